@@ -1,0 +1,38 @@
+"""What the benchmarks share. Each module beside this one has `run()`, which yields its figures."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CORPUS = ROOT.parent / "shared" / "corpus"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One row of the table in docs/figures.md."""
+
+    job: str
+    measured: str
+    target: str = ""
+    met: bool | None = None
+
+
+def seconds(
+    job: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.process_time
+) -> float:
+    """The shortest of `repeats` runs, in CPU time unless another clock is given."""
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        job()
+        times.append(clock() - start)
+    return min(times)
+
+
+def show(figures: Iterable[Figure]) -> None:
+    """Prints figures as rows of a Markdown table, each as soon as it is measured."""
+    for figure in figures:
+        verdict = {True: "met", False: "missed", None: ""}[figure.met]
+        print(f"| {figure.job} | {figure.measured} | {figure.target} | {verdict} |", flush=True)

@@ -1,0 +1,28 @@
+"""Settings and fixtures for all tests."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def samples():
+    return Path(__file__).parent.parent / "samples"
+
+
+@pytest.fixture
+def need():
+    """need(present, what) skips a test that lacks a system package or an extra. In CI it fails instead."""
+
+    def check(present, what):
+        if not present:
+            (pytest.fail if os.environ.get("XQMID_TEST_ALL") else pytest.skip)(f"needs {what}")
+
+    return check

@@ -1,0 +1,56 @@
+"""The command line. Command NAME is `command` in the module of that name, imported only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from xqmid.errors import UsageError, XqmidError
+
+COMMANDS = (
+    "extract",
+    "inspect",
+    "learn",
+    "query",
+    "sources",
+    "search",
+    "tables",
+    "keywords",
+    "tidy",
+    "domain",
+    "check",
+    "repair",
+    "serve",
+    "export",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"xqmid.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # The reader, such as `head`, has all it wants.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(141)
+        except (XqmidError, OSError) as error:
+            click.echo(f"xqmid: {error}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="xqmid")
+def main() -> None:
+    """Make web sites one XML database.
+
+    PAGE is a file, a URL, or - for standard input.
+    """

@@ -1,0 +1,1 @@
+"""Running XQuery safely. No other package imports saxonche."""

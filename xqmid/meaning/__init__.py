@@ -1,0 +1,1 @@
+"""Value types, field names, domains, duplicates and keywords: what the mined text means."""

@@ -1,0 +1,1 @@
+"""Regions, records, fields, tables and blocks, as pure functions of pages."""

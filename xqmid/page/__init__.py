@@ -1,0 +1,6 @@
+"""From bytes to XHTML, visible text and computed style."""
+
+from xqmid.page.document import Page, parse
+from xqmid.page.outline import HIDDEN, XHTML, Node, visible_text
+
+__all__ = ["HIDDEN", "XHTML", "Node", "Page", "parse", "visible_text"]

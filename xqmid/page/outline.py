@@ -1,0 +1,152 @@
+"""What a reader sees of a page: a light tree of its visible elements, and their text.
+
+`visible_text` must agree with `local:text` in `rule/library/text.xq`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+XHTML = "http://www.w3.org/1999/xhtml"
+#: Tidying puts this attribute on each element that an attribute, inline style or style sheet hides.
+HIDDEN = "data-xqmid-hidden"
+
+#: Elements whose content is never read as text.
+UNREAD = frozenset(
+    "script style template noscript svg iframe object video audio canvas select textarea datalist "
+    "title rp rt noembed noframes".split()
+)
+#: Elements that set their text apart from its neighbours.
+BLOCKS = frozenset(
+    "address article aside blockquote br button caption center dd details dialog div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre "
+    "section summary table tbody td tfoot th thead tr ul".split()
+)
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_NO_WIDTH = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff\ue000-\uf8ff]")
+_CLASS_TOKEN = re.compile("[^ \t\n\r]+")
+
+
+class Node:
+    """A visible element. Its children are nodes and strings, in document order."""
+
+    __slots__ = ("attrs", "children", "classes", "element", "index", "parent", "tag")
+
+    def __init__(self, tag: str, parent: "Node | None", element: etree._Element, index: int) -> None:
+        self.tag = tag
+        self.parent = parent
+        self.element = element
+        #: Its place in document order.
+        self.index = index
+        self.attrs: dict[str, str] = {}
+        self.classes: tuple[str, ...] = ()
+        self.children: list[Node | str] = []
+
+    @property
+    def elements(self) -> "list[Node]":
+        """The children that are nodes."""
+        return [child for child in self.children if isinstance(child, Node)]
+
+    def walk(self) -> "Iterator[Node]":
+        """This node and all below it, in document order."""
+        todo = [self]
+        while todo:
+            node = todo.pop()
+            yield node
+            if node.children:
+                todo += [child for child in reversed(node.children) if isinstance(child, Node)]
+
+    def ancestors(self) -> "Iterator[Node]":
+        """The nodes around this one, nearest first."""
+        node = self.parent
+        while node is not None:
+            yield node
+            node = node.parent
+
+    def __repr__(self) -> str:
+        return f"<{'.'.join((self.tag, *self.classes))} #{self.index}>"
+
+
+def outline(root: etree._Element) -> Node:
+    """The tree of `root` less all that is hidden or never read."""
+    tags: dict[object, str] = {}
+    tokens: dict[str, tuple[str, ...]] = {}
+    top = Node("", None, root, -1)
+    count = 0
+    path = [(top, iter([root]))]
+    while path:
+        parent, elements = path[-1]
+        for element in elements:
+            qualified = element.tag
+            tag = tags.get(qualified) or tags.setdefault(qualified, str(qualified).rpartition("}")[2])
+            attrs = dict(element.items())
+            node = None
+            if tag not in UNREAD and (HIDDEN not in attrs or element is root):
+                node = Node(tag, parent, element, count)
+                count += 1
+                node.attrs = attrs
+                if listed := attrs.get("class"):
+                    if listed not in tokens:
+                        tokens[listed] = tuple(dict.fromkeys(_CLASS_TOKEN.findall(listed)))
+                    node.classes = tokens[listed]
+                if text := element.text:
+                    node.children.append(text)
+                parent.children.append(node)
+            if tail := element.tail:
+                parent.children.append(tail)
+            if node is not None and len(element):
+                path.append((node, iter(element)))
+                break
+        else:
+            path.pop()
+    first = top.elements[0]
+    first.parent = None
+    return first
+
+
+def squeeze(text: str) -> str:
+    """`text` with each run of white space as one space, and without invisible marks or icon glyphs."""
+    return " ".join((text if text.isascii() else _NO_WIDTH.sub("", text)).split())
+
+
+def visible_text(node: Node) -> str:
+    """The node's text as a reader sees it. Raised digits stay raised: `$12<sup>99</sup>` is `$12⁹⁹`."""
+    children = node.children
+    if len(children) == 1 and isinstance(children[0], str):
+        return squeeze(children[0])
+    pieces: list[str] = []
+    todo = children[::-1]
+    while todo:
+        child = todo.pop()
+        if isinstance(child, str):
+            pieces.append(child)
+        elif child.tag in BLOCKS:
+            pieces.append(" ")
+            todo.append(" ")
+            todo += child.children[::-1]
+        elif is_raised(child):
+            pieces.append(str(child.children[0]).strip().translate(_RAISED))
+        else:
+            todo += child.children[::-1]
+    return squeeze("".join(pieces))
+
+
+def is_raised(node: Node) -> bool:
+    """Whether the node is digits in `<sup>`, or two digits set hard against a number, as cents are."""
+    if node.tag not in ("sup", "span", "small") or len(node.children) != 1 or len(node.element):
+        return False
+    digits = str(node.children[0]).strip(" \t\n\r")
+    if not (digits.isascii() and digits.isdigit()):
+        return False
+    if node.tag == "sup":
+        return True
+    if len(str(node.children[0])) != 2 or len(digits) != 2:
+        return False
+    previous, parent = node.element.getprevious(), node.element.getparent()
+    if previous is None:
+        before = "" if parent is None else parent.text or ""
+    else:
+        before = previous.tail or "".join(previous.itertext())
+    return "0" <= before[-1:] <= "9"

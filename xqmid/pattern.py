@@ -1,0 +1,99 @@
+"""The one intermediate form. The XQuery rule and the XSD are two printings of a `Pattern`.
+
+Selectors are XQuery expressions. They name XHTML elements with the prefix `h`, and may call any
+function of `rule/library/`, which the rule then carries with it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+TypeName = Literal["text", "integer", "decimal", "money", "date", "dateTime", "uri"]
+Kind = Literal["list", "table", "detail"]
+
+
+@dataclass(frozen=True)
+class ValueType:
+    """What a field's values are, and how this site spells them."""
+
+    name: TypeName = "text"
+    #: What the conversion needs to know, such as the decimal mark. Plain JSON values.
+    spelling: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What mining saw of a field, for the stages that name and type it. It is not stored."""
+
+    #: For each record in turn, the field's values as the rule will read them; none where it is absent.
+    values: tuple[tuple[str, ...], ...] = ()
+    #: Its microdata property, or a like statement of meaning in the markup.
+    itemprop: str = ""
+    #: Class tokens and ids of its element, then of its wrappers inside the record.
+    classes: tuple[str, ...] = ()
+    #: Tag of its element, then of its wrappers inside the record.
+    tags: tuple[str, ...] = ()
+    #: Where it links to, for a few records.
+    links: tuple[str, ...] = ()
+    #: Why it has its name, in words for the user.
+    reason: str = ""
+
+    @property
+    def texts(self) -> list[str]:
+        """All the values, whatever their record."""
+        return [value for values in self.values for value in values]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One value of a record, or a whole that holds further fields."""
+
+    #: Gives a node (or string) for each value. Its context item is the record, or the enclosing field's node.
+    select: str
+    #: The element name: empty until `meaning` gives one, and unique among its siblings.
+    name: str = ""
+    #: "text" reads the node's visible text; "url" reads it as a link; "image" finds the image's URL.
+    read: Literal["text", "url", "image"] = "text"
+    #: A regular expression, valid in XQuery and Python, whose first group is the value within the text.
+    #: It must match the whole text; where it does not, the field is absent.
+    cut: str = ""
+    #: Whether `@href` tells where the node, a link around it or the first link in it leads.
+    linked: bool = False
+    #: Whether every selected node is a value. Otherwise the first one that has any is.
+    repeated: bool = False
+    type: ValueType = ValueType()
+    #: The constant label or column head that the page gives it.
+    label: str = ""
+    #: A field with parts holds them as elements and keeps its own text in `@text`.
+    parts: tuple["Field", ...] = ()
+    evidence: Evidence = field(default=Evidence(), compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """How to select a page's records, and the fields of each."""
+
+    #: Gives one node for each record, in order. Its context item is the page's document node.
+    records: str
+    fields: tuple[Field, ...]
+    #: Gives something as long as the region stands on the page, even with no records in it.
+    container: str = ""
+    #: Gives the next page's link as the page spells it, or nothing. Its context item is the document node.
+    next: str = ""
+    kind: Kind = "list"
+    name: str = "records"
+    record: str = "item"
+    namespace: str = ""
+    tidier: str = "html5"
+    #: (name, expression) pairs, evaluated once a page against the document node, for selectors to use.
+    variables: tuple[tuple[str, str], ...] = ()
+    #: (name, expression) pairs: string attributes of each record, left out where the expression gives nothing.
+    marks: tuple[tuple[str, str], ...] = ()
+
+    def walk(self) -> Iterator[tuple[str, Field]]:
+        """Every field with its path, such as `byline/date`, wholes before their parts."""
+        todo = [(each.name, each) for each in reversed(self.fields)]
+        while todo:
+            path, each = todo.pop()
+            yield path, each
+            todo += [(f"{path}/{part.name}", part) for part in reversed(each.parts)]
