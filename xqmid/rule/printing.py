@@ -1,0 +1,79 @@
+"""A `Pattern` printed as a standalone XQuery main module."""
+
+import re
+from textwrap import indent
+
+from xqmid import xquery
+from xqmid.page import XHTML
+from xqmid.pattern import Field, Pattern
+from xqmid.rule import conversions
+from xqmid.rule.prolog import declarations
+
+_BRACKETED = re.compile(r'"[^"]*"|\([^()"]*\)|\[[^\[\]"]*\]')
+_PLAIN_PATH = re.compile(r"[\w.:/@*-]+")
+
+
+def print_rule(pattern: Pattern) -> str:
+    """The rule. The same pattern always gives the same text."""
+    content = [f"{_from('$record', mark)}[1] ! attribute {name} {{ . }}" for name, mark in pattern.marks]
+    content += [_field(field, "$record") for field in pattern.fields]
+    record = _element(pattern.record, content)
+    body = [f"for $record in {pattern.records}\nreturn\n{indent(record, '  ')}[*]"]
+    if pattern.next:
+        body.insert(0, f"({pattern.next})[1] ! local:url(.) ! attribute next {{ . }}")
+    about = f"The records of {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
+    return print_query(pattern, _element(pattern.name, body), about)
+
+
+def print_query(pattern: Pattern, body: str, about: str = "") -> str:
+    """A main module around `body`, with all that the pattern's selectors may rely on."""
+    header = ['xquery version "3.1";']
+    if about:
+        header.append(f"(:~ {xquery.comment(about)} :)")
+    header.append(f'declare namespace h = "{XHTML}";')
+    header.append('declare namespace map = "http://www.w3.org/2005/xpath-functions/map";')
+    if pattern.namespace:
+        header.append(f"declare default element namespace {xquery.literal(pattern.namespace)};")
+    variables = [f"declare variable ${name} := {expression};" for name, expression in pattern.variables]
+    library = declarations("\n".join([*variables, body]))
+    return "\n\n".join(["\n".join(header), *library, *variables, body]) + "\n"
+
+
+def _element(name: str, content: list[str]) -> str:
+    inside = indent(",\n".join(content), "  ")
+    return f"<{name}>{{\n{inside}\n}}</{name}>"
+
+
+def _field(field: Field, owner: str) -> str:
+    """The expression for all of a field's elements within `owner`, a variable."""
+    node = "$whole" if field.parts else "$node"
+    name, link = field.name, f"local:href({node})" if field.linked else ""
+    if field.read == "text":
+        text = f"local:text({node})"
+        if field.cut:
+            text = f"local:cut({text}, {xquery.literal(field.cut)})"
+    else:
+        text = f"local:{field.read}({node})"
+    if field.parts:
+        parts = [_field(part, node) for part in field.parts]
+        element = _element(name, ["attribute text { $text }", *filter(None, [link]), *parts])
+    elif field.read != "text" or field.type.name == "text":
+        element = f"<{name}>{{ {link + ', ' if link else ''}$text }}</{name}>"
+    else:
+        element = conversions.element(name, field.type, link)
+    clauses = (
+        f"for {node} in {_from(owner, field.select)}\nlet $text := {text}\nwhere $text\nreturn {element}"
+    )
+    return f"(\n{indent(clauses, '  ')}\n){'' if field.repeated else '[1]'}"
+
+
+def _from(owner: str, expression: str) -> str:
+    """`expression` evaluated with `owner` as its context item."""
+    if expression == ".":
+        return owner
+    bare, count = expression, 1
+    while count:
+        bare, count = _BRACKETED.subn("", bare)
+    if _PLAIN_PATH.fullmatch(bare) and not expression.startswith("/"):
+        return owner + ("/" + expression).replace("/.//", "//", expression.startswith(".//"))
+    return f"({owner} ! ({expression}))"

@@ -1,0 +1,33 @@
+"""The declarations of `library/` that a rule needs, so that it can stand alone."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+_DECLARED = re.compile(r"^declare (?:function |variable \$)(local:[\w-]+)", re.MULTILINE)
+_MENTIONED = re.compile(r"local:[\w-]+")
+
+
+@cache
+def _library() -> dict[str, tuple[str, frozenset[str]]]:
+    """Each declaration by name: its source with its comment, and the names that it mentions."""
+    library: dict[str, tuple[str, frozenset[str]]] = {}
+    for file in sorted(Path(__file__).with_name("library").glob("*.xq")):
+        for source in re.split(r"^(?=\(:~)", file.read_text(encoding="utf-8"), flags=re.MULTILINE):
+            if declared := _DECLARED.search(source):
+                if declared[1] in library:
+                    raise AssertionError(f"{declared[1]} is declared twice in the library")
+                library[declared[1]] = source.strip(), frozenset(_MENTIONED.findall(source))
+    return library
+
+
+def declarations(body: str) -> list[str]:
+    """All that `body` calls, directly or not: variables first, then functions."""
+    library = _library()
+    needed: set[str] = set()
+    todo = set(_MENTIONED.findall(body))
+    while todo := (todo & library.keys()) - needed:
+        needed |= todo
+        todo = {name for each in todo for name in library[each][1]}
+    sources = [source for name, (source, _) in library.items() if name in needed]
+    return sorted(sources, key=lambda source: "\ndeclare function" in source)

@@ -1,0 +1,68 @@
+"""A `Pattern` printed as an XSD 1.0 schema."""
+
+from lxml import etree
+
+from xqmid.pattern import Field, Pattern
+
+XS = "http://www.w3.org/2001/XMLSchema"
+_BASES = {"text": "string", "money": "decimal", "uri": "anyURI"}
+
+
+def print_schema(pattern: Pattern) -> str:
+    """The schema that every output of the pattern's rule meets.
+
+    Each field is optional, since a later page may lack it; how often it is filled is watched as drift.
+    """
+    schema = etree.Element(f"{{{XS}}}schema", nsmap={"xs": XS})
+    if pattern.namespace:
+        schema.set("targetNamespace", pattern.namespace)
+        schema.set("elementFormDefault", "qualified")
+    root = _add(_add(schema, "element", name=pattern.name), "complexType")
+    record = _add(
+        _add(root, "sequence"), "element", name=pattern.record, minOccurs="0", maxOccurs="unbounded"
+    )
+    _attributes(root, {"next": "anyURI"})
+    _holder(record, pattern.fields, {name: "string" for name, _ in pattern.marks})
+    etree.indent(schema)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(schema, encoding="unicode") + "\n"
+
+
+def _add(parent: etree._Element, kind: str, **attributes: str) -> etree._Element:
+    return etree.SubElement(parent, f"{{{XS}}}{kind}", attributes)
+
+
+def _attributes(parent: etree._Element, types: dict[str, str]) -> None:
+    for name, base in types.items():
+        _add(parent, "attribute", name=name, type=f"xs:{base}")
+
+
+def _holder(element: etree._Element, fields: tuple[Field, ...], attributes: dict[str, str]) -> None:
+    holder = _add(element, "complexType")
+    sequence = _add(holder, "sequence")
+    for field in fields:
+        _field(sequence, field)
+    _attributes(holder, attributes)
+
+
+def _field(sequence: etree._Element, field: Field) -> None:
+    element = _add(sequence, "element", name=field.name, minOccurs="0")
+    if field.repeated:
+        element.set("maxOccurs", "unbounded")
+    if field.label:
+        _add(_add(element, "annotation"), "documentation").text = field.label
+    attributes = {"href": "anyURI"} if field.linked else {}
+    if field.parts:
+        _holder(element, field.parts, {"text": "string", **attributes})
+        return
+    base = "xs:" + _BASES.get(field.type.name, field.type.name)
+    if field.read == "text" and field.type.name != "text":
+        element.set("nillable", "true")
+        attributes["text"] = "string"
+        if field.type.name == "money":
+            attributes["currency"] = "string"
+    if attributes:
+        _attributes(
+            _add(_add(_add(element, "complexType"), "simpleContent"), "extension", base=base), attributes
+        )
+    else:
+        element.set("type", base)
