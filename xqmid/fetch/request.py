@@ -1,0 +1,106 @@
+"""What is asked of a site, and what it answered."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urljoin
+
+from xqmid.errors import FetchError
+from xqmid.page import Page, parse
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+class StatusError(FetchError):
+    """The site answered, but with a status other than success."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class GuardError(FetchError):
+    """A link or redirect leads where a page may not send us. Nothing was sent there."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One page to fetch. `${NAME}` in the URL, form, headers or proxy is a secret from the environment.
+
+    Make a request for a link found in a page with `Reply.follow`, which applies the guards.
+    """
+
+    url: str
+    method: Literal["GET", "POST"] = "GET"
+    #: The body of a POST; added to the query string of a GET.
+    form: Pairs = field(default=(), repr=False)
+    headers: Pairs = field(default=(), repr=False)
+    #: A cookie file as curl writes it. It is only read.
+    cookies: Path | None = None
+    proxy: str | None = field(default=None, repr=False)
+    #: Seconds for which a cached reply is used without asking the site.
+    lifetime: float = 3600
+    render: bool = False
+    #: Whether to obey robots.txt.
+    robots: bool = True
+    #: Seconds between requests to the host. None is half a second for public hosts, nothing for private ones.
+    delay: float | None = None
+    #: Seconds that one attempt may take, from connecting to the last byte.
+    timeout: float = 30
+    #: For a link: the user's own request, from which it was reached. Headers and secrets go to its origin alone.
+    first: "Request | None" = field(default=None, repr=False)
+    #: For a link: it stood in a page from a public address, so it may not lead to a private one.
+    public_only: bool = False
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A successful answer. Secrets that the site echoed read `${NAME}` in `url` and `content`."""
+
+    request: Request
+    #: Where the redirects ended, less any credentials.
+    url: str
+    content: bytes = field(repr=False)
+    #: Such as "text/html"; empty if the site named none.
+    content_type: str = ""
+    charset: str | None = None
+    #: Whether the content is the cache's, be it fresh or confirmed by the site.
+    cached: bool = False
+    #: When the site last sent or confirmed it, in seconds since 1970.
+    fetched: float = 0
+    #: Whether it came from a private address, such as loopback.
+    private: bool = False
+    etag: str | None = None
+    last_modified: str | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of `content`, in hexadecimal."""
+        return hashlib.sha256(self.content).hexdigest()
+
+    def page(self, *, encoding: str | None = None, tidier: str = "html5") -> Page:
+        """The content as a page. `encoding` overrides the charset that the site gave."""
+        charset = self.charset if self.request.render else encoding or self.charset
+        return parse(self.content, url=self.url, encoding=charset, name=self.url, tidier=tidier)
+
+    def follow(self, link: str, form: Pairs | None = None) -> Request:
+        """The request for a link in this page or, given `form`, for posting that to the link."""
+        try:
+            url = urljoin(self.url, link.strip())
+        except ValueError as error:
+            raise FetchError(f"{self.url}: the link {link!r} is not a URL") from error
+        return replace(
+            self.request,
+            url=url,
+            method="GET" if form is None else "POST",
+            form=form or (),
+            first=self.request.first or self.request,
+            public_only=not self.private,
+        )
+
+
+def verbatim(text: str) -> str:
+    """`text` for use in a `Request`, such that no part of it is taken for a secret's name."""
+    return text.replace("$", "${$}")
