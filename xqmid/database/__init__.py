@@ -1,0 +1,1 @@
+"""The workspace, its sources and views, and queries across them."""

@@ -1,0 +1,196 @@
+"""A workspace: the folder with xqmid.toml, `rules/` and `schemas/`."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from xqmid.database.errors import UnknownSourceError, suggestion
+from xqmid.database.settings import VERSION, Settings, Source, check_name, read_settings
+from xqmid.errors import WorkspaceError
+from xqmid.files import write_atomically
+
+FILE = "xqmid.toml"
+Stamp = tuple[int, ...]
+
+
+def stamp(path: str | Path) -> Stamp:
+    """What changes whenever the file does; empty while there is no file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116  Every query calls this, and a Path costs more than the call.
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+class Workspace:
+    """Reads and edits one xqmid.toml. The first edit creates it."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        path = Path(folder).resolve()
+        self.folder = path.parent if path.name == FILE else path
+        self.file = self.folder / FILE
+        self._read: tuple[Stamp, Settings] = ((), Settings())
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.folder)!r})"
+
+    @classmethod
+    def find(cls) -> "Workspace":
+        """The workspace that holds the current folder; where there is none, a new one in that folder."""
+        here = Path.cwd()
+        return cls(next((folder for folder in (here, *here.parents) if (folder / FILE).exists()), here))
+
+    @property
+    def settings(self) -> Settings:
+        """What the file says now: the same object for as long as the file stays the same."""
+        known, now = self._read, stamp(self.file)
+        if now != known[0]:
+            known = self._read = now, self._parse(self._text())
+        return known[1]
+
+    def source(self, name: str) -> Source:
+        """Raises `UnknownSourceError`."""
+        sources = self.settings.sources
+        if name not in sources:
+            raise UnknownSourceError(f"there is no source {name}; {suggestion(name, sources, 'sources')}")
+        return sources[name]
+
+    def rule_path(self, name: str, *, detail: bool = False) -> Path:
+        """Where the source's rule lies, or the rule for the pages that it follows."""
+        return self.folder / "rules" / f"{check_name(name)}{'.detail' if detail else ''}.xq"
+
+    def stored_query(self, name: str) -> str:
+        """The text of queries/NAME.xq. Raises `UnknownSourceError`."""
+        stored = self.stored_queries()
+        if (path := stored.get(name.removesuffix(".xq"))) is None:
+            hint = suggestion(name, stored, "stored queries")
+            raise UnknownSourceError(f"there is no stored query queries/{name.removesuffix('.xq')}.xq; {hint}")
+        return read_text(path)
+
+    def stored_queries(self) -> dict[str, Path]:
+        """The files of `queries/`, by name."""
+        return {path.stem: path for path in sorted((self.folder / "queries").glob("*.xq"))}
+
+    def relative(self, page: str) -> str:
+        """A URL as it is; a path or glob, given from the current folder, as xqmid.toml holds it."""
+        if "://" in page:
+            return page
+        path = Path(page).expanduser()
+        return Path(os.path.relpath(path.parent.resolve() / path.name, self.folder)).as_posix()
+
+    def put_source(self, name: str, **keys: Any) -> Source:
+        """Adds a source, or changes the keys given and keeps the rest. An empty value removes its key.
+
+        `pages` and `cookies` are given from the current folder. A faulty value changes nothing.
+        """
+        if "-" in keys.get("pages", ()):
+            raise WorkspaceError("standard input cannot be a source's page; save it as a file first")
+        if "pages" in keys:
+            keys["pages"] = [self.relative(str(page)) for page in keys["pages"]]
+        if keys.get("cookies"):
+            keys["cookies"] = self.relative(str(keys["cookies"]))
+        self._put(["sources", check_name(name)], keys)
+        return self.source(name)
+
+    def put_view(self, name: str, **keys: Any) -> None:
+        """Adds a view, or changes the keys given and keeps the rest."""
+        with self.locked():
+            old = self.settings.views.get(check_name(name))
+            with self._editing() as document:
+                _update(document, ["views", name], keys)
+                for source in old.fields if old else ():
+                    if source not in document["views"][name].get("sources", ()):
+                        del document["views"][name]["fields"][source]
+
+    def add_mappings(self, view: str, fields: Mapping[str, Mapping[str, str]]) -> None:
+        """Writes down a view's names for its sources' fields, except where the file has one already."""
+        with self._editing() as document:
+            for source, names in fields.items():
+                table = _table(document, ["views", view, "fields", source])
+                table.update({theirs: ours for theirs, ours in names.items() if theirs not in table})
+
+    def remove(self, name: str) -> None:
+        """Takes a source or view out of the file. Rules and schemas stay, since they may hold edits."""
+        with self._editing() as document:
+            views = self.settings.views
+            if name in views:
+                del document["views"][name]
+                return
+            self.source(name)
+            if users := [view.name for view in views.values() if name in view.sources]:
+                raise WorkspaceError(f"source {name} is in view {', '.join(users)}; take it out of there first")
+            del document["sources"][name]
+
+    def locked(self) -> AbstractContextManager[object]:
+        """Keeps other threads and processes from editing the workspace. It may be nested."""
+        from filelock import FileLock
+
+        return FileLock(self.folder / ".xqmid.lock", is_singleton=True)
+
+    def _put(self, path: list[str], keys: Mapping[str, Any]) -> None:
+        with self._editing() as document:
+            _update(document, path, keys)
+
+    @contextmanager
+    def _editing(self) -> Iterator[Any]:
+        import tomlkit
+
+        with self.locked():
+            old = self._text()
+            self._parse(old)
+            document = tomlkit.parse(old.replace("\r\n", "\n") if old.strip() else f"version = {VERSION}\n")
+            yield document
+            new = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in old else "\n")
+            self._parse(new)
+            if new != old:
+                write_atomically(self.file.resolve(), new)
+
+    def _text(self) -> str:
+        return read_text(self.file) if self.file.exists() else ""
+
+    def _parse(self, text: str) -> Settings:
+        try:
+            return read_settings(tomllib.loads(text))
+        except (tomllib.TOMLDecodeError, WorkspaceError) as error:
+            raise WorkspaceError(f"{FILE}: {error}") from error
+
+
+def read_text(path: Path) -> str:
+    """A file that a person wrote. Raises `WorkspaceError`."""
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise WorkspaceError(f"{path.name}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise WorkspaceError(f"{path.name}: not UTF-8 text; save it as UTF-8") from error
+
+
+def _table(document: Any, path: list[str]) -> Any:
+    import tomlkit
+    from tomlkit.items import InlineTable
+
+    for key in path:
+        if key not in document:
+            inline = isinstance(document, InlineTable)
+            document[key] = tomlkit.inline_table() if inline else tomlkit.table()
+        document = document[key]
+    return document
+
+
+def _update(document: Any, path: list[str], keys: Mapping[str, Any]) -> None:
+    import tomlkit
+
+    table = _table(document, path)
+    for key, value in keys.items():
+        key = key.replace("_", "-")
+        value = list(value) if isinstance(value, tuple) else value
+        if value in (None, "", [], {}):
+            table.pop(key, None)
+        elif table.get(key) != value:
+            if isinstance(value, Mapping):
+                value, entries = tomlkit.inline_table(), value
+                value.update(entries)
+            table[key] = value
