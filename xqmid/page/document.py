@@ -1,33 +1,51 @@
-"""A page: its XHTML and the trees made from that."""
+"""A page: its bytes, and the XHTML and trees that are made from them when first asked for."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from urllib.parse import urljoin
+from typing import Any, cast
 
 import turbohtml
 from lxml import etree
 
-from xqmid.page.outline import HIDDEN, XHTML, Node, outline
+from xqmid.errors import PageError, UsageError
+from xqmid.page import containers, writing
+from xqmid.page.encodings import known_encoding, required_encoding
+from xqmid.page.hiding import mark_hidden
+from xqmid.page.language import page_language
+from xqmid.page.outline import XHTML, Node, outline, squeeze
 
-_BAD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+TIDIERS = ("html5", "tidy")
+
+_CREDENTIALS = re.compile(r"^(\s*(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//)[^/?#]*@")
+_TIDIED = writing.OPENING.encode()
+#: A browser that has rendered a page puts this on its root, and has itself marked what is hidden.
+_RENDERED = "data-xqmid-style"
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """One web page as well-formed XHTML."""
+    """One web page. `parse` makes it."""
 
-    xhtml: str = field(repr=False)
-    #: Where the page came from, if that is known.
+    #: The HTML as it came.
+    data: bytes = field(repr=False)
+    #: Where the page came from, if that is known, less any credentials.
     url: str | None = None
     #: What messages call it.
     name: str = "the page"
     tidier: str = "html5"
+    #: The encoding that was given with the bytes, as by an HTTP header.
+    encoding: str | None = None
+
+    @cached_property
+    def xhtml(self) -> str:
+        """The page as well-formed XHTML."""
+        return writing.write(self.parsed())
 
     @cached_property
     def tree(self) -> etree._Element:
         """The XHTML's root element."""
-        return etree.fromstring(self.xhtml.encode(), etree.XMLParser(huge_tree=True))
+        return etree.fromstring(self.xhtml.encode(), etree.XMLParser(huge_tree=True, collect_ids=False))
 
     @cached_property
     def body(self) -> Node:
@@ -35,34 +53,104 @@ class Page:
         body = self.tree.find(f"{{{XHTML}}}body")
         return outline(self.tree if body is None else body)
 
+    @property
+    def base(self) -> str:
+        """What its links are relative to; empty if nothing says."""
+        return self.tree.base or ""
+
+    @cached_property
+    def title(self) -> str:
+        """The text of its `<title>`; empty if it has none."""
+        for title in self.tree.iter(f"{{{XHTML}}}title"):
+            if next(title.iterancestors(f"{{{XHTML}}}svg", f"{{{XHTML}}}template"), None) is None:
+                return squeeze(title.text or "")
+        return ""
+
+    @cached_property
+    def language(self) -> str:
+        """A tag such as `ko` or `en-GB`: what the page declares, or else what its text shows; or empty."""
+        return page_language(self.tree, self.body)
+
+    def retidied(self, tidier: str) -> "Page":
+        """The same input under another tidier."""
+        return self if tidier == self.tidier else replace(self, tidier=_usable(tidier))
+
+    def faults(self) -> list[tuple[int, int, str]]:
+        """(line, column, message) for each fault that HTML Tidy finds in the markup."""
+        from xqmid.page.html_tidy import run_tidy
+
+        return run_tidy(self.data, self._read(self.data), self.name)[1]
+
+    def parsed(self) -> turbohtml.Element:
+        """For this package's use: a new tree of the parser's, with its base and hidden elements marked.
+
+        It is not kept, since it is several times the page's size and quick to make again.
+        """
+        if self.data.startswith(_TIDIED):
+            return self._read_back()
+        document = self._read(self.data)
+        if self.tidier == "tidy":
+            from xqmid.page.html_tidy import run_tidy
+
+            document = self._read(run_tidy(self.data, document, self.name)[0])
+        root = cast(turbohtml.Element, document.root)
+        if b"\f" in self.data or b"\v" in self.data:
+            writing.space_out_breaks(root)
+        root.attrs["xml:base"] = _without_credentials(document.base_url(self.url or ""))
+        if _RENDERED not in root.attrs:
+            mark_hidden(root)
+        return root
+
+    def _read(self, html: bytes | str) -> turbohtml.Document:
+        return turbohtml.parse(
+            html,
+            encoding=self.encoding,
+            detect_encoding=True,
+            positions=False,
+            allow_declarative_shadow_roots=False,
+        )
+
+    def _read_back(self) -> turbohtml.Element:
+        """Our own XHTML is read as XML: to an HTML parser, `<script/>` would swallow the rest of it."""
+        try:
+            root = cast(turbohtml.Element, turbohtml.parse_xml(self.data.decode()).root)
+        except (turbohtml.HTMLParseError, ValueError) as error:
+            raise PageError(f"{self.name} is tidied XHTML but damaged ({error}); tidy it again") from error
+        root.attrs["xml:base"] = root.attr("xml:base") or self.url or ""
+        return root
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the input goes to another process."""
+        return Page, tuple(getattr(self, each.name) for each in fields(self))
+
 
 def parse(
     data: bytes, *, url: str | None = None, encoding: str | None = None, name: str = "", tidier: str = "html5"
 ) -> Page:
-    """Reads `data` as a browser would."""
-    document = turbohtml.parse(
-        data, encoding=encoding, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
-    )
-    hidden = set(document.select('[hidden], [style*="display:none"], [style*="display: none"]'))
-    root = etree.Element(f"{{{XHTML}}}top", nsmap={None: XHTML})
-    todo = [(document.root, root)]
-    while todo:
-        node, parent = todo.pop()
-        if type(node) is turbohtml.Text:
-            if len(parent):
-                parent[-1].tail = (parent[-1].tail or "") + _BAD.sub(" ", node.data)
-            else:
-                parent.text = (parent.text or "") + _BAD.sub(" ", node.data)
-        elif type(node) is turbohtml.Element:
-            names = [key for key in node.attrs if not key.startswith("xmlns")]
-            attributes = {_name(key): _BAD.sub(" ", node.attr(key) or "") for key in names}
-            if node in hidden:
-                attributes[HIDDEN] = ""
-            element = etree.SubElement(parent, f"{{{XHTML}}}{_name(node.tag)}", attributes)
-            todo += [(child, element) for child in node.children[::-1]]
-    root[0].base = urljoin(url or "", document.base_url())
-    return Page(etree.tostring(root[0], encoding="unicode"), url, name or url or "the page", tidier)
+    """Reads `data` as a browser would, with `encoding` as its HTTP charset.
+
+    Raises `PageError` for what is empty or no web page, `LimitError` past the size limit, and `UsageError`
+    for an unknown encoding or tidier. Pass a server's label through `known_encoding` first.
+    """
+    name = _without_credentials(name or url or "the page")
+    encoding = required_encoding(encoding) if encoding else None
+    content = containers.unpack(data, name)
+    encoding = encoding or known_encoding(content.encoding)
+    containers.check_text(content.data, name, utf16=encoding in ("utf-16le", "utf-16be"))
+    if content.url and (not url or url.startswith("file:")):
+        url = content.url
+    return Page(content.data, url and _without_credentials(url), name, _usable(tidier), encoding)
 
 
-def _name(name: str) -> str:
-    return re.sub(r"^(?=[0-9.-])|[^A-Za-z0-9_.-]", "_", name)
+def _usable(tidier: str) -> str:
+    if tidier not in TIDIERS:
+        raise UsageError(f"there is no tidier {tidier!r}; use {' or '.join(TIDIERS)}")
+    if tidier == "tidy":
+        from xqmid.page.html_tidy import library
+
+        library()
+    return tidier
+
+
+def _without_credentials(url: str) -> str:
+    return _CREDENTIALS.sub(r"\1", url)
