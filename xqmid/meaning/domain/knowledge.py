@@ -1,0 +1,80 @@
+"""What is known of a subject: its entities, and what was seen of them on each source."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from xqmid.pattern import TypeName
+
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+
+
+@lru_cache(maxsize=8192)
+def words(text: str) -> tuple[str, ...]:
+    """The words of a label or of a name in markup, in lower case and without a plural's `s`."""
+    found = _WORD.findall(_HUMP.sub(" ", unicodedata.normalize("NFKC", text).replace("(s)", "")).casefold())
+    return tuple(word[:-1] if len(word) > 3 and word.endswith("s") else word for word in found)
+
+
+def term(text: str) -> str:
+    """What is left of a label when case, spacing, punctuation and number do not count."""
+    return "".join(words(text))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """The statistics of one entity on one source."""
+
+    #: How many values were counted.
+    values: int
+    #: In how many of them each feature was found, such as `word:drama` or `shape:9-9`.
+    counts: Mapping[str, int]
+    label: str = ""
+    #: The words of its microdata property and of its classes.
+    marks: tuple[str, ...] = ()
+    #: Whether it was what the record is called.
+    headline: bool = False
+
+
+@dataclass(frozen=True)
+class Entity:
+    """One thing that the records of a subject tell, such as a film's director."""
+
+    name: str
+    #: What pages call it.
+    labels: tuple[str, ...] = ()
+    #: What markup calls it: microdata and JSON-LD properties, class names.
+    properties: tuple[str, ...] = ()
+    type: TypeName = "text"
+    #: Whether it is among the fields that tell one record from another.
+    key: bool = False
+    #: Whether it is what the record is called, which pages show as a heading.
+    headline: bool = False
+    examples: tuple[str, ...] = field(default=(), repr=False)
+    sightings: tuple[Sighting, ...] = field(default=(), repr=False)
+
+    @cached_property
+    def synonyms(self) -> tuple[str, ...]:
+        """Its name, its labels and the labels that it was seen under."""
+        seen = (sighting.label for sighting in self.sightings if sighting.label)
+        return tuple(dict.fromkeys((self.name, *self.labels, *seen)))
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """The terms of its synonyms."""
+        return frozenset(map(term, self.synonyms)) - {""}
+
+
+def find_entity(entities: Iterable[Entity], name: str) -> Entity | None:
+    """The entity that a field name or label stands for: by its name, else a label, else a property."""
+    wanted, entities = term(name), list(entities)
+    found = (
+        [entity for entity in entities if entity.name == name]
+        or [entity for entity in entities if term(entity.name) == wanted]
+        or [entity for entity in entities if wanted in entity.terms]
+        or [entity for entity in entities if wanted in map(term, entity.properties)]
+    )
+    return found[0] if found else None
