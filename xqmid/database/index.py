@@ -65,7 +65,7 @@ def spell_out(text: str) -> str:
         text = _NAMED_SIGNS.sub(lambda sign: "sharp" if sign[0] == "#" else "plusplus", text)
     if text.isascii():
         return text
-    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", _BETWEEN_RUNS_RUN.sub(f" {_GAP} ", text))
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", _BETWEEN_RUNS.sub(f" {_GAP} ", text))
 
 
 def matches(
