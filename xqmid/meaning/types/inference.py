@@ -1,0 +1,48 @@
+"""Tries each type on a field's values."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from xqmid.meaning.types.column import gather
+from xqmid.meaning.types.dates import infer_date
+from xqmid.meaning.types.money import infer_money
+from xqmid.meaning.types.numbers import infer_number
+from xqmid.page.outline import squeeze
+from xqmid.pattern import Field, ValueType
+
+_TEXT = ValueType()
+_URL = re.compile(r"(https?|ftp)://[^\s/?#@:%\[\]]+(:[0-9]{1,5})?([/?][^\s#\[\]]*)?(#[^\s#\[\]]*)?")
+#: Pages shorten long addresses for show, and such a one leads nowhere.
+_SHORTENED = re.compile(r"\.\.\.|…")
+
+
+def infer_type(texts: Iterable[str], *, language: str = "", hint: str = "") -> ValueType:
+    """The type that most of `texts` have beyond doubt, or else text.
+
+    `language` is the page's declared language tag; `hint` is the field's name or label.
+    """
+    values = [value for text in texts if (value := squeeze(text))]
+    addresses = [value for value in values if "://" in value and _URL.fullmatch(value)]
+    if len(addresses) * 2 > len(values):
+        return _TEXT if any(map(_SHORTENED.search, addresses)) else ValueType("uri")
+    column = gather(values, language.strip().replace("_", "-").lower(), hint)
+    if column is None or not column.is_most(len(column.texts)):
+        return _TEXT
+    return infer_date(column) or infer_money(column) or infer_number(column) or _TEXT
+
+
+def type_fields(fields: Iterable[Field], language: str = "") -> tuple[Field, ...]:
+    """The fields and their parts, each typed by its evidence. One that has a type keeps it."""
+    return tuple(_typed(each, language) for each in fields)
+
+
+def _typed(each: Field, language: str) -> Field:
+    if each.parts:
+        return replace(each, parts=type_fields(each.parts, language))
+    if each.type.name != "text":
+        return each
+    if each.read != "text":
+        return replace(each, type=ValueType("uri"))
+    found = infer_type(each.evidence.texts, language=language, hint=f"{each.name} {each.label}")
+    return each if found is _TEXT else replace(each, type=found)

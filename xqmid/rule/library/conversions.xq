@@ -1,0 +1,184 @@
+(:~ The content of a typed element: the value, or nil if there is none, and what the page showed. :)
+declare function local:typed($text as xs:string, $value as xs:string?) as node()+ {
+  if (exists($value))
+  then (attribute text { $text }, text { $value })
+  else (attribute xsi:nil { "true" }, attribute text { $text })
+};
+
+(:~ What stands in the place of "#", for each form that the text has: "12" for "12 votes" and "# votes". :)
+declare function local:within($text as xs:string, $forms as xs:string+) as xs:string* {
+  let $length := string-length($text)
+  where $length le 80
+  for $form in $forms
+  let $before := substring-before($form, "#")
+  where starts-with($text, $before) and ends-with($text, substring-after($form, "#"))
+  return substring($text, string-length($before) + 1, $length - string-length($form) + 1)
+};
+
+(:~ A number in XML's spelling, if it is well grouped, has no leading zero and has at most 18 digits. :)
+declare function local:numeral($text as xs:string, $group as xs:string, $mark as xs:string) as xs:string? {
+  let $english := translate($text, $group || $mark || ",.−–" || "’"[$group eq "'"], ",.??--,")
+  where matches($english, "^[+\-]?(0|[1-9][0-9]*|[1-9][0-9]?([0-9]?(,[0-9]{3})*|(,[0-9]{2})+),[0-9]{3})?(\.[0-9]+)?$")
+  let $number := translate($english, ",+", "")
+  let $digits := string-length(translate($number, "-.", ""))
+  where $digits ge 1 and $digits le 18
+  return $number
+};
+
+(:~ Reads a whole number that is grouped as the example is. :)
+declare function local:integer($text as xs:string, $example as xs:string, $forms as xs:string+) as node()+ {
+  let $group := substring($example, 2, 1)
+  return local:typed($text, head(local:within($text, $forms) ! local:numeral(., $group, $group)))
+};
+
+(:~ Reads a number that has the example's grouping and decimal mark. :)
+declare function local:decimal($text as xs:string, $example as xs:string, $forms as xs:string+) as node()+ {
+  let $group := substring($example, 2, 1)
+  let $mark := substring($example, 6, 1)
+  return local:typed($text, head(local:within($text, $forms) ! local:numeral(., $group, $mark)))
+};
+
+(:~ The code of a currency whose sign means the same on every site. :)
+declare function local:currency($sign as xs:string) as xs:string? {
+  map {
+    "€": "EUR", "£": "GBP", "₩": "KRW", "원": "KRW", "円": "JPY", "₹": "INR", "₽": "RUB", "₺": "TRY",
+    "zł": "PLN", "US$": "USD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "R$": "BRL"
+  }($sign),
+  $sign[. = ("USD", "EUR", "GBP", "JPY", "CNY", "KRW", "INR", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "PLN")]
+};
+
+(:~ Reads one amount, spelt as the example is, and its currency. Two raised digits are cents. :)
+declare function local:money(
+  $text as xs:string, $example as xs:string, $signs as map(xs:string, xs:string), $forms as xs:string+
+) as node()+ {
+  let $mark := substring($example, 6, 1)
+  let $readings :=
+    for $price in local:within($text, $forms)
+    (: Set "-$5" as "$-5" and "5€99" as "5,99€", then cut out the amount, its cents and the sign around them. :)
+    let $price := replace($price, "^([+−–\-])([^0-9 +−–\-]+ ?)", "$2$1")
+    let $price := replace($price, "([0-9])€([0-9⁰¹²³⁴-⁹]{2})$", "$1,$2€")
+    let $pieces := tokenize(replace(
+      $price,
+      "^([^0-9+−–\-]*)([+−–\-]?[0-9]([0-9.,'’ ]*[0-9])?)([.,]? ?([⁰¹²³⁴-⁹]{2})|[.,][–—\-]-?)?([^0-9]*)$",
+      "$2&#9;$5&#9;$1$6"
+    ), "&#9;")
+    where count($pieces) eq 3
+    let $cents := $pieces[2][.] ! ($mark || translate(., "⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
+    let $sign := translate($pieces[3], " ", "")
+    for $amount in local:numeral($pieces[1] || $cents, substring($example, 2, 1), $mark)
+    (: Three decimals, where the example has two, are thousands in another spelling. :)
+    where string-length(substring-after($amount, ".")) ne 3 or string-length($example) gt 8
+    for $currency in head(($signs($sign), local:currency($sign)))
+    return [$amount, $currency]
+  let $reading := head($readings)
+  return ($reading?2[.] ! attribute currency { . }, local:typed($text, $reading?1))
+};
+
+(:~ The number of a month, by the site's names (twelve lists, with commas between) or the English ones. :)
+declare function local:month($word as xs:string, $months as xs:string) as xs:integer? {
+  let $english := "jan january, feb february, mar march, apr april, may, jun june, jul july, aug august, "
+    || "sep sept september, oct october, nov november, dec december"
+  let $names := " " || replace($months || ", "[$months] || $english, ",", " ,") || " "
+  let $before := substring-before("," || $names, " " || $word || " ")
+  where $before
+  return (string-length($before) - string-length(translate($before, ",", "")) - 1) mod 12 + 1
+};
+
+(:~
+ : A day in XML's spelling. Besides year, month and day, the lower-case text may hold only weekdays and such
+ : words. The order, such as "d/m/yyyy", is needed where neither a month's name nor a leading year shows it.
+ :)
+declare function local:day(
+  $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string
+) as xs:string? {
+  let $idle := " mon monday tue tues tuesday wed wednesday thu thur thurs thursday fri friday sat saturday "
+    || "sun sunday st nd rd th of the at t " || $words || " "
+  let $all := tokenize(replace(translate($text, ".,/-–()|·@、،", "            "), "[0-9]+", " $0 "))
+  let $kept := $all[not(contains($idle, " " || . || " ")) or local:month(., $months)]
+  (: A weekday may be spelt like a month, as "mar" is in Spanish. :)
+  let $parts := if (count($kept) eq 4 and contains($idle, " " || $kept[1] || " ")) then tail($kept) else $kept
+  where count($parts) eq 3
+  let $shape := string-join(
+    for $part in $parts
+    return if (translate($part, "0123456789", "")) then "M" else substring("nn?Y", string-length($part), 1)
+  )
+  let $roles := head((
+    map { "Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy" }($shape),
+    let $spelt := replace(replace(replace($order, "yyyy", "Y"), "mmm", "M"), "yy|m|d", "n")
+    let $between := substring(translate($order, "ymd", ""), 1, 1)
+    where $shape eq translate($spelt, $between, "")
+    where $between eq " " or contains(translate($text, " ", ""), string-join($parts, $between))
+    return replace(translate($order, $between, ""), "(.)\1+", "$1")
+  ))
+  where $roles
+  let $year := $parts[string-length(substring-before($roles, "y")) + 1]
+  let $month := $parts[string-length(substring-before($roles, "m")) + 1]
+  let $day := $parts[string-length(substring-before($roles, "d")) + 1]
+  (: Other years are of another calendar, or of an unknown century. :)
+  where matches($year, "^(1[5-9][0-9]{2}|2[01][0-9]{2}|[0-3][0-9])$")
+  let $month := if (contains($shape, "M")) then string(local:month($month, $months)) else $month
+  let $date := string-join((
+    "20"[string-length($year) eq 2] || $year, ($month, $day) ! substring("0" || ., string-length(.))
+  ), "-")
+  return $date[. castable as xs:date]
+};
+
+(:~ Cuts the time of day out of a lower-case text. Gives the rest, then the time in XML's spelling if it has one. :)
+declare function local:clock($text as xs:string) as xs:string+ {
+  (: Set "14h30", "14시 30분", "14.30 uhr" and "2 pm" with a colon. :)
+  let $text := replace($text, "([0-9])(h|시 ?|[時时])([0-9]{2})[분分]?", "$1:$3")
+  let $text := replace($text, " ([0-9]{1,2})\.([0-9]{2}) ?(uhr|[ap]m)", " $1:$2 $3")
+  let $text := replace($text, " ([0-9]{1,2}) ?([ap]\.?m)", " $1:00$2")
+  let $pieces := tokenize(replace(
+    $text,
+    "^(.*?[^0-9:])??(오전|오후|午前|午後|上午|下午)? ?([0-9]{1,2}):([0-9]{2})(:[0-9]{2}(\.[0-9]{1,9})?)?( ?([ap])\.?m\.?)?"
+      || "( ?(utc|gmt)?([+\-])([0-9]{1,2}):?([0-9]{2})?| ?(z|utc|gmt|[ecmp][sd]t|ces?t|[jk]st|[bi]st|[ecmp]t))?([ ,)].*)?$",
+    "$1 $15&#9;$2$8&#9;$3&#9;$4&#9;$5&#9;$10&#9;$11&#9;$12&#9;$13&#9;$14"
+  ), "&#9;")
+  return if (count($pieces) ne 10 or contains($text, "&#9;")) then $text else
+    let $hour := xs:integer($pieces[3])
+    let $half := $pieces[2]
+    let $late := $half = ("p", "오후", "午後", "下午")
+    let $zone :=
+      if ($pieces[7]) then $pieces[7] || "0"[string-length($pieces[8]) eq 1] || $pieces[8] || ":" || head(($pieces[9][.], "00"))
+      else map {
+        "z": "Z", "utc": "Z", "gmt": "Z", "est": "-05:00", "edt": "-04:00", "cdt": "-05:00", "mst": "-07:00",
+        "mdt": "-06:00", "pst": "-08:00", "pdt": "-07:00", "cet": "+01:00", "cest": "+02:00", "jst": "+09:00",
+        "kst": "+09:00"
+      }($pieces[10])
+    let $time := format-integer(if ($half) then $hour mod 12 + (12[$late], 0)[1] else $hour, "00")
+      || ":" || $pieces[4] || head(($pieces[5][.], ":00")) || $zone
+    (: "10:00-12:00" is a span of time, not a zone. :)
+    let $span := $pieces[7] eq "-" and not($pieces[5] or $pieces[6] or matches($pieces[1], "[0-9]t "))
+    let $sound := $hour lt 24 and ($late or not($half) or $hour le 12) and not($span)
+    return ($pieces[1], $time[$sound][. castable as xs:time])
+};
+
+(:~ Reads a date. A time beside it stays in the text. :)
+declare function local:date(
+  $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string, $forms as xs:string+
+) as node()+ {
+  local:typed($text, head(
+    local:within($text, $forms) ! local:day(head(local:clock(lower-case(.))), $order, $months, $words)
+  ))
+};
+
+(:~ Reads a date with its time of day, and its zone if that is given. :)
+declare function local:date-time(
+  $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string, $forms as xs:string+
+) as node()+ {
+  local:typed($text, head(
+    for $moment in local:within($text, $forms)
+    let $pieces := local:clock(lower-case($moment))
+    where count($pieces) eq 2
+    return local:day($pieces[1], $order, $months, $words) ! (. || "T" || $pieces[2])
+  ))
+};
+
+(:~ Reads a web address that is written out. :)
+declare function local:uri($text as xs:string) as node()+ {
+  local:typed($text, $text[
+    matches(., "^(https?|ftp)://[^\s/?#@:%\[\]]+(:[0-9]{1,5})?([/?][^\s#\[\]]*)?(#[^\s#\[\]]*)?$")
+    and not(contains(replace(., "%[0-9A-Fa-f]{2}", ""), "%"))
+  ])
+};
