@@ -1,0 +1,72 @@
+"""The steps of matching, from two lists of records to pairs of indices."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from xqmid.errors import UsageError
+from xqmid.meaning.matching.fitting import fitted_odds
+from xqmid.meaning.matching.judging import judge
+from xqmid.meaning.matching.odds import chances
+from xqmid.meaning.matching.sides import Sides
+from xqmid.meaning.matching.words import text_of
+
+Record = Mapping[str, object]
+#: The places in a list at which each different record stands.
+Places = dict[tuple[tuple[str, str], ...], list[int]]
+
+#: With fewer records than this on a side there is nothing to learn from, and the fixed rules decide alone.
+ENOUGH_RECORDS = 25
+#: Over a half, so that no record is in two pairs.
+LIKELY = 0.55
+
+
+def match(left: Iterable[Record], right: Iterable[Record], key: Sequence[str]) -> list[tuple[int, int]]:
+    """The (left index, right index) of the records that stand for the same thing, in order.
+
+    `key` names the fields that identify a record; the other fields are evidence. A record is in one pair
+    at most, and in none if its key is empty or two partners fit it equally. Raises `UsageError` if an item
+    is no mapping, or if no record has one of the key's fields.
+    """
+    key = list(dict.fromkeys([key] if isinstance(key, str) else key or ()))
+    if not key:
+        raise UsageError(
+            "match: the key is empty; name the fields that identify a record, as in key=['title']"
+        )
+    ours, theirs = _places(left, "left"), _places(right, "right")
+    if not ours or not theirs:
+        return []
+    _check_key(key, {name for row in (*ours, *theirs) for name, _ in row})
+    sides = Sides([dict(row) for row in ours], [dict(row) for row in theirs], key)
+    lefts, rights = list(ours.values()), list(theirs.values())
+    return sorted(pair for a, b in _pairs(sides) for pair in zip(lefts[a], rights[b], strict=False))
+
+
+def _pairs(sides: Sides) -> Iterable[tuple[int, int]]:
+    i, j = sides.candidates()
+    if not len(i):
+        return []
+    verdicts = judge(sides, i, j)
+    enough = min(len(sides.left), len(sides.right)) >= ENOUGH_RECORDS
+    taken = chances(i, j, fitted_odds(sides, i, j, verdicts) if enough else verdicts.log_odds) > LIKELY
+    return zip(i[taken].tolist(), j[taken].tolist(), strict=True)
+
+
+def _places(records: Iterable[Record], side: str) -> Places:
+    """Records that are the same throughout count as one, or they would be each other's rivals."""
+    places: Places = defaultdict(list)
+    for n, record in enumerate(records):
+        if not isinstance(record, Mapping):
+            raise UsageError(
+                f"match: {side}[{n}] is of type {type(record).__name__}; "
+                "give two lists of dicts, such as a result's `records`"
+            )
+        places[tuple((str(name), text_of(value)) for name, value in record.items())].append(n)
+    return places
+
+
+def _check_key(key: Sequence[str], fields: set[str]) -> None:
+    for name in key:
+        if fields and name not in fields:
+            raise UsageError(
+                f"match: no record has the key field {name!r}; choose among {', '.join(sorted(fields)[:30])}"
+            )
