@@ -1,7 +1,7 @@
-"""The fields that two sides share, under one name or two, and how far a pair agrees in each."""
+"""A field that two sides share, and how far a pair of records agrees in it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -16,12 +16,9 @@ Row = Mapping[str, str]
 LONGEST = 1000
 #: The share of a field's values that must be numbers for it to be compared as numbers.
 NUMERIC = 0.8
-#: Two fields are one when they agree in this share of known pairs beyond chance, and in this many.
-AGREEMENT, AGREEING = 0.4, 2
-#: The known pairs that are looked at for that.
-SAMPLE = 300
 
 _DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?(?:[T ].*)?")
+_YEAR = re.compile(r"\(?(?:1[4-9]|20)\d\d(?:$|[-)년年]|\.0$)")
 _AMOUNT = re.compile(r"[^\w.-]{0,3}(-?\d{1,9}(?:,\d{3})*(?:\.\d+)?) ?[^\d\s]{0,7}")
 
 
@@ -45,7 +42,9 @@ class Column:
         self.numbers = np.array([number_in(text) for text in self.texts])
         known = self.numbers[~np.isnan(self.numbers)]
         self.numeric = len(known) >= max(1, NUMERIC * sum(map(bool, self.words)))
-        self.years = self.numeric and bool(np.mean((known > 1400) & (known < 2100)) > NUMERIC)
+        self.years = self.numeric and sum(bool(_YEAR.match(text)) for text in self.texts) > NUMERIC * len(
+            known
+        )
         self._sorted = np.sort(known)
 
     @cached_property
@@ -83,35 +82,3 @@ class Column:
 def names_in(rows: Iterable[Row]) -> list[str]:
     """The fields that have a value in some row, in the order in which they are met."""
     return list(dict.fromkeys(name for row in rows for name, text in row.items() if text))
-
-
-def alike_fields(pairs: Sequence[tuple[Row, Row]], ours: list[str], theirs: list[str]) -> dict[str, str]:
-    """Which of our fields is which of theirs, going by pairs of records that are known to be one thing."""
-    pairs = pairs[:: len(pairs) // SAMPLE + 1]
-    left = {name: [_gist(row.get(name, "")) for row, _ in pairs] for name in ours}
-    right = {name: [_gist(row.get(name, "")) for _, row in pairs] for name in theirs}
-    scored = [(_agreement(left[a], right[b]), a, b) for a in ours for b in theirs]
-    found: dict[str, str] = {}
-    for score, a, b in sorted(scored, key=lambda each: -each[0]):
-        if score > 0 and a not in found and b not in found.values():
-            found[a] = b
-    return found
-
-
-def _gist(text: str) -> frozenset[object]:
-    number = number_in(text)
-    return frozenset(words(text[:LONGEST]) if np.isnan(number) else [number])
-
-
-def _agreement(ours: list[frozenset[object]], theirs: list[frozenset[object]]) -> float:
-    """In how many pairs two fields agree beyond chance; 0 if that is too few."""
-    both = [(a, b) for a, b in zip(ours, theirs, strict=True) if a and b]
-    others = [
-        (a, both[(n + shift) % len(both)][1])
-        for shift in (1, 2)
-        for n, (a, _) in enumerate(both)
-        if shift < len(both)
-    ]
-    hits, chance = (sum(3 * len(a & b) > len(a) + len(b) for a, b in each) for each in (both, others))
-    beyond = hits - chance * len(both) / max(len(others), 1)
-    return beyond if hits >= AGREEING and beyond >= AGREEMENT * len(both) else 0.0

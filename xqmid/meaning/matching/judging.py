@@ -28,7 +28,9 @@ YEARS_APART = 2.5
 UNRELIABLE = 0.3
 #: How many pairs with equal keys it takes to know that.
 ENOUGH_PAIRS = 10
-_TELLING = re.compile("year|release|author|director|artist|brand|isbn|gtin", re.IGNORECASE)
+#: Fields in which two records of one thing hardly ever differ outright.
+_TELLING = re.compile("(?:author|director|artist|brand|isbn|gtin)(?:s|.?name|.?1[03])?$", re.IGNORECASE)
+_DATING = re.compile("year|release|opens|published|^date$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,6 @@ def _weigh_fields(
         agreement += FIELD_AGREES * agrees + ALL_FIELDS_DIFFER * differs / len(sides.columns)
         against = column.gap(i, j) > YEARS_APART if column.years else differs == 1
         known = equal.sum() >= ENOUGH_PAIRS
-        if _TELLING.search(column.name) or (column.years and known):
+        if (known or _DATING.search(column.name)) if column.years else _TELLING.search(column.name):
             contradicted |= against & (not known or against[equal].mean() <= UNRELIABLE)
     return agreement, contradicted

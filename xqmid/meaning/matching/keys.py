@@ -92,6 +92,14 @@ def codes_in(text: str) -> tuple[str, ...]:
     return tuple(c for c in chunks if len(c) > 2 and not c.isalpha() and not _MEASURE.fullmatch(c))
 
 
+def spellings(text: str) -> tuple[str, ...]:
+    """Both names of a text such as "기생충 (Parasite)"; otherwise the text alone."""
+    found = _ASIDE.fullmatch(text) if text.endswith((")", "]")) and not text.isascii() else None
+    if found and is_latin(found[1]) != is_latin(found[2]) and any(map(str.isalpha, found[2])):
+        return found[1], found[2]
+    return (text,)
+
+
 def compare(one: Key, other: Key) -> Likeness:
     """How alike two keys are. An empty key clashes with every key."""
     if not one.words or not other.words:
@@ -107,7 +115,7 @@ def compare(one: Key, other: Key) -> Likeness:
             return Likeness.CLASH
         return Likeness.SAME if len(one.words) == len(other.words) else Likeness.SLIP
     aside = max(_compare_aside(one, other), _compare_aside(other, one))
-    if aside == Likeness.SAME:
+    if aside >= Likeness.SLIP:
         return aside
     if _is_identifier(one) and _is_identifier(other):
         return Likeness.CLASH
@@ -165,17 +173,15 @@ def _numbers_in_place(ours: list[str], theirs: list[str]) -> bool:
 
 
 def _compare_aside(long: Key, short: Key) -> Likeness:
-    """One key is the other plus something in brackets: its year, its name in another script, or a remark."""
+    """One key is the other plus something in brackets: its name in another script, its year or a remark."""
     found = _ASIDE.fullmatch(long.text) if long.text.endswith((")", "]")) else None
     if not found:
         return Likeness.UNKNOWN
-    main, aside = Key(found[1]), Key(found[2])
-    translated = is_latin(main.solid) != is_latin(aside.solid) and not aside.solid.isdigit()
-    if translated and compare(aside, short) >= Likeness.SLIP:
-        return Likeness.SAME
-    if compare(main, short) < Likeness.SLIP:
+    if len(both := spellings(long.text)) > 1:
+        return max(compare(Key(text), short) for text in both)
+    if compare(Key(found[1]), short) < Likeness.SLIP:
         return Likeness.UNKNOWN
-    return Likeness.SAME if translated or _YEAR.fullmatch(aside.solid) else Likeness.NEAR
+    return Likeness.SAME if _YEAR.fullmatch(found[2]) else Likeness.NEAR
 
 
 def _variants(one: Key, other: Key) -> bool:

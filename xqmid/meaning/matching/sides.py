@@ -1,12 +1,12 @@
 """Two lists of records made ready for matching, and the pairs among them that are worth comparing."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, product
 
 import numpy as np
 
-from xqmid.meaning.matching.columns import Column, Row, alike_fields, names_in, number_in
+from xqmid.meaning.matching.columns import Column, Row, names_in, number_in
+from xqmid.meaning.matching.fields import agreeing_fields, evident_pairs
 from xqmid.meaning.matching.keys import LONGEST, Key
 from xqmid.meaning.matching.vectors import Indices, Vectors, grams
 
@@ -54,18 +54,12 @@ class Sides:
         shared = {name: name for name in ours if name in theirs}
         ours, theirs = ([name for name in side if name not in shared] for side in (ours, theirs))
         if ours and theirs:
-            shared |= alike_fields(self._evident_pairs(), ours, theirs)
+            solids = [each.solid for each in self.leads]
+            pairs = evident_pairs(solids[: self.lefts], solids[self.lefts :])
+            shared |= agreeing_fields(
+                [(self.left[i], self.right[j]) for i, j in pairs], list(product(ours, theirs))
+            )
         return [self._column(*names) for names in shared.items()]
-
-    def _evident_pairs(self) -> list[tuple[Row, Row]]:
-        """The pairs whose lead is the same, and is no other record's."""
-        solids = [each.solid for each in self.leads]
-        counts = Counter(solids)
-        theirs = dict(zip(solids[self.lefts :], self.right, strict=True))
-        ours = zip(solids, self.left, strict=False)
-        return [
-            (row, theirs[solid]) for solid, row in ours if solid and solid in theirs and counts[solid] == 2
-        ]
 
     def _key_tokens(self, at: int) -> Iterator[object]:
         lead = self.leads[at]
