@@ -1,0 +1,15 @@
+"""Tables: which hold data, where their heads are, and the records they make."""
+
+from xqmid.mine.tables.reading import Reading, read_table, table_pattern
+from xqmid.mine.tables.table import Table, table_at, table_of, tables, tables_and_grids
+
+__all__ = [
+    "Reading",
+    "Table",
+    "read_table",
+    "table_at",
+    "table_of",
+    "table_pattern",
+    "tables",
+    "tables_and_grids",
+]

@@ -1,0 +1,116 @@
+"""The expression by which a rule finds its table: by heads, then id, class and caption, and position last."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from xqmid.mine.tables.grid import cells_of, rows_of
+from xqmid.mine.tables.parts import head
+from xqmid.page import Node, Page, visible_text
+from xqmid.xquery import literal
+
+#: How far down a table the rule looks for its column heads.
+_ROWS_SEARCHED = 64
+_HEADINGS = ("h1", "h2", "h3", "h4")
+_STABLE = re.compile(r"[A-Za-z][A-Za-z_-]*[0-9]?")
+
+
+class Likeness(NamedTuple):
+    """A function of `rule/library/tables.xq` that narrows tables down, with its twin in Python."""
+
+    #: The call, with `{}` for the tables.
+    call: str
+    #: How well a table fits; 0 where the function turns it away.
+    fit: Callable[[Node], int]
+
+
+def by_column_heads(heads: list[str]) -> Likeness:
+    """For a rule whose `$heads` stand in one row."""
+
+    def fit(table: Node) -> int:
+        return max((_hits(cells_of(row), heads) for row in rows_of(table)[:_ROWS_SEARCHED]), default=0)
+
+    return Likeness("local:with-heads({}, $heads)", fit)
+
+
+def by_row_heads(heads: list[str]) -> Likeness:
+    """For a rule whose `$heads` each start a row."""
+    return Likeness(
+        "local:with-row-heads({}, $heads)", lambda table: _hits(first_cells(rows_of(table)), heads)
+    )
+
+
+def by_width(table: Node) -> Likeness:
+    """For a table without heads, whose columns can only be counted."""
+    width = _width(table)
+    return Likeness(f"local:with-width({{}}, {width})", lambda other: _width(other) == width)
+
+
+def first_cells(rows: list[Node]) -> list[Node]:
+    """Each row's first cell with text."""
+    firsts = (next(filter(visible_text, cells_of(row)), None) for row in rows)
+    return [cell for cell in firsts if cell]
+
+
+def locate(page: Page, table: Node, likeness: Likeness) -> tuple[str, str]:
+    """The expression that gives the table alone, and a path to it by its markup, if that is telling."""
+    role = table.attrs.get("role", "")
+    path = "//h:table" if table.tag == "table" else f"//*[@role = {literal(role)}]"
+    peers = [
+        node
+        for node in page.body.walk()
+        if (node.tag == "table" if table.tag == "table" else node.attrs.get("role") == role)
+    ]
+    fits = {node: fit for node in peers if (fit := likeness.fit(node))}
+    anchored = ""
+    for predicate, holds in _markup_tests(table):
+        if not anchored and (predicate.startswith("@id") or not all(map(holds, peers))):
+            if len(kept := [node for node in fits if holds(node)]) == 1 or len(kept) < len(fits):
+                anchored = path = f"{path}[{predicate}]"
+                fits = {node: fits[node] for node in kept}
+    found = likeness.call.format(path)
+    rivals = [node for node in fits if fits[node] == fits[table]]
+    if len(fits) > 1:
+        captions = _captions(page, set(fits))
+        if captions[table] and len(set(captions.values())) > 1:
+            found += f"[local:caption(.) = {literal(captions[table])}]"
+            rivals = [node for node in rivals if captions[node] == captions[table]]
+    if len(rivals) > 1:
+        return (
+            f"{found}[last() = {len(rivals)}][{rivals.index(table) + 1}] (: told apart by position :)",
+            anchored,
+        )
+    return f"local:only({found})", anchored
+
+
+def _markup_tests(table: Node) -> Iterator[tuple[str, Callable[[Node], bool]]]:
+    if _STABLE.fullmatch(name := table.attrs.get("id", "")):
+        yield f"@id = {literal(name)}", lambda node: node.attrs.get("id") == name
+    for token in filter(_STABLE.fullmatch, table.classes):
+        yield f"contains-token(@class, {literal(token)})", _has_class(token)
+
+
+def _has_class(token: str) -> Callable[[Node], bool]:
+    return lambda node: token in node.classes
+
+
+def _captions(page: Page, tables: set[Node]) -> dict[Node, str]:
+    """Each table's caption, or else the heading before it."""
+    found = {}
+    heading = None
+    for node in page.body.walk():
+        if node in tables:
+            caption = next((child for child in node.elements if child.tag == "caption"), heading)
+            found[node] = visible_text(caption) if caption else ""
+        elif node.tag in _HEADINGS and tables.isdisjoint(node.walk()):
+            heading = node
+    return found
+
+
+def _hits(cells: list[Node], heads: list[str]) -> int:
+    count = len(set(map(head, cells)).intersection(heads))
+    return count if 2 * count >= len(heads) else 0
+
+
+def _width(table: Node) -> int:
+    return max((len(cells_of(row)) for row in rows_of(table)[:_ROWS_SEARCHED]), default=0)

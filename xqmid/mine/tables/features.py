@@ -1,0 +1,179 @@
+"""The numbers by which a data table is told from a layout table.
+
+They are those of Jung, Park and Kwon (areas of one background or font, appearance, consistency), and
+more on links, labels and the first row and column. None reads an attribute of an image or a control,
+which the largest training set has lost.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from math import sqrt
+from operator import attrgetter
+
+from xqmid.mine.tables.heads import head_words
+from xqmid.mine.tables.sample import SHORT_TEXT, Content, Look, Looks, Sample, share, written
+
+#: The paper counts cells longer than this as sentences.
+_SENTENCE = 40
+_SURROUNDINGS = 12
+_WEEK = 7
+
+
+def features(sample: Sample) -> list[float]:
+    """The features of a sample with at least two rows and two columns."""
+    rows, columns = sample.rows, sample.columns
+    return [
+        *_markup(sample),
+        *_contents([look for row in sample.starts for look in row]),
+        *_outline(sample),
+        *_consistency([row[1:] if len(row) > 2 else row for row in rows]),
+        *_consistency([column[1:] if len(column) > 2 else column for column in columns]),
+        *_edge(rows),
+        *_edge(columns),
+        _areas(rows, attrgetter("background")),
+        _areas(rows, attrgetter("bold", "font")),
+    ]
+
+
+def is_date_picker(sample: Sample) -> bool:
+    """Whether the table is a month of day numbers that serves to get about the site."""
+    return _is_month(sample) and bool(sample.thead or any(look.linked for row in sample.rows for look in row))
+
+
+def _is_month(sample: Sample) -> bool:
+    if len(sample.columns) != _WEEK:
+        return False
+    texts = [look.text for row in sample.starts[1:] for look in row if look.text]
+    days = [int(text) for text in texts if len(text) < 3 and text.isdecimal()]
+    return len(days) > 0.7 * len(texts) and sum(b == a + 1 for a, b in pairwise(days)) >= 26
+
+
+def _markup(sample: Sample) -> list[float]:
+    table = sample.table
+    attrs = table.attrs
+    around = [node.tag for node, _ in zip(table.ancestors(), range(_SURROUNDINGS), strict=False)]
+    return [
+        any(child.tag == "caption" for child in table.elements[:2]),
+        sample.thead > 0,
+        attrs.get("border", "0") != "0",
+        attrs.get("cellpadding", "1") != "0",
+        attrs.get("cellspacing", "1") != "0",
+        attrs.get("width") == "100%",
+        "form" in around[:3],
+        any(tag in ("nav", "header", "footer") for tag in around),
+    ]
+
+
+def _contents(cells: Looks) -> list[float]:
+    texts = [look for look in cells if look.text]
+    contents = Counter(look.content for look in cells)
+    lengths = sorted(len(look.text) for look in texts) or [0]
+    plain = [look for look in texts if not look.linked and look.content != Content.MARK]
+    return [
+        *(contents[content] / len(cells) for content in Content),
+        share(contents[Content.NUMBER] + contents[Content.CODE], len(texts)),
+        sum(look.header for look in cells) / len(cells),
+        sum(look.image for look in cells) / len(cells),
+        sum(look.control for look in cells) / len(cells),
+        sum(look.nests for look in cells) / len(cells),
+        share(sum(look.linked for look in texts), len(texts)),
+        share(sum(look.bold for look in texts), len(texts)),
+        share(sum(look.breaks for look in texts), len(texts)),
+        share(sum(look.breaks > 2 for look in texts), len(texts)),
+        share(sum(length > _SENTENCE for length in lengths), len(texts)),
+        share(len({look.text for look in texts}), len(texts)),
+        share(len(plain), len(texts)),
+        len(plain),
+        lengths[len(lengths) // 2],
+        lengths[-1],
+    ]
+
+
+def _outline(sample: Sample) -> list[float]:
+    rows, columns = sample.rows, sample.columns
+    filled = [sum(look.content > Content.MARK for look in row) for row in sample.starts]
+    down = [len(written(column)) for column in columns]
+    usual, times = Counter(filled).most_common(1)[0]
+    pairs = sum(count > 1 for count in filled)
+    return [
+        min(sample.row_count, 40),
+        len(rows),
+        len(columns),
+        len(rows) / (sample.row_places[-1] + 1),
+        len(columns) / (sample.column_places[-1] + 1),
+        usual,
+        times / len(rows),
+        pairs,
+        pairs / len(rows),
+        sum(filled) / len(rows),
+        sum(filled) / (len(rows) * len(columns)),
+        _spread(filled),
+        _spread(down),
+        _spread([len(row) for row in sample.starts]),
+        sum(a is b for row in rows[1:] for a, b in pairwise(row)) / len(rows),
+        sum(a is b for column in columns for a, b in pairwise(column)) / len(rows),
+        _is_month(sample),
+    ]
+
+
+def _consistency(lines: Sequence[Looks]) -> list[float]:
+    """How alike the cells along each line are, and what the most telling line holds."""
+    steps = content = shape = style = 0
+    spreads, numeric, links, lengths, unlike = [], [], [], [], []
+    for line in lines:
+        cells = [look for look in dict.fromkeys(line) if look.content > Content.MARK]
+        if len(cells) < 2:
+            continue
+        steps += len(cells) - 1
+        for a, b in pairwise(cells):
+            content += a.content == b.content
+            shape += a.shape == b.shape
+            style += a.linked == b.linked and a.bold == b.bold and a.font == b.font
+        sizes = [len(look.text) for look in cells]
+        spreads.append(_spread(sizes))
+        lengths.append(sum(sizes) / len(cells))
+        numeric.append(sum(look.content <= Content.CODE and not look.linked for look in cells) / len(cells))
+        links.append(sum(look.linked for look in cells) / len(cells))
+        unlike.append(len({look.text for look in cells}) / len(cells))
+    summaries = [
+        summary
+        for values in (spreads, numeric, links, lengths, unlike)
+        for summary in (min(values, default=-1), share(sum(values), len(values)), max(values, default=-1))
+    ]
+    return [len(spreads), share(content, steps), share(shape, steps), share(style, steps), *summaries]
+
+
+def _edge(lines: Sequence[Looks]) -> list[float]:
+    """How the first line of several cells stands out from those after it."""
+    at = next((at for at, line in enumerate(lines[:3]) if len(written(line)) > 1), 0)
+    first = written(lines[at])
+    later = [look for line in lines[at + 1 : at + 5] for look in line if look.text]
+    traits: list[Callable[[Look], bool]] = [
+        lambda look: look.header,
+        lambda look: look.bold,
+        lambda look: look.linked,
+        lambda look: look.text[-1] in ":：",
+        lambda look: look.content == Content.WORDS and len(look.text) <= SHORT_TEXT,
+    ]
+    found: list[float] = [at, share(len(first), len(lines[at])), head_words(first)]
+    for trait in traits:
+        here = share(sum(map(trait, first)), len(first))
+        found += [here, here - share(sum(map(trait, later)), len(later))]
+    for style in (attrgetter("background"), attrgetter("bold", "font", "token"), attrgetter("content")):
+        seen = set(map(style, later))
+        found.append(share(sum(style(look) not in seen for look in first), len(first)))
+    return found
+
+
+def _areas(rows: Sequence[Looks], style: Callable[[Look], object]) -> float:
+    """1 where two styles part the table cleanly, as head and body; less with more styles or ragged areas."""
+    patterns = {tuple(map(style, row)) for row in rows}
+    styles = len({each for pattern in patterns for each in pattern})
+    return 0 if styles == 1 else 1 / (styles - 1) + min(0, styles - len(patterns))
+
+
+def _spread(values: Sequence[int]) -> float:
+    """The standard deviation over the mean."""
+    mean = sum(values) / len(values)
+    return share(sqrt(sum([(value - mean) ** 2 for value in values]) / len(values)), mean)

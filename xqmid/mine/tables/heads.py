@@ -1,0 +1,180 @@
+"""Where a table's heads end and its body starts.
+
+Every place at which the head could end is described by all the cues at once (header cells, numbers,
+background, font, spans, repetition of content and of markup), and a model picks the likeliest.
+"""
+
+import re
+from collections.abc import Sequence
+from operator import attrgetter
+
+from xqmid.mine.tables.sample import Content, Look, Looks, Sample, share, written
+
+MOST_HEAD_ROWS = 5
+#: How many lines of the body a head is compared with.
+_COMPARED = 6
+
+_WORD = re.compile(r"[^\W\d]+|[#%]")
+_HEAD_WORDS = frozenset(
+    """# % address age amount area author average avg category change city class code comment company cost
+    country course date day default definition description detail email event example feature format function
+    id item last length level location meaning method model month name no note number opponent option parameter
+    percent period phone place player point position price product qty quantity rank rate rating region result
+    role score site size source state status subject symbol team term time title topic total type unit value
+    version volume week weight year
+    datum preis anzahl beschreibung ort nom prix nombre fecha precio nome prezzo naam
+    название дата цена 번호 제목 이름 날짜 설명 구분 가격 名称 日期 价格 名前 日付 価格""".split()
+)
+_STYLES = [attrgetter(name) for name in ("background", "bold", "font", "token", "align", "content", "shape")]
+
+
+def head_words(cells: Looks) -> float:
+    """The share of the cells that use a word common in heads."""
+    words = (_WORD.findall(look.text[:40].lower()) for look in cells)
+    common = sum(
+        any(word.removesuffix("s") in _HEAD_WORDS or word in _HEAD_WORDS for word in each) for each in words
+    )
+    return share(common, len(cells))
+
+
+def declared_rows(sample: Sample) -> int | None:
+    """How many rows the markup itself sets apart as column heads, if it does."""
+    count = 0
+    for at, row in enumerate(sample.rows):
+        cells = written(row)
+        if at >= sample.thead and not all(look.header for look in cells):
+            break
+        if len(cells) > 1 or at < sample.thead:
+            count = at + 1
+    else:
+        return sample.thead or (1 if count == len(sample.rows) == 1 else None)
+    if any(len(written(row)) > 1 for row in sample.rows[:count]):
+        return count
+    if all(row[0].header for row in sample.rows):
+        # Header cells run down the side alone; a title across the table may stand above them.
+        return next((at for at, row in enumerate(sample.rows) if row[0] is not row[-1]), 0)
+    return None
+
+
+def declared_columns(sample: Sample, head_rows: int) -> int | None:
+    """How many columns the markup itself sets apart as row heads, if it does."""
+    body = [row for row in sample.rows[head_rows:] if len(written(row)) > 1]
+    count = 0
+    while count < len(sample.columns) and 2 * sum(row[count].header for row in body) > len(body):
+        count += 1
+    return count if 0 < count < len(sample.columns) else None
+
+
+def row_candidates(sample: Sample) -> list[list[float]]:
+    """The features of a head of no rows, of one row, and so on."""
+    rows = sample.rows
+    count = min(MOST_HEAD_ROWS + 1, len(rows))
+    described = [_line(rows[at], _full(rows[at + 1 :])) for at in range(count)]
+    nothing = [-1.0] * len(described[0])
+    found = []
+    for size in range(count):
+        last, first = described[size - 1] if size else nothing, described[size]
+        wide = [at for at in range(size) if len(written(rows[at])) > 1]
+        coming = next((at for at in range(size, count) if len(written(rows[at])) > 1), size)
+        columns = [column[:size] for column in sample.columns]
+        found.append(
+            [
+                size,
+                len(wide),
+                len(rows) - size,
+                len(sample.columns),
+                coming - size,
+                share(sum(any(look.text for look in column) for column in columns), len(columns)),
+                share(len({tuple(map(id, written(column))) for column in columns}), len(columns)),
+                size
+                and sum(a is b and bool(a.text) for a, b in zip(*rows[size - 1 : size + 1], strict=True)),
+                min((described[at][0] for at in wide), default=-1),
+                described[coming][0] - (described[wide[-1]][0] if wide else 0),
+                share(sum(len(written(row)) < 2 for row in rows[size + 1 :]), len(rows)),
+                share(sum(row[0].text.endswith(":") for row in rows[size:]), len(rows) - size),
+                *last,
+                *first,
+                *described[coming],
+            ]
+        )
+    return found
+
+
+def column_features(sample: Sample, head_rows: int) -> list[float]:
+    """The features by which the first column is taken for row heads."""
+    body = _full(sample.rows[head_rows:], len(sample.rows))
+    first, *others = zip(*body, strict=True)
+    heads = [row for row in sample.rows[:head_rows] if len(written(row)) > 1 or not row[0].text]
+    corner = heads[-1][0] if heads else Look()
+    values = [look for column in others for look in column if look.text]
+    labels = written(first)
+    return [
+        len(heads),
+        len(sample.columns),
+        len(body),
+        bool(heads) and not corner.text,
+        head_words([corner]),
+        share(sum(look.content == Content.NUMBER for row in heads for look in row), len(sample.columns)),
+        share(len({look.text for look in labels}), len(first)),
+        share(sum(look.content == Content.NUMBER for look in values), len(values)),
+        share(sum(look.content in (Content.NUMBER, Content.CODE) for look in values), len(values)),
+        share(sum(look.bold for look in values), len(values)),
+        share(sum(look.linked for look in values), len(values)),
+        share(sum(len(look.text) for look in values), len(values)),
+        likeness(others),
+        likeness([row[1:] for row in body]),
+        *_line(first, others),
+        *_line(others[0], others[1:]),
+    ]
+
+
+def likeness(lines: Sequence[Looks]) -> float:
+    """How often a value has the shape of the one before it in its line."""
+    same = steps = 0
+    for line in lines:
+        shapes = [look.shape for look in line if look.content > Content.MARK]
+        steps += max(0, len(shapes) - 1)
+        same += sum(map(str.__eq__, shapes, shapes[1:]))
+    return share(same, steps)
+
+
+def _full(rows: Sequence[Looks], most: int = _COMPARED) -> Sequence[Looks]:
+    """The first rows that are more than a title."""
+    return [row for row in rows[: 2 * most] if row[0] is not row[-1]][:most] or rows[:most]
+
+
+def _line(line: Looks, later: Sequence[Looks]) -> list[float]:
+    """What a row or column holds, and how it differs from those after it. The first number sums that up."""
+    cells = written(line)
+    count = len(cells) or 1
+    unlike = [0.0] * len(_STYLES)
+    compared = over_numbers = repeated = 0
+    for look, *under in zip(line, *later, strict=True):
+        under = [each for each in under if each.text and each is not look]
+        if look.text and under:
+            compared += 1
+            for at, style in enumerate(_STYLES):
+                unlike[at] += 1 - list(map(style, under)).count(style(look)) / len(under)
+            numbers = sum([each.content in (Content.NUMBER, Content.CODE) for each in under])
+            over_numbers += look.content == Content.WORDS and 2 * numbers > len(under)
+            repeated += any([each.text == look.text for each in under])
+    unlike = [share(each, compared) for each in unlike]
+    return [
+        sum(unlike),
+        *unlike,
+        share(over_numbers, compared),
+        share(repeated, compared),
+        len(cells),
+        len(cells) / len(line),
+        len(set(line)) / len(line),
+        not line[0].text,
+        head_words(cells),
+        sum([look.header for look in cells]) / count,
+        sum([look.bold for look in cells]) / count,
+        sum([look.linked for look in cells]) / count,
+        sum([look.text[-1] in ":：" for look in cells]) / count,
+        sum([look.text.isupper() for look in cells]) / count,
+        sum([look.content == Content.NUMBER for look in cells]) / count,
+        sum([look.content == Content.WORDS for look in cells]) / count,
+        sum([len(look.text) for look in cells]) / count,
+    ]

@@ -1,0 +1,143 @@
+"""What each row of a table is: head, title, record or total. It must agree with `rule/library/tables.xq`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from xqmid.mine.tables.grid import Line, cells_of, is_header, lay_out, rows_of, slot, spans
+from xqmid.mine.tables.table import Table
+from xqmid.page import Node, visible_text
+
+_NOT_HEAD = re.compile(r"[↑↓↕⇅▲△▴▼▽▾]|[:：]$")
+_TOTAL = re.compile(
+    r"(?i:((grand|sub)[ -]?)?total(s|e|es)?( ?\(.*\))?"
+    r"|sum|summe|gesamt|insgesamt|totaal|итого|всего|합계|총계|소계|合計|合计|总计|小計|小计)|TOTAL .*"
+)
+_WIDE_TOTAL = re.compile("^total | total$", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    node: Node
+    line: Line
+
+
+class Parts:
+    """A whole table, laid out and sorted into its parts."""
+
+    def __init__(self, table: Table) -> None:
+        nodes = rows_of(table.node)
+        self.table = table
+        self.rows = [Row(*each) for each in zip(nodes, lay_out(nodes), strict=True)]
+        top = [at for at in range(table.head_rows) if any(map(visible_text, cells_of(nodes[at])))]
+        headed = [at for at in top if not _is_title(self.rows[at].line)]
+        #: The rows of column heads, without the titles above and below them.
+        self.heads = [self.rows[at] for at in top if headed and headed[0] <= at <= headed[-1]]
+        #: Every row after those.
+        self.below = self.rows[headed[-1] + 1 :] if headed else self.rows
+        #: The rows of data, totals included.
+        self.body: list[Row] = []
+        self.repeats_heads = False
+        self._sort_rows()
+        self.width = max((len(row.line) for row in self.heads + self.body), default=0)
+        #: Whether any cell pushes another out of its place.
+        self.spanned = any(_shifts(node) for node in nodes)
+
+    def _sort_rows(self) -> None:
+        wordings = {_wording(row.node) for row in self.heads}
+        firsts = {wording[:1] for wording in wordings}
+        for row in self.below:
+            first = next(filter(None, map(head, cells_of(row.node))), "")
+            if (first,) in firsts and _wording(row.node) in wordings:
+                self.repeats_heads = True
+            elif first and not banner(row.line):
+                self.body.append(row)
+
+    def column_heads(self) -> list[str]:
+        """For each column under the heads, its heads from the top down."""
+        width = max((len(row.line) for row in self.heads), default=0)
+        return [path(slot(row.line, column) for row in self.heads) for column in range(width)]
+
+    def has_open_corner(self) -> bool:
+        """Whether nothing names the row heads, or one cell names both directions, as "From / To" does."""
+        corner = " ".join(self.column_heads()[: self.table.head_cols or 1]).strip()
+        return not corner or "\\" in corner or " / " in corner
+
+    def written_columns(self) -> list[int]:
+        """The columns in which some text of the body starts."""
+        return [
+            column
+            for column in range(self.width)
+            if any((cell := starting(row.line, column)) and visible_text(cell) for row in self.body)
+        ]
+
+
+def head(cell: Node) -> str:
+    """A head's text, without the arrow that shows sorting or a closing colon."""
+    return " ".join(_NOT_HEAD.sub("", visible_text(cell)).split())
+
+
+def path(cells: Iterable[Node | None]) -> str:
+    """Stacked heads as one text."""
+    each_once = (cell for before, cell in pairwise([None, *cells]) if cell and cell is not before)
+    return " ".join(filter(None, map(head, each_once)))
+
+
+def keys(heads: list[str]) -> list[str]:
+    """What the rule calls each head. Blank and equal ones are counted, as in `Score [1/2]`."""
+    counts, seen = Counter(heads), Counter[str]()
+    found = []
+    for each in heads:
+        seen[each] += 1
+        found.append(each if each and counts[each] == 1 else f"{each} [{seen[each]}/{counts[each]}]")
+    return found
+
+
+def starting(line: Line, column: int) -> Node | None:
+    """The cell in a column of the line, unless it reaches there from the left."""
+    cell = slot(line, column)
+    return None if column and cell is slot(line, column - 1) else cell
+
+
+def banner(line: Line) -> Node | None:
+    """The line's only text, if it is set across the table as a title or note is."""
+    cells = [cell for cell in dict.fromkeys(line) if cell]
+    if len(cells) == len(line) > 1:
+        return None
+    written = [cell for cell in cells if visible_text(cell)]
+    if len(written) != 1:
+        return None
+    count = len(cells) + line.count(None)
+    return (
+        written[0] if spans(written[0])[0] >= max(2, count) or (count == 1 and is_header(cells[0])) else None
+    )
+
+
+def total_label(row: Row) -> Node | None:
+    """The cell in which a row says that it is a total."""
+    first = next(filter(visible_text, cells_of(row.node)), None)
+    return first if first and says_total(first) else None
+
+
+def says_total(cell: Node) -> bool:
+    """Whether a head stands for a total. "Total sales" does; "Total Recall" is a name."""
+    text = head(cell)
+    if _TOTAL.fullmatch(text) or (text.startswith("Total ") and text[6].islower()):
+        return True
+    return spans(cell)[0] > 1 and bool(_WIDE_TOTAL.search(text))
+
+
+def _is_title(line: Line) -> bool:
+    """A banner that starts further right may be the head of a group of columns."""
+    return bool(line[0] and banner(line) is line[0]) or len(line) == 1
+
+
+def _wording(row: Node) -> tuple[str, ...]:
+    return tuple(filter(None, map(head, cells_of(row))))
+
+
+def _shifts(row: Node) -> bool:
+    cells = cells_of(row)
+    sizes = (spans(cell) for cell in cells if cell.attrs)
+    return any(down > 1 or (across > 1 and len(cells) > 1) for across, down in sizes)

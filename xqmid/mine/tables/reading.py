@@ -1,0 +1,259 @@
+"""A table as a `Pattern`: its records and fields, addressed by their heads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from xqmid.errors import LearnError
+from xqmid.mine.tables import anchors
+from xqmid.mine.tables.grid import cells_of, slot
+from xqmid.mine.tables.kinds import Kind, has_spanned_values, kind_of, label_columns
+from xqmid.mine.tables.parts import Parts, Row, banner, head, keys, path, starting, total_label
+from xqmid.mine.tables.table import Table
+from xqmid.page import Node, Page, visible_text
+from xqmid.pattern import Evidence, Field, Pattern
+from xqmid.xquery import literal
+
+Cells = list[Node | None]
+_BODY = "local:body($table, $head-rows, $grid)"
+
+
+@dataclass(frozen=True)
+class Column:
+    """One field of a table's records, whichever way it runs on the page."""
+
+    #: Gives the cell. Its context item is the record.
+    select: str
+    label: str
+    #: The cell for each record.
+    cells: Cells
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A table's pattern, with the nodes of this page that it selects."""
+
+    kind: Kind
+    pattern: Pattern
+    records: list[Node]
+    #: One for each of the pattern's fields.
+    columns: list[Column]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    records: str
+    nodes: list[Node]
+    columns: list[Column]
+    variables: tuple[tuple[str, str], ...] = ()
+    #: Gives "total" for a record that is one.
+    total: str = ""
+
+
+def table_pattern(page: Page, table: Table, kind: Kind | None = None) -> Pattern:
+    """The table's records, with fields that are labelled but not yet named or typed."""
+    return read_table(page, table, kind).pattern
+
+
+def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
+    """Reads the table as `kind`, or as its heads suggest. Raises `LearnError` where it cannot be."""
+    where = f"table {table.index} of {page.name}"
+    if not table.shown:
+        raise LearnError(f"{where} is hidden, and rules read only what is shown; try --render")
+    parts = Parts(table)
+    kind = kind or kind_of(parts)
+    plan = {"rows": _rows, "columns": _columns, "key-value": _key_value, "matrix": _matrix}[kind](parts)
+    if plan is None or not plan.columns:
+        raise LearnError(
+            f"{where} has no heads and cells that can be read as {kind}; xqmid tables lists others"
+        )
+    variables, container = _finding(page, parts, kind)
+    pattern = Pattern(
+        plan.records,
+        tuple(map(_field, plan.columns)),
+        container,
+        kind="table",
+        variables=variables + plan.variables,
+        marks=(("role", plan.total),) if plan.total else (),
+    )
+    return Reading(kind, pattern, plan.nodes, plan.columns)
+
+
+def _finding(page: Page, parts: Parts, kind: Kind) -> tuple[tuple[tuple[str, str], ...], str]:
+    """The variables that find the table and lay it out, and the pattern's container."""
+    node = parts.table.node
+    by_columns = bool(parts.heads) and kind in ("rows", "matrix")
+    heads: list[str] = []
+    if by_columns:
+        heads = _distinct_heads(cells_of(parts.heads[0].node))
+        likeness = anchors.by_column_heads(heads)
+    elif kind != "rows":
+        heads = _distinct_heads(anchors.first_cells([row.node for row in parts.body]))
+        likeness = anchors.by_row_heads(heads)
+    else:
+        likeness = anchors.by_width(node)
+    table, anchored = anchors.locate(page, node, likeness)
+    variables = [("heads", f"({', '.join(map(literal, heads))})")] if heads else []
+    variables += [("table", table), ("grid", f"local:{'' if parts.spanned else 'plain-'}grid($table)")]
+    if by_columns:
+        variables.append(("head-rows", f"local:head-rows($table, $heads, {len(parts.heads)})"))
+    elif parts.heads:
+        places = [at for at, row in enumerate(parts.rows[: parts.table.head_rows], 1) if row in parts.heads]
+        variables.append(("head-rows", f"local:rows($table)[position() = ({', '.join(map(str, places))})]"))
+    else:
+        variables.append(("head-rows", "()"))
+    emptied = f"($table, {anchored}[not(local:rows(.) ! local:cells(.)[2])])"
+    return tuple(variables), emptied if anchored and not heads else "$table"
+
+
+def _distinct_heads(cells: list[Node]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(head, cells))))
+
+
+def _rows(parts: Parts) -> _Plan:
+    """A record for each row."""
+    labels = parts.column_heads()
+    names = keys(labels)
+    # The word "Total" is no evidence of what its column holds, unless it stands among row heads.
+    ignored = {total_label(row) for row in parts.body}
+    columns = []
+    for at in range(parts.width):
+        has_head = bool(parts.heads) and any(map(_has_text, (starting(row.line, at) for row in parts.heads)))
+        if not has_head and not any(_has_content(starting(row.line, at)) for row in parts.body):
+            continue
+        if at < len(labels):
+            position, label = f"$columns({literal(names[at])})", labels[at]
+        else:
+            position, label = f"map:size($columns) + {at + 1 - len(labels)}" if labels else str(at + 1), ""
+        cells = [slot(row.line, at) for row in parts.body]
+        if any(cell not in ignored for cell in cells if cell):
+            cells = [None if cell in ignored else cell for cell in cells]
+        columns.append(Column(f"$grid(.)[{position}]", label, cells))
+    variables = (("columns", "local:columns($head-rows, $grid)"),) if labels else ()
+    plan = _Plan(_BODY, [row.node for row in parts.body], columns, variables, "local:total(.)")
+    return _with_banners(plan, parts, parts.body, ".")
+
+
+def _with_banners(plan: _Plan, parts: Parts, rows: list[Row], select_row: str) -> _Plan:
+    """Adds the field that rows set across the table make: a note under each record, or a section's title."""
+    body = {row.node for row in parts.body}
+    shown = [row for row in parts.below if row.node in body or banner(row.line)]
+    first = next((at for at, row in enumerate(shown) if row.node in body), len(shown))
+    between = sum(row.node not in body for row in shown[first:-1])
+    notes = {above.node: banner(row.line) for above, row in zip(parts.below, parts.below[1:], strict=False)}
+    noted = sum(notes.get(node) is not None for node in body)
+    if (not first or shown[-1].node not in body) and noted > 1 and 2 * noted > len(body):
+        select = f"{select_row}/following-sibling::*[1] ! local:banner($grid(.))".removeprefix("./")
+        return replace(
+            plan, columns=[*plan.columns, Column(select, "Note", [notes.get(r.node) for r in rows])]
+        )
+    if not between and not (parts.heads and 0 < first < len(shown)):
+        return plan
+    # Where each section repeats the heads, the first one's title stands above them.
+    from_top = parts.repeats_heads or not parts.heads
+    titles, title = {}, None
+    for row in parts.rows if from_top else parts.below:
+        titles[row.node] = title = banner(row.line) or title
+    scope = "local:rows($table)" + ("" if from_top else "[. >> $head-rows[last()]]")
+    section = Column(f"$section({select_row})", "Section", [titles[row.node] for row in rows])
+    variable = ("section", f"local:sections({scope}, $grid)")
+    return replace(plan, columns=[section, *plan.columns], variables=(*plan.variables, variable))
+
+
+def _columns(parts: Parts) -> _Plan | None:
+    """A record for each column."""
+    skip = max(1, parts.table.head_cols)
+    tops: dict[int, Node] = {}
+    for at in range(skip, parts.width):
+        cells = (starting(row.line, at) for row in parts.heads + parts.body)
+        if top := next(filter(_has_text, cells), None):
+            tops[at] = top
+    if not parts.body:
+        return None
+
+    def column(row: Row, select_row: str, label: str) -> Column:
+        return Column(f"local:in-line(., {select_row}, $grid)", label, [slot(row.line, at) for at in tops])
+
+    columns = [
+        column(
+            row,
+            f"$head-rows[{level}]",
+            path(row.line[:skip]) or ("Name" if row is parts.heads[-1] else "Group"),
+        )
+        for level, row in enumerate(parts.heads, 1)
+    ]
+    labels = [path(row.line[:skip]) for row in parts.body]
+    for row, label, key in zip(parts.body, labels, keys(labels), strict=True):
+        columns.append(column(row, f"$rows[$places({literal(key)})]", label))
+    places = f"local:positions($rows ! local:path(subsequence($grid(.), 1, {skip})))"
+    records = f"local:column-tops(($head-rows, $rows), {skip}, $grid)"
+    return _Plan(records, list(tops.values()), columns, (("rows", _BODY), ("places", places)))
+
+
+def _key_value(parts: Parts) -> _Plan | None:
+    """One record, with a field for each label."""
+    if not (found := label_columns(parts)):
+        return None
+    places, step = found
+    pairs = [
+        (head(label), slot(row.line, at + step))
+        for row in parts.body
+        for at in places
+        if (label := starting(row.line, at)) and label is not slot(row.line, at + step)
+    ]
+    columns = [
+        Column(f"$value({literal(key)})", label, [cell])
+        for key, (label, cell) in zip(keys([label for label, _ in pairs]), pairs, strict=True)
+        if label or _has_content(cell)
+    ]
+    listed = ", ".join(str(at + 1) for at in places)
+    value = f"local:pairs({_BODY}, {f'({listed})' if places[1:] else listed}, {step}, $grid)"
+    return _Plan("$table", [parts.table.node], columns, (("value", value),))
+
+
+def _matrix(parts: Parts) -> _Plan | None:
+    """A record for each value, with its row heads and column heads."""
+    skip = max(1, parts.table.head_cols)
+    if not parts.heads or has_spanned_values(parts, skip):
+        return None
+    values = [
+        (row, at, cell)
+        for row in parts.body
+        for at, cell in enumerate(row.line)
+        if at >= skip and cell and visible_text(cell)
+    ]
+    corner = parts.column_heads()
+    columns = []
+    for at in range(skip):
+        cells = [slot(row.line, at) for row, _, _ in values]
+        if any(map(_has_text, cells)):
+            label = corner[at] if at < len(corner) and not parts.has_open_corner() else "Row"
+            columns.append(Column(f"$grid(local:row(.))[{at + 1}]", label, cells))
+    for level, row in enumerate(parts.heads, 1):
+        select = f"local:in-line(., $head-rows[{level}], $grid)"
+        label = "Column" if level == len(parts.heads) else "Group"
+        columns.append(Column(select, label, [slot(row.line, at) for _, at, _ in values]))
+    columns.append(Column(".", "Value", [cell for _, _, cell in values]))
+    total = 'local:total(local:row(.)), "total"[local:says-total(local:in-line($record, $head-rows[last()], $grid))]'
+    plan = _Plan(
+        f"local:values({_BODY}, {skip}, $grid)", [cell for _, _, cell in values], columns, total=total
+    )
+    return _with_banners(plan, parts, [row for row, _, _ in values], "local:row(.)")
+
+
+def _has_text(cell: Node | None) -> bool:
+    return bool(cell and visible_text(cell))
+
+
+def _has_content(cell: Node | None) -> bool:
+    """Text, or an image that is more than a spacer."""
+    if cell is None:
+        return False
+    return _has_text(cell) or any(node.attrs.get("alt") or "href" in node.attrs for node in cell.walk())
+
+
+def _field(column: Column) -> Field:
+    cells: Sequence[Node | None] = column.cells
+    texts = (cell and visible_text(cell) for cell in cells)
+    values = tuple((text,) if text else () for text in texts)
+    linked = any("href" in node.attrs for cell in cells if cell for node in cell.walk())
+    return Field(column.select, label=column.label, linked=linked, evidence=Evidence(values, tags=("td",)))

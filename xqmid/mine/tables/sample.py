@@ -1,0 +1,200 @@
+"""How the top left corner of a table looks: all that the verdict and the heads are judged by."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import islice
+
+from xqmid.mine.tables.grid import is_header, place, rows_of
+from xqmid.page import Node
+
+#: These bound the work on a table of any size.
+SAMPLE_ROWS = 16
+SAMPLE_COLUMNS = 10
+_ROWS_SEARCHED = 64
+_CELLS_SEARCHED = 32
+_PIECES_READ = 48
+_LETTERS_READ = 240
+
+SHORT_TEXT = 25
+LONG_TEXT = 80
+
+_NUMBER = re.compile(r"[^\w]{0,4}\d[\d\s.,:/%()+*$€£-]*[^\W\d]{0,2}\W{0,2}")
+_DIGIT = re.compile(r"\d")
+_WORDY = re.compile(r"\w")
+_DIGIT_RUN = re.compile(r"[-+−]?\d(?:[\d,. ]*\d)?")
+_LETTER_RUN = re.compile(r"[^\W\d](?:[^\W\d]|[ .,'&-])*")
+_BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*([^;]+)")
+_BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
+_STRONG = frozenset("b strong h1 h2 h3 h4 h5 h6".split())
+_FONTS = frozenset("font i em u small big span code tt".split())
+_CONTROLS = frozenset(("input", "button"))
+_BREAKS = frozenset("br p li div tr".split())
+
+
+class Content(IntEnum):
+    """What a cell holds. From `NUMBER` up it has text."""
+
+    NOTHING = 0
+    IMAGE = 1
+    CONTROL = 2
+    MARK = 3
+    NUMBER = 4
+    CODE = 5
+    WORDS = 6
+    PROSE = 7
+
+
+class Look:
+    """What a reader takes in of one cell at a glance."""
+
+    __slots__ = (
+        "align background bold breaks content control font header image linked nests shape text token".split()
+    )
+
+    def __init__(self, cell: Node | None = None, row: Node | None = None) -> None:
+        self.text = self.font = self.background = self.align = self.token = self.shape = ""
+        self.bold = self.header = self.linked = self.image = self.control = self.nests = False
+        self.breaks = 0
+        self.content = Content.NOTHING
+        if cell is not None and row is not None:
+            self._read_style(cell, row)
+            self._read_content(cell)
+            self._classify()
+
+    def _read_style(self, cell: Node, row: Node) -> None:
+        self.bold = self.header = is_header(cell)
+        for attrs in (row.attrs, cell.attrs):
+            if attrs:
+                self.background = attrs.get("bgcolor", self.background).lower()
+                self.align = attrs.get("align", self.align).lower()
+                self.token += attrs.get("class", "")
+                if style := attrs.get("style"):
+                    self.bold |= bool(_BOLD.search(style))
+                    if colour := _BACKGROUND.search(style):
+                        self.background = colour[1]
+
+    def _read_content(self, cell: Node) -> None:
+        pieces = []
+        letters = in_bold = in_links = 0
+        todo = [(child, self.bold, False, "") for child in cell.children[_PIECES_READ::-1]]
+        for _ in range(_PIECES_READ):
+            if not todo:
+                break
+            child, bold, linked, font = todo.pop()
+            if isinstance(child, str):
+                pieces.append(child[:_LETTERS_READ])
+                if size := len(child.strip()):
+                    self.font = self.font if letters else font
+                    letters += size
+                    in_bold += size * bold
+                    in_links += size * linked
+                continue
+            tag, attrs = child.tag, child.attrs
+            if tag in _FONTS:
+                font += f"{tag}{attrs.get('color', '')}{attrs.get('size', '')}{attrs.get('class', '')}"
+            elif tag in _BREAKS:
+                self.breaks += 1
+                self.align = attrs.get("align", self.align).lower()
+                pieces.append(" ")
+            elif tag == "a":
+                linked = "href" in attrs
+            elif tag == "img":
+                self.image = True
+            elif tag == "table":
+                self.nests = True
+            elif tag in _CONTROLS:
+                self.control = True
+            bold = bold or tag in _STRONG or ("style" in attrs and bool(_BOLD.search(attrs["style"])))
+            todo += [(each, bold, linked, font) for each in child.children[_PIECES_READ::-1]]
+        self.text = " ".join("".join(pieces).split())
+        self.bold = self.header or 2 * in_bold > letters
+        self.linked = 2 * in_links > letters
+        if not letters and len(cell.element) and not self.control:
+            # The outline leaves out menus and text areas.
+            self.control = next(cell.element.iter("{*}select", "{*}textarea"), None) is not None
+
+    def _classify(self) -> None:
+        text = self.text
+        if not text:
+            self.content = Content.CONTROL if self.control else Content(self.image)
+        elif len(text) > LONG_TEXT:
+            self.content, self.shape = Content.PROSE, "a"
+        elif not _DIGIT.search(text):
+            self.content, self.shape = (Content.WORDS, "a") if _WORDY.search(text) else (Content.MARK, "-")
+        elif len(text) > SHORT_TEXT:
+            self.content, self.shape = Content.WORDS, "a"
+        else:
+            self.content = Content.NUMBER if _NUMBER.fullmatch(text) else Content.CODE
+            self.shape = _LETTER_RUN.sub("a", _DIGIT_RUN.sub("9", text))
+
+
+BLANK = Look()
+Looks = Sequence[Look]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A table's first rows and columns, less those that only make space."""
+
+    table: Node
+    row_count: int
+    #: A rectangle. A cell that spans has the same look in each of its slots.
+    rows: list[Looks]
+    columns: list[Looks]
+    #: For each row, the cells that start in it.
+    starts: list[Looks]
+    #: Where each row and column stands in the whole grid.
+    row_places: list[int]
+    column_places: list[int]
+    #: How many of the rows are in a `<thead>`.
+    thead: int
+
+
+def sample_of(table: Node) -> Sample:
+    """The table's sample."""
+    every = rows_of(table)
+    looks: dict[Node, Look] = {}
+    kept, starts, places = [], [], []
+    lefts = set()
+    for top, placed in enumerate(place(islice(every, _ROWS_SEARCHED), _CELLS_SEARCHED)):
+        own, filled = [], 0
+        for each in placed:
+            if each.top == top and filled < SAMPLE_COLUMNS:
+                look = looks[each.cell] = Look(each.cell, every[top])
+                own.append(look)
+                if look.content >= Content.CONTROL:
+                    filled += 1
+                    lefts.add(each.left)
+        if filled:
+            kept.append(placed)
+            starts.append(own)
+            places.append(top)
+            if len(kept) == SAMPLE_ROWS:
+                break
+    columns = sorted(lefts)[:SAMPLE_COLUMNS]
+    rows: list[Looks] = []
+    for placed in kept:
+        row = [BLANK] * len(columns)
+        at = 0
+        for each in placed:
+            while at < len(columns) and columns[at] < each.right:
+                if columns[at] >= each.left:
+                    row[at] = looks.get(each.cell, BLANK)
+                at += 1
+        rows.append(row)
+    thead = sum(getattr(every[top].parent, "tag", "") == "thead" for top in places)
+    return Sample(
+        table, len(every), rows, list(zip(*rows, strict=True)), list(starts), places, columns, thead
+    )
+
+
+def written(line: Looks) -> list[Look]:
+    """The line's cells that hold text, each once."""
+    return [look for look in dict.fromkeys(line) if look.text]
+
+
+def share(part: float, whole: float) -> float:
+    """`part` of `whole`, and 0 of nothing."""
+    return part / whole if whole else 0.0

@@ -1,0 +1,281 @@
+(:~ Stops the rule where going on would put values under the wrong heads. :)
+declare function local:table-changed($how as xs:string) as item()* {
+  error(QName("urn:xqmid:error", "drift"), "drift: " || $how)
+};
+
+(:~ A table's own rows as they are shown: the head first and the foot last. :)
+declare function local:rows($table as element()?) as element()* {
+  if ($table/self::h:table)
+  then ($table/h:thead, $table/(h:tbody | h:tr), $table/h:tfoot)[not(@data-xqmid-hidden)]
+    ! (self::h:tr, h:tr)[not(@data-xqmid-hidden)]
+  else $table ! local:with-role(., "row")
+};
+
+(:~ A row's own cells. :)
+declare function local:cells($row as element()?) as element()* {
+  if ($row/self::h:tr) then $row/*[self::h:td or self::h:th][not(@data-xqmid-hidden)]
+  else $row ! local:with-role(., ("cell", "gridcell", "columnheader", "rowheader"))
+};
+
+(:~ The outermost parts of an ARIA grid that have one of the roles. :)
+declare function local:with-role($parent as element(), $roles as xs:string+) as element()* {
+  for $part in $parent/*[not(@data-xqmid-hidden or $local:roles(local-name()) = "unread")]
+  return
+    if ($part/@role = $roles) then $part
+    else if ($part/self::h:table or $part/@role = ("table", "grid", "treegrid")) then ()
+    else local:with-role($part, $roles)
+};
+
+(:~ A head's text, without the arrow that shows sorting or a closing colon. :)
+declare function local:head($cell as element()) as xs:string {
+  normalize-space(replace(local:text($cell), "[↑↓↕⇅▲△▴▼▽▾]|[:：]$", ""))
+};
+
+(:~ The tables that have the most of the heads in a row near the top, and at least half of them. :)
+declare function local:with-heads($tables as element()*, $heads as xs:string+) as element()* {
+  local:best($tables, $heads, function($table) {
+    max((0, subsequence(local:rows($table), 1, 64) ! local:hits(local:cells(.), $heads)))
+  })
+};
+
+(:~ The tables whose rows start with the most of the heads, and at least half of them. :)
+declare function local:with-row-heads($tables as element()*, $heads as xs:string+) as element()* {
+  local:best($tables, $heads, function($table) {
+    local:hits(local:rows($table) ! local:cells(.)[local:text(.)][1], $heads)
+  })
+};
+
+(:~ The tables whose widest row near the top has just so many cells. :)
+declare function local:with-width($tables as element()*, $width as xs:integer) as element()* {
+  $tables[local:shown(.)][max(subsequence(local:rows(.), 1, 64) ! count(local:cells(.))) = $width]
+};
+
+(:~ The visible tables with the highest count of heads, if that is at least half of them. :)
+declare function local:best($tables as element()*, $heads as xs:string+, $count as function(*)) as element()* {
+  let $counted := $tables[local:shown(.)] ! [., $count(.)]
+  let $most := max($counted ! ?2)
+  return $counted[?2 = $most and 2 * $most >= count($heads)] ! ?1
+};
+
+(:~ How many of the heads stand in the cells. :)
+declare function local:hits($cells as element()*, $heads as xs:string+) as xs:integer {
+  let $found := map:merge($cells ! map:entry(local:head(.), true()))
+  return count($heads[$found(.)])
+};
+
+(:~ The table's caption, or else the heading before it. :)
+declare function local:caption($table as element()) as xs:string {
+  string((
+    $table/h:caption[local:shown(.)],
+    $table/preceding::*[self::h:h1 or self::h:h2 or self::h:h3 or self::h:h4][local:shown(.)][1]
+  )[1] ! local:text(.))
+};
+
+(:~ The one table, or none. Choosing among several would be a guess. :)
+declare function local:only($tables as element()*) as element()? {
+  if ($tables[2]) then local:table-changed(count($tables) || " tables are like the one that was learnt")
+  else $tables
+};
+
+(:~ Gives each row's cells, one to a column. A span would shift them, so it stops the rule. :)
+declare function local:plain-grid($table as element()?) as function(*) {
+  if (local:rows($table)[.//(@colspan, @rowspan, @aria-colspan, @aria-rowspan)][
+    let $cells := local:cells(.)
+    return $cells[local:rowspan(.) > 1 or ($cells[2] and local:colspan(.) > 1)]
+  ]) then local:table-changed("the table now has cells that span rows or columns")
+  else local:cells#1
+};
+
+(:~ Gives each row's cells as a browser places them: a cell stands in every slot that it covers. :)
+declare function local:grid($table as element()?) as function(*) {
+  let $start := map { "lines": map {}, "open": map {}, "slots": 0 }
+  let $lines := fold-left(local:rows($table), $start, function($done, $row) {
+    (: No cell reaches from one row group into the next. :)
+    let $above := if ($row/.. is $done?group) then $done?open else map {}
+    let $cells := local:cells($row)
+    let $plain := map:size($above) = 0 and empty($cells/(@colspan, @rowspan, @aria-colspan, @aria-rowspan))
+    let $slots := if ($plain) then map {} else local:place($cells, $above)
+    let $line := if ($plain) then $cells else (1 to max((0, map:keys($slots)))) ! ($slots(.)?cell, <h:td/>)[1]
+    return
+      if ($done?slots + count($line) > 5000000)
+      then error(QName("urn:xqmid:error", "limit"), "a table's cells and spans fill more than 5,000,000 slots")
+      else map {
+        "lines": map:put($done?lines, generate-id($row), $line),
+        "open": map:merge(map:for-each($slots, function($column, $slot) {
+          $slot[?rows > 1] ! map:entry($column, map:put(., "rows", ?rows - 1))
+        })),
+        "group": $row/..,
+        "slots": $done?slots + count($line)
+      }
+  })?lines
+  return function($row as element()?) as element()* { $lines(generate-id($row)) }
+};
+
+(:~ A row's slots by column: those taken from above, and the row's own cells in the gaps. :)
+declare function local:place($cells as element()*, $above as map(*)) as map(*) {
+  fold-left($cells, map { "next": 1, "slots": $above }, function($done, $cell) {
+    let $first := ($done?next to $done?next + map:size($above))[not(map:contains($above, .))][1]
+    let $next := $first + local:colspan($cell)
+    let $slot := map { "cell": $cell, "rows": local:rowspan($cell) }
+    return map {
+      "next": $next,
+      "slots": fold-left($first to $next - 1, $done?slots, function($slots, $column) {
+        if (map:contains($above, $column)) then $slots else map:put($slots, $column, $slot)
+      })
+    }
+  })?slots
+};
+
+(:~ How many columns a cell covers, clamped as in a browser. :)
+declare function local:colspan($cell as element()) as xs:integer {
+  min((max((local:span(($cell/@colspan, $cell/@aria-colspan)), 1)), 1000))
+};
+
+(:~ How many rows a cell covers, clamped as in a browser. Zero stands for all that are left. :)
+declare function local:rowspan($cell as element()) as xs:integer {
+  min((local:span(($cell/@rowspan, $cell/@aria-rowspan))[. > 0], 65534))
+};
+
+(:~ The number that a span attribute starts with, or 1. :)
+declare function local:span($attributes as attribute()*) as xs:integer {
+  let $given := $attributes[. != ""][1]
+  return
+    if (exists($given) and matches($given, "^\s*\+?[0-9]"))
+    then xs:integer(replace($given, "^\s*\+?0*([0-9]{1,6}).*", "$1", "s"))
+    else 1
+};
+
+(:~ The rows of column heads: the one that has the most of them, and the next ones with any text. :)
+declare function local:head-rows(
+  $table as element()?, $heads as xs:string+, $levels as xs:integer
+) as element()* {
+  let $rows := subsequence(local:rows($table), 1, 64)[local:cells(.)[local:text(.)]]
+  let $hits := $rows ! local:hits(local:cells(.), $heads)
+  return max($hits) ! subsequence($rows, index-of($hits, .)[1], $levels)
+};
+
+(:~ The position of each column by its heads, from the top one down. :)
+declare function local:columns($head-rows as element()*, $grid as function(*)) as map(*) {
+  let $lines := $head-rows ! array { $grid(.) }
+  return local:positions(
+    for $column in 1 to max((0, $lines ! count(?*)))
+    return local:path($lines ! ?*[$column])
+  )
+};
+
+(:~ Stacked heads as one text. :)
+declare function local:path($cells as element()*) as xs:string {
+  string-join(
+    for $cell at $n in $cells
+    where not($cell is $cells[$n - 1])
+    return local:head($cell)[.], " "
+  )
+};
+
+(:~ The position of each head. Blank and equal heads are counted, as in "Score [1/2]", so that none is
+    taken for another when their number changes. :)
+declare function local:positions($heads as xs:string*) as map(*) {
+  map:merge(
+    for $head at $position in $heads
+    group by $head
+    let $count := count($position)
+    for $each at $n in sort($position)
+    return map:entry(if ($head and $count = 1) then $head else $head || " [" || $n || "/" || $count || "]", $each)
+  )
+};
+
+(:~ The rows of data: not blank, no title across the table, and no repetition of the heads. :)
+declare function local:body($table as element()?, $head-rows as element()*, $grid as function(*)) as element()* {
+  let $rows := local:rows($table)
+  let $above := max((0, for $row at $n in subsequence($rows, 1, 64) return $n[$row is $head-rows[last()]]))
+  let $heads := $head-rows ! (local:cells(.) ! local:head(.))[.][1]
+  let $wordings := $head-rows ! local:wording(.)
+  for $row in subsequence($rows, $above + 1)
+  let $first := (local:cells($row) ! local:head(.))[.][1]
+  where $first and empty(local:banner($grid($row)))
+  where not($first = $heads and local:wording($row) = $wordings)
+  return $row
+};
+
+(:~ All that a row says. :)
+declare function local:wording($row as element()) as xs:string {
+  string-join((local:cells($row) ! local:head(.))[.], "|")
+};
+
+(:~ A row's only text, if it is set across the table as a title or note is. :)
+declare function local:banner($line as element()*) as element()? {
+  if ($line[2] and empty($line/(@colspan, @aria-colspan))) then ()
+  else
+    let $cells := $line/.
+    let $written := $cells[local:text(.)]
+    return $written[last() = 1][
+      local:colspan(.) >= max((2, count($cells))) or (count($cells) = 1 and (self::h:th or ends-with(@role, "header")))
+    ]
+};
+
+(:~ Gives each row the title that was last set across the table above it. :)
+declare function local:sections($rows as element()*, $grid as function(*)) as function(*) {
+  let $titles := map:merge(
+    for tumbling window $section in $rows start $first when exists(local:banner($grid($first)))
+    let $title := local:banner($grid($first))
+    return $section ! map:entry(generate-id(), $title)
+  )
+  return function($row as element()) as element()? { $titles(generate-id($row)) }
+};
+
+(:~ "total" for a row that sums others up: one in the table's foot, or one that says so. :)
+declare function local:total($row as element()) as xs:string? {
+  "total"[$row/parent::h:tfoot or local:says-total(local:cells($row)[local:text(.)][1])]
+};
+
+(:~ Whether a head stands for a total. "Total sales" does; "Total Recall" is a name. :)
+declare function local:says-total($cell as element()?) as xs:boolean {
+  some $head in $cell ! local:head(.) satisfies
+    matches($head, "^((grand|sub)[ \-]?)?total(s|e|es)?( ?\(.*\))?$", "i")
+    or matches($head, "^(sum|summe|gesamt|insgesamt|totaal|итого|всего|합계|총계|소계|合計|合计|总计|小計|小计)$", "i")
+    or matches($head, "^(Total \p{Ll}|TOTAL )")
+    or (local:colspan($cell) > 1 and matches($head, "^total | total$", "i"))
+};
+
+(:~ The row that a cell starts in. :)
+declare function local:row($cell as element()) as element() {
+  $cell/ancestor::*[self::h:tr or @role = "row"][1]
+};
+
+(:~ The cell of a row that stands in the same column as another cell. :)
+declare function local:in-line($cell as element(), $row as element()?, $grid as function(*)) as element()? {
+  let $column := (for $each at $n in $grid(local:row($cell)) return $n[$each is $cell])[1]
+  return $grid($row)[$column]
+};
+
+(:~ For each column past the row heads, the first cell with text that starts in it. :)
+declare function local:column-tops($rows as element()*, $skip as xs:integer, $grid as function(*)) as element()* {
+  for $column in $skip + 1 to max((0, $rows ! count($grid(.))))
+  return (
+    for $row in $rows
+    let $line := $grid($row)
+    return $line[$column][not(. is $line[$column - 1])][local:text(.)]
+  )[1]
+};
+
+(:~ The values of a matrix. One that spans would have several heads, so it stops the rule. :)
+declare function local:values($rows as element()*, $skip as xs:integer, $grid as function(*)) as element()* {
+  for $cell in $rows ! subsequence($grid(.), $skip + 1)[local:text(.)]
+  return
+    if (local:colspan($cell) > 1 or local:rowspan($cell) > 1)
+    then local:table-changed("the matrix now has values that span rows or columns")
+    else $cell
+};
+
+(:~ Gives the cell beside a label. Labels stand in the columns given, and values so many columns on. :)
+declare function local:pairs(
+  $rows as element()*, $columns as xs:integer+, $step as xs:integer, $grid as function(*)
+) as function(*) {
+  let $pairs :=
+    for $row in $rows, $column in $columns
+    let $line := $grid($row)
+    for $label in $line[$column][not(. is $line[$column - 1] or . is $line[$column + $step])]
+    return [local:head($label), $line[$column + $step]]
+  let $positions := local:positions($pairs ! ?1)
+  return function($label as xs:string) as element()? { $pairs[$positions($label)]?2 }
+};
