@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 #: A longer text is never a typed value; `local:within` has the same bound.
 LONGEST = 80
 
 _ONES = bytes.maketrans(b"23456789", b"11111111")
-_DIGITS = re.compile("[0-9]")
+_DIGIT = re.compile("[0-9]")
+_OTHER_DIGITS = "０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९，．٬٫"
+_OTHER_DIGIT = re.compile(f"[{_OTHER_DIGITS}]")
+_TO_ASCII = str.maketrans(_OTHER_DIGITS, "0123456789" * 4 + ",.,.")
 _HINT_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 #: Marks of a missing value, which say nothing about the type of the others.
 _BLANKS = frozenset(["", "n/a", "na", "n.a", "none", "null", "nan", "tba", "tbd", "unknown", "없음"])
@@ -44,18 +46,19 @@ def has_word(text: str, words: frozenset[str]) -> bool:
     return any(word.lower() in words for word in _HINT_WORD.findall(text))
 
 
-def gather(texts: Iterable[str], language: str, hint: str) -> Column | None:
-    """The column of squeezed `texts`, or None if none of them could be a number or a date."""
-    numeric, words = [], []
+def gather(texts: list[str], language: str, hint: str) -> Column | None:
+    """The column of squeezed `texts`, or None unless most of them could be a number or a date."""
+    if _OTHER_DIGIT.search("".join(texts)):
+        texts = [text.translate(_TO_ASCII) for text in texts]
+    numeric: list[str] = []
+    words: list[str] = []
     for text in texts:
-        if len(text) <= LONGEST and _DIGITS.search(text):
-            numeric.append(text)
-        else:
-            words.append(text)
+        (numeric if len(text) <= LONGEST and _DIGIT.search(text) else words).append(text)
     if not numeric:
         return None
     words = [text for text in words if text.lower().strip("-–—−?.*_/ ") not in _BLANKS]
+    if len(words) >= len(numeric):
+        return None
     shapes = "\n".join(numeric).encode(errors="replace").translate(_ONES).decode().split("\n")
-    return Column(
-        numeric, shapes, Counter(shapes), len(numeric) + len(words), len(set(words)), language, hint
-    )
+    size = len(numeric) + len(words)
+    return Column(numeric, shapes, Counter(shapes), size, len(set(words)), language, hint)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from xqmid.meaning.types import locales
 from xqmid.meaning.types.column import gather
 from xqmid.meaning.types.dates import infer_date
 from xqmid.meaning.types.money import infer_money
@@ -26,15 +27,29 @@ def infer_type(texts: Iterable[str], *, language: str = "", hint: str = "") -> V
     addresses = [value for value in values if "://" in value and _URL.fullmatch(value)]
     if len(addresses) * 2 > len(values):
         return _TEXT if any(map(_SHORTENED.search, addresses)) else ValueType("uri")
-    column = gather(values, language.strip().replace("_", "-").lower(), hint)
-    if column is None or not column.is_most(len(column.texts)):
+    column = gather(values, _tag(language), hint)
+    if column is None:
         return _TEXT
     return infer_date(column) or infer_money(column) or infer_number(column) or _TEXT
 
 
 def type_fields(fields: Iterable[Field], language: str = "") -> tuple[Field, ...]:
     """The fields and their parts, each typed by its evidence. One that has a type keeps it."""
-    return tuple(_typed(each, language) for each in fields)
+    fields = tuple(fields)
+    typed = tuple(_typed(each, language) for each in fields)
+    marks = {each.type.spelling.get("mark") for each in typed} - {None}
+    usual = locales.number_marks(_tag(language)) if marks else None
+    if usual is None or marks == {usual[1]}:
+        return typed
+    # Templates often declare the wrong language. One that a field belies settles no number.
+    return tuple(
+        _typed(plain, "") if each.type.name in ("integer", "decimal") else each
+        for plain, each in zip(fields, typed, strict=True)
+    )
+
+
+def _tag(language: str) -> str:
+    return language.strip().replace("_", "-").lower()
 
 
 def _typed(each: Field, language: str) -> Field:

@@ -1,12 +1,17 @@
 """What the Unicode locale data says of a language. Babel is loaded only when English will not do."""
 
 import re
+from collections import Counter
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from babel import Locale
 
+ENGLISH_MONTHS = frozenset(
+    "jan january feb february mar march apr april may jun june jul july aug august sep sept september "
+    "oct october nov november dec december".split()
+)
 _PLAIN_ENGLISH = ("en", "en-us")
 _LANGUAGE_TAG = re.compile("([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2})?(-.*)?")
 _WORD = re.compile(r"[^\s\d.,/()'’-]+")
@@ -71,9 +76,10 @@ def month_names(language: str) -> tuple[tuple[str, ...], ...]:
             for number, name in locale.months[context][width].items():
                 if not any(map(str.isdigit, name)):
                     names[number - 1].update(_WORD.findall(name.lower()))
-    # Sites cut names to three letters whatever the standard says.
-    names = [{*each, *(name[:3] for name in each)} for each in names]
-    return tuple(tuple(sorted(n for n in each if sum(n in other for other in names) == 1)) for each in names)
+    # Sites cut names to three letters whatever the standard says; but Finnish "marraskuu" is not "mar".
+    names = [each | ({name[:3] for name in each} - ENGLISH_MONTHS) for each in names]
+    counts = Counter(name for each in names for name in each)
+    return tuple(tuple(sorted(name for name in each if counts[name] == 1)) for each in names)
 
 
 @lru_cache(maxsize=256)

@@ -20,8 +20,8 @@ _CENTS_AFTER_EURO = re.compile("([0-9])€([0-9⁰¹²³⁴-⁹]{2})$")
 _PRICE = re.compile(
     rf"([^0-9]*?)[-+−–]?({numerals.DIGITS})(?:[.,]? ?([⁰¹²³⁴-⁹]{{2}})|[.,][–—-]-?)?([^0-9⁰¹²³⁴-⁹]*)"
 )
-_LEAD = re.compile(r"([^\W\d_][^#\d+−–(-]*)?[-+−–]?|[~≈] ?")
-_TRAIL = re.compile(r"([ /*~～(]|[^\x00-\u2e7f])[^#\d]*|")
+_LEAD = re.compile(r"[^\W\d_][^#\d+−–(-]*( [-+−–])?|[-+−–]?|[~≈] ?")
+_TRAIL = re.compile(r"([ /*+~～(]|[^\x00-\u2e7f])[^#\d]*|")
 _LATIN = re.compile("[A-Za-zÀ-ɏЀ-ӿ]{2}")
 _ANY_SIGN = re.compile("[$¢-¥₠-₿]")
 
@@ -58,6 +58,9 @@ def infer_money(column: Column) -> ValueType | None:
         return None
     group, mark = marks
     signs = {price.sign: price.code for price in sorted(prices, key=lambda price: price.sign)}
+    # Yen have no decimals, so a sign that could be either is then the yuan's.
+    if any(price.raised or mark in price.digits for price in prices) and column.language[:2] != "ja":
+        signs |= {sign: "CNY" for sign in signs if sign in ("¥", "￥")}
     mills = any(len(price.digits.partition(mark)[2]) >= 3 for price in prices)
     return ValueType("money", {"group": group, "mark": mark, "mills": mills, "signs": signs, "forms": forms})
 
@@ -98,14 +101,20 @@ def _is_edge(text: str, place: int) -> bool:
 
 
 def _forms(found: list[tuple[_Price, int]], column: Column) -> list[str]:
-    """The bare price, and the commonest words around it. Prices by the month and by the year do not mix."""
+    """The bare price, with the words that most values have or that leave a price what it is."""
+    if column.hints_at(vocabulary.NAMES):
+        return ["#"]
     seen: Counter[str] = Counter()
     for price, count in found:
-        if price.form != "#" and len(price.form.replace("#", " ").split()) <= _MOST_WORDS:
-            seen[price.form] += count
-    if not seen or column.hints_at(vocabulary.NAMES):
-        return ["#"]
-    return ["#", min(seen, key=lambda form: (-seen[form], form))]
+        seen[price.form] += count
+    forms = {"#"}
+    for form, count in seen.items():
+        words = form.lower().replace("#", " ").split()
+        if len(words) <= _MOST_WORDS and (
+            column.is_most(count) or vocabulary.BESIDE_PRICES.issuperset(words)
+        ):
+            forms.add(form)
+    return sorted(forms)
 
 
 def _are_names(prices: list[_Price], column: Column) -> bool:

@@ -6,7 +6,7 @@ from os.path import commonprefix
 
 from xqmid.meaning.types import locales, numerals, vocabulary
 from xqmid.meaning.types.column import Column, has_word
-from xqmid.meaning.types.dates import is_month
+from xqmid.meaning.types.layouts import is_month
 from xqmid.meaning.types.numerals import Marks
 from xqmid.pattern import ValueType
 
@@ -21,6 +21,7 @@ _CODE_DIGITS = 10
 _NUMBER = re.compile(rf"((?:[^0-9]*?[ (:：]|[^\x00-\u2e7f]+)??)[-+−–]?(\.?{numerals.DIGITS})([^0-9]*)")
 _UNIT = re.compile(r" ?(%|°[CF]?)| [^\W\d_][^\s\d()]*|[\u3040-\u9fff가-힣]{1,4}")
 _COUNT_PHRASE = re.compile(r"( [^\W\d_]+){1,3}")
+_EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _VERSION_LIKE = re.compile(r"\.[0-9]+0$")
 
 
@@ -38,7 +39,10 @@ def infer_number(column: Column) -> ValueType | None:
         return None
     numbers = {match[2] for match, _ in found if f"{match[1]}#{match[3]}" in forms}
     counted = column.hints_at(vocabulary.COUNTS) or has_word(forms[0], vocabulary.COUNTS)
-    marks = _marks(numbers, column.language, counted)
+    usual = locales.number_marks(column.language)
+    if usual is None and _EAST_ASIAN.search(forms[0] + column.hint):
+        usual = numerals.ENGLISH
+    marks = _marks(numbers, usual, counted)
     if marks is None or (not counted and _are_codes(numbers, column)):
         return None
     group, mark = marks
@@ -110,21 +114,19 @@ def _english_inflections(form: str) -> set[str]:
     return {other for other in others if other.rpartition(" ")[2].lower() in vocabulary.COUNTS}
 
 
-def _marks(numbers: set[str], language: str, counted: bool) -> Marks | None:
+def _marks(numbers: set[str], usual: Marks | None, counted: bool) -> Marks | None:
     possible = numerals.candidates(numbers)
     if not possible:
         return None
-    usual = locales.number_marks(language)
     doubtful = numerals.doubtful_mark(numbers, possible)
     if not doubtful:
         return numerals.likeliest(possible, usual)
-    # Three decimals on some values and none on others is not how fractions are shown.
-    whole = any(number.isdigit() and len(number) == 3 for number in numbers)
+    # Three decimals on the small values and none on the large is not how fractions are shown.
+    bare = [len(number) for number in numbers if number.isdigit()]
     if usual is not None and usual[1] == doubtful:
-        return (
-            None if counted or whole else numerals.likeliest([m for m in possible if m[1] == doubtful], usual)
-        )
-    if usual is not None or counted or (whole and doubtful == ","):
+        dividing = [marks for marks in possible if marks[1] == doubtful]
+        return None if counted or 3 in bare else numerals.likeliest(dividing, usual)
+    if usual is not None or counted or (bare and doubtful == ","):
         return numerals.grouped_by(doubtful)
     return None
 

@@ -31,6 +31,13 @@ COUNTS = _words(
 PRICES = _words(
     "price prices cost amount fee fare salary rent total preis prix precio prezzo preço цена 가격 価格 价格"
 )
+#: Words that some prices of a field may have and others not.
+BESIDE_PRICES = _words(
+    "from starting starts at only now each ea ea. price price: sale * + ~ ～ ab nur je dès à a partir de desde da "
+    "vanaf från fra od от 부터 から 起 (税込)"
+)
+#: Fields in which 2024.1.2 is not a date.
+VERSIONS = _words("version ver firmware build версия 버전 版本")
 #: Fields in which 10.30 is not a fraction.
 TIMES = _words("date time datum uhrzeit fecha hora heure 날짜 등록일 작성일 日付 日期")
 #: Fields whose two-digit years may lie in another century.

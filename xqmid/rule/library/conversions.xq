@@ -5,10 +5,15 @@ declare function local:typed($text as xs:string, $value as xs:string?) as node()
   else (attribute xsi:nil { "true" }, attribute text { $text })
 };
 
-(:~ What stands in the place of "#", for each form that the text has: "12" for "12 votes" and "# votes". :)
+(:~ What stands in the place of "#", in ASCII digits, for each form that the text has: 12 for "12 votes". :)
 declare function local:within($text as xs:string, $forms as xs:string+) as xs:string* {
   let $length := string-length($text)
   where $length le 80
+  let $text := translate(
+    $text,
+    "０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९，．٬٫",
+    "0123456789012345678901234567890123456789,.,."
+  )
   for $form in $forms
   let $before := substring-before($form, "#")
   where starts-with($text, $before) and ends-with($text, substring-after($form, "#"))
@@ -123,35 +128,52 @@ declare function local:day(
   return $date[. castable as xs:date]
 };
 
-(:~ Cuts the time of day out of a lower-case text. Gives the rest, then the time in XML's spelling if it has one. :)
+(:~ The offset of a zone, given as one or by a name that means the same everywhere. :)
+declare function local:zone($zone as xs:string) as xs:string? {
+  let $digits := translate($zone, "utcgm+-:", "")
+  return
+    if (matches($zone, "[+\-]")) then
+      let $digits := "0"[string-length($digits) = (1, 3)] || $digits || "00"[string-length($digits) le 2]
+      return translate($zone, "utcgm0123456789:", "") || substring($digits, 1, 2) || ":" || substring($digits, 3)
+    else map {
+      "z": "Z", "utc": "Z", "gmt": "Z", "est": "-05:00", "edt": "-04:00", "mst": "-07:00", "mdt": "-06:00",
+      "pst": "-08:00", "pdt": "-07:00", "cdt": "-05:00", "cet": "+01:00", "cest": "+02:00", "jst": "+09:00",
+      "kst": "+09:00"
+    }($zone)
+};
+
+(:~ Cuts the time of day out of a lower-case text. Gives the rest, then the time in XML's spelling, if sound. :)
 declare function local:clock($text as xs:string) as xs:string+ {
-  (: Set "14h30", "14시 30분", "14.30 uhr" and "2 pm" with a colon. :)
-  let $text := replace($text, "([0-9])(h|시 ?|[時时])([0-9]{2})[분分]?", "$1:$3")
-  let $text := replace($text, " ([0-9]{1,2})\.([0-9]{2}) ?(uhr|[ap]m)", " $1:$2 $3")
-  let $text := replace($text, " ([0-9]{1,2}) ?([ap]\.?m)", " $1:00$2")
-  let $pieces := tokenize(replace(
-    $text,
-    "^(.*?[^0-9:])??(오전|오후|午前|午後|上午|下午)? ?([0-9]{1,2}):([0-9]{2})(:[0-9]{2}(\.[0-9]{1,9})?)?( ?([ap])\.?m\.?)?"
-      || "( ?(utc|gmt)?([+\-])([0-9]{1,2}):?([0-9]{2})?| ?(z|utc|gmt|[ecmp][sd]t|ces?t|[jk]st|[bi]st|[ecmp]t))?([ ,)].*)?$",
-    "$1 $15&#9;$2$8&#9;$3&#9;$4&#9;$5&#9;$10&#9;$11&#9;$12&#9;$13&#9;$14"
+  (: "14h30", "14시 30분", "14.30 uhr", "2 pm" and "오후 2:30" all become such as "14:30" or "2:30pm". :)
+  let $text :=
+    if (not(matches($text, "[0-9](h|[시時时]| ?uhr| ?[ap]\.?m)|[오午]"))) then $text
+    else $text
+      => replace("([0-9])(h|시 ?|[時时])([0-9]{2})[분分]?", "$1:$3")
+      => replace(" ([0-9]{1,2})\.([0-9]{2}) ?(uhr|[ap]m)", " $1:$2 $3")
+      => replace(" ([0-9]{1,2}) ?([ap]\.?m)", " $1:00$2")
+      => replace("(오전|午前|上午) ?([0-9:]+)", " $2am")
+      => replace("(오후|午後|下午) ?([0-9:]+)", " $2pm")
+  let $pieces := $text[contains(., ":")] ! tokenize(replace(
+    .,
+    "([0-9]+):([0-9]{2})(:[0-9]{2}[.0-9]*|)( ?[ap]\.?m\.?|)"
+      || "( ?(utc|gmt|)[+\-][0-9:]+| ?(z|utc|gmt|[ecmp][sd]t|ces?t|[jkbi]st|[ecmp]t)|)([ ,)]|$)",
+    "&#9;$1&#9;$2&#9;$3&#9;$4&#9;$5&#9;"
   ), "&#9;")
-  return if (count($pieces) ne 10 or contains($text, "&#9;")) then $text else
-    let $hour := xs:integer($pieces[3])
-    let $half := $pieces[2]
-    let $late := $half = ("p", "오후", "午後", "下午")
-    let $zone :=
-      if ($pieces[7]) then $pieces[7] || "0"[string-length($pieces[8]) eq 1] || $pieces[8] || ":" || head(($pieces[9][.], "00"))
-      else map {
-        "z": "Z", "utc": "Z", "gmt": "Z", "est": "-05:00", "edt": "-04:00", "cdt": "-05:00", "mst": "-07:00",
-        "mdt": "-06:00", "pst": "-08:00", "pdt": "-07:00", "cet": "+01:00", "cest": "+02:00", "jst": "+09:00",
-        "kst": "+09:00"
-      }($pieces[10])
-    let $time := format-integer(if ($half) then $hour mod 12 + (12[$late], 0)[1] else $hour, "00")
-      || ":" || $pieces[4] || head(($pieces[5][.], ":00")) || $zone
-    (: "10:00-12:00" is a span of time, not a zone. :)
-    let $span := $pieces[7] eq "-" and not($pieces[5] or $pieces[6] or matches($pieces[1], "[0-9]t "))
-    let $sound := $hour lt 24 and ($late or not($half) or $hour le 12) and not($span)
-    return ($pieces[1], $time[$sound][. castable as xs:time])
+  return
+    if (count($pieces) ne 7 or string-length($pieces[2]) gt 2) then $text
+    else
+      let $hour := xs:integer($pieces[2])
+      let $half := translate($pieces[5], " .m", "")
+      let $zone := normalize-space($pieces[6])
+      let $hours := if ($half eq "p") then $hour mod 12 + 12 else if ($half) then $hour mod 12 else $hour
+      let $time := "0"[$hours lt 10] || $hours || ":" || $pieces[3] || head(($pieces[4][.], ":00"))
+        || $zone[.] ! local:zone(.)
+      (: "10:00-12:00" is a span of time, not a time with its zone. :)
+      let $span := matches($zone, "^-[0-9]{1,2}(:|$)") and not($pieces[4] or ends-with($pieces[1], "t"))
+      return (
+        $pieces[1] || " " || $pieces[7],
+        $time[$hour lt 24 and ($hour le 12 or $half ne "a") and not($span)][. castable as xs:time]
+      )
 };
 
 (:~ Reads a date. A time beside it stays in the text. :)
