@@ -39,7 +39,7 @@ def redirect(location, status=302):
 
 
 class Site(ThreadingHTTPServer):
-    """`pages` maps a path, with or without its query, to text, bytes, an Answer or a function of the Visit."""
+    """`pages` maps a path, with or without its query, to text, bytes, an Answer or a function of a Visit."""
 
     request_queue_size = 64
 
@@ -56,6 +56,10 @@ class Site(ThreadingHTTPServer):
     @property
     def paths(self):
         return [visit.path for visit in self.visits]
+
+    def at(self, host):
+        """The site's URL under another host name."""
+        return self.url.replace("127.0.0.1", host)
 
     def answer(self, visit):
         if not visit.path.endswith("/robots.txt"):

@@ -1,6 +1,16 @@
 """From a URL to bytes: HTTP, cache, politeness, browser and archives."""
 
+from xqmid.fetch.cache import cache_folder
 from xqmid.fetch.fetcher import Fetcher
-from xqmid.fetch.request import GuardError, Reply, Request, StatusError, verbatim
+from xqmid.fetch.request import GuardError, Reply, Request, RobotsError, StatusError, verbatim
 
-__all__ = ["Fetcher", "GuardError", "Reply", "Request", "StatusError", "verbatim"]
+__all__ = [
+    "Fetcher",
+    "GuardError",
+    "Reply",
+    "Request",
+    "RobotsError",
+    "StatusError",
+    "cache_folder",
+    "verbatim",
+]

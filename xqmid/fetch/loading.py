@@ -1,9 +1,21 @@
 """From whatever names a page to the page."""
 
+import re
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from xqmid import limits
+from xqmid.errors import LimitError, PageError, UsageError
 from xqmid.page import Page, parse
+
+if TYPE_CHECKING:
+    from xqmid.fetch.fetcher import Fetcher
+
+_SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_MARKUP = re.compile(r"<[A-Za-z!?/]")
+_BARE_HOST = re.compile(r"www\.|localhost[:/]|([\w-]+\.)+\w+[:/]")
 
 
 def load(
@@ -12,10 +24,66 @@ def load(
     encoding: str | None = None,
     *,
     tidier: str = "html5",
+    render: bool = False,
+    robots: bool = True,
+    fetcher: "Fetcher | None" = None,
 ) -> Page:
-    """Reads a page from a file or from bytes."""
-    if isinstance(source, bytes):
-        return parse(source, url=url, encoding=encoding, tidier=tidier)
-    path = Path(source)
-    url = url or path.absolute().as_uri()
-    return parse(path.read_bytes(), url=url, encoding=encoding, name=str(path), tidier=tidier)
+    """Reads a page from a URL, a file or bytes. Only a URL touches the network.
+
+    `url` says what the page's links are relative to, and `encoding` acts as an HTTP charset. `render` runs
+    the scripts of a page at a URL. Pass a `fetcher` to pace and cache several loads together.
+    """
+    scheme = _SCHEME.match(source) if isinstance(source, str) else None
+    if scheme and scheme[1].lower() != "file":
+        from xqmid.fetch.fetcher import Fetcher
+        from xqmid.fetch.request import Request
+
+        with nullcontext(fetcher) if fetcher else Fetcher() as used:
+            reply = used.fetch(Request(scheme.string, render=render, robots=robots))
+        return reply.page(url=url, encoding=encoding, tidier=tidier)
+    if render:
+        raise UsageError(
+            "only a page at a URL can be rendered; serve the file, as with `python -m http.server`"
+        )
+    if isinstance(source, bytes | bytearray | memoryview):
+        return parse(bytes(source), url=url, encoding=encoding, tidier=tidier)
+    if not isinstance(source, str | PathLike):
+        raise UsageError(f"a page is loaded from a URL, a path or bytes, not from {type(source).__name__}")
+    path = _path_of(scheme.string) if scheme else Path(source)
+    data = read_file(path)
+    return parse(data, url=url or path.absolute().as_uri(), encoding=encoding, name=str(path), tidier=tidier)
+
+
+def read_file(path: Path) -> bytes:
+    """The content of a saved page. Raises `PageError`, or `LimitError` if it is too large."""
+    try:
+        with path.open("rb") as file:
+            # A pipe or a device has no size to go by.
+            large = path.stat().st_size > limits.PAGE_BYTES
+            data = b"" if large else file.read(limits.PAGE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise PageError(_why_unread(path, error)) from error
+    if large or len(data) > limits.PAGE_BYTES:
+        raise LimitError(f"{path}: larger than the limit of {limits.PAGE_BYTES / 2**20:g} MiB for a page")
+    return data
+
+
+def _path_of(file_url: str) -> Path:
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    return Path(url2pathname(urlsplit(file_url).path))
+
+
+def _why_unread(path: Path, error: Exception) -> str:
+    name = str(path)
+    if _MARKUP.search(name):
+        return (
+            f"{name.strip()[:40]!r} looks like HTML, not a path or URL; pass it as bytes: load(text.encode())"
+        )
+    if isinstance(error, IsADirectoryError):
+        return f"{name}: is a folder; name the pages in it, as in {path / '*.html'}"
+    if isinstance(error, FileNotFoundError):
+        advice = f"for a URL, write https://{name}" if _BARE_HOST.match(name) else "check the path"
+        return f"{name}: no such file; {advice}"
+    return f"{name[:200]}: cannot be read: {getattr(error, 'strerror', error)}"

@@ -4,11 +4,15 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import urljoin
+from weakref import WeakKeyDictionary
 
 from xqmid.errors import FetchError
-from xqmid.page import Page, parse
+from xqmid.fetch.urls import split_credentials
+
+if TYPE_CHECKING:
+    from xqmid.page import Page
 
 Pairs = tuple[tuple[str, str], ...]
 
@@ -25,6 +29,12 @@ class GuardError(FetchError):
     """A link or redirect leads where a page may not send us. Nothing was sent there."""
 
 
+class RobotsError(FetchError):
+    """The site's robots.txt forbids the page."""
+
+    ADVICE = "pass --no-robots or give the source `robots = false`"
+
+
 @dataclass(frozen=True)
 class Request:
     """One page to fetch. `${NAME}` in the URL, form, headers or proxy is a secret from the environment.
@@ -35,11 +45,11 @@ class Request:
     url: str
     method: Literal["GET", "POST"] = "GET"
     #: The body of a POST; added to the query string of a GET.
-    form: Pairs = field(default=(), repr=False)
-    headers: Pairs = field(default=(), repr=False)
+    form: Pairs = ()
+    headers: Pairs = ()
     #: A cookie file as curl writes it. It is only read.
     cookies: Path | None = None
-    proxy: str | None = field(default=None, repr=False)
+    proxy: str | None = None
     #: Seconds for which a cached reply is used without asking the site.
     lifetime: float = 3600
     render: bool = False
@@ -49,10 +59,13 @@ class Request:
     delay: float | None = None
     #: Seconds that one attempt may take, from connecting to the last byte.
     timeout: float = 30
-    #: For a link: the user's own request, from which it was reached. Headers and secrets go to its origin alone.
-    first: "Request | None" = field(default=None, repr=False)
+    #: For a link: the user's own request that led to it. Headers and secrets go to its origin alone.
+    first: "Request | None" = None
     #: For a link: it stood in a page from a public address, so it may not lead to a private one.
     public_only: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Request {self.method} {split_credentials(self.url)[0]}>"
 
 
 @dataclass(frozen=True)
@@ -74,16 +87,22 @@ class Reply:
     private: bool = False
     etag: str | None = None
     last_modified: str | None = None
+    #: Where the cache would keep it; empty if it is there already.
+    cache_key: str = field(default="", repr=False)
 
     @cached_property
     def digest(self) -> str:
         """The SHA-256 of `content`, in hexadecimal."""
         return hashlib.sha256(self.content).hexdigest()
 
-    def page(self, *, encoding: str | None = None, tidier: str = "html5") -> Page:
-        """The content as a page. `encoding` overrides the charset that the site gave."""
+    def page(self, *, url: str | None = None, encoding: str | None = None, tidier: str = "html5") -> "Page":
+        """The content as a page. `url` and `encoding` override what the site gave."""
+        from xqmid.page import parse
+
         charset = self.charset if self.request.render else encoding or self.charset
-        return parse(self.content, url=self.url, encoding=charset, name=self.url, tidier=tidier)
+        page = parse(self.content, url=url or self.url, encoding=charset, name=self.url, tidier=tidier)
+        fetched_from[page] = replace(self, content=b"")
+        return page
 
     def follow(self, link: str, form: Pairs | None = None) -> Request:
         """The request for a link in this page or, given `form`, for posting that to the link."""
@@ -99,6 +118,10 @@ class Reply:
             first=self.request.first or self.request,
             public_only=not self.private,
         )
+
+
+#: Which pages came over the network. Their `url` cannot tell, since a saved page may have one too.
+fetched_from: "WeakKeyDictionary[Page, Reply]" = WeakKeyDictionary()
 
 
 def verbatim(text: str) -> str:
