@@ -1,0 +1,156 @@
+"""A page's keywords: its candidates in order of strength, none merely repeating a stronger one."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from xqmid.errors import UsageError
+from xqmid.meaning.keywords.candidates import Candidate, find_candidates
+from xqmid.meaning.keywords.layout import Layout, lay_out
+from xqmid.meaning.keywords.reading import Reading
+from xqmid.meaning.keywords.signals import Signals, score, signals, weights
+from xqmid.meaning.keywords.weighting import normaliser
+from xqmid.page import Page
+from xqmid.page.style import Style, computed_styles
+
+#: What is left of a candidate's strength when stronger keywords cover all its words: Fe after Santa Fe.
+_LEFT_WHEN_COVERED = 0.1
+#: An explanation leaves out a style that adds less than this to the count, and a factor this near to 1.
+_NEGLIGIBLE = 0.05
+
+
+@dataclass(frozen=True)
+class Keyword:
+    """A word or phrase that tells what a page, a site or a domain is about."""
+
+    #: As it is shown.
+    text: str
+    #: From 0 to 1: where it stands among all the candidates.
+    weight: float
+    #: How often it is shown, in any inflected form.
+    count: int = field(default=0, repr=False)
+    #: Each style that lifted it, as in `font-weight: 700`, and what that added to its count; most first.
+    styles: tuple[tuple[str, float], ...] = field(default=(), repr=False)
+    #: What else bore on its rank, in words.
+    reasons: tuple[str, ...] = field(default=(), repr=False)
+
+
+class Ranked(NamedTuple):
+    """A candidate in its turn."""
+
+    candidate: Candidate
+    signals: Signals
+    #: The logarithm of its strength, less what stronger candidates have covered.
+    score: float
+    weight: float
+
+
+def keywords(page: Page, top: int = 10, *, style: bool = True) -> list[Keyword]:
+    """The `top` keywords of what the page shows, best first; none if it shows no text.
+
+    With `style=False` all text counts as if it looked alike. Linked style sheets are fetched only for a
+    page that was loaded from a URL. Raises `AnalyserError` for Korean without the `korean` extra.
+    """
+    check_top(top)
+    reading = read(page, lay_out(check_page(page).body), style)
+    return [
+        Keyword(
+            shown(reading, each.candidate),
+            each.weight,
+            len(each.candidate.occurrences),
+            strongest_styles(style_lifts(reading, each.candidate)),
+            _reasons(each),
+        )
+        for each in islice(rank(reading), top)
+    ]
+
+
+def check_top(top: int) -> None:
+    """Raises `UsageError` unless `top` is a number of keywords."""
+    if not isinstance(top, int) or top < 0:
+        raise UsageError(f"top is how many keywords to give, 0 or more, not {top!r}")
+
+
+def check_page(page: object) -> Page:
+    """Raises `UsageError` for what is no page, such as its path."""
+    if not isinstance(page, Page):
+        raise UsageError(
+            f"keywords are found in a page, not in a {type(page).__name__}; use xqmid.load first"
+        )
+    return page
+
+
+def read(page: Page, layout: Layout, style: bool) -> Reading:
+    """The page's words, with their computed styles or all with one."""
+    if not style:
+        return Reading(page, layout, [Style()] * len(layout.places))
+    sheets = []
+    if (page.url or "").startswith("http"):
+        from xqmid.fetch.sheets import linked_sheets
+
+        sheets = linked_sheets(page)
+    return Reading(page, layout, computed_styles(page, sheets))
+
+
+def rank(reading: Reading) -> Iterator[Ranked]:
+    """Every candidate, strongest first; of equals, the one that comes first in the page."""
+    candidates = list(find_candidates(reading).values())
+    found = list(signals(reading, candidates))
+    scores = [score(each) for each in found]
+    normalised = normaliser(scores)
+    waiting = [(-each, number) for number, each in enumerate(scores)]
+    heapq.heapify(waiting)
+    covered: set[int] = set()
+    while waiting:
+        expected, number = heapq.heappop(waiting)
+        candidate = candidates[number]
+        words = {first + step for first in candidate.occurrences for step in range(len(candidate.key))}
+        # A page that lists both "Stadia" and "Stadia Pro" as its tags means both.
+        share = 0 if found[number].tag else len(words & covered) / len(words)
+        left = scores[number] + math.log(1 - share * (1 - _LEFT_WHEN_COVERED))
+        if left < -expected:
+            heapq.heappush(waiting, (-left, number))
+        else:
+            covered |= words
+            yield Ranked(candidate, found[number], left, normalised(left))
+
+
+def shown(reading: Reading, candidate: Candidate) -> str:
+    """As its tag has it, or else its commonest form, or else its shortest."""
+    for label in candidate.labels:
+        if label.tag:
+            return label.text
+    forms = Counter(reading.shown(first, len(candidate.key)) for first in candidate.occurrences)
+    return max(forms, key=lambda form: (forms[form], -len(form)))
+
+
+def style_lifts(reading: Reading, candidate: Candidate) -> Counter[str]:
+    """What each style adds to the candidate's weighted frequency."""
+    lifts: Counter[str] = Counter()
+    size = len(candidate.key)
+    for number in (first + step for first in candidate.occurrences for step in range(size)):
+        for name, value in zip(Style._fields, reading.styles[number], strict=True):
+            if (weight := reading.style_weights[name][value]) > 0:
+                written = f"{value:g}" if isinstance(value, float) else value
+                label = f"{name.replace('_', '-')}: {written}{'px' if name == 'font_size' else ''}"
+                lifts[label] += weight * reading.worths[number] / size
+    return lifts
+
+
+def strongest_styles(lifts: Counter[str]) -> tuple[tuple[str, float], ...]:
+    """The styles worth a mention, most first."""
+    return tuple((style, round(lift, 2)) for style, lift in lifts.most_common() if lift >= _NEGLIGIBLE)
+
+
+def _reasons(ranked: Ranked) -> tuple[str, ...]:
+    logs = {
+        name.replace("_", " "): signal * weight
+        for name, signal, weight in zip(Signals._fields, ranked.signals, weights(), strict=True)
+        if name != "frequency"
+    }
+    logs["part of a stronger keyword"] = ranked.score - score(ranked.signals)
+    return tuple(f"{name} ×{math.exp(log):.2f}" for name, log in logs.items() if abs(log) >= _NEGLIGIBLE)

@@ -1,0 +1,81 @@
+"""What speaks for a candidate, and the score that the fitted weights make of it."""
+
+import json
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cache
+from operator import mul
+from pathlib import Path
+from typing import NamedTuple
+
+from xqmid.meaning.keywords.candidates import Candidate
+from xqmid.meaning.keywords.layout import FURNITURE, MAIN
+from xqmid.meaning.keywords.reading import Reading
+
+#: Written by `training/keywords.py`.
+WEIGHTS = Path(__file__).with_name("weights.json")
+VERSION = 1
+
+#: The first words of the main content, which are about as early as each other.
+_OPENING = 100
+#: Words of a title past this many are not looked at.
+_LONGEST_TITLE = 50
+
+
+class Signals(NamedTuple):
+    """Each is 0 where it says nothing. The score is their weighted sum."""
+
+    #: The logarithm of the geometric mean of the plain count and equation 4. Alone, the latter lets one
+    #: word in a headline outweigh thirty in the text.
+    frequency: float
+    in_title: float
+    #: The share of its occurrences inside a sentence that are capitalised.
+    name: float
+    phrase: float
+    late_start: float
+    tag: float = 0.0
+    lone_tag: float = 0.0
+    section: float = 0.0
+    among_mentioned_links: float = 0.0
+
+
+def signals(reading: Reading, candidates: Iterable[Candidate]) -> Iterator[Signals]:
+    """The signals of each candidate in turn."""
+    titles = "\n".join({f" {' '.join(title[:_LONGEST_TITLE])} " for title in reading.titles[:10]})
+    main = [number for number, place in enumerate(reading.places) if place == MAIN]
+    for candidate in candidates:
+        first = next((each for each in candidate.occurrences if reading.places[each] == MAIN), math.inf)
+        labels = [(each.tag, each.lone_tag, each.section, each.mentioned) for each in candidate.labels]
+        yield Signals(
+            math.log(0.5 + math.sqrt(candidate.count * candidate.frequency)),
+            f" {' '.join(candidate.key)} " in titles,
+            _capitalised(reading, candidate),
+            len(candidate.key) > 1,
+            math.log(1 + bisect_left(main, first) / _OPENING),
+            *map(max, zip(*labels, strict=True)),
+        )
+
+
+def score(found: Signals) -> float:
+    """The logarithm of a candidate's strength."""
+    return float(sum(map(mul, found, weights())))
+
+
+@cache
+def weights() -> Signals:
+    """The weight of each signal."""
+    stored = json.loads(WEIGHTS.read_bytes())
+    assert stored["version"] == VERSION
+    return Signals(**stored["weights"])
+
+
+def _capitalised(reading: Reading, candidate: Candidate) -> float:
+    words, text, size = reading.words, reading.text, len(candidate.key)
+    inside = [
+        text[words[first].start].isupper() and not text[words[first + size - 1].start].islower()
+        for first in candidate.occurrences
+        if reading.joined[first - 1] and reading.places[first] != FURNITURE
+    ]
+    # One that only ever starts a sentence may or may not be a name.
+    return sum(inside) / len(inside) if inside else text[words[candidate.occurrences[0]].start].isupper() / 2

@@ -1,0 +1,45 @@
+"""Finding a page's own style sheets, and matching their selectors. A broken selector matches nothing."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element
+from turbohtml.convert import css_specificity
+
+from xqmid.page.sheets import media_applies
+
+_BRACKETED = re.compile(r"(?<!\\)(?:\[[^\]]*+\]|\(.*\))", re.DOTALL)
+_CLASS = re.compile(r"\.((?:[\w-]|\\[^0-9a-fA-F])++)(?!\\)")
+#: A rule for a pseudo-element styles no element, and one for `.no-js` ends when the page's script starts.
+_STYLES_NO_ELEMENT = re.compile(r"(?<!\\)(?:::|:(?:before|after|first-l))|(?<!\()\.no-?js(?![\w-])")
+
+
+def own_sheets(root: Element) -> Iterator[str]:
+    """The text of each `<style>` that applies on a desktop screen."""
+    for style in root.select("style"):
+        is_css = (style.attr("type") or "text/css").strip().lower() == "text/css"
+        if is_css and not style.closest("noscript, template") and media_applies(style.attr("media") or ""):
+            yield style.text
+
+
+def needed_classes(selector: str) -> list[str]:
+    """Classes that a page must have for the selector to match anything."""
+    return [name.replace("\\", "") for name in _CLASS.findall(_BRACKETED.sub(" ", selector))]
+
+
+def specificity(selector: str) -> tuple[int, int, int] | None:
+    """None if the selector is broken or styles no element."""
+    if _STYLES_NO_ELEMENT.search(selector):
+        return None
+    try:
+        return css_specificity(selector)[0]
+    except (ValueError, RecursionError):
+        return None
+
+
+def select(root: Element, selector: str) -> list[Element]:
+    """The elements below `root` that match."""
+    try:
+        return root.select(selector)
+    except (ValueError, RecursionError):
+        return []
