@@ -105,7 +105,7 @@ def _content(element: etree._Element) -> Hashable:
     if len(element) or not element.text:  # what it says is in its parts or its attributes
         return etree.tostring(element, method="c14n", exclusive=True)
     attributes = frozenset((name, text) for name, text in element.items() if name not in _INCIDENTAL)
-    return element.tag, element.text, attributes
+    return str(element.tag), element.text, attributes
 
 
 def _value(givers: list[tuple[str, etree._Element]]) -> etree._Element:

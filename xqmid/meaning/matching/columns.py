@@ -1,6 +1,7 @@
 """A field that two sides share, and how far a pair of records agrees in it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -19,6 +20,8 @@ NUMERIC = 0.8
 
 _DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?(?:[T ].*)?")
 _YEAR = re.compile(r"\(?(?:1[4-9]|20)\d\d(?:$|[-)년年]|\.0$)")
+#: Nine digits or more; or one word of capitals and digits.
+_IDENTIFIER = re.compile(r"\+?\(?(?:\d[ ()./-]{0,2}){9,20}X?|(?=.*\d)[A-Z][A-Z\d/-]{5,30}")
 _AMOUNT = re.compile(r"[^\w.-]{0,3}(-?\d{1,9}(?:,\d{3})*(?:\.\d+)?) ?[^\d\s]{0,7}")
 
 
@@ -55,9 +58,20 @@ class Column:
     def _latin(self) -> NDArray[np.bool_]:
         return np.array([is_latin(text) for text in self.texts])
 
+    def identifies(self, i: Indices, j: Indices) -> NDArray[np.bool_]:
+        """For each pair, whether they alone have the same identifier here: an ISBN, a telephone number."""
+        marks = [
+            "".join(parts) if _IDENTIFIER.fullmatch(text) else ""
+            for text, parts in zip(self.texts, self.words, strict=True)
+        ]
+        counts = Counter(marks)
+        numbers = {mark: n for n, mark in enumerate(counts) if mark and counts[mark] == 2}
+        held = np.array([numbers.get(mark, np.nan) for mark in marks])
+        return np.asarray(held[i] == held[j + self.lefts])
+
     def gap(self, i: Indices, j: Indices) -> Floats:
         """How far apart the numbers of each pair are; NaN where one is missing."""
-        return np.abs(self.numbers[i] - self.numbers[j + self.lefts])
+        return np.asarray(np.abs(self.numbers[i] - self.numbers[j + self.lefts]))
 
     def compare(self, i: Indices, j: Indices) -> tuple[Floats, Floats, Floats]:
         """For each pair: agreement and disagreement from 0 to 1, and how surprising the agreement is.

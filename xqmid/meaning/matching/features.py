@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+from rapidfuzz.distance import Hamming
 
-from xqmid.meaning.matching.keys import Key
+from xqmid.meaning.matching.key import Key, without
 from xqmid.meaning.matching.sides import Sides
 from xqmid.meaning.matching.vectors import Floats, Indices, Vectors, grams
 from xqmid.meaning.matching.words import is_number
@@ -16,6 +17,7 @@ Feature = tuple[Floats, float]
 #: The likeness of the leads' letters is cut into steps, so that its effect need not be a straight line.
 STEPS = (0, 0.15, 0.3, 0.5, 0.7, 0.9, 1)
 LETTERS_WEIGHT = 15.0
+TWINS = 2
 
 
 def features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
@@ -40,13 +42,15 @@ def _code_features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
     leads = sides.leads
     pieces = Vectors(([gram for code in key.codes for gram in grams(code, 3)] for key in leads), sides.lefts)
     coded = np.array([bool(key.codes) for key in leads])
-    within = np.zeros(len(i))
+    within, twins = np.zeros(len(i)), np.zeros(len(i))
     for n in np.flatnonzero(coded[i] | coded[j + sides.lefts]).tolist():
         one, other = leads[i[n]], leads[j[n] + sides.lefts]
         within[n] = any(c in other.solid for c in one.codes) or any(c in one.solid for c in other.codes)
+        twins[n] = _has_twin(one, other)
+    yield -twins, 3
     yield pieces.cosine(i, j), 1
     yield within, 2
-    yield pieces.filled(i, j) * (within - 1), 2
+    yield np.where(pieces.filled(i, j), within - 1, 0.0), 2
     yield 1.0 * (Vectors((key.codes for key in leads), sides.lefts).cosine(i, j) > 0), 2
     numbers = Vectors(map(_numbers, leads), sides.lefts)
     _, cover, weight = numbers.overlap(i, j)
@@ -54,6 +58,12 @@ def _code_features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
     yield np.minimum(weight / np.log1p(len(leads)), 1.5), 1
     tiers = np.array([hash(key.tiers) for key in leads])
     yield -1.0 * (tiers[i] != tiers[j + sides.lefts]), 2
+
+
+def _has_twin(one: Key, other: Key) -> bool:
+    """Whether a model number is the other key's with a character or two exchanged: a neighbouring model."""
+    ours, theirs = without(list(one.codes), list(other.codes)), without(list(other.codes), list(one.codes))
+    return any(len(a) == len(b) and Hamming.distance(a, b) <= TWINS for a in ours for b in theirs)
 
 
 def _numbers(key: Key) -> Iterator[str]:

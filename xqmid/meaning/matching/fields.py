@@ -6,7 +6,7 @@ from itertools import chain
 from math import isnan
 
 from xqmid.meaning.matching.columns import LONGEST, Row, number_in
-from xqmid.meaning.matching.keys import spellings
+from xqmid.meaning.matching.key import spellings
 from xqmid.meaning.matching.words import is_latin, words
 
 #: A field of the left side and one of the right.

@@ -14,8 +14,10 @@ from xqmid.meaning.matching.sides import Sides
 from xqmid.meaning.matching.vectors import Floats, Indices
 
 ROUNDS = 25
-#: These stand for all the pairs that are no candidates.
-RANDOM_PAIRS = 20_000
+#: The rounds end early once they move less than this share of the chances.
+SETTLED = 0.0005
+#: How many pairs of each kind stand for all the false ones.
+SAMPLE = 20_000
 #: How firmly each weight is drawn to its starting value: the precision of a normal prior.
 STIFFNESS = 0.1
 #: The log-odds of a pair with nothing in common, at the start. It is free to move.
@@ -24,32 +26,43 @@ START = -10.0
 STEPS, LONGEST_STEP = 3, 2.0
 
 
-def fitted_odds(sides: Sides, i: Indices, j: Indices, verdicts: Verdicts) -> Floats:
-    """The log-odds of each candidate pair. They never fall below what the fixed rules gave."""
-    lefts, rights, count = sides.lefts, len(sides.right), len(i)
-    drawn = np.setdiff1d(np.random.default_rng(0).integers(lefts * rights, size=RANDOM_PAIRS), i * rights + j)
+def fitted_odds(
+    sides: Sides, i: Indices, j: Indices, verdicts: Verdicts, beaten: tuple[Indices, Indices]
+) -> Floats:
+    """The log-odds of the pairs `i`, `j`, never below what the fixed rules gave. `beaten` pairs are false."""
+    lefts, rights = len(sides.left), len(sides.right)
+    false, stands_for = _false_pairs(i * rights + j, beaten[0] * rights + beaten[1], lefts * rights)
     measures, starts = zip(
-        *features(sides, np.append(i, drawn // rights), np.append(j, drawn % rights)), strict=True
+        *features(sides, np.append(i, false // rights), np.append(j, false % rights)), strict=True
     )
-    table = np.column_stack([np.ones(count + len(drawn)), *measures])
-    stands_for = np.append(
-        ~verdicts.barred, np.full(len(drawn), (lefts * rights - count) / max(len(drawn), 1))
-    )
+    table = np.column_stack([np.ones(len(i) + len(false)), *measures])
+    stands_for = np.append(~verdicts.barred, stands_for)
     weights = prior = np.array([START, *starts])
-
-    def log_odds(bonus: float) -> Floats:
-        learnt = table[:count] @ weights + bonus + CONTRADICTION * verdicts.contradicted
-        return np.where(verdicts.barred, NEVER, np.logaddexp(learnt, verdicts.log_odds))
-
-    bonus = 0.0
+    likely, bonus = np.zeros(len(i)), 0.0
     for _ in range(ROUNDS):
-        likely = chances(i, j, log_odds(bonus))
+        learnt = table[: len(i)] @ weights + bonus + CONTRADICTION * verdicts.contradicted
+        log_odds = np.where(verdicts.barred, NEVER, np.logaddexp(learnt, verdicts.log_odds))
+        before, likely = likely, chances(i, j, log_odds)
+        if np.abs(likely - before).sum() < SETTLED * likely.sum():
+            break
         # The more records are taken, the fewer are left for a single one to be mistaken for.
         bonus = np.log(lefts * rights / ((lefts - likely.sum() + 1) * (rights - likely.sum() + 1)))
-        labels = np.append(likely, np.zeros(len(drawn)))
+        labels = np.append(likely, np.zeros(len(false)))
         for _ in range(STEPS):
             weights = _newton_step(table, labels, stands_for, weights, prior)
-    return log_odds(bonus)
+    return np.asarray(log_odds)
+
+
+def _false_pairs(open_pairs: Indices, beaten: Indices, total: int) -> tuple[Indices, Floats]:
+    """Samples of the beaten pairs and of those never compared, and how many pairs each stands for.
+
+    Pairs are numbered row by row, up to `total`.
+    """
+    compared = np.append(open_pairs, beaten)
+    drawn = np.setdiff1d(np.random.default_rng(0).integers(total, size=SAMPLE), compared)
+    kept = beaten[:: len(beaten) // SAMPLE + 1]
+    shares = [len(beaten) / max(len(kept), 1), (total - len(compared)) / max(len(drawn), 1)]
+    return np.append(kept, drawn), np.repeat(shares, [len(kept), len(drawn)])
 
 
 def _newton_step(table: Floats, labels: Floats, stands_for: Floats, weights: Floats, prior: Floats) -> Floats:

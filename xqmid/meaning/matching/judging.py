@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from xqmid.meaning.matching.columns import Column
-from xqmid.meaning.matching.keys import Key, Likeness, abbreviates, compare, resemble, share_code
+from xqmid.meaning.matching.key import YEAR, Key
+from xqmid.meaning.matching.likeness import Likeness, abbreviates, compare, resemble, share_code
 from xqmid.meaning.matching.sides import Sides
+from xqmid.meaning.matching.variants import SHORT_KEY
 from xqmid.meaning.matching.vectors import Floats, Indices
 from xqmid.meaning.matching.words import is_latin
 
 # Log-odds that a pair is one thing. They are set by hand, for what they imply together: a contradiction
 # outweighs one equal key field but not two, and NEAR needs a second key field or two other fields.
-NEVER = -40.0
+NEVER = -np.inf
 BY_LIKENESS = np.array([NEVER, NEVER, -4.0, 6.0, 8.0])
 SHARED_CODE = 4.0
 KEY_FIELD_AGREES = 6.0
@@ -22,6 +23,8 @@ FIELD_AGREES = 2.5
 ALL_FIELDS_DIFFER = -2.0
 CONTRADICTION = -10.0
 
+#: Two numbers support a pair when their closeness is this surprising: about one in five.
+CLOSE = 1.5
 #: Sites date one film a year or two apart; a remake is further off.
 YEARS_APART = 2.5
 #: A field that contradicts more than this share of the pairs with equal keys tells nothing.
@@ -47,12 +50,14 @@ class Verdicts:
 def judge(sides: Sides, i: Indices, j: Indices) -> Verdicts:
     """Judges the pairs of left records `i` and right records `j`."""
     pairs = list(zip(i.tolist(), (j + sides.lefts).tolist(), strict=True))
-    leads = sides.leads
-    likeness = np.array([compare(leads[a], leads[b]) for a, b in pairs], np.int64)
+    likeness = np.array([compare(sides.leads[a], sides.leads[b]) for a, b in pairs], np.int64)
     log_odds, barred = BY_LIKENESS[likeness], likeness == Likeness.CLASH
-    for n in np.flatnonzero(likeness == Likeness.UNKNOWN).tolist():
-        one, other = leads[pairs[n][0]], leads[pairs[n][1]]
-        if one.codes and other.codes and share_code(one, other):
+    identified = np.zeros(len(i), np.bool_)
+    for column in sides.columns:
+        identified |= column.identifies(i, j)
+    for n in np.flatnonzero(~barred & (likeness < Likeness.SLIP)).tolist():
+        one, other = (sides.leads[at] for at in pairs[n])
+        if share_code(one, other) or (identified[n] and resemble(one, other)):
             log_odds[n] = SHARED_CODE
     for keys, column in zip(sides.further, sides.key_columns, strict=True):
         for n in np.flatnonzero(~barred).tolist():
@@ -60,9 +65,12 @@ def judge(sides: Sides, i: Indices, j: Indices) -> Verdicts:
             if found is not None:
                 log_odds[n] += KEY_FIELD_AGREES if found >= Likeness.NEAR else NEVER
                 barred[n] = found == Likeness.CLASH
-    agreement, contradicted = _weigh_fields(sides, i, j, equal=(likeness == Likeness.SAME) & ~barred)
-    log_odds += (log_odds > NEVER / 2) * np.where(contradicted, CONTRADICTION, agreement)
-    return Verdicts(log_odds, barred, contradicted)
+    agreement, supported, contradicted = _weigh_fields(sides, i, j, (likeness == Likeness.SAME) & ~barred)
+    # In a short name every word counts, so its letters alone cannot make "Batman" "Batman Returns".
+    short = np.array([len(key.core) < SHORT_KEY and not key.codes for key in sides.leads])
+    barred |= (likeness == Likeness.UNKNOWN) & (short[i] | short[j + sides.lefts]) & ~supported
+    log_odds += np.where(contradicted, CONTRADICTION, agreement)
+    return Verdicts(np.where(barred, NEVER, log_odds), barred, contradicted)
 
 
 def _compare_further(one: Key, other: Key, numeric: bool) -> Likeness | None:
@@ -73,7 +81,8 @@ def _compare_further(one: Key, other: Key, numeric: bool) -> Likeness | None:
         return Likeness.SAME
     if numeric:  # a year is the same as a date in it, and "95" as "95 min"
         short, long = sorted((one.words, other.words), key=len)
-        return Likeness.SAME if long[: len(short)] == short else Likeness.CLASH
+        within = long[: len(short)] == short or (long[-1:] == short and YEAR.fullmatch(short[0]))
+        return Likeness.SAME if within else Likeness.CLASH
     if is_latin(one.solid) != is_latin(other.solid):
         return None
     if not resemble(one, other):
@@ -83,14 +92,18 @@ def _compare_further(one: Key, other: Key, numeric: bool) -> Likeness | None:
 
 def _weigh_fields(
     sides: Sides, i: Indices, j: Indices, equal: NDArray[np.bool_]
-) -> tuple[Floats, NDArray[np.bool_]]:
-    """What the fields outside the key add for each pair, and whether one of them contradicts it."""
+) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
+    """For each pair: what the other fields add, whether any supports it, and whether any contradicts it."""
     agreement, contradicted = np.zeros(len(i)), np.zeros(len(i), np.bool_)
+    supported = np.zeros(len(i), np.bool_)
+    for column in sides.key_columns:
+        supported |= column.compare(i, j)[0] > 0
     for column in sides.columns:
-        agrees, differs, _ = column.compare(i, j)
+        agrees, differs, surprise = column.compare(i, j)
+        supported |= (agrees > 0) | (surprise > CLOSE)
         agreement += FIELD_AGREES * agrees + ALL_FIELDS_DIFFER * differs / len(sides.columns)
         against = column.gap(i, j) > YEARS_APART if column.years else differs == 1
         known = equal.sum() >= ENOUGH_PAIRS
         if (known or _DATING.search(column.name)) if column.years else _TELLING.search(column.name):
             contradicted |= against & (not known or against[equal].mean() <= UNRELIABLE)
-    return agreement, contradicted
+    return agreement, supported, contradicted

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from xqmid.errors import UsageError
 from xqmid.meaning.matching.fitting import fitted_odds
-from xqmid.meaning.matching.judging import judge
+from xqmid.meaning.matching.judging import NEVER, judge
 from xqmid.meaning.matching.odds import chances
 from xqmid.meaning.matching.sides import Sides
 from xqmid.meaning.matching.words import text_of
@@ -16,6 +19,13 @@ Places = dict[tuple[tuple[str, str], ...], list[int]]
 
 #: With fewer records than this on a side there is nothing to learn from, and the fixed rules decide alone.
 ENOUGH_RECORDS = 25
+#: Pairs with differently worded keys count only if they are this many, and this share of all pairs. Between
+#: sides that otherwise spell their keys alike, a few similar ones are more likely sequels or siblings.
+HABIT_PAIRS, HABIT_SHARE = 6, 0.02
+#: Leads whose letters have a lower cosine than this are unrelated, as a title and its translation are.
+UNRELATED = 0.15
+#: The chance that such a pair must have, going by its other fields.
+SURE = 0.9
 #: Over a half, so that no record is in two pairs.
 LIKELY = 0.55
 
@@ -45,10 +55,24 @@ def _pairs(sides: Sides) -> Iterable[tuple[int, int]]:
     i, j = sides.candidates()
     if not len(i):
         return []
-    verdicts = judge(sides, i, j)
     enough = min(len(sides.left), len(sides.right)) >= ENOUGH_RECORDS
-    taken = chances(i, j, fitted_odds(sides, i, j, verdicts) if enough else verdicts.log_odds) > LIKELY
+    beaten = sides.outclassed(i, j) & enough
+    runners_up, i, j = (i[beaten], j[beaten]), i[~beaten], j[~beaten]
+    verdicts = judge(sides, i, j)
+    taken = chances(i, j, verdicts.log_odds) > LIKELY
+    if enough:
+        chance = chances(i, j, fitted_odds(sides, i, j, verdicts, runners_up))
+        loose = verdicts.log_odds == NEVER
+        unrelated = loose & (sides.letters.cosine(i, j) < UNRELATED)
+        learnt = chance > LIKELY
+        learnt &= ~unrelated | ((chance > SURE) & _is_habit(unrelated & learnt, learnt))
+        if _is_habit(loose & learnt, learnt):
+            taken = learnt
     return zip(i[taken].tolist(), j[taken].tolist(), strict=True)
+
+
+def _is_habit(some: NDArray[np.bool_], pairs: NDArray[np.bool_]) -> bool:
+    return bool(some.sum() >= max(HABIT_PAIRS, HABIT_SHARE * pairs.sum()))
 
 
 def _places(records: Iterable[Record], side: str) -> Places:

@@ -4,16 +4,19 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xqmid.meaning.matching.columns import Column, Row, names_in, number_in
 from xqmid.meaning.matching.fields import agreeing_fields, evident_pairs
-from xqmid.meaning.matching.keys import LONGEST, Key
+from xqmid.meaning.matching.key import LONGEST, Key
 from xqmid.meaning.matching.vectors import Indices, Vectors, grams
 
 #: How many of its nearest records each record is compared with: by its key, and by all its fields.
 BY_KEY, BY_RECORD = 5, 3
 #: Each pair among a key's first words is a token, so that common words in any order are still found.
 PAIRED_WORDS = 5
+#: In the cosine of two leads' letters.
+FAR_CLOSER = 0.35
 #: Fields that name a thing, and so lead a key wherever they stand in it.
 _NAMING = ("title", "name")
 
@@ -41,6 +44,14 @@ class Sides:
         )
         keyed = self.letters.filled(i, j)
         return np.divmod(np.unique(i[keyed] * len(self.right) + j[keyed]), len(self.right))
+
+    def outclassed(self, i: Indices, j: Indices) -> NDArray[np.bool_]:
+        """For each pair, whether both of its records have a far closer lead in some other pair."""
+        closeness = self.letters.cosine(i, j)
+        ours, theirs = np.zeros(len(self.left)), np.zeros(len(self.right))
+        np.maximum.at(ours, i, closeness)
+        np.maximum.at(theirs, j, closeness)
+        return np.minimum(ours[i], theirs[j]) > closeness + FAR_CLOSER
 
     def _column(self, ours: str, theirs: str) -> Column:
         return Column(

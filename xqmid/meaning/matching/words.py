@@ -75,8 +75,10 @@ def numbered(spelling: list[str]) -> list[str]:
     for word in spelling:
         if word.isdigit():
             found.append(word.lstrip("0") or "0")
+        elif word in _ROMAN_NUMBERS and found and found[-1] in COUNTERS:
+            found.append(_ROMAN_NUMBERS[word])
         else:
-            found.append((_ROMAN_NUMBERS if found and found[-1] in COUNTERS else _NUMBERS).get(word, word))
+            found.append(_NUMBERS.get(word, word))
     return found
 
 

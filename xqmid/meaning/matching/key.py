@@ -1,0 +1,85 @@
+"""A key value, in the forms in which it is compared."""
+
+import re
+from itertools import pairwise
+
+from xqmid.meaning.matching.words import COUNTERS, is_latin, is_number, numbered, spelt
+
+#: A key is compared on this many characters, beyond which only equality counts.
+LONGEST = 400
+FILLERS = frozenset({"the", "a", "an", "and"})
+#: Words that set a product, or a person, apart from its namesakes.
+TIERS = frozenset({"pro", "max", "plus", "mini", "ultra", "lite", "xl", "jr", "sr", "+", "++", "#"})
+YEAR = re.compile(r"(?:18|19|20)\d\d")
+
+_ASIDE = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]")
+_MEASURE = re.compile(r"\d{1,4}[a-z]{1,4}|\d{1,3}|\d+x\d+|" + YEAR.pattern)
+_NOT_CODE = re.compile(r"[^a-z0-9+ ]")
+_DIGIT = re.compile(r"\d")
+
+
+class Key:
+    """One value of a key field."""
+
+    __slots__ = ("codes", "core", "solid", "text", "words")
+
+    def __init__(self, text: str) -> None:
+        spelling = spelt(text)
+        self.text = text
+        self.words = numbered(spelling)
+        #: The words that matter: no articles, though "Plan A" keeps its last word.
+        self.core = _core(self.words)
+        #: Without any spacing, save between two numbers: "1 12" is not "11 2".
+        self.solid = "".join(
+            f" {word}" if is_number(word) and is_number(before) else word
+            for before, word in pairwise(["_", *spelling])
+        )
+        #: Its model numbers, such as "PS-LX350H", less their punctuation. "64GB" is none.
+        self.codes = _codes(text)
+
+    @property
+    def tiers(self) -> frozenset[str]:
+        return TIERS.intersection(self.words)
+
+    def less_codes(self, codes: set[str]) -> "Key":
+        return Key(" ".join(chunk for chunk in self.text.split() if codes.isdisjoint(_codes(chunk))))
+
+
+def split_aside(text: str) -> tuple[str, str]:
+    """The text before a closing pair of brackets, and the text in them, which may be empty."""
+    found = _ASIDE.fullmatch(text) if text.endswith((")", "]")) and len(text) <= LONGEST else None
+    return (found[1], found[2]) if found else (text, "")
+
+
+def spellings(text: str) -> tuple[str, ...]:
+    """Both names of a text such as "기생충 (Parasite)"; otherwise the text alone."""
+    main, aside = split_aside(text)
+    translated = is_latin(main) != is_latin(aside) and any(map(str.isalpha, aside))
+    return (main, aside) if translated else (text,)
+
+
+def without(ours: list[str], theirs: list[str]) -> list[str]:
+    """Our words, less one for each of theirs."""
+    left = list(ours)
+    for word in theirs:
+        if word in left:
+            left.remove(word)
+    return left
+
+
+def _core(words: list[str]) -> list[str]:
+    if FILLERS.isdisjoint(words) and COUNTERS.isdisjoint(words):
+        return words
+    kept = [
+        word
+        for word, after in pairwise([*words, ""])
+        if not (word in COUNTERS and after.isdigit()) and (word not in FILLERS or (word, after) == ("a", ""))
+    ]
+    return kept or words
+
+
+def _codes(text: str) -> tuple[str, ...]:
+    if not _DIGIT.search(text):
+        return ()
+    chunks = _NOT_CODE.sub("", text[:LONGEST].lower()).split()
+    return tuple(c for c in chunks if len(c) > 2 and _DIGIT.search(c) and not _MEASURE.fullmatch(c))
