@@ -94,7 +94,6 @@ def _expected(each: Field) -> Slot:
     return Slot(
         type=each.type.name,
         repeated=each.repeated,
-        worded=bool(each.parts),
         attributes={name: "" for name, present in attributes.items() if present},
         parts={part.name: _expected(part) for part in each.parts},
     )
@@ -104,8 +103,8 @@ def _observe(slot: Slot, element: etree._Element) -> None:
     for name in element.attrib:
         if name not in slot.attributes and not name.startswith(_XSI):
             slot.attributes[name] = ""
+    slot.worded = slot.worded or _has_words(element)
     if len(element):
-        slot.worded = slot.worded or _has_words(element)
         _observe_parts(slot, element.iterchildren("*"))
 
 
@@ -123,7 +122,8 @@ def _observe_parts(whole: Slot, elements: Iterable[etree._Element]) -> None:
 def _name_keys(whole: Slot, taken: set[str]) -> None:
     for name, slot in whole.parts.items():
         if slot.parts:
-            slot.attributes.pop("text", None)
+            if not slot.worded:
+                slot.attributes.pop("text", None)
             _name_keys(slot, {*slot.parts, slot.text_key})
         _name_attributes(slot, name, taken)
 
@@ -152,17 +152,15 @@ def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
             values[name] = value
         for attribute, key in slot.attributes.items():
             given = element.get(attribute)
-            if attribute == "text" and value is not None and (value == given or not isinstance(value, str)):
+            if attribute == "text" and (value == given or isinstance(value, int | Decimal | date)):
                 given = None
-            if slot.repeated and (given is not None or key in values):
-                listed = (
-                    values.setdefault(key, [None] * (len(values[name]) - 1))
-                    if key not in values
-                    else values[key]
-                )
-                listed.append(given)
+            if not slot.repeated:
+                if given is not None:
+                    values[key] = given
+            elif key in values:
+                values[key].append(given)
             elif given is not None:
-                values[key] = given
+                values[key] = [None] * (len(values[name]) - 1) + [given]
     return values
 
 
@@ -170,12 +168,8 @@ def _value(slot: Slot, element: etree._Element) -> object:
     if element.get(_NIL) in ("true", "1"):
         return None
     if slot.parts:
-        text = element.get("text")
+        text = "".join(element.itertext()) if slot.worded else element.get("text")
         parts = _fields(slot, element.iterchildren("*"))
-        if _has_words(element):
-            if text is not None:
-                parts["@@text"] = text
-            text = "".join(element.itertext())
         return parts if text is None else {slot.text_key: text} | parts
     text = "".join(element.itertext()) if len(element) else element.text or ""
     if slot.type:

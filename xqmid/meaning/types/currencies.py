@@ -4,11 +4,10 @@ import re
 from functools import lru_cache
 
 from xqmid.meaning.types import locales
+from xqmid.meaning.types.vocabulary import words
 
 #: Signs that are also words, names or units.
-WORD_LIKE = frozenset(
-    "ALL AMD BAM BOB CUP GEL MAD MOP PEN PHP SOS TOP TRY CAD COP RON R K L P Q S N Ft RM".split()
-)
+WORD_LIKE = words("ALL AMD BAM BOB CUP GEL MAD MOP PEN PHP SOS TOP TRY CAD COP RON R K L P Q S N Ft RM")
 
 #: Signs that pages use beside those of the locale data, which knows each only in its own language if at all.
 _SIGNS = {
@@ -16,7 +15,7 @@ _SIGNS = {
     for code, signs in {
         "USD": "US$ U$S $US 달러 ドル 美元",
         "EUR": "€ euro euros Euro Euros EURO eur 유로 ユーロ 欧元 евро",
-        "GBP": "£",
+        "GBP": "£ £GB",
         "KRW": "₩ ￦ 원 won",
         "JPY": "円 엔 yen 日元",
         "CNY": "RMB 위안 yuan",
@@ -33,6 +32,11 @@ _SIGNS = {
         "AUD": "AU$ $AU",
         "CAD": "C$ CDN$ Can$ $CA",
         "SGD": "S$ SG$",
+        "ARS": "AR$",
+        "CLP": "CL$",
+        "COP": "COL$",
+        "DOP": "RD$",
+        "MXN": "Mex$",
         "MYR": "RM",
         "IDR": "Rp Rp.",
         "THB": "฿ บาท",

@@ -7,18 +7,11 @@ from dataclasses import dataclass
 
 from xqmid.meaning.types import locales, vocabulary
 from xqmid.meaning.types.column import Column
-from xqmid.meaning.types.layouts import (
-    ENGLISH_WORDS,
-    OPEN_ORDERS,
-    PLAIN_ORDERS,
-    Layout,
-    could_be_date,
-    layout,
-)
+from xqmid.meaning.types.layouts import OPEN_ORDERS, PLAIN_ORDERS, Layout, could_be_date, idle_words, layout
 from xqmid.pattern import ValueType
 
 #: Tried in turn when neither English nor the page's language has the words.
-_COMMON_LANGUAGES = "de fr es pt it nl ru pl tr sv da cs id uk vi".split()
+_COMMON_LANGUAGES = ("de", "fr", "es", "pt", "it", "nl", "ru", "pl", "tr", "sv", "da", "cs", "id", "uk", "vi")
 _BY_SCRIPT = {
     "ko": re.compile("[가-힣]"),
     "ja": re.compile("[\u4e00-\u9fff]"),
@@ -34,7 +27,7 @@ _LAST_SHORT_YEAR = 39
 _YEARS = range(1500, 2200)
 
 _TWO_NUMBERS = re.compile("[01]{4}[^01]+[01]|[01][^01]+[01]{2}")
-_LEAD = re.compile(r"(?:[^\W\d_]+ ?:? ){1,3}")
+_LEAD = re.compile(r"(?:[^\W\d_]+(?: ?:? |[:：] ?)){1,3}")
 
 
 @dataclass(frozen=True)
@@ -118,14 +111,14 @@ def _leads(shapes: list[str], column: Column) -> Iterator[str]:
     lead = _LEAD.match(shapes[0])
     if lead is None or column.hints_at(vocabulary.NAMES):
         return
-    for space in re.finditer(" ", lead[0]):
-        words = lead[0][: space.end()]
+    for gap in re.finditer("[ :：]+", lead[0]):
+        words = lead[0][: gap.end()]
         if column.is_most(sum(column.counts[shape] for shape in shapes if shape.startswith(words))):
             yield words
 
 
 def _settle(dates: list[tuple[list[int], Layout]], column: Column) -> tuple[str, list[Layout]]:
-    """The order for those dates that do not show theirs, such as d/m/yyyy, and a layout for each that fits."""
+    """The order for those dates that do not show theirs, such as d/m/yyyy; and each fitting layout."""
     fitting = [
         each
         for parts, each in dates
@@ -185,8 +178,7 @@ def _vocabulary(layouts: set[Layout], found: str, declared: str) -> dict[str, st
     if not language or not (found or named):
         return {}
     months = locales.month_names(language) if named else ()
-    seen = {word for each in layouts for word in each.foreign}.difference(*months)
     return {
-        "months": ", ".join(" ".join(names) for names in months) if any(months) else "",
-        "words": " ".join(sorted((seen | locales.date_words(language)) - ENGLISH_WORDS)),
+        "months": " | ".join(" ".join(names) for names in months) if any(months) else "",
+        "words": " ".join(sorted(idle_words(language))),
     }

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from xqmid.meaning.types import locales
 from xqmid.meaning.types.locales import ENGLISH_MONTHS
+from xqmid.meaning.types.vocabulary import words
 
-ENGLISH_WORDS = frozenset(
+_ENGLISH_WORDS = words(
     "mon monday tue tues tuesday wed wednesday thu thur thurs thursday fri friday sat saturday sun sunday "
-    "st nd rd th of the at t".split()
+    "st nd rd th of the at t"
 )
 #: Kinds of parts that show their order by themselves.
 PLAIN_ORDERS = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy"}
@@ -17,7 +18,22 @@ PLAIN_ORDERS = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy"}
 OPEN_ORDERS = {"nnY": ("dmy", "mdy"), "nnn": ("dmy", "mdy", "ymd"), "nMn": ("dmy", "ymd"), "Mnn": ("mdy",)}
 
 #: Ordinal endings and words before a time, which the locale data lacks.
-_JOINING_WORDS = frozenset("er º ° um uhr à a às las la alle ore om kl klo в о o г года del den le".split())
+_JOINING_WORDS = {
+    "de": "um uhr den",
+    "fr": "er à le",
+    "es": "º ° a las la el del",
+    "pt": "º ° às",
+    "it": "º ° alle ore",
+    "nl": "om uur",
+    "ru": "в года",
+    "uk": "о року",
+    "pl": "o r",
+    "sv": "kl den",
+    "da": "kl den",
+    "nb": "kl",
+    "no": "kl",
+    "fi": "klo",
+}
 _COLON_TIMES = [
     (re.compile("([0-9])(h|시 ?|[時时])([0-9]{2})[분分]?"), r"\1:\3"),
     (re.compile(r" ([0-9]{1,2})\.([0-9]{2}) ?(uhr|[ap]m)"), r" \1:\2 \3"),
@@ -25,10 +41,10 @@ _COLON_TIMES = [
     (re.compile("(오전|午前|上午|오후|午後|下午) ?([0-9:]+)"), r" \2pm"),
 ]
 _CLOCK = re.compile(
-    r"(?<![0-9])[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}[.0-9]*)?( ?[ap]\.?m\.?)?"
+    r"(?<![0-9])[0-9]{1,2}:[0-9]{2}(?P<seconds>:[0-9]{2}[.0-9]{0,10})?( ?[ap]\.?m\.?)?"
     r" ?(?P<zone>(utc|gmt)?[+-][0-9:]+|z|utc|gmt|[ecmp][sd]t|ces?t|[jkbi]st|[ecmp]t|)(?![^ ,)])"
 )
-_SPAN = re.compile("-[0-9]{1,2}(:|$)")
+_SPAN = re.compile("-(?!.*[0-9]{3})")
 _TOKEN = re.compile("[0-9]+|[^0-9 .,/–()|·@、،-]+")
 _NUMBER = re.compile("[0-9]+")
 #: A date in any language, once its time is cut out: a few words, then the parts close together.
@@ -38,7 +54,7 @@ _DATE_LIKE = re.compile(
     r"|[01]{1,2}([^0-9]{1,9}[01]{1,2})?[^0-9]{1,22}([01]{4}|[01]{2})"
     r")[^0-9$€£%]{0,16}"
 )
-_LETTERS = re.compile(r"[^\W\d]{2}")
+_LETTERS = re.compile("[^ -@]{2}")
 
 
 @dataclass(frozen=True)
@@ -52,8 +68,6 @@ class Layout:
     timed: bool
     #: How many runs of digits, those of a time, stand before the date's.
     skipped: int
-    #: Its words that English does not have.
-    foreign: frozenset[str]
 
     def parts(self, text: str) -> list[int]:
         """The three parts of a text of this shape, in its order, with 1 for a month's name."""
@@ -96,8 +110,7 @@ def layout(shape: str, language: str) -> Layout | None:
         return None
     between = next((mark for mark in "./-" if mark.join(parts) in text.replace(" ", "")), " ")
     skipped = len(_NUMBER.findall(shape)) - len(_NUMBER.findall(text)) if time_first else 0
-    foreign = {token for token in tokens if not _NUMBER.match(token)} - ENGLISH_MONTHS - ENGLISH_WORDS
-    return Layout(kinds, between, timed, skipped, frozenset(foreign))
+    return Layout(kinds, between, timed, skipped)
 
 
 def _kind(part: str) -> str:
@@ -108,9 +121,15 @@ def _kind(part: str) -> str:
 def _known_words(language: str) -> tuple[frozenset[str], frozenset[str]]:
     """The month names, and the other words, that a date may hold in the language or in English."""
     if not language:
-        return ENGLISH_MONTHS, ENGLISH_WORDS
+        return ENGLISH_MONTHS, _ENGLISH_WORDS
     months = ENGLISH_MONTHS.union(*locales.month_names(language))
-    return months, ENGLISH_WORDS | _JOINING_WORDS | locales.date_words(language)
+    joining = _JOINING_WORDS.get(language[:2], "").split()
+    return months, _ENGLISH_WORDS.union(joining, locales.date_words(language))
+
+
+def idle_words(language: str) -> frozenset[str]:
+    """The words, besides the English ones, that may stand in a date of the language and add nothing to it."""
+    return _known_words(language)[1] - _ENGLISH_WORDS
 
 
 @lru_cache(maxsize=4096)

@@ -5,12 +5,15 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from xqmid.meaning.types.vocabulary import words
+
 if TYPE_CHECKING:
     from babel import Locale
+    from babel.localedata import LocaleDataDict
 
-ENGLISH_MONTHS = frozenset(
-    "jan january feb february mar march apr april may jun june jul july aug august sep sept september "
-    "oct october nov november dec december".split()
+ENGLISH_MONTHS = words(
+    "jan january feb february mar march apr april may jun june jul july aug august sep sept september oct "
+    "october nov november dec december"
 )
 _PLAIN_ENGLISH = ("en", "en-us")
 _LANGUAGE_TAG = re.compile("([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2})?(-.*)?")
@@ -70,12 +73,9 @@ def month_names(language: str) -> tuple[tuple[str, ...], ...]:
     locale = _locale(language)
     if locale is None:
         return ((),) * 12
-    names: list[set[str]] = [set() for _ in range(12)]
-    for context in ("format", "stand-alone"):
-        for width in ("wide", "abbreviated"):
-            for number, name in locale.months[context][width].items():
-                if not any(map(str.isdigit, name)):
-                    names[number - 1].update(_WORD.findall(name.lower()))
+    spelt = [_names(locale.months, number) for number in range(1, 13)]
+    worded = [" ".join(name for name in each if not any(map(str.isdigit, name))) for each in spelt]
+    names = [set(_WORD.findall(each.lower())) for each in worded]
     # Sites cut names to three letters whatever the standard says; but Finnish "marraskuu" is not "mar".
     names = [each | ({name[:3] for name in each} - ENGLISH_MONTHS) for each in names]
     counts = Counter(name for each in names for name in each)
@@ -88,13 +88,24 @@ def date_words(language: str) -> frozenset[str]:
     locale = _locale(language)
     if locale is None:
         return frozenset()
-    texts = [
-        name for width in ("wide", "abbreviated", "short") for name in locale.days["format"][width].values()
-    ]
+    texts = _names(locale.days)
+    # Chinese and Japanese set the weekday hard against the character for "day".
+    texts += [f"日{name}" for name in texts if locale.language in ("ja", "zh") and len(name) > 1]
+    texts += [name for name in _names(locale.months) if any(map(str.isdigit, name))]
     patterns = [*locale.date_formats.values(), *locale.datetime_formats.values()]
     texts += [_PATTERN_FIELD.sub(r" \1 ", getattr(each, "pattern", each)) for each in patterns]
-    texts += [name for name in locale.months["format"]["wide"].values() if any(map(str.isdigit, name))]
     return frozenset(word for text in texts for word in _WORD.findall(text.lower()))
+
+
+def _names(table: "LocaleDataDict", number: int | None = None) -> list[str]:
+    """The long and short names of the days or months in `table`, or of the one with that number."""
+    return [
+        name
+        for context in ("format", "stand-alone")
+        for width in ("wide", "abbreviated", "short")
+        for key, name in table[context].get(width, {}).items()
+        if number in (None, key)
+    ]
 
 
 def writes_year_first(language: str) -> bool | None:
@@ -130,8 +141,8 @@ def currency_signs() -> dict[str, str]:
     from babel import Locale
 
     english = Locale("en")
-    signs = {"".join(sign.split()): code for code, sign in english.currency_symbols.items()}
-    return signs | {code: code for code in english.currencies}
+    signs = {"".join(sign.split()): str(code) for code, sign in english.currency_symbols.items()}
+    return signs | {str(code): str(code) for code in english.currencies}
 
 
 def minor_digits(code: str) -> int:

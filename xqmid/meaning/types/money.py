@@ -23,7 +23,8 @@ _PRICE = re.compile(
 _LEAD = re.compile(r"[^\W\d_][^#\d+−–(-]*( [-+−–])?|[-+−–]?|[~≈] ?")
 _TRAIL = re.compile(r"([ /*+~～(]|[^\x00-\u2e7f])[^#\d]*|")
 _LATIN = re.compile("[A-Za-zÀ-ɏЀ-ӿ]{2}")
-_ANY_SIGN = re.compile("[$¢-¥₠-₿]")
+#: Words that could change the currency or the sign: another sign or code, a prefix as in AR$, a final minus.
+_UNSAFE_FORM = re.compile(r"[$¢-¥₠-₿]|\b[A-Z]{3}\b(?<!VAT)(?<!TTC)|\b[A-Z]{1,2} ?#|[A-Za-z]#|[^/][-−–]$")
 
 
 @dataclass(frozen=True)
@@ -83,15 +84,14 @@ def _read(shape: str, language: str) -> _Price | None:
             sign, trail = (before[start:] + after[:end]).replace(" ", ""), after[end:]
             if not sign or after[:end].endswith(" ") or (code := currency(sign, language)) is None:
                 continue
+            form = f"{lead.rstrip('-+−–')}#{trail}"
             if (
                 not _TRAIL.fullmatch(trail)
                 or numerals.is_scaled(trail, language)
-                or _ANY_SIGN.search(lead + trail)
+                or _UNSAFE_FORM.search(form)
             ):
                 return None
-            return _Price(
-                f"{lead.rstrip('-+−–')}#{trail}", sign, code, digits, bool(cents), start < len(before)
-            )
+            return _Price(form, sign, code, digits, bool(cents), start < len(before))
     return None
 
 
@@ -109,10 +109,9 @@ def _forms(found: list[tuple[_Price, int]], column: Column) -> list[str]:
         seen[price.form] += count
     forms = {"#"}
     for form, count in seen.items():
-        words = form.lower().replace("#", " ").split()
-        if len(words) <= _MOST_WORDS and (
-            column.is_most(count) or vocabulary.BESIDE_PRICES.issuperset(words)
-        ):
+        words = form.lower().replace("#", " ").replace(":", " ").split()
+        plain = "_".join(words) in vocabulary.BESIDE_PRICES
+        if plain or (len(words) <= _MOST_WORDS and column.is_most(count)):
             forms.add(form)
     return sorted(forms)
 

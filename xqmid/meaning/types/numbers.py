@@ -14,12 +14,13 @@ from xqmid.pattern import ValueType
 _MOST_MISFITS = 0.25
 #: Stand-ins for a number are few ("Free", "Sold out"); more different words than this are names.
 _MOST_WORDINGS = 4
-#: Ungrouped numbers that all have one length from this on are codes, as are any that all reach `_CODE_DIGITS`.
+#: Ungrouped numbers are codes if all have the same length and it is at least this,
 _EVEN_CODE_DIGITS = 8
+#: or if each is at least this long.
 _CODE_DIGITS = 10
 
 _NUMBER = re.compile(rf"((?:[^0-9]*?[ (:：]|[^\x00-\u2e7f]+)??)[-+−–]?(\.?{numerals.DIGITS})([^0-9]*)")
-_UNIT = re.compile(r" ?(%|°[CF]?)| [^\W\d_][^\s\d()]*|[\u3040-\u9fff가-힣]{1,4}")
+_UNIT = re.compile(r" ?(%|°[CF]?)| [^\W\d_][^\s\d!-\-:-@€]*|[\u3040-\u9fff가-힣]{1,4}")
 _COUNT_PHRASE = re.compile(r"( [^\W\d_]+){1,3}")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff가-힣]")
 _VERSION_LIKE = re.compile(r"\.[0-9]+0$")
@@ -27,7 +28,8 @@ _VERSION_LIKE = re.compile(r"\.[0-9]+0$")
 
 def infer_number(column: Column) -> ValueType | None:
     """The integer or decimal type of the column, if it has one."""
-    if column.wordings > _MOST_WORDINGS or column.hints_at(vocabulary.CODES):
+    coded = column.hints_at(vocabulary.CODES) and not column.hints_at(vocabulary.QUANTITIES)
+    if coded or column.wordings > _MOST_WORDINGS:
         return None
     found = [(match, count) for shape, count in column.counts.items() if (match := _NUMBER.fullmatch(shape))]
     seen: Counter[str] = Counter()
@@ -96,7 +98,9 @@ def _is_unit(form: str, column: Column) -> bool:
         return False
     if not after or (_COUNT_PHRASE.fullmatch(after) and after.split()[-1].lower() in vocabulary.COUNTS):
         return True
-    return _UNIT.fullmatch(after) is not None and not (after.istitle() and after.isascii())
+    # "5 Broadway" is a name; but German gives every noun a capital.
+    named = after.istitle() and column.language[:2] != "de"
+    return _UNIT.fullmatch(after) is not None and not named
 
 
 def _is_inflection(form: str, main: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from xqmid.meaning.types import locales
+from xqmid.meaning.types.vocabulary import words
 
 #: A grouping mark and a decimal mark.
 Marks = tuple[str, str]
@@ -25,9 +26,10 @@ _NUMERALS = {
     for group, mark in _ALL_MARKS
 }
 #: Words that scale the number before them, in the languages most often met on pages that declare none.
-_MULTIPLIERS = frozenset(
-    "k m b t g mm mn bn tn mil mill mio mia mrd md mds mln mld tsd tys tis cr l lac lacs lakh lakhs crore crores "
-    "hundred thousand thousands dozen grand mille mila tausend rb ribu jt juta bin w тыс млн млрд к".split()
+_MULTIPLIERS = words(
+    "k m b t g mm mn bn tn mil mill mio mia mrd md mds mln mld tsd tys tis cr l lac lacs lakh lakhs crore "
+    "crores hundred thousand thousands dozen grand mille mila tausend rb ribu jt juta bin w тыс млн млрд "
+    "к"
 )
 _MULTIPLIER_STEM = re.compile("[mb]il+[ijhlóo][oaõõóni]|trillion|тысяч|милли|[십백천만억조十百千万萬亿億兆]")
 _FIRST_WORD = re.compile(r"[^\W\d_]+")

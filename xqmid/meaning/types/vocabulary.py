@@ -3,45 +3,48 @@
 import re
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
+    """The set of the words in `text`."""
     return frozenset(text.split())
 
 
 #: Digits that name something: nobody adds them up.
-CODES = _words(
-    "phone telephone tel mobile fax isbn issn ean upc gtin asin sku mpn barcode zip zipcode postcode postal plz "
-    "cep version ver release firmware code case docket model serial account iban doi ip telefon teléfono "
-    "téléphone telefono telefone телефон артикул версия 전화 전화번호 연락처 우편번호 버전 사건번호 "
-    "電話 電話番号 郵便番号 电话 邮编 版本"
+CODES = words(
+    "phone telephone tel mobile fax isbn issn ean upc gtin asin sku mpn barcode zip zipcode postcode "
+    "postal plz cep version ver release firmware code case docket model serial account iban doi ip "
+    "telefon teléfono téléphone telefono telefone телефон артикул версия 전화 전화번호 연락처 우편번호 "
+    "버전 사건번호 電話 電話番号 郵便番号 电话 邮编 版本"
 )
 #: Fields whose words belong to the value, even if all the records share them.
-NAMES = _words("title name headline heading subject address street description summary 제목")
+NAMES = words("title name headline heading subject address street description summary 제목")
 #: Things that are counted, so that their number is whole.
-COUNTS = _words(
-    "count total reply replies view views comment comments vote votes like likes review reviews ratings answer "
-    "answers post posts topic topics thread threads download downloads follower followers member members hit hits "
-    "reads visits shares forks citations items results pages stock sold left available population quantity qty "
-    "antwort antworten aufrufe kommentar kommentare bewertung bewertungen beiträge stimmen seiten einwohner "
-    "réponse réponses vues commentaire commentaires avis respuesta respuestas vistas visitas comentarios votos "
-    "opiniones risposte commenti recensioni visite respostas comentários avaliações reacties "
-    "ответов ответы просмотров просмотры комментариев комментарии отзывов "
-    "조회 조회수 댓글 댓글수 추천 추천수 답글 답변 리뷰 후기 좋아요 공감 구매 재고 "
+COUNTS = words(
+    "count total reply replies view views comment comments vote votes like likes review reviews ratings "
+    "answer answers post posts topic topics thread threads download downloads follower followers member "
+    "members hit hits bid bids reads visits shares forks citations items results pages stock sold left "
+    "available population quantity qty antwort antworten aufrufe kommentar kommentare bewertung "
+    "bewertungen beiträge stimmen seiten einwohner réponse réponses vues commentaire commentaires avis "
+    "respuesta respuestas vistas visitas comentarios votos opiniones risposte commenti recensioni visite "
+    "respostas comentários avaliações reacties ответов ответы просмотров просмотры комментариев "
+    "комментарии отзывов 조회 조회수 댓글 댓글수 추천 추천수 답글 답변 리뷰 후기 좋아요 공감 구매 재고 "
     "閲覧 閲覧数 コメント 返信 レビュー 回复 回覆 浏览 瀏覽 阅读 评论 評論 点击 查看"
 )
-PRICES = _words(
+PRICES = words(
     "price prices cost amount fee fare salary rent total preis prix precio prezzo preço цена 가격 価格 价格"
 )
-#: Words that some prices of a field may have and others not.
-BESIDE_PRICES = _words(
-    "from starting starts at only now each ea ea. price price: sale * + ~ ～ ab nur je dès à a partir de desde da "
-    "vanaf från fra od от 부터 から 起 (税込)"
+#: These outweigh a word of `CODES`, as in "release year" and "account balance".
+QUANTITIES = COUNTS | PRICES | words("year balance size rate share users lines")
+#: Words that some prices of a field may have and others not; underscores join a phrase.
+BESIDE_PRICES = words(
+    "from starting_at starting_from starts_at only now each ea ea. price sale sale_price free_shipping * "
+    "+ ~ ～ ab nur je dès à_partir_de a_partir_de desde por da vanaf från fra od от 부터 から 起 (税込)"
 )
 #: Fields in which 2024.1.2 is not a date.
-VERSIONS = _words("version ver firmware build версия 버전 版本")
+VERSIONS = words("version ver firmware build версия 버전 版本")
 #: Fields in which 10.30 is not a fraction.
-TIMES = _words("date time datum uhrzeit fecha hora heure 날짜 등록일 작성일 日付 日期")
+TIMES = words("date time datum uhrzeit fecha hora heure 날짜 등록일 작성일 日付 日期")
 #: Fields whose two-digit years may lie in another century.
-HISTORY = _words("born birth birthday birthdate dob died death founded established built 생년월일")
+HISTORY = words("born birth birthday birthdate dob died death founded established built 생년월일")
 #: After a number, these make it a time, a place in an order or a bound.
 NOT_A_UNIT = re.compile(
     r"\b(ago|[ap]\.?m|uhr|st|nd|rd|th|bce?|ad|or|plus|more)\b|(전|前|월|月|이상|以上|이하|以下)$"

@@ -23,11 +23,17 @@ declare function local:within($text as xs:string, $forms as xs:string+) as xs:st
 (:~ A number in XML's spelling, if it is well grouped, has no leading zero and has at most 18 digits. :)
 declare function local:numeral($text as xs:string, $group as xs:string, $mark as xs:string) as xs:string? {
   let $english := translate($text, $group || $mark || ",.−–" || "’"[$group eq "'"], ",.??--,")
-  where matches($english, "^[+\-]?(0|[1-9][0-9]*|[1-9][0-9]?([0-9]?(,[0-9]{3})*|(,[0-9]{2})+),[0-9]{3})?(\.[0-9]+)?$")
-  let $number := translate($english, ",+", "")
-  let $digits := string-length(translate($number, "-.", ""))
-  where $digits ge 1 and $digits le 18
-  return $number
+  let $sign := substring($english, 1, 1)[. = ("-", "+")]
+  let $unsigned := substring($english, 1 + count($sign))
+  let $whole := substring-before($unsigned || ".", ".")
+  let $fraction := substring-after($unsigned, ".")
+  let $shape := translate($whole, "123456789", "000000000")
+  let $digits := translate($whole, ",", "")
+  where $unsigned and not(translate($digits || $fraction, "0123456789", "")) and not(ends-with($unsigned, "."))
+  where $digits eq $whole or ends-with("000,000,000,000,000,000", $shape) or ends-with("00,00,00,00,00,000", $shape)
+  where $whole eq "0" or not(substring($whole, 1, 1) = ("0", ","))
+  where string-length($digits || $fraction) le 18
+  return $sign[. eq "-"] || head(($digits[.], "0")) || "."[$fraction] || $fraction
 };
 
 (:~ Reads a whole number that is grouped as the example is. :)
@@ -60,8 +66,9 @@ declare function local:money(
   let $readings :=
     for $price in local:within($text, $forms)
     (: Set "-$5" as "$-5" and "5€99" as "5,99€", then cut out the amount, its cents and the sign around them. :)
-    let $price := replace($price, "^([+−–\-])([^0-9 +−–\-]+ ?)", "$2$1")
-    let $price := replace($price, "([0-9])€([0-9⁰¹²³⁴-⁹]{2})$", "$1,$2€")
+    let $price :=
+      if (not(substring($price, 1, 1) = ("+", "−", "–", "-") or substring-after($price, "€"))) then $price
+      else $price => replace("^([+−–\-])([^0-9 +−–\-]+ ?)", "$2$1") => replace("([0-9])€([0-9⁰¹²³⁴-⁹]{2})$", "$1,$2€")
     let $pieces := tokenize(replace(
       $price,
       "^([^0-9+−–\-]*)([+−–\-]?[0-9]([0-9.,'’ ]*[0-9])?)([.,]? ?([⁰¹²³⁴-⁹]{2})|[.,][–—\-]-?)?([^0-9]*)$",
@@ -79,14 +86,13 @@ declare function local:money(
   return ($reading?2[.] ! attribute currency { . }, local:typed($text, $reading?1))
 };
 
-(:~ The number of a month, by the site's names (twelve lists, with commas between) or the English ones. :)
+(:~ The number of a month, by the site's names (twelve lists, with bars between) or the English ones. :)
 declare function local:month($word as xs:string, $months as xs:string) as xs:integer? {
-  let $english := "jan january, feb february, mar march, apr april, may, jun june, jul july, aug august, "
-    || "sep sept september, oct october, nov november, dec december"
-  let $names := " " || replace($months || ", "[$months] || $english, ",", " ,") || " "
-  let $before := substring-before("," || $names, " " || $word || " ")
+  let $english := "jan january | feb february | mar march | apr april | may | jun june | jul july | aug august | "
+    || "sep sept september | oct october | nov november | dec december "
+  let $before := substring-before("| " || ($months || " | ")[$months] || $english, " " || $word || " ")
   where $before
-  return (string-length($before) - string-length(translate($before, ",", "")) - 1) mod 12 + 1
+  return (string-length($before) - string-length(translate($before, "|", "")) - 1) mod 12 + 1
 };
 
 (:~
@@ -98,30 +104,35 @@ declare function local:day(
 ) as xs:string? {
   let $idle := " mon monday tue tues tuesday wed wednesday thu thur thurs thursday fri friday sat saturday "
     || "sun sunday st nd rd th of the at t " || $words || " "
-  let $all := tokenize(replace(translate($text, ".,/-–()|·@、،", "            "), "[0-9]+", " $0 "))
-  let $kept := $all[not(contains($idle, " " || . || " ")) or local:month(., $months)]
+  let $kept :=
+    for $token in tokenize(translate($text, ".,/-–()|·@、،", "            "))
+    let $mixed := not(translate($token, "0123456789", "") = ("", $token))
+    for $part in if ($mixed) then tokenize(replace($token, "[0-9]+", " $0 ")) else $token
+    where not(contains($idle, " " || $part || " ")) or local:month($part, $months)
+    return $part
   (: A weekday may be spelt like a month, as "mar" is in Spanish. :)
   let $parts := if (count($kept) eq 4 and contains($idle, " " || $kept[1] || " ")) then tail($kept) else $kept
   where count($parts) eq 3
-  let $shape := string-join(
+  (: M stands for a name, Y for four digits and n for one or two. :)
+  let $kinds := string-join(
     for $part in $parts
     return if (translate($part, "0123456789", "")) then "M" else substring("nn?Y", string-length($part), 1)
   )
   let $roles := head((
-    map { "Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy" }($shape),
-    let $spelt := replace(replace(replace($order, "yyyy", "Y"), "mmm", "M"), "yy|m|d", "n")
+    map { "Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy" }($kinds),
+    let $fields := tokenize(translate($order, "./-", "   "))
     let $between := substring(translate($order, "ymd", ""), 1, 1)
-    where $shape eq translate($spelt, $between, "")
+    where $kinds eq string-join($fields ! (if (. eq "yyyy") then "Y" else if (. eq "mmm") then "M" else "n"))
     where $between eq " " or contains(translate($text, " ", ""), string-join($parts, $between))
-    return replace(translate($order, $between, ""), "(.)\1+", "$1")
+    return string-join($fields ! substring(., 1, 1))
   ))
   where $roles
   let $year := $parts[string-length(substring-before($roles, "y")) + 1]
   let $month := $parts[string-length(substring-before($roles, "m")) + 1]
   let $day := $parts[string-length(substring-before($roles, "d")) + 1]
   (: Other years are of another calendar, or of an unknown century. :)
-  where matches($year, "^(1[5-9][0-9]{2}|2[01][0-9]{2}|[0-3][0-9])$")
-  let $month := if (contains($shape, "M")) then string(local:month($month, $months)) else $month
+  where if (contains($kinds, "Y")) then $year ge "1500" and $year lt "2200" else $year lt "40"
+  let $month := if (contains($kinds, "M")) then string(local:month($month, $months)) else $month
   let $date := string-join((
     "20"[string-length($year) eq 2] || $year, ($month, $day) ! substring("0" || ., string-length(.))
   ), "-")
@@ -132,7 +143,7 @@ declare function local:day(
 declare function local:zone($zone as xs:string) as xs:string? {
   let $digits := translate($zone, "utcgm+-:", "")
   return
-    if (matches($zone, "[+\-]")) then
+    if (contains($zone, "+") or contains($zone, "-")) then
       let $digits := "0"[string-length($digits) = (1, 3)] || $digits || "00"[string-length($digits) le 2]
       return translate($zone, "utcgm0123456789:", "") || substring($digits, 1, 2) || ":" || substring($digits, 3)
     else map {
@@ -142,36 +153,50 @@ declare function local:zone($zone as xs:string) as xs:string? {
     }($zone)
 };
 
-(:~ Cuts the time of day out of a lower-case text. Gives the rest, then the time in XML's spelling, if sound. :)
-declare function local:clock($text as xs:string) as xs:string+ {
-  (: "14h30", "14시 30분", "14.30 uhr", "2 pm" and "오후 2:30" all become such as "14:30" or "2:30pm". :)
-  let $text :=
-    if (not(matches($text, "[0-9](h|[시時时]| ?uhr| ?[ap]\.?m)|[오午]"))) then $text
+(:~ Sets a time such as "14h30", "14시 30분", "14.30 uhr", "2 pm" or "오후 2:30" as "14:30" or "2:30pm". :)
+declare function local:colon-time($text as xs:string) as xs:string {
+  let $shape := translate($text, "123456789.", "000000000")
+  let $marks := ("0h", "0시", "0時", "0时", "uhr", "0am", "0 am", "0pm", "0 pm")[not(contains($text, ":"))]
+  return
+    if (every $mark in ("오", "午", $marks) satisfies not(contains($shape, $mark))) then $text
     else $text
       => replace("([0-9])(h|시 ?|[時时])([0-9]{2})[분分]?", "$1:$3")
       => replace(" ([0-9]{1,2})\.([0-9]{2}) ?(uhr|[ap]m)", " $1:$2 $3")
       => replace(" ([0-9]{1,2}) ?([ap]\.?m)", " $1:00$2")
       => replace("(오전|午前|上午) ?([0-9:]+)", " $2am")
       => replace("(오후|午後|下午) ?([0-9:]+)", " $2pm")
-  let $pieces := $text[contains(., ":")] ! tokenize(replace(
-    .,
-    "([0-9]+):([0-9]{2})(:[0-9]{2}[.0-9]*|)( ?[ap]\.?m\.?|)"
-      || "( ?(utc|gmt|)[+\-][0-9:]+| ?(z|utc|gmt|[ecmp][sd]t|ces?t|[jkbi]st|[ecmp]t)|)([ ,)]|$)",
-    "&#9;$1&#9;$2&#9;$3&#9;$4&#9;$5&#9;"
-  ), "&#9;")
+};
+
+(:~ Cuts the time of day out of a text. Gives the rest in lower case, then the time in XML's spelling, if sound. :)
+declare function local:clock($moment as xs:string) as xs:string+ {
+  let $text := local:colon-time(lower-case($moment))
+  let $front := substring-before($text, ":")
+  let $back := substring-after($text, ":")
+  let $width := count(("0", "00", "000")[ends-with(translate($front, "123456789", "000000000"), .)])
+  (: Minutes and seconds, am or pm, the zone, the rest. :)
+  let $pieces :=
+    if (not($width = (1, 2))) then ()
+    else if (translate($back, "123456789", "000000000") = ("00", "00:00")) then ($back, "", "", "")
+    else tokenize(replace(
+      $back,
+      "^([0-9]{2}(:[0-9]{2}[.0-9]{0,10}|))( ?[ap]\.?m\.?|)"
+        || "( ?(utc|gmt|)[+\-][0-9:]+| ?(z|utc|gmt|[ecmp][sd]t|ces?t|[jkbi]st|[ecmp]t)|)([ ,)]|$)",
+      "$1&#9;$3&#9;$4&#9;"
+    ), "&#9;")
   return
-    if (count($pieces) ne 7 or string-length($pieces[2]) gt 2) then $text
+    if (count($pieces) ne 4) then $text
     else
-      let $hour := xs:integer($pieces[2])
-      let $half := translate($pieces[5], " .m", "")
-      let $zone := normalize-space($pieces[6])
+      let $before := substring($front, 1, string-length($front) - $width)
+      let $hour := xs:integer(substring($front, string-length($before) + 1)[. castable as xs:integer])
+      let $half := translate($pieces[2], " .m", "")
+      let $zone := normalize-space($pieces[3])
       let $hours := if ($half eq "p") then $hour mod 12 + 12 else if ($half) then $hour mod 12 else $hour
-      let $time := "0"[$hours lt 10] || $hours || ":" || $pieces[3] || head(($pieces[4][.], ":00"))
-        || $zone[.] ! local:zone(.)
+      let $seconds := contains($pieces[1], ":")
+      let $time := "0"[$hours lt 10] || $hours || ":" || $pieces[1] || ":00"[not($seconds)] || $zone[.] ! local:zone(.)
       (: "10:00-12:00" is a span of time, not a time with its zone. :)
-      let $span := matches($zone, "^-[0-9]{1,2}(:|$)") and not($pieces[4] or ends-with($pieces[1], "t"))
+      let $span := starts-with($zone, "-") and not($seconds or ends-with($before, "t") or matches($zone, "[0-9]{3}"))
       return (
-        $pieces[1] || " " || $pieces[7],
+        $before || " " || $pieces[4],
         $time[$hour lt 24 and ($hour le 12 or $half ne "a") and not($span)][. castable as xs:time]
       )
 };
@@ -181,7 +206,7 @@ declare function local:date(
   $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string, $forms as xs:string+
 ) as node()+ {
   local:typed($text, head(
-    local:within($text, $forms) ! local:day(head(local:clock(lower-case(.))), $order, $months, $words)
+    local:within($text, $forms) ! local:day(head(local:clock(.)), $order, $months, $words)
   ))
 };
 
@@ -191,7 +216,7 @@ declare function local:date-time(
 ) as node()+ {
   local:typed($text, head(
     for $moment in local:within($text, $forms)
-    let $pieces := local:clock(lower-case($moment))
+    let $pieces := local:clock($moment)
     where count($pieces) eq 2
     return local:day($pieces[1], $order, $months, $words) ! (. || "T" || $pieces[2])
   ))
