@@ -134,5 +134,6 @@ def _shell(random: Random) -> tuple[str, Truth]:
 def _form(random: Random) -> tuple[str, Truth]:
     labels = random.sample(list(_NAMING | _DESCRIBING), random.randint(2, 5))
     style, colon = random.choice(("th", "td", "td")), random.choice(("", ":"))
-    rows = (f"<tr>{_row([label + colon], style)}<td><input>" for label in labels)
+    hints = ("", "", "", " (required)", " as on your card")
+    rows = (f"<tr>{_row([label + colon], style)}<td><input>{random.choice(hints)}" for label in labels)
     return "".join(rows) + random.choice(("", "<tr><td><td><button>Send</button>")), {"meaningful": False}

@@ -72,7 +72,7 @@ def made_up(count: int = EXAMPLES) -> Iterator[Case]:
 def training_sets(cases: Sequence[Case]) -> dict[str, tuple[Any, Any, Any]]:
     """For each model, its features, answers and weights."""
     found = defaultdict(list)
-    judged = [case for case in cases if "meaningful" in case.truth and settled(case.sample) is None]
+    judged = [case for case in cases if "meaningful" in case.truth and settled(case.sample) != 0]
     alike = Counter((case.site, case.truth["meaningful"]) for case in judged)
     for case in judged:
         weight = min(1, SITE_WEIGHT / alike[case.site, case.truth["meaningful"]]) * WEIGHTS[case.origin]
@@ -88,14 +88,14 @@ def training_sets(cases: Sequence[Case]) -> dict[str, tuple[Any, Any, Any]]:
     return {name: tuple(map(np.array, zip(*rows, strict=True))) for name, rows in found.items()}
 
 
-def fit(rows: Any, answers: Any, weights: Any) -> GradientBoostingClassifier:
+def fit(name: str, rows: Any, answers: Any, weights: Any) -> GradientBoostingClassifier:
     model = GradientBoostingClassifier(
         n_estimators=300,
         learning_rate=0.05,
-        max_depth=4,
-        min_samples_leaf=5,
+        max_depth=6 if name == "verdict" else 4,
+        min_samples_leaf=8 if name == "verdict" else 5,
         subsample=0.7,
-        max_features=0.12,
+        max_features=0.05 if name == "verdict" else 0.12,
         random_state=0,
     )
     return model.fit(rows, answers, weights)
@@ -107,8 +107,8 @@ def cross_validate(cases: list[Case], extra: list[Case], splitter: Any) -> dict[
     sites = [case.site for case in cases] if isinstance(splitter, GroupKFold) else None
     for train, test in splitter.split(cases, groups=sites):
         sets = training_sets([cases[at] for at in train] + extra)
-        models = Models(**{name: fit(*each).decision_function for name, each in sets.items()})
-        said |= {cases[at]: judge(cases[at].sample, models) for at in test}
+        models = Models(**{name: fit(name, *each).decision_function for name, each in sets.items()})
+        said |= {cases[at]: judge(cases[at].sample.table, models) for at in test}
     right_heads = [
         (table.head_rows, table.head_cols)
         == (case.truth["head_rows"], case.truth.get("head_cols", table.head_cols))
@@ -137,7 +137,7 @@ def main() -> None:
     cases, extra = list(corpus()), list(made_up())
     for name, (rows, answers, weights) in training_sets(cases + extra).items():
         columns = [f"{name}_{at}" for at in range(rows.shape[1])]
-        ship(fit(rows, answers, weights), columns, rows, MODELS / f"{name}.json")
+        ship(fit(name, rows, answers, weights), columns, rows, MODELS / f"{name}.json")
     splitters = {"by site": GroupKFold(FOLDS), "random folds": KFold(FOLDS, shuffle=True, random_state=0)}
     for name, splitter in splitters.items():
         figures = cross_validate(cases, extra, splitter)

@@ -1,18 +1,15 @@
 """The expression by which a rule finds its table: by heads, then id, class and caption, and position last."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from xqmid.mine.tables.grid import cells_of, rows_of
+from xqmid.mine.selectors import Test, has_attribute, has_class, is_generated, stable
+from xqmid.mine.tables.grid import ROWS_SEARCHED, cells_of, rows_of
 from xqmid.mine.tables.parts import head
 from xqmid.page import Node, Page, visible_text
 from xqmid.xquery import literal
 
-#: How far down a table the rule looks for its column heads.
-_ROWS_SEARCHED = 64
 _HEADINGS = ("h1", "h2", "h3", "h4")
-_STABLE = re.compile(r"[A-Za-z][A-Za-z_-]*[0-9]?")
 
 
 class Likeness(NamedTuple):
@@ -28,7 +25,7 @@ def by_column_heads(heads: list[str]) -> Likeness:
     """For a rule whose `$heads` stand in one row."""
 
     def fit(table: Node) -> int:
-        return max((_hits(cells_of(row), heads) for row in rows_of(table)[:_ROWS_SEARCHED]), default=0)
+        return max((_hits(cells_of(row), heads) for row in rows_of(table)[:ROWS_SEARCHED]), default=0)
 
     return Likeness("local:with-heads({}, $heads)", fit)
 
@@ -63,11 +60,12 @@ def locate(page: Page, table: Node, likeness: Likeness) -> tuple[str, str]:
     ]
     fits = {node: fit for node in peers if (fit := likeness.fit(node))}
     anchored = ""
-    for predicate, holds in _markup_tests(table):
-        if not anchored and (predicate.startswith("@id") or not all(map(holds, peers))):
-            if len(kept := [node for node in fits if holds(node)]) == 1 or len(kept) < len(fits):
-                anchored = path = f"{path}[{predicate}]"
-                fits = {node: fits[node] for node in kept}
+    for test in _markup_tests(table):
+        kept = {node: fit for node, fit in fits.items() if test.holds(node)}
+        if test.xpath.startswith("@id") or len(kept) < len(fits):
+            anchored = path = f"{path}[{test.xpath}]"
+            fits = kept
+            break
     found = likeness.call.format(path)
     rivals = [node for node in fits if fits[node] == fits[table]]
     if len(fits) > 1:
@@ -83,15 +81,10 @@ def locate(page: Page, table: Node, likeness: Likeness) -> tuple[str, str]:
     return f"local:only({found})", anchored
 
 
-def _markup_tests(table: Node) -> Iterator[tuple[str, Callable[[Node], bool]]]:
-    if _STABLE.fullmatch(name := table.attrs.get("id", "")):
-        yield f"@id = {literal(name)}", lambda node: node.attrs.get("id") == name
-    for token in filter(_STABLE.fullmatch, table.classes):
-        yield f"contains-token(@class, {literal(token)})", _has_class(token)
-
-
-def _has_class(token: str) -> Callable[[Node], bool]:
-    return lambda node: token in node.classes
+def _markup_tests(table: Node) -> Iterator[Test]:
+    if (name := table.attrs.get("id")) and not is_generated(name):
+        yield has_attribute("id", name)
+    yield from map(has_class, stable(table.classes))
 
 
 def _captions(page: Page, tables: set[Node]) -> dict[Node, str]:
@@ -113,4 +106,4 @@ def _hits(cells: list[Node], heads: list[str]) -> int:
 
 
 def _width(table: Node) -> int:
-    return max((len(cells_of(row)) for row in rows_of(table)[:_ROWS_SEARCHED]), default=0)
+    return max((len(cells_of(row)) for row in rows_of(table)[:ROWS_SEARCHED]), default=0)

@@ -5,6 +5,7 @@ more on links, labels and the first row and column. None reads an attribute of a
 which the largest training set has lost.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -18,6 +19,8 @@ from xqmid.mine.tables.sample import SHORT_TEXT, Content, Look, Looks, Sample, s
 _SENTENCE = 40
 _SURROUNDINGS = 12
 _WEEK = 7
+_LIST_NUMBER = re.compile(r"\(?\w{1,2}[.)]")
+_LAYOUT_NAME = re.compile("nav|menu|layout|foot|form|search|login|pag(er|ina|ing)|calendar|tool|button|wrap")
 
 
 def features(sample: Sample) -> list[float]:
@@ -31,6 +34,7 @@ def features(sample: Sample) -> list[float]:
         *_consistency([column[1:] if len(column) > 2 else column for column in columns]),
         *_edge(rows),
         *_edge(columns),
+        *_relation(sample),
         _areas(rows, attrgetter("background")),
         _areas(rows, attrgetter("bold", "font")),
     ]
@@ -38,10 +42,19 @@ def features(sample: Sample) -> list[float]:
 
 def is_date_picker(sample: Sample) -> bool:
     """Whether the table is a month of day numbers that serves to get about the site."""
-    return _is_month(sample) and bool(sample.thead or any(look.linked for row in sample.rows for look in row))
+    if not is_month(sample):
+        return False
+    return (
+        bool(sample.thead) or _has_caption(sample) or any(look.linked for row in sample.rows for look in row)
+    )
 
 
-def _is_month(sample: Sample) -> bool:
+def _has_caption(sample: Sample) -> bool:
+    return any(child.tag == "caption" for child in sample.table.elements[:2])
+
+
+def is_month(sample: Sample) -> bool:
+    """Whether the table is a calendar with little but its day numbers."""
     if len(sample.columns) != _WEEK:
         return False
     texts = [look.text for row in sample.starts[1:] for look in row if look.text]
@@ -54,12 +67,13 @@ def _markup(sample: Sample) -> list[float]:
     attrs = table.attrs
     around = [node.tag for node, _ in zip(table.ancestors(), range(_SURROUNDINGS), strict=False)]
     return [
-        any(child.tag == "caption" for child in table.elements[:2]),
+        _has_caption(sample),
         sample.thead > 0,
         attrs.get("border", "0") != "0",
         attrs.get("cellpadding", "1") != "0",
         attrs.get("cellspacing", "1") != "0",
         attrs.get("width") == "100%",
+        bool(_LAYOUT_NAME.search(f"{attrs.get('id', '')} {attrs.get('class', '')}".lower())),
         "form" in around[:3],
         any(tag in ("nav", "header", "footer") for tag in around),
     ]
@@ -113,7 +127,7 @@ def _outline(sample: Sample) -> list[float]:
         _spread([len(row) for row in sample.starts]),
         sum(a is b for row in rows[1:] for a, b in pairwise(row)) / len(rows),
         sum(a is b for column in columns for a, b in pairwise(column)) / len(rows),
-        _is_month(sample),
+        is_month(sample),
     ]
 
 
@@ -164,6 +178,40 @@ def _edge(lines: Sequence[Looks]) -> list[float]:
         seen = set(map(style, later))
         found.append(share(sum(style(look) not in seen for look in first), len(first)))
     return found
+
+
+def _relation(sample: Sample) -> list[float]:
+    """Whether the columns say different things of each row, or are one list with bullets or wrapped round."""
+    body = [row for row in sample.rows if len(written(row)) > 1]
+    columns = [cells for column in zip(*body, strict=True) if len(cells := written(column)) > 1]
+    telling = [cells for cells in columns if len({look.text for look in cells}) > 1 and not _counts(cells)]
+    if not telling:
+        return [0, len(columns), *[-1] * 9]
+    lengths = [sum(len(look.text) for look in cells) / len(cells) for cells in telling]
+    ordered = [
+        sum(a.text.lower() <= b.text.lower() for a, b in pairwise(cells)) / (len(cells) - 1)
+        for cells in telling
+    ]
+    usual = {(cells[-1].shape, cells[-1].linked, cells[-1].bold) for cells in telling}
+    cells = [look for row in body for look in written(row)]
+    return [
+        len(telling),
+        len(columns) - len(telling),
+        sum(not cells[-1].linked and not cells[1].linked for cells in telling),
+        min(lengths) / max(lengths),
+        lengths[0] / lengths[-1],
+        min(ordered),
+        len(usual),
+        sum(len(cells) for cells in telling) / (len(body) * len(telling)),
+        sum(": " in look.text[:SHORT_TEXT] for look in cells) / len(cells),
+        sum(look.text[-1] in ".!?" for look in cells) / len(cells),
+        head_words(telling[0]),
+    ]
+
+
+def _counts(cells: Looks) -> bool:
+    """Whether the cells only number a list."""
+    return 2 * sum(bool(_LIST_NUMBER.fullmatch(look.text)) for look in cells) > len(cells)
 
 
 def _areas(rows: Sequence[Looks], style: Callable[[Look], object]) -> float:

@@ -10,10 +10,12 @@ from xqmid.page import Node
 #: HTML's own ceilings: a browser clamps a greater span to these.
 MOST_COLUMNS = 1000
 MOST_ROWS = 65534
-#: A table whose spans fill more slots than this is refused.
-GRID_SLOTS = 5_000_000
+#: A table is refused if spans make its grid so many slots larger than its number of cells.
+SPANNED_SLOTS = 1_000_000
+#: How far down a table its heads and first rows are looked for.
+ROWS_SEARCHED = 64
 
-TABLE_ROLES = ("table", "grid", "treegrid")
+_TABLE_ROLES = ("table", "grid", "treegrid")
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 _GROUP_ORDER = {"thead": 0, "tbody": 1, "tr": 1, "tfoot": 2}
 _DIGITS = re.compile(r"[ \t\n\r]*\+?0*([0-9]{1,6})")
@@ -34,7 +36,7 @@ class Placed(NamedTuple):
 
 def is_table(node: Node) -> bool:
     """Whether the node is a `<table>` or an ARIA grid."""
-    return node.tag == "table" or node.attrs.get("role") in TABLE_ROLES
+    return node.tag == "table" or node.attrs.get("role") in _TABLE_ROLES
 
 
 def rows_of(table: Node) -> list[Node]:
@@ -110,20 +112,20 @@ def place(rows: Iterable[Node], most: int | None = None) -> Iterator[list[Placed
 
 
 def lay_out(rows: list[Node]) -> list[Line]:
-    """One line for each row. Raises `LimitError` past `GRID_SLOTS`."""
+    """One line for each row. Raises `LimitError` past `SPANNED_SLOTS`."""
     lines: list[Line] = []
-    room = GRID_SLOTS
-    for placed in place(rows):
+    room = SPANNED_SLOTS
+    for top, placed in enumerate(place(rows)):
         width = max((each.right for each in placed), default=0)
-        room -= width
+        room -= width - sum(each.top == top for each in placed)
         if room < 0:
             raise LimitError(
-                f"a table's cells and spans fill more than {GRID_SLOTS:,} slots by row {len(lines) + 1:,}; "
+                f"a table's spans add more than {SPANNED_SLOTS:,} slots to its grid by row {top + 1:,}; "
                 "check its rowspan and colspan attributes, or split it"
             )
         line: Line = [None] * width
-        # Where cells overlap, the one from the higher row keeps the slot.
-        for each in sorted(placed, key=lambda each: -each.top):
+        # Where cells overlap, the one that reaches further down has the slot, or else the higher one.
+        for each in sorted(placed, key=lambda each: (each.bottom, -each.top)):
             line[each.left : each.right] = [each.cell] * (each.right - each.left)
         lines.append(line)
     return lines

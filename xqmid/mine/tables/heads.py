@@ -15,16 +15,16 @@ MOST_HEAD_ROWS = 5
 _COMPARED = 6
 
 _WORD = re.compile(r"[^\W\d]+|[#%]")
-_HEAD_WORDS = frozenset(
-    """# % address age amount area author average avg category change city class code comment company cost
-    country course date day default definition description detail email event example feature format function
-    id item last length level location meaning method model month name no note number opponent option parameter
-    percent period phone place player point position price product qty quantity rank rate rating region result
-    role score site size source state status subject symbol team term time title topic total type unit value
-    version volume week weight year
-    datum preis anzahl beschreibung ort nom prix nombre fecha precio nome prezzo naam
-    название дата цена 번호 제목 이름 날짜 설명 구분 가격 名称 日期 价格 名前 日付 価格""".split()
-)
+_COMMON_IN_HEADS = """
+    # % address age amount area author average avg category change city class code comment company cost
+    country course date day default definition description detail email event example feature format
+    function id item last length level location meaning method model month name no note number opponent
+    option parameter percent period phone place player point position price product qty quantity rank rate
+    rating region result role score site size source state status subject symbol team term time title topic
+    total type unit value version volume week weight year
+    datum preis anzahl beschreibung ort nom prix nombre fecha precio nome prezzo naam название дата цена
+    번호 제목 이름 날짜 설명 구분 가격 名称 日期 价格 名前 日付 価格"""
+_HEAD_WORDS = frozenset(_COMMON_IN_HEADS.split())
 _STYLES = [attrgetter(name) for name in ("background", "bold", "font", "token", "align", "content", "shape")]
 
 
@@ -50,9 +50,10 @@ def declared_rows(sample: Sample) -> int | None:
         return sample.thead or (1 if count == len(sample.rows) == 1 else None)
     if any(len(written(row)) > 1 for row in sample.rows[:count]):
         return count
-    if all(row[0].header for row in sample.rows):
-        # Header cells run down the side alone; a title across the table may stand above them.
-        return next((at for at, row in enumerate(sample.rows) if row[0] is not row[-1]), 0)
+    pairs = [at for at, row in enumerate(sample.rows) if row[0] is not row[-1]]
+    if pairs and all(sample.rows[at][0].header for at in pairs):
+        # Header cells run down the side alone; titles across the table may stand above them.
+        return pairs[0]
     return None
 
 
@@ -157,7 +158,7 @@ def _line(line: Looks, later: Sequence[Looks]) -> list[float]:
                 unlike[at] += 1 - list(map(style, under)).count(style(look)) / len(under)
             numbers = sum([each.content in (Content.NUMBER, Content.CODE) for each in under])
             over_numbers += look.content == Content.WORDS and 2 * numbers > len(under)
-            repeated += any([each.text == look.text for each in under])
+            repeated += look.text in [each.text for each in under]
     unlike = [share(each, compared) for each in unlike]
     return [
         sum(unlike),

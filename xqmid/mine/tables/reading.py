@@ -1,16 +1,16 @@
 """A table as a `Pattern`: its records and fields, addressed by their heads."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.errors import LearnError
+from xqmid.mine.fields import cell_field
 from xqmid.mine.tables import anchors
 from xqmid.mine.tables.grid import cells_of, slot
 from xqmid.mine.tables.kinds import Kind, has_spanned_values, kind_of, label_columns
 from xqmid.mine.tables.parts import Parts, Row, banner, head, keys, path, starting, total_label
 from xqmid.mine.tables.table import Table
 from xqmid.page import Node, Page, visible_text
-from xqmid.pattern import Evidence, Field, Pattern
+from xqmid.pattern import Field, Pattern
 from xqmid.xquery import literal
 
 Cells = list[Node | None]
@@ -57,9 +57,10 @@ def table_pattern(page: Page, table: Table, kind: Kind | None = None) -> Pattern
 def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
     """Reads the table as `kind`, or as its heads suggest. Raises `LearnError` where it cannot be."""
     where = f"table {table.index} of {page.name}"
-    if not table.shown:
+    node = next((each for each in page.body.walk() if each.element is table.node.element), None)
+    if node is None:
         raise LearnError(f"{where} is hidden, and rules read only what is shown; try --render")
-    parts = Parts(table)
+    parts = Parts(replace(table, node=node))
     kind = kind or kind_of(parts)
     plan = {"rows": _rows, "columns": _columns, "key-value": _key_value, "matrix": _matrix}[kind](parts)
     if plan is None or not plan.columns:
@@ -113,7 +114,7 @@ def _rows(parts: Parts) -> _Plan:
     """A record for each row."""
     labels = parts.column_heads()
     names = keys(labels)
-    # The word "Total" is no evidence of what its column holds, unless it stands among row heads.
+    # The word "Total" is no evidence of what its column holds.
     ignored = {total_label(row) for row in parts.body}
     columns = []
     for at in range(parts.width):
@@ -233,7 +234,8 @@ def _matrix(parts: Parts) -> _Plan | None:
         label = "Column" if level == len(parts.heads) else "Group"
         columns.append(Column(select, label, [slot(row.line, at) for _, at, _ in values]))
     columns.append(Column(".", "Value", [cell for _, _, cell in values]))
-    total = 'local:total(local:row(.)), "total"[local:says-total(local:in-line($record, $head-rows[last()], $grid))]'
+    column_head = "local:in-line(., $head-rows[last()], $grid)"
+    total = f'(local:total(local:row(.)), {column_head}[local:says-total(.)] ! "total")'
     plan = _Plan(
         f"local:values({_BODY}, {skip}, $grid)", [cell for _, _, cell in values], columns, total=total
     )
@@ -252,8 +254,9 @@ def _has_content(cell: Node | None) -> bool:
 
 
 def _field(column: Column) -> Field:
-    cells: Sequence[Node | None] = column.cells
-    texts = (cell and visible_text(cell) for cell in cells)
-    values = tuple((text,) if text else () for text in texts)
-    linked = any("href" in node.attrs for cell in cells if cell for node in cell.walk())
-    return Field(column.select, label=column.label, linked=linked, evidence=Evidence(values, tags=("td",)))
+    """A cell may be split into parts, but none of it is cut off: a later row may not fit the cut."""
+    field = cell_field(column.cells, column.select, column.label)
+    if not field.cut:
+        return field
+    values = tuple(tuple(filter(None, [cell and visible_text(cell)])) for cell in column.cells)
+    return replace(field, cut="", label=column.label, evidence=replace(field.evidence, values=values))

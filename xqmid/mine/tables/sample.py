@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
 
-from xqmid.mine.tables.grid import is_header, place, rows_of
+from xqmid.mine.tables.grid import ROWS_SEARCHED, is_header, place, rows_of
 from xqmid.page import Node
 
 #: These bound the work on a table of any size.
 SAMPLE_ROWS = 16
 SAMPLE_COLUMNS = 10
-_ROWS_SEARCHED = 64
 _CELLS_SEARCHED = 32
 _PIECES_READ = 48
 _LETTERS_READ = 240
@@ -21,16 +20,17 @@ SHORT_TEXT = 25
 LONG_TEXT = 80
 
 _NUMBER = re.compile(r"[^\w]{0,4}\d[\d\s.,:/%()+*$€£-]*[^\W\d]{0,2}\W{0,2}")
+_ADDRESS = re.compile(r"https?://|www\.|[\w.]+@\w")
 _DIGIT = re.compile(r"\d")
 _WORDY = re.compile(r"\w")
 _DIGIT_RUN = re.compile(r"[-+−]?\d(?:[\d,. ]*\d)?")
 _LETTER_RUN = re.compile(r"[^\W\d](?:[^\W\d]|[ .,'&-])*")
 _BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*([^;]+)")
 _BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
-_STRONG = frozenset("b strong h1 h2 h3 h4 h5 h6".split())
-_FONTS = frozenset("font i em u small big span code tt".split())
+_STRONG = frozenset(["b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"])
+_FONTS = frozenset(["font", "i", "em", "u", "small", "big", "span", "code", "tt"])
 _CONTROLS = frozenset(("input", "button"))
-_BREAKS = frozenset("br p li div tr".split())
+_BREAKS = frozenset(["br", "p", "li", "div", "tr"])
 
 
 class Content(IntEnum):
@@ -47,17 +47,14 @@ class Content(IntEnum):
 
 
 class Look:
-    """What a reader takes in of one cell at a glance."""
+    """What a reader takes in of one cell at a glance. These are the values of an empty one."""
 
-    __slots__ = (
-        "align background bold breaks content control font header image linked nests shape text token".split()
-    )
+    text = font = background = align = token = shape = ""
+    bold = header = linked = image = control = nests = False
+    breaks = 0
+    content = Content.NOTHING
 
     def __init__(self, cell: Node | None = None, row: Node | None = None) -> None:
-        self.text = self.font = self.background = self.align = self.token = self.shape = ""
-        self.bold = self.header = self.linked = self.image = self.control = self.nests = False
-        self.breaks = 0
-        self.content = Content.NOTHING
         if cell is not None and row is not None:
             self._read_style(cell, row)
             self._read_content(cell)
@@ -110,7 +107,8 @@ class Look:
             todo += [(each, bold, linked, font) for each in child.children[_PIECES_READ::-1]]
         self.text = " ".join("".join(pieces).split())
         self.bold = self.header or 2 * in_bold > letters
-        self.linked = 2 * in_links > letters
+        # An address is there to be read, even if it is a link too.
+        self.linked = 2 * in_links > letters and not _ADDRESS.match(self.text)
         if not letters and len(cell.element) and not self.control:
             # The outline leaves out menus and text areas.
             self.control = next(cell.element.iter("{*}select", "{*}textarea"), None) is not None
@@ -158,7 +156,7 @@ def sample_of(table: Node) -> Sample:
     looks: dict[Node, Look] = {}
     kept, starts, places = [], [], []
     lefts = set()
-    for top, placed in enumerate(place(islice(every, _ROWS_SEARCHED), _CELLS_SEARCHED)):
+    for top, placed in enumerate(place(islice(every, ROWS_SEARCHED), _CELLS_SEARCHED)):
         own, filled = [], 0
         for each in placed:
             if each.top == top and filled < SAMPLE_COLUMNS:

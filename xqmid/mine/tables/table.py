@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 
 from xqmid.errors import UsageError
 from xqmid.mine.tables import heads
-from xqmid.mine.tables.features import features, is_date_picker
-from xqmid.mine.tables.grid import TABLE_ROLES
-from xqmid.mine.tables.sample import Sample, sample_of
-from xqmid.page import XHTML, Node, Page
-from xqmid.page.outline import outline
+from xqmid.mine.tables.features import features, is_date_picker, is_month
+from xqmid.mine.tables.glance import Glance
+from xqmid.mine.tables.grid import ROWS_SEARCHED, cells_of, is_header, is_table, rows_of
+from xqmid.mine.tables.sample import Looks, Sample, sample_of
+from xqmid.page import HIDDEN, XHTML, Node, Page
+from xqmid.page.outline import UNREAD
 
 MODELS = Path(__file__).parent / "models"
 #: With header cells over more rows than this, `role="presentation"` is not taken at its word.
 _FEW_ROWS = 5
+#: Below this probability only declared heads are looked for.
+_HOPELESS = 0.01
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,9 @@ class Table:
     @property
     def shown(self) -> bool:
         """Whether a reader sees it."""
-        *_, top = self.node, *self.node.ancestors()
-        return top.tag in ("body", "html")
+        return not any(
+            node.tag in UNREAD or HIDDEN in node.attrs for node in (self.node, *self.node.ancestors())
+        )
 
 
 class Models(NamedTuple):
@@ -56,21 +60,15 @@ def tables(page: Page) -> list[Table]:
 
 
 def table_nodes(page: Page) -> list[Node]:
-    """Every `<table>`. A hidden one is outlined as if it were shown."""
-    elements = list(page.tree.iter(f"{{{XHTML}}}table"))
-    nodes = {node.element: node for node in page.body.walk() if node.tag == "table"} if elements else {}
-    for element in elements:
-        if element not in nodes:
-            nodes |= {node.element: node for node in outline(element).walk() if node.tag == "table"}
-    return [nodes[element] for element in elements]
+    """Every `<table>`. A hidden one is read as if it were shown."""
+    return [Glance(element) for element in page.tree.iter(f"{{{XHTML}}}table")]
 
 
 def tables_and_grids(page: Page) -> list[Table]:
-    """The page's tables, then its visible ARIA grids, numbered on from them."""
+    """The page's tables, then its ARIA grids, numbered on from them."""
     found = tables(page)
-    grids = (
-        node for node in page.body.walk() if node.tag != "table" and node.attrs.get("role") in TABLE_ROLES
-    )
+    with_roles = (Glance(element) for element in page.tree.iterfind(".//*[@role]"))
+    grids = (node for node in with_roles if node.tag != "table" and is_table(node))
     return found + [table_of(node, index) for index, node in enumerate(grids, len(found))]
 
 
@@ -85,20 +83,34 @@ def table_at(page: Page, index: int) -> Table:
 
 def table_of(node: Node, index: int = -1) -> Table:
     """Judges one table or ARIA grid by its first rows and columns, in a time that hardly grows with it."""
-    return judge(sample_of(node), _shipped(), index)
+    return judge(node, _shipped(), index)
 
 
-def judge(sample: Sample, models: Models, index: int = -1) -> Table:
+def judge(node: Node, models: Models, index: int = -1) -> Table:
     """The verdict and the heads, as these models see them."""
+    if _is_one_line(rows_of(node)):
+        return Table(index, False, 0.0, 0, 0, node)
+    sample = sample_of(node)
     probability = settled(sample)
     if probability is None:
         probability = 1 / (1 + exp(-models.verdict([features(sample)])[0]))
-    rows, columns = _heads(sample, models) if is_grid(sample) else (heads.declared_rows(sample) or 0, 0)
+    rows, columns = (
+        _heads(sample, models)
+        if is_grid(sample) and probability > _HOPELESS
+        else (heads.declared_rows(sample) or 0, 0)
+    )
     rows, columns = (
         rows and sample.row_places[rows - 1] + 1,
         columns and sample.column_places[columns - 1] + 1,
     )
-    return Table(index, probability >= 0.5, round(probability, 3), rows, columns, sample.table)
+    return Table(index, probability >= 0.5, round(probability, 3), rows, columns, node)
+
+
+def _is_one_line(rows: list[Node]) -> bool:
+    """Whether the markup alone shows a single row or column with no head, as most layout tables are."""
+    if rows and any(map(is_header, cells_of(rows[0]))):
+        return False
+    return len(rows) < 2 or all(len(cells_of(row)) < 2 for row in rows[:ROWS_SEARCHED])
 
 
 def is_grid(sample: Sample) -> bool:
@@ -110,10 +122,17 @@ def settled(sample: Sample) -> float | None:
     """The verdict where it takes no model: the paper's filter, and what the markup declares."""
     if not is_grid(sample) or is_date_picker(sample):
         return 0.0
-    headed = bool(heads.declared_rows(sample))
+    rows = heads.declared_rows(sample)
     if sample.table.attrs.get("role") in ("presentation", "none"):
-        return None if headed and len(sample.rows) > _FEW_ROWS else 0.0
-    return None
+        return None if rows and len(sample.rows) > _FEW_ROWS else 0.0
+    return 1.0 if rows is not None and _is_plain(sample.starts[rows:]) and not is_month(sample) else None
+
+
+def _is_plain(body: list[Looks]) -> bool:
+    """Whether the rows hold short values, not menus, forms, articles or further tables."""
+    values = [look for row in body for look in row if look.content and not look.header]
+    plain = sum(bool(look.text) and not (look.linked or look.control or look.breaks > 2) for look in values)
+    return 2 * plain >= len(values) > 1 and not any(look.nests for look in values)
 
 
 def _heads(sample: Sample, models: Models) -> tuple[int, int]:

@@ -88,27 +88,34 @@ declare function local:plain-grid($table as element()?) as function(*) {
 
 (:~ Gives each row's cells as a browser places them: a cell stands in every slot that it covers. :)
 declare function local:grid($table as element()?) as function(*) {
-  let $start := map { "lines": map {}, "open": map {}, "slots": 0 }
-  let $lines := fold-left(local:rows($table), $start, function($done, $row) {
+  let $rows := local:rows($table)
+  let $start := map { "lines": map {}, "open": map {}, "added": 0 }
+  let $least := sum($rows ! local:cells(.)[@colspan or @aria-colspan] ! (local:colspan(.) - 1))
+  let $lines := fold-left($rows[local:within-limit($least)], $start, function($done, $row) {
     (: No cell reaches from one row group into the next. :)
     let $above := if ($row/.. is $done?group) then $done?open else map {}
     let $cells := local:cells($row)
     let $plain := map:size($above) = 0 and empty($cells/(@colspan, @rowspan, @aria-colspan, @aria-rowspan))
     let $slots := if ($plain) then map {} else local:place($cells, $above)
     let $line := if ($plain) then $cells else (1 to max((0, map:keys($slots)))) ! ($slots(.)?cell, <h:td/>)[1]
-    return
-      if ($done?slots + count($line) > 5000000)
-      then error(QName("urn:xqmid:error", "limit"), "a table's cells and spans fill more than 5,000,000 slots")
-      else map {
-        "lines": map:put($done?lines, generate-id($row), $line),
-        "open": map:merge(map:for-each($slots, function($column, $slot) {
-          $slot[?rows > 1] ! map:entry($column, map:put(., "rows", ?rows - 1))
-        })),
-        "group": $row/..,
-        "slots": $done?slots + count($line)
-      }
+    let $added := $done?added + count($line) - count($cells)
+    where local:within-limit($added)
+    return map {
+      "lines": map:put($done?lines, generate-id($row), $line),
+      "open": map:merge(map:for-each($slots, function($column, $slot) {
+        $slot[?rows > 1] ! map:entry($column, map:put(., "rows", ?rows - 1))
+      })),
+      "group": $row/..,
+      "added": $added
+    }
   })?lines
   return function($row as element()?) as element()* { $lines(generate-id($row)) }
+};
+
+(:~ Stops the rule before absurd spans use up memory. :)
+declare function local:within-limit($added as xs:integer) as xs:boolean {
+  $added <= 1000000
+  or error(QName("urn:xqmid:error", "limit"), "a table's spans add more than 1,000,000 slots to its grid")
 };
 
 (:~ A row's slots by column: those taken from above, and the row's own cells in the gaps. :)
@@ -120,7 +127,8 @@ declare function local:place($cells as element()*, $above as map(*)) as map(*) {
     return map {
       "next": $next,
       "slots": fold-left($first to $next - 1, $done?slots, function($slots, $column) {
-        if (map:contains($above, $column)) then $slots else map:put($slots, $column, $slot)
+        (: Where cells overlap, the one that reaches further down has the slot. :)
+        if ($above($column)?rows >= $slot?rows) then $slots else map:put($slots, $column, $slot)
       })
     }
   })?slots
@@ -128,12 +136,14 @@ declare function local:place($cells as element()*, $above as map(*)) as map(*) {
 
 (:~ How many columns a cell covers, clamped as in a browser. :)
 declare function local:colspan($cell as element()) as xs:integer {
-  min((max((local:span(($cell/@colspan, $cell/@aria-colspan)), 1)), 1000))
+  let $given := ($cell/@colspan, $cell/@aria-colspan)
+  return if ($given) then min((max((local:span($given), 1)), 1000)) else 1
 };
 
 (:~ How many rows a cell covers, clamped as in a browser. Zero stands for all that are left. :)
 declare function local:rowspan($cell as element()) as xs:integer {
-  min((local:span(($cell/@rowspan, $cell/@aria-rowspan))[. > 0], 65534))
+  let $given := ($cell/@rowspan, $cell/@aria-rowspan)
+  return if ($given) then min((local:span($given)[. > 0], 65534)) else 1
 };
 
 (:~ The number that a span attribute starts with, or 1. :)
