@@ -35,6 +35,10 @@ class Evidence:
     tags: tuple[str, ...] = ()
     #: Where it links to, for a few records.
     links: tuple[str, ...] = ()
+    #: Whether it is the record's headline.
+    headline: bool = False
+    #: Words that always stand beside it without being a label, such as "by" or "replies".
+    beside: str = ""
     #: Why it has its name, in words for the user.
     reason: str = ""
 

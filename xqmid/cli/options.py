@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from xqmid import limits
 from xqmid.errors import UsageError
-from xqmid.fetch.loading import load
-from xqmid.page import Page
+
+if TYPE_CHECKING:
+    from xqmid.meaning.domain import Domain
+    from xqmid.page import Page
 
 output_format = click.option(
     "--format",
@@ -28,17 +30,22 @@ tidier = click.option(
     type=click.Choice(["html5", "tidy"]),
     help="What makes the XHTML: a browser's parser (the default) or HTML Tidy.",
 )
-render = click.option("--render", is_flag=True, help="Run a URL's JavaScript in Chromium first.")
+render = click.option(
+    "--render", is_flag=True, default=None, help="Run a URL's JavaScript in Chromium first."
+)
+robots = click.option("--robots/--no-robots", default=None, help="Obey a site's robots.txt, as by default.")
 
 
 def reading(command: Any) -> Any:
     """Adds the flags that `load_pages` takes."""
-    return url(encoding(tidier(render(command))))
+    return url(encoding(tidier(render(robots(command)))))
 
 
-def load_pages(names: Iterable[str], **reading: Any) -> Iterator[Page]:
+def load_pages(names: Iterable[str], **reading: Any) -> "Iterator[Page]":
     """Each file, URL or `-` in turn."""
-    given = {key: value for key, value in reading.items() if value}
+    from xqmid.fetch.loading import load
+
+    given = {key: value for key, value in reading.items() if value not in (None, "")}
     for name in names:
         yield load(sys.stdin.buffer.read(limits.PAGE_BYTES + 1) if name == "-" else name, **given)
 
@@ -52,3 +59,54 @@ def pairs(flag: str, items: Iterable[str]) -> dict[str, str]:
             raise UsageError(f"{flag} takes NAME=VALUE, not {item!r}")
         found[name] = value
     return found
+
+
+def steering(command: Any) -> Any:
+    """Adds the flags that steer learning. `steered` turns their values into arguments of `xqmid.learn`."""
+    flags = [
+        click.option(
+            "--region", metavar="WHICH", help="A number from `xqmid inspect`, an XPath or a CSS selector."
+        ),
+        click.option("--table", type=click.IntRange(0), metavar="N", help="A number from `xqmid tables`."),
+        click.option(
+            "--example",
+            "examples",
+            multiple=True,
+            metavar="NAME=VALUE",
+            help="Find and name a field by one of its values.",
+        ),
+        click.option("--rename", multiple=True, metavar="OLD=NEW", help="Give a field another name."),
+        click.option("--drop", multiple=True, metavar="NAME", help="Leave a field out."),
+        click.option(
+            "--kind", type=click.Choice(["auto", "list", "detail"]), help="Many records a page, or one."
+        ),
+        click.option(
+            "--domain", metavar="NAME", help="Name fields by what is known of a subject, such as film."
+        ),
+        click.option("--namespace", metavar="URI", help="Put the output in this XML namespace."),
+    ]
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+def steered(flags: dict[str, Any]) -> dict[str, Any]:
+    """Takes the steering flags out of `flags`, and gives those that were set."""
+    region = flags.pop("region")
+    taken = {
+        "region": int(region) if region and region.isdecimal() else region,
+        "examples": pairs("--example", flags.pop("examples")),
+        "rename": pairs("--rename", flags.pop("rename")),
+        **{key: flags.pop(key) for key in ("table", "drop", "kind", "domain", "namespace")},
+    }
+    return {key: value for key, value in taken.items() if value not in (None, {}, ())}
+
+
+def domain_named(name: str | None) -> "Domain | None":
+    """The workspace's domain of that name, or the shipped one, or the one in that file."""
+    if not name:
+        return None
+    from xqmid.database.workspace import Workspace
+    from xqmid.meaning.domain import Domain
+
+    return Domain.load(name, Workspace.find().folder)

@@ -31,7 +31,7 @@ class Forest:
     def load(cls, path: Path) -> "Forest":
         return cls(json.loads(path.read_bytes()))
 
-    def predict(self, rows: Sequence[Sequence[float]]) -> NDArray[np.float64]:
+    def predict(self, rows: Sequence[Sequence[float]] | NDArray[np.float64]) -> NDArray[np.float64]:
         """One figure for each row of features."""
         width = len(self.features)
         # scikit-learn's trees compare single-precision inputs.

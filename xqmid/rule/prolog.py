@@ -4,6 +4,9 @@ import re
 from functools import cache
 from pathlib import Path
 
+from xqmid.mine.shapes import KINDS
+from xqmid.xquery import literal
+
 _DECLARED = re.compile(r"^declare (?:function |variable \$)(local:[\w-]+)", re.MULTILINE)
 _MENTIONED = re.compile(r"local:[\w-]+")
 
@@ -12,13 +15,22 @@ _MENTIONED = re.compile(r"local:[\w-]+")
 def _library() -> dict[str, tuple[str, frozenset[str]]]:
     """Each declaration by name: its source with its comment, and the names that it mentions."""
     library: dict[str, tuple[str, frozenset[str]]] = {}
-    for file in sorted(Path(__file__).with_name("library").glob("*.xq")):
-        for source in re.split(r"^(?=\(:~)", file.read_text(encoding="utf-8"), flags=re.MULTILINE):
+    files = sorted(Path(__file__).with_name("library").glob("*.xq"))
+    for text in [*(file.read_text(encoding="utf-8") for file in files), *map(_kind_test, KINDS)]:
+        for source in re.split(r"^(?=\(:~)", text, flags=re.MULTILINE):
             if declared := _DECLARED.search(source):
                 if declared[1] in library:
                     raise AssertionError(f"{declared[1]} is declared twice in the library")
                 library[declared[1]] = source.strip(), frozenset(_MENTIONED.findall(source))
     return library
+
+
+def _kind_test(kind: str) -> str:
+    return (
+        f"(:~ Whether the node's text looks like {kind if kind == 'money' else 'a ' + kind}. :)\n"
+        f"declare function local:is-{kind}($node as node()) as xs:boolean {{\n"
+        f"  matches(local:text($node), {literal(KINDS[kind])})\n}};"
+    )
 
 
 def declarations(body: str) -> list[str]:

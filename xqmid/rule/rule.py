@@ -7,8 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
-
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import DriftError, RuleError
 from xqmid.page import Page
@@ -60,15 +58,15 @@ class Rule:
     def run(self, page: Page) -> Result:
         """The rule's output for the page, with no check for drift."""
         if self.pattern:
-            page = page.retidied(self.pattern.tidier) if self.pattern.tidier != page.tidier else page
+            page = page.retidied(self.pattern.tidier)
         try:
             result = Result(run_rule(self.xquery, page.xhtml), None if self.edited else self.pattern)
             if self.edited:
                 _ = result.root
         except RuleError as error:
+            if cause := str(error).partition("drift: ")[2]:
+                raise DriftError(f"{self.name} on {page.name}: {cause}") from error
             raise RuleError(f"rule {self.name} failed on {page.name}: {error}") from error
-        except etree.XMLSyntaxError as error:
-            raise RuleError(f"rule {self.name} must give one element that holds the records") from error
         return result
 
     def validate(self, result: Result) -> None:

@@ -1,0 +1,136 @@
+"""Candidate regions with known answers: each corpus page as it is, and in altered forms.
+
+The alterations stand in for what the corpus has too little of: short lists, sites whose class names
+mean nothing, and bare pages.
+"""
+
+import copy
+import hashlib
+import json
+import random
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lxml import etree
+
+import xqmid
+from xqmid.mine.regions.candidates import Candidate, candidates
+from xqmid.mine.regions.features import describe
+from xqmid.mine.regions.survey import Survey
+from xqmid.page import Node, visible_text
+from xqmid.page.outline import outline
+
+Truth = list[list[str]]
+
+
+@dataclass
+class Example:
+    """One page's candidates."""
+
+    case: str
+    site: str
+    #: "" for the page as it is.
+    form: str
+    rows: list[dict[str, float]]
+    #: Each candidate's record F1.
+    agreement: list[float]
+
+
+def fold(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def examples(corpus: Path) -> Iterator[Example]:
+    """The list pages in all their forms, then articles, which hold no list."""
+    for file in sorted(corpus.glob("lists/*/truth.json")):
+        yield from _list_page(file.parent, json.loads(file.read_bytes()))
+    for file in sorted(corpus.glob("keywords/*/truth.json")):
+        truth = json.loads(file.read_bytes())
+        yield _example(file.parent, truth, "article", _body(file.parent, truth), [])[0]
+
+
+def _body(case: Path, truth: dict) -> Node:
+    return xqmid.load((case / "page.html").read_bytes(), encoding=truth.get("encoding")).body
+
+
+def _list_page(case: Path, truth: dict) -> Iterator[Example]:
+    body = _body(case, truth)
+    records = [[fold(value) for value in record.values()] for record in truth["records"]]
+    example, found = _example(case, truth, "", body, records)
+    yield example
+    yield _example(case, truth, "unnamed", _unnamed(body), records)[0]
+    if max(example.agreement, default=0) < 0.9:
+        return
+    right = max(zip(example.agreement, found, strict=True), key=lambda pair: (pair[0], pair[1].size))[1]
+    chance = random.Random(case.name)
+    for form, keep in (
+        ("short", chance.randint(5, 9)),
+        ("shorter", chance.randint(3, 5)),
+        ("bare", chance.randint(2, 6)),
+    ):
+        if len(right.tallies) > keep and not right.separator:
+            texts = [fold(visible_text(record)) for record in right.records()[:keep]]
+            kept = [[text] for text in texts]
+            cut = _cut(body, right, keep, bare=form == "bare")
+            yield _example(
+                case,
+                truth,
+                form,
+                cut,
+                [_true_of(text, records) or own for text, own in zip(texts, kept, strict=True)],
+            )[0]
+
+
+def _true_of(text: str, records: Truth) -> list[str] | None:
+    return next((values for values in records if all(value in text for value in values)), None)
+
+
+def _example(
+    case: Path, truth: dict, form: str, body: Node, records: Truth
+) -> tuple[Example, list[Candidate]]:
+    survey = Survey(body)
+    found = candidates(survey)
+    agreement = [_agreement(each, records) for each in found]
+    return Example(case.name, truth["site"], form, describe(found, survey), agreement), found
+
+
+def _agreement(candidate: Candidate, records: Truth) -> float:
+    """Record F1: a true record is found when one of the candidate's holds all its values."""
+    count = len(candidate.tallies)
+    if not len(records) / 3 < count < 3 * len(records):
+        return 0.0
+    free = [fold(visible_text(record)) for record in candidate.records()]
+    for values in records:
+        holder = next((text for text in free if all(value in text for value in values)), None)
+        if holder is not None:
+            free.remove(holder)
+    return 2 * (count - len(free)) / (count + len(records))
+
+
+def _unnamed(body: Node) -> Node:
+    """The page with its class names and ids hashed."""
+    root = copy.deepcopy(body.element)
+    for element in root.iter():
+        for name in {"class", "id"} & set(element.keys()):
+            hashes = (hashlib.sha256(token.encode()).digest()[:6] for token in element.get(name).split())
+            element.set(name, " ".join("".join("qxzjkvw"[byte % 7] for byte in each) for each in hashes))
+    return outline(root)
+
+
+def _cut(body: Node, region: Candidate, keep: int, *, bare: bool) -> Node:
+    """The page with only the first records of the region; if `bare`, with nothing around it either."""
+    root = copy.deepcopy(body.element)
+    twins = dict(zip(body.element.iter(), root.iter(), strict=True))
+    for record in region.records()[keep:]:
+        for node in record.elements if region.runs_on else [record]:
+            twin = twins[node.element]
+            twin.getparent().remove(twin)
+    if bare and region.container is not body:
+        container = twins[region.container.element]
+        container.tail = None
+        root = etree.Element(root.tag)
+        root.append(container)
+    return outline(root)

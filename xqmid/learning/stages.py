@@ -1,0 +1,146 @@
+"""From pages to a rule: mine, name, type, print."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from xqmid.errors import LearnError, UsageError
+from xqmid.learning import steering
+from xqmid.meaning.names import is_name, name_fields
+from xqmid.meaning.types import type_fields
+from xqmid.mine.lists import list_pattern, table_pattern_of
+from xqmid.mine.paging import next_link
+from xqmid.mine.regions import Region, regions
+from xqmid.page import Page
+from xqmid.pattern import Pattern
+from xqmid.rule import Rule
+
+if TYPE_CHECKING:
+    from xqmid.meaning.domain import Domain
+
+KINDS = ("auto", "list", "detail")
+# Below this probability the best region is taken for a menu or for prose, not for a list.
+_LIST_AT_ALL = 0.0
+
+
+def learn(
+    pages: Page | Iterable[Page],
+    name: str = "records",
+    domain: "Domain | str | None" = None,
+    region: int | str | None = None,
+    examples: Mapping[str, str] | None = None,
+    kind: str = "auto",
+    *,
+    table: int | None = None,
+    rename: Mapping[str, str] | None = None,
+    drop: Iterable[str] = (),
+    namespace: str = "",
+) -> Rule:
+    """A rule for the records of `pages`, which are of one site. The same input always gives the same rule.
+
+    `region` is a number from `xqmid inspect`, an XPath or a CSS selector; `table` is a number from
+    `xqmid tables`; `examples` maps a field's name to a value that it has on the pages. `rename` and `drop`
+    take the names that the fields would otherwise get. Raises `LearnError` if there are no records.
+    """
+    pages = [pages] if isinstance(pages, Page) else list(pages)
+    _check(pages, name, kind)
+    pages = [page.retidied(pages[0].tidier) for page in pages]
+    if isinstance(domain, str):
+        from xqmid.meaning.domain import Domain
+
+        domain = Domain.load(domain)
+    if table is not None:
+        if region is not None:
+            raise UsageError("a region and a table were both chosen; give one of them")
+        pattern = table_pattern_of(pages, table)
+    else:
+        pattern = _mine(pages, domain, region, examples or {}, kind)
+    pattern = replace(pattern, name=name, namespace=steering.namespace(namespace))
+    pattern = replace(pattern, fields=steering.named_by_examples(pattern.fields, examples or {}))
+    return rule_for(described(pattern, pages, domain, rename or {}, drop), pages)
+
+
+def described(
+    pattern: Pattern,
+    pages: Sequence[Page],
+    domain: "Domain | None" = None,
+    rename: Mapping[str, str] | None = None,
+    drop: Iterable[str] = (),
+) -> Pattern:
+    """A mined pattern with its names, its types and its link to the next page."""
+    fields = pattern.fields
+    if domain and pattern.kind != "detail":
+        from xqmid.meaning.domain import recognise
+
+        fields = recognise(fields, domain)
+    fields = type_fields(name_fields(fields), pages[0].language)
+    return replace(
+        pattern,
+        fields=steering.edited(fields, rename or {}, drop),
+        next="" if pattern.kind == "detail" else next_link(pages),
+        tidier=pages[0].tidier,
+    )
+
+
+def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
+    """The pattern's rule."""
+    return Rule.from_pattern(pattern)
+
+
+def _check(pages: list[Page], name: str, kind: str) -> None:
+    if not pages or not all(isinstance(page, Page) for page in pages):
+        raise UsageError("learn takes one or more pages; xqmid.load makes them")
+    if not is_name(name):
+        raise UsageError(
+            f"{name!r} cannot name an XML element; use letters, digits, - and _, starting with a letter"
+        )
+    if kind not in KINDS:
+        raise UsageError(f"there is no kind {kind!r}; use one of {', '.join(KINDS)}")
+
+
+def _mine(
+    pages: list[Page],
+    domain: "Domain | None",
+    region: int | str | None,
+    examples: Mapping[str, str],
+    kind: str,
+) -> Pattern:
+    if kind == "detail":
+        return _detail(pages, domain)
+    found = regions(pages)
+    if region is not None:
+        return list_pattern(steering.chosen(found, pages, region))
+    best = steering.with_examples(found, examples) if examples else next(iter(found), None)
+    if kind == "auto" and not (examples and best) and _is_detail(pages, best):
+        return _detail(pages, domain)
+    if best is None and examples:
+        raise LearnError(
+            f"no list on {pages[0].name} holds all the examples; give them as the page shows them"
+        )
+    if best is None or (best.probability < _LIST_AT_ALL and not examples):
+        raise no_records(pages[0], has_regions=bool(found))
+    return list_pattern(best)
+
+
+def _is_detail(pages: list[Page], best: Region | None) -> bool:
+    return False
+
+
+def _detail(pages: list[Page], domain: "Domain | None") -> Pattern:
+    from xqmid.learning.detail import detail_pattern
+
+    return detail_pattern(pages, domain)
+
+
+def no_records(page: Page, *, has_regions: bool) -> LearnError:
+    """The error for a page that holds no list, with the cause if the page shows one."""
+    from xqmid.page.verdict import obstacle
+
+    if cause := obstacle(page):
+        return LearnError(f"{page.name} holds no records: {cause}")
+    advice = (
+        "xqmid inspect shows what does repeat, and --region picks it"
+        if has_regions
+        else "nothing on it repeats"
+    )
+    return LearnError(f"{page.name} holds no list of records; {advice}")

@@ -1,0 +1,220 @@
+"""Element names for fields, from what the page says of them and from what their values are."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from statistics import median
+from xml.parsers import expat
+
+from xqmid.mine.regions.survey import spread
+from xqmid.mine.selectors import is_generated, is_utility
+from xqmid.mine.shapes import TIME, kind_of
+from xqmid.pattern import Field
+
+_LONGEST = 40
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+")
+#: Words of class names that say nothing of a value.
+_EMPTY = frozenset(
+    "item items product products post entry card list listing result results search wrap wrapper container inner "
+    "outer box block cell col column row field fields views value val text txt content data info meta detail details "
+    "link label main top bottom left right center small big large bold light dark gray grey muted red blue green "
+    "black white primary secondary default new area holder section div span icon ico fas far glyphicon clearfix "
+    "module node type style font body head header footer inline element grid tile teaser line first second last "
+    "the and for with has not btn button align nowrap truncate mobile desktop only view one two three img".split()
+)
+_SHORT_WORDS = frozenset("id no sku url age sex tag zip day fee bid qty tel job isbn tax pay".split())
+_SPELT_OUT = {
+    **dict.fromkeys(("desc", "descr", "dsc"), "description"),
+    **dict.fromkeys(("tit", "ttl"), "title"),
+    **dict.fromkeys(("cat", "cate", "categories"), "category"),
+    "authors": "author",
+    "tags": "tag",
+    "qty": "quantity",
+    "loc": "location",
+    "cnt": "count",
+    "num": "number",
+    "addr": "address",
+    "pub": "publisher",
+    "tel": "phone",
+}
+#: Words that name a value well enough to be picked out of a longer class name.
+_KNOWN = frozenset(
+    "author date time price description summary excerpt snippet category tag location company brand sku rating "
+    "score reviews comments replies views publisher source status address phone email salary year genre director "
+    "duration subtitle availability stock discount shipping votes likes quantity city country venue isbn byline "
+    "size color seller user username message answer question".split()
+)
+_ICONS = {"calendar": "date", "clock": "time", "marker": "location", "eye": "views", "comment": "comments"}
+_BYLINE = re.compile(r"(?:^|\W)(?:by|von|par|por|door)\W*$", re.IGNORECASE)
+_VALUE_KINDS = {
+    "time": re.compile(rf"{TIME}(?: ?[–-] ?{TIME})?"),
+    "year": re.compile(r"\(?(?:1[89]|20)\d\d\)?"),
+    "email": re.compile(r"[^@\s]+@[^@\s]+\.\w+"),
+    "url": re.compile(r"(?:https?://|www\.)\S+"),
+    "percent": re.compile(r"-?\d+(?:[.,]\d+)? ?%"),
+    "phone": re.compile(r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}"),
+    "code": re.compile(r"#?[A-Z]{0,5}[- ]?\d[\dA-Z/-]{3,}"),
+}
+_UNIT = re.compile(r"\d[\d.,]*[kKmM]? ?([^\W\d]{1,15})|([^\W\d]{2,15}) ?\d[\d.,]*")
+_LINK_PART = re.compile(
+    r"/(author|user|member|profile|tag|categor(?=y|ies)|brand|genre|compan(?=y|ies))[a-z]{0,3}[/.?]"
+)
+
+
+def name_fields(fields: Iterable[Field]) -> tuple[Field, ...]:
+    """The fields, parts included, with a name for each that has none. Siblings never share one."""
+    fields = list(fields)
+    taken = {field.name for field in fields}
+    options = [[] if field.name else list(_options(field)) for field in fields]
+    # The fields with the best claims choose first.
+    order = sorted(
+        (at for at in range(len(fields)) if options[at]),
+        key=lambda at: (options[at][0][0], -sum(map(bool, fields[at].evidence.values))),
+    )
+    for at in order:
+        rank, name, reason = options[at][0]
+        free = (
+            option for option in options[at] if option[1] not in taken and option[0] < max(_LAST_RESORT, rank)
+        )
+        _, name, reason = next(free, options[at][0])
+        if rank == _LAST_RESORT:
+            name = f"field{at + 1}"
+        name = next(each for each in _numbered(name) if each not in taken)
+        taken.add(name)
+        fields[at] = replace(fields[at], name=name, evidence=replace(fields[at].evidence, reason=reason))
+    return tuple(replace(field, parts=name_fields(field.parts)) if field.parts else field for field in fields)
+
+
+_LAST_RESORT = 9
+
+
+def element_name(words: str) -> str:
+    """Words of any script as an XML name, such as `case-no`; empty if they hold no letter or digit."""
+    words = unicodedata.normalize("NFKC", words.replace("№", "no")).lower().replace("'", "").replace("’", "")
+    words = {"#": "number", "%": "percent"}.get(words.strip(), words.replace("#", " no "))
+    name = "-".join("".join(each if _in_names(each) else " " for each in words).split())
+    if len(name) > _LONGEST:
+        name = name[: _LONGEST + 1].rpartition("-")[0] or name[:_LONGEST]
+    return name if not name or is_name(name) else f"_{name}"
+
+
+def is_name(name: str) -> bool:
+    """Whether every XML 1.0 parser takes this as an element's name. Expat has the strictest edition's rules."""
+    if not name or any(each in ':/>="' or each.isspace() or not each.isprintable() for each in name):
+        return False
+    try:
+        expat.ParserCreate().Parse(f"<{name}/>", True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
+@lru_cache(maxsize=4096)
+def _in_names(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN" and is_name(f"a{character}")
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}-{number}" for number in range(2, 100_000))
+
+
+def _options(field: Field) -> Iterator[tuple[int, str, str]]:
+    """(rank, name, reason) for each name that the field might have, best first."""
+    evidence = field.evidence
+    if label := element_name(field.label):
+        yield 0, label, f'labelled "{field.label}"'
+        yield 0, f"{label}-2", f'labelled "{field.label}"'
+    if evidence.headline:
+        yield 1, "title", "the record's headline"
+    if field.read != "text":
+        yield (
+            2,
+            "image" if field.read == "image" else "url",
+            "an image" if field.read == "image" else "a link",
+        )
+        if name := element_name(evidence.beside or next(_class_names(evidence.classes[:2]), "")):
+            yield 3, f"{name}-{field.read}", "its caption or class"
+        yield _LAST_RESORT - 1, "image" if field.read == "image" else "url", "an image or link"
+        return
+    texts = spread(evidence.texts, 20)
+    kind = Counter(map(kind_of, texts)).most_common(1)[0][0] if texts and not field.parts else "text"
+    if "old-price" in evidence.classes[:1]:
+        yield 2, "old-price", "a price that is struck out or named as former"
+    if stated := element_name(" ".join(_WORD.findall(evidence.itemprop.rpartition("/")[2]))):
+        yield 2, stated, f"its markup says {evidence.itemprop}"
+    if kind == "money":
+        yield 3, "price", "its values are amounts of money"
+    if _BYLINE.search(evidence.beside) and kind == "text" and not field.parts:
+        yield 4, "author", f'it follows "{evidence.beside}"'
+    for name in _class_names(evidence.classes):
+        if name != "title" and not (field.parts and name == "price"):
+            yield 4 if name in _KNOWN else 5, name, "its class"
+    yield from ((6, name, reason) for name, reason in _from_values(field, texts, kind))
+    yield _LAST_RESORT, "field", "nothing on the page names it"
+
+
+def _class_names(classes: tuple[str, ...]) -> Iterator[str]:
+    """Names within class tokens: the known words first, then each token's telling words."""
+    rest = []
+    for token in classes[:6]:
+        words = [
+            _SPELT_OUT.get(word.lower(), word.lower())
+            for word in _WORD.findall(token.rpartition("__")[2] or token)
+        ]
+        if words and words[0] in ("fa", "icon", "ico", "glyphicon", "bi"):
+            yield from (_ICONS.get(word, word) for word in words if word in _ICONS or word in _KNOWN)
+        elif not is_utility(token) and not is_generated(token):
+            words = [
+                word
+                for word in words
+                if word not in _EMPTY and (len(word) > 3 or word in _SHORT_WORDS or not word.isascii())
+            ]
+            if words and words[-1] in _KNOWN:
+                yield words[-1]
+            if name := element_name(" ".join(dict.fromkeys(words[-2:]))):
+                rest.append(name)
+    yield from rest
+
+
+def _from_values(field: Field, texts: list[str], kind: str) -> Iterator[tuple[str, str]]:
+    evidence = field.evidence
+    if field.parts:
+        bylined = any(_BYLINE.search(part.evidence.beside) for part in field.parts)
+        if texts and median(map(len, texts)) > 120:
+            yield "description", "it is running text"
+        yield "byline" if bylined else "details", "it holds several values"
+        return
+    if not texts:
+        return
+    if kind == "date" or "time" in evidence.tags[:1]:
+        yield "date", "its values are dates"
+    for name, expression in _VALUE_KINDS.items():
+        if (
+            all(map(expression.fullmatch, texts))
+            and kind != "date"
+            and not (name == "code" and kind == "number")
+        ):
+            yield name, "the look of its values"
+    units = [found[1] or found[2] for text in texts if (found := _UNIT.fullmatch(text))]
+    if kind == "number" and evidence.beside:
+        units = [evidence.beside] * len(texts)
+    if 2 * len(units) > len(texts) and (name := element_name(Counter(units).most_common(1)[0][0])):
+        yield name, "the word beside its numbers"
+    parts = {found[1] if (found := _LINK_PART.search(link)) else "" for link in evidence.links}
+    if len(parts) == 1 and (part := parts.pop()):
+        yield (
+            {"categor": "category", "compan": "company", "profile": "user"}.get(part, part),
+            "where it links to",
+        )
+    if kind == "number":
+        yield "number", "its values are numbers"
+    elif (
+        kind == "text"
+        and (median(map(len, texts)) > 45 or evidence.tags[:1] in (("dd",), ("p",)))
+        and median(map(len, texts)) > 25
+    ):
+        yield "description", "it is running text"

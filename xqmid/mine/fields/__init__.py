@@ -1,0 +1,160 @@
+"""The fields of a set of records, aligned so that a gap in one record never shifts its neighbours."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xqmid.mine import runs
+from xqmid.mine.fields import cutting
+from xqmid.mine.fields.reader import Reader
+from xqmid.mine.fields.sifting import headline, is_former, link_of, sifted, surroundings, values
+from xqmid.mine.fields.slots import Aligner, Slot
+from xqmid.mine.regions.survey import spread
+from xqmid.mine.selectors import stable
+from xqmid.mine.shapes import kind_of
+from xqmid.page import Node
+from xqmid.pattern import Evidence, Field
+
+__all__ = ["cell_field", "fields_of"]
+
+
+def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
+    """The records' fields, with evidence but as yet no names or types."""
+    reader = Reader(records)
+    slots = sifted(Aligner(reader).slots(Slot((), [[record] for record in records])), reader)
+    title = headline(slots, reader)
+    opened = _opened(slots, title, reader)
+    if len(opened) != len(slots):
+        opened = sifted(opened, reader)
+        title = headline(opened, reader)
+    return _Writer(reader, title).fields(opened, 0)
+
+
+def cell_field(cells: Sequence[Node | None], select: str, label: str) -> Field:
+    """The field for a table's column: a plain value, or a whole with parts where its cells hold several."""
+    reader = Reader(cell for cell in cells if cell)
+    rows = [[cell] if cell else [] for cell in cells]
+    if not any(rows):
+        return Field(select, label=label, evidence=Evidence(((),) * len(cells)))
+    column = Slot((".",), rows, label=label)
+    inner = sifted(Aligner(reader).slots(replace(column, label="")), reader)
+    if len(inner) == 1 and inner[0].parts and not inner[0].repeated:
+        inner = inner[0].parts
+    texts = [slot for slot in inner if slot.read == "text"]
+    writer = _Writer(reader, None)
+    if len(texts) > 1 and all(len(slot.path) > 1 for slot in texts):
+        column.parts = inner
+    elif inner and not any(reader.text(cell) for cell in column.nodes):
+        [field] = writer.fields([replace(inner[0], shortcut=())], 0)
+        return replace(field, select=f"({select})/{field.select}", label=label)
+    return replace(writer.fields([column], 0)[0], select=select)
+
+
+def _opened(slots: list[Slot], title: Slot | None, reader: Reader) -> list[Slot]:
+    """The slots with the headline and prices out of their wholes, where queries expect them."""
+    found = []
+    for slot in slots:
+        parts = _opened(slot.parts, title, reader) if not slot.repeated else []
+        if any(part is title or _kind(part, reader) == "money" for part in parts):
+            parts[0].label = parts[0].label or slot.label
+            found += parts
+        else:
+            found.append(slot)
+    return found
+
+
+def _kind(slot: Slot, reader: Reader) -> str:
+    return Counter(kind_of(reader.text(node)) for node in spread(slot.nodes, 12)).most_common(1)[0][0]
+
+
+class _Writer:
+    """Turns slots into fields."""
+
+    def __init__(self, reader: Reader, title: Slot | None) -> None:
+        self._reader, self._title = reader, title
+
+    def fields(self, slots: list[Slot], depth: int) -> tuple[Field, ...]:
+        """`depth` is how many steps of each slot's path lead to the enclosing field."""
+        return tuple(self._field(slot, depth) for slot in slots)
+
+    def _field(self, slot: Slot, depth: int) -> Field:
+        held = values(slot, self._reader)
+        field = Field(
+            _select(slot, depth),
+            read=slot.read,
+            repeated=slot.repeated,
+            label=slot.label,
+            linked=self._is_linked(slot),
+            evidence=self._evidence(slot, held),
+        )
+        if slot.parts:
+            return replace(field, parts=self.fields(slot.parts, 0 if slot.repeated else len(slot.path)))
+        if slot.read != "text":
+            return field
+        texts = field.evidence.texts
+        is_title = slot is self._title
+        cut = cutting.trimmed(texts, loose=slot.nodes[0].tag == runs.RUN, headline=is_title)
+        parts = [] if is_title or slot.repeated else cutting.parts(texts)
+        if not parts:
+            return _cut(field, cut)
+        part = Field(".", evidence=Evidence(field.evidence.values))
+        return replace(field, parts=tuple(_cut(part, each) for each in parts))
+
+    def _is_linked(self, slot: Slot) -> bool:
+        """Whether the slot is a link's text. Of the fields within one link, only the headline is."""
+        reader = self._reader
+        if slot.read != "text" or slot.parts:
+            return False
+        for node in slot.nodes:
+            if link_of(node, reader):
+                outer = next((each for each in node.ancestors() if each.tag == "a"), None)
+                if outer and node.tag != runs.RUN:
+                    return (
+                        slot is self._title or reader.text(outer) == reader.text(node) or self._title is None
+                    )
+                inner = next(each for each in node.walk() if each.tag == "a")
+                if (
+                    slot is self._title
+                    or 2 * len(reader.text(inner)) >= len(reader.text(node))
+                    or node.tag == "td"
+                ):
+                    return True
+        return False
+
+    def _evidence(self, slot: Slot, held: list[tuple[str, ...]]) -> Evidence:
+        reader = self._reader
+        chain = surroundings(slot, reader)
+        classes = [
+            *slot.icon,
+            *(name for node in chain for name in (*stable(node.classes), node.attrs.get("id", ""))),
+        ]
+        if slot.read == "text" and _kind(slot, reader) == "money" and is_former(slot, reader):
+            classes.insert(0, "old-price")
+        stated = (
+            node.attrs.get(name) for node in chain[:3] for name in ("itemprop", "data-label", "data-th")
+        )
+        return Evidence(
+            tuple(held),
+            itemprop=next(filter(None, stated), ""),
+            classes=tuple(filter(None, classes)),
+            tags=tuple(node.tag for node in chain),
+            links=tuple(filter(None, (link_of(node, reader) for node in slot.nodes[:5]))),
+            headline=slot is self._title,
+            beside=slot.beside,
+        )
+
+
+def _select(slot: Slot, depth: int) -> str:
+    paths = [slot.shortcut if slot.shortcut and not depth else slot.path[depth:]]
+    paths += [variant[depth:] for variant in slot.variants]
+    texts = ["/".join(step for step in path if step != ".").replace("/.//", "//") or "." for path in paths]
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+
+def _cut(field: Field, cut: cutting.Cut) -> Field:
+    if not cut.expression:
+        return field
+    texts = iter(cut.apply(field.evidence.texts))
+    held = tuple(tuple(filter(None, [next(texts) for _ in row])) for row in field.evidence.values)
+    evidence = replace(field.evidence, values=held, beside=field.evidence.beside or cut.beside)
+    return replace(field, cut=cut.expression, label=field.label or cut.label, evidence=evidence)

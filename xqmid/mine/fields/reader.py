@@ -1,0 +1,75 @@
+"""What the nodes within some records hold, worked out once."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from xqmid.mine.selectors import stable
+from xqmid.mine.shapes import has_content
+from xqmid.page import Node, visible_text
+from xqmid.page.outline import squeeze
+
+
+class Reader:
+    """Answers questions about the nodes of the records it was given, and about runs made of them."""
+
+    def __init__(self, records: Iterable[Node]) -> None:
+        self._texts: dict[Node, str] = {}
+        self._pieces: dict[Node, int] = {}
+        self._leads: dict[Node, tuple[str, str]] = {}
+        #: The nodes that are or hold an image or a link.
+        self.media: set[Node] = set()
+        kinds = []
+        for record in records:
+            for node in reversed(list(record.walk())):
+                self._count(node)
+                if node is not record:
+                    kinds.append((node.tag, node.classes))
+        #: How many nodes below the records have each tag and stable class; "" stands for any class or none.
+        self.census: Counter[tuple[str, str]] = Counter()
+        for (tag, classes), count in Counter(kinds).items():
+            for token in ("", *stable(classes)):
+                self.census[tag, token] += count
+
+    def text(self, node: Node) -> str:
+        text = self._texts.get(node)
+        if text is None:
+            text = self._texts[node] = visible_text(node)
+        return text
+
+    def pieces(self, node: Node) -> int:
+        """How many separate bits of text the node holds."""
+        count = self._pieces.get(node)
+        return self._count(node) if count is None else count
+
+    def leads(self, node: Node) -> tuple[str, str]:
+        """The texts that `local:previous` and `local:lead` give for a node."""
+        if node not in self._leads and node.parent:
+            last = other = tag = ""
+            for child in node.parent.children:
+                if isinstance(child, str):
+                    text, own = squeeze(child), ""
+                else:
+                    self._leads[child] = last, other if child.tag == tag else last
+                    text, own = self.text(child), child.tag
+                if has_content(text):
+                    other, last, tag = other if own == tag else last, text, own
+        return self._leads.get(node, ("", ""))
+
+    def _count(self, node: Node) -> int:
+        count = 0
+        shows = node.tag in ("img", "a") or is_backdrop(node)
+        for child in node.children:
+            if isinstance(child, str):
+                count += not child.isspace()
+            else:
+                count += self._pieces[child]
+                shows = shows or child in self.media
+        if shows:
+            self.media.add(node)
+        self._pieces[node] = count
+        return count
+
+
+def is_backdrop(node: Node) -> bool:
+    """Whether the node shows an image as its background."""
+    return "url(" in node.attrs.get("style", "") or "data-bg" in node.attrs

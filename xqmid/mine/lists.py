@@ -1,0 +1,92 @@
+"""From a region to its pattern."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xqmid.errors import LearnError
+from xqmid.mine.fields import fields_of
+from xqmid.mine.fields.marks import marks_of
+from xqmid.mine.regions import Region
+from xqmid.page import Node, Page, visible_text
+from xqmid.pattern import Field, Pattern
+
+# A table's own reading is used when its records and the region's overlap this much.
+_SAME_ROWS = 0.7
+
+
+def list_pattern(region: Region) -> Pattern:
+    """The pattern of a region, without names or types. The rows of a data table are read by its heads."""
+    if pattern := _as_table(region):
+        return pattern
+    records = [record for records in region.records for record in records if visible_text(record)]
+    fields = fields_of(records) if records else ()
+    if not fields:
+        raise LearnError(f"the records of {region.pages[0].name} show no text; try xqmid inspect")
+    location = region.location
+    return Pattern(location.records, fields, location.container, marks=marks_of(records))
+
+
+def table_pattern_of(pages: Sequence[Page], index: int) -> Pattern:
+    """The pattern of the table with this number, with the evidence of all the pages that have it."""
+    from xqmid.mine.tables import table_at, table_pattern
+
+    first, *others = (table_pattern(page, table_at(page, index)) for page in pages)
+    return _with_evidence(first, others)
+
+
+def _as_table(region: Region) -> Pattern | None:
+    if region.runs_on or region.separator:
+        return None
+    patterns = []
+    for page, records in zip(region.pages, region.records, strict=True):
+        if records:
+            pattern = _table_of(page, records)
+            if pattern is None:
+                return None
+            patterns.append(pattern)
+    return _with_evidence(patterns[0], patterns[1:]) if patterns else None
+
+
+def _table_of(page: Page, records: list[Node]) -> Pattern | None:
+    lead = records[len(records) // 2]
+    if lead.tag != "tr" and lead.attrs.get("role") != "row":
+        return None
+    from xqmid.mine.tables import read_table, table_of
+    from xqmid.mine.tables.grid import is_table
+
+    node = next(filter(is_table, lead.ancestors()), None)
+    if node is None or not all(node in each.ancestors() for each in (records[0], records[-1])):
+        return None
+    table = table_of(node)
+    if not (table.meaningful and (table.head_rows or table.head_cols)):
+        return None
+    reading = read_table(page, table, kind="rows" if table.head_rows else None)
+    if reading.kind == "rows":
+        own, theirs = set(records), set(reading.records)
+        if len(own & theirs) < _SAME_ROWS * max(len(own), len(theirs)):
+            return None
+    return reading.pattern
+
+
+def _with_evidence(pattern: Pattern, others: list[Pattern]) -> Pattern:
+    """A table's pattern, with the values that the same columns have on other pages."""
+    fields = pattern.fields
+    for other in others:
+        fields = _pooled(fields, other.fields)
+    return replace(pattern, fields=fields)
+
+
+def _pooled(fields: tuple[Field, ...], others: tuple[Field, ...]) -> tuple[Field, ...]:
+    twins = {(other.label, other.select, other.cut): other for other in others}
+    pooled = []
+    for field in fields:
+        if twin := twins.get((field.label, field.select, field.cut)):
+            evidence = replace(field.evidence, values=field.evidence.values + twin.evidence.values)
+            field = replace(
+                field,
+                evidence=evidence,
+                parts=_pooled(field.parts, twin.parts),
+                linked=field.linked or twin.linked,
+            )
+        pooled.append(field)
+    return tuple(pooled)

@@ -1,0 +1,122 @@
+"""Every way in which a page might be read as a list of records."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from xqmid.mine import runs
+from xqmid.mine.regions.groups import Group, like_nodes, settled
+from xqmid.mine.regions.survey import Survey, Tally, common, likeness, spread
+from xqmid.page import Node
+
+# Only so many of the groups, those with the most text, are looked at closely.
+_MOST_GROUPS = 40
+# Records are runs of siblings when this share of a group's members is followed by more text.
+_FOLLOWED = 0.5
+
+
+@dataclass
+class Candidate:
+    """A possible region."""
+
+    #: The records, or the first node of each, or the parent whose content `separator` divides.
+    nodes: Group
+    #: One for each record.
+    tallies: list[Tally]
+    #: Whether each record runs on from its node over the siblings that follow.
+    runs_on: bool = False
+    #: One of `runs.SEPARATORS`, if that is what divides the records.
+    separator: str = ""
+    #: In how many ways it was found, which grows with the number of fields that its records share.
+    support: int = 0
+
+    @cached_property
+    def size(self) -> int:
+        return sum([tally.size for tally in self.tallies])
+
+    @cached_property
+    def sample(self) -> list[Tally]:
+        return spread(self.tallies, 24)
+
+    @cached_property
+    def shape(self) -> int:
+        return common([tally.shape for tally in self.tallies])
+
+    @cached_property
+    def likeness(self) -> float:
+        """How like the common shape its records are, on average."""
+        return sum([likeness(tally.shape, self.shape) for tally in self.sample]) / len(self.sample)
+
+    @cached_property
+    def container(self) -> Node:
+        """The lowest node that holds all the records."""
+        if self.separator:
+            return self.nodes[0]
+        above = set(self.nodes[0].ancestors())
+        return next(node for node in self.nodes[-1].ancestors() if node in above)
+
+    def records(self) -> list[Node]:
+        """A node for each record."""
+        if self.separator:
+            return runs.divided(self.nodes[0], self.separator)
+        return runs.starting_at(self.nodes) if self.runs_on else list(self.nodes)
+
+
+def candidates(survey: Survey) -> list[Candidate]:
+    """The page's possible regions, in an order that depends on the page alone."""
+    tallies = survey.tallies
+    groups = like_nodes(survey)
+    sizes = {group: sum([tallies[node.index].size for node in group]) for group in groups}
+    found: dict[tuple[Group, bool], Candidate] = {}
+    for group in sorted(groups, key=sizes.__getitem__, reverse=True)[: 3 * _MOST_GROUPS]:
+        if members := settled(group, survey):
+            if (members, False) not in found:
+                if len(found) == _MOST_GROUPS:
+                    break
+                found[members, False] = Candidate(members, [tallies[node.index] for node in members])
+            found[members, False].support += groups[group]
+    for group in _openers(groups, sizes, survey):
+        if candidate := _running_on(group, survey):
+            candidate.support = groups[group]
+            found[group, True] = candidate
+    return [*found.values(), *_divided(survey)]
+
+
+def _openers(groups: Counter[Group], sizes: dict[Group, int], survey: Survey) -> list[Group]:
+    """The groups that have the most text between their members, and some between most."""
+    between = {}
+    for group in groups:
+        first, last = survey.tallies[group[0].index], survey.tallies[group[-1].index]
+        gap = last.start + last.size - first.start - sizes[group]
+        if gap * 50 > survey.size and (len(group) > 2 or gap * 8 > survey.size):
+            if 2 * len({node.parent for node in group}) <= len(group):
+                between[group] = gap + sizes[group]
+    return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_GROUPS]
+
+
+def _running_on(group: Group, survey: Survey) -> Candidate | None:
+    tallies = [survey.tally(run) for run in runs.split_at(group)]
+    followed = sum(
+        run.size > survey.tallies[node.index].size + 2 for run, node in zip(tallies, group, strict=True)
+    )
+    if followed <= _FOLLOWED * len(group):
+        return None
+    return Candidate(group, tallies, runs_on=True)
+
+
+def _divided(survey: Survey) -> Iterator[Candidate]:
+    breaks = Counter(node.parent for node in survey.nodes if node.tag in ("br", "hr"))
+    for parent, count in breaks.items():
+        if parent and count > 1 and survey.tallies[parent.index].size * 20 > survey.size:
+            counts = {0, 1}
+            for separator in runs.SEPARATORS:
+                tallies = [
+                    tally for run in runs.split_by(parent, separator) if (tally := survey.tally(run)).size
+                ]
+                if len(tallies) not in counts:
+                    counts.add(len(tallies))
+                    start = survey.tallies[parent.index].start
+                    for tally in tallies:
+                        tally.start, start = start, start + tally.size
+                    yield Candidate((parent,), tallies, separator=separator)

@@ -1,0 +1,42 @@
+"""What tags, classes and ids say that a part of a page is for."""
+
+import re
+from functools import lru_cache
+
+from xqmid.page import Node
+
+_WORDS = {
+    "menu": "nav navi navigation navbar menu menus submenu megamenu subnav topnav dropdown breadcrumb breadcrumbs "
+    "gnb lnb snb tabs toolbar sitemap menubar tablist",
+    "edge": "footer foot header masthead contentinfo banner bottom topbar",
+    "side": "aside side sidebar complementary widget widgets rail blogroll archives",
+    "extra": "related popular recommend recommended recommendations similar trending recent featured best hot rank "
+    "ranking carousel slider slide slides swiper slick owl promo also viewed upsell faq accordion testimonial ad ads",
+    "control": "filter filters facet facets refine refinement sort option options pagination pager paging share "
+    "social tags tag cloud login modal popup cookie consent newsletter cart lang language country calendar form",
+    "main": "main content contents primary results result listing listings search catalog board",
+    "record": "item product products post posts article articles result card entry story thread topic row hit "
+    "teaser listing event job news goods tile hentry record",
+    "talk": "comment comments reply replies review reviews",
+}
+ROLES = tuple(_WORDS)
+_BITS: dict[str, int] = {}
+for _bit, _words in enumerate(_WORDS.values()):
+    for _word in _words.split():
+        _BITS[_word] = _BITS.get(_word, 0) | 1 << _bit
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+def roles(node: Node) -> int:
+    """A bit for each of `ROLES` that the node's own names suggest."""
+    attrs = node.attrs
+    return roles_of_name(node.tag, attrs.get("class", ""), attrs.get("id", ""), attrs.get("role", ""))
+
+
+@lru_cache(maxsize=8192)
+def roles_of_name(*names: str) -> int:
+    """`roles`, for names alone."""
+    bits = 0
+    for word in _WORD.findall(" ".join(names)):
+        bits |= _BITS.get(word.lower(), 0)
+    return bits

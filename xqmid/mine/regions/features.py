@@ -1,0 +1,169 @@
+"""The figures by which candidate regions are ranked."""
+
+from math import log1p, sqrt
+from statistics import median
+
+from xqmid.mine.regions import paper
+from xqmid.mine.regions import survey as marks
+from xqmid.mine.regions.candidates import Candidate
+from xqmid.mine.regions.context import ROLES, roles
+from xqmid.mine.regions.survey import Survey, likeness
+from xqmid.page import Node
+
+_HOLDINGS = {
+    "image": marks.IMAGE,
+    "heading": marks.HEADING,
+    "date": marks.DATE,
+    "price": marks.PRICE,
+    "digit": marks.DIGIT,
+    "link": marks.LINK,
+    "control": marks.CONTROL,
+}
+# A wrapper of nearly the whole page says nothing of its parts, whatever it is called ("with-sidebar").
+_WHOLE_PAGE = 0.7
+# Beyond this many characters, a longer record is no likelier to be one of a list.
+_LONG_RECORD = 400
+_RELATIVE = ("size", "weight", "richness", "headlines", "support", "count", "markup")
+_FAR = 10.0
+
+
+def describe(candidates: list[Candidate], survey: Survey) -> list[dict[str, float]]:
+    """The features of each candidate: its own, then how it stands among the others."""
+    context = _Context(survey)
+    rows = [_own(each) | context.place(each) for each in candidates]
+    factors = [(row["depth"], row["count"], row["height"]) for row in rows]
+    tops = {name: max([row[name] for row in rows], default=0) or 1 for name in _RELATIVE}
+    for row, score in zip(rows, paper.scores(factors), strict=True):
+        row["paper"] = score
+        for name, top in tops.items():
+            row[f"relative_{name}"] = row[name] / top
+    _rivals(candidates, rows)
+    return rows
+
+
+def _own(candidate: Candidate) -> dict[str, float]:
+    sample, count, shape = candidate.sample, len(candidate.tallies), candidate.shape
+    taken = len(sample)
+    sizes = sorted([tally.size for tally in sample])
+    middle, total = sizes[(taken - 1) // 2], sum(sizes)
+    pieces = sum([tally.pieces for tally in sample])
+    longest_link = median([tally.longest_link for tally in sample])
+    distinct = len({tally.digest for tally in sample}) / taken
+    alike = candidate.likeness
+    fields = shape.bit_count()
+    sure = distinct * alike * (count - 1)
+    tag = "" if candidate.separator else candidate.nodes[0].tag
+    row = {
+        "count": count,
+        "size": candidate.size,
+        "middle_size": middle,
+        "evenness": middle * taken / total,
+        "smallest": sizes[0] / middle,
+        "largest_share": sizes[-1] / total,
+        "link_share": sum([tally.linked for tally in sample]) / total,
+        "longest_link": longest_link,
+        "pieces": median([tally.pieces for tally in sample]),
+        "piece_size": total / pieces,
+        "pieces_per_field": pieces / taken / (fields + 1),
+        "fields": fields,
+        "likeness": alike,
+        "least_likeness": min([likeness(tally.shape, shape) for tally in sample]),
+        "last_likeness": likeness(candidate.tallies[-1].shape, shape),
+        "distinct": distinct,
+        "support": candidate.support,
+        "weight": sure * min(middle, _LONG_RECORD) * sqrt(min(fields, 12) + 1),
+        "richness": sure * fields,
+        "headlines": sure * min(longest_link, 80),
+        "markup": sure * median([tally.nodes for tally in sample]),
+        "height": log1p(max([tally.nodes for tally in sample])),
+        "runs_on": candidate.runs_on,
+        "separated": bool(candidate.separator),
+        "record_tag": tag in paper.RECORD_TAGS,
+        "field_tag": tag in paper.FIELD_TAGS,
+        "region_tag": candidate.container.tag in paper.REGION_TAGS,
+        "paragraphs": tag == "p",
+        "rows": tag == "tr",
+        "articles": tag == "article",
+        "opens_with_heading": tag in marks.HEADINGS or tag == "dt",
+        "parents": len({node.parent for node in candidate.nodes}) / count,
+    }
+    holds = [tally.holds for tally in sample]
+    for name, bit in _HOLDINGS.items():
+        row[name] = sum([bit & each for each in holds]) / bit / taken
+    row["dated_or_priced"] = max(row["date"], row["price"])
+    return row
+
+
+class _Context:
+    """Where on the page a candidate lies."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._inherited: dict[Node, int] = {}
+
+    def place(self, candidate: Candidate) -> dict[str, float]:
+        survey, container = self._survey, candidate.container
+        page, first, last = survey.size, candidate.tallies[0], candidate.tallies[-1]
+        start, end = first.start, last.start + last.size
+        pager = survey.to_pager(end)
+        headline = min([start - at for at in survey.headlines if at <= start], default=None)
+        lead = candidate.nodes[len(candidate.nodes) // 2]
+        own = roles(lead)
+        near = own | roles(lead.parent or lead) | roles(container) | roles(container.parent or container)
+        around = self._roles_around(lead.parent or lead)
+        row = {
+            "page_share": candidate.size / page,
+            "container_share": candidate.size / survey.tallies[container.index].size,
+            "density": candidate.size / max(1, end - start),
+            "start": start / page,
+            "end": end / page,
+            "depth": survey.depths[container.index],
+            "to_pager": _FAR if pager is None else min(_FAR, log1p(pager)),
+            "from_headline": _FAR if headline is None else min(_FAR, log1p(headline)),
+            "holds_headline": sum([start < at <= end for at in survey.headlines]) == 1,
+        }
+        for bit, role in enumerate(ROLES):
+            row[f"near_{role}"] = near >> bit & 1
+            row[f"within_{role}"] = around >> bit & 1
+        row["named_record"] = own >> ROLES.index("record") & 1
+        row["off_centre"] = max(
+            row[f"within_{role}"] for role in ("menu", "edge", "side", "extra", "control")
+        )
+        return row
+
+    def _roles_around(self, node: Node) -> int:
+        if node not in self._inherited:
+            whole = self._survey.tallies[node.index].size > _WHOLE_PAGE * self._survey.size
+            own = 0 if whole and node.tag not in ("nav", "footer", "main") else roles(node)
+            self._inherited[node] = own | (self._roles_around(node.parent) if node.parent else 0)
+        return self._inherited[node]
+
+
+def _rivals(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:
+    """Adds how each candidate compares with the strongest that is finer, coarser, its equal, or elsewhere."""
+    spans = [
+        (each.tallies[0].start, each.tallies[-1].start + each.tallies[-1].size, len(each.tallies), row)
+        for each, row in zip(candidates, rows, strict=True)
+    ]
+    for row in rows:
+        row["strength"] = (row["weight"] + 1) * (0.25 if row["off_centre"] else 1)
+    strongest = sorted(spans, key=lambda span: -span[3]["strength"])
+    for start, end, count, row in spans:
+        rivals: dict[str, dict[str, float]] = {}
+        for other_start, other_end, other_count, other in strongest:
+            if other is row:
+                continue
+            shared = min(end, other_end) - max(start, other_start)
+            if 2 * shared < min(end - start, other_end - other_start):
+                rivals.setdefault("elsewhere", other)
+            elif other_count > 1.3 * count:
+                rivals.setdefault("finer", other)
+            elif count > 1.3 * other_count:
+                rivals.setdefault("coarser", other)
+            else:
+                rivals.setdefault("equal", other)
+        for relation in ("elsewhere", "finer", "coarser", "equal"):
+            rival = rivals.get(relation)
+            for name in ("strength", "size", "likeness"):
+                row[f"{name}_over_{relation}"] = row[name] / (row[name] + rival[name] + 1e-9) if rival else 1
+        row["strength_over_all"] = row["strength"] / strongest[0][3]["strength"]

@@ -1,0 +1,139 @@
+"""Sets of like nodes that might be records: siblings, cousins on one tag path, and bearers of one class."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from xqmid.mine.regions.survey import DIGIT, HEAD_CELL, LINK, Survey, common, likeness
+from xqmid.page import Node, visible_text
+
+Group = tuple[Node, ...]
+
+# A sibling with this share of the group's common shape is a record too; a member with less than the second is not.
+_JOINS, _STRAYS = 0.6, 0.3
+_ADVERT_NAME = re.compile(
+    r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|sponsor\w*|promoted|banner|werbung)(?:$|[^a-z])"
+)
+_ADVERT_TEXT = re.compile(
+    r"(?:ad|advertisement|sponsored(?: links?)?|promoted|anzeige|광고|広告|广告|廣告|реклама)\W*"
+)
+
+
+def like_nodes(survey: Survey) -> Counter[Group]:
+    """Each group, at the level where its members hold the most, with the number of ways it was found."""
+    by_path: dict[tuple[int, str], list[Node]] = defaultdict(list)
+    by_class: dict[tuple[str, str], list[Node]] = defaultdict(list)
+    for node, tally, path in zip(survey.nodes, survey.tallies, survey.paths, strict=True):
+        if tally.size and node.parent:
+            by_path[path, ""].append(node)
+            for token in node.classes:
+                by_path[path, token].append(node)
+                by_class[node.tag, token].append(node)
+            if not node.classes and node.parent.classes:
+                by_path[path, " " + node.parent.classes[0]].append(node)
+    found: Counter[Group] = Counter()
+    for nodes in dict.fromkeys(tuple(nodes) for nodes in by_path.values() if len(nodes) > 1):
+        found.update(_clusters(nodes, [_kinship(*pair) for pair in pairwise(nodes)]))
+    for nodes in dict.fromkeys(tuple(nodes) for nodes in by_class.values() if len(nodes) > 2):
+        if len({survey.paths[node.index] for node in nodes}) > 1 and _apart(nodes, survey):
+            found[_raised(nodes)] += 1
+    return found
+
+
+def _kinship(one: Node, other: Node) -> int:
+    """How far up two nodes of the same depth meet: 1 for siblings."""
+    steps = 1
+    while one.parent is not other.parent and one.parent and other.parent:
+        one, other, steps = one.parent, other.parent, steps + 1
+    return steps
+
+
+def _clusters(nodes: Group, gaps: list[int]) -> Iterator[Group]:
+    """The nodes, and those of them under each lower ancestor, each raised as far as they stay apart."""
+    lowest, highest = min(gaps), max(gaps)
+    raised = nodes
+    for _ in range(lowest - 1):
+        raised = tuple([node.parent or node for node in raised])
+    yield raised
+    if lowest < highest:
+        ends = [-1, *(at for at, gap in enumerate(gaps) if gap == highest), len(gaps)]
+        for before, last in pairwise(ends):
+            if last - before > 1:
+                yield from _clusters(nodes[before + 1 : last + 1], gaps[before + 1 : last])
+
+
+def _apart(nodes: Group, survey: Survey) -> bool:
+    """Whether no node lies within another."""
+    tallies = [survey.tallies[node.index] for node in nodes]
+    return all(one.start + one.size <= other.start for one, other in pairwise(tallies))
+
+
+def _raised(nodes: Group) -> Group:
+    """Nodes of several depths, raised while their parents are alike and each holds one of them."""
+    holding = Counter(ancestor for node in nodes for ancestor in node.ancestors())
+    while True:
+        parents = tuple(node.parent or node for node in nodes)
+        if any(holding[parent] != 1 for parent in parents) or len({parent.tag for parent in parents}) > 1:
+            return nodes
+        nodes = parents
+
+
+def settled(group: Group, survey: Survey) -> Group:
+    """The group with the siblings that are like its members, and without strays, head rows and adverts."""
+    tallies, tag = survey.tallies, group[0].tag
+    members = set(group)
+    shape = common([tallies[node.index].shape for node in group])
+    tags = common([tallies[node.index].tags for node in group])
+    classes = set(group[0].classes).intersection(*(node.classes for node in group))
+    kept = []
+    for parent in dict.fromkeys(node.parent for node in group if node.parent):
+        for node in parent.children:
+            if isinstance(node, str) or node.tag != tag or not (tally := tallies[node.index]).size:
+                continue
+            if node in members:
+                fits = _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, tags) > 2 * _STRAYS
+            elif shape.bit_count() < 3 and classes and classes.isdisjoint(node.classes):
+                fits = False
+            else:
+                fits = _share(tally.shape, shape) >= _JOINS and likeness(tally.shape, shape) >= _STRAYS
+            if fits:
+                kept.append(node)
+    kept.sort(key=lambda node: node.index)
+    if len(kept) > 2:
+        adverts = {node for node in kept if _is_advert(node, survey)}
+        if 2 * len(adverts) < len(kept):
+            kept = [node for node in kept if node not in adverts]
+        kept = _without_heads(kept, survey)
+    return tuple(kept) if len(kept) > 1 and _apart(tuple(kept), survey) else ()
+
+
+def _share(shape: int, wanted: int) -> float:
+    return (shape & wanted).bit_count() / wanted.bit_count() if wanted else 1.0
+
+
+def _is_advert(node: Node, survey: Survey) -> bool:
+    if _names_advert(node.classes) or ("id" in node.attrs and _names_advert((node.attrs["id"],))):
+        return True
+    return survey.tallies[node.index].size < 16 and bool(_ADVERT_TEXT.fullmatch(visible_text(node).lower()))
+
+
+@lru_cache(maxsize=4096)
+def _names_advert(names: tuple[str, ...]) -> bool:
+    return any(_ADVERT_NAME.search(name.lower()) for name in names if len(name) < 25)
+
+
+def _without_heads(nodes: list[Node], survey: Survey) -> list[Node]:
+    """The nodes less a first one that names the columns, and less its repeats."""
+    first, *rest = (survey.tallies[node.index] for node in nodes)
+    rest = [tally for tally in rest if tally.digest != first.digest]
+    always, ever = -1, 0
+    for tally in rest:
+        always, ever = always & tally.holds, ever | tally.holds
+    lacks = always & ~first.holds
+    short = 1 < first.pieces and first.size < 14 * first.pieces
+    plain = nodes[0].tag == "tr" or lacks & LINK or "head" in " ".join(nodes[0].classes).lower()
+    if rest and (first.holds & ~ever & HEAD_CELL or (short and plain and lacks & DIGIT)):
+        return [node for node in nodes if survey.tallies[node.index].digest != first.digest]
+    return nodes

@@ -1,0 +1,45 @@
+"""Which candidate region is a page's main list, by the model that `training/regions.py` fits."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xqmid.mine.forest import Forest
+
+MODEL = Path(__file__).with_name("model.json")
+
+
+def compressed(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Features on the logarithmic scale that the linear half of the model reads."""
+    return np.log(rows + 0.05)
+
+
+class Ranker:
+    """Boosted trees say whether a candidate is a main list at all; a linear model helps to order them.
+
+    The trees alone rank worse on unseen sites: they cannot prefer the larger of two like candidates.
+    """
+
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self._trees = Forest(data)
+        self._weights = np.array(data["weights"])
+
+    def judge(self, described: list[dict[str, float]]) -> list[tuple[float, float]]:
+        """Each candidate's score among its page's candidates, and its probability of being a main list."""
+        if not described:
+            return []
+        names = self._trees.features
+        rows = np.array([[row[name] for name in names] for row in described], dtype=np.float64)
+        odds = self._trees.predict(rows)
+        scores = odds + compressed(rows) @ self._weights
+        return list(zip(scores.tolist(), (1 / (1 + np.exp(-odds))).tolist(), strict=True))
+
+
+@cache
+def shipped() -> Ranker:
+    return Ranker(json.loads(MODEL.read_bytes()))
