@@ -18,7 +18,8 @@ _NOT_PAGES = {
     rb"PK\x03\x04": "a ZIP archive or an Office document",
     rb"\xd0\xcf\x11\xe0": "a Word, Excel or HWP document",
     rb"\{\\rtf1": "an RTF document",
-    rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x1f\x8b|.{257}ustar(?:\x00|  \x00)": "an archive",
+    rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x1f\x8b": "a compressed archive",
+    rb".{257}ustar(?:\x00|  \x00)": "a tar archive",
     rb"SQLite format 3\x00": "an SQLite database",
     rb"\xff\xfe\x00\x00|\x00\x00\xfe\xff": "UTF-32 text, which browsers do not read",
 }

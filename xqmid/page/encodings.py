@@ -3,6 +3,7 @@
 import codecs
 
 import webencodings
+from webencodings.labels import LABELS
 
 from xqmid.errors import UsageError
 
@@ -18,16 +19,15 @@ def required_encoding(label: str) -> str:
     if found := known_encoding(label):
         return found
     codec = _codec(label)
-    alike = [name for name in webencodings.LABELS if codec and _codec(name) == codec]
-    alike += [name for name in webencodings.LABELS.values() if codec and _decoder(name) == codec]
-    advice = (
-        f"write {known_encoding(alike[0])}" if alike else "use a label such as utf-8, euc-kr or shift_jis"
-    )
+    # Python knows cp949 as what decodes euc-kr, and latin-1 as another spelling of a label.
+    alike = [name for each, name in LABELS.items() if codec and codec in (_codec(each), _decoder(name))]
+    advice = f"write {alike[0]}" if alike else "use a label such as utf-8, euc-kr or shift_jis"
     raise UsageError(f"{label!r} is not an encoding label that browsers know; {advice}")
 
 
-def _decoder(name: str) -> str:
-    return str(webencodings.lookup(name).codec_info.name)
+def _decoder(name: str) -> str | None:
+    found = webencodings.lookup(name)
+    return found.codec_info.name if found else None
 
 
 def _codec(label: str) -> str | None:

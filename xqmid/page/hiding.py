@@ -7,10 +7,10 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from turbohtml import Element
-from turbohtml.convert import css_specificity
 
 from xqmid.page.outline import HIDDEN
-from xqmid.page.sheets import media_applies, split_list, style_rules
+from xqmid.page.selectors import needed_classes, own_sheets, select, specificity
+from xqmid.page.sheets import split_list, style_rules
 
 #: The properties that can hide an element, and the values with which they do.
 _HIDING = {
@@ -27,21 +27,19 @@ _HIDDEN_BY_ATTRIBUTE = '[hidden]:not([hidden="until-found" i], [id^="S:"]), dial
 _ALWAYS_SHOWN = "html, head, body, img[data-src], img[data-original], img[data-lazy-src]"
 #: A hidden element with more than this share of the page's text is the page, waiting for its script.
 _MOST_TEXT = 0.7
-_NOT_PROSE = "script, style, template, noscript, select"
+_NOT_PROSE = ("script", "style", "template", "noscript", "select", "title")
 
 #: Linked sheets are never fetched, so the class names that mean the same on every site stand in for them.
 _FOR_SCREEN_READERS = """
     .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only, .show-for-sr,
     .element-invisible, .u-visually-hidden, .blind, .sound_only { clip: rect(0, 0, 0, 0) }"""
 #: These are also ordinary words, so they count only on a page that does link to a sheet.
-_UTILITIES = ".hidden, .hide, .d-none, .is-hidden, .hidden-lg, .visible-xs:not(.visible-lg) { display: none }"
+_UTILITIES = """
+    .hidden, .hide, .d-none, .is-hidden, .hidden-lg, .visible-xs:not(.visible-lg) { display: none }
+    .hidden:where([class*=":block"], [class*=":inline"], [class*=":flex"], [class*=":grid"],
+      [class*=":table"], [class*=":contents"], [class*="visible-"]) { display: block }"""
 _WIDTHS = ("sm", "md", "lg", "xl")
-_DISPLAYS = ["block", "inline", "inline-block", "flex", "inline-flex", "grid", "contents", "table", "table-row", "table-cell"]
-
-_BRACKETED = re.compile(r"(?<!\\)(?:\[[^\]]*+\]|\(.*\))", re.DOTALL)
-_CLASS = re.compile(r"\.((?:[\w-]|\\[^0-9a-fA-F])++)(?!\\)")
-#: A rule for a pseudo-element styles no element, and one for `.no-js` ends when the page's script starts.
-_STYLES_NO_ELEMENT = re.compile(r"(?<!\\)(?:::|:(?:before|after|first-l))|(?<!\()\.no-?js(?![\w-])")
+_DISPLAYS = ("block", "inline", "inline-block", "flex", "inline-flex", "grid", "table-row", "table-cell")
 
 _ASSUMED, _LAYERED, _SHEET, _INLINE = range(4)
 #: Importance, origin, specificity, sheet and place in it: of two declarations the greater wins.
@@ -65,7 +63,7 @@ def mark_hidden(root: Element) -> None:
         found = {element for element, value in values.items() if _HIDING[name].match(value)}
         if name == "visibility":
             found = _less_visible_parts(found, [each for each, value in values.items() if value == "visible"])
-        hidden |= found
+        hidden |= found if name == "display" else _keeping_cells(found, name)
     if not hidden:
         return
     most = _MOST_TEXT * _text_length(root)
@@ -81,7 +79,7 @@ def _cascade(root: Element) -> dict[str, dict[Element, str]]:
     classes = set(" ".join(set(root.xpath("//@class"))).split())  # type: ignore[arg-type]
     declarations = [each for sheet in _sheets(root) for each in _possible(sheet, classes)]
     declarations.sort(key=lambda each: each.rank)
-    matches = {each.selector: _select(root, each.selector) for each in declarations if each.hides}
+    matches = {each.selector: select(root, each.selector) for each in declarations if each.hides}
     hiding = {each.property for each in declarations if each.hides and matches[each.selector]}
     hiding |= {name for _, found in styled for name, value, _ in found if _HIDING[name].match(value)}
 
@@ -90,7 +88,7 @@ def _cascade(root: Element) -> dict[str, dict[Element, str]]:
         for each in declarations:
             if each.rank[0] == important and each.property in hiding:
                 if each.selector not in matches:
-                    matches[each.selector] = _select(root, each.selector)
+                    matches[each.selector] = select(root, each.selector)
                 values[each.property].update(dict.fromkeys(matches[each.selector], each.value))
         for element, found in styled:
             for name, value, marked in found:
@@ -101,10 +99,8 @@ def _cascade(root: Element) -> dict[str, dict[Element, str]]:
 
 def _sheets(root: Element) -> Iterator[dict[str, list[_Declaration]]]:
     yield _assumed(root.select_one('link[rel~="stylesheet" i]') is not None)
-    for place, style in enumerate(root.select("style")):
-        is_css = (style.attr("type") or "text/css").strip().lower() == "text/css"
-        if is_css and not style.closest("noscript, template") and media_applies(style.attr("media") or ""):
-            yield _index(style.text, _SHEET, place)
+    for place, css in enumerate(own_sheets(root)):
+        yield _index(css, _SHEET, place)
 
 
 def _possible(sheet: dict[str, list[_Declaration]], classes: set[str]) -> Iterator[_Declaration]:
@@ -134,12 +130,12 @@ def _index(css: str, origin: int, place: int) -> dict[str, list[_Declaration]]:
         if not (found := _declarations(rule.declarations)):
             continue
         for selector in split_list(rule.selectors):
-            if (specificity := _specificity(selector)) is None:
+            if (weight := specificity(selector)) is None:
                 continue
-            needs = [name.replace("\\", "") for name in _CLASS.findall(_BRACKETED.sub(" ", selector))]
+            needs = needed_classes(selector)
             for name, value, important in found:
                 order += 1
-                rank = (important, _LAYERED if rule.layered else origin, specificity, place, order)
+                rank = (important, _LAYERED if rule.layered else origin, weight, place, order)
                 hides = bool(_HIDING[name].match(value))
                 declaration = _Declaration(selector, frozenset(needs), name, value, hides, rank)
                 index[needs[-1] if needs else ""].append(declaration)
@@ -157,22 +153,6 @@ def _inline(style: str | None) -> tuple[tuple[str, str, bool], ...]:
     return _declarations(re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", style or ""))
 
 
-def _specificity(selector: str) -> tuple[int, int, int] | None:
-    if _STYLES_NO_ELEMENT.search(selector):
-        return None
-    try:
-        return css_specificity(selector)[0]
-    except (ValueError, RecursionError):
-        return None
-
-
-def _select(root: Element, selector: str) -> list[Element]:
-    try:
-        return root.select(selector)
-    except (ValueError, RecursionError):
-        return []
-
-
 def _less_visible_parts(invisible: set[Element], visible: Iterable[Element]) -> set[Element]:
     """`visibility` is inherited, so an element can be seen inside one that is not: hide around it instead."""
     shown = set(visible)
@@ -187,10 +167,22 @@ def _less_visible_parts(invisible: set[Element], visible: Iterable[Element]) -> 
     return found
 
 
+def _keeping_cells(unseen: set[Element], by: str) -> set[Element]:
+    """An unseen cell keeps its place in its table, and a head for screen readers names its column."""
+    found = set()
+    for element in unseen:
+        if element.tag not in ("td", "th", "thead"):
+            found.add(element)
+        elif element.tag == "td" or by == "visibility":
+            cells = element.select("td, th") if element.tag == "thead" else [element]
+            found |= {cell.wrap_children(Element("span")) for cell in cells}
+    return found
+
+
 def _text_length(element: Element) -> int:
     """Roughly how many characters of text there are to read in an element, white space apart."""
 
     def length(text: str) -> int:
         return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 
-    return length(element.text) - sum(length(each.text) for each in element.select(f"title, {_NOT_PROSE}"))
+    return length(element.text) - sum(length(each.text) for each in element.iter_elements(_NOT_PROSE))

@@ -25,12 +25,13 @@ _NOT_PLAIN = re.compile(
 _ATTRIBUTE = re.compile(r' ([^=]++)="([^"]*+)"')
 #: Java's XML parsers stop at 100,000 named references in a document. Numeric ones are not counted.
 _MOST_REFERENCES = 50_000
+_BREAKS = str.maketrans("\f\v", "  ")
 _NUMERIC = {"&lt;": "&#60;", "&gt;": "&#62;", "&quot;": "&#34;", "&amp;": "&#38;"}
 
 
 def write(root: turbohtml.Element) -> str:
     """The XHTML of `root`: no doctype or comments, and every element in the XHTML namespace."""
-    _rename_elements(root)
+    rename_elements(root)
     base = root.attrs.pop("xml:base", None)
     root.attrs.pop("xml:space", None)
     xml = root.serialize(_AS_XML).replace('<svg xmlns="http://www.w3.org/2000/svg"', "<svg")
@@ -44,17 +45,17 @@ def write(root: turbohtml.Element) -> str:
 
 def space_out_breaks(root: turbohtml.Element) -> None:
     """Makes form feeds and vertical tabs spaces. XML forbids them, and dropping them would join words."""
-    spaces = str.maketrans("\f\v", "  ")
     for node in root.descendants:
         if isinstance(node, turbohtml.Text):
-            node.data = node.data.translate(spaces)
+            node.data = node.data.translate(_BREAKS)
         elif isinstance(node, turbohtml.Element):
             for name in list(node.attrs):
-                if "\f" in (value := node.attr(name) or "") or "\v" in value:
-                    node.attrs[name] = value.translate(spaces)
+                value = node.attr(name) or ""
+                if value != (spaced := value.translate(_BREAKS)):
+                    node.attrs[name] = spaced
 
 
-def _rename_elements(root: turbohtml.Element) -> None:
+def rename_elements(root: turbohtml.Element) -> None:
     """Turns `o:p` into `o_p`, where the writer would unwrap it."""
     odd = {tag for tag in {each.tag for each in root.iter_elements()} if not _PLAIN_NAME.fullmatch(tag)}
     if odd:

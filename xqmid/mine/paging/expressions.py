@@ -5,7 +5,9 @@ Its paths keep to XPath 1.0, but for `contains-token`, so that they can be tried
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
+from itertools import islice, product
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -15,12 +17,10 @@ from xqmid.mine.paging.finding import Paging, Target, find_paging, is_hidden, te
 from xqmid.mine.paging.words import Says
 from xqmid.page import XHTML, Page
 
-USUAL = "local:usual-next(.)"
+_SHOWN = "[local:shown(.)]"
+_USUAL = f"local:usual-next(.){_SHOWN}/@href"
 #: All that `local:usual-next` looks at.
 _USUAL_PARTS = '[rel~="next"], [class*="pagin" i], [class*="pager" i], [class*="pagenav" i], a[href*="page"]'
-_SHOWN = "[local:shown(.)]"
-_BY_LINK = "local:onward({}){}/@href"
-_BY_NUMBER = "({} ! local:pager-next(.)){}/@href"
 _PATH = re.compile(
     r"(?:local:onward)?\((/.*?)(?: ! local:pager-next\(\.\))?\)(?:\[local:shown\(\.\)\])?/@href"
 )
@@ -28,68 +28,91 @@ _TOKEN_TEST = re.compile(r'contains-token\((@\w+), "([^"]*)"\)')
 #: Names with digits or odd signs are generated, or change from page to page.
 _STABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]*")
 _STATE = re.compile(r"first|last|active|current|selected|enabled", re.I)
-_WORDED = (Says.NEXT_PAGE, Says.NEXT, Says.MORE)
+_WORDED = (Says.NEXT_PAGE, Says.NEXT, Says.OLDER, Says.MORE)
 _SCOPE_REACH = 6
 
 
+class _Way(NamedTuple):
+    """One way to find a next link."""
+
+    #: Gives the link itself, or else the row of numbers that holds it.
+    path: str
+    by_number: bool
+    #: Whether the link must be visible. It need not be on a site that hides its pager for a script's sake.
+    shown: bool
+
+    def expression(self) -> str:
+        links = f"({self.path} ! local:pager-next(.))" if self.by_number else f"local:onward({self.path})"
+        return f"{links}{_SHOWN if self.shown else ''}/@href"
+
+    def agrees(self, page: Page, paging: Paging) -> bool:
+        """Whether it finds the page's next URL first, or nothing where there is none."""
+        onward = partial(numbers.onward, base=page.base)
+        links = page.tree.xpath(_as_xpath1(self.path), namespaces={"h": XHTML})
+        if self.by_number:
+            links = [numbers.after_current(numbers.numbers(pager, onward)) for pager in links]
+        usable = [link for link in links if link is not None and not (self.shown and is_hidden(link))]
+        urls = list(filter(None, map(onward, usable)))
+        # Pagers above and below a list may spell one URL in two ways.
+        return urls[:1] == ([paging.next.url] if paging.next else []) and len(set(urls)) <= 2
+
+
 def next_link(pages: Sequence[Page]) -> str:
-    """`Pattern.next` for the site of these pages. With no pager to learn from, it looks in the usual places."""
+    """`Pattern.next` for these pages' site. With no pager to learn from, it looks in the usual places."""
     seen = [(page, find_paging(page)) for page in pages]
-    best, most = "", 0
+    linked = [(page, paging, paging.next) for page, paging in seen if paging.next]
+    # A site that shows its link on one page hides it on another to say that no more follow.
+    shown = [(page, paging, target) for page, paging, target in linked if target.is_shown]
+    agreeing: dict[_Way, int] = {}
+    for page, paging, target in shown or linked:
+        for way in _ways(target):
+            if way not in agreeing and way.agrees(page, paging):
+                agreeing[way] = sum(other is page or way.agrees(other, its) for other, its in seen)
+                if agreeing[way] == len(pages):
+                    return way.expression()
+    if agreeing:
+        return max(agreeing, key=agreeing.__getitem__).expression()
+    if any(paging.has_lookalikes for _, paging in seen):
+        return ""
     for _, paging in seen:
-        for template, path, element in _ways(paging.next) if paging.next else ():
-            shown = not is_hidden(element)
-            agreeing = sum(_agrees(template, path, shown, page, each) for page, each in seen)
-            if agreeing > most and any(
-                each.next and _agrees(template, path, shown, page, each) for page, each in seen
-            ):
-                best, most = template.format(path, _SHOWN if shown else ""), agreeing
-            if most == len(pages):
-                return best
-    if best or any(paging.next for _, paging in seen):
-        return best
-    for _, paging in seen:
-        if paging.last_pager is not None and not paging.has_lookalikes:
+        if paging.last_pager is not None:
             for path in _pager_paths(paging.last_pager):
-                return _BY_NUMBER.format(path, _SHOWN)
-    return "" if any(paging.has_lookalikes for _, paging in seen) else f"{USUAL}{_SHOWN}/@href"
+                return _Way(path, by_number=True, shown=True).expression()
+    return _USUAL
 
 
 def pager_parts(expression: str) -> list[str] | None:
     """Selectors, for `excerpt`, of all that an expression of `next_link` reads; `None` for any other."""
     if not expression:
         return []
-    if expression == f"{USUAL}{_SHOWN}/@href":
+    if expression == _USUAL:
         return [_USUAL_PARTS]
     path = _PATH.fullmatch(expression)
     return [re.sub(r"(?<=[/:\[])h:", "", _as_xpath1(path[1]))] if path else None
 
 
-def _ways(target: Target) -> Iterator[tuple[str, str, etree._Element]]:
-    """(template, path, the element that it was made from) for each way to the target, the surest first."""
-    links = sorted(target.links, key=is_hidden)
+def _ways(target: Target) -> Iterator[_Way]:
+    """Each way to the target, the surest first."""
+    links = sorted(target.links, key=lambda link: (is_hidden(link), link.tag != numbers.LINK))
     for link in links:
         if "next" in link.get("rel", "").split():
-            yield from _link_ways(link, ['[contains-token(@rel, "next")]'], scoped=False)
+            yield from _link_ways(link, ['[contains-token(@rel, "next")]'], in_pager=False)
     for link in links:
         yield from _link_ways(link, [*_name_tests(link, Says.NEXT), *_label_tests(link, _WORDED)])
     if target.pager is not None:
-        yield from ((_BY_NUMBER, path, target.pager) for path in _pager_paths(target.pager))
+        yield from (_Way(path, True, not is_hidden(target.pager)) for path in _pager_paths(target.pager))
     for link in links:
         tests = [*_label_tests(link, (Says.ARROW, Says.FAR_ARROW)), *_name_tests(link, Says.ARROW)]
         yield from _link_ways(link, [*tests, *_label_tests(link, (None,))])
 
 
-def _link_ways(
-    link: etree._Element, tests: list[str], scoped: bool = True
-) -> Iterator[tuple[str, str, etree._Element]]:
+def _link_ways(link: etree._Element, tests: list[str], in_pager: bool = True) -> Iterator[_Way]:
+    """The link by each test: first within its pager, since later pages may have other "next" links."""
     scopes = list(_scopes(link))
-    pagers = [scope for scope in scopes if scoped and words.PAGER.search(scope)]
+    pagers = [scope for scope in scopes if in_pager and words.PAGER.search(scope)]
     narrower = [f"[contains(@href, {xquery.literal(stem)})]" for stem in _stems(link)]
-    for scope in dict.fromkeys([*pagers[:1], "", *scopes]):
-        for narrowing in ("", *narrower):
-            for test in tests:
-                yield _BY_LINK, f"{scope}//h:{etree.QName(link).localname}{test}{narrowing}", link
+    for narrowing, scope, test in product(["", *narrower], dict.fromkeys([*pagers[:1], "", *scopes]), tests):
+        yield _Way(f"{scope}//h:{etree.QName(link).localname}{test}{narrowing}", False, not is_hidden(link))
 
 
 def _name_tests(link: etree._Element, sense: Says) -> Iterator[str]:
@@ -105,23 +128,21 @@ def _name_tests(link: etree._Element, sense: Says) -> Iterator[str]:
 
 
 def _label_tests(link: etree._Element, senses: Sequence[Says | None]) -> Iterator[str]:
-    labels = [(".", text_of(link)), *((f"@{name}", link.get(name, "")) for name in ("aria-label", "title"))]
+    labels = [("", text_of(link)), *((f"@{name}", link.get(name, "")) for name in ("aria-label", "title"))]
     for each in islice(link.iterdescendants(), 4):
-        labels += [(f".//@{name}", each.get(name, "")) for name in ("alt", "title", "aria-label")]
+        labels += [(f"(.//@{name})[1]", each.get(name, "")) for name in ("alt", "title", "aria-label")]
     for source, label in labels:
         label = re.sub("[ \t\r\n]+", " ", label).strip(" ")
         if not (label and _is_plain(label) and words.label_says(label) in senses):
             continue
-        value = (
-            f"normalize-space({'' if source == '.' else source if source[0] == '@' else f'({source})[1]'})"
-        )
+        value = f"normalize-space({source})"
         # "Next 10 results" and "Next page (3)" change from page to page.
-        before, *after = re.split("[0-9]", label, maxsplit=1)
-        if not after:
+        before, bare = re.split("[0-9]", label)[0], re.sub("[0-9]", "", label)
+        if bare == label:
             yield f"[{value} = {xquery.literal(label)}]"
         elif words.label_says(before) in _WORDED:
             yield f"[starts-with({value}, {xquery.literal(before)})]"
-        elif bare := re.sub("[0-9]", "", label).strip() and re.sub("[0-9]", "", label):
+        elif words.label_says(bare):
             yield f'[translate({value}, "0123456789", "") = {xquery.literal(bare)}]'
 
 
@@ -177,18 +198,3 @@ def _is_plain(text: str) -> bool:
 def _as_xpath1(path: str) -> str:
     path = _TOKEN_TEST.sub(r'contains(concat(" ", normalize-space(\1), " "), " \2 ")', path)
     return re.sub(r"&#x([0-9A-F]+);", lambda reference: chr(int(reference[1], 16)), path)
-
-
-def _agrees(template: str, path: str, shown: bool, page: Page, paging: Paging) -> bool:
-    """Whether the way finds the page's next URL and no other, or nothing where there is none."""
-    found = page.tree.xpath(_as_xpath1(path), namespaces={"h": XHTML})
-    if template == _BY_NUMBER:
-        rows = [numbers.after_current(numbers.numbers(pager, page.base)) for pager in found]
-        found = [after.link for after in rows if after and after.link is not None]
-    urls = [
-        url for link in found if not (shown and is_hidden(link)) and (url := numbers.onward(link, page.base))
-    ]
-    if paging.next is None:
-        return not urls
-    # Pagers above and below a list may spell one URL in two ways.
-    return urls[:1] == [paging.next.url] and len(set(urls)) <= 2

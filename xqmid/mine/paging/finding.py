@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 from lxml import etree
@@ -15,13 +16,24 @@ from xqmid.page import HIDDEN, XHTML, Page
 
 #: A cue counts once for a URL. One that is plain enough suffices; the weaker ones need a second.
 _ENOUGH = 3.0
-_LABELS = {Says.NEXT_PAGE: 4.0, Says.NEXT: 3.0, Says.MORE: 1.5, Says.ARROW: 1.6, Says.FAR_ARROW: 1.5}
+_LABELS = {
+    Says.NEXT_PAGE: 4.0,
+    Says.NEXT: 3.0,
+    Says.OLDER: 2.5,
+    Says.ARROW: 1.6,
+    Says.FAR_ARROW: 1.5,
+    Says.MORE: 1.5,
+}
 _NAMES = {Says.NEXT: 2.0, Says.ARROW: 1.0}
 _REL = 3.0
 _AFTER_CURRENT = 2.0
 _IN_PAGER = 1.5
 _PAGED_URL = 1.5
+_NUMBERED_URL = 1.0
 _IN_SIDEBAR = -0.4
+#: "Next" is also a brand, and its Korean word a portal: menus link to those, with no number or query.
+_IN_MENU = -1.0
+_MENU_LINKS = 6
 #: A label that leads to more URLs than this belongs to the records, not to a pager.
 _MOST_TARGETS = 3
 #: How many elements above a link its pager, or a carousel, may be.
@@ -30,10 +42,12 @@ _REACH = 4
 _PAGER_ELEMENTS = 60
 _ELEMENTS_A_NUMBER = 5
 _DAYS_IN_MONTH = 28
+_LONGEST_PAGE_LABEL = 30
 
 _PAGE_LABEL = re.compile(r"\W*(?:[^\W\d]+\W+){0,3}[0-9]{1,5}\W*")
 _DIGITS = re.compile(r"[0-9]+")
 _HEAD_LINK = f"{{{XHTML}}}link"
+_Rows = dict[etree._Element, list[numbers.Number]]
 _TEXT = etree.XPath("normalize-space()", smart_strings=False)
 
 
@@ -52,6 +66,15 @@ class Target:
     def score(self) -> float:
         return sum(self.cues.values())
 
+    @property
+    def is_shown(self) -> bool:
+        return not all(is_hidden(each) for each in (*self.links, self.pager) if each is not None)
+
+    def credit(self, cues: dict[str, float]) -> "Target":
+        """Takes in a link's cues, keeping the best of each kind."""
+        self.cues |= {cue: max(weight, self.cues.get(cue, weight)) for cue, weight in cues.items()}
+        return self
+
 
 @dataclass(frozen=True)
 class Paging:
@@ -66,35 +89,42 @@ class Paging:
 
 def find_paging(page: Page) -> Paging:
     """The link to the next page, if the page has one that can be followed."""
-    base = page.base
+    onward = partial(numbers.onward, base=page.base)
     cued, numbered = [], []
+    urls_of_label: dict[tuple[str, str | None], set[str]] = defaultdict(set)
     for link in page.tree.iter(LINK, _HEAD_LINK):
         text = text_of(link)
-        if cues := own_cues(link, text):
-            cued.append((link, text, cues))
-        elif len(text) < 30 and _PAGE_LABEL.fullmatch(text):
+        if (cues := own_cues(link, text)) and (url := onward(link)):
+            cued.append((link, url, cues, urls_of_label[text, link.get("class")]))
+            urls_of_label[text, link.get("class")].add(url)
+        if is_page_label(text):
             numbered.append(link)
-    rows = _rows(numbered, base)
+    rows = number_rows(numbered, onward)
     last_pager = next((pager for pager, row in rows.items() if numbers.ends_at_current(row)), None)
 
     targets: dict[str, Target] = {}
-    followable = [(link, text, cues, url) for link, text, cues in cued if (url := numbers.onward(link, base))]
-    urls_of_label = defaultdict(set)
-    for link, text, _, url in followable:
-        urls_of_label[text, link.get("class")].add(url)
-    for link, text, cues, url in followable:
-        is_spare = last_pager is not None and is_hidden(link)
-        if len(urls_of_label[text, link.get("class")]) <= _MOST_TARGETS and not is_spare:
-            _add(targets, link, url, cues, rows)
+    for link, url, cues, alike in cued:
+        # A last page may keep an unseen link to the page after it.
+        is_spare = last_pager is not None and (link.tag == _HEAD_LINK or is_hidden(link))
+        if len(alike) <= _MOST_TARGETS and not is_spare and (around := _surroundings(link, rows)):
+            targets.setdefault(url, Target(url)).credit(cues | around).links.append(link)
     for pager, row in rows.items():
         after = numbers.after_current(row)
-        if after and after.link is not None and (to := numbers.onward(after.link, base)):
-            _add(targets, after.link, to, {"number": _AFTER_CURRENT}, rows, pager)
-    lookalikes = any(
-        "rel" in cues or cues.get("label", 0) >= _ENOUGH or _in_pager(link, rows)
-        for link, _, cues, _ in followable
+        if after is None or not (url := onward(after)):
+            continue
+        if around := _surroundings(after, {pager: row} if _only_counts(row, after) else {}):
+            target = targets.setdefault(url, Target(url)).credit(around | {"number": _AFTER_CURRENT})
+            target.pager = pager if target.pager is None or is_hidden(target.pager) else target.pager
+    lookalikes = any(target.pager is not None for target in targets.values()) or any(
+        "rel" in cues or (cues != {"label": _LABELS[Says.MORE]} and (in_pager(link, {}) or "page" in url))
+        for link, url, cues, _ in cued
     )
-    return Paging(_best(list(targets.values()), page.url or ""), lookalikes or bool(targets), last_pager)
+    return Paging(_best(list(targets.values()), page.url or ""), lookalikes, last_pager)
+
+
+def is_page_label(text: str) -> bool:
+    """Whether a control's text could be a page's number, such as "2" or "Go to page 2"."""
+    return len(text) < _LONGEST_PAGE_LABEL and bool(_PAGE_LABEL.fullmatch(text))
 
 
 def text_of(element: etree._Element) -> str:
@@ -116,7 +146,7 @@ def in_widget(element: etree._Element) -> bool:
 def own_cues(link: etree._Element, text: str) -> dict[str, float]:
     """What a control's labels, names and `rel` say for it; nothing if they say that it leads elsewhere."""
     is_next = "next" in link.get("rel", "").lower().split()
-    if not is_next and (link.tag == _HEAD_LINK or len(text) > 60):
+    if not is_next and (link.tag == _HEAD_LINK or len(text) > words.LONGEST_LABEL):
         return {}
     inner = list(islice(link.iterdescendants(), 4)) if len(link) else []
     labels = [text, link.get("title"), link.get("aria-label")]
@@ -124,12 +154,15 @@ def own_cues(link: etree._Element, text: str) -> dict[str, float]:
     said = {words.label_says(label) for label in labels if label}
     worded = max((_LABELS.get(each, 0) for each in said if each), default=0)
     # A link whose words are not those of paging is a headline or a menu entry, whatever its class.
-    if not worded and len(text) > 2 and not is_next and len(text.split()) > 2:
+    if not worded and not is_next and len(text.split()) > 2:
         return {}
     parent = link.getparent()
     named = [link, *inner, *([parent] if parent is not None and len(parent) <= 2 else [])]
     names = {words.name_says(name) for each in named for name in _names(each) if name}
-    if worded < _ENOUGH and (Says.ELSEWHERE in said or (Says.ELSEWHERE in names and not is_next)):
+    if Says.ELSEWHERE in said and Says.NEXT_PAGE not in said:
+        return {}
+    # Blogs give "Older posts" the class "previous".
+    if Says.ELSEWHERE in names and not is_next and worded < _LABELS[Says.OLDER]:
         return {}
     cues = {"label": worded, "name": max((_NAMES.get(each, 0) for each in names if each), default=0)}
     if is_next:
@@ -156,74 +189,77 @@ def _around(element: etree._Element) -> Iterator[etree._Element]:
         yield ancestor
 
 
-def _rows(numbered: list[etree._Element], base: str) -> dict[etree._Element, list[numbers.Number]]:
-    """The nearest element around each numbered link that shows numbers in a row, with those numbers."""
-    read: dict[etree._Element, list[numbers.Number] | None] = {}
+def number_rows(numbered: list[etree._Element], works: Callable[[etree._Element], object]) -> _Rows:
+    """The nearest element around each numbered control that shows the current page among its numbers."""
+    read: _Rows = {}
     rows = {}
-    for link in numbered:
-        for holder in islice(link.iterancestors(), _REACH):
+    for control in numbered:
+        for holder in islice(control.iterancestors(), _REACH):
             if holder not in read:
-                read[holder] = _row(holder, base)
-            row = read[holder]
-            if row is None:
-                break
-            if numbers.after_current(row) or numbers.ends_at_current(row):
-                rows[holder] = row
+                row = read[holder] = numbers.numbers(holder, works) if _may_be_pager(holder) else []
+                if numbers.after_current(row) is not None or numbers.ends_at_current(row):
+                    rows[holder] = row
+            if holder in rows or not read[holder]:
                 break
     return rows
 
 
-def _row(holder: etree._Element, base: str) -> list[numbers.Number] | None:
-    """Its numbers, or `None` if it is too large to be a pager."""
-    size = sum(1 for _ in islice(holder.iter(), 20 * _PAGER_ELEMENTS))
-    if size > _PAGER_ELEMENTS:
-        short = sum(text_of(link).strip("[]").isdigit() for link in islice(holder.iter(LINK), size))
-        if size > _ELEMENTS_A_NUMBER * short:
-            # On a flat page the numbers stand among the records.
-            flat = any(text_of(link).strip("[]") == "2" for link in holder.iterchildren(LINK))
-            return numbers.numbers(holder, base) if flat else None
-    return numbers.numbers(holder, base)
+def in_pager(control: etree._Element, rows: _Rows) -> bool:
+    """Whether it stands beside one of the rows of numbers, or in something named like a pager."""
+    return any(each in rows or words.PAGER.search(_naming(each)) for each in _around(control))
 
 
-def _in_pager(link: etree._Element, rows: dict[etree._Element, list[numbers.Number]]) -> bool:
-    return any(each in rows or words.PAGER.search(_naming(each)) for each in _around(link))
+def _may_be_pager(holder: etree._Element) -> bool:
+    size = sum(1 for _ in islice(holder.iter(), _PAGER_ELEMENTS**2))
+    if size <= _PAGER_ELEMENTS:
+        return True
+    short = [link for link in islice(holder.iter(LINK), size) if text_of(link).strip("[]").isdigit()]
+    # On a flat page the numbers stand among the records.
+    return size <= _ELEMENTS_A_NUMBER * len(short) or any(link.getparent() is holder for link in short)
 
 
-def _add(
-    targets: dict[str, Target],
-    link: etree._Element,
-    url: str,
-    cues: dict[str, float],
-    rows: dict[etree._Element, list[numbers.Number]],
-    pager: etree._Element | None = None,
-) -> None:
-    """Credits `url` with a link's cues and those of its surroundings."""
+def _surroundings(link: etree._Element, rows: _Rows) -> dict[str, float]:
+    """The cues of a link's URL and place; nothing if they rule it out."""
     href = link.get("href", "")
     paged = bool(words.PAGE_NUMBER.search(href) or words.OFFSET.search(href))
-    if not paged and (in_widget(link) or words.DATED.search(href) or _in_month(link)):
-        return
-    if next(link.iterancestors(f"{{{XHTML}}}template"), None) is not None:
-        return
-    target = targets.setdefault(url, Target(url))
-    if pager is None:
-        target.links.append(link)
-    elif target.pager is None or is_hidden(target.pager):
-        target.pager = pager
-    in_pager = _in_pager(link, {} if pager is not None else rows) or (
-        pager is not None and _counts(rows[pager])
+    if _within(link, "template"):
+        return {}
+    if not paged and (
+        in_widget(link) or _in_month(link) or words.DATED.search(href) or words.HEADLINE.search(href)
+    ):
+        return {}
+    numbered = words.SMALL_NUMBER.search(href) and not text_of(link).isdigit()
+    return {
+        "url": _PAGED_URL if paged else _NUMBERED_URL if numbered else _IN_MENU * _in_menu(link),
+        "pager": _IN_PAGER * in_pager(link, rows),
+        "aside": _IN_SIDEBAR * (in_widget(link) or _within(link, "aside")),
+    }
+
+
+def _within(element: etree._Element, tag: str) -> bool:
+    return next(element.iterancestors(f"{{{XHTML}}}{tag}"), None) is not None
+
+
+def _in_menu(link: etree._Element) -> bool:
+    if link.tag == _HEAD_LINK or re.search("[0-9?]", link.get("href", "")):
+        return False
+    item = link.getparent()
+    menu = item.getparent() if item is not None and len(item) == 1 else item
+    links = (
+        []
+        if menu is None or menu.tag == f"{{{XHTML}}}body"
+        else menu.findall(f"*/{LINK}") + menu.findall(LINK)
     )
-    found = {**cues, "pager": _IN_PAGER * in_pager, "url": _PAGED_URL * paged}
-    if in_widget(link) or next(link.iterancestors(f"{{{XHTML}}}aside"), None) is not None:
-        found["aside"] = _IN_SIDEBAR
-    for cue, weight in found.items():
-        target.cues[cue] = max(weight, target.cues.get(cue, weight))
+    return len(links) > _MENU_LINKS or bool(re.fullmatch(r"(?:https?:)?//[^/]*/?", link.get("href", "")))
 
 
-def _counts(row: list[numbers.Number]) -> bool:
-    """Whether the row is nothing but bare numbers that rise, linked but for one."""
+def _only_counts(row: list[numbers.Number], after: etree._Element) -> bool:
+    """Whether a row is a pager by its numbers alone: they rise, linked but for one, and are in the URLs."""
     values = [number.value for number in row]
-    bare = all(number.link is None or text_of(number.link).strip("[]() ").isdigit() for number in row)
-    return bare and values == sorted(set(values)) and sum(number.link is None for number in row) <= 1
+    unlinked = sum(number.link is None for number in row)
+    bare = all(number.bare for number in row if number.link is not None)
+    in_url = set(_DIGITS.findall(text_of(after))) <= set(_DIGITS.findall(after.get("href", "")))
+    return bare and values == sorted(set(values)) and unlinked <= 1 and (len(row) > 2 or in_url)
 
 
 def _in_month(link: etree._Element) -> bool:

@@ -10,7 +10,8 @@ class Says(Enum):
 
     NEXT_PAGE = "the next page, in so many words"
     NEXT = "next"
-    MORE = "more of the same"
+    OLDER = "older entries"
+    MORE = "more of the same, or the next of something unknown"
     ARROW = "onward, by an arrow"
     FAR_ARROW = "onward, by an arrow that may mean the last page"
     ELSEWHERE = "back, the last page, or the next of something that is no page"
@@ -55,12 +56,12 @@ _ELSEWHERE = (
     r"\bnext (?:article|post|story|thread|topic|month|week|day|year|slide|image|photo|product|video|event)\b|"
     r"다음 ?[글달]|下一[篇个個张]|次の(?:記事|月)"
 )
-_LONGEST_LABEL = 80
+LONGEST_LABEL = 80
 _SAYS_NEXT = re.compile(rf"(?:(?:{_PAGE}|{_FILLER}) ?)*(?:{_NEXT}|nächsten)(?: ?(?:{_PAGE}|{_FILLER}))*")
 _STARTS_NEXT_PAGE = re.compile(r"next page|nächste seite|page suivante|下一[页頁]|다음 ?페이지|次のページ")
 _SAYS_PAGE = re.compile(_PAGE)
 _SAYS_OLDER = re.compile(_OLDER)
-_SAYS_MORE = re.compile(_MORE)
+_SAYS_MORE = re.compile(rf"{_MORE}|(?:{_NEXT})(?: \w+){{1,2}}|\w+ (?:{_NEXT})")
 _SAYS_ELSEWHERE = re.compile(_ELSEWHERE)
 _NO_WORD = re.compile(r"[\s\d!-/:-@\[-`{-¿\u2000-\u2bff\u3000-\u303f\ue000-\uf8ff\uff00-\uff20]+")
 _ARROW = re.compile(r"[\[(]?(?:[-=]*>|[›→⟩〉〉❯▶►▸▷＞⇒➔➜⟶])[\])]?")
@@ -73,7 +74,7 @@ _NAMES_NEXT = re.compile(
     r"next(?!js|gen|cloud)|(?<![a-z])(?:nxt|forward|fwd|older|weiter|suivant|proxim[ao])\b"
 )
 _NAMES_ARROW = re.compile(r"(?:chevron|angle|arrow|caret|arr)-?(?:right|r\b)|right-?arrow")
-_NAMES_ELSEWHERE = re.compile(r"(?<![a-z])(?:prev|previous|newer)(?![a-z])")
+_NAMES_ELSEWHERE = re.compile(r"prev(?!iew|ent)|newer")
 
 PAGER = re.compile(
     r"pagin|pager|page-?_?(?:nav|num|link|list|bar|btn)|(?<![a-z])(?:pages|pgn|pagi)(?![a-z])", re.I
@@ -90,8 +91,12 @@ PAGE_NUMBER = re.compile(
     re.I,
 )
 OFFSET = re.compile(
-    r"(?:start|offset|skip|from|first|begin|index|cursor|after|token|-max)\w*[=/]|index_?\d", re.I
+    r"(?:start|offset|skip|from|first|begin|index)\w*[=/][0-9]|(?:cursor|after|before|token|-max)=|index_?[0-9]",
+    re.I,
 )
+#: A URL that spells out a headline is an article's.
+HEADLINE = re.compile(r"/(?:[^\W_]+-){4,}(?![0-9]{1,3}\b)[^\W_]+(?:\.\w+|/)?$")
+SMALL_NUMBER = re.compile(r"[=/_-][0-9]{1,3}(?:\.\w+|/)?(?:$|[&#])")
 DATED = re.compile(
     r"(?:month|week|date|day|year|cal\w*)=\d|(?:19|20)\d\d[/-][01]?\d(?:[/-][0-3]?\d)?/?$", re.I
 )
@@ -100,7 +105,7 @@ DATED = re.compile(
 @lru_cache(maxsize=4096)
 def label_says(label: str) -> Says | None:
     """The sense of a link's text, title or image description."""
-    if len(label) > _LONGEST_LABEL:
+    if len(label) > LONGEST_LABEL:
         return None
     words = _NO_WORD.sub(" ", label.lower()).strip()
     if not words or label in _LIGATURES:
@@ -115,10 +120,10 @@ def label_says(label: str) -> Says | None:
     if _SAYS_NEXT.fullmatch(words):
         return Says.NEXT_PAGE if _SAYS_PAGE.search(words) else Says.NEXT
     if _SAYS_OLDER.fullmatch(words):
-        return Says.NEXT_PAGE if " " in words else Says.NEXT
-    if _SAYS_MORE.fullmatch(words):
-        return Says.MORE
-    return Says.ELSEWHERE if _SAYS_ELSEWHERE.search(words) else None
+        return Says.OLDER
+    if _SAYS_ELSEWHERE.search(words):
+        return Says.ELSEWHERE
+    return Says.MORE if _SAYS_MORE.fullmatch(words) else None
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,8 @@ declare function local:pager-next($pager as element()) as element()? {
   let $value := function($text) { xs:integer(replace($text, "[^0-9]", "")) }
   return head((
     for-each-pair($numbers, tail($numbers), function($this, $next) {
-      if ($value($next) = $value($this) + 1 and local:standing($this) > local:standing($next))
+      if ($value($next) = $value($this) + 1 and local:standing($this) > local:standing($next)
+        and matches($next, "^\P{L}*$|pag|seite|[页頁]|페이지", "i"))
       then local:onward($next/ancestor::h:a[1])
       else ()
     }),
@@ -25,21 +26,21 @@ declare function local:pager-next($pager as element()) as element()? {
 declare function local:standing($number as text()) as xs:integer {
   let $link := local:onward($number/ancestor::h:a[1])
   let $marked := ($number/.., $link, $link/..)[@aria-current != "false" or matches(@class,
-    "(current|(^|[^n])active|selected)[a-z_-]*(\s|$)|(^|[\s_-])(on|curr?|sel|now)(\s|$)", "i")]
+    "(current|(^|[^n])active|selected)[a-z_\-]*(\s|$)|(^|[\s_\-])(on|curr?|sel|now)(\s|$)", "i")]
   return if ($link) then 2 * count($marked[1]) + count($number/(parent::h:b, parent::h:strong)) else 4
 };
 
 (:~ Whether the link's words, arrow or class mean "next". :)
 declare function local:says-next($link as element()) as xs:boolean {
   some $label in ($link, $link/(@title, @aria-label, .//h:img/@alt), tokenize($link/@class))
-  satisfies matches(normalize-space($label),
-    "^(next( page)?|다음|下一[页頁]|次へ|weiter|suivante?|siguiente|próxima|далее|[›>→])[ ›>→»]*$", "i")
+  satisfies matches(normalize-space(translate($label, "&#xA0;", " ")),
+    "^(next( page)?|older( posts)?|다음|下一[页頁]|次へ|weiter|suivante?|siguiente|próxima|далее|[›>→])[ ›>→»]*$", "i")
 };
 
 (:~ The next page's link where sites usually put it, for a site whose pager has not been seen. :)
 declare function local:usual-next($page as node()) as element()* {
   local:onward($page//(h:link | h:a)[@rel][contains-token(@rel, "next")]),
   $page//@class[contains(., "pag") or contains(., "Pag")][matches(., "pagin|pager|pagenav", "i")]
-    ! local:pager-next(..),
+    /..[string-length(normalize-space()) < 300] ! local:pager-next(.),
   local:onward($page//h:a[contains(@href, "page")][local:says-next(.)])
 };
