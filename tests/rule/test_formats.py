@@ -93,6 +93,11 @@ def test_csv_takes_in_a_column_that_comes_late():
     ]
 
 
+def test_csv_without_a_pattern_has_a_text_column_only_for_a_nil():
+    assert list(rows([Result(PAGES[0].xml)])[0])[2:5] == ["price", "price_currency", "byline"]
+    assert rows([Result(PAGES[2].xml)]) == [{"price": "", "price_text": "Sold out"}]
+
+
 def test_text_never_becomes_a_formula():
     cells = [row["title"] for row in rows([titled("=1+1", "+1", "-1+1", "@a", " =1", "'=1", "-5", "it's")])]
     assert cells == ["'=1+1", "'+1", "'-1+1", "'@a", "' =1", "''=1", "-5", "it's"]

@@ -60,8 +60,11 @@ def render(result: Result, format: str) -> Chunk:
         text = ",\n".join(f"  {line}" for line in lines) if format == "json" else "\n".join([*lines, ""])
         return Chunk(_LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
     columns = (*_columns(slot), *([slot.text_key] if slot.worded else []), *slot.attributes.values())
-    cells = (dict(_cells(record, slot, format)) for record in records)
-    return Chunk(_csv([row.get(column, "") for column in columns] for row in cells), columns)
+    rows = [dict(_cells(record, slot, format)) for record in records]
+    if result.pattern is None:
+        filled = {column for row in rows for column in row}
+        columns = tuple(column for column in columns if column in filled or not column.endswith("_text"))
+    return Chunk(_csv([row.get(column, "") for column in columns] for row in rows), columns)
 
 
 def join(chunks: Iterable[Chunk], format: str, out: BinaryIO) -> None:

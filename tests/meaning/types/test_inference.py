@@ -54,6 +54,7 @@ def field(name, *texts, **settings):
         "$5 (CAD)|$6 (CAD)",
         "TT$5|TT$6",
         "5,00 € -|6,00 € -",
+        "(0.4)|(1.3)",
         "PHP 7|PHP 8",
         "Product 1|Product 2",
         "1 Broadway|2 Broadway",
@@ -130,7 +131,7 @@ def test_fields_are_typed_each_alone_and_through_their_parts():
 
 
 def test_an_english_page_does_not_load_the_locale_data():
-    columns = [["$1,250.00"], ["4 March 2015"], ["12 replies"], ["Room 101 and 7 more"], ["4.5"]]
+    columns = [["$1,250.00"], ["4 March 2015"], ["12 replies"], ["Room 101 and 7 more"], ["Up 2 (2009)"]]
     script = (
         "import sys; from xqmid.meaning.types import infer_type\n"
         f"for texts in {columns}: infer_type(texts, language='en')\n"

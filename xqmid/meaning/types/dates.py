@@ -27,6 +27,10 @@ _LAST_SHORT_YEAR = 39
 _YEARS = range(1500, 2200)
 
 _TWO_NUMBERS = re.compile("[01]{4}[^01]+[01]|[01][^01]+[01]{2}")
+#: A word between day and year, or a numeric date after a word or two. Only these are worth loading languages.
+_FOREIGN_DATE = re.compile(
+    r"[^01]*[01]{1,2}[^01]*[^ -@]{3}[^01]*[01]{4}|([^ -@]+[ ,.-]+){0,2}[01]+([./-] ?[01]+){2}"
+)
 _LEAD = re.compile(r"(?:[^\W\d_]+(?: ?:? |[:：] ?)){1,3}")
 
 
@@ -102,7 +106,10 @@ def _languages(declared: str, shapes: list[str]) -> Iterator[str]:
     if declared and declared[:2] != "en":
         yield declared
     text = "".join(shapes)
-    yield from [name for name, script in _BY_SCRIPT.items() if script.search(text)] or _COMMON_LANGUAGES
+    if by_script := [name for name, script in _BY_SCRIPT.items() if script.search(text)]:
+        yield from by_script
+    elif sum(bool(_FOREIGN_DATE.match(shape)) for shape in shapes) * 2 > len(shapes):
+        yield from _COMMON_LANGUAGES
 
 
 def _leads(shapes: list[str], column: Column) -> Iterator[str]:

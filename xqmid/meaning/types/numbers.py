@@ -50,7 +50,8 @@ def infer_number(column: Column) -> ValueType | None:
     group, mark = marks
     if not any(mark in number for number in numbers):
         return ValueType("integer", {"group": group, "forms": forms})
-    if column.hints_at(vocabulary.TIMES) and forms == ["#"]:
+    # A bracketed fraction may be an accountant's loss, and 10.30 a time.
+    if forms == ["(#)"] or (forms == ["#"] and column.hints_at(vocabulary.TIMES)):
         return None
     return ValueType("decimal", {"group": group, "mark": mark, "forms": forms})
 
@@ -146,4 +147,5 @@ def _are_codes(numbers: set[str], column: Column) -> bool:
     # 1.10 beside 1.9: a number would have dropped its last zero, or the other would have one too.
     places = {len(number.partition(".")[2]) for number in numbers}
     uneven = {1, 2} <= places and not column.hints_at(vocabulary.PRICES)
-    return uneven and any(map(_VERSION_LIKE.search, column.texts))
+    signed = any(shape[0] in "+-−–" for shape in column.counts)
+    return uneven and not signed and any(map(_VERSION_LIKE.search, column.texts))

@@ -68,7 +68,9 @@ declare function local:money(
     (: Set "-$5" as "$-5" and "5€99" as "5,99€", then cut out the amount, its cents and the sign around them. :)
     let $price :=
       if (not(substring($price, 1, 1) = ("+", "−", "–", "-") or substring-after($price, "€"))) then $price
-      else $price => replace("^([+−–\-])([^0-9 +−–\-]+ ?)", "$2$1") => replace("([0-9])€([0-9⁰¹²³⁴-⁹]{2})$", "$1,$2€")
+      else $price
+        => replace("^([+−–\-])([^0-9 +−–\-]+ ?)", "$2$1")
+        => replace("([0-9])€([0-9⁰¹²³⁴-⁹]{2})$", "$1,$2€")
     let $pieces := tokenize(replace(
       $price,
       "^([^0-9+−–\-]*)([+−–\-]?[0-9]([0-9.,'’ ]*[0-9])?)([.,]? ?([⁰¹²³⁴-⁹]{2})|[.,][–—\-]-?)?([^0-9]*)$",
