@@ -42,14 +42,18 @@ def find_candidates(reading: Reading) -> dict[Key, Candidate]:
 
 
 def _sequences(reading: Reading) -> dict[Key, list[int]]:
-    """Each run of words that starts and ends with a content word, and where it occurs."""
-    words, stems, joined = reading.words, tuple(reading.stems), reading.joined
+    """Each run of words in one style that starts and ends with a content word, and where it occurs."""
+    words, stems, styles = reading.words, tuple(reading.stems), reading.styles
+    goes_on = [
+        joined and styles[number] == styles[number + 1] and stems[number] != stems[number + 1]
+        for number, joined in enumerate(reading.joined)
+    ]
     found: dict[Key, list[int]] = defaultdict(list)
     for first, word in enumerate(words):
         if word.is_content:
             found[stems[first : first + 1]].append(first)
             last = first
-            while joined[last] and last - first + 1 < _LONGEST_PHRASE:
+            while goes_on[last] and last - first + 1 < _LONGEST_PHRASE:
                 last += 1
                 if words[last].is_content:
                     found[stems[first : last + 1]].append(first)
@@ -59,14 +63,20 @@ def _sequences(reading: Reading) -> dict[Key, list[int]]:
 def _is_phrase(reading: Reading, size: int, occurrences: list[int]) -> bool:
     if len(occurrences) == 1:
         return _is_name(reading, occurrences[0], size) or _is_set_apart(reading, occurrences[0], size)
+    words = reading.words[occurrences[0] : occurrences[0] + size]
+    if len(occurrences) == 2 and not all(word.is_content for word in words):
+        # Twice over, "coffee is dark" is chance and "Bank of England" is not.
+        return reading.text[words[0].start].isupper() and reading.text[words[-1].start].isupper()
     # Words that always have the same content word beside them are a piece of something longer.
-    before = {_neighbour(reading, first - 1, first - 1) for first in occurrences}
-    after = {_neighbour(reading, first + size, first + size - 1) for first in occurrences}
+    before = {_neighbour(reading, first, first - 1) for first in occurrences}
+    after = {_neighbour(reading, first + size - 1, first + size) for first in occurrences}
     return (len(before) > 1 or not before.pop()) and (len(after) > 1 or not after.pop())
 
 
-def _neighbour(reading: Reading, number: int, joint: int) -> str:
-    return reading.stems[number] if reading.joined[joint] and reading.words[number].is_content else ""
+def _neighbour(reading: Reading, own: int, other: int) -> str:
+    """The stem of the word beside a phrase's outermost, if it could be part of the phrase."""
+    belongs = reading.joined[min(own, other)] and reading.styles[own] == reading.styles[other]
+    return reading.stems[other] if belongs and reading.words[other].is_content else ""
 
 
 def _is_name(reading: Reading, first: int, size: int) -> bool:
@@ -91,7 +101,7 @@ def _is_set_apart(reading: Reading, first: int, size: int) -> bool:
     lifts, last = reading.lifts, first + size - 1
     beside = [n for n, joint in ((first - 1, first - 1), (last + 1, last)) if reading.joined[joint]]
     return (
-        lifts[first] == lifts[last] > 1
+        lifts[first] > 1
         and bool(beside)
         and all(lifts[number] < lifts[first] for number in beside)
         and reading.places[first] == MAIN
@@ -99,8 +109,8 @@ def _is_set_apart(reading: Reading, first: int, size: int) -> bool:
 
 
 def _candidate(reading: Reading, key: Key, occurrences: list[int]) -> Candidate:
-    candidate, size = Candidate(key, occurrences), len(key)
+    candidate = Candidate(key, occurrences)
     for first in occurrences:
         candidate.count += reading.worths[first]
-        candidate.frequency += reading.worths[first] * sum(reading.lifts[first : first + size]) / size
+        candidate.frequency += reading.worths[first] * reading.lifts[first]
     return candidate

@@ -8,11 +8,12 @@ from typing import Any
 from xqmid.errors import XqmidError
 
 _HANGUL = "\uac00-\ud7a3"
+_JAMO = "\u3131-\u318e"
 _HIRAGANA = "\u3041-\u309f"
 _KATAKANA = "\u30a1-\u30fa\u30fc\uff66-\uff9f"
 _HAN = "\u3005\u3400-\u9fff\U00020000-\U0003134f"
 #: All their letters, for use in a character class.
-LETTERS = _HANGUL + _HIRAGANA + _KATAKANA + _HAN
+LETTERS = _HANGUL + _JAMO + _HIRAGANA + _KATAKANA + _HAN
 
 #: A script is the page's from this share of its characters up. Fewer are names or a language menu.
 _LEAST_SHARE = 0.08

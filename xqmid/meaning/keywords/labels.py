@@ -10,6 +10,7 @@ from xqmid.meaning.keywords.reading import Key, Reading
 from xqmid.page import Node
 
 _MOST_WORDS = 6
+_LONGEST = 40
 #: A longer row of links is a menu or a tag cloud, and each of them says less.
 _USUAL_ROW = 10
 _TAG_WORDS = (
@@ -18,6 +19,9 @@ _TAG_WORDS = (
 )
 _TAG_PATH = re.compile(rf"[/?&](?:{_TAG_WORDS})[/=]", re.IGNORECASE)
 _TAG_NAME = re.compile(rf"(?<![a-z])(?:post|article|entry|hash)?(?:{_TAG_WORDS})(?:list)?(?![a-z])")
+_AUTHOR = re.compile(r"(?<![a-z])(?:authors?|users?|username|members?|profile)(?![a-z])")
+#: Links with these are titles or sentences.
+_NO_LABEL = re.compile(rf"[{BREAK}\[\]:?!…]")
 _SECTION_NAME = re.compile("crumb|categor|kicker|rubri")
 
 
@@ -32,7 +36,7 @@ class Label(NamedTuple):
     tag: float
     #: The same, but it stands alone, as in a sentence or above a teaser.
     lone_tag: float
-    #: Its markup calls it a section, or a tag in a menu.
+    #: Its markup calls it a section or a step of a breadcrumb trail.
     section: float
     #: The share of its row of links that the main content mentions, as it does an article's own tags.
     mentioned: float
@@ -54,8 +58,8 @@ def find_labels(reading: Reading) -> Iterator[Label]:
             in_menu = reading.places[words[0]] == FURNITURE
             around = " ".join(map(names, [link, *islice(link.ancestors(), 3)]))
             is_tag = _is_tag(link, around)
-            is_section = (is_tag and in_menu) or (not is_tag and bool(_SECTION_NAME.search(around)))
-            if is_tag or is_section or (mentioned and not in_menu):
+            is_section = not is_tag and bool(_SECTION_NAME.search(around))
+            if is_section or (is_tag and mentioned) or (not in_menu and (is_tag or mentioned)):
                 key = tuple(reading.stems[words[0] : words[-1] + 1])
                 tag = strength * (is_tag and not in_menu)
                 tags = (tag, 0.0) if len(row) > 1 else (0.0, tag)
@@ -68,8 +72,11 @@ def _rows(reading: Reading) -> list[list[tuple[range, str, Node]]]:
     previous = None
     for start, end, link in reading.layout.links:
         words = reading.between(start, end)
+        if len(words) > _MOST_WORDS:
+            continue
         text = " ".join(reading.text[start:end].split()).strip(f"{BREAK} #,;|·•>/")
-        if len(words) > _MOST_WORDS or BREAK in text or not any(reading.words[n].is_content for n in words):
+        is_short = len(text) <= _LONGEST and not _NO_LABEL.search(text)
+        if not (is_short and any(reading.words[n].is_content for n in words)) or _is_author(link):
             continue
         holder = _holder(link)
         if previous != (words.start, holder):
@@ -81,7 +88,11 @@ def _rows(reading: Reading) -> list[list[tuple[range, str, Node]]]:
 
 def _holder(link: Node) -> Node:
     """The nearest element around a link that holds anything else."""
-    return next((node for node in link.ancestors() if len(node.element) > 1), link)
+    return next((node for node in link.ancestors() if node.element[0].getnext() is not None), link)
+
+
+def _is_author(link: Node) -> bool:
+    return bool(_AUTHOR.search(f"{names(link)} {link.attrs.get('rel', '')} {link.attrs.get('href', '')}"))
 
 
 def _is_tag(link: Node, around: str) -> bool:

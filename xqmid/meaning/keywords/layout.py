@@ -25,6 +25,7 @@ _CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 #: Such classes say what an element has or is filed under, not what it is.
 _MODIFIER = re.compile(
     r"(?<![a-z])(?:has|with|no)[-_]\S*|(?<!\S)(?:category-|tag-(?!list|link|item|cloud))\S*"
+    r"|(?<!\S)\S*-(?:on|off|open|closed|enabled|disabled)(?!\S)"
 )
 _BLOCK = re.compile(f"[^{BREAK}]+")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
@@ -75,9 +76,10 @@ def lay_out(body: Node) -> Layout:
     layout.text = "".join(writer.pieces)
     layout.blocks = [(block[0].strip(), *block.span()) for block in _BLOCK.finditer(layout.text)]
     layout.places = _places(writer.nodes, writer.prose)
-    for menu in (row for row in writer.rows if len(row) >= _LEAST_MENU):
-        for node in (node for link in menu for node in link.walk()):
-            layout.places[node.index] = min(layout.places[node.index], ELSEWHERE)
+    menus = [link for row in writer.rows if len(row) >= _LEAST_MENU for link in row]
+    heads = [node for node in writer.nodes if node.tag == "th"]
+    for node in (node for each in menus + heads for node in each.walk()):
+        layout.places[node.index] = min(layout.places[node.index], ELSEWHERE)
     return layout
 
 

@@ -21,6 +21,8 @@ from xqmid.page.style import Style, computed_styles
 _LEFT_WHEN_COVERED = 0.1
 #: An explanation leaves out a style that adds less than this to the count, and a factor this near to 1.
 _NEGLIGIBLE = 0.05
+#: The usual size of text scores a little above 0 wherever there is small print. That lifts nothing.
+_LEAST_LIFT = 0.3
 
 
 @dataclass(frozen=True)
@@ -131,13 +133,12 @@ def shown(reading: Reading, candidate: Candidate) -> str:
 def style_lifts(reading: Reading, candidate: Candidate) -> Counter[str]:
     """What each style adds to the candidate's weighted frequency."""
     lifts: Counter[str] = Counter()
-    size = len(candidate.key)
-    for number in (first + step for first in candidate.occurrences for step in range(size)):
+    for number in candidate.occurrences:
         for name, value in zip(Style._fields, reading.styles[number], strict=True):
-            if (weight := reading.style_weights[name][value]) > 0:
+            if (weight := reading.style_weights[name][value]) >= _LEAST_LIFT:
                 written = f"{value:g}" if isinstance(value, float) else value
                 label = f"{name.replace('_', '-')}: {written}{'px' if name == 'font_size' else ''}"
-                lifts[label] += weight * reading.worths[number] / size
+                lifts[label] += weight * reading.worths[number]
     return lifts
 
 

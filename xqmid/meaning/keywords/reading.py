@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from xqmid.meaning.keywords.layout import BREAK, Layout
+from xqmid.meaning.keywords.layout import BREAK, ELSEWHERE, Layout
 from xqmid.meaning.keywords.weighting import occurrence_weight, style_weights
 from xqmid.meaning.keywords.words import find_words
 from xqmid.page import Page
@@ -16,8 +16,11 @@ from xqmid.page.style import Style
 #: The stems of a word or phrase.
 Key = tuple[str, ...]
 
-#: A block this short that repeats on a page is a label, such as "Add to basket".
-_LONGEST_LABEL = 40
+#: A block this short that repeats on a page is a caption, such as "Add to basket".
+_LONGEST_CAPTION = 40
+#: "Price:" at the start of this many blocks names a field of records, not their subject.
+_LEAST_RECORDS = 3
+_FIELD_NAME = re.compile(rf"{BREAK}\s*+([^{BREAK}:：]{{1,25}}+)[:：]")
 _TITLE_PARTS = re.compile(rf"\s[-–—·»/:]+\s|[|ㅣ｜{BREAK}]")
 
 
@@ -62,12 +65,17 @@ class Reading:
 
     def _worths(self) -> list[float]:
         worths = self.places.copy()
-        labels = Counter(text for text, _, _ in self.layout.blocks if len(text) <= _LONGEST_LABEL)
+        short = Counter(text for text, _, _ in self.layout.blocks if len(text) <= _LONGEST_CAPTION)
         for text, start, end in self.layout.blocks:
-            times = labels.get(text, 1)
-            if times > 1:
+            if (times := short.get(text, 1)) > 1:
                 for number in self.between(start, end):
                     worths[number] *= (1 + math.log(times)) / times
+        field_names = list(_FIELD_NAME.finditer(self.layout.text))
+        repeats = Counter(name[1].strip() for name in field_names)
+        for name in field_names:
+            if (times := repeats[name[1].strip()]) >= _LEAST_RECORDS:
+                for number in self.between(*name.span()):
+                    worths[number] = self.places[number] * ELSEWHERE / times
         return worths
 
 

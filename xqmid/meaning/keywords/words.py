@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from typing import NamedTuple
 
 import Stemmer
 import stopwordsiso
+from babel import Locale, localedata
 
 from xqmid.meaning.keywords.east_asian import LETTERS, east_asian_language, nouns
 
@@ -26,15 +27,17 @@ _NO_SUBJECT = re.compile(r".*@|www\.|https?$|.*\.(?:com|org|net|html?|php)$|[\d.
 _LONGEST_WORD = 40
 _ACRONYM = re.compile("[A-Z]{2,4}")
 #: The English stop list was drawn up for search engines and holds these subjects.
-_SUBJECTS = frozenset(
-    "bill computer face faces fire home index information interest invention keys microsoft mill mine "
-    "netscape novel research ring room rooms shell state states system test text web website work world".split()
-)
+_SUBJECTS = """
+    bill computer face faces fire home index information interest invention keys microsoft mill mine netscape
+    novel research ring room rooms shell state states system test text web website work world"""
 #: English names and quotations bring these into pages of every language.
-_BORROWED = frozenset("the of and for with to in on at by from is are this that you your".split())
+_BORROWED = "the of and for with to in on at by from is are this that you your"
 _ANALYSED = ("ko", "ja", "zh")
-#: Text in which stop words are rarer than this is in no language that they can tell.
+#: To overrule the expected language, another's stop words must be this many, make this share of the text,
+#: and be this much commoner.
+_LEAST_STOP_WORDS = 3
 _LEAST_STOP_SHARE = 0.15
+_CLEAR_LEAD = 1.2
 
 
 class Word(NamedTuple):
@@ -57,9 +60,9 @@ def find_words(text: str, declared: str = "") -> list[Word]:
     forms = Counter(each[1] for each in found)
     language = _language(forms, declared)
     read = _read(list(forms), language)
-    if not text.isupper():
-        # US, WHO and AI are not us, who and ai; but THE is the.
-        read |= {form: (form, True) for form in _acronyms(text, found, read)}
+    # US, WHO and AI are not us, who and ai, and New York is not new.
+    for form in _names_among_stop_words(text, found, read, language):
+        read[form] = (form if form.isupper() else read[form][0], True)
     words = [Word(*each.span(1), *read[each[1]]) for each in found]
     if analysed := east_asian_language(text):
         stop = _stop_words(analysed)
@@ -79,20 +82,20 @@ def _language(forms: Counter[str], declared: str) -> str:
     counts: Counter[str] = Counter()
     for form, count in forms.items():
         counts[form.lower()] += count
-    votes: Counter[str] = Counter()
+    used: dict[str, list[int]] = defaultdict(list)
     for form, count in counts.items():
         for language in _languages_by_stop_word().get(form, ()):
-            votes[language] += count
+            used[language].append(count)
+    votes = {language: sum(each) for language, each in sorted(used.items()) if len(each) >= _LEAST_STOP_WORDS}
     declared = declared.partition("-")[0]
     expected = declared if stopwordsiso.has_lang(declared) and declared not in _ANALYSED else "en"
-    best = max(sorted(votes), key=votes.__getitem__, default=expected)
-    clear = votes[best] > max(1.2 * votes[expected], _LEAST_STOP_SHARE * counts.total(), 2)
-    return best if clear else expected
+    needed = max(_CLEAR_LEAD * sum(used[expected]), _LEAST_STOP_SHARE * counts.total())
+    return max(votes, key=votes.__getitem__) if votes and max(votes.values()) > needed else expected
 
 
 def _read(forms: list[str], language: str) -> dict[str, tuple[str, bool]]:
     """The stem of each form, and whether it is a content word."""
-    stop = _stop_words(language) | _BORROWED
+    stop = _never_keywords(language)
     plain = [unicodedata.normalize("NFKC", form).lower().replace("’", "'") for form in forms]
     try:
         stemmed = Stemmer.Stemmer(language, 0).stemWords(plain)
@@ -104,23 +107,50 @@ def _read(forms: list[str], language: str) -> dict[str, tuple[str, bool]]:
     }
 
 
-def _acronyms(text: str, found: list[re.Match[str]], read: dict[str, tuple[str, bool]]) -> set[str]:
-    """The stop words that stand in capitals between words in small letters."""
-    doubtful = {form for form, (_, is_content) in read.items() if not is_content and _ACRONYM.fullmatch(form)}
-    return {
-        each[1]
-        for each in found
-        if each[1] in doubtful
-        and text[max(each.start() - 3, 0) : each.start()].islower()
-        and not text[each.end() : each.end() + 3].isupper()
-        and not text[each.start() - 2].isdigit()
-    }
+def _names_among_stop_words(
+    text: str, found: list[re.Match[str]], read: dict[str, tuple[str, bool]], language: str
+) -> set[str]:
+    """The forms that somewhere stand in a sentence as only an acronym or a part of a name does."""
+    stop_words = _stop_words(language).difference(_BORROWED.split())
+    doubtful = {form for form in read if form[0].isupper() and form.lower() in stop_words}
+    names = set()
+    for before, word, after in zip(found, found[1:], found[2:], strict=False):
+        form = word[1]
+        if form in doubtful and text[before.end() : word.start()].isspace():
+            if _ACRONYM.fullmatch(form):
+                is_name = before[1].islower() and not after[1].isupper()
+            else:
+                # Other languages capitalise pronouns, and their lists hold few parts of names.
+                is_name = (
+                    language == "en"
+                    and form[1:].isalpha()
+                    and form.istitle()
+                    and text[word.end() : after.start()].isspace()
+                    and {before[1].islower(), after[1].islower()} == {True, False}
+                )
+            if is_name:
+                names.add(form)
+    return names
 
 
 @cache
 def _stop_words(language: str) -> frozenset[str]:
     words = frozenset(stopwordsiso.stopwords(language))
-    return words - _SUBJECTS if language == "en" else words
+    return words.difference(_SUBJECTS.split()) if language == "en" else words
+
+
+@cache
+def _never_keywords(language: str) -> frozenset[str]:
+    """The stop words, and the names of months and days, which datelines repeat."""
+    dates: list[str] = []
+    if localedata.exists(language):
+        locale = Locale(language)
+        for names in (locale.months["format"], locale.months["stand-alone"], locale.days["format"]):
+            dates += names["wide"].values()
+        if language == "en":
+            # Elsewhere the short names are words too, as mar is in Spanish.
+            dates += locale.months["format"]["abbreviated"].values()
+    return _stop_words(language).union(_BORROWED.split(), (name.lower().rstrip(".") for name in dates))
 
 
 @cache
