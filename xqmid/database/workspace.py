@@ -2,8 +2,8 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -62,12 +62,18 @@ class Workspace:
         """Where the source's rule lies, or the rule for the pages that it follows."""
         return self.folder / "rules" / f"{check_name(name)}{'.detail' if detail else ''}.xq"
 
+    def schema_path(self, name: str, *, detail: bool = False) -> Path:
+        """Where that rule's XSD lies, or a view's."""
+        return self.folder / "schemas" / self.rule_path(name, detail=detail).with_suffix(".xsd").name
+
     def stored_query(self, name: str) -> str:
         """The text of queries/NAME.xq. Raises `UnknownSourceError`."""
         stored = self.stored_queries()
         if (path := stored.get(name.removesuffix(".xq"))) is None:
             hint = suggestion(name, stored, "stored queries")
-            raise UnknownSourceError(f"there is no stored query queries/{name.removesuffix('.xq')}.xq; {hint}")
+            raise UnknownSourceError(
+                f"there is no stored query queries/{name.removesuffix('.xq')}.xq; {hint}"
+            )
         return read_text(path)
 
     def stored_queries(self) -> dict[str, Path]:
@@ -92,37 +98,46 @@ class Workspace:
             keys["pages"] = [self.relative(str(page)) for page in keys["pages"]]
         if keys.get("cookies"):
             keys["cookies"] = self.relative(str(keys["cookies"]))
-        self._put(["sources", check_name(name)], keys)
+        self._edit({("sources", check_name(name)): _spelt(keys)})
         return self.source(name)
+
+    def add_source(self, name: str, **keys: Any) -> Source:
+        """As `put_source`, but refuses to change a source that is there."""
+        with self.locked():
+            if name in self.settings.sources:
+                raise WorkspaceError(f"there is a source {name} already; edit {FILE}, or remove it first")
+            return self.put_source(name, **keys)
 
     def put_view(self, name: str, **keys: Any) -> None:
         """Adds a view, or changes the keys given and keeps the rest."""
         with self.locked():
             old = self.settings.views.get(check_name(name))
-            with self._editing() as document:
-                _update(document, ["views", name], keys)
-                for source in old.fields if old else ():
-                    if source not in document["views"][name].get("sources", ()):
-                        del document["views"][name]["fields"][source]
+            changes: dict[tuple[str, ...], Mapping[str, Any]] = {("views", name): _spelt(keys)}
+            if old and (gone := old.fields.keys() - set(keys.get("sources", old.sources))):
+                changes["views", name, "fields"] = dict.fromkeys(gone)
+            self._edit(changes)
 
     def add_mappings(self, view: str, fields: Mapping[str, Mapping[str, str]]) -> None:
         """Writes down a view's names for its sources' fields, except where the file has one already."""
-        with self._editing() as document:
-            for source, names in fields.items():
-                table = _table(document, ["views", view, "fields", source])
-                table.update({theirs: ours for theirs, ours in names.items() if theirs not in table})
+        with self.locked():
+            if now := self.settings.views.get(view):
+                self._edit(
+                    {
+                        ("views", view, "fields", source): {**names, **now.fields.get(source, {})}
+                        for source, names in fields.items()
+                        if source in now.sources
+                    }
+                )
 
     def remove(self, name: str) -> None:
         """Takes a source or view out of the file. Rules and schemas stay, since they may hold edits."""
-        with self._editing() as document:
+        with self.locked():
             views = self.settings.views
-            if name in views:
-                del document["views"][name]
-                return
-            self.source(name)
-            if users := [view.name for view in views.values() if name in view.sources]:
-                raise WorkspaceError(f"source {name} is in view {', '.join(users)}; take it out of there first")
-            del document["sources"][name]
+            if name not in views:
+                self.source(name)
+            if users := ", ".join(view.name for view in views.values() if name in view.sources):
+                raise WorkspaceError(f"source {name} is in view {users}; take it out of there first")
+            self._edit({("views" if name in views else "sources",): {name: None}})
 
     def locked(self) -> AbstractContextManager[object]:
         """Keeps other threads and processes from editing the workspace. It may be nested."""
@@ -130,20 +145,13 @@ class Workspace:
 
         return FileLock(self.folder / ".xqmid.lock", is_singleton=True)
 
-    def _put(self, path: list[str], keys: Mapping[str, Any]) -> None:
-        with self._editing() as document:
-            _update(document, path, keys)
-
-    @contextmanager
-    def _editing(self) -> Iterator[Any]:
-        import tomlkit
+    def _edit(self, changes: Mapping[tuple[str, ...], Mapping[str, Any]]) -> None:
+        from xqmid.database.editing import edited
 
         with self.locked():
             old = self._text()
             self._parse(old)
-            document = tomlkit.parse(old.replace("\r\n", "\n") if old.strip() else f"version = {VERSION}\n")
-            yield document
-            new = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in old else "\n")
+            new = edited(old if old.strip() else f"version = {VERSION}\n", changes)
             self._parse(new)
             if new != old:
                 write_atomically(self.file.resolve(), new)
@@ -161,36 +169,18 @@ class Workspace:
 def read_text(path: Path) -> str:
     """A file that a person wrote. Raises `WorkspaceError`."""
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return decoded(path.read_bytes(), path.name)
     except OSError as error:
         raise WorkspaceError(f"{path.name}: {error.strerror}") from error
+
+
+def decoded(data: bytes, name: str) -> str:
+    """Text that a person wrote. Raises `WorkspaceError`."""
+    try:
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise WorkspaceError(f"{path.name}: not UTF-8 text; save it as UTF-8") from error
+        raise WorkspaceError(f"{name}: not UTF-8 text; save it as UTF-8") from error
 
 
-def _table(document: Any, path: list[str]) -> Any:
-    import tomlkit
-    from tomlkit.items import InlineTable
-
-    for key in path:
-        if key not in document:
-            inline = isinstance(document, InlineTable)
-            document[key] = tomlkit.inline_table() if inline else tomlkit.table()
-        document = document[key]
-    return document
-
-
-def _update(document: Any, path: list[str], keys: Mapping[str, Any]) -> None:
-    import tomlkit
-
-    table = _table(document, path)
-    for key, value in keys.items():
-        key = key.replace("_", "-")
-        value = list(value) if isinstance(value, tuple) else value
-        if value in (None, "", [], {}):
-            table.pop(key, None)
-        elif table.get(key) != value:
-            if isinstance(value, Mapping):
-                value, entries = tomlkit.inline_table(), value
-                value.update(entries)
-            table[key] = value
+def _spelt(keys: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.replace("_", "-"): value for key, value in keys.items()}

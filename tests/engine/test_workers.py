@@ -1,0 +1,106 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from xqmid import Database
+from xqmid.engine.errors import MemoryLimitError, QueueLimitError, TimeLimitError, WorkerError
+from xqmid.engine.resolver import Resolver
+
+FOREVER = "declare function local:f($n) { local:f($n + 1) }; local:f(1)"
+
+
+def until(condition):
+    for _ in range(2000):
+        if found := condition():
+            return found
+        time.sleep(0.01)
+    raise AssertionError("it never happened")
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_limit_costs_one_query(desk):
+    with pytest.raises(TimeLimitError, match=r"after 0\.2 s"):
+        desk.query(FOREVER, timeout=0.2)
+    desk.configure("[limits]\nmemory = 200")
+    with pytest.raises(MemoryLimitError, match="200 MB"):
+        desk.query('string-length(string-join((1 to 1000000) ! string-join((1 to 900) ! "abcdefghij")))')
+    assert desk.query("1") == "1"
+
+
+def test_waiting_for_a_site_is_not_running_time(desk, serve):
+    site = serve({"/": lambda _: time.sleep(1.2) or '<?xml version="1.0"?><a/>'})
+    desk.workspace.put_source("slow", pages=[site.url])
+    assert desk.query("declare variable $name external; doc($name)", {"name": "slow"}, timeout=1) == "<a/>"
+
+
+def test_a_busy_or_killed_worker_costs_others_nothing(tmp_path):
+    (tmp_path / "xqmid.toml").write_text("[limits]\nqueue = 0")
+    with ThreadPoolExecutor(2) as threads, Database(tmp_path, workers=2) as database:
+        pool = database._resources.queries
+        first = threads.submit(database.query, FOREVER)
+        [worker] = until(lambda: list(pool._busy))
+        assert database.query("1") == "1"
+        second = threads.submit(database.query, FOREVER)
+        until(lambda: len(pool._busy) == 2)
+        with pytest.raises(QueueLimitError):
+            database.query("1")
+        worker.process.kill()
+        with pytest.raises(WorkerError, match="died"):
+            first.result()
+        assert not second.done()
+        database.close()
+        with pytest.raises(WorkerError):
+            second.result()
+        with pytest.raises(WorkerError, match="closed"):
+            database.query("1")
+        assert not pool.workers
+
+
+def test_a_worker_that_died_idle_is_replaced(desk):
+    desk.query("1")
+    for worker in desk.database._resources.queries.workers:
+        worker.process.kill()
+        worker.process.wait()
+    assert desk.query("2") == "2"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_busy_worker_ends_with_an_unguarded_script(tmp_path, ending):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import signal, xqmid\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"d = xqmid.Database('.')\nprint(d.query('1 + 1'), flush=True)\nd.query({FOREVER!r})"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, script], cwd=tmp_path, **pipes) as parent:
+        assert parent.stdout.readline() == b"2\n"
+        [worker] = psutil.Process(parent.pid).children()
+        idle = worker.cpu_times().user
+        until(lambda: worker.cpu_times().user > idle + 0.05)
+        os.kill(parent.pid, ending)
+    until(lambda: has_ended(worker))
+
+
+def test_the_resolver_answers_only_under_its_secret_path():
+    resolver, asked = Resolver(), []
+    _, _, host, secret, _ = resolver.url.split("/")
+    for path, status in ((secret, b"200"), ("0" * len(secret), b"404")):
+        with socket.create_connection(("127.0.0.1", int(host.split(":")[1]))) as client:
+            client.sendall(f"GET /{path}/a%20b HTTP/1.1\r\n\r\n".encode())
+            resolver.answer(lambda uri: asked.append(uri) or "<a/>")
+            assert client.recv(12).endswith(status)
+    resolver.close()
+    assert asked == ["a b"]

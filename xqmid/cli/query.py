@@ -1,0 +1,94 @@
+"""xqmid query: XQuery across the workspace's sources."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from xqmid.cli import options
+from xqmid.cli.progress import source_bars
+from xqmid.database import Database
+from xqmid.database.workspace import Workspace, decoded, read_text
+from xqmid.errors import UsageError
+
+#: The exit status of a result that lacks what some source should have given.
+PARTIAL = 3
+
+
+@click.command()
+@click.argument("text", required=False)
+@click.option(
+    "-f", "--file", metavar="FILE", help="Read the query from a file, or from - for standard input."
+)
+@click.option("--run", metavar="NAME", help="Run the stored query queries/NAME.xq.")
+@click.option("--var", multiple=True, metavar="NAME=VALUE", help="Bind $NAME. Repeat a name for a sequence.")
+@click.option("--context", metavar="SOURCE", help="The source or view that / stands for.")
+@options.output_format
+@click.option("--indent/--no-indent", default=None, help="Indent XML.  [default: on a terminal]")
+@click.option("--partial", is_flag=True, help="If a source fails, give the rest, and exit with status 3.")
+@click.option("--refresh", is_flag=True, help="Ask the sites again, however fresh the cache is.")
+@click.option("--offline", is_flag=True, help="Use only the cache, however old it is.")
+@click.option(
+    "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Limit the running time."
+)
+@click.option("--explain", is_flag=True, help="Also show sources, pages, cache hits, rewrites and times.")
+def command(
+    text: str | None,
+    file: str | None,
+    run: str | None,
+    var: tuple[str, ...],
+    output_format: str,
+    indent: bool | None,
+    explain: bool,
+    **terms: Any,
+) -> None:
+    """Answer an XQuery across the workspace's sources.
+
+    Each source or view is doc("NAME"), and doc("xqmid:catalogue") lists them.
+
+    \b
+      xqmid query 'doc("shop")/*/*[price < $most]/title' --var most=20
+    """
+    variables: dict[str, list[str]] = {}
+    for each in var:
+        [(name, value)] = options.pairs("--var", [each]).items()
+        variables.setdefault(name, []).append(value)
+    as_xml = output_format == "xml"
+    indent = as_xml and (sys.stdout.isatty() if indent is None else indent)
+    with Database(Workspace.find().folder) as database, source_bars() as progress:
+        answer = database.query(
+            _text(database.workspace, text, file, run),
+            variables,
+            serialization={"indent": "yes"} if indent else None,
+            itemized=not as_xml,
+            progress=progress,
+            **terms,
+        )
+    if not as_xml:
+        from xqmid.database.output import write
+
+        write(answer, output_format, sys.stdout.buffer)
+    elif answer:
+        sys.stdout.buffer.write(answer.encode() + b"\n" * (not answer.endswith("\n")))
+    sys.stdout.buffer.flush()
+    for note in answer.notes:
+        click.echo(f"xqmid: note: {note}", err=True)
+    for failure in answer.failures:
+        click.echo(f"xqmid: partial result: {failure}", err=True)
+    if explain:
+        click.echo(answer.explanation, err=True)
+    sys.exit(PARTIAL if answer.partial else 0)
+
+
+def _text(workspace: Workspace, text: str | None, file: str | None, run: str | None) -> str:
+    match text, file, run:
+        case ("-", None, None) | (None, "-", None):
+            return decoded(sys.stdin.buffer.read(), "standard input")
+        case str(), None, None:
+            return text
+        case None, str(), None:
+            return read_text(Path(file))
+        case None, None, str():
+            return workspace.stored_query(run)
+    raise UsageError("give one query: as TEXT, with -f FILE, or with --run NAME")

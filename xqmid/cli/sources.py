@@ -1,0 +1,116 @@
+"""xqmid sources: list, add, remove and refresh sources and views."""
+
+import sys
+from typing import Any
+
+import click
+
+from xqmid.cli import options
+from xqmid.cli.progress import source_bars
+from xqmid.database import Database
+from xqmid.database.addresses import CATALOGUE
+from xqmid.database.workspace import Workspace
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def command(context: click.Context) -> None:
+    """List the workspace's sources and views, or change them.
+
+    \b
+      xqmid sources
+      xqmid sources add news feeds/news.rss
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(list_sources)
+
+
+@command.command("list")
+@click.option("--xml", is_flag=True, help="Write the catalogue document instead.")
+def list_sources(xml: bool) -> None:
+    """List each source and view with its fields and their types. Nothing is fetched.
+
+    \b
+      xqmid sources list --xml
+    """
+    from xqmid.database.catalogue import listing
+
+    with _database() as database:
+        catalogue = database.document(CATALOGUE)
+        if text := catalogue.xml if xml else listing(catalogue, database.workspace.settings):
+            sys.stdout.buffer.write(text.encode() + b"\n")
+        else:
+            click.echo("xqmid: no sources here yet; add one with: xqmid learn NAME PAGE", err=True)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("pages", metavar="PAGE...", nargs=-1, required=True)
+@click.option(
+    "--form", multiple=True, metavar="FIELD=VALUE", help="Post this field. {q} in it is a parameter."
+)
+@click.option("--parameter", multiple=True, metavar="NAME=VALUE", help="A parameter's default value.")
+@click.option("--max-pages", type=click.IntRange(1), help="Read only so many pages from each PAGE on.")
+@click.option("--lifetime", metavar="TIME", help="How long fetched pages stay fresh, such as 10m.")
+@options.reading
+def add(name: str, form: tuple[str, ...], parameter: tuple[str, ...], render: bool, **keys: Any) -> None:
+    """Add a source without learning a rule: XML, a feed, or pages that rules/NAME.xq reads.
+
+    PAGE is a URL, a URL with {parameters}, a file or a quoted glob.
+
+    \b
+      xqmid sources add news 'feeds/*.rss' --lifetime 10m
+    """
+    tables = {"form": options.pairs("--form", form), "parameters": options.pairs("--parameter", parameter)}
+    workspace = Workspace.find()
+    workspace.add_source(name, render=render or None, **tables, **keys)
+    click.echo(f'Added {name} to {workspace.file}; query it as doc("{name}")', err=True)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--key", multiple=True, metavar="FIELD", help="Merge records that agree on these fields.")
+@click.option("--domain", metavar="NAME", help="Name the view's fields by this domain.")
+def view(name: str, sources: tuple[str, ...], **keys: Any) -> None:
+    """Put several sources under one name, or change the view of that name.
+
+    \b
+      xqmid sources view books shop library --key title --key author
+    """
+    workspace = Workspace.find()
+    workspace.put_view(name, sources=sources, **{key: value for key, value in keys.items() if value})
+    click.echo(f'Wrote view {name} to {workspace.file}; query it as doc("{name}")', err=True)
+
+
+@command.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Take a source or view out of xqmid.toml. Its rule and schema stay.
+
+    \b
+      xqmid sources remove news
+    """
+    Workspace.find().remove(name)
+    click.echo(f"Removed {name}; any rule and schema of that name were kept", err=True)
+
+
+@command.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+def refresh(names: tuple[str, ...]) -> None:
+    """Read sources again, however fresh the cache is: by default, all that need no parameter.
+
+    \b
+      xqmid sources refresh shop
+    """
+    with _database() as database, source_bars() as progress:
+        documents = database.refresh(names, progress=progress)
+    for document in documents:
+        click.echo(document.summary())
+        for failure in document.account.failures:
+            click.echo(f"xqmid: {failure}", err=True)
+    sys.exit(any(document.account.failures for document in documents))
+
+
+def _database() -> Database:
+    return Database(Workspace.find().folder)

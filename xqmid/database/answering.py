@@ -1,0 +1,117 @@
+"""One query, from its text to its answer."""
+
+import re
+import time
+from collections.abc import Callable
+from functools import partial
+
+from xqmid.database.addresses import Address, locate
+from xqmid.database.answer import Answer, Explanation
+from xqmid.database.document import Document
+from xqmid.database.errors import UnknownSourceError
+from xqmid.database.parallel import in_parallel
+from xqmid.database.reading import WIDTH, Reading
+from xqmid.database.session import Session
+from xqmid.engine.errors import EvaluationError
+from xqmid.engine.running import Query, read_items
+from xqmid.engine.workers import Budget
+from xqmid.errors import XqmidError
+
+#: A query with one of these may name a source in order to see whether there is one.
+_MAY_PROBE = re.compile(r"doc-available|\bcatch\b")
+_NO_DOCUMENT = "FODC0002"
+_NOT_MARKUP = re.compile(r"""method\s*["'](text|json)""")
+
+
+class Answering:
+    """Reads the sources that a query reaches, and runs it."""
+
+    def __init__(self, session: Session, query: Query, budget: Budget) -> None:
+        self._session, self._query, self._budget = session, query, budget
+        self._reading = Reading(session)
+        self._borrow = partial(session.resources.queries.borrow, session.settings.limits.queue)
+        #: Why sources known up front could not be read. That counts only if the query reaches them.
+        self._unread: dict[Address, XqmidError] = {}
+        #: What the worker was refused: an unknown name, which a query may catch, or anything else.
+        self._unknown: UnknownSourceError | None = None
+        self._failure: XqmidError | None = None
+
+    def answer(self, context: str | None) -> Answer:
+        """Raises `XqmidError`. `context` is the URI of the document to serve as context item."""
+        start, reading = time.perf_counter(), self._reading
+        addresses = self._addresses()
+        focus = locate(context, self._session.settings) if context else None
+        self._read([*addresses.values(), *([focus] if focus else [])])
+        if focus in self._unread:
+            raise self._unread[focus]
+        given = reading.documents
+        documents = {uri: given[each.uri] for uri, each in addresses.items() if each.uri in given}
+        read = time.perf_counter()
+        written = self._run(documents, given[focus.uri] if focus else None)
+        used = tuple((document, uri in reading.anew) for uri, document in given.items())
+        return self._finish(
+            written, Explanation(used, self._query.plan.rewrites, read - start, time.perf_counter() - read)
+        )
+
+    def _addresses(self) -> dict[str, Address]:
+        addresses = {}
+        for uri in filter(None, self._query.plan.sources):
+            try:
+                addresses[uri] = locate(uri, self._session.settings)
+            except UnknownSourceError:
+                if not _MAY_PROBE.search(self._query.text):
+                    raise
+        return addresses
+
+    def _read(self, addresses: list[Address]) -> None:
+        missing = [each for each in dict.fromkeys(addresses) if not self._reading.at_hand(each)]
+        if missing:
+            # The worker starts meanwhile, and a query that does not compile waits for no site.
+            jobs: list[Callable[[], None]] = [self._check, *(partial(self._try, each) for each in missing)]
+            in_parallel(lambda job: job(), jobs, WIDTH + 1)
+
+    def _check(self) -> None:
+        with self._borrow() as worker:
+            worker.check(self._query, self._budget)
+
+    def _try(self, address: Address) -> None:
+        try:
+            self._reading.document(address)
+        except XqmidError as error:
+            self._unread[address] = error
+
+    def _run(self, documents: dict[str, Document], context: Document | None) -> str:
+        try:
+            with self._borrow() as worker:
+                written = worker.run(self._query, documents, context, self._resolve, self._budget)
+        except EvaluationError as error:
+            # Saxon knows only that a document did not come; the cause is here.
+            if cause := self._failure or (error.code == _NO_DOCUMENT and self._unknown):
+                raise cause from cause.__cause__
+            raise
+        # A `catch *` meant for something else must not hide a failed source.
+        if self._failure:
+            raise self._failure
+        return written
+
+    def _resolve(self, uri: str) -> str | None:
+        if self._failure is None:
+            try:
+                address = locate(uri, self._session.settings)
+                self._failure = self._unread.get(address)
+                return None if self._failure else self._reading.document(address).xml
+            except UnknownSourceError as error:
+                self._unknown = error
+            except XqmidError as error:
+                self._failure = error
+        return None
+
+    def _finish(self, written: str, explanation: Explanation) -> Answer:
+        query = self._query
+        items = read_items(written) if query.itemized else ()
+        text = "\n".join(item.text for item in items) if query.itemized else written
+        plain = query.serialization.get("method") in ("text", "json") or _NOT_MARKUP.search(query.text)
+        documents = [document for document, _ in explanation.documents]
+        answer = Answer.of(text, documents, markup=bool(query.output or not plain))
+        answer.items, answer.explanation = items, explanation
+        return answer

@@ -1,0 +1,161 @@
+"""A workspace as one database."""
+
+import os
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from xqmid.database import places
+from xqmid.database.addresses import SEARCH, Address, address, locate, locate_all, member_address, members
+from xqmid.database.answer import Answer
+from xqmid.database.answering import Answering
+from xqmid.database.document import Account, Document
+from xqmid.database.parallel import in_parallel
+from xqmid.database.reading import Reading
+from xqmid.database.session import Resources, Session
+from xqmid.database.sources import WIDTH
+from xqmid.database.visiting import Visitor
+from xqmid.database.workspace import Workspace
+from xqmid.engine.running import Query
+from xqmid.engine.workers import Budget
+from xqmid.errors import UsageError, WorkspaceError
+
+if TYPE_CHECKING:
+    from xqmid.page import Page
+
+Progress = Callable[[str, int, int], None]
+
+
+class Database:
+    """Answers XQuery across a workspace's sources. Threads may share it, and it notices edits by itself.
+
+    `cache` is the folder for pages and extracted XML; `workers` is how many queries may run at once.
+    """
+
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] = ".",
+        *,
+        cache: str | os.PathLike[str] | None = None,
+        workers: int | None = None,
+    ) -> None:
+        self.workspace = Workspace(workspace)
+        if not self.workspace.folder.is_dir():
+            raise WorkspaceError(f"{workspace}: no such folder; a workspace is the folder with xqmid.toml")
+        _ = self.workspace.settings
+        self._resources = Resources(self.workspace, None if cache is None else Path(cache).resolve(), workers)
+        self._closing = weakref.finalize(self, self._resources.close)
+
+    def __repr__(self) -> str:
+        return f"Database({str(self.workspace.folder)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the workers and connections. Queries under way raise `WorkerError`."""
+        self._closing()
+
+    def prepare(self) -> None:
+        """Starts a worker ahead of the first query, without waiting for it."""
+        self._resources.queries.prepare()
+
+    def query(
+        self,
+        text: str,
+        variables: Mapping[str, object] | None = None,
+        *,
+        context: str | None = None,
+        serialization: Mapping[str, str] | None = None,
+        itemized: bool = False,
+        partial: bool = False,
+        refresh: bool = False,
+        offline: bool = False,
+        timeout: float | None = None,
+        progress: Progress | None = None,
+    ) -> Answer:
+        """The result as text, an item to a line; empty for no items. Raises `XqmidError`.
+
+        `context` names the source that `/` stands for. `partial` gives the rest when a source fails.
+        `timeout` replaces the workspace's time limit. docs/querying.md has the rest.
+        """
+        if not isinstance(text, str):
+            raise UsageError(f"a query is text, not {type(text).__name__}")
+        self.prepare()
+        query = Query(text.removeprefix("\ufeff"), variables or {}, serialization or {}, itemized)
+        with self._session(partial=partial, refresh=refresh, offline=offline, progress=progress) as session:
+            limits = session.settings.limits
+            return Answering(session, query, Budget(timeout or limits.time, limits.memory)).answer(context)
+
+    def document(
+        self,
+        uri: str,
+        *,
+        partial: bool = False,
+        refresh: bool = False,
+        offline: bool = False,
+        progress: Progress | None = None,
+    ) -> Document:
+        """What `doc(uri)` gives in a query: its `.xml`, with a `.version`. Raises as `query` does."""
+        with self._session(partial=partial, refresh=refresh, offline=offline, progress=progress) as session:
+            return Reading(session).document(locate(uri, session.settings))
+
+    def refresh(self, uris: Sequence[str] = (), *, progress: Progress | None = None) -> list[Document]:
+        """Reads sources anew: by default, all that need no parameter. Each account lists its failures."""
+        with self._session(partial=True, refresh=True, progress=progress) as session:
+            return Reading(session).several(locate_all(uris, session.settings))
+
+    def schema(self, name: str) -> str | None:
+        """The XSD that a source or view meets; none for a source that has no schema.
+
+        Nothing is fetched, so a view's XSD has its final names once the view has been read.
+        """
+        from xqmid.database import schemas
+
+        settings = self.workspace.settings
+        sources = members(name, settings)
+        if name in settings.views:
+            return schemas.printed(schemas.view_schema(self.workspace, settings.views[name]))
+        schema = schemas.source_schema(self.workspace, sources[0])
+        return None if schema is None else schemas.printed(schema)
+
+    def search(self, words: str, sources: Sequence[str] = (), top: int | None = None, **terms: Any) -> Answer:
+        """A `results` element of the records that hold the words, best first. `terms` as in `document`."""
+        asked = [("words", words), *(("source", each) for each in sources)]
+        if top is not None:
+            asked.append(("top", str(top)))
+        found = self.document(Address(SEARCH, tuple(asked)).uri, **terms)
+        return Answer.of(found.xml, [found])
+
+    def pages(
+        self,
+        name: str,
+        parameters: Mapping[str, str] | None = None,
+        limit: int | None = None,
+        *,
+        refresh: bool = False,
+    ) -> "list[Page]":
+        """The pages that a source, or each source of a view, lists; up to `limit` of each. No rule runs."""
+        with self._session(refresh=refresh) as session:
+            whole = address(name, parameters or {}, session.settings)
+            pages = []
+            for source in members(name, session.settings):
+                values = dict(member_address(source, whole, session.settings).parameters)
+                starts = places.starts(source, values, self.workspace.folder, Account())
+                pages += in_parallel(Visitor(session, source, Account()).page, starts[:limit], WIDTH)
+            return pages
+
+    @contextmanager
+    def _session(self, **terms: Any) -> Iterator[Session]:
+        session = Session(self._resources, self.workspace.settings, **terms)
+        if session.refresh and session.offline:
+            raise UsageError("refresh asks the sites and offline forbids that; choose one")
+        try:
+            yield session
+        finally:
+            session.over = True

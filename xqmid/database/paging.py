@@ -1,0 +1,115 @@
+"""Following `@next` from a source's own pages to the end."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
+
+from xqmid.database.extract import Task
+from xqmid.database.places import identity
+from xqmid.database.visiting import Visit, Visitor
+from xqmid.errors import LimitError, PageError
+
+#: A new value of this shape may be a cursor, which stands for the whole search.
+_CURSOR = re.compile(r"(?!\d+$).{8,}|\d{8,}")
+#: Parameters that choose no records.
+_INCIDENTAL = re.compile(r"utm_|(gc|fbc)lid$|ref_?$|.*sess|sid$|(page_?)?(token|cursor)$", re.IGNORECASE)
+_UNSAVED = "its saved pages lead to further pages that are not saved beside them; those were not read"
+
+
+def later_pages(
+    visitor: Visitor, task: Task, first: Visit, starts: Collection[str], values: Mapping[str, str]
+) -> Iterator[Visit]:
+    """The pages after `first`, up to the end, a page seen before, or the source's `max-pages`.
+
+    `starts` are the names and fingerprints of the source's own pages.
+    Raises where pages remain that cannot or may not be read.
+    """
+    source, limit = visitor.source, visitor.session.settings.limits.pages
+    urls, visit = [first.url], first
+    seen: set[str] = set()
+    records = first.extract.records() if first.extract.next else set()
+
+    def note(text: str) -> None:
+        visitor.account.notes.append(f"source {source.name}: {text}")
+
+    while len(urls) != source.max_pages:
+        link = visit.extract.next
+        place = visitor.lead(visit, link) if link else None
+        if place is None:
+            _at_the_end(visit, len(urls), note)
+            return
+        if identity(place) in starts or identity(place) in seen:
+            return
+        if not _stays_in_search(link, urls, values.values(), note):
+            return
+        if len(urls) >= limit and not source.max_pages:
+            raise LimitError(
+                f"still more pages after {limit}; set max-pages on the source to read only so many, "
+                "or raise pages under [limits] in xqmid.toml"
+            )
+        visitor.session.report(source.name, known=1)
+        visit = visitor.visit(place, task, link if source.url else None)
+        if visit.extract.records() <= records or visit.extract.fingerprints in starts:
+            return
+        if not _stays_in_search(visit.url, urls, values.values(), note):
+            return
+        yield visit
+        urls.append(visit.url)
+        seen |= visit.names
+        records |= visit.extract.records()
+
+
+def without_repeats(chains: Sequence[Sequence[Visit]]) -> list[Visit]:
+    """The pages of all the chains, less those that paging reached under a second name or by a second way."""
+    seen: set[str] = set()
+    pages = {}
+    for first, *later in chains:
+        pages[first.name] = first
+        for visit in later:
+            if visit.extract.fingerprints not in seen:
+                seen.add(visit.extract.fingerprints)
+                pages.setdefault(visit.name, visit)
+    return list(pages.values())
+
+
+def _at_the_end(visit: Visit, count: int, note: Callable[[str], None]) -> None:
+    if visit.extract.pager and visit.reply:
+        raise PageError(
+            f"pages remain unread after {visit.url}, behind a form or script; list their URLs under pages, "
+            f"or set max-pages = {count} on the source to do without them"
+        )
+    if visit.extract.next or visit.extract.pager:
+        note(_UNSAVED)
+
+
+def _stays_in_search(
+    link: str, urls: Sequence[str], values: Collection[str], note: Callable[[str], None]
+) -> bool:
+    """Whether a link keeps the search of the pages so far. Past its end, a site may link to everything."""
+    first, last, linked = _parameters(urls[0]), _parameters(urls[-1]), _parameters(link)
+    search = {name: value for name, value in first.items() if last.get(name) == value}
+    if len(urls) == 1:
+        # No link has shown yet which parameters the site passes on, and a number may be the page's own.
+        asked = {name: value for name, value in search.items() if value in values}
+        search = asked or {name: value for name, value in search.items() if not value.isdigit()}
+    path = unquote_plus(urlsplit(link).path).casefold()
+    kept = {value.casefold() for value in linked.values()}
+    lost = [
+        name
+        for name, value in search.items()
+        if not (
+            _INCIDENTAL.match(name)
+            or linked.get(name)
+            or value.casefold() in kept
+            or value.casefold() in path
+        )
+    ]
+    has_cursor = any(_CURSOR.fullmatch(value) for name, value in linked.items() if name not in last)
+    if not lost or has_cursor or (len(urls) == 1 and len(lost) < len(search) and not values):
+        return True
+    note(f"paging ended at {urls[-1]}, as the next page, {link}, drops {', '.join(lost)} from the search")
+    return False
+
+
+def _parameters(url: str) -> dict[str, str]:
+    return dict(parse_qsl(url.partition("#")[0].partition("?")[2]))

@@ -1,0 +1,123 @@
+"""What a database keeps between queries, and what one query shares among its sources."""
+
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+
+from xqmid.database.document import Document
+from xqmid.database.errors import FetchLimitError
+from xqmid.database.settings import Settings
+from xqmid.database.shelf import Shelf
+from xqmid.database.workspace import Workspace
+from xqmid.engine.errors import WorkerError
+from xqmid.engine.running import QueryWorker
+from xqmid.engine.workers import Pool, Worker
+
+if TYPE_CHECKING:
+    from xqmid.fetch import Fetcher
+
+CORES = os.cpu_count() or 1
+#: More than the cores of a small machine, so that runaway queries leave room for others.
+QUERY_WORKERS = max(CORES, 4)
+RULE_WORKERS = min(max(CORES, 2), 8)
+#: Characters of XML, and documents, that stay in memory besides the one last read.
+KEPT_CHARACTERS, KEPT_DOCUMENTS = 256_000_000, 1024
+
+
+class Resources:
+    """A database's workers, caches and connections."""
+
+    def __init__(self, workspace: Workspace, cache: Path | None, workers: int | None) -> None:
+        self.workspace = workspace
+        self.queries = Pool(QueryWorker, workers or QUERY_WORKERS)
+        # A query may hold its worker while it waits for a source, so rules need workers of their own.
+        self.rules = Pool(partial(Worker, "xqmid.database.extracting"), RULE_WORKERS)
+        self._cache = cache
+        self._fetcher: Fetcher | None = None
+        self._lock = threading.Lock()
+        self._documents: dict[str, tuple[Settings, Document]] = {}
+        self._readers: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+
+    @cached_property
+    def cache(self) -> Path:
+        from xqmid.fetch import cache_folder
+
+        return self._cache or cache_folder()
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf(self.cache / "extracted")
+
+    @property
+    def fetcher(self) -> "Fetcher":
+        from xqmid.fetch import Fetcher
+
+        with self._lock:
+            self._fetcher = self._fetcher or Fetcher(self.cache)
+            return self._fetcher
+
+    def reader_lock(self, uri: str) -> "threading.RLock":
+        """Held while a document is read, so that threads that want the same one fetch it once."""
+        with self._lock:
+            return self._readers.setdefault(uri, threading.RLock())
+
+    def recall(self, uri: str, settings: Settings) -> Document | None:
+        """The document last read for `uri`, if nothing that it was made from has changed."""
+        with self._lock:
+            if uri not in self._documents:
+                return None
+            under, document = self._documents[uri] = self._documents.pop(uri)
+        return document if under is settings and document.account.is_current() else None
+
+    def keep(self, document: Document, settings: Settings) -> None:
+        """Holds a complete document in memory, at the cost of those least recently used."""
+        with self._lock:
+            kept = self._documents
+            kept.pop(document.uri, None)
+            size = sum(len(each.xml) for _, each in kept.values())
+            while size > KEPT_CHARACTERS or len(kept) > KEPT_DOCUMENTS:
+                size -= len(kept.pop(next(iter(kept)))[1].xml)
+            if not document.account.failures:
+                kept[document.uri] = settings, document
+
+    def close(self) -> None:
+        self.queries.close()
+        self.rules.close()
+        if self._fetcher:
+            self._fetcher.close()
+
+
+@dataclass
+class Session:
+    """One query's terms for reading sources."""
+
+    resources: Resources
+    settings: Settings
+    partial: bool = False
+    refresh: bool = False
+    offline: bool = False
+    #: Told of work in pages: (source, pages newly known of, pages newly read). Called from any thread.
+    progress: Callable[[str, int, int], None] | None = None
+    #: Set when the query has ended, so that threads still reading for it stop.
+    over: bool = False
+    _fetches: "count[int]" = field(default_factory=lambda: count(1))
+
+    def before_page(self, *, fetched: bool) -> None:
+        """Raises if the query may read no further page."""
+        if self.over:
+            raise WorkerError("the query has ended")
+        if fetched and next(self._fetches) > (limit := self.settings.limits.fetches):
+            raise FetchLimitError(
+                f"the query asked for more than {limit} URLs; "
+                "to allow more, raise fetches under [limits] in xqmid.toml"
+            )
+
+    def report(self, source: str, *, known: int = 0, read: int = 0) -> None:
+        if self.progress:
+            self.progress(source, known, read)

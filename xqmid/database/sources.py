@@ -1,0 +1,119 @@
+"""A source as one document."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from xqmid.database import places
+from xqmid.database.addresses import Address
+from xqmid.database.document import Account, Document, digest
+from xqmid.database.errors import FetchLimitError, SourceError
+from xqmid.database.paging import later_pages, without_repeats
+from xqmid.database.parallel import in_parallel
+from xqmid.database.session import Session
+from xqmid.database.visiting import Visit, Visitor
+from xqmid.errors import PageError, XqmidError
+
+#: Pages of one source that are asked for at once. The fetcher paces each host.
+WIDTH = 8
+
+
+class SourceReader:
+    """Reads one source, once."""
+
+    def __init__(self, session: Session, address: Address) -> None:
+        self._session, self._address = session, address
+        self._source = session.settings.sources[address.name]
+        self._account = Account()
+        self._visitor = Visitor(session, self._source, self._account)
+
+    def read(self) -> Document:
+        """Raises `SourceError`; in a partial session, gives what could be read and lists the rest."""
+        pages: list[Visit] = []
+        details: dict[str, Visit] = {}
+        with self._failing():
+            pages = self._pages()
+            details = self._details(pages) if self._source.follow else {}
+        name, uri = self._address.name, self._address.uri
+        declared = self._declared() if details else []
+        version = digest(
+            uri, [page.key for page in pages], [(at, page.key) for at, page in details.items()], declared
+        )
+        xml = self._assembled(pages, details, declared, version) if pages else f"<{name}/>"
+        origins = tuple((page.url, page.extract.count) for page in pages)
+        return Document(name, uri, version, xml, origins, self._account)
+
+    @contextmanager
+    def _failing(self) -> Iterator[None]:
+        try:
+            yield
+        except (FetchLimitError, SourceError):
+            raise
+        except (XqmidError, OSError) as error:
+            failure = SourceError(self._address.uri, error)
+            if not self._session.partial:
+                raise failure from error
+            self._account.failures.append(failure)
+
+    def _pages(self) -> list[Visit]:
+        visitor, values = self._visitor, dict(self._address.parameters)
+        task = visitor.task()
+        starts = places.starts(self._source, values, self._session.resources.workspace.folder, self._account)
+        self._session.report(self._source.name, known=len(starts))
+
+        def start(place: places.Place) -> Visit | None:
+            with self._failing():
+                return visitor.visit(place, task)
+            return None
+
+        def chain(first: Visit) -> list[Visit]:
+            pages = [first]
+            with self._failing():
+                for page in later_pages(visitor, task, first, seen, values):
+                    pages.append(page)  # Those read before a failure are wanted.
+            return pages
+
+        firsts = [first for first in in_parallel(start, starts, WIDTH) if first]
+        seen = {name for first in firsts for name in (*first.names, first.extract.fingerprints)}
+        return without_repeats(in_parallel(chain, firsts, WIDTH))
+
+    def _details(self, pages: Sequence[Visit]) -> dict[str, Visit]:
+        visitor, task = self._visitor, self._visitor.task(detail=True)
+        linking = {link: page for page in pages for link in page.extract.links if link}
+        self._session.report(self._source.name, known=len(linking))
+
+        def detail(link: str) -> Visit | None:
+            with self._failing():
+                if (place := visitor.lead(linking[link], link)) is None:
+                    raise PageError(
+                        f"the detail page {link} is not saved in the folder of the page linking to it"
+                    )
+                visit = visitor.visit(place, task, link if self._source.url else None)
+                if visit.extract.count != 1:
+                    raise PageError(f"the detail page {link} gave {visit.extract.count} records, not one")
+                return visit
+            return None
+
+        visits = in_parallel(detail, list(linking), WIDTH)
+        return {link: visit for link, visit in zip(linking, visits, strict=True) if visit}
+
+    def _declared(self) -> list[str]:
+        from xqmid.database.schemas import declared_fields
+
+        return list(declared_fields(self._session.resources.workspace, self._source.name, self._account))
+
+    def _assembled(
+        self, pages: list[Visit], details: dict[str, Visit], declared: list[str], version: str
+    ) -> str:
+        if len(pages) == 1 and not details:
+            return pages[0].extract.xml
+        resources = self._session.resources
+        slot = (str(resources.workspace.folder), self._address.uri)
+        if stored := resources.shelf.get(slot, version):
+            return stored[0]
+        from xqmid.database.assembly import assemble
+
+        extracts = {link: visit.extract for link, visit in details.items()}
+        xml = assemble(self._source.name, [page.extract for page in pages], extracts, declared)
+        if not self._account.failures:
+            resources.shelf.put(slot, version, xml)
+        return xml

@@ -1,0 +1,125 @@
+"""One page of a source: fetched or read, extracted in a worker, and cached."""
+
+import os
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xqmid.database import places
+from xqmid.database.document import Account, digest
+from xqmid.database.extract import Content, Extract, Task
+from xqmid.database.places import Place
+from xqmid.database.session import Session
+from xqmid.database.settings import Source
+from xqmid.database.workspace import stamp
+from xqmid.engine.workers import Budget
+
+if TYPE_CHECKING:
+    from xqmid.fetch import Reply
+    from xqmid.page import Page
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A page that was read."""
+
+    place: Place
+    #: Where redirects ended. For a saved page, what its links are relative to.
+    url: str
+    #: A hash of all that `extract` was made from.
+    key: str
+    extract: Extract
+    #: The site's answer, without its content; none for a saved page.
+    reply: "Reply | None"
+
+    @property
+    def name(self) -> str:
+        """What is the same for two visits that ended on the same page."""
+        return self.url.partition("#")[0] if self.reply else places.identity(self.place)
+
+    @property
+    def names(self) -> set[str]:
+        """Its name, and that of the place that was asked for."""
+        return {self.name, places.identity(self.place)}
+
+
+class Visitor:
+    """Reads pages for one source in one query. Threads may share it."""
+
+    def __init__(self, session: Session, source: Source, account: Account) -> None:
+        self.session, self.source, self.account = session, source, account
+        self._resources = session.resources
+        self._counting = threading.Lock()
+
+    def task(self, *, detail: bool = False) -> Task:
+        """How the source's pages, or its detail pages, are to be read now."""
+        rule = self._resources.workspace.rule_path(self.source.name, detail=detail)
+        files = [path for path in (rule, rule.with_suffix(".json")) if self.account.watch(stamp, str(path))]
+        version = digest(*(path.read_bytes() for path in files)) if rule in files else ""
+        follow = None if detail else self.source.follow
+        return Task(self.source.name, rule, version, self.source.tidier, follow, detail)
+
+    def visit(self, place: Place, task: Task, base: str | None = None) -> Visit:
+        """The page as XML. Nothing reaches either cache unless that succeeds."""
+        shelf = self._resources.shelf
+        slot = (str(task.rule), str(place) if isinstance(place, Path) else (place.url, place.form))
+        if self.session.refresh or not shelf.has(slot):
+            self._resources.rules.prepare()
+        content, reply = self._content(place, base)
+        key = digest(content.data, content.url, content.kind, content.encoding, task)
+        if stored := shelf.get(slot, key):
+            extract = Extract(stored[0], **stored[1])
+        else:
+            extract = self._extract(task, content)
+            facts = {name: value for name, value in vars(extract).items() if name != "xml"}
+            shelf.put(slot, key, extract.xml, facts)
+        if reply:
+            self._resources.fetcher.keep(reply)
+        self._count(reply, extracted=not stored)
+        return Visit(place, content.url, key, extract, reply and replace(reply, content=b""))
+
+    def page(self, place: Place) -> "Page":
+        """The page itself. It is not cached, since no rule has shown it to be what the source wants."""
+        return self._content(place, None)[0].page(self.source.tidier)
+
+    def _content(self, place: Place, base: str | None) -> "tuple[Content, Reply | None]":
+        """The page's bytes. `base` is the URL that a saved page stands for, where a link to it said so."""
+        source, session = self.source, self.session
+        session.before_page(fetched=not isinstance(place, Path))
+        if isinstance(place, Path):
+            from xqmid.fetch.loading import read_file
+
+            self.account.watch(stamp, str(place))
+            name = os.path.relpath(place, self._resources.workspace.folder)
+            url = base or source.url or place.as_uri()
+            return Content(read_file(place), url, name, place.suffix.lower(), source.encoding), None
+        reply = self._resources.fetcher.fetch(
+            place, refresh=session.refresh, offline=session.offline, keep=False
+        )
+        encoding = reply.charset if source.render else source.encoding or reply.charset
+        return Content(reply.content, reply.url, reply.url, reply.content_type, encoding), reply
+
+    def lead(self, visit: Visit, link: str) -> "Place | None":
+        """Where a link in the page leads; nowhere if the page is saved and the other is not beside it."""
+        if visit.reply:
+            return visit.reply.follow(link)
+        return places.saved(link, Path(str(visit.place)), visit.url, self.account)
+
+    def _extract(self, task: Task, content: Content) -> Extract:
+        """The one place where a source's rule runs, and so where its `DriftError` first shows."""
+        limits = self.session.settings.limits
+        budget = Budget(limits.time, limits.memory, f"reading {content.name} with rules/{task.rule.name}")
+        with self._resources.rules.borrow() as worker:
+            extract: Extract = worker.call("xqmid.database.extracting.extract", task, content, budget=budget)
+        return extract
+
+    def _count(self, reply: "Reply | None", *, extracted: bool) -> None:
+        account = self.account
+        with self._counting:
+            account.pages += 1
+            account.extracted += extracted
+            if reply:
+                account.downloaded += not reply.cached
+                account.expires = min(account.expires, reply.fetched + reply.request.lifetime)
+        self.session.report(self.source.name, read=1)

@@ -1,0 +1,52 @@
+"""Saxon's error text as one message, placed in the user's own query."""
+
+import re
+from collections.abc import Callable
+
+from xqmid.engine.errors import EvaluationError, QuerySyntaxError
+
+#: Characters of the faulty line that are shown on either side of the fault.
+SHOWN = 60
+_PLACE = re.compile(r"(?:on line (\d+)(?: at)?(?: column (\d+))?|at char (\d+)) of xqmid:/:?\s*$")
+_CODE = re.compile(r"(?:err:)?([A-Z]{4}\d{4}|\S+(?=  )) +")
+_NO_FUNCTION = re.compile(r"function named Q\{[^}]*\}([^\s(]+)\(")
+_OURS = {"Q{http://www.w3.org/2005/xpath-functions}": "", " before ...": " before "}
+
+
+def explain(saxon: str, query: str, position: Callable[[int, int], tuple[int, int]]) -> EvaluationError:
+    """The error for Saxon's text. `position` leads from the text that ran back to `query`."""
+    head, newline, body = saxon.strip().partition("\n")
+    if not (newline and re.match(r"(\w+ e|E)rror\b", head)):
+        head, body = "", saxon
+    body = body.strip()
+    code = match[1] if (match := _CODE.match(body)) else ""
+    line, column = _place(head, body, query, position)
+    body = re.sub(r"\[x[0-9a-f]+\]", "", " ".join(body[match.end() if match else 0 :].split()))
+    for theirs, ours in _OURS.items():
+        body = body.replace(theirs, ours)
+    where = f"query, line {line}, column {column}" if line else "query"
+    message = f"{where}: {body.removesuffix(' before ')}{f' ({code})' if code else ''}"
+    static = head.startswith(("Static", "Syntax")) or code[2:4] == "ST"
+    kind = QuerySyntaxError if static else EvaluationError
+    return kind(message + _excerpt(query, line, column), code, line, column)
+
+
+def _place(
+    head: str, body: str, query: str, position: Callable[[int, int], tuple[int, int]]
+) -> tuple[int, int]:
+    if place := _PLACE.search(head):
+        return position(int(place[1] or 1), int(place[2] or place[3] or 1))
+    # Saxon gives no place for a call to an unknown function.
+    function = _NO_FUNCTION.search(" ".join(body.split()))
+    if function and (call := re.search(rf"(?<![\w$.-]){re.escape(function[1])}\s*[(#]", query)):
+        return query.count("\n", 0, call.start()) + 1, call.start() - query.rfind("\n", 0, call.start())
+    return 0, 0
+
+
+def _excerpt(query: str, line: int, column: int) -> str:
+    lines = query.split("\n")
+    if not 0 < line <= len(lines):
+        return ""
+    text = lines[line - 1].replace("\t", " ").rstrip()
+    start = max(0, column - 1 - SHOWN)
+    return f"\n  {text[start : column + SHOWN]}\n  {' ' * (min(column - 1, len(text)) - start)}^"

@@ -1,0 +1,226 @@
+"""Worker processes. Saxon cannot be interrupted, so limits are kept by ending the process it runs in."""
+
+import os
+import pickle
+import select
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from xqmid.engine.errors import MemoryLimitError, QueueLimitError, TimeLimitError, WorkerError
+
+#: Seconds between looks at a busy worker's memory.
+WATCH_INTERVAL = 0.05
+#: A worker is replaced between jobs once it holds this share of the memory limit, so that one job does
+#: not pay for the garbage of those before it.
+RETIRING_SHARE = 0.75
+#: Jobs too short to be watched are not charged, except that every so many bring a look.
+UNWATCHED_JOBS = 200
+_INHERITED = ("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_", "LD_", "DYLD_", "PYTHON", "OMP_", "OPENBLAS_")
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What one job may cost."""
+
+    #: None for work whose size is already bounded.
+    seconds: float | None
+    megabytes: int
+    #: What messages call the job.
+    job: str = "the query"
+
+
+class Worker:
+    """One child process, used by one thread at a time. It starts at once, and never outlives its parent."""
+
+    def __init__(self, *modules: str) -> None:
+        theirs, self._lifeline = os.pipe()
+        # Secrets in the environment stay in the parent.
+        environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+        environment["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
+        try:
+            self.process: Any = subprocess.Popen(
+                [sys.executable, "-P", "-m", "xqmid.engine.child", str(theirs), *modules],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                pass_fds=[theirs],
+                env=environment,
+                start_new_session=True,
+            )
+        finally:
+            os.close(theirs)
+        self.usable = True
+        self._ready = False
+        self._unwatched = 0
+
+    def call(
+        self,
+        function: str,
+        *arguments: object,
+        budget: Budget,
+        serving: Mapping[int, Callable[[], None]] | None = None,
+    ) -> Any:
+        """The result of the function of that dotted name, called in the child; or its `XqmidError`.
+
+        `serving` says what to do when one of its file descriptors is readable. That time is not charged.
+        """
+        # Whatever interrupts the exchange, Ctrl-C included, leaves a child that cannot be used again.
+        self.usable = False
+        try:
+            if not self._ready:
+                pickle.load(self.process.stdout)
+                self._ready = True
+            pickle.dump((function, arguments), self.process.stdin)
+            self.process.stdin.flush()
+            held = self._wait(budget, serving or {})
+            result, error = pickle.load(self.process.stdout)
+        except (BrokenPipeError, EOFError, pickle.UnpicklingError) as fault:
+            self.process.kill()
+            status = self.process.wait()
+            raise WorkerError(f"the worker running {budget.job} died (status {status}); try again") from fault
+        self._unwatched += 1
+        if self._unwatched >= UNWATCHED_JOBS:
+            held = self._megabytes()
+        self.usable = held < RETIRING_SHARE * budget.megabytes
+        if error:
+            raise error
+        return result
+
+    def stop(self) -> None:
+        """Ends the child, whatever it is doing."""
+        self.process.kill()
+        self.process.wait()
+        with suppress(BrokenPipeError):
+            self.process.stdin.close()
+        self.process.stdout.close()
+        os.close(self._lifeline)
+
+    def _wait(self, budget: Budget, serving: Mapping[int, Callable[[], None]]) -> float:
+        """Waits for the reply. Returns the megabytes that the child held when last seen."""
+        watch = select.poll()
+        for descriptor in (self.process.stdout.fileno(), *serving):
+            watch.register(descriptor, select.POLLIN)
+        spent = seen_at = held = 0.0
+        while True:
+            start = time.monotonic()
+            events = watch.poll(WATCH_INTERVAL * 1000)
+            spent += time.monotonic() - start
+            for descriptor, _ in events:
+                if descriptor not in serving:
+                    return held
+                serving[descriptor]()
+            if budget.seconds and spent > budget.seconds:
+                raise TimeLimitError(
+                    f"{budget.job} was stopped after {budget.seconds:g} s; "
+                    "to allow more, raise time under [limits] in xqmid.toml"
+                )
+            if spent >= seen_at + WATCH_INTERVAL:
+                seen_at, held = spent, self._megabytes()
+            if held > budget.megabytes:
+                raise MemoryLimitError(
+                    f"{budget.job} was stopped at {budget.megabytes} MB; "
+                    "to allow more, raise memory under [limits] in xqmid.toml"
+                )
+
+    def _megabytes(self) -> float:
+        import psutil
+
+        self._unwatched = 0
+        try:
+            return float(psutil.Process(self.process.pid).memory_info().rss / 2**20)
+        except psutil.NoSuchProcess:
+            return 0
+
+
+_Worker = TypeVar("_Worker", bound=Worker)
+
+
+class Pool(Generic[_Worker]):
+    """Up to `size` workers, started as they are needed."""
+
+    def __init__(self, start: Callable[[], _Worker], size: int) -> None:
+        self._start, self._size = start, size
+        self._closed = False
+        self._adopt()
+
+    def _adopt(self) -> None:
+        self._owner = os.getpid()
+        self._changed = threading.Condition()
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._waiting = 0
+
+    @property
+    def workers(self) -> list[_Worker]:
+        """Those running now."""
+        with self._changed:
+            return [*self._idle, *self._busy]
+
+    def prepare(self) -> None:
+        """Starts a worker, if there is none, without waiting for it."""
+        with self._locked():
+            if not (self._idle or self._busy or self._closed):
+                self._idle.append(self._start())
+
+    @contextmanager
+    def borrow(self, queue: int | None = None) -> Iterator[_Worker]:
+        """A worker, once one is free. Raises `QueueLimitError` if `queue` callers are waiting already."""
+        with self._locked():
+            self._wait_for_room(queue)
+            worker = self._take()
+            self._busy.add(worker)
+        try:
+            yield worker
+        finally:
+            with self._changed:
+                self._busy.remove(worker)
+                if keep := worker.usable and not self._closed:
+                    self._idle.append(worker)
+                self._changed.notify()
+            if not keep:
+                worker.stop()
+
+    def close(self) -> None:
+        """Ends every worker. Jobs under way or waiting raise `WorkerError`."""
+        with self._locked():
+            self._closed = True
+            for worker in self._busy:
+                worker.process.kill()
+            while self._idle:
+                self._idle.pop().stop()
+            self._changed.notify_all()
+
+    def _locked(self) -> threading.Condition:
+        if self._owner != os.getpid():
+            # After a fork, the workers are still the first process's.
+            self._adopt()
+        return self._changed
+
+    def _wait_for_room(self, queue: int | None) -> None:
+        if queue is not None and len(self._busy) + self._waiting >= self._size + queue:
+            raise QueueLimitError(
+                f"all {self._size} workers are busy and {self._waiting} queries are waiting; "
+                "try again, or raise queue under [limits] in xqmid.toml"
+            )
+        self._waiting += 1
+        try:
+            self._changed.wait_for(lambda: len(self._busy) < self._size or self._closed)
+        finally:
+            self._waiting -= 1
+        if self._closed:
+            raise WorkerError("the database is closed")
+
+    def _take(self) -> _Worker:
+        # The one used last is the likeliest to hold the documents that are wanted.
+        while self._idle:
+            worker = self._idle.pop()
+            if worker.process.poll() is None:
+                return worker
+            worker.stop()
+        return self._start()
