@@ -12,7 +12,7 @@ from xqmid.meaning.domain import Domain
 from xqmid.meaning.matching.fields import same_fields
 
 #: Names that tell what a field looks like and not what it means, so that two of them need not be one field.
-_PLAIN = re.compile(r"(?:text|field|value|column|number|link|item)(?:-?\d+)?")
+_PLAIN = re.compile(r"(?:field|text|value|column|number|code|percent|details)(?:-?\d+)?")
 
 
 @dataclass(eq=False)

@@ -77,15 +77,9 @@ def _merged(members: list[etree._Element]) -> etree._Element:
     for name in dict.fromkeys(name for member in members for name in member.attrib):
         given = [member.attrib[name] for member in members if name in member.attrib]
         record.set(name, _listed(given) if name in (SOURCE, URL) else given[0])
-    record.text = " ".join(dict.fromkeys(filter(str.strip, map(_own_text, members)))) or None
     for values in _values(members).values():
         record.extend(map(_value, values.values()))
     return record
-
-
-def _own_text(record: etree._Element) -> str:
-    """What a record of an XML source says outside its fields."""
-    return (record.text or "") + "".join(child.tail or "" for child in record)
 
 
 def _values(members: list[etree._Element]) -> dict[str, dict[Hashable, list[tuple[str, etree._Element]]]]:

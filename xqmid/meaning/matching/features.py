@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from rapidfuzz.distance import Hamming
+from numpy.typing import NDArray
+from rapidfuzz.distance import Hamming, LCSseq
 
-from xqmid.meaning.matching.key import Key, without
+from xqmid.meaning.matching.key import LONGEST, Key, without
 from xqmid.meaning.matching.sides import Sides
 from xqmid.meaning.matching.vectors import Floats, Indices, Vectors, grams
 from xqmid.meaning.matching.words import is_number
@@ -17,6 +18,9 @@ Feature = tuple[Floats, float]
 #: The likeness of the leads' letters is cut into steps, so that its effect need not be a straight line.
 STEPS = (0, 0.15, 0.3, 0.5, 0.7, 0.9, 1)
 LETTERS_WEIGHT = 15.0
+#: Leads whose words have a higher cosine are compared on the words that they do not share.
+EXCHANGE = 0.2
+#: The most characters in which the numbers of two neighbouring models differ.
 TWINS = 2
 
 
@@ -28,6 +32,7 @@ def features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
     cosine, cover, _ = Vectors((key.words for key in sides.leads), sides.lefts).overlap(i, j)
     yield cosine, 1
     yield cover, 3
+    yield -_exchanged(sides, i, j, cosine > EXCHANGE), 1
     yield sides.whole.cosine(i, j), 2
     yield from _code_features(sides, i, j)
     for column in sides.key_columns + sides.columns:
@@ -35,6 +40,16 @@ def features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
         yield agrees, 0.5
         yield -differs, 1
         yield surprise / 4, 1
+
+
+def _exchanged(sides: Sides, i: Indices, j: Indices, close: NDArray[np.bool_]) -> Floats:
+    """How unlike the words are that each lead has in place of the other's: 0 for a slip or a mere addition."""
+    unlike = np.ones(len(i))
+    for n in np.flatnonzero(close).tolist():
+        ours, theirs = (sides.leads[at].core[:LONGEST] for at in (i[n], j[n] + sides.lefts))
+        extra, lacking = "".join(without(ours, theirs)), "".join(without(theirs, ours))
+        unlike[n] = 1 - LCSseq.similarity(extra, lacking) / min(len(extra), len(lacking)) if extra and lacking else 0
+    return unlike
 
 
 def _code_features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:

@@ -14,6 +14,9 @@ from xqmid.meaning.matching.sides import Sides
 from xqmid.meaning.matching.vectors import Floats, Indices
 
 ROUNDS = 25
+#: Log-odds taken off while learning. Without it, a kind of pair that is no commoner among single records
+#: than among all would keep whatever chance it started with.
+DOUBT = 0.3
 #: The rounds end early once they move less than this share of the chances.
 SETTLED = 0.0005
 #: How many pairs of each kind stand for all the false ones.
@@ -42,7 +45,7 @@ def fitted_odds(
     for _ in range(ROUNDS):
         learnt = table[: len(i)] @ weights + bonus + CONTRADICTION * verdicts.contradicted
         log_odds = np.where(verdicts.barred, NEVER, np.logaddexp(learnt, verdicts.log_odds))
-        before, likely = likely, chances(i, j, log_odds)
+        before, likely = likely, chances(i, j, log_odds - DOUBT * (verdicts.log_odds < 0))
         if np.abs(likely - before).sum() < SETTLED * likely.sum():
             break
         # The more records are taken, the fewer are left for a single one to be mistaken for.

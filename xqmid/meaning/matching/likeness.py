@@ -129,6 +129,6 @@ def _compare_slips(core: list[str], extra: list[str], lacking: list[str]) -> Lik
 def _is_slip(one: str, other: str, long: bool) -> bool:
     if is_number(one) or is_number(other) or OSA.distance(one, other, score_cutoff=1) > 1:
         return False
-    if one[0] != other[0] and not long:
+    if one[0] != other[0] and not long and min(len(one), len(other)) < SLIP_KEY:
         return False
     return max(len(one), len(other)) >= SLIP_WORD or (len(one) > 2 and sorted(one) == sorted(other))
