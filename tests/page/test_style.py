@@ -1,7 +1,11 @@
+import shutil
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import xqmid
 from xqmid.page import parse
 from xqmid.page.style import Style, computed_styles
 
@@ -85,6 +89,18 @@ def test_a_rendered_page_has_the_browsers_values_and_no_others():
         '<h1 data-xqmid-style="font-style: italic">x'
     )
     assert style_of_x(html) == Style(font_size=18, color="#010203", font_style="italic")
+
+
+def test_the_values_are_those_that_chromium_computes(need, serve, tmp_path, monkeypatch):
+    need(find_spec("playwright") and shutil.which("chromium"), "Playwright and Chromium")
+    monkeypatch.setenv("XQMID_CACHE", str(tmp_path))
+    html = """<!doctype html><style>
+        html { font: 62.5% Arial; --ink: teal } body { font-size: 1.6rem } .a { font: italic bold 2em Georgia }
+        @media (min-width: 600px) { li + li { color: var(--ink); text-align: right } }
+        </style><h1>a <i>b</i></h1><h3><b>c</b></h3><p class=a>d <a href=/>e <s>f</s></a>
+        <ul><li>g<li style="font-size: 9pt">h</ul><center><font size=5 color=red>i</font></center>"""
+    url = serve({"/": html}).url + "/"
+    assert computed_styles(parse(html.encode())) == computed_styles(xqmid.load(url, render=True))
 
 
 PIECES = "p * { } ; : , ( ) [ ] \\ / ' @media !important var(--a) --a font color calc( rgb( 1e999 9 em # &"

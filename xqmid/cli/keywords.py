@@ -68,7 +68,7 @@ def command(
     if sources:
         found = _of_sources(sources, save, top=top, support=support, style=style)
     elif len(pages) == 1:
-        found = keywords(*options.load_pages(pages, **reading), top=top, style=style)
+        found = keywords(next(options.load_pages(pages, **reading)), top, style=style)
     else:
         found = site_keywords(options.load_pages(pages, **reading), top, support=support or 0, style=style)
 

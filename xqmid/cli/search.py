@@ -5,6 +5,7 @@ import sys
 import click
 
 from xqmid.cli import options
+from xqmid.cli.progress import source_bars
 from xqmid.database import Database
 from xqmid.database.workspace import Workspace
 from xqmid.rule import formats
@@ -22,7 +23,11 @@ from xqmid.rule.result import Result
 )
 @click.option("--top", type=click.IntRange(1), help="Give only this many records.  [default: all]")
 @options.output_format
-def command(words: tuple[str, ...], sources: tuple[str, ...], top: int | None, output_format: str) -> None:
+@click.option("--refresh", is_flag=True, help="Ask the sites again, however fresh the cache is.")
+@click.option("--offline", is_flag=True, help="Use only the cache, however old it is.")
+def command(
+    words: tuple[str, ...], sources: tuple[str, ...], top: int | None, output_format: str, **terms: bool
+) -> None:
     """Find the records that have all the WORDS, best first.
 
     In a query, the same search is xqmid:search("WORDS").
@@ -30,7 +35,9 @@ def command(words: tuple[str, ...], sources: tuple[str, ...], top: int | None, o
     \b
       xqmid search lighthouse keeper --top 5 --format table
     """
-    with Database(Workspace.find().folder) as database:
-        found = database.search(" ".join(words), sources, top)
+    with Database(Workspace.find().folder) as database, source_bars() as progress:
+        found = database.search(" ".join(words), sources, top, progress=progress, **terms)
     formats.write([Result(found)], output_format, sys.stdout.buffer)
     sys.stdout.buffer.flush()
+    for note in found.notes:
+        click.echo(f"xqmid: note: {note}", err=True)

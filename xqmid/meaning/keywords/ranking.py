@@ -2,8 +2,8 @@
 
 import heapq
 import math
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -130,9 +130,9 @@ def shown(reading: Reading, candidate: Candidate) -> str:
     return max(forms, key=lambda form: (forms[form], -len(form)))
 
 
-def style_lifts(reading: Reading, candidate: Candidate) -> Counter[str]:
+def style_lifts(reading: Reading, candidate: Candidate) -> dict[str, float]:
     """What each style adds to the candidate's weighted frequency."""
-    lifts: Counter[str] = Counter()
+    lifts: dict[str, float] = defaultdict(float)
     for number in candidate.occurrences:
         for name, value in zip(Style._fields, reading.styles[number], strict=True):
             if (weight := reading.style_weights[name][value]) >= _LEAST_LIFT:
@@ -142,9 +142,10 @@ def style_lifts(reading: Reading, candidate: Candidate) -> Counter[str]:
     return lifts
 
 
-def strongest_styles(lifts: Counter[str]) -> tuple[tuple[str, float], ...]:
+def strongest_styles(lifts: Mapping[str, float]) -> tuple[tuple[str, float], ...]:
     """The styles worth a mention, most first."""
-    return tuple((style, round(lift, 2)) for style, lift in lifts.most_common() if lift >= _NEGLIGIBLE)
+    ordered = sorted(lifts.items(), key=lambda each: -each[1])
+    return tuple((style, round(lift, 2)) for style, lift in ordered if lift >= _NEGLIGIBLE)
 
 
 def _reasons(ranked: Ranked) -> tuple[str, ...]:

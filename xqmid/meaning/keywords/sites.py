@@ -58,8 +58,8 @@ def domain_keywords(
         total += 1
         for key, tally, weight in _weighed(list(pages), 0, style):
             shared[key].strengths.append(weight)
-            shared[key].forms += tally.forms
-            shared[key].styles += tally.styles
+            shared[key].forms.update(tally.forms)
+            shared[key].styles.update(tally.styles)
     weighed = [
         (domain_weight(tally.strengths, total), tally)
         for tally in shared.values()
@@ -108,7 +108,7 @@ def _tallies(pages: list[Page], style: bool) -> dict[Key, _Tally]:
             own_share = sum(own[first] for first in candidate.occurrences) / candidate.count
             tally.strengths.append(math.exp(score) / total * own_share)
             tally.forms[ranking.shown(reading, candidate)] += len(candidate.occurrences)
-            tally.styles += ranking.style_lifts(reading, candidate)
+            tally.styles.update(ranking.style_lifts(reading, candidate))
     return tallies
 
 
