@@ -23,25 +23,24 @@ from xqmid.page import XHTML, html_tidy, known_encoding, parse, visible_text
 
 AWKWARD = (
     '<html xmlns="urn:x" xmlns:o="" xml:lang=ko xml:space=odd xml:base=x><!-- a--b --><?pi <!-- ?>'
-    '<p @click=x :a=y a，b=1 a_b=2 xml:id="1 2" xmlns:1=z title="&#1;<>">a<o:p>b</o:p><a"b>c</a"b><aé>d</aé>]]>'
+    '<p @click=x :a=y a，b=1 a_b=2 xml:id="1 2" xmlns:1=z title="&#1;<>">'
+    'a<o:p>b</o:p><a"b>c</a"b><aé>d</aé>]]>'
     "<svg xmlns:xlink=bad><a xlink:href=u xml:base=v><foreignObject><i>e</i></foreignObject></a></svg>"
     f"<math><mi>f</mi></math><template><x:y>g</x:y></template><{'n' * 1200} {'m' * 1200}=1>\ufffe\x01"
 )
 PIECES = [
     *re.findall("<[^<]*", AWKWARD),
-    *["<table>", "<tr>", "<td>", "</table>", "<b>", "</b>", "</p>", "<li>", "<select>", "<frameset>", "<plaintext>", "<script>", "<!--", "<![CDATA["],
-    *["<", ">", "&", '"', "\x00", "\f", "\r", "&#0;", "&#xD800;", "&#xFFFF;", "한", "<base href='//[:@'>"],
+    *["<table>", "<tr>", "<td>", "</table>", "<b>", "</b>", "</p>", "<li>", "<select>", "<frameset>"],
     *[
-        "<style>",
-        "</style>",
-        "p{display:none}",
-        "@media (",
-        "{",
-        "}",
-        "\\",
-        ":is(",
+        "<plaintext>",
+        "<script>",
+        "<!--",
+        "<![CDATA[",
+        "<base href='//[:@'>",
         "<td style='clip:rect(0 0 0 0)'>",
     ],
+    *["<", ">", "&", '"', "\x00", "\f", "\r", "&#0;", "&#xD800;", "&#xFFFF;", "한"],
+    *["<style>", "</style>", "p{display:none}", "@media (", "{", "}", "\\", ":is("],
 ]
 
 
@@ -224,8 +223,8 @@ def test_tidied_xhtml_reads_back_the_same(samples):
         ("<html lang=EN_gb><p>Hello", "en-GB"),
         ("<meta http-equiv=Content-Language content=kr>", "ko"),
         ("<html lang=en><p>이 주의 베스트셀러를 소개합니다", "ko"),
-        ("<p>Dies ist ein kleiner Text über die Bücher, die wir in dieser Woche gelesen haben.", "de"),
-        ("<p>12", ""),
+        ("<p>Dies ist ein kleiner Text über die Bücher, die wir in dieser Woche gelesen haben." * 4, "de"),
+        ("<p>films, actors, otters", ""),
     ],
 )
 def test_the_language(html, language):
@@ -248,12 +247,14 @@ def test_html_tidy_keeps_korean_text_and_marks_hidden_elements(libtidy, samples)
     assert (other.tidier, other.base) == ("tidy", page.base)
     assert other.xhtml != page.xhtml == other.retidied("html5").xhtml
     assert visible_text(other.body) == visible_text(page.body)
-    html = "<style>.x{display:none}</style><my-card>a\x00b <i class=x>c</i></my-card><p>the rest"
+    html = "<style>.x{display:none}</style><my-card>a\x00b <i class=x>c</i></my-card><x한><p>the rest"
     assert text(html.encode("utf-16"), tidier="tidy") == "ab the rest"
 
 
 def test_html_tidy_lists_faults_and_refuses_what_would_overflow_it(libtidy):
-    assert (2, 4, "missing </b> before </p>") in parse(b"<title>x</title>\n<p><b>x</p>").faults()
+    assert (2, 4, "missing </b> before </p>") in parse(
+        b"<title>x</title>\n<p><b>x</p><i a\xc3\xa9=1>"
+    ).faults()
     with pytest.raises(LimitError, match="deep"):
         parse(b"<div>" * 100_000).faults()
 

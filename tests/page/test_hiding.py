@@ -9,7 +9,7 @@ LINK = "<link rel=stylesheet href=site.css>"
 
 
 def is_shown(head, element='<b id=i class="x y">SECRET</b>'):
-    html = f"<!doctype html>{head}<body><p>The page's own text, which outweighs the rest.<div class=box>{element}"
+    html = f"<!doctype html>{head}<body><p>The page's own, longer text.<div class=box>{element}"
     return "SECRET" in visible_text(parse(html.encode()).body)
 
 
@@ -102,6 +102,12 @@ def test_media_queries(query, applies):
 def test_a_page_that_waits_for_its_script_is_not_hidden():
     html = "<body hidden>Menu<div style='display: none'><p>A long list of many records<i hidden>no</i></div>"
     assert visible_text(parse(html.encode()).body) == "Menu A long list of many records"
+
+
+def test_a_rule_for_each_element():
+    css = "".join(f"p .c{n}, #i{n} {{ display: none }}" for n in range(0, 300, 2))
+    html = f"<style>{css}</style>" + "".join(f"<p><b class=c{n}>{n}</b><i id=i{n}>.</i>" for n in range(300))
+    assert visible_text(parse(html.encode()).body).split() == [f"{n}." for n in range(1, 300, 2)]
 
 
 def test_a_lazy_image_is_not_hidden():

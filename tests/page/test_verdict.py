@@ -30,7 +30,7 @@ PROSE = (
         (f"<h1>Welcome back</h1>{FORM}", "login"),
         ("<p>ログインが必要です。", "login"),
         (
-            "<h1>Before you continue</h1><p>We use cookies and data.<form><input type=submit value='Accept all'>",
+            "<h1>Before you continue</h1><p>We use cookies.<form><input type=submit value='Accept all'>",
             "consent",
         ),
         (BANNER, "consent"),

@@ -77,9 +77,9 @@ class Page:
 
     def faults(self) -> list[tuple[int, int, str]]:
         """(line, column, message) for each fault that HTML Tidy finds in the markup."""
-        from xqmid.page.html_tidy import run_tidy
+        from xqmid.page.html_tidy import faults
 
-        return run_tidy(self.data, self._read(self.data), self.name)[1]
+        return faults(self.data, self._read(self.data), self.name)
 
     def parsed(self) -> turbohtml.Element:
         """For this package's use: a new tree of the parser's, with its base and hidden elements marked.
@@ -90,9 +90,9 @@ class Page:
             return self._read_back()
         document = self._read(self.data)
         if self.tidier == "tidy":
-            from xqmid.page.html_tidy import run_tidy
+            from xqmid.page.html_tidy import repaired
 
-            document = self._read(run_tidy(self.data, document, self.name)[0])
+            document = self._read(repaired(self.data, document, self.name))
         root = cast(turbohtml.Element, document.root)
         if b"\f" in self.data or b"\v" in self.data:
             writing.space_out_breaks(root)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from xqmid.page.outline import HIDDEN
-from xqmid.page.selectors import needed_classes, own_sheets, select, specificity
+from xqmid.page.selectors import needed_classes, own_sheets, select_each, specificity
 from xqmid.page.sheets import split_list, style_rules
 
 #: The properties that can hide an element, and the values with which they do.
@@ -79,16 +79,17 @@ def _cascade(root: Element) -> dict[str, dict[Element, str]]:
     classes = set(" ".join(set(root.xpath("//@class"))).split())  # type: ignore[arg-type]
     declarations = [each for sheet in _sheets(root) for each in _possible(sheet, classes)]
     declarations.sort(key=lambda each: each.rank)
-    matches = {each.selector: select(root, each.selector) for each in declarations if each.hides}
+    matches = select_each(root, {each.selector for each in declarations if each.hides})
     hiding = {each.property for each in declarations if each.hides and matches[each.selector]}
     hiding |= {name for _, found in styled for name, value, _ in found if _HIDING[name].match(value)}
+    matches |= select_each(
+        root, {each.selector for each in declarations if each.property in hiding} - {*matches}
+    )
 
     values: dict[str, dict[Element, str]] = {name: {} for name in hiding}
     for important in (False, True):
         for each in declarations:
             if each.rank[0] == important and each.property in hiding:
-                if each.selector not in matches:
-                    matches[each.selector] = select(root, each.selector)
                 values[each.property].update(dict.fromkeys(matches[each.selector], each.value))
         for element, found in styled:
             for name, value, marked in found:

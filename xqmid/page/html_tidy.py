@@ -24,25 +24,37 @@ _OPTIONS = {
     "fix-style-tags": 0,
     "repeated-attributes": "keep-first",
     "warn-proprietary-attributes": 0,
-    "show-errors": 1_000_000,
+    "char-encoding": "utf8",
 }
+_MOST_FAULTS = 1_000_000
 #: Tidy recurses on the C stack, which very deep nesting overflows.
 _DEEPEST = 400
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\ufeff\ufffe\uffff]")
 _MESSAGE = re.compile(r"^line (\d+) column (\d+) - (?:Warning|Error): (.*)$", re.MULTILINE)
 
 
-def run_tidy(data: bytes, parsed: turbohtml.Document, name: str) -> tuple[str, list[tuple[int, int, str]]]:
-    """Tidy's repair of `data`, and its faults by line and column. `parsed` is how a browser reads `data`."""
+def repaired(data: bytes, parsed: turbohtml.Document, name: str) -> str:
+    """Tidy's repair of `data`. `parsed` is how a browser reads the same bytes."""
+    silent = {"show-errors": 0, "show-warnings": 0, "show-info": 0, "quiet": 1}
+    html, _ = library().tidy_document(_text(data, parsed, name).encode(), _OPTIONS | silent)
+    return str(html.decode(errors="replace"))
+
+
+def faults(data: bytes, parsed: turbohtml.Document, name: str) -> list[tuple[int, int, str]]:
+    """(line, column, message) for each fault that Tidy finds in `data`."""
+    # pytidylib decodes messages a byte at a time, so none may quote a character beyond ASCII.
+    text = re.sub("[^\x00-\x7f]", "_", _text(data, parsed, name))
+    _, messages = library().tidy_document(text.encode(), _OPTIONS | {"show-errors": _MOST_FAULTS})
+    return sorted((int(line), int(column), message) for line, column, message in _MESSAGE.findall(messages))
+
+
+def _text(data: bytes, parsed: turbohtml.Document, name: str) -> str:
+    """Given bytes in a legacy encoding, Tidy garbles them, and it stops at a NUL."""
     if parsed.xpath("/*" * _DEEPEST):
         raise LimitError(
             f"{name} is nested over {_DEEPEST} deep, too deep for HTML Tidy; use the html5 tidier"
         )
-    # Given bytes in a legacy encoding, Tidy garbles them, and it stops at a NUL.
-    text = _CONTROLS.sub("", data.decode(f"whatwg-{parsed.encoding}").replace("\v", " "))
-    repaired, messages = library().tidy_document(text.encode(), {**_OPTIONS, "char-encoding": "utf8"})
-    faults = [(int(line), int(column), message) for line, column, message in _MESSAGE.findall(messages)]
-    return repaired.decode(errors="replace"), sorted(faults)
+    return _CONTROLS.sub("", data.decode(f"whatwg-{parsed.encoding}").replace("\v", " "))
 
 
 @cache

@@ -11,6 +11,8 @@ _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])(?:[-_]([a-z]{4})\b)?(?:[-_]([a-z]{2
 _MISTAKEN = {"kr": "ko", "jp": "ja", "cn": "zh", "cz": "cs", "ua": "uk", "dk": "da", "gr": "el"}
 #: Text is sampled from the middle of a page, away from its menus.
 _SAMPLE = 4000
+#: The detector claims to be sure of a few words in Latin letters, and is often wrong.
+_FEWEST_LETTERS = 200
 
 
 def page_language(root: etree._Element, body: Node) -> str:
@@ -22,8 +24,10 @@ def page_language(root: etree._Element, body: Node) -> str:
 
     text = visible_text(body)
     start = max(0, len(text) - _SAMPLE) // 2
-    found = detect_language(text[start : start + _SAMPLE])
-    if not found.language or found.confidence < 1 or (declared and found.script == "Latin"):
+    sample = text[start : start + _SAMPLE]
+    found = detect_language(sample)
+    is_doubtful = found.script == "Latin" and (declared or sum(map(str.isalpha, sample)) < _FEWEST_LETTERS)
+    if not found.language or found.confidence < 1 or is_doubtful:
         return declared
     from babel.core import get_global
 

@@ -1,7 +1,7 @@
 """Pagers that only a script or a form can work."""
 
 import re
-from itertools import islice
+from itertools import chain, islice
 
 from lxml import etree
 
@@ -22,12 +22,15 @@ def unfollowable_pager(page: Page) -> bool:
     rows = finding.number_rows(numbered, _is_scripted)
     if any(numbers.ends_at_current(row) for row in rows.values()):
         return False
-    offered = [numbers.after_current(row) for row in rows.values()]
-    offered += [each for each in controls if _says_next(each, labels[each])]
-    live = [each for each in offered if each is not None and not finding.is_hidden(each)]
-    return any(not (finding.in_widget(each) or _beside_real_links(each, page.base)) for each in live) and (
-        finding.find_paging(page).next is None
+    offered = chain(
+        (after for row in rows.values() if (after := numbers.after_current(row)) is not None),
+        (each for each in controls if _says_next(each, labels[each])),
     )
+    return any(_is_live(each, page.base) for each in offered) and finding.find_paging(page).next is None
+
+
+def _is_live(control: etree._Element, base: str) -> bool:
+    return not (finding.is_hidden(control) or finding.in_widget(control) or _beside_real_links(control, base))
 
 
 def _is_scripted(control: etree._Element) -> bool:

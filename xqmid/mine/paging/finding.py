@@ -41,6 +41,8 @@ _REACH = 4
 #: A pager has no more elements than this, or than `_ELEMENTS_A_NUMBER` for each of its numbers.
 _PAGER_ELEMENTS = 60
 _ELEMENTS_A_NUMBER = 5
+#: Where every record has a linked number, only so many at each end of the page can be a pager's.
+_NUMBERS_AN_END = 250
 _DAYS_IN_MONTH = 28
 _LONGEST_PAGE_LABEL = 30
 
@@ -91,12 +93,13 @@ def find_paging(page: Page) -> Paging:
     """The link to the next page, if the page has one that can be followed."""
     onward = partial(numbers.onward, base=page.base)
     cued, numbered = [], []
-    urls_of_label: dict[tuple[str, str | None], set[str]] = defaultdict(set)
+    urls_of_label: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
     for link in page.tree.iter(LINK, _HEAD_LINK):
         text = text_of(link)
-        if (cues := own_cues(link, text)) and (url := onward(link)):
-            cued.append((link, url, cues, urls_of_label[text, link.get("class")]))
-            urls_of_label[text, link.get("class")].add(url)
+        alike = urls_of_label[text, link.get("class"), link.get("title"), link.get("rel")]
+        if len(alike) <= _MOST_TARGETS and (cues := own_cues(link, text)) and (url := onward(link)):
+            cued.append((link, url, cues, alike))
+            alike.add(url)
         if is_page_label(text):
             numbered.append(link)
     rows = number_rows(numbered, onward)
@@ -157,7 +160,7 @@ def own_cues(link: etree._Element, text: str) -> dict[str, float]:
     if not worded and not is_next and len(text.split()) > 2:
         return {}
     parent = link.getparent()
-    named = [link, *inner, *([parent] if parent is not None and len(parent) <= 2 else [])]
+    named = [link, *inner, *([parent] if parent is not None and len(list(islice(parent, 3))) <= 2 else [])]
     names = {words.name_says(name) for each in named for name in _names(each) if name}
     if Says.ELSEWHERE in said and Says.NEXT_PAGE not in said:
         return {}
@@ -193,7 +196,7 @@ def number_rows(numbered: list[etree._Element], works: Callable[[etree._Element]
     """The nearest element around each numbered control that shows the current page among its numbers."""
     read: _Rows = {}
     rows = {}
-    for control in numbered:
+    for control in numbered[:_NUMBERS_AN_END] + numbered[_NUMBERS_AN_END:][-_NUMBERS_AN_END:]:
         for holder in islice(control.iterancestors(), _REACH):
             if holder not in read:
                 row = read[holder] = numbers.numbers(holder, works) if _may_be_pager(holder) else []
@@ -210,12 +213,16 @@ def in_pager(control: etree._Element, rows: _Rows) -> bool:
 
 
 def _may_be_pager(holder: etree._Element) -> bool:
-    size = sum(1 for _ in islice(holder.iter(), _PAGER_ELEMENTS**2))
-    if size <= _PAGER_ELEMENTS:
+    inside = list(islice(holder.iter(), _PAGER_ELEMENTS**2))
+    if len(inside) <= _PAGER_ELEMENTS:
         return True
-    short = [link for link in islice(holder.iter(LINK), size) if text_of(link).strip("[]").isdigit()]
+    numbered = sum(each.tag == LINK and _is_number(each) for each in inside)
     # On a flat page the numbers stand among the records.
-    return size <= _ELEMENTS_A_NUMBER * len(short) or any(link.getparent() is holder for link in short)
+    return len(inside) <= _ELEMENTS_A_NUMBER * numbered or any(map(_is_number, holder.iterchildren(LINK)))
+
+
+def _is_number(link: etree._Element) -> bool:
+    return text_of(link).strip("[]").isdigit()
 
 
 def _surroundings(link: etree._Element, rows: _Rows) -> dict[str, float]:
