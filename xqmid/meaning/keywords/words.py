@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -61,7 +62,7 @@ def find_words(text: str, declared: str = "") -> list[Word]:
     language = _language(forms, declared)
     read = _read(list(forms), language)
     # US, WHO and AI are not us, who and ai, and New York is not new.
-    for form in _names_among_stop_words(text, found, read, language):
+    for form in _names_among_stop_words(text, found, forms, language):
         read[form] = (form if form.isupper() else read[form][0], True)
     words = [Word(*each.span(1), *read[each[1]]) for each in found]
     if analysed := east_asian_language(text):
@@ -108,29 +109,44 @@ def _read(forms: list[str], language: str) -> dict[str, tuple[str, bool]]:
 
 
 def _names_among_stop_words(
-    text: str, found: list[re.Match[str]], read: dict[str, tuple[str, bool]], language: str
+    text: str, found: list[re.Match[str]], forms: Iterable[str], language: str
 ) -> set[str]:
     """The forms that somewhere stand in a sentence as only an acronym or a part of a name does."""
-    stop_words = _stop_words(language).difference(_BORROWED.split())
-    doubtful = {form for form in read if form[0].isupper() and form.lower() in stop_words}
-    names = set()
-    for before, word, after in zip(found, found[1:], found[2:], strict=False):
-        form = word[1]
-        if form in doubtful and text[before.end() : word.start()].isspace():
-            if _ACRONYM.fullmatch(form):
-                is_name = before[1].islower() and not after[1].isupper()
-            else:
-                # Other languages capitalise pronouns, and their lists hold few parts of names.
-                is_name = (
-                    language == "en"
-                    and form[1:].isalpha()
-                    and form.istitle()
-                    and text[word.end() : after.start()].isspace()
-                    and {before[1].islower(), after[1].islower()} == {True, False}
-                )
-            if is_name:
-                names.add(form)
-    return names
+    stop_words = _stop_words(language)
+    doubtful = {form for form in forms if form[0].isupper() and form.lower() in stop_words}
+    doubtful.difference_update(_BORROWED.title().split(), _BORROWED.upper().split())
+    return {
+        word[1]
+        for number, word in enumerate(found)
+        if word[1] in doubtful
+        # Other languages capitalise pronouns, and their lists hold few parts of names.
+        and (_is_acronym(text, word) or (language == "en" and _ends_a_name(text, found, number)))
+    }
+
+
+def _is_acronym(text: str, word: re.Match[str]) -> bool:
+    """Whether a few capitals stand among letters that are not, and after no number as AM does."""
+    before, after = text[max(word.start() - 3, 0) : word.start()], text[word.end() : word.end() + 3]
+    return (
+        bool(_ACRONYM.fullmatch(word[1]))
+        and any(map(str.isalpha, before + after))
+        and not any(map(str.isupper, before + after))
+        and not any(map(str.isdigit, before))
+    )
+
+
+def _ends_a_name(text: str, found: list[re.Match[str]], number: int) -> bool:
+    """Whether a capitalised word stands between one in small letters and one that is not."""
+    if not 0 < number < len(found) - 1:
+        return False
+    before, word, after = found[number - 1 : number + 2]
+    return (
+        word[1].istitle()
+        and word[1][1:].isalpha()
+        and text[before.end() : word.start()].isspace()
+        and text[word.end() : after.start()].isspace()
+        and before[1].islower() != after[1].islower()
+    )
 
 
 @cache
