@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, UsageError
 from xqmid.learning import steering
+from xqmid.learning.finishing import rule_for
 from xqmid.meaning.names import is_name, name_fields
 from xqmid.meaning.types import type_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
@@ -80,11 +81,6 @@ def described(
         next="" if pattern.kind == "detail" else next_link(pages),
         tidier=pages[0].tidier,
     )
-
-
-def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
-    """The pattern's rule."""
-    return Rule.from_pattern(pattern)
 
 
 def _check(pages: list[Page], name: str, kind: str) -> None:

@@ -58,6 +58,7 @@ _VALUE_KINDS = {
     "phone": re.compile(r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}"),
     "code": re.compile(r"#?[A-Z]{0,5}[- ]?\d[\dA-Z/-]{3,}"),
 }
+_PROPER_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d]*\.?(?:[ '’-][A-ZÀ-Þ][^\W\d]*\.?){1,3}")
 _UNIT = re.compile(r"\d[\d.,]*[kKmM]? ?([^\W\d]{1,15})|([^\W\d]{2,15}) ?\d[\d.,]*")
 _LINK_PART = re.compile(
     r"/(author|user|member|profile|tag|categor(?=y|ies)|brand|genre|compan(?=y|ies))[a-z]{0,3}[/.?]"
@@ -210,6 +211,8 @@ def _from_values(field: Field, texts: list[str], kind: str) -> Iterator[tuple[st
             {"categor": "category", "compan": "company", "profile": "user"}.get(part, part),
             "where it links to",
         )
+    if kind == "text" and len(set(texts)) > 1 and all(map(_PROPER_NAME.fullmatch, texts)):
+        yield "name", "its values are proper names"
     if kind == "number":
         yield "number", "its values are numbers"
     elif (

@@ -7,6 +7,7 @@ from xqmid.errors import LearnError
 from xqmid.mine.fields import fields_of
 from xqmid.mine.fields.marks import marks_of
 from xqmid.mine.regions import Region
+from xqmid.mine.shapes import has_digit
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Field, Pattern
 
@@ -58,14 +59,28 @@ def _table_of(page: Page, records: list[Node]) -> Pattern | None:
     if node is None or not all(node in each.ancestors() for each in (records[0], records[-1])):
         return None
     table = table_of(node)
-    if not (table.meaningful and (table.head_rows or table.head_cols)):
+    if not (
+        table.meaningful and (table.head_rows or (table.head_cols and all(map(_opens_with_head, records))))
+    ):
         return None
     reading = read_table(page, table, kind="rows" if table.head_rows else None)
     if reading.kind == "rows":
+        if not table.head_rows:
+            return None
         own, theirs = set(records), set(reading.records)
         if len(own & theirs) < _SAME_ROWS * max(len(own), len(theirs)):
             return None
     return reading.pattern
+
+
+def _opens_with_head(row: Node) -> bool:
+    cell = next(iter(row.elements), row)
+    text = visible_text(cell)
+    return (
+        cell.tag == "th"
+        or text.endswith((":", "："))
+        or (len(text) < 30 and not has_digit(text) and len(row.elements) == 2)
+    )
 
 
 def _with_evidence(pattern: Pattern, others: list[Pattern]) -> Pattern:

@@ -106,6 +106,16 @@ def stable(classes: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted(dict.fromkeys(tokens), key=is_utility))
 
 
+def content_classes(node: Node) -> tuple[str, ...]:
+    """The node's stable class tokens that say what it is."""
+    return _content_classes(node.classes) if node.classes else ()
+
+
+@lru_cache(maxsize=8192)
+def _content_classes(classes: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(token for token in stable(classes) if not is_utility(token))
+
+
 def has_class(token: str) -> Test:
     """The test for a class token, or for one of `stable`'s."""
     if token.endswith("*"):

@@ -123,7 +123,7 @@ class _Writer:
 
     def _evidence(self, slot: Slot, held: list[tuple[str, ...]]) -> Evidence:
         reader = self._reader
-        chain = surroundings(slot, reader)
+        chain = surroundings(slot, reader, sole=True)
         classes = [
             *slot.icon,
             *(name for node in chain for name in (*stable(node.classes), node.attrs.get("id", ""))),

@@ -19,8 +19,8 @@ _INNER_LABEL = re.compile(r" [^\W\d]{2,20} ?[:：] ?")
 _BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
 _WHEN = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{DAY}|{AGO})(?:(?:\([^()]{{1,3}}\))?(?:,| at| -)? ?{TIME})?"
 _TYPED = [(expression, re.compile(expression)) for expression in (_WHEN, f"(?:{MONEY})")]
-_OPENING = r"(?:[,;:|·•»)\]/]|[–—-] | )"
-_CLOSING = r"(?:[,;|·•(\[/]| [–—-]| )"
+_OPENING = r"(?:[,;:|·•»)\]]|[–—/-] | )"
+_CLOSING = r"(?:[,;|·•(\[]| [–—/-]| )"
 _OPENS, _CLOSES = re.compile(f"{_OPENING}+"), re.compile(f"{_CLOSING}+$")
 
 
@@ -192,7 +192,7 @@ def _around(
                 )
             )
         if not varies:
-            pieces.append(_Piece(".*" if at else "(?:.*?[^\\d])??"))
+            pieces.append(_Piece(".*" if at else (r".*?[^\d]" if all(side) else r"[^\d]*?")))
         elif len(kept) == len(side):
             inner = _pieces(kept, depth + 1)
             tail = Counter(text.rpartition(" ")[2] for text in kept).most_common(1)[0]

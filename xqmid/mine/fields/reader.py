@@ -8,22 +8,29 @@ from xqmid.mine.shapes import has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
 
+EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "font"))
+
 
 class Reader:
     """Answers questions about the nodes of the records it was given, and about runs made of them."""
 
     def __init__(self, records: Iterable[Node]) -> None:
+        self._records = dict.fromkeys(records)
         self._texts: dict[Node, str] = {}
         self._pieces: dict[Node, int] = {}
         self._leads: dict[Node, tuple[str, str]] = {}
         #: The nodes that are or hold an image or a link.
         self.media: set[Node] = set()
         kinds = []
-        for record in records:
+        stressed = []
+        for record in self._records:
             for node in reversed(list(record.walk())):
                 self._count(node)
                 if node is not record:
                     kinds.append((node.tag, node.classes))
+                    if node.tag in EMPHASIS and node.children:
+                        stressed.append(node)
+        self._terms = self._search_terms(stressed)
         #: How many nodes below the records have each tag and stable class; "" stands for any class or none.
         self.census: Counter[tuple[str, str]] = Counter()
         for (tag, classes), count in Counter(kinds).items():
@@ -41,6 +48,10 @@ class Reader:
         count = self._pieces.get(node)
         return self._count(node) if count is None else count
 
+    def is_within(self, node: Node) -> bool:
+        """Whether the node lies below one of the records."""
+        return node in self._pieces and node not in self._records
+
     def leads(self, node: Node) -> tuple[str, str]:
         """The texts that `local:previous` and `local:lead` give for a node."""
         if node not in self._leads and node.parent:
@@ -54,6 +65,27 @@ class Reader:
                 if has_content(text):
                     other, last, tag = other if own == tag else last, text, own
         return self._leads.get(node, ("", ""))
+
+    def is_search_term(self, node: Node) -> bool:
+        """Whether the node stresses a word that is stressed again and again in the middle of sentences."""
+        return bool(self._terms) and node.tag in EMPHASIS and self.text(node).casefold() in self._terms
+
+    def _search_terms(self, stressed: list[Node]) -> set[str]:
+        """A label in mid-line has varying words before it too, but it is always in the one place."""
+        amid: Counter[str] = Counter()
+        opening = set()
+        for node in stressed:
+            text, previous = self.text(node).casefold(), node.element.getprevious()
+            if (
+                node.parent
+                and text[-1:].isalpha()
+                and not (node.element.tail or "").lstrip().startswith((":", "："))
+            ):
+                before = ((node.parent.element.text if previous is None else previous.tail) or "").rstrip()
+                amid[text] += before[-1:].isalpha()
+                if previous is None and not before:
+                    opening.add(text)
+        return {text for text in opening if amid[text] > 1}
 
     def _count(self, node: Node) -> int:
         count = 0

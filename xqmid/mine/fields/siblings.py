@@ -10,6 +10,7 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.selectors import (
     SHOWN,
     Test,
+    content_classes,
     has_attribute,
     has_below,
     has_class,
@@ -19,6 +20,7 @@ from xqmid.mine.selectors import (
 )
 from xqmid.mine.shapes import KINDS, has_content, has_digit, kind_of
 from xqmid.page import HIDDEN, Node
+from xqmid.page.outline import BLOCKS
 from xqmid.xquery import literal, regex
 
 #: For each parent, its children of one tag.
@@ -92,6 +94,8 @@ class _Sorter:
             return [self._single(base, rows, token)]
         usual, often = counts.most_common(1)[0]
         steady = usual if often >= _STEADY * counts.total() else 0
+        if max(counts) > 1 and self._are_records(rows):
+            return [self._single(base, rows, token)]
         for clue in self._clues(steady):
             if self._peels < _MOST_PEELS and (shares := self._peel(base, rows, clue, steady)):
                 return shares
@@ -106,9 +110,7 @@ class _Sorter:
         lists = list({stable(node.classes): None for row in rows for node in row})
         shared = [each for each in lists[0] if all(each in other for other in lists) and not is_utility(each)]
         if not token and shared and not has_digit(shared[0]):
-            return Share(
-                f"h:{self._tag}[{has_class(shared[0]).xpath}]" + _rest(base, self._tag), rows, shared[0]
-            )
+            return Share(f"{base}[{has_class(shared[0]).xpath}]", rows, shared[0])
         return Share(base, rows, token)
 
     def _mixed(self, rows: Rows) -> bool:
@@ -129,7 +131,7 @@ class _Sorter:
         if self._real:
             for name in _NAMING_ATTRIBUTES[:3]:
                 yield _attribute_clue(name)
-            yield _Clue(lambda node: _content_classes(node), has_class, meant=True, is_class=True)
+            yield _Clue(content_classes, has_class, meant=True, is_class=True)
             for name in _NAMING_ATTRIBUTES[3:]:
                 yield _attribute_clue(name)
         yield _Clue(self._caption, lambda key: _equal("text", key, text), meant=True, label=True)
@@ -137,10 +139,15 @@ class _Sorter:
             lead, previous = (lambda node: leads(node)[1]), (lambda node: leads(node)[0])
             if not (cells and steady > 4):
                 yield _Clue(
-                    self._labelled(lead), lambda key: _equal("lead", key, lead), meant=True, label=True
+                    self._labelled(lead, words=True),
+                    lambda key: _equal("lead", key, lead),
+                    meant=True,
+                    label=True,
                 )
                 yield _Clue(
-                    self._labelled(previous), lambda key: _equal("previous", key, previous), label=True
+                    self._labelled(previous, words=False),
+                    lambda key: _equal("previous", key, previous),
+                    label=True,
                 )
         if cells and steady:
             return
@@ -212,7 +219,8 @@ class _Sorter:
         once = len(found) <= 1.1 * parents
         if clue.label:
             sure = key[-1] in ":：" and not prose and (parents > 1 or filled < 4 or self._tag in ("dt", "dd"))
-            return (once or clue.meant) and (sure or parents > max(1, (0.5 if prose else 0.25) * filled))
+            least = 0.8 if self._tag in ("a", "span") else 0.5 if prose else 0.25
+            return (once or clue.meant) and (sure or parents > max(1, least * filled))
         if steady > 1:
             positions = {position for at, position in found if len(rows[at]) == steady}
             if len(positions) == 1 or self._tag in ("td", "th") or not clue.meant:
@@ -228,6 +236,31 @@ class _Sorter:
         rare = sum(3 * count < filled or count == 1 for count in usable.values())
         return rare > (5 if clue.meant else 2)
 
+    def _are_records(self, rows: Rows) -> bool:
+        """Whether the children all have the same named parts, and none of them is a label."""
+        nodes = [node for row in rows for node in row]
+        if self._tag in ("td", "th") or not all(1 < self._reader.pieces(node) < 12 for node in nodes):
+            return False
+        shapes = set()
+        for node in nodes:
+            parts = [
+                each
+                for each in node.walk()
+                if each is not node and each.classes and self._reader.pieces(each)
+            ]
+            shapes.add(tuple([content_classes(each)[:1] for each in parts]))
+            if len(shapes) > 1 or len(set(filter(None, next(iter(shapes))))) < 2:
+                return False
+        # Where one part is the same in most parents and differs between siblings, it names the other.
+        for read in (lambda text: text.partition(" ")[0], lambda text: text.rpartition(" ")[2]):
+            ends = Counter(read(self._reader.text(node)) for node in nodes)
+            usual = [
+                end for end, count in ends.items() if count > 0.7 * sum(map(bool, rows)) and _may_label(end)
+            ]
+            if len(usual) > 1 or any(end.endswith((":", "：")) for end in ends):
+                return False
+        return True
+
     def _is_series(self, rows: Rows) -> bool:
         """Whether children that come in a steady number are still values of one kind, such as two authors."""
         nodes = [node for row in rows for node in row]
@@ -240,7 +273,7 @@ class _Sorter:
         sizes = sorted(median(map(len, column)) for column in columns)
         if sizes[1] > 2 * sizes[0]:
             return False
-        named = all(_content_classes(node) for node in nodes) and self._tag in ("a", "span")
+        named = all(content_classes(node) for node in nodes) and self._tag in ("a", "span")
         shared = len(set(columns[0]) & set(columns[1])) > max(0, len(set(columns[0])) // 4)
         return (
             shared
@@ -301,7 +334,7 @@ class _Sorter:
             ends = [node for row in rows for node in row[own]]
             if self._unlike(ends, [node for row in many for node in row[others]]):
                 end = Share(f"{base}[{which}]", [row[own] for row in rows], counted=True)
-                return [end, *self.sort(f"{base}[{rest}]", [row[others] for row in rows], "-")]
+                return [end, *self.sort(f"{base}[{rest}]", [row[others] for row in rows])]
         return []
 
     def _unlike(self, these: list[Node], those: list[Node]) -> bool:
@@ -312,7 +345,7 @@ class _Sorter:
         usual, count = Counter(map(look, these)).most_common(1)[0]
         if count >= _STEADY * len(these) and sum(look(node) == usual for node in those) <= 0.15 * len(those):
             return True
-        if self._tag == "p" or len(these) < 3:
+        if self._tag in ("p", "run") or len(these) < 3:
             return False
         sizes = sorted(median([len(self._reader.text(node)) for node in nodes]) for nodes in (these, those))
         return sizes[1] > 2.5 * sizes[0] > 0
@@ -332,27 +365,20 @@ class _Sorter:
         return sum(len(self._reader.text(node)) for row in rows for node in row) / sum(map(len, rows))
 
     def _caption(self, node: Node) -> tuple[str, ...]:
-        if self._reader.pieces(node) > 2:
-            return ()
-        text = self._reader.text(node)
+        text = self._reader.text(node) if self._reader.pieces(node) < 3 else ""
         if not _may_label(text):
             return ()
-        control = node.tag in ("a", "button") and not stable(node.classes)
-        return (
-            (text,)
-            if text[-1] in ":："
-            or node.tag in ("dt", "th", "b", "strong", "label")
-            or control
-            and _acts(node)
-            else ()
-        )
+        if node.tag in ("a", "button"):
+            return (text,) if _acts(node) else ()
+        may_name = node.tag in ("dt", "th", "b", "strong", "label") or (node.tag == "span" and len(text) < 12)
+        return (text,) if text[-1] in ":：" or (may_name and node not in self._reader.media) else ()
 
-    def _labelled(self, lead: Callable[[Node], str]) -> Callable[[Node], tuple[str, ...]]:
+    def _labelled(self, lead: Callable[[Node], str], *, words: bool) -> Callable[[Node], tuple[str, ...]]:
+        """Keys from the text before a node: a label or, if `words`, any few words of the template."""
+
         def keys(node: Node) -> tuple[str, ...]:
             text = lead(node)
-            plain = self._tag in ("dd", "td") or (
-                self._tag in ("a", "span", "b", "strong") and len(text) < 16
-            )
+            plain = self._tag in ("dd", "td") or (words and len(text) < 16 and self._tag not in BLOCKS)
             return (text,) if _may_label(text) and (plain or text[-1] in ":：") else ()
 
         return keys
@@ -406,10 +432,6 @@ def _may_label(text: str) -> bool:
 def _acts(node: Node) -> bool:
     link = node.attrs.get("href", "#")
     return link.startswith(("#", "javascript:")) or bool(has_digit(link))
-
-
-def _content_classes(node: Node) -> tuple[str, ...]:
-    return tuple([token for token in stable(node.classes) if not is_utility(token)]) if node.classes else ()
 
 
 def _inner_classes(node: Node) -> tuple[str, ...]:

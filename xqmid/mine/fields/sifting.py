@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import takewhile
 from statistics import median
 
 from xqmid.mine.fields.reader import Reader
@@ -13,8 +14,13 @@ from xqmid.mine.shapes import has_content, has_digit, kind_of
 from xqmid.page import Node
 
 _CONTROL = re.compile(r"btn|button|more|cart|compare|wishlist|quick|share|action|toggle", re.IGNORECASE)
+_ACTION = re.compile(
+    r"share|facebook|twitter|pinterest|whatsapp|cart|basket|compare|wish|favou?rit|translat|login|report|cache|reply|quote|^#",
+    re.IGNORECASE,
+)
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp[34]|hwp)\b|download", re.IGNORECASE)
 _FORMER = re.compile(
-    r"(?:^|[^a-z])(?:old|was|strike\w*|before|original|from|rrp|msrp|compare|list|through)(?:$|[^a-z])"
+    r"(?:^|[^a-z])(?:old|was|strike\w*|before|original|rrp|msrp|compare|list|through)(?:$|[^a-z])"
 )
 _TITLE = re.compile(r"tit(?:le|el|re|ulo)?(?:$|[^a-z])|headline|heading|subject|name")
 _NOT_TITLE = re.compile(
@@ -31,16 +37,22 @@ _IMAGE_SOURCES = (
 )
 
 
-def surroundings(slot: Slot, reader: Reader) -> list[Node]:
-    """One of the slot's nodes, those within it that hold all its text, and its wrappers; innermost first."""
-    nodes = [node for node in slot.nodes[:8] if reader.pieces(node)] or slot.nodes
-    node = nodes[len(nodes) // 2]
+def surroundings(slot: Slot, reader: Reader, *, sole: bool = False) -> list[Node]:
+    """One of the slot's nodes, those within it that hold all its text, and its wrappers; innermost first.
+
+    With `sole`, only the wrappers that hold nothing else, or nothing but the slot's label or other values.
+    """
+    row = next(
+        (row for row in slot.rows[len(slot.rows) // 2 :] + slot.rows if row and reader.pieces(row[0])), None
+    )
+    row = row or slot.nodes[:1]
+    node, pieces = row[0], reader.pieces(row[0])
     chain = [node]
-    while reader.pieces(node) and (
-        inner := [each for each in chain[0].elements if reader.pieces(each) == reader.pieces(node)]
-    ):
+    while pieces and (inner := [each for each in chain[0].elements if reader.pieces(each) == pieces]):
         chain.insert(0, inner[0])
-    return chain + list(node.ancestors())[: max(0, len(slot.path) - 1)]
+    wrappers = list(takewhile(reader.is_within, node.ancestors()))
+    most = 2 * len(row) * pieces if len(row) > 1 else pieces + bool(slot.label or slot.beside)
+    return chain + [each for each in wrappers if not sole or reader.pieces(each) <= most]
 
 
 def link_of(node: Node, reader: Reader) -> str:
@@ -84,7 +96,9 @@ def sifted(slots: list[Slot], reader: Reader) -> list[Slot]:
     kept = [replace(slot, rows=_filled(slot, reader)) for slot in kept]
     kept = _joined([slot for slot in kept if any(slot.rows)], reader)
     meant = [each for slot in kept if (each := _unless_furniture(slot, reader))]
-    return _distinct(meant if any(slot.read == "text" for slot in meant) else kept, reader)
+    return _useful_links(
+        _distinct(meant if any(slot.read == "text" for slot in meant) else kept, reader), reader
+    )
 
 
 def _filled(slot: Slot, reader: Reader) -> list[list[Node]]:
@@ -99,30 +113,51 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     distinct = set(found)
     if not found:
         return None
-    if slot.read != "text":
-        varies = len(distinct) > 1 or len(slot.rows) == 1
-        if slot.read == "image" and len(found) == 1:
-            return slot if len(slot.rows) < 4 else None
-        return slot if varies and (slot.read == "image" or len(distinct) > len(found) / 2) else None
+    if slot.read == "image":
+        return slot if len(distinct) > 1 or (len(found) == 1 and len(slot.rows) < 4) else None
+    if slot.read == "url":
+        return slot if len(distinct) > len(found) / 2 else None
     if len(distinct) > 3 or slot.label:
         return slot
     if not any(map(has_content, distinct)):
         return slot if len(distinct) > 1 and max(map(len, distinct)) > 2 else None
-    chain = surroundings(slot, reader)[:3]
-    control = any(
-        node.tag in ("button", "label") or _CONTROL.search(" ".join(node.classes)) for node in chain[:2]
-    )
-    pressed = any(node.tag in ("a", "button", "label") for node in chain)
-    if not pressed or any(map(has_digit, distinct)) or (len(distinct) > 1 and not control):
+    if len(found) == len(distinct) or any(map(has_digit, distinct)):
         return slot
+    chain = surroundings(slot, reader)
+    control = any(
+        node.tag in ("button", "label") or _CONTROL.search(" ".join(node.classes)) for node in chain[:3]
+    )
+    anchor = next((node for node in chain[:3] if node.tag == "a"), None)
+    if anchor is None or reader.text(anchor) not in distinct:
+        pressed = any(node.tag in ("button", "label") for node in chain[:3])
+        return None if control and (pressed or len(distinct) == 1) else slot
     links = {link_of(node, reader) for node in slot.nodes}
-    if len(found) > len(distinct) and len(links) > len(distinct):
-        anchor = next((node for node in chain if node.tag == "a"), None)
-        if anchor and reader.text(anchor) not in distinct:
-            return slot  # a card that is one link, with a word that happens not to vary
-        return replace(slot, read="url", beside=found[0], parts=[]) if anchor else None
-    caption = len(found) > len(distinct) and (control or links == {""})
-    return None if caption else slot
+    if len(links) > len(distinct) and (len(distinct) == 1 or control):
+        return replace(slot, read="url", beside=found[0], parts=[])
+    return None if control or (links == {""} and len(distinct) == 1) else slot
+
+
+def _useful_links(slots: list[Slot], reader: Reader) -> list[Slot]:
+    """The slots less links with no text of their own that only act on the page, or add nothing."""
+    linked = any(
+        link_of(leaf.nodes[0], reader) for slot in slots for leaf in _leaves(slot) if leaf.read == "text"
+    )
+    kept = []
+    for slot in slots:
+        if slot.read == "url":
+            link = link_of(slot.nodes[0], reader)
+            names = " ".join(
+                [
+                    link,
+                    slot.beside,
+                    *(name for node in surroundings(slot, reader)[:3] for name in node.classes),
+                ]
+            )
+            if not _DOCUMENT.search(link) and (_ACTION.search(names) or (linked and not slot.beside)):
+                continue
+            linked = True
+        kept.append(slot)
+    return kept
 
 
 def is_former(slot: Slot, reader: Reader) -> bool:
@@ -192,6 +227,9 @@ class _Look:
         near = sum(one == two for one, two in zip(self.slot.path, other.slot.path, strict=False))
         score = 2 * bool(self.classes & other.classes) + (self.heading and other.heading) + (share > 0.9)
         score += (self.tag == other.tag) / 2 + (self.linked and other.linked) / 2 + min(near, 3) / 4
+        score += 1.5 * (
+            self.slot.path[-1:] == other.slot.path[-1:] and len(self.slot.path) != len(other.slot.path)
+        )
         score += {"money": 1.5, "date": 1.5}.get(self.kind, 0)
         score -= max(self.size, other.size) > 3 * min(self.size, other.size)
         score -= bool(self.classes and other.classes and not self.classes & other.classes) * (

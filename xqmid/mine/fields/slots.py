@@ -9,7 +9,7 @@ from xqmid.mine import runs
 from xqmid.mine.fields.flow import flowing
 from xqmid.mine.fields.reader import Reader, is_backdrop
 from xqmid.mine.fields.siblings import Rows, Share, share_out
-from xqmid.mine.selectors import has_class, is_utility, stable
+from xqmid.mine.selectors import content_classes, has_class, is_utility, stable
 from xqmid.mine.shapes import DAY, MONEY, TIME, has_content, has_digit, kind_of
 from xqmid.page import Node
 from xqmid.page.outline import BLOCKS
@@ -18,9 +18,13 @@ _DEEPEST = 40
 # Mean length from which loose text is a body of prose, which takes in what only some records have.
 _PROSE = 100
 _MOST_LINES = 6
+# Mean number of like inline elements from which a line is a list in words.
+_ENUMERATION = 7
 _ONE_VALUE = re.compile(
     rf"(?:{MONEY})(?: ?[.,]? ?\d\d)?[*¹]?|(?:{DAY})(?:,? ?{TIME})?|[$€£] ?\d+ ?[.,] ?\d\d|\d\d? ?[A-Za-z]{{3,9}} ?(?:\d{{4}})?"
 )
+_UNBROKEN = frozenset("a address h1 h2 h3 h4 h5 h6".split())
+_DIGITS = re.compile(r"\d+")
 _PROSE_BLOCKS = frozenset("p blockquote ul ol pre div center table figure h3 h4 h5 h6 hr".split())
 
 
@@ -135,6 +139,8 @@ class Aligner:
         ):
             if any(map(reader.pieces, parents)):
                 return self._lines(slot, own=True) + self._images(slot)
+        if self._is_enumeration(fixed, parents) and slot.path:
+            return [slot, *self._images(slot)]
         children = [self._child(slot, share) for share in fixed]
         if loose or len(fixed) < len(shares):
             children += self._loose_text(slot, fixed)
@@ -148,9 +154,10 @@ class Aligner:
         inline = not any(child.tag in BLOCKS for node in parents for child in node.elements)
         values = [each for each in slots if each.read == "text"]
         if slot.path and inline and len(values) > 1 and not all(each.label for each in values):
-            if loose or any(
+            joined = any(
                 isinstance(child, str) and child.strip() for node in parents for child in node.children
-            ):
+            )
+            if loose or (joined and not all(share.token for share in fixed)):
                 return [replace(slot, parts=values), *(each for each in slots if each.read != "text")]
         return slots
 
@@ -192,14 +199,31 @@ class Aligner:
         if size < _PROSE * len(parents) and len(fixed) == len(shares):
             return fixed
         kept = []
+        paragraphs = len(fixed) < len(shares)
         for share in fixed:
             fill = sum(map(bool, share.rows)) / len(parents)
             tag = next(row[0].tag for row in share.rows if row)
             named = share.token.strip("-") and not is_utility(share.token)
             if fill > (0.3 if named else 0.8) or (named and tag not in _PROSE_BLOCKS):
-                if tag != "img" and (named or not share.repeated):
+                if tag != "img" and (
+                    named or (not share.repeated and not (paragraphs and share.counted and tag == "p"))
+                ):
                     kept.append(share)
         return kept
+
+    def _is_enumeration(self, fixed: list[Share], parents: list[Node]) -> bool:
+        """Whether a line holds so many unlabelled bits, some linked and some not, that it is best kept whole."""
+        nodes = [node for share in fixed for row in share.rows for node in row]
+        if len(nodes) < _ENUMERATION * len(parents) or any(node.tag in BLOCKS for node in nodes):
+            return False
+        words = [
+            child
+            for node in parents
+            for child in node.children
+            if isinstance(child, str) and has_content(child)
+        ]
+        labelled = any(self._reader.text(node).endswith((":", "：")) for node in nodes)
+        return 2 * len(words) > len(parents) and not labelled and len({runs.kind(node) for node in nodes}) < 3
 
     def _is_icon(self, share: Share) -> bool:
         nodes = [node for row in share.rows for node in row]
@@ -260,7 +284,10 @@ class Aligner:
         return len(texts) < 4 and max(map(len, texts)) < 6
 
     def _lines(self, slot: Slot, *, own: bool = False) -> list[Slot]:
-        """A text's lines as slots of their own where they hold different things, otherwise the text as one."""
+        """A text's lines as slots of their own where they hold different things, otherwise the text as one.
+
+        The lines of an element's `own` text stay within a whole.
+        """
         reader = self._reader
         if slot.repeated or not any(child.tag == "br" for node in slot.nodes for child in node.elements):
             return [slot]
@@ -268,22 +295,44 @@ class Aligner:
         counts = Counter(map(len, filter(None, rows)))
         if not counts or max(counts) < 2:
             return [slot]
-        shares = share_out(runs.RUN, rows, reader, 'local:divided(., "br")')
-        told = [share for share in shares if share.token]
-        steady = all(share.counted for share in shares) and max(counts) <= _MOST_LINES
-        if own and slot.path and steady:
-            kinds = {
-                Counter(kind_of(reader.text(row[0])) for row in share.rows if row).most_common(1)[0][0]
-                for share in shares
-            }
-            steady = len(kinds) > 1
-        sure = sum(sum(map(bool, share.rows)) > 0.6 * counts.total() for share in told)
-        if not (steady or sure or (not slot.path and len(shares) > 1)):
-            return [slot]
-        lines = _in_order(
-            [_below(slot, share.select, share.rows) for share in shares if any(share.rows)], slot
+        shares = [
+            share for share in share_out(runs.RUN, rows, reader, 'local:divided(., "br")') if any(share.rows)
+        ]
+        lines = _in_order([_below(slot, share.select, share.rows) for share in shares], slot)
+        told = sum(
+            bool(share.token) and sum(map(bool, share.rows)) > 0.6 * counts.total() for share in shares
         )
-        return [replace(slot, parts=lines)] if own and slot.path and sure < 2 else lines
+        nested = own and bool(slot.path)
+        if told:
+            return [replace(slot, parts=lines)] if nested and told < 2 else lines
+        if max(counts) > _MOST_LINES and slot.path:
+            return [slot]
+        if len(shares) == 1 and not nested:
+            # Lines of no steady number: the first goes with what stands before it, or heads its record.
+            source = shares[0].select
+            first, rest = [row[:1] for row in rows], [row[1:] for row in rows]
+            if not slot.path or (
+                min(counts) > 1 and max(len(reader.text(row[0])) for row in first if row) < _PROSE
+            ):
+                return [_below(slot, f"{source}[1]", first), _below(slot, f"{source}[position() > 1]", rest)]
+        if any(share.repeated for share in shares) and slot.path:
+            return [slot]
+        if not nested:
+            return lines
+        return [replace(slot, parts=lines)] if self._lines_differ(lines) else [slot]
+
+    def _lines_differ(self, lines: list[Slot]) -> bool:
+        """Whether one of an element's lines follows a template, as a date or a case number does."""
+        around = [lines[0].nodes[0], *lines[0].nodes[0].ancestors()][:4]
+        if any(node.tag in _UNBROKEN or "address" in node.attrs.get("class", "") for node in around):
+            return False
+        for line in lines:
+            texts = [self._reader.text(node) for node in line.nodes]
+            forms = Counter(_DIGITS.sub("0", text) if kind_of(text) == "text" else "0" for text in texts)
+            form, count = forms.most_common(1)[0]
+            if "0" in form and count > max(1, 0.5 * len(texts)):
+                return True
+        return False
 
     def _constant(self, rows: Rows) -> str:
         """The text that all the nodes have, if it is short and they are several or it ends in a colon."""
@@ -320,7 +369,9 @@ class Aligner:
             elif _is_label(text, first.rows):
                 if after and _accompanies(first, after):
                     after.label = after.label or text.strip(" :：|,·•-([")
-                elif not after and len(found) == 1:
+                elif slots and not slots[-1].label and text[-1] not in ":：":
+                    slots[-1].beside = text
+                elif len(found) == 1:
                     slots += group
             elif after and _accompanies(first, after) and self._leads_in(first, after, len(found)):
                 after.beside = text
@@ -340,7 +391,11 @@ class Aligner:
             return False
         return (
             (siblings == 2 and not stable(node.classes)[:1])
-            or (value.nodes[0].tag == runs.RUN and node.tag in ("b", "strong"))
+            or (
+                value.nodes[0].tag == runs.RUN
+                and node.tag in ("b", "strong", "span")
+                and not content_classes(node)
+            )
             or (siblings == 2 and kind_of(self._reader.text(value.nodes[0])) == "number")
         )
 
@@ -357,18 +412,13 @@ def _below(slot: Slot, step: str, rows: Rows, read: Literal["text", "url", "imag
 
 
 def _is_label(text: str, rows: Rows) -> bool:
-    if not text:
-        return False
     node = next(row[0] for row in rows if row)
+    if not text or (text[-1] not in ":：" and any(each.tag == "a" for each in node.elements)):
+        return False
     named = node.tag in ("dt", "th", "label") or any(
         re.search(r"label$|^key$", token) for token in node.classes
     )
-    return text[-1] in ":：" or (named and node.tag != "a" and node is not _last_text(node))
-
-
-def _last_text(node: Node) -> Node | str | None:
-    children = node.parent.children if node.parent else []
-    return next((child for child in reversed(children) if not isinstance(child, str) or child.strip()), None)
+    return text[-1] in ":：" or (named and node.tag != "a")
 
 
 def _accompanies(constant: Slot, value: Slot) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from xqmid.mine.regions.survey import DIGIT, HEAD_CELL, LINK, Survey, common, likeness
+from xqmid.mine.regions.survey import DIGIT, HEAD_CELL, HEADING, LINK, Survey, common, likeness, spread
+from xqmid.mine.selectors import content_classes
 from xqmid.page import Node, visible_text
 
 Group = tuple[Node, ...]
@@ -84,17 +85,29 @@ def settled(group: Group, survey: Survey) -> Group:
     """The group with the siblings that are like its members, and without strays, head rows and adverts."""
     tallies, tag = survey.tallies, group[0].tag
     members = set(group)
-    shape = common([tallies[node.index].shape for node in group])
-    tags = common([tallies[node.index].tags for node in group])
-    classes = set(group[0].classes).intersection(*(node.classes for node in group))
+    sample = spread(list(group), 9)
+    shape = common([tallies[node.index].shape for node in sample])
+    tags = common([tallies[node.index].tags for node in sample])
+    holds = common([tallies[node.index].holds for node in sample]) & (LINK | HEADING)
+    size = sorted([tallies[node.index].size for node in sample])[len(sample) // 2]
+    classes = set(content_classes(sample[0])).intersection(*[node.classes for node in sample])
     kept = []
-    for parent in dict.fromkeys(node.parent for node in group if node.parent):
+    for parent in dict.fromkeys([node.parent for node in group if node.parent]):
         for node in parent.children:
             if isinstance(node, str) or node.tag != tag or not (tally := tallies[node.index]).size:
                 continue
-            if node in members:
+            named = bool(classes) and classes.issubset(node.classes)
+            if (
+                named
+                and holds
+                and tally.holds & holds == holds
+                and 4 * tally.size > size
+                and tally.tags & tags
+            ):
+                fits = True
+            elif node in members:
                 fits = _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, tags) > 2 * _STRAYS
-            elif shape.bit_count() < 3 and classes and classes.isdisjoint(node.classes):
+            elif classes and not named and shape.bit_count() < 3:
                 fits = False
             else:
                 fits = _share(tally.shape, shape) >= _JOINS and likeness(tally.shape, shape) >= _STRAYS
