@@ -12,6 +12,36 @@ from xqmid.database.addresses import CATALOGUE
 from xqmid.database.workspace import Workspace
 
 
+def source_flags(command: Any) -> Any:
+    """Adds the flags that say how a source's pages are got. `source_keys` reads them."""
+    flags = [
+        click.option(
+            "--form", multiple=True, metavar="FIELD=VALUE", help="Post this field; {q} is a parameter."
+        ),
+        click.option(
+            "--header", "headers", multiple=True, metavar="NAME=VALUE", help="Send this; ${NAME} is a secret."
+        ),
+        click.option("--cookies", metavar="FILE", help="Send the cookies of this file, as curl writes it."),
+        click.option(
+            "--max-pages", type=click.IntRange(1), metavar="N", help="Read N pages from each PAGE on."
+        ),
+        click.option("--lifetime", metavar="TIME", help="How long fetched pages stay fresh, such as 10m."),
+    ]
+    command = options.reading(command)
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
+def source_keys(flags: dict[str, Any]) -> dict[str, Any]:
+    """The keys of xqmid.toml for those flags that were set."""
+    tables = {
+        "form": options.pairs("--form", flags["form"]),
+        "headers": options.pairs("--header", flags["headers"]),
+    }
+    return {key: value for key, value in (flags | tables).items() if value not in (None, {})}
+
+
 @click.group(invoke_without_command=True)
 @click.pass_context
 def command(context: click.Context) -> None:
@@ -46,14 +76,9 @@ def list_sources(xml: bool) -> None:
 @command.command()
 @click.argument("name")
 @click.argument("pages", metavar="PAGE...", nargs=-1, required=True)
-@click.option(
-    "--form", multiple=True, metavar="FIELD=VALUE", help="Post this field. {q} in it is a parameter."
-)
-@click.option("--parameter", multiple=True, metavar="NAME=VALUE", help="A parameter's default value.")
-@click.option("--max-pages", type=click.IntRange(1), help="Read only so many pages from each PAGE on.")
-@click.option("--lifetime", metavar="TIME", help="How long fetched pages stay fresh, such as 10m.")
-@options.reading
-def add(name: str, form: tuple[str, ...], parameter: tuple[str, ...], render: bool, **keys: Any) -> None:
+@click.option("--default", multiple=True, metavar="NAME=VALUE", help="A parameter's default value.")
+@source_flags
+def add(name: str, pages: tuple[str, ...], default: tuple[str, ...], **flags: Any) -> None:
     """Add a source without learning a rule: XML, a feed, or pages that rules/NAME.xq reads.
 
     PAGE is a URL, a URL with {parameters}, a file or a quoted glob.
@@ -61,9 +86,10 @@ def add(name: str, form: tuple[str, ...], parameter: tuple[str, ...], render: bo
     \b
       xqmid sources add news 'feeds/*.rss' --lifetime 10m
     """
-    tables = {"form": options.pairs("--form", form), "parameters": options.pairs("--parameter", parameter)}
     workspace = Workspace.find()
-    workspace.add_source(name, render=render or None, **tables, **keys)
+    workspace.add_source(
+        name, pages=pages, parameters=options.pairs("--default", default), **source_keys(flags)
+    )
     click.echo(f'Added {name} to {workspace.file}; query it as doc("{name}")', err=True)
 
 

@@ -7,16 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from xqmid.database import places
-from xqmid.database.addresses import SEARCH, Address, address, locate, locate_all, member_address, members
+from xqmid.database.addresses import SEARCH, Address, locate, locate_all, members
 from xqmid.database.answer import Answer
 from xqmid.database.answering import Answering
-from xqmid.database.document import Account, Document
-from xqmid.database.parallel import in_parallel
+from xqmid.database.document import Document
 from xqmid.database.reading import Reading
+from xqmid.database.sampling import Sampler
 from xqmid.database.session import Resources, Session
-from xqmid.database.sources import WIDTH
-from xqmid.database.visiting import Visitor
 from xqmid.database.workspace import Workspace
 from xqmid.engine.running import Query
 from xqmid.engine.workers import Budget
@@ -142,13 +139,10 @@ class Database:
     ) -> "list[Page]":
         """The pages that a source, or each source of a view, lists; up to `limit` of each. No rule runs."""
         with self._session(refresh=refresh) as session:
-            whole = address(name, parameters or {}, session.settings)
-            pages = []
-            for source in members(name, session.settings):
-                values = dict(member_address(source, whole, session.settings).parameters)
-                starts = places.starts(source, values, self.workspace.folder, Account())
-                pages += in_parallel(Visitor(session, source, Account()).page, starts[:limit], WIDTH)
-            return pages
+            sources = members(name, session.settings)
+            return [
+                page for each in sources for page in Sampler(session, each).pages(parameters or {}, limit)
+            ]
 
     @contextmanager
     def _session(self, **terms: Any) -> Iterator[Session]:

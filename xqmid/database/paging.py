@@ -34,11 +34,11 @@ def later_pages(
 
     while len(urls) != source.max_pages:
         link = visit.extract.next
-        place = visitor.lead(visit, link) if link else None
-        if place is None:
+        led = visitor.lead(visit, link) if link else None
+        if led is None:
             _at_the_end(visit, len(urls), note)
             return
-        if identity(place) in starts or identity(place) in seen:
+        if identity(led[0]) in starts or identity(led[0]) in seen:
             return
         if not _stays_in_search(link, urls, values.values(), note):
             return
@@ -48,7 +48,7 @@ def later_pages(
                 "or raise pages under [limits] in xqmid.toml"
             )
         visitor.session.report(source.name, known=1)
-        visit = visitor.visit(place, task, link if source.url else None)
+        visit = visitor.visit(task, *led)
         if visit.extract.records() <= records or visit.extract.fingerprints in starts:
             return
         if not _stays_in_search(visit.url, urls, values.values(), note):

@@ -1,27 +1,47 @@
 """Learning a source's rule into a workspace."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from xqmid.database.database import Database
+from xqmid.database.sampling import Sampler
+from xqmid.database.session import Resources, Session
+from xqmid.database.settings import Source, is_url
 from xqmid.database.workspace import Workspace
 from xqmid.errors import UsageError
-from xqmid.fetch.loading import load
 from xqmid.learning import learn
+from xqmid.meaning.domain import Domain, grown, suggest
+from xqmid.meaning.keywords import AnalyserError, site_keywords
+from xqmid.mine.paging import unfollowable_pager
+from xqmid.page import Page
 from xqmid.rule import Rule
 from xqmid.rule.store import Saved, save
 
+if TYPE_CHECKING:
+    from xqmid.learning.follow import Followed
+
+#: A rule is learnt from no more than this many of a source's pages.
+MOST_PAGES = 50
 _STEERING = ("region", "table", "examples", "rename", "drop", "kind", "domain", "namespace")
-_READING = ("url", "encoding", "tidier", "render", "robots")
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """A rule, and where it was written."""
+
+    rule: Rule
+    saved: Saved
 
 
 @dataclass(frozen=True)
 class Registered:
     """What learning a source came to."""
 
-    rule: Rule
-    saved: Saved
+    source: Source
+    #: Its rule, and then that of the detail pages, if it follows links.
+    rules: tuple[Learnt, ...]
     #: How many records the rule found on the pages it was learnt from.
     records: int
     #: Things that the user may want to know, in words.
@@ -29,52 +49,112 @@ class Registered:
 
 
 def learn_source(
-    workspace: Workspace, name: str, pages: Sequence[str] = (), *, forget: bool = False, **given: Any
+    workspace: Workspace,
+    name: str,
+    pages: Sequence[str] = (),
+    *,
+    forget: bool = False,
+    follow: bool | None = None,
+    **given: Any,
 ) -> Registered:
     """Learns the rule of source `name` from `pages`, or from the pages it has, and saves both.
 
-    `given` holds steering and reading keys of xqmid.toml. They add to those that the source remembers,
-    unless it is told to `forget` its steering. Nothing is written unless the rule ran and its output is valid.
+    `given` holds keys of xqmid.toml. They add to those that the source remembers, unless it is told to
+    `forget` its steering. With `follow`, the records' links are tried; by default, if they were before.
+    Nothing is written unless the rule ran and its output is valid.
     """
-    path = workspace.rule_path(name)
-    source = workspace.settings.sources.get(name)
-    if not (pages or source):
+    workspace.rule_path(name)
+    old = workspace.settings.sources.get(name)
+    if not (pages or old):
         raise UsageError(f"there is no source {name} yet; give its pages: xqmid learn {name} PAGE...")
-    if "-" in pages:
-        raise UsageError("standard input cannot be a source's page; save it as a file first")
-    keys = _with_remembered(given, source, forget)
-    if pages:
-        loaded = [
-            load(page, **{key: keys[key] for key in _READING if keys.get(key) is not None}) for page in pages
-        ]
-    else:
-        with Database(workspace.folder) as database:
-            loaded = database.pages(name)
-    rule = learn(loaded, name, **{key: keys[key] for key in _STEERING if keys.get(key) is not None})
-    results = [rule.extract(page) for page in loaded]
-    for result in results:
-        rule.validate(result)
-    changed = {key: keys.get(key) for key in (*_STEERING, *given)} | ({"pages": list(pages)} if pages else {})
+    keys = given | _steering(given, None if forget else old) | _getting(given, pages, old)
+    source = workspace.draft_source(name, **keys)
+    domain = Domain.load(workspace.domain(source.domain), workspace.folder) if source.domain else None
+    with closing(Resources(workspace)) as resources:
+        sampler = Sampler(Session(resources, workspace.settings, refresh=True), source)
+        loaded = sampler.pages({}, MOST_PAGES)
+        steering = {key: getattr(source, key) for key in _STEERING if getattr(source, key) is not None}
+        rule = learn(loaded, name, **steering | {"domain": domain})
+        records = _proven(rule, loaded)
+        follows = bool(source.follow and not forget) if follow is None else follow
+        followed = _followed(rule, loaded, sampler, domain) if follows else None
+        sampler.keep()
+    keys["follow"] = followed and followed.path
+    notes = list(_notes(workspace, source, rule, loaded))
+    try:
+        keys["keywords"] = source.keywords or [keyword.text for keyword in site_keywords(loaded)]
+    except AnalyserError as error:
+        notes.append(f"The source has no keywords: {error}")
     with workspace.locked():
-        saved = save(rule, path)
-        workspace.put_source(name, **changed)
-    return Registered(rule, saved, sum(map(len, results)))
+        rules = [Learnt(rule, save(rule, workspace.rule_path(name)))]
+        if followed:
+            rules.append(Learnt(followed.rule, save(followed.rule, workspace.rule_path(name, detail=True))))
+        source = workspace.put_source(name, **keys)
+        if domain:
+            fields = [field for each in rules if each.rule.pattern for field in each.rule.pattern.fields]
+            grown(domain, name, fields).save(workspace.folder)
+    return Registered(source, tuple(rules), records, tuple(notes))
 
 
-def _with_remembered(given: dict[str, Any], source: object, forget: bool) -> dict[str, Any]:
-    keys = {key: getattr(source, key, None) for key in (*_READING, *(() if forget else _STEERING))}
+def _steering(given: dict[str, Any], old: Source | None) -> dict[str, Any]:
+    """Every steering key: what was given now, on top of what the source remembers."""
+    keys: dict[str, Any] = {key: getattr(old, key, None) for key in _STEERING}
     if "region" in given or "table" in given:
         keys["region"] = keys["table"] = None
-    renamed = dict(keys.get("rename") or {})
-    for old, new in given.get("rename", {}).items():
+    renamed = dict(keys["rename"] or {})
+    for before, after in given.get("rename", {}).items():
         # A field that was renamed before is known to the user by its new name.
-        renamed[next((first for first, second in renamed.items() if second == old), old)] = new
-    return (
-        keys
-        | given
-        | {
-            "examples": {**(keys.get("examples") or {}), **given.get("examples", {})},
-            "rename": renamed,
-            "drop": tuple(dict.fromkeys([*(keys.get("drop") or ()), *given.get("drop", ())])),
-        }
-    )
+        renamed[next((first for first, second in renamed.items() if second == before), before)] = after
+    added = {
+        "examples": {**(keys["examples"] or {}), **given.get("examples", {})},
+        "rename": renamed,
+        "drop": tuple(dict.fromkeys([*(keys["drop"] or ()), *given.get("drop", ())])),
+    }
+    if old and "domain" not in given:
+        # A remembered path starts from the workspace, and one that is given from the current folder.
+        del keys["domain"]
+    return keys | {key: given[key] for key in _STEERING if key in given} | added
+
+
+def _getting(given: dict[str, Any], pages: Sequence[str], old: Source | None) -> dict[str, Any]:
+    """The keys that say how the pages are got, where tables given now add to those remembered."""
+    keys: dict[str, Any] = {"pages": pages} if pages else {}
+    if old:
+        keys |= {key: {**getattr(old, key), **given.get(key, {})} for key in ("headers", "form")}
+        takes = replace(old, pages=tuple(pages) or old.pages, form=keys["form"]).takes
+        for key in ("samples", "parameters"):
+            kept = {name: value for name, value in getattr(old, key).items() if name in takes}
+            keys[key] = kept | given.get(key, {})
+    return keys
+
+
+def _proven(rule: Rule, pages: Sequence[Page]) -> int:
+    """How many records the rule gives. Raises unless it runs and its output is valid."""
+    count = 0
+    for page in pages:
+        rule.validate(result := rule.extract(page))
+        count += len(result)
+    return count
+
+
+def _followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None) -> "Followed":
+    from xqmid.learning.follow import follow
+
+    page, result = max(((page, rule.extract(page)) for page in pages), key=lambda each: len(each[1]))
+    return follow(rule, result, partial(sampler.linked, page), domain)
+
+
+def _notes(workspace: Workspace, source: Source, rule: Rule, pages: Sequence[Page]) -> Iterator[str]:
+    if rule.pattern is None:
+        return
+    if not source.domain and (domain := suggest(rule.pattern.fields, workspace.folder)):
+        yield (
+            f"These records fit the domain {domain.name}. To name their fields by it: "
+            f"xqmid learn {source.name} --domain {domain.name}"
+        )
+    live = any(map(is_url, source.pages)) and rule.pattern.kind != "detail"
+    if live and source.max_pages != 1 and unfollowable_pager(pages[-1]):
+        yield (
+            "Further pages lie behind a form or script, so queries will not take this source for complete. "
+            f"List their URLs as pages, or do without them: xqmid learn {source.name} --max-pages 1"
+        )

@@ -33,7 +33,7 @@ KEPT_CHARACTERS, KEPT_DOCUMENTS = 256_000_000, 1024
 class Resources:
     """A database's workers, caches and connections."""
 
-    def __init__(self, workspace: Workspace, cache: Path | None, workers: int | None) -> None:
+    def __init__(self, workspace: Workspace, cache: Path | None = None, workers: int | None = None) -> None:
         self.workspace = workspace
         self.queries = Pool(QueryWorker, workers or QUERY_WORKERS)
         # A query may hold its worker while it waits for a source, so rules need workers of their own.

@@ -135,6 +135,8 @@ class Source:
     tidier: str | None = _key(_one_of("html5", "tidy"), None)
 
     # How learning was steered.
+    #: Values of the parameters that find records, for when no query gives any.
+    samples: Mapping[str, str] = _key(_table_of(_text), {})
     region: int | str | None = _key(_region, None)
     examples: Mapping[str, str] = _key(_table_of(_text), {})
     rename: Mapping[str, str] = _key(_table_of(_text), {})
@@ -239,10 +241,10 @@ def _check_names_differ(settings: Settings) -> None:
 
 def _check_source(source: Source) -> None:
     where = f"sources.{source.name}"
-    for name in source.parameters:
-        if name not in source.takes:
+    for key, values in (("parameters", source.parameters), ("samples", source.samples)):
+        for name in values.keys() - set(source.takes):
             raise WorkspaceError(
-                f"{where}.parameters.{name}: no page or form field holds {{{name}}}; "
+                f"{where}.{key}.{name}: no page or form field holds {{{name}}}; "
                 + suggestion(name, source.takes, "parameters")
             )
     if source.form and not all(map(is_url, source.pages)):

@@ -62,7 +62,7 @@ class SourceReader:
 
         def start(place: places.Place) -> Visit | None:
             with self._failing():
-                return visitor.visit(place, task)
+                return visitor.visit(task, place)
             return None
 
         def chain(first: Visit) -> list[Visit]:
@@ -83,11 +83,7 @@ class SourceReader:
 
         def detail(link: str) -> Visit | None:
             with self._failing():
-                if (place := visitor.lead(linking[link], link)) is None:
-                    raise PageError(
-                        f"the detail page {link} is not saved in the folder of the page linking to it"
-                    )
-                visit = visitor.visit(place, task, link if self._source.url else None)
+                visit = visitor.visit(task, *visitor.detail_place(linking[link], link))
                 if visit.extract.count != 1:
                     raise PageError(f"the detail page {link} gave {visit.extract.count} records, not one")
                 return visit

@@ -85,7 +85,7 @@ def _mappings(workspace: Workspace, view: View, records: _Records) -> Mapping[st
     from xqmid.meaning.domain import Domain
 
     name = next(filter(None, [view.domain, *(workspace.source(each).domain for each in view.sources)]), None)
-    domain = Domain.load(name, workspace.folder) if name else None
+    domain = Domain.load(workspace.domain(name), workspace.folder) if name else None
     found = map_fields(records, view.fields, key=view.key, domain=domain)
     return {**view.fields, **{source: names for source, names in found.items() if names}}
 

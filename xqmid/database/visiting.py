@@ -14,23 +14,20 @@ from xqmid.database.session import Session
 from xqmid.database.settings import Source
 from xqmid.database.workspace import stamp
 from xqmid.engine.workers import Budget
+from xqmid.errors import PageError
 
 if TYPE_CHECKING:
     from xqmid.fetch import Reply
-    from xqmid.page import Page
 
 
 @dataclass(frozen=True)
-class Visit:
-    """A page that was read."""
+class Origin:
+    """Where a page came from."""
 
     place: Place
     #: Where redirects ended. For a saved page, what its links are relative to.
     url: str
-    #: A hash of all that `extract` was made from.
-    key: str
-    extract: Extract
-    #: The site's answer, without its content; none for a saved page.
+    #: The site's answer; none for a saved page.
     reply: "Reply | None"
 
     @property
@@ -42,6 +39,15 @@ class Visit:
     def names(self) -> set[str]:
         """Its name, and that of the place that was asked for."""
         return {self.name, places.identity(self.place)}
+
+
+@dataclass(frozen=True)
+class Visit(Origin):
+    """A page that was extracted. Its reply no longer holds the content."""
+
+    #: A hash of all that `extract` was made from.
+    key: str
+    extract: Extract
 
 
 class Visitor:
@@ -60,13 +66,14 @@ class Visitor:
         follow = None if detail else self.source.follow
         return Task(self.source.name, rule, version, self.source.tidier, follow, detail)
 
-    def visit(self, place: Place, task: Task, base: str | None = None) -> Visit:
+    def visit(self, task: Task, place: Place, base: str | None = None) -> Visit:
         """The page as XML. Nothing reaches either cache unless that succeeds."""
         shelf = self._resources.shelf
         slot = (str(task.rule), str(place) if isinstance(place, Path) else (place.url, place.form))
         if self.session.refresh or not shelf.has(slot):
             self._resources.rules.prepare()
-        content, reply = self._content(place, base)
+        content, origin = self.content(place, base)
+        reply = origin.reply
         key = digest(content.data, content.url, content.kind, content.encoding, task)
         if stored := shelf.get(slot, key):
             extract = Extract(stored[0], **stored[1])
@@ -77,13 +84,9 @@ class Visitor:
         if reply:
             self._resources.fetcher.keep(reply)
         self._count(reply, extracted=not stored)
-        return Visit(place, content.url, key, extract, reply and replace(reply, content=b""))
+        return Visit(place, origin.url, reply and replace(reply, content=b""), key, extract)
 
-    def page(self, place: Place) -> "Page":
-        """The page itself. It is not cached, since no rule has shown it to be what the source wants."""
-        return self._content(place, None)[0].page(self.source.tidier)
-
-    def _content(self, place: Place, base: str | None) -> "tuple[Content, Reply | None]":
+    def content(self, place: Place, base: str | None = None) -> tuple[Content, Origin]:
         """The page's bytes. `base` is the URL that a saved page stands for, where a link to it said so."""
         source, session = self.source, self.session
         session.before_page(fetched=not isinstance(place, Path))
@@ -93,18 +96,29 @@ class Visitor:
             self.account.watch(stamp, str(place))
             name = os.path.relpath(place, self._resources.workspace.folder)
             url = base or source.url or place.as_uri()
-            return Content(read_file(place), url, name, place.suffix.lower(), source.encoding), None
+            return Content(read_file(place), url, name, place.suffix.lower(), source.encoding), Origin(
+                place, url, None
+            )
         reply = self._resources.fetcher.fetch(
             place, refresh=session.refresh, offline=session.offline, keep=False
         )
         encoding = reply.charset if source.render else source.encoding or reply.charset
-        return Content(reply.content, reply.url, reply.url, reply.content_type, encoding), reply
+        return Content(reply.content, reply.url, reply.url, reply.content_type, encoding), Origin(
+            place, reply.url, reply
+        )
 
-    def lead(self, visit: Visit, link: str) -> "Place | None":
-        """Where a link in the page leads; nowhere if the page is saved and the other is not beside it."""
-        if visit.reply:
-            return visit.reply.follow(link)
-        return places.saved(link, Path(str(visit.place)), visit.url, self.account)
+    def lead(self, origin: Origin, link: str) -> "tuple[Place, str | None] | None":
+        """The place and base that a page's link leads to; none from a saved page to one not beside it."""
+        if origin.reply:
+            return origin.reply.follow(link), None
+        path = places.saved(link, Path(str(origin.place)), origin.url, self.account)
+        return path and (path, link if self.source.url else None)
+
+    def detail_place(self, origin: Origin, link: str) -> "tuple[Place, str | None]":
+        """As `lead`, but raises `PageError` for a link that leads nowhere."""
+        if led := self.lead(origin, link):
+            return led
+        raise PageError(f"the detail page {link} is not saved in the folder of the page that links to it")
 
     def _extract(self, task: Task, content: Content) -> Extract:
         """The one place where a source's rule runs, and so where its `DriftError` first shows."""

@@ -5,12 +5,16 @@ import tomllib
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
 
 from xqmid.database.errors import UnknownSourceError, suggestion
 from xqmid.database.settings import VERSION, Settings, Source, check_name, read_settings
-from xqmid.errors import WorkspaceError
+from xqmid.errors import UsageError, WorkspaceError
 from xqmid.files import write_atomically
+
+if TYPE_CHECKING:
+    from xqmid.database.editing import Changes
 
 FILE = "xqmid.toml"
 Stamp = tuple[int, ...]
@@ -66,6 +70,10 @@ class Workspace:
         """Where that rule's XSD lies, or a view's."""
         return self.folder / "schemas" / self.rule_path(name, detail=detail).with_suffix(".xsd").name
 
+    def domain(self, name: str) -> str | Path:
+        """What `Domain.load` takes for a `domain` of xqmid.toml, which may be a file's path."""
+        return self.folder / name if name.endswith(".toml") else name
+
     def stored_query(self, name: str) -> str:
         """The text of queries/NAME.xq. Raises `UnknownSourceError`."""
         stored = self.stored_queries()
@@ -82,7 +90,9 @@ class Workspace:
 
     def relative(self, page: str) -> str:
         """A URL as it is; a path or glob, given from the current folder, as xqmid.toml holds it."""
-        if "://" in page:
+        if page.startswith("file://"):
+            page = unquote(urlsplit(page).path)
+        elif "://" in page:
             return page
         path = Path(page).expanduser()
         return Path(os.path.relpath(path.parent.resolve() / path.name, self.folder)).as_posix()
@@ -90,16 +100,14 @@ class Workspace:
     def put_source(self, name: str, **keys: Any) -> Source:
         """Adds a source, or changes the keys given and keeps the rest. An empty value removes its key.
 
-        `pages` and `cookies` are given from the current folder. A faulty value changes nothing.
+        Paths are given from the current folder. A faulty value changes nothing.
         """
-        if "-" in keys.get("pages", ()):
-            raise WorkspaceError("standard input cannot be a source's page; save it as a file first")
-        if "pages" in keys:
-            keys["pages"] = [self.relative(str(page)) for page in keys["pages"]]
-        if keys.get("cookies"):
-            keys["cookies"] = self.relative(str(keys["cookies"]))
-        self._edit({("sources", check_name(name)): _spelt(keys)})
+        self._edit(self._source_changes(name, keys))
         return self.source(name)
+
+    def draft_source(self, name: str, **keys: Any) -> Source:
+        """The source as `put_source` would leave it. Nothing is written."""
+        return self._parse(self._edited(self._source_changes(name, keys))).sources[name]
 
     def add_source(self, name: str, **keys: Any) -> Source:
         """As `put_source`, but refuses to change a source that is there."""
@@ -145,16 +153,30 @@ class Workspace:
 
         return FileLock(self.folder / ".xqmid.lock", is_singleton=True)
 
-    def _edit(self, changes: Mapping[tuple[str, ...], Mapping[str, Any]]) -> None:
+    def _source_changes(self, name: str, keys: dict[str, Any]) -> "Changes":
+        if "-" in keys.get("pages", ()):
+            raise UsageError("standard input cannot be a source's page; save it as a file first")
+        if "pages" in keys:
+            keys["pages"] = [self.relative(str(page)) for page in keys["pages"]]
+        if keys.get("cookies"):
+            keys["cookies"] = self.relative(str(keys["cookies"]))
+        if (keys.get("domain") or "").endswith(".toml"):
+            keys["domain"] = self.relative(keys["domain"])
+        return {("sources", check_name(name)): _spelt(keys)}
+
+    def _edit(self, changes: "Changes") -> None:
+        with self.locked():
+            new = self._edited(changes)
+            self._parse(new)
+            if new != self._text():
+                write_atomically(self.file.resolve(), new)
+
+    def _edited(self, changes: "Changes") -> str:
         from xqmid.database.editing import edited
 
-        with self.locked():
-            old = self._text()
-            self._parse(old)
-            new = edited(old if old.strip() else f"version = {VERSION}\n", changes)
-            self._parse(new)
-            if new != old:
-                write_atomically(self.file.resolve(), new)
+        old = self._text()
+        self._parse(old)
+        return edited(old if old.strip() else f"version = {VERSION}\n", changes)
 
     def _text(self) -> str:
         return read_text(self.file) if self.file.exists() else ""
