@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.matching import KEY, catalogues
 from xqmid import XqmidError, match
+from xqmid.meaning.matching.candidates import find_candidates
 from xqmid.meaning.matching.sides import Sides
 
 ONE_THING = [
@@ -181,7 +182,8 @@ def test_large_lists_are_matched_from_a_few_pairs_a_record():
     found = set(match(left, right, key=KEY))
     assert found <= true
     assert len(found) > 0.99 * len(true)
-    assert len(Sides(left, right, KEY).candidates()[0]) <= 16 * len(left)
+    candidates = find_candidates(Sides(left, right, KEY))
+    assert len(candidates.i) + len(candidates.beaten[0]) <= 16 * len(left)
 
 
 def test_translated_titles_are_matched_on_fields_under_other_names():

@@ -24,11 +24,12 @@ EXCHANGE = 0.2
 TWINS = 2
 
 
-def features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
+def features(sides: Sides, i: Indices, j: Indices, crowding: Floats) -> Iterator[Feature]:
     """The features of the pairs of left records `i` and right records `j`."""
     letters = sides.letters.cosine(i, j)
     for low, high in pairwise(STEPS):
         yield np.clip((letters - low) / (high - low), 0, 1), LETTERS_WEIGHT * (high - low)
+    yield -(crowding[i] + crowding[j + sides.lefts]), 3  # in a crowd, likeness says less
     cosine, cover, _ = Vectors((key.words for key in sides.leads), sides.lefts).overlap(i, j)
     yield cosine, 1
     yield cover, 3
@@ -43,12 +44,13 @@ def features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
 
 
 def _exchanged(sides: Sides, i: Indices, j: Indices, close: NDArray[np.bool_]) -> Floats:
-    """How unlike the words are that each lead has in place of the other's: 0 for a slip or a mere addition."""
+    """How unlike the words are that the leads do not share: little for a slip, 0 for a mere addition."""
     unlike = np.ones(len(i))
     for n in np.flatnonzero(close).tolist():
         ours, theirs = (sides.leads[at].core[:LONGEST] for at in (i[n], j[n] + sides.lefts))
         extra, lacking = "".join(without(ours, theirs)), "".join(without(theirs, ours))
-        unlike[n] = 1 - LCSseq.similarity(extra, lacking) / min(len(extra), len(lacking)) if extra and lacking else 0
+        fewer = min(len(extra), len(lacking))
+        unlike[n] = (fewer - LCSseq.similarity(extra, lacking)) / max(fewer, 1)
     return unlike
 
 

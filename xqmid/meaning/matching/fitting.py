@@ -7,6 +7,7 @@ so on in turn. Sides that overlap little thus ask for more likeness than sides t
 
 import numpy as np
 
+from xqmid.meaning.matching.candidates import Candidates
 from xqmid.meaning.matching.features import features
 from xqmid.meaning.matching.judging import CONTRADICTION, NEVER, Verdicts
 from xqmid.meaning.matching.odds import chances
@@ -14,9 +15,9 @@ from xqmid.meaning.matching.sides import Sides
 from xqmid.meaning.matching.vectors import Floats, Indices
 
 ROUNDS = 25
-#: Log-odds taken off while learning. Without it, a kind of pair that is no commoner among single records
-#: than among all would keep whatever chance it started with.
-DOUBT = 0.3
+#: Log-odds taken off differently worded pairs while learning, the more so the more pairs are spelt alike.
+#: Without it, a kind of pair that the records say nothing for or against keeps the chance it started with.
+DOUBT = 0.9
 #: The rounds end early once they move less than this share of the chances.
 SETTLED = 0.0005
 #: How many pairs of each kind stand for all the false ones.
@@ -24,28 +25,27 @@ SAMPLE = 20_000
 #: How firmly each weight is drawn to its starting value: the precision of a normal prior.
 STIFFNESS = 0.1
 #: The log-odds of a pair with nothing in common, at the start. It is free to move.
-START = -10.0
+START = -9.0
 #: Newton steps in each round, and the most that one of them may change a weight.
 STEPS, LONGEST_STEP = 3, 2.0
 
 
-def fitted_odds(
-    sides: Sides, i: Indices, j: Indices, verdicts: Verdicts, beaten: tuple[Indices, Indices]
-) -> Floats:
-    """The log-odds of the pairs `i`, `j`, never below what the fixed rules gave. `beaten` pairs are false."""
-    lefts, rights = len(sides.left), len(sides.right)
-    false, stands_for = _false_pairs(i * rights + j, beaten[0] * rights + beaten[1], lefts * rights)
-    measures, starts = zip(
-        *features(sides, np.append(i, false // rights), np.append(j, false % rights)), strict=True
-    )
+def fitted_odds(sides: Sides, candidates: Candidates, verdicts: Verdicts) -> Floats:
+    """The log-odds of each candidate, never below what the fixed rules gave."""
+    i, j, lefts, rights = candidates.i, candidates.j, len(sides.left), len(sides.right)
+    false, stands_for = _false_pairs(candidates, lefts, rights)
+    every = np.append(i, false // rights), np.append(j, false % rights)
+    measures, starts = zip(*features(sides, *every, candidates.crowding), strict=True)
     table = np.column_stack([np.ones(len(i) + len(false)), *measures])
     stands_for = np.append(~verdicts.barred, stands_for)
     weights = prior = np.array([START, *starts])
+    loose = verdicts.log_odds < 0
     likely, bonus = np.zeros(len(i)), 0.0
     for _ in range(ROUNDS):
         learnt = table[: len(i)] @ weights + bonus + CONTRADICTION * verdicts.contradicted
         log_odds = np.where(verdicts.barred, NEVER, np.logaddexp(learnt, verdicts.log_odds))
-        before, likely = likely, chances(i, j, log_odds - DOUBT * (verdicts.log_odds < 0))
+        doubt = DOUBT * (likely[~loose].sum() / (likely.sum() + 1)) ** 2
+        before, likely = likely, chances(i, j, log_odds - doubt * loose)
         if np.abs(likely - before).sum() < SETTLED * likely.sum():
             break
         # The more records are taken, the fewer are left for a single one to be mistaken for.
@@ -56,12 +56,13 @@ def fitted_odds(
     return np.asarray(log_odds)
 
 
-def _false_pairs(open_pairs: Indices, beaten: Indices, total: int) -> tuple[Indices, Floats]:
+def _false_pairs(candidates: Candidates, lefts: int, rights: int) -> tuple[Indices, Floats]:
     """Samples of the beaten pairs and of those never compared, and how many pairs each stands for.
 
-    Pairs are numbered row by row, up to `total`.
+    Pairs are numbered row by row.
     """
-    compared = np.append(open_pairs, beaten)
+    beaten, total = candidates.beaten[0] * rights + candidates.beaten[1], lefts * rights
+    compared = np.append(candidates.i * rights + candidates.j, beaten)
     drawn = np.setdiff1d(np.random.default_rng(0).integers(total, size=SAMPLE), compared)
     kept = beaten[:: len(beaten) // SAMPLE + 1]
     shares = [len(beaten) / max(len(kept), 1), (total - len(compared)) / max(len(drawn), 1)]

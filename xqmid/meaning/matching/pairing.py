@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xqmid.errors import UsageError
+from xqmid.meaning.matching.candidates import find_candidates
 from xqmid.meaning.matching.fitting import fitted_odds
 from xqmid.meaning.matching.judging import NEVER, judge
 from xqmid.meaning.matching.odds import chances
@@ -52,18 +53,16 @@ def match(left: Iterable[Record], right: Iterable[Record], key: Sequence[str]) -
 
 
 def _pairs(sides: Sides) -> Iterable[tuple[int, int]]:
-    i, j = sides.candidates()
+    candidates = find_candidates(sides)
+    i, j = candidates.i, candidates.j
     if not len(i):
         return []
-    enough = min(len(sides.left), len(sides.right)) >= ENOUGH_RECORDS
-    beaten = sides.outclassed(i, j) & enough
-    runners_up, i, j = (i[beaten], j[beaten]), i[~beaten], j[~beaten]
     verdicts = judge(sides, i, j)
     taken = chances(i, j, verdicts.log_odds) > LIKELY
-    if enough:
-        chance = chances(i, j, fitted_odds(sides, i, j, verdicts, runners_up))
+    if min(len(sides.left), len(sides.right)) >= ENOUGH_RECORDS:
+        chance = chances(i, j, fitted_odds(sides, candidates, verdicts))
         loose = verdicts.log_odds == NEVER
-        unrelated = loose & (sides.letters.cosine(i, j) < UNRELATED)
+        unrelated = loose & (candidates.closeness < UNRELATED)
         learnt = chance > LIKELY
         learnt &= ~unrelated | ((chance > SURE) & _is_habit(unrelated & learnt, learnt))
         if _is_habit(loose & learnt, learnt):
