@@ -95,7 +95,8 @@ def test_the_values_are_those_that_chromium_computes(need, serve, tmp_path, monk
     need(find_spec("playwright") and shutil.which("chromium"), "Playwright and Chromium")
     monkeypatch.setenv("XQMID_CACHE", str(tmp_path))
     html = """<!doctype html><style>
-        html { font: 62.5% Arial; --ink: teal } body { font-size: 1.6rem } .a { font: italic bold 2em Times }
+        html { font: 62.5% Arial; --ink: teal } body { font-size: 1.6rem }
+        .a { font: italic bold 2em Times }
         @media (min-width: 600px) { li + li { color: var(--ink); text-align: right } }
         </style><h1>a <i>b</i></h1><h3><b>c</b></h3><p class=a>d <a href=/>e <s>f</s></a>
         <ul><li>g<li style="font-size: 9pt">h</ul><center><font size=5 color=red>i</font></center>"""

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from xqmid.meaning.keywords.east_asian import LETTERS
 from xqmid.meaning.keywords.layout import BREAK, FURNITURE, MAIN, names
 from xqmid.meaning.keywords.reading import Key, Reading
 from xqmid.page import Node
 
 _MOST_WORDS = 6
+#: In letters, a Korean, Japanese or Chinese character counting as four.
 _LONGEST = 40
+_EAST_ASIAN = re.compile(f"[{LETTERS}]")
 #: A longer row of links is a menu or a tag cloud, and each of them says less.
 _USUAL_ROW = 10
 _TAG_WORDS = (
@@ -21,7 +24,7 @@ _TAG_PATH = re.compile(rf"[/?&](?:{_TAG_WORDS})[/=]", re.IGNORECASE)
 _TAG_NAME = re.compile(rf"(?<![a-z])(?:post|article|entry|hash)?(?:{_TAG_WORDS})(?:list)?(?![a-z])")
 _AUTHOR = re.compile(r"(?<![a-z])(?:authors?|users?|username|members?|profile)(?![a-z])")
 #: Links with these are titles or sentences.
-_NO_LABEL = re.compile(rf"[{BREAK}\[\]:?!…]")
+_NO_LABEL = re.compile(rf"[{BREAK}\[\]:?!…，。：？！]")
 _SECTION_NAME = re.compile("crumb|categor|kicker|rubri")
 
 
@@ -75,7 +78,7 @@ def _rows(reading: Reading) -> list[list[tuple[range, str, Node]]]:
         if len(words) > _MOST_WORDS:
             continue
         text = " ".join(reading.text[start:end].split()).strip(f"{BREAK} #,;|·•>/")
-        is_short = len(text) <= _LONGEST and not _NO_LABEL.search(text)
+        is_short = len(_EAST_ASIAN.sub("four", text)) <= _LONGEST and not _NO_LABEL.search(text)
         if not (is_short and any(reading.words[n].is_content for n in words)) or _is_author(link):
             continue
         holder = _holder(link)

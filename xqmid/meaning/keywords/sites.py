@@ -106,7 +106,8 @@ def _tallies(pages: list[Page], style: bool) -> dict[Key, _Tally]:
         for candidate, _, score, _ in ranked:
             tally = tallies[candidate.key]
             own_share = sum(own[first] for first in candidate.occurrences) / candidate.count
-            tally.strengths.append(math.exp(score) / total * own_share)
+            # The root keeps one page's tags from outweighing what all the pages speak of.
+            tally.strengths.append(math.sqrt(math.exp(score) / total) * own_share)
             tally.forms[ranking.shown(reading, candidate)] += len(candidate.occurrences)
             tally.styles.update(ranking.style_lifts(reading, candidate))
     return tallies

@@ -145,7 +145,7 @@ def _ends_a_name(text: str, found: list[re.Match[str]], number: int) -> bool:
         and word[1][1:].isalpha()
         and text[before.end() : word.start()].isspace()
         and text[word.end() : after.start()].isspace()
-        and before[1].islower() != after[1].islower()
+        and (before[1].islower() or before[1] == "The") != after[1].islower()
     )
 
 
