@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from xqmid.database.addresses import Address, locate
@@ -19,7 +20,9 @@ from xqmid.errors import XqmidError
 
 #: A query with one of these may name a source in order to see whether there is one.
 _MAY_PROBE = re.compile(r"doc-available|\bcatch\b")
-_NO_DOCUMENT = "FODC0002"
+# Saxon drops the code of some errors that arise late.
+_NO_DOCUMENT, _NOT_CONVERTED = ("FODC0002", ""), ("FORG0001", "")
+_NILS = "nil values are passed over where a number or a date is wanted"
 _NOT_MARKUP = re.compile(r"""method\s*["'](text|json)""")
 
 
@@ -49,9 +52,8 @@ class Answering:
         read = time.perf_counter()
         written = self._run(documents, given[focus.uri] if focus else None)
         used = tuple((document, uri in reading.anew) for uri, document in given.items())
-        return self._finish(
-            written, Explanation(used, self._query.plan.rewrites, read - start, time.perf_counter() - read)
-        )
+        rewrites = self._query.plan.rewrites + (_NILS,) * self._query.passes_over_nils
+        return self._finish(written, Explanation(used, rewrites, read - start, time.perf_counter() - read))
 
     def _addresses(self) -> dict[str, Address]:
         addresses = {}
@@ -86,13 +88,21 @@ class Answering:
                 written = worker.run(self._query, documents, context, self._resolve, self._budget)
         except EvaluationError as error:
             # Saxon knows only that a document did not come; the cause is here.
-            if cause := self._failure or (error.code == _NO_DOCUMENT and self._unknown):
+            if cause := self._failure or (error.code in _NO_DOCUMENT and self._unknown):
                 raise cause from cause.__cause__
-            raise
+            if self._query.passes_over_nils or not self._may_be_nil(error):
+                raise
+            # Only a query that would have failed is changed, and others pay nothing.
+            self._query = replace(self._query, passes_over_nils=True)
+            return self._run(documents, context)
         # A `catch *` meant for something else must not hide a failed source.
         if self._failure:
             raise self._failure
         return written
+
+    def _may_be_nil(self, error: EvaluationError) -> bool:
+        documents = self._reading.documents.values()
+        return error.code in _NOT_CONVERTED and any(":nil=" in document.xml for document in documents)
 
     def _resolve(self, uri: str) -> str | None:
         if self._failure is None:

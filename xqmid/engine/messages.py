@@ -10,6 +10,8 @@ SHOWN = 60
 _PLACE = re.compile(r"(?:on line (\d+)(?: at)?(?: column (\d+))?|at char (\d+)) of xqmid:/:?\s*$")
 _CODE = re.compile(r"(?:err:)?([A-Z]{4}\d{4}|\S+(?=  )) +")
 _NO_FUNCTION = re.compile(r"function named Q\{[^}]*\}([^\s(]+)\(")
+#: What follows the message speaks of the text that ran, not of the user's.
+_TRACE = re.compile(r"\n(?:During |In function|In global| *Focus| +at .*\(.*#\d+\))")
 _OURS = {"Q{http://www.w3.org/2005/xpath-functions}": "", " before ...": " before "}
 
 
@@ -18,7 +20,7 @@ def explain(saxon: str, query: str, position: Callable[[int, int], tuple[int, in
     head, newline, body = saxon.strip().partition("\n")
     if not (newline and re.match(r"(\w+ e|E)rror\b", head)):
         head, body = "", saxon
-    body = body.strip()
+    body = _TRACE.split(body.strip())[0]
     code = match[1] if (match := _CODE.match(body)) else ""
     line, column = _place(head, body, query, position)
     body = re.sub(r"\[x[0-9a-f]+\]", "", " ".join(body[match.end() if match else 0 :].split()))

@@ -9,7 +9,9 @@ from itertools import count
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
+from xqmid.engine.edits import Edited
 from xqmid.engine.messages import explain
+from xqmid.engine.nils import passing_over_nils
 from xqmid.engine.planning import Plan, plan
 from xqmid.engine.resolver import Resolver
 from xqmid.engine.variables import check_characters, encode
@@ -72,6 +74,7 @@ class Query:
     variables: Mapping[str, object] = field(default_factory=dict)
     serialization: Mapping[str, str] = field(default_factory=dict)
     itemized: bool = False
+    passes_over_nils: bool = False
 
     def __post_init__(self) -> None:
         check_characters(self.text, "the query")
@@ -87,7 +90,17 @@ class Query:
 
     @cached_property
     def plan(self) -> Plan:
-        return _plan(self.text, variables=tuple(name for name in self.values if "{" not in name))
+        text = self._without_nils.text if self.passes_over_nils else self.text
+        return _plan(text, tuple(name for name in self.values if "{" not in name))
+
+    def position(self, line: int, column: int) -> tuple[int, int]:
+        """The place in the user's text for one in the text that ran."""
+        place = self.plan.position(line, column)
+        return self._without_nils.position(*place) if self.passes_over_nils else place
+
+    @cached_property
+    def _without_nils(self) -> Edited:
+        return passing_over_nils(self.text)
 
     @property
     def output(self) -> str:
@@ -158,7 +171,7 @@ class QueryWorker(Worker):
             yield
         except QueryError as error:
             saxon = str(error).replace(self._resolver.url, "")
-            raise explain(saxon, query.text, query.plan.position) from None
+            raise explain(saxon, query.text, query.position) from None
 
     def _hold(self, documents: list[Parsable], budget: Budget) -> dict[str, int]:
         """Has the child parse what it lacks. Returns each document's number, by URI."""
