@@ -11,7 +11,7 @@ from xqmid.meaning.matching.candidates import find_candidates
 from xqmid.meaning.matching.sides import Sides
 
 ONE_THING = [
-    ("The Matrix", "the  MATRIX"),
+    ("The Third Man", "the  third MAN"),
     ("The Big Sleep", "Big Sleep, The"),
     ("Spider-Man: Homecoming", "Spiderman - Homecoming"),
     ("Amélie", "AMELIE"),
@@ -22,6 +22,8 @@ ONE_THING = [
     ("The Shawshank Redemption", "Shawshank Redemtion"),
     ("Inception", "Incepiton"),
     ("Vertigo", "Vertgio"),
+    ("The Matrix", "The Matrx"),
+    ("The Lion King", "The Lion Kng"),
     ("Rocky II", "Rocky 2"),
     ("The Godfather Part II", "Godfather 2"),
     ("Twelve Angry Men", "12 Angry Men"),
@@ -45,6 +47,8 @@ TWO_THINGS = [
     ("Toy Story 2", "Toy Story 3"),
     ("Rambo", "Rambo 3: The Mountains"),
     ("Blade Runner", "Blade Runner 2049"),
+    ("Super Bowl XXXVII", "Super Bowl XXXVIII"),
+    ("Acme MX5000 Battery", "Acme MX5000 Camera"),
     ("Henry IV", "Henry V"),
     ("Kill Bill: Vol. 1", "Kill Bill: Vol. 2"),
     ("Harry Potter and the Deathly Hallows Part One", "Harry Potter and the Deathly Hallows Part Two"),
@@ -158,6 +162,12 @@ def test_namesakes_with_nothing_to_choose_by_stay_apart():
 )
 def test_what_other_fields_say_of_one_title(ours, theirs, key, one):
     assert match(titled("Dune", **ours), titled("Dune", **theirs), key=key) == [(0, 0)] * one
+
+
+@pytest.mark.parametrize("key", [["title"], ["title", "year"]])
+def test_a_year_in_brackets_is_compared_with_a_year_field(key):
+    assert match(titled("Dune (1984)"), titled("Dune", year=2021), key=key) == []
+    assert match(titled("Dune (1984)", "Dune (2021)"), titled("Dune", year=2021), key=key) == [(1, 0)]
 
 
 def test_a_remark_in_brackets_needs_evidence():

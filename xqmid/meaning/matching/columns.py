@@ -17,6 +17,8 @@ Row = Mapping[str, str]
 LONGEST = 1000
 #: The share of a field's values that must be numbers for it to be compared as numbers.
 NUMERIC = 0.8
+#: The names of fields that say when a thing was made.
+DATING = re.compile("year|release|opens|published|^date$", re.IGNORECASE)
 
 _DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?(?:[T ].*)?")
 _YEAR = re.compile(r"\(?(?:1[4-9]|20)\d\d(?:$|[-)년年]|\.0$)")

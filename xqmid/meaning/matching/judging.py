@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from xqmid.meaning.matching.columns import DATING
 from xqmid.meaning.matching.key import YEAR, Key
 from xqmid.meaning.matching.likeness import Likeness, abbreviates, compare, resemble, share_code
 from xqmid.meaning.matching.sides import Sides
@@ -33,7 +34,6 @@ UNRELIABLE = 0.3
 ENOUGH_PAIRS = 10
 #: Fields in which two records of one thing hardly ever differ outright.
 _TELLING = re.compile("(?:author|director|artist|brand|isbn|gtin)(?:s|.?name|.?1[03])?$", re.IGNORECASE)
-_DATING = re.compile("year|release|opens|published|^date$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,6 @@ def _weigh_fields(
         agreement += FIELD_AGREES * agrees + ALL_FIELDS_DIFFER * differs / len(sides.columns)
         against = column.gap(i, j) > YEARS_APART if column.years else differs == 1
         known = equal.sum() >= ENOUGH_PAIRS
-        if (known or _DATING.search(column.name)) if column.years else _TELLING.search(column.name):
+        if (known or DATING.search(column.name)) if column.years else _TELLING.search(column.name):
             contradicted |= against & (not known or against[equal].mean() <= UNRELIABLE)
     return agreement, supported, contradicted

@@ -9,7 +9,9 @@ from xqmid.meaning.matching.words import COUNTERS, is_latin, is_number, numbered
 LONGEST = 400
 FILLERS = frozenset({"the", "a", "an", "and"})
 #: Words that set a product, or a person, apart from its namesakes.
-TIERS = frozenset({"pro", "max", "plus", "mini", "ultra", "lite", "xl", "jr", "sr", "+", "++", "#"})
+TIERS = frozenset(
+    {"pro", "max", "plus", "mini", "ultra", "lite", "xs", "xl", "xxl", "jr", "sr", "+", "++", "#"}
+)
 YEAR = re.compile(r"(?:18|19|20)\d\d")
 
 _ASIDE = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]")

@@ -1,5 +1,6 @@
 """What two key values say of each other, with no other record in sight."""
 
+import re
 from enum import IntEnum
 from itertools import pairwise
 
@@ -12,11 +13,17 @@ from xqmid.meaning.matching.words import is_number
 #: A shorter word with one letter changed is usually another word: "Heat", "Heal".
 SLIP_WORD = 5
 #: A key with fewer letters than this needs other evidence to excuse a slip: "Taken", "Token".
-SLIP_KEY = 8
+SLIP_KEY = 7
+#: Only a word this long may have a slip in its first letter: "Batman", "Catman".
+LONG_WORD = 8
+#: An identifier with more characters than this is the same however its digits are grouped.
+LONG_IDENTIFIER = 8
 #: A shorter code often names a range of products, or a standard: "S21", "DDR4".
 SURE_CODE = 6
 #: Two values resemble each other when this share of their letters is the same.
 RESEMBLING = 0.6
+
+_LONE_VOWEL = re.compile("(?<=[^aeiou])[aeiou](?=[^aeiou])")
 
 
 class Likeness(IntEnum):
@@ -61,7 +68,10 @@ def share_code(one: Key, other: Key) -> bool:
     if ("for" in one.words) != ("for" in other.words):  # an accessory names what it fits
         return False
     fewer, more = sorted((set(one.codes), set(other.codes)), key=len)
-    return fewer <= more and any(len(code) >= SURE_CODE for code in fewer)
+    if not fewer <= more or all(len(code) < SURE_CODE for code in fewer):
+        return False
+    ours, theirs = (set(key.less_codes(more).core[1:]) for key in (one, other))
+    return not (ours and theirs and ours.isdisjoint(theirs))
 
 
 def resemble(one: Key, other: Key) -> bool:
@@ -90,7 +100,7 @@ def _is_identifier(key: Key) -> bool:
 def _same_identifier(one: Key, other: Key) -> bool:
     """An ISBN is the same with and without its hyphens, but "1-123" is not "11-23"."""
     ours, theirs = (key.solid.replace(" ", "") for key in (one, other))
-    return ours == theirs and len(ours) > SLIP_KEY
+    return ours == theirs and len(ours) > LONG_IDENTIFIER
 
 
 def _numbers_in_place(ours: list[str], theirs: list[str]) -> bool:
@@ -122,13 +132,20 @@ def _compare_slips(core: list[str], extra: list[str], lacking: list[str]) -> Lik
     if not all(_is_slip(one, other, long) for one, other in zip(extra, lacking, strict=True)):
         return Likeness.UNKNOWN
     letters = sum(map(len, core)) + max(0, len(lacking[0]) - len(extra[0]))
-    swapped = sorted(extra[0]) == sorted(lacking[0]) and len(extra[0]) > SLIP_WORD
-    return Likeness.SLIP if letters >= SLIP_KEY or swapped else Likeness.NEAR
+    evident = _is_garbled(extra[0], lacking[0]) and max(len(extra[0]), len(lacking[0])) > SLIP_WORD
+    return Likeness.SLIP if letters >= SLIP_KEY or evident else Likeness.NEAR
 
 
 def _is_slip(one: str, other: str, long: bool) -> bool:
     if is_number(one) or is_number(other) or OSA.distance(one, other, score_cutoff=1) > 1:
         return False
-    if one[0] != other[0] and not long and min(len(one), len(other)) < SLIP_KEY:
+    if one[0] != other[0] and not long and min(len(one), len(other)) < LONG_WORD:
         return False
-    return max(len(one), len(other)) >= SLIP_WORD or (len(one) > 2 and sorted(one) == sorted(other))
+    return max(len(one), len(other)) >= SLIP_WORD or _is_garbled(one, other)
+
+
+def _is_garbled(one: str, other: str) -> bool:
+    """Two letters swapped or a lone vowel dropped, which seldom makes another word: "Matirx", "Matrx"."""
+    short, long = sorted((one, other), key=len)
+    dropped = (long[: vowel.start()] + long[vowel.end() :] for vowel in _LONE_VOWEL.finditer(long))
+    return len(short) > 2 and (sorted(short) == sorted(long) or short in dropped)

@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from xqmid.meaning.matching.columns import Column, Row, names_in, number_in
+from xqmid.meaning.matching.columns import DATING, Column, Row, names_in, number_in
 from xqmid.meaning.matching.fields import agreeing_fields, evident_pairs
-from xqmid.meaning.matching.key import LONGEST, Key
+from xqmid.meaning.matching.key import LONGEST, YEAR, Key, split_aside
 from xqmid.meaning.matching.vectors import Vectors, grams
 
 #: Fields that name a thing, and so lead a key wherever they stand in it.
@@ -18,9 +18,9 @@ class Sides:
     """The left and right records. Lists that cover both hold the left ones first."""
 
     def __init__(self, left: Sequence[Row], right: Sequence[Row], key: Sequence[str]) -> None:
-        self.left, self.right, self.lefts = left, right, len(left)
-        rows = [*left, *right]
-        lead = _lead(rows, key)
+        lead = _lead([*left, *right], key)
+        rows = _dated([*left, *right], lead)
+        self.left, self.right, self.lefts = rows[: len(left)], rows[len(left) :], len(left)
         #: The key field that tells records apart best. Without it a record matches nothing.
         self.leads = _keys(rows, lead)
         self.further = [_keys(rows, name) for name in key if name != lead]
@@ -62,6 +62,18 @@ class Sides:
 def _keys(rows: Sequence[Row], name: str) -> list[Key]:
     keys = {text: Key(text) for text in {row.get(name, "") for row in rows}}
     return [keys[row.get(name, "")] for row in rows]
+
+
+def _dated(rows: list[Row], lead: str) -> list[Row]:
+    """Where other records have a field for the year, "Dune (1984)" fills it in."""
+    dating = next((name for name in names_in(rows) if name != lead and DATING.search(name)), None)
+    if dating is None:
+        return rows
+    asides = (split_aside(row.get(lead, ""))[1] for row in rows)
+    return [
+        {**row, dating: aside} if YEAR.fullmatch(aside) and not row.get(dating) else row
+        for row, aside in zip(rows, asides, strict=True)
+    ]
 
 
 def _lead(rows: Sequence[Row], key: Sequence[str]) -> str:

@@ -7,13 +7,14 @@ from collections.abc import Mapping
 
 _CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
-_ROMAN_NUMBERS = {word: str(n) for n, word in enumerate(_ROMAN.split(), 1)}
-_NUMBERS = {
-    word: str(n)
-    for series in (_CARDINALS, _ORDINALS, _ROMAN)
-    for n, word in enumerate(series.split(), 1)
-    if len(word) > 1
+_ROMAN_NUMBERS = {
+    tens + ones: str(10 * t + n)
+    for t, tens in enumerate(["", "x", "xx", "xxx", "xl", "l", "lx", "lxx"])
+    for n, ones in enumerate(["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"])
+}
+_NUMBERS = {word: str(n) for series in (_CARDINALS, _ORDINALS) for n, word in enumerate(series.split(), 1)}
+_NUMBERS |= {
+    word: n for word, n in _ROMAN_NUMBERS.items() if len(word) > 1 and word not in ("xl", "li", "lx")
 }
 #: Words that only announce a number. After one, a lone I, V or X is a number too.
 COUNTERS = frozenset({"part", "pt", "vol", "volume", "chapter", "episode", "season", "book", "no"})
