@@ -112,9 +112,11 @@ def read_learnt(path: Path) -> Learnt:
             where = f"{path}: sources.{source}.{name}"
             check_name(name, where)
             _check_table(entry, _SIGHTING_KEYS, f"{where}.")
-            numbers = [entry.get("values"), *entry.get("counts", {"": None}).values()]
-            if not all(isinstance(number, int) and number > 0 for number in numbers):
-                raise DomainError(f"{where}: values and counts must be positive numbers; train it again")
+            total, counts = entry.get("values", -1), entry.get("counts", {"": None}).values()
+            if total < 0 or not all(isinstance(each, int) and 0 < each <= total for each in counts):
+                raise DomainError(
+                    f"{where}: each of counts must be a number from 1 to values; train it again"
+                )
             learnt.setdefault(source, {})[name] = Sighting(**_frozen(entry))
     return learnt
 

@@ -1,0 +1,95 @@
+"""What the ways of finding a detail page's values all give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from xqmid.mine.detail.layout import Layout, Span
+from xqmid.page.outline import Node
+from xqmid.pattern import Evidence, Field
+
+#: How many elements around a value still tell of it, and how many other texts they may hold.
+_WRAPPERS = 3
+_NEIGHBOURS = 8
+
+
+@dataclass(frozen=True)
+class Spot:
+    """One value on one page. Data that the page states without showing it has no node."""
+
+    text: str
+    node: Node | None = None
+    span: Span = (0, 0)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A field that the pages may have, with its values on each page."""
+
+    field: Field
+    spots: tuple[tuple[Spot, ...], ...]
+    #: The property that the markup gives it.
+    itemprop: str = ""
+    #: Whether its label is one beyond doubt, and not just a constant text that stands before it.
+    labelled: bool = False
+    #: Whether it is another way of cutting a text that some other finding reads, to be used only if recognised.
+    spare: bool = False
+    #: Whether its selector may find a neighbour where the value is missing.
+    loose: bool = False
+    #: How many positions its selector counts.
+    positions: int = 0
+
+    @cached_property
+    def values(self) -> tuple[tuple[str, ...], ...]:
+        """Its texts on each page."""
+        return tuple(tuple(spot.text for spot in spots) for spots in self.spots)
+
+    @cached_property
+    def pages(self) -> int:
+        """On how many pages it has a value."""
+        return sum(map(bool, self.spots))
+
+    @cached_property
+    def constant(self) -> bool:
+        """Whether several pages have it, and all say the same."""
+        return self.pages > 1 and len({values for values in self.values if values}) == 1
+
+
+def around(layout: Layout, spots: Sequence[Spot]) -> list[Node]:
+    """The elements that tell of a page's values: the innermost of the first value, and those close around."""
+    node, (start, end) = spots[0].node, spots[0].span
+    if node is None:
+        return []
+    inner = layout.leaves[start].parent if end - start == 1 else node
+    chain = [inner, *inner.ancestors()]
+    own, room = chain.index(node) + 1, spots[-1].span[1] - start + _NEIGHBOURS
+    return chain[:own] + [each for each in chain[own : own + _WRAPPERS] if layout.size(each) <= room]
+
+
+@dataclass(frozen=True)
+class PageEvidence(Evidence):
+    """What a whole page tells of a field, beyond what a record in a list does."""
+
+    #: Log-odds that it tells of the page's own record, and not of the site or of other records.
+    prominence: float = 0.0
+    #: From 0 to 1, how much it looks like what the record is called.
+    heading: float = 0.0
+    #: Whether it deserves a place in the record even if no domain recognises it.
+    wanted: bool = False
+    #: Where its values lie on each page.
+    spans: tuple[tuple[Span, ...], ...] = ()
+
+    def overlaps(self, other: Evidence) -> bool:
+        """Whether the two fields read some of the same text on most pages that have both."""
+        if not isinstance(other, PageEvidence):
+            return False
+        shared = [
+            any(
+                start < other_end and other_start < end
+                for start, end in ours
+                for other_start, other_end in theirs
+            )
+            for ours, theirs in zip(self.spans, other.spans, strict=True)
+            if ours and theirs
+        ]
+        return 2 * sum(shared) > len(shared)

@@ -1,0 +1,276 @@
+"""Fields that hang on a label: "Director:", a row's head, a column's head, a heading."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from xqmid.mine.detail import runs
+from xqmid.mine.detail.finding import Finding, Spot
+from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
+from xqmid.mine.detail.paths import Path, Paths
+from xqmid.page.outline import BLOCKS, Node, squeeze
+from xqmid.pattern import Field
+from xqmid.xquery import literal
+
+_LABEL_CHARACTERS = 40
+_LABEL_WORDS = 5
+#: Where label and value share a text, only a short start is taken for a label.
+_INLINE_LABEL_WORDS = 3
+#: A value with more texts than this, some in blocks of their own, is a section of the page.
+_VALUE_LEAVES = 12
+_LETTER = re.compile(r"[^\W\d_]")
+_TIME_OR_URL = re.compile(r"[^:]*(\d:\d|://)")
+_LABEL_CLASS = re.compile(r"label|lbl|(^|[-_])(key|term|k)$", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,;/|·•、&]|\band\b")
+#: Takes the separators off the ends of one value in a list.
+_ITEM = "^[ :：|·•,;/、]*(.+?)[ |·•,;/、]*$"
+
+
+@dataclass(frozen=True)
+class _Use:
+    """One place where a text may be a label."""
+
+    page: int
+    leaf: Leaf
+    #: The leaf, then the elements around it that hold nothing else.
+    wrappers: tuple[Node | Leaf, ...]
+
+    @property
+    def inline(self) -> bool:
+        """Whether the value starts in the label's own text."""
+        return is_wordy(self.leaf.text[len(runs.head(self.leaf.text)) :])
+
+    @property
+    def style(self) -> tuple[object, ...]:
+        """What the labels of one table or list have in common."""
+        return tuple((each.tag, each.classes) for each in self.wrappers if isinstance(each, Node))
+
+
+class Labels:
+    """The labels of some pages."""
+
+    def __init__(self, layouts: Sequence[Layout], paths: Paths) -> None:
+        self._layouts, self._paths = layouts, paths
+        self._uses: dict[tuple[str, str], list[_Use]] = defaultdict(list)
+        for number, layout in enumerate(layouts):
+            for leaf in layout.leaves:
+                label = runs.head(leaf.text)
+                if (
+                    len(label) <= _LABEL_CHARACTERS
+                    and label.count(" ") < _LABEL_WORDS
+                    and _LETTER.search(label)
+                ):
+                    self._uses[_key(leaf)].append(_Use(number, leaf, _wrappers(layout, leaf)))
+        self._styles = Counter(
+            uses[0].style
+            for uses in self._uses.values()
+            if self._recurs(uses) and self._is_plain_label(uses[0])
+        )
+
+    def findings(self) -> Iterator[Finding]:
+        """For each label, the ways to read its value."""
+        for uses in self._uses.values():
+            label = runs.head(uses[0].leaf.text)
+            scopes = {self._scope(use, uses): use for use in reversed(uses) if self._may_label(use, uses)}
+            for scope, use in scopes.items():
+                firsts = [next(iter(_within(scope, uses, page)), None) for page in range(len(self._layouts))]
+                holders = self._paths.inside(scope, use.leaf.parent).select
+                for found in self._read(f"local:label({holders}, {literal(label)})", firsts, use):
+                    yield replace(found, field=replace(found.field, label=label))
+
+    def _recurs(self, uses: Sequence[_Use]) -> bool:
+        return len({use.page for use in uses}) >= min(2, len(self._layouts))
+
+    def _may_label(self, use: _Use, uses: Sequence[_Use]) -> bool:
+        layout, text = self._layouts[use.page], use.leaf.text
+        around = layout.lists.get(use.leaf.parent)
+        if around and len(uses) > 1:
+            lists = (layout.lists.get(other.leaf.parent) for other in uses if other is not use)
+            if around in lists:
+                return False
+        if use.inline:
+            short = runs.head(text).count(" ") < _INLINE_LABEL_WORDS and not _TIME_OR_URL.match(text)
+            free = use.leaf.parent.tag != "h1" and not link_around(use.leaf.parent)
+            return short and free and self._recurs(uses)
+        if self._is_plain_label(use):
+            return self._recurs(uses) or (bool(use.style) and use.style in self._styles)
+        pages = len({other.page for other in uses})
+        steady = self._recurs(uses) and 2 * pages >= len(self._layouts)
+        set_off = use.leaf.parent.tag not in ("h1", "button") and not _is_one_of_many(use.wrappers[-1])
+        sentence = text.endswith(("(", ".", "!", "?")) or (len(use.wrappers) == 1 and text.count(" ") > 1)
+        return steady and set_off and not sentence and not link_around(use.leaf.parent)
+
+    def _is_plain_label(self, use: _Use) -> bool:
+        """Whether a colon or the markup says that the text is a label."""
+        following = self._layouts[use.page].leaves[use.leaf.number + 1 : use.leaf.number + 2]
+        if runs.head(use.leaf.text) != use.leaf.text or any(each.text[0] in ":：" for each in following):
+            return True
+        return any(
+            each.tag in ("th", "dt", "label")
+            or any(map(_LABEL_CLASS.search, each.classes))
+            or _heads_row(each)
+            for each in use.wrappers
+            if isinstance(each, Node)
+        )
+
+    def _scope(self, use: _Use, uses: Sequence[_Use]) -> Path:
+        """The widest part of the page that has the label only once, or else the narrowest with a name."""
+        scope = self._paths.body
+        for node in reversed(list(use.leaf.parent.ancestors())):
+            path = self._paths.to(node)
+            if not path.positions and 2 * path.pages > len(self._layouts):
+                scope = path
+                if all(len(_within(scope, uses, page)) <= 1 for page in range(len(self._layouts))):
+                    break
+        return scope
+
+    def _read(self, label: str, uses: Sequence[_Use | None], sample: _Use) -> Iterator[Finding]:
+        present = [use for use in uses if use]
+        if not present:
+            return
+        if all(self._heads_column(use) for use in present):
+            select = f"local:below({label})"
+            found = [runs.below(cell) if use and (cell := _cell(use)) else [] for use in uses]
+        else:
+            level = min(len(use.wrappers) for use in present) - 1
+            select = f"local:introduced({label}{'/..' * level})"
+            found = [
+                runs.introduced(layout, use.wrappers[level]) if use else []
+                for layout, use in zip(self._layouts, uses, strict=True)
+            ]
+        pairs = list(zip(self._layouts, found, strict=True))
+        if any(found) and not any(_is_section(layout, run) for layout, run in pairs):
+            plain = self._is_plain_label(sample)
+            yield from (replace(each, labelled=plain) for each in _readings(select, pairs))
+
+    def _heads_column(self, use: _Use) -> bool:
+        cell = _cell(use)
+        if not (cell and cell.parent and len(cell.parent.elements) > 1):
+            return False
+        rows, layout = runs.rows_around(cell), self._layouts[use.page]
+        if len(rows) != 2 or rows[0] is not cell.parent:
+            return False
+        if all(each.tag == "th" for each in cell.parent.elements):
+            return True
+        heads, under = ([self._is_constant(leaf) for leaf in layout.within(row)] for row in rows)
+        return len(heads) > 1 and all(heads) and not any(under[:1]) and ":" not in layout.text(cell.parent)
+
+    def _is_constant(self, leaf: Leaf) -> bool:
+        uses = self._uses.get(_key(leaf), ())
+        return len({use.page for use in uses}) == len(self._layouts)
+
+
+def _key(leaf: Leaf) -> tuple[str, str]:
+    return runs.head(leaf.text).removesuffix("s"), leaf.parent.tag
+
+
+def _wrappers(layout: Layout, leaf: Leaf) -> tuple[Node | Leaf, ...]:
+    found: list[Node | Leaf] = [leaf]
+    if is_wordy(leaf.text[len(runs.head(leaf.text)) :]):
+        return (leaf,)
+    for node in (leaf.parent, *leaf.parent.ancestors()):
+        if node.parent is None or layout.size(node) > 2:
+            break
+        if any(other.text.strip(" :：") for other in layout.within(node) if other is not leaf):
+            break
+        # An empty place for the value shows that the label ends here.
+        if node.tag in ("tr", "dl") and len(node.elements) > 1:
+            break
+        found.append(node)
+    return tuple(found)
+
+
+def _is_one_of_many(label: Node | Leaf) -> bool:
+    """Whether the text is an item of a list, so that the next item is not its value."""
+    return isinstance(label, Node) and label.tag in ("li", "dd")
+
+
+def _cell(use: _Use) -> Node | None:
+    return next((each for each in use.wrappers if isinstance(each, Node) and each.tag in ("td", "th")), None)
+
+
+def _heads_row(node: Node) -> bool:
+    cells = node.parent.elements if node.tag == "td" and node.parent else []
+    return len(cells) == 2 and cells[0] is node and not any(each.tag == "a" for each in node.walk())
+
+
+def _within(scope: Path, uses: Sequence[_Use], page: int) -> list[_Use]:
+    return [
+        use
+        for node in scope.found[page]
+        for use in uses
+        if use.page == page and node in use.leaf.parent.ancestors()
+    ]
+
+
+def _is_section(layout: Layout, run: runs.Run) -> bool:
+    """Whether the run holds further labels or many blocks, and so is no one value."""
+    if not any(each in layout.stacked for each in run):
+        return False
+    leaves = runs.leaves(layout, run)
+    if any(leaf.text.endswith((":", "：")) or leaf.parent.tag in ("th", "dt") for leaf in leaves):
+        return True
+    tables = any(node.tag == "tr" for each in run if isinstance(each, Node) for node in each.walk())
+    varied = len({leaf.parent.tag for leaf in runs.items(layout, run)}) > 1
+    return (tables and len(leaves) > 1) or (len(leaves) > _VALUE_LEAVES and varied)
+
+
+def _readings(select: str, found: Sequence[tuple[Layout, runs.Run]]) -> Iterator[Finding]:
+    """The value as one text, as a list, and as its first text. All but the likeliest are spare."""
+    whole = Finding(Field(f"local:line({select})"), tuple(runs.line(*each) for each in found))
+    items = [runs.items(*each) for each in found]
+    spots = tuple(
+        tuple(Spot(re.sub(_ITEM, r"\1", squeeze(leaf.text)), leaf.parent, leaf.span) for leaf in leaves)
+        for leaves in items
+    )
+    linked = any(link_around(leaf.parent) for leaves in items for leaf in leaves)
+    several = any(len(leaves) > 1 for leaves in items)
+    field = Field(f"local:items({select})", cut=_ITEM, linked=linked, repeated=True)
+    listed = all(_is_list(layout, leaves) for (layout, _), leaves in zip(found, items, strict=True))
+    all_links = linked and all(link_around(leaf.parent) for leaves in items for leaf in leaves)
+    if listed and (several or all_links):
+        yield Finding(field, spots)
+        return
+    first = Finding(replace(field, repeated=False), tuple(each[:1] for each in spots))
+    if not several and any(_ends_in_link(*each) for each in found):
+        yield first
+        return
+    if any(items):
+        blocks = any(
+            len({_block(leaf) for leaf in leaves if _block(leaf).tag != "p"}) > 1 for leaves in items
+        )
+        yield replace(whole, spare=blocks)
+    if first.values != whole.values:
+        yield replace(first, spare=True)
+
+
+def _ends_in_link(layout: Layout, run: runs.Run) -> bool:
+    """Whether the run ends in a link that is no part of the value, such as "See more"."""
+    kept = {leaf.number for leaf in runs.items(layout, run)}
+    return any(link_around(leaf.parent) and leaf.number not in kept for leaf in runs.leaves(layout, run)[-2:])
+
+
+def _is_list(layout: Layout, leaves: Sequence[Leaf]) -> bool:
+    """Whether the texts are values side by side, and not pieces of one value."""
+    for one, other in pairwise(leaves):
+        between = "".join(leaf.text for leaf in layout.leaves[one.number + 1 : other.number])
+        parted = _SEPARATOR.search(one.text.rstrip()[-1:] + between + other.text.lstrip()[:1])
+        links = link_around(one.parent), link_around(other.parent)
+        blocks = _block(one), _block(other)
+        apart = (all(links) and links[0] is not links[1]) or (
+            blocks[0] is not blocks[1] and blocks[0].tag == blocks[1].tag != "p"
+        )
+        alike = (one.parent.tag, one.parent.classes) == (other.parent.tag, other.parent.classes)
+        if not ((apart and alike) or (parted and (alike or any(links)) and _is_brief(one, other))):
+            return False
+    return True
+
+
+def _is_brief(*leaves: Leaf) -> bool:
+    return all(len(leaf.text.split()) <= _LABEL_WORDS for leaf in leaves)
+
+
+def _block(leaf: Leaf) -> Node:
+    return next((node for node in (leaf.parent, *leaf.parent.ancestors()) if node.tag in BLOCKS), leaf.parent)

@@ -1,0 +1,186 @@
+"""Selectors that find the same element on every page of a template."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+
+from xqmid.mine.detail.layout import Layout, Leaf
+from xqmid.mine.selectors import has_class, is_generated, stable
+from xqmid.page.outline import Node
+from xqmid.xquery import literal
+
+#: Attributes that say what an element is, the most telling first.
+_TELLING = ("itemprop", "property", "data-testid", "data-test", "id")
+_TAG = re.compile(r"[a-z][a-z0-9-]*")
+#: Tags that need no class to be found by, where a page has only one.
+_LANDMARKS = frozenset(["h1", "main", "article", "address", "time"])
+_LABEL_TAGS = frozenset(["th", "dt", "label", "h3", "h4", "h5", "h6"])
+#: How many ancestors are tried as the start of a selector.
+_REACH = 8
+_INDEX = attrgetter("index")
+_SHOWN = "[local:shown(.)]"
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """A selector, and the visible elements that it finds on each page."""
+
+    select: str
+    found: tuple[Sequence[Node], ...]
+    steps: int = 0
+    positions: int = 0
+    #: Whether it counts among siblings whose number varies, so that it may find a neighbour.
+    loose: bool = False
+
+    @cached_property
+    def pages(self) -> int:
+        """On how many pages it finds something."""
+        return sum(map(bool, self.found))
+
+    @cached_property
+    def single(self) -> bool:
+        """Whether it finds at most one element on each page."""
+        return all(len(nodes) <= 1 for nodes in self.found)
+
+
+class Paths:
+    """Finds selectors over some pages. Their context item is the root element."""
+
+    def __init__(self, layouts: Sequence[Layout]) -> None:
+        self._layouts = layouts
+        self._tests: dict[Node, list[str]] = {}
+        self._having: dict[str, tuple[list[Node], ...]] = defaultdict(lambda: tuple([] for _ in layouts))
+        self._ends: dict[Node, int] = {}
+        self._openings: dict[Node, str] = {}
+        for number, layout in enumerate(layouts):
+            for node in layout.nodes:
+                if layout.size(node) > 1 and _is_label(first := layout.leaves[layout.spans[node][0]]):
+                    self._openings[node] = first.text
+                self._tests[node] = list(_tests(node))
+                for test in self._tests[node]:
+                    self._having[test][number].append(node)
+            for node in reversed(layout.nodes):
+                self._ends.setdefault(node, node.index)
+                if node.parent:
+                    self._ends.setdefault(node.parent, self._ends[node])
+        self.body = Path("h:body", tuple([layout.body] for layout in layouts))
+        self._known: dict[str, Path] = {}
+        self._best = {layout.body: self.body for layout in layouts}
+
+    def to(self, node: Node) -> Path:
+        """The selector that finds this element alone on its page, and its like on the most other pages."""
+        todo = []
+        each: Node | None = node
+        while each is not None and each not in self._best:
+            todo.append(each)
+            each = each.parent
+        for each in reversed(todo):
+            self._best[each] = self._choose(each)
+        return self._best[node]
+
+    def with_siblings(self, node: Node, parent: Node) -> Path:
+        """The selector for this element and the siblings that are marked as it is."""
+        return max((self._step(self.to(parent), "/", test) for test in self._marks(node)), key=_merit)
+
+    def inside(self, scope: Path, node: Node) -> Path:
+        """The selector for all elements in `scope` with this one's tag."""
+        return self._step(scope, "//", self._tests[node][-1])
+
+    def _marks(self, node: Node) -> list[str]:
+        """The tests that the template, and not just this page, gives the element."""
+        *marks, tag = self._tests[node]
+        needed = min(2, len(self._layouts))
+        return [mark for mark in marks if sum(map(bool, self._having[mark])) >= needed] or [tag]
+
+    def _choose(self, node: Node) -> Path:
+        assert node.parent is not None
+        marks = self._marks(node)
+        options = []
+        for mark in marks:
+            plain = "@" not in mark.replace("not(@class)", "")
+            if not plain or node.tag in _LANDMARKS:
+                options.append(self._step(self.body, "//", mark))
+            options.append(self._step(self._best[node.parent], "/", mark))
+            for ancestor, _ in zip(node.parent.ancestors(), range(_REACH), strict=False):
+                if not plain or node.tag.startswith("h"):
+                    options.append(self._step(self._best[ancestor], "//", mark))
+        options = [path for path in options if path.single]
+        siblings = self.with_siblings(node, node.parent)
+        if not siblings.single:
+            named = self._by_opening(siblings, node)
+            options += [named] if named else self._by_position(siblings, node)
+        return max(options, key=_merit)
+
+    def _step(self, start: Path, axis: str, test: str) -> Path:
+        select = ("." if start is self.body and axis == "//" else start.select) + axis + test
+        if select not in self._known:
+            found = []
+            for starts, having in zip(start.found, self._having[test], strict=True):
+                nodes: list[Node] = []
+                for each in starts:
+                    first = bisect_right(having, each.index, key=_INDEX)
+                    below = having[first : bisect_right(having, self._ends[each], key=_INDEX)]
+                    nodes += below if axis == "//" else [node for node in below if node.parent is each]
+                found.append(nodes)
+            self._known[select] = Path(select, tuple(found), start.steps + 1, start.positions, start.loose)
+        return self._known[select]
+
+    def _by_opening(self, siblings: Path, node: Node) -> Path | None:
+        """The selector for the sibling that starts with the same label as this one, if it has a label."""
+        opening = self._openings.get(node)
+        if opening is None:
+            return None
+        select = f"{siblings.select}[local:opening(.) = {literal(opening)}]"
+        if select not in self._known:
+            found = tuple(
+                [each for each in nodes if self._openings.get(each) == opening] for nodes in siblings.found
+            )
+            self._known[select] = Path(select, found, siblings.steps, siblings.positions, siblings.loose)
+        path = self._known[select]
+        return path if path.single and path.pages >= min(2, len(self._layouts)) else None
+
+    def _by_position(self, siblings: Path, node: Node) -> Iterator[Path]:
+        """A position holds only among as many siblings as here; a loose one holds among any number."""
+        peers = next(nodes for nodes in siblings.found if nodes and nodes[0].parent is node.parent)
+        place = bisect_right(peers, node.index, key=_INDEX)
+        for loose in (False, True):
+            select = f"{siblings.select}{_SHOWN}{position(place, None if loose else len(peers))}"
+            if select not in self._known:
+                found = tuple(
+                    nodes[place - 1 : place] if loose or len(nodes) == len(peers) else []
+                    for nodes in siblings.found
+                )
+                positions = siblings.positions + 1
+                self._known[select] = Path(select, found, siblings.steps, positions, loose or siblings.loose)
+            yield self._known[select]
+
+
+def position(place: int, count: int | None) -> str:
+    """The predicates for the item at `place`, counted from 1, among exactly `count` if that is given."""
+    return f"[{place}]" if count is None else f"[last() = {count}][{place}]"
+
+
+def _is_label(leaf: Leaf) -> bool:
+    tags = {leaf.parent.tag, leaf.parent.parent.tag if leaf.parent.parent else ""}
+    return leaf.text.endswith((":", "：")) or not tags.isdisjoint(_LABEL_TAGS)
+
+
+def _merit(path: Path) -> tuple[int, bool, int, int]:
+    return path.pages, not path.loose, -path.positions, -path.steps
+
+
+def _tests(node: Node) -> Iterator[str]:
+    """The node tests that the element passes, the most telling first and its bare tag last."""
+    tag = f"h:{node.tag}" if _TAG.fullmatch(node.tag) and "xhtml}" in str(node.element.tag) else "*"
+    for name in _TELLING:
+        if (value := node.attrs.get(name)) and (name != "id" or not is_generated(value)):
+            yield f"{tag}[@{name} = {literal(value)}]"
+    for token in stable(node.classes):
+        yield f"{tag}[{has_class(token).xpath}]"
+    if "class" not in node.attrs:
+        yield f"{tag}[not(@class)]"
+    yield tag if tag != "*" else f"*[local-name() = {literal(node.tag)}]"

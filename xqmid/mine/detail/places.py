@@ -1,0 +1,144 @@
+"""Fields that are known by their place in the template: an element, a text in one, or a row of siblings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from xqmid.mine.detail.finding import Finding, Spot
+from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
+from xqmid.mine.detail.paths import Path, Paths, position
+from xqmid.page.outline import Node
+from xqmid.pattern import Field
+
+#: Elements that stress some words of a value without making them a value of their own.
+_STRESS = frozenset(["b", "strong", "i", "em", "u", "mark", "sup", "sub", "font", "abbr", "code", "wbr"])
+#: A line this long is prose, whatever links it has.
+_PROSE_CHARACTERS = 160
+#: Among more like siblings than this, a position means nothing.
+_COUNTABLE = 8
+#: The share of an element's text that its paragraphs must hold for it to be one text.
+_PARAGRAPH_SHARE = 0.6
+
+
+class Places:
+    """The places that hold text on some pages."""
+
+    def __init__(self, layouts: Sequence[Layout], paths: Paths) -> None:
+        self._layouts, self._paths = layouts, paths
+        self._seen: set[str] = set()
+
+    def findings(self) -> Iterator[Finding]:
+        """Each place once, though its text may be in several: a line, and also the pieces of that line."""
+        for layout in self._layouts:
+            todo = [(layout.body, False)]
+            while todo:
+                node, spare = todo.pop()
+                if node.tag == "img":
+                    yield from self._image(node)
+                if node.parent and layout.size(node):
+                    if layout.size(node) == 1 and node.parent not in layout.lists:
+                        yield from self._siblings(node, node.parent, spare)
+                    whole = _is_whole(layout, node)
+                    if whole or (node not in layout.stacked and layout.size(node) > 1):
+                        yield from self._element(node, spare or not whole)
+                    spare = spare or whole
+                    if layout.size(node) > 1 and len(layout.own[node]) <= _COUNTABLE:
+                        for leaf in layout.own[node]:
+                            yield from self._own_text(layout, leaf, spare)
+                todo += [(child, spare) for child in reversed(node.elements)]
+
+    def _is_new(self, select: str) -> bool:
+        known = select in self._seen
+        self._seen.add(select)
+        return not known
+
+    def _element(self, node: Node, spare: bool) -> Iterator[Finding]:
+        assert node.parent is not None
+        path = self._paths.to(node)
+        crowd = max(map(len, self._paths.with_siblings(node, node.parent).found))
+        if (crowd <= _COUNTABLE or path.select[-1] != "]" or not path.positions) and self._is_new(
+            path.select
+        ):
+            yield self._finding(path, spare)
+
+    def _siblings(self, node: Node, parent: Node, spare: bool) -> Iterator[Finding]:
+        path = self._paths.with_siblings(node, parent)
+        if path.single or not self._is_new(path.select):
+            return
+        pages = list(zip(self._layouts, path.found, strict=True))
+        if all(layout.size(each) <= 1 for layout, nodes in pages for each in nodes):
+            found = self._finding(path, spare)
+            counted = len({len(nodes) for nodes in path.found if nodes}) == 1
+            columns = counted and not (found.field.linked or "@item" in path.select or node.tag == "li")
+            yield replace(found, field=replace(found.field, repeated=True), spare=spare or columns)
+
+    def _finding(self, path: Path, spare: bool) -> Finding:
+        spots, linked = [], False
+        for layout, nodes in zip(self._layouts, path.found, strict=True):
+            filled = [node for node in nodes if layout.text(node)]
+            spots.append(tuple(Spot(layout.text(node), node, layout.spans[node]) for node in filled))
+            linked = linked or any(
+                layout.size(node) == 1 and link_around(layout.within(node)[0].parent) for node in filled
+            )
+        field = Field(path.select, linked=linked)
+        return Finding(field, tuple(spots), spare=spare, loose=path.loose, positions=path.positions)
+
+    def _own_text(self, layout: Layout, leaf: Leaf, spare: bool) -> Iterator[Finding]:
+        if not is_wordy(leaf.text):
+            return
+        path = self._paths.to(leaf.parent)
+        texts = [
+            each.own[nodes[0]] if nodes else [] for each, nodes in zip(self._layouts, path.found, strict=True)
+        ]
+        place = layout.own[leaf.parent].index(leaf)
+        if leaf.place == 0:
+            step, loose = "node()[1]/self::text()", False
+            found = [[each for each in leaves[:1] if _opens(each)] for leaves in texts]
+        else:
+            counts = {len(leaves) for leaves in texts if leaves}
+            loose = len(counts) > 1
+            step = f"text()[local:text(.)]{position(place + 1, None if loose else counts.pop())}"
+            found = [leaves[place : place + 1] for leaves in texts]
+        if self._is_new(select := f"{path.select}/{step}"):
+            spots = tuple(
+                tuple(Spot(each.text, each.parent, each.span) for each in leaves) for leaves in found
+            )
+            yield Finding(
+                Field(select), spots, spare=spare, loose=loose or path.loose, positions=path.positions
+            )
+
+    def _image(self, node: Node) -> Iterator[Finding]:
+        path = self._paths.to(node)
+        if not path.loose and self._is_new(path.select):
+            spots = tuple(
+                tuple(Spot(_source(each), each, layout.spans[each]) for each in nodes if _source(each))
+                for layout, nodes in zip(self._layouts, path.found, strict=True)
+            )
+            yield Finding(Field(path.select, read="image"), spots, positions=path.positions)
+
+
+def _opens(leaf: Leaf) -> bool:
+    return leaf.place == 0 and bool(leaf.parent.element.text)
+
+
+def _source(image: Node) -> str:
+    return image.attrs.get("data-src") or image.attrs.get("src", "")
+
+
+def _is_whole(layout: Layout, node: Node) -> bool:
+    """Whether a reader takes the element's text for one value."""
+    if layout.size(node) == 1:
+        return bool(layout.own[node])
+    if node in layout.stacked:
+        prose = sum(
+            len(layout.text(child)) for child in node.elements if child.tag == "p" and not child.classes
+        )
+        if prose < _PROSE_CHARACTERS or prose < _PARAGRAPH_SHARE * len(layout.text(node)):
+            return False
+        return not any(each.tag == "h1" for each in node.walk())
+    if not any(is_wordy(leaf.text) for leaf in layout.own[node]):
+        return not is_wordy(layout.within(node)[0].text) and layout.size(node) <= 3
+    stressed = all(
+        child.tag in _STRESS and not child.classes for child in node.elements if layout.size(child)
+    )
+    lines = any(child.tag == "br" for child in node.elements)
+    return (stressed and not lines) or len(layout.text(node)) >= _PROSE_CHARACTERS

@@ -1,0 +1,195 @@
+"""How each finding stands on its pages: whether it names the record, tells of it, or is furniture."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from math import log, log1p
+from statistics import fmean, median
+
+from xqmid.mine.detail.finding import Finding, PageEvidence, Spot, around
+from xqmid.mine.detail.furniture import is_aside, is_furniture, leads_elsewhere
+from xqmid.mine.detail.headlines import headings
+from xqmid.mine.detail.layout import Layout, fold, is_wordy, link_around, marks
+from xqmid.page.outline import Node
+from xqmid.pattern import Field
+
+# Log-odds that a finding tells of the page's record. They were set by judgement, not fitted.
+_BESIDE_HEADLINE = 1.5
+_PER_DISTANCE = -0.7  # for each step of log(1 + leaves from the headline / 8)
+_ABOVE_HEADLINE = 4  # a leaf above the headline is as far away as this many below it
+_UNSHOWN = -1.5
+_ELSEWHERE = -2.5
+_IN_ASIDE = -1.0
+_IN_LIST = -2.0
+_CONSTANT = -2.5
+_CONSTANT_UNDER_LABEL = -0.5
+_IN_TITLE = 1.0
+_PER_FILL = 2.5  # times the log of the share of pages that have it
+_SPARE = -1.5
+_LOOSE = -0.7
+_PER_POSITION = -0.1
+#: Below this, a field that nothing recognises is left out.
+_WANTED = -0.8
+#: A link with more words than this is a title, not a name or a category.
+_NAME_WORDS = 3
+
+
+class Standing:
+    """Weighs findings against each other and against the titles of their pages."""
+
+    def __init__(self, layouts: Sequence[Layout], findings: Sequence[Finding]) -> None:
+        self._layouts, self._findings = layouts, findings
+        self._titles = [fold(layout.page.title) for layout in layouts]
+        self._recurring = Counter(
+            text for layout in layouts for text in {leaf.text for leaf in layout.leaves}
+        )
+        #: For each page, the properties under which it states each value.
+        self._stated: list[dict[str, list[str]]] = [defaultdict(list) for _ in layouts]
+        for found in findings:
+            for stated, spots in zip(self._stated, found.spots, strict=True):
+                for spot in spots if found.itemprop not in ("", "title", "name", "headline") else ():
+                    stated[fold(spot.text)].append(found.itemprop)
+        self._headings = headings(layouts, findings)
+        best = max(range(len(findings)), key=self._headings.__getitem__)
+        self._top = self._headings[best]
+        self._headline = findings[best].spots if self._top else tuple(() for _ in layouts)
+
+    def fields(self) -> list[Field]:
+        """A field with its `PageEvidence` for each finding."""
+        return [self._field(*each) for each in zip(self._findings, self._headings, strict=True)]
+
+    def _field(self, found: Finding, heading: float) -> Field:
+        wrappers = next(around(*each) for each in zip(self._layouts, found.spots, strict=True) if each[1])
+        itemprop = found.itemprop or _itemprop(wrappers)
+        headline = (heading / self._top) ** 4 if self._top else 0.0
+        prominence = self._prominence(found)
+        links = (link_around(spots[0].node) for spots in found.spots if spots and spots[0].node)
+        evidence = PageEvidence(
+            values=found.values,
+            itemprop=itemprop or self._echoed(found),
+            classes=tuple(mark for node in wrappers for mark in marks(node)),
+            tags=tuple(node.tag for node in wrappers),
+            links=tuple(link.attrs["href"] for link in links if link),
+            prominence=prominence,
+            heading=headline,
+            headline=headline == 1,
+            beside="" if found.field.label or (found.spare and found.field.cut) else self._near(found),
+            wanted=headline == 1 or self._is_wanted(found, prominence, bool(itemprop)),
+            spans=tuple(tuple(spot.span for spot in spots if spot.node) for spots in found.spots),
+        )
+        return replace(found.field, evidence=evidence)
+
+    def _is_wanted(self, found: Finding, prominence: float, marked: bool) -> bool:
+        if found.spare or found.loose or self._elsewhere(found) > 0.5:
+            return False
+        texts = [text for values in found.values for text in values]
+        if found.labelled or (marked and not found.positions):
+            return prominence >= _WANTED or not found.constant
+        if found.constant or found.pages < 2 or texts[0].endswith((":", "：")):
+            return False
+        # With no label to say otherwise, links in a list and links with a long text lead to other records.
+        nodes = [spots[0].node for spots in found.spots if spots]
+        rows = any(each and each.tag == "li" for node in nodes if node for each in (node, node.parent))
+        if found.field.linked and (rows or median(len(text.split()) for text in texts) > _NAME_WORDS):
+            return False
+        listed = self._share(found, self._listed) and not (found.field.repeated and found.field.linked)
+        return prominence >= _WANTED and not listed
+
+    def _elsewhere(self, found: Finding) -> float:
+        """The share of pages on which the finding is about other records or the site."""
+        if found.field.linked and leads_elsewhere(found.field.label):
+            return 1.0
+        return self._share(found, self._furniture)
+
+    def _prominence(self, found: Finding) -> float:
+        distances = [
+            self._distance(page, spots[0])
+            for page, spots in enumerate(found.spots)
+            if spots and spots[0].node
+        ]
+        odds = (
+            _BESIDE_HEADLINE + _PER_DISTANCE * log1p(median(distances) / 8)
+            if distances
+            else _UNSHOWN * (1 + found.spare)
+        )
+        odds += min(_ELSEWHERE * self._elsewhere(found), _IN_ASIDE * self._share(found, self._asides))
+        if not (found.field.label or found.field.repeated):
+            odds += _IN_LIST * self._share(found, self._listed)
+        if found.constant:
+            menu = found.field.linked and any(len(spots) > 1 for spots in found.spots)
+            odds += _CONSTANT_UNDER_LABEL if found.labelled and not menu else _CONSTANT * (1 + menu)
+        titled = (
+            len(text := fold(values[0])) > 2 and text in title
+            for values, title in zip(found.values, self._titles, strict=True)
+            if values
+        )
+        odds += _IN_TITLE * fmean(titled)
+        odds += _PER_FILL * log(found.pages / len(self._layouts)) * (0.5 if found.labelled else 1)
+        return odds + _SPARE * found.spare + _LOOSE * found.loose + _PER_POSITION * found.positions
+
+    def _distance(self, page: int, spot: Spot) -> int:
+        if not self._headline[page]:
+            return spot.span[0]
+        gap = spot.span[0] - self._headline[page][0].span[0]
+        return gap if gap >= 0 else -gap * _ABOVE_HEADLINE
+
+    def _share(self, found: Finding, nodes: set[Node]) -> float:
+        return fmean(spots[0].node in nodes for spots in found.spots if spots)
+
+    @cached_property
+    def _cores(self) -> set[Node]:
+        """The elements around each page's headline, which are the record's whatever they look like."""
+        nodes = [spots[0].node for spots in self._headline if spots]
+        return {each for node in nodes if node for each in (node, *node.ancestors())}
+
+    @cached_property
+    def _furniture(self) -> set[Node]:
+        return self._inside(is_furniture)
+
+    @cached_property
+    def _asides(self) -> set[Node]:
+        return self._inside(is_aside)
+
+    def _inside(self, test: Callable[[Node], bool]) -> set[Node]:
+        found: set[Node] = set()
+        for layout in self._layouts:
+            for node in layout.nodes[1:]:
+                if node.parent in found or (node not in self._cores and test(node)):
+                    found.add(node)
+        return found
+
+    @cached_property
+    def _listed(self) -> set[Node]:
+        return {node for layout in self._layouts for node in layout.lists if node not in self._cores}
+
+    def _near(self, found: Finding) -> str:
+        before: Counter[str] = Counter()
+        for layout, spots in zip(self._layouts, found.spots, strict=True):
+            if spots and spots[0].node:
+                start = spots[0].span[0]
+                texts = [
+                    leaf.text for leaf in layout.leaves[max(0, start - 3) : start] if is_wordy(leaf.text)
+                ]
+                before.update(text for text in texts[-1:] if 2 * self._recurring[text] > len(self._layouts))
+        return next((text for text, count in before.most_common(1) if 2 * count > found.pages), "")
+
+    def _echoed(self, found: Finding) -> str:
+        """The property under which most pages also state the finding's value."""
+        names = Counter(
+            name
+            for stated, values in zip(self._stated, found.values, strict=True)
+            if values
+            for name in dict.fromkeys(stated.get(fold(values[0]), ()))
+        )
+        return next((name for name, count in names.most_common(1) if 2 * count > found.pages), "")
+
+
+def _itemprop(wrappers: Sequence[Node]) -> str:
+    """The element's property. The `name` of an inner item, such as a director, is that item's."""
+    for node in wrappers:
+        if name := re.split("[:/]", node.attrs.get("itemprop") or node.attrs.get("property", ""))[-1]:
+            scope = next((each for each in node.ancestors() if "itemscope" in each.attrs), node)
+            return scope.attrs.get("itemprop", name) if name == "name" else name
+    return ""

@@ -1,0 +1,99 @@
+"""From pages of one template to all the fields that they may have, and from those to a pattern."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from xqmid.mine.detail import statements
+from xqmid.mine.detail.cuts import with_cuts
+from xqmid.mine.detail.finding import Finding, PageEvidence
+from xqmid.mine.detail.labels import Labels
+from xqmid.mine.detail.layout import Layout, fold, is_wordy
+from xqmid.mine.detail.paths import Paths
+from xqmid.mine.detail.places import Places
+from xqmid.mine.detail.standing import Standing
+from xqmid.page import Page
+from xqmid.pattern import Field, Pattern
+
+#: How many fields show that a page is still of the template. Two of them must be there.
+_LANDMARKS = 5
+
+
+class Template:
+    """What some pages of one site have in common. Each page is one record."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self._pages = pages
+        self._described = statements.described_type(pages)
+        layouts = [Layout(page) for page in pages]
+        findings = [
+            each
+            for found in self._findings(layouts)
+            if any(is_wordy(text) for values in found.values for text in values)
+            for each in with_cuts(found)
+            if each.pages > 1 or each.labelled or each.itemprop or len(pages) <= 2
+        ]
+        #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
+        self.candidates: list[Field] = Standing(layouts, findings).fields() if findings else []
+
+    def _findings(self, layouts: Sequence[Layout]) -> Iterator[Finding]:
+        paths = Paths(layouts)
+        yield from Labels(layouts, paths).findings()
+        yield from Places(layouts, paths).findings()
+        yield from statements.json_findings(self._pages, self._described)
+        yield from statements.meta_findings(self._pages)
+
+    def pattern(self, candidates: Sequence[Field]) -> Pattern:
+        """The pattern of those that have a name, and of the wanted ones that add something to them."""
+        kept = [field for field in candidates if field.name]
+        said = {_gist(field) for field in kept}
+        for field in sorted((each for each in candidates if not each.name), key=_precedence):
+            seen = evidence(field)
+            if not seen.wanted or (_gist(field) in said and not field.label):
+                continue
+            if field.read == "image" and any(each.read == "image" for each in kept):
+                continue
+            if not any(seen.overlaps(each.evidence) for each in kept):
+                kept.append(field)
+                said.add(_gist(field))
+        kept.sort(key=_place)
+        stated = any(f"${statements.VARIABLE}" in field.select for field in kept)
+        container = _container(kept)
+        variables = statements.variables(self._described) if stated else ()
+        return Pattern(container, tuple(kept), container, kind="detail", variables=variables)
+
+
+def evidence(field: Field) -> PageEvidence:
+    """The evidence of one of a template's candidates."""
+    assert isinstance(field.evidence, PageEvidence)
+    return field.evidence
+
+
+def _gist(field: Field) -> tuple[str, ...]:
+    return tuple(fold("".join(values)) for values in field.evidence.values)
+
+
+def _precedence(field: Field) -> tuple[object, ...]:
+    seen = evidence(field)
+    return not seen.headline, not field.label, not seen.itemprop, not field.repeated, -seen.prominence
+
+
+def _place(field: Field) -> tuple[bool, float]:
+    starts = [spans[0][0] for spans in evidence(field).spans if spans]
+    return not starts, median(starts or [0])
+
+
+def _container(fields: Sequence[Field]) -> str:
+    """The root element, as long as the steadiest fields of the template still show."""
+
+    def steadiness(field: Field) -> tuple[int, bool, float]:
+        seen = evidence(field)
+        return (
+            sum(map(bool, seen.values)),
+            bool(field.label or seen.itemprop or seen.headline),
+            seen.prominence,
+        )
+
+    ranked = sorted((field for field in fields if field.read == "text"), key=steadiness, reverse=True)
+    landmarks = [field for field in ranked[:_LANDMARKS] if steadiness(field)[0] == steadiness(ranked[0])[0]]
+    tests = ",\n".join(f"  (({field.select}) ! local:text(.)[.])[1]" for field in landmarks)
+    return f"h:html[count((\n{tests}\n)) >= {min(len(landmarks), 2)}]"
