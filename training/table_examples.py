@@ -72,8 +72,9 @@ def _listing(random: Random) -> tuple[str, Truth]:
     heads = random.sample(list(_DESCRIBING), random.choice((1, 1, 2, 2, 3, 5)))
     style = random.choice(("th", "th", "b", "td", "td", ""))
     name = _link if random.random() < 0.25 else str
+    other = name if style == "th" and random.random() < 0.5 else str
     body = [
-        _row([name(_NAMING[naming](random)), *(_DESCRIBING[each](random) for each in heads)])
+        _row([name(_NAMING[naming](random)), *(other(_DESCRIBING[each](random)) for each in heads)])
         for _ in range(random.choice((2, 2, 3, 3, 4, 8)) + 2 * (not style))
     ]
     if not style:
@@ -112,18 +113,25 @@ def _matrix(random: Random) -> tuple[str, Truth]:
 def _menu(random: Random) -> tuple[str, Truth]:
     width = random.randint(2, 4)
     rows = (_row([_link(_LINKS(random)) for _ in range(width)]) for _ in range(random.randint(2, 4)))
-    return "<tr>" + "<tr>".join(rows), {"meaningful": False}
+    top = random.choice(("", "", f"<tr>{_row([_LINKS(random) for _ in range(width)], 'th')}"))
+    return top + "<tr>" + "<tr>".join(rows), {"meaningful": False}
 
 
 def _shell(random: Random) -> tuple[str, Truth]:
     menu = random.choice(("<br>", "<li>", " | ")).join(
         _link(_LINKS(random)) for _ in range(random.randint(2, 6))
     )
+    menu = random.choice((menu, menu, _LINKS(random)))
     text = "".join(f"<p>{_SENTENCES(random)}. {_SENTENCES(random)}.</p>" for _ in range(random.randint(1, 3)))
     inner = f"<table>{_listing(random)[0]}</table>"
     main = random.choice((text, f"<h2>{_THINGS(random)}</h2>{text}", inner, text + inner))
     banner = random.choice(
-        ("<td colspan=2><h1>Our shop</h1>", f"<td><img src=a.png><td>{menu}", "<td colspan=2>Welcome")
+        (
+            "<td colspan=2><h1>Our shop</h1>",
+            f"<td><img src=a.png><td>{menu}",
+            "<td colspan=2>Welcome",
+            "<td>Our shop<td>Hello",
+        )
     )
     foot = random.choice(
         ("", "<tr><td colspan=2>© 2020 Our shop", f"<tr><td>© Our shop<td>{_link('Contact')}")

@@ -26,7 +26,9 @@ def table(*rows, attributes=""):
         text, _, attrs = text.partition("@")
         return f"<th {attrs}>{text[1:]}</th>" if text.startswith("*") else f"<td {attrs}>{text}</td>"
 
-    body = "".join(row if row.startswith("<") else f"<tr>{''.join(map(cell, row.split('|')))}" for row in rows)
+    body = "".join(
+        row if row.startswith("<") else f"<tr>{''.join(map(cell, row.split('|')))}" for row in rows
+    )
     return f"<table {attributes}>{body}</table>"
 
 
@@ -55,12 +57,22 @@ STACKED = table(
     "*City@rowspan=2|*Summer@colspan=2|*Note@rowspan=2", "*Low|*High", "Oslo|12|22|mild", "Lima|19|27|dry"
 )
 SECTIONS = table(
-    "*Name|*Qty", "*Fruit@colspan=2", "Pear|1", "Plum|2", "*Name|*Qty", "|", "Nuts@colspan=2", "Pecan|3", "Total|6"
+    "*Name|*Qty",
+    "*Fruit@colspan=2",
+    "Pear|1",
+    "Plum|2",
+    "*Name|*Qty",
+    "|",
+    "Nuts@colspan=2",
+    "Pecan|3",
+    "Total|6",
 )
 MATRIX = table("|*Q1|*Q2", "*North|1|2", "*South|3|", "*Total|4|2")
 COMPARISON = table("|*Basic|*Pro", "*Price|$5|$9", "*Storage|1 GB|50 GB", "*Support|Mail|Phone")
 FACTS = table("*Kettle@colspan=2", "*Maker|Acme", "*Weight:|2 kg", "*Colour|Red")
-CARRIED = table("*Team|*Name|*Age", "Red@rowspan=2|Ann|31", "Bo|27", "Blue@rowspan=0|Cy|40", "unknown@colspan=2")
+CARRIED = table(
+    "*Team|*Name|*Age", "Red@rowspan=2|Ann|31", "Bo|27", "Blue@rowspan=0|Cy|40", "unknown@colspan=2"
+)
 ARIA = """<div role=grid><div role=rowgroup><div role=row><b role=columnheader>Name</b><b role=columnheader>Qty</b>
 </div></div><div><p role=row><span><i role=gridcell>Lamp</i></span><i role=gridcell>1</i></p>
 <p role=row><i role=gridcell>Desk</i><i role=gridcell>2</i></p></div></div>"""
@@ -71,7 +83,7 @@ CASES = [
         SECTIONS,
         "rows",
         ["Section", "Name", "Qty"],
-        ["Fruit|Pear|1", "Fruit|Plum|2", "Nuts|Pecan|3", "Nuts|Total|6 (total)"],
+        ["Fruit|Pear|1", "Fruit|Plum|2", "Nuts|Pecan|3", "|Total|6 (total)"],
     ),
     (
         MATRIX,
@@ -79,9 +91,34 @@ CASES = [
         ["Row", "Column", "Value"],
         ["North|Q1|1", "North|Q2|2", "South|Q1|3", "Total|Q1|4 (total)", "Total|Q2|2 (total)"],
     ),
-    (COMPARISON, "columns", ["Name", "Price", "Storage", "Support"], ["Basic|$5|1 GB|Mail", "Pro|$9|50 GB|Phone"]),
+    (
+        COMPARISON,
+        "columns",
+        ["Name", "Price", "Storage", "Support"],
+        ["Basic|$5|1 GB|Mail", "Pro|$9|50 GB|Phone"],
+    ),
     (FACTS, "key-value", ["Maker", "Weight", "Colour"], ["Acme|2 kg|Red"]),
-    (CARRIED, "rows", ["Team", "Name", "Age"], ["Red|Ann|31", "Red|Bo|27", "Blue|Cy|40", "Blue|unknown|unknown"]),
+    (
+        CARRIED,
+        "rows",
+        ["Team", "Name", "Age"],
+        ["Red|Ann|31", "Red|Bo|27", "Blue|Cy|40", "Blue|unknown|unknown"],
+    ),
+    (
+        table(
+            "*A|*B|*Qty",
+            "*X@colspan=3",
+            "a|b|1",
+            "Subtotal@colspan=2|1",
+            "*Y@colspan=3",
+            "c|d|2",
+            "Subtotal@colspan=2|2",
+            "Total@colspan=2|3",
+        ),
+        "rows",
+        ["Section", "A", "B", "Qty"],
+        ["X|a|b|1", "X|Subtotal||1 (total)", "Y|c|d|2", "Y|Subtotal||2 (total)", "|Total||3 (total)"],
+    ),
     (ARIA, "rows", ["Name", "Qty"], ["Lamp|1", "Desk|2"]),
     (
         table("*Maker|Acme|*Weight|2 kg", "*Colour|Red|*Made|2020"),
@@ -96,7 +133,9 @@ CASES = [
         ["Ann|31|Oslo", "Bo|27|Lima", "Cy|40|Graz"],
     ),
     (
-        table("*Stock in May@colspan=3", "*Name||*Qty", "||", "Lamp||1", "Desk", "Prices may change@colspan=3"),
+        table(
+            "*Stock in May@colspan=3", "*Name||*Qty", "||", "Lamp||1", "Desk", "Prices may change@colspan=3"
+        ),
         "rows",
         ["Name", "Qty"],
         ["Lamp|1", "Desk|"],
@@ -125,7 +164,12 @@ CASES = [
         ["Name", "Qty"],
         ["Lamp|1", "Desk|2"],
     ),
-    (table("Oslo|12|22", "Lima|19|27", "Graz|9|25"), "rows", ["", "", ""], ["Oslo|12|22", "Lima|19|27", "Graz|9|25"]),
+    (
+        table("Oslo|12|22", "Lima|19|27", "Graz|9|25"),
+        "rows",
+        ["", "", ""],
+        ["Oslo|12|22", "Lima|19|27", "Graz|9|25"],
+    ),
 ]
 
 
@@ -194,7 +238,8 @@ def test_a_table_without_heads_is_lost_when_its_width_changes():
 
 
 @pytest.mark.parametrize(
-    "marked", ["<table id={}>", "<table class='list {}'>", "<h2>{}</h2><table>", "<table><caption>{}</caption>"]
+    "marked",
+    ["<table id={}>", "<table class='list {}'>", "<h2>{}</h2><table>", "<table><caption>{}</caption>"],
 )
 def test_twin_tables_are_told_apart_without_positions(marked):
     new, used = (
@@ -222,7 +267,9 @@ def test_a_kind_can_be_asked_for():
         Learnt(STOCK, kind="key-value")
 
 
-@pytest.mark.parametrize(("html", "cause"), [(f"<p>{'text ' * 20}<div hidden>{STOCK}", "hidden"), ("<table>", "no")])
+@pytest.mark.parametrize(
+    ("html", "cause"), [(f"<p>{'text ' * 20}<div hidden>{STOCK}", "hidden"), ("<table>", "no")]
+)
 def test_what_cannot_be_read_is_refused(html, cause):
     with pytest.raises(LearnError, match=cause):
         Learnt(html)

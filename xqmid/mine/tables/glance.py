@@ -1,7 +1,5 @@
 """An outline that is made only as far as it is read. A verdict reads little of a page."""
 
-from typing import Any
-
 from lxml import etree
 
 from xqmid.page import HIDDEN, Node
@@ -9,33 +7,28 @@ from xqmid.page.outline import UNREAD
 
 
 class Glance(Node):
-    """Stands in for a node of `Page.body`, but has no `index` or `classes`."""
+    """Stands in for a node of `Page.body`, with its tag, attributes and relatives, but not its text."""
 
-    __slots__ = ()
+    __slots__ = ("_children", "_parent")
 
-    def __init__(self, element: etree._Element) -> None:
+    def __init__(self, element: etree._Element, parent: Node | None = None) -> None:
         self.element = element
         self.tag = str(element.tag).rpartition("}")[2]
         self.attrs = dict(element.items())
+        self.index = -1
+        self.classes = ()
+        self._parent = parent
+        self._children: list[Node | str] | None = None
 
-    def __getattr__(self, name: str) -> Any:
-        """Fills a slot when it is first read."""
-        element = self.element
-        if name == "children":
-            self.children = children = [text] if (text := element.text) else []
-            for child in element:
-                node = Glance(child)
-                if node.tag not in UNREAD and HIDDEN not in node.attrs:
-                    node.parent = self
-                    children.append(node)
-                if tail := child.tail:
-                    children.append(tail)
-            return children
-        if name == "parent":
-            above = element.getparent()
-            self.parent = None if above is None else Glance(above)
-            return self.parent
-        raise AttributeError(name)
+    @property
+    def children(self) -> list[Node | str]:  # type: ignore[override]
+        if self._children is None:
+            nodes = [Glance(child, self) for child in self.element]
+            self._children = [node for node in nodes if node.tag not in UNREAD and HIDDEN not in node.attrs]
+        return self._children
 
-    def __repr__(self) -> str:
-        return f"<{self.tag}>"
+    @property
+    def parent(self) -> Node | None:  # type: ignore[override]
+        if self._parent is None and (above := self.element.getparent()) is not None:
+            self._parent = Glance(above)
+        return self._parent

@@ -6,13 +6,16 @@ background, font, spans, repetition of content and of markup), and a model picks
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import attrgetter
 
 from xqmid.mine.tables.sample import Content, Look, Looks, Sample, share, written
 
-MOST_HEAD_ROWS = 5
+#: The largest head that is looked for without markup: its rows, and those of them below the titles.
+_MOST_ROWS = 5
+_MOST_LEVELS = 3
 #: How many lines of the body a head is compared with.
-_COMPARED = 6
+_COMPARED = 5
 
 _WORD = re.compile(r"[^\W\d]+|[#%]")
 _COMMON_IN_HEADS = """
@@ -25,16 +28,20 @@ _COMMON_IN_HEADS = """
     datum preis anzahl beschreibung ort nom prix nombre fecha precio nome prezzo naam название дата цена
     번호 제목 이름 날짜 설명 구분 가격 名称 日期 价格 名前 日付 価格"""
 _HEAD_WORDS = frozenset(_COMMON_IN_HEADS.split())
-_STYLES = [attrgetter(name) for name in ("background", "bold", "font", "token", "align", "content", "shape")]
+_STYLES = ("content", "shape", "background", "bold", "font", "token", "align")
+_STYLES_AND_TEXT = attrgetter(*_STYLES, "text")
 
 
 def head_words(cells: Looks) -> float:
     """The share of the cells that use a word common in heads."""
-    words = (_WORD.findall(look.text[:40].lower()) for look in cells)
-    common = sum(
-        any(word.removesuffix("s") in _HEAD_WORDS or word in _HEAD_WORDS for word in each) for each in words
-    )
+    common = sum([_has_head_word(look.text[:40]) for look in cells])
     return share(common, len(cells))
+
+
+@lru_cache(maxsize=256)
+def _has_head_word(text: str) -> bool:
+    words = _WORD.findall(text.lower())
+    return not _HEAD_WORDS.isdisjoint(words + [word.removesuffix("s") for word in words])
 
 
 def declared_rows(sample: Sample) -> int | None:
@@ -69,7 +76,8 @@ def declared_columns(sample: Sample, head_rows: int) -> int | None:
 def row_candidates(sample: Sample) -> list[list[float]]:
     """The features of a head of no rows, of one row, and so on."""
     rows = sample.rows
-    count = min(MOST_HEAD_ROWS + 1, len(rows))
+    titles = next((at for at, row in enumerate(rows) if len(written(row)) > 1), 0)
+    count = min(titles + _MOST_LEVELS + 1, _MOST_ROWS + 1, len(rows))
     described = [_line(rows[at], _full(rows[at + 1 :])) for at in range(count)]
     nothing = [-1.0] * len(described[0])
     found = []
@@ -151,14 +159,14 @@ def _line(line: Looks, later: Sequence[Looks]) -> list[float]:
     unlike = [0.0] * len(_STYLES)
     compared = over_numbers = repeated = 0
     for look, *under in zip(line, *later, strict=True):
-        under = [each for each in under if each.text and each is not look]
-        if look.text and under:
+        if look.text and (under := [each for each in under if each.text and each is not look]):
             compared += 1
-            for at, style in enumerate(_STYLES):
-                unlike[at] += 1 - list(map(style, under)).count(style(look)) / len(under)
-            numbers = sum([each.content in (Content.NUMBER, Content.CODE) for each in under])
+            *styles, texts = zip(*map(_STYLES_AND_TEXT, under), strict=True)
+            for at, (own, others) in enumerate(zip(_STYLES_AND_TEXT(look), styles, strict=False)):
+                unlike[at] += 1 - others.count(own) / len(under)
+            numbers = styles[0].count(Content.NUMBER) + styles[0].count(Content.CODE)
             over_numbers += look.content == Content.WORDS and 2 * numbers > len(under)
-            repeated += look.text in [each.text for each in under]
+            repeated += look.text in texts
     unlike = [share(each, compared) for each in unlike]
     return [
         sum(unlike),

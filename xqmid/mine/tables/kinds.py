@@ -37,6 +37,8 @@ def kind_of(parts: Parts) -> Kind:
     names = {path(row.line[: table.head_cols]) for row in parts.body[: MOST_FIELDS + 1]}
     if len(parts.body) > MOST_FIELDS or 4 * len(names) < 3 * len(parts.body):
         return "rows"
+    if parts.heads and len(body) < 2:
+        return "rows"
     if parts.heads:
         return "columns" if along - down >= (_MARGIN if parts.has_open_corner() else 2 * _MARGIN) else "rows"
     declared = 2 * sum(look.header or look.text.endswith((":", "：")) for look in labels) > len(labels)
@@ -81,10 +83,15 @@ def _labels_share(parts: Parts, column: int) -> float:
 
 def _is_matrix(parts: Parts, values: list[Looks], alike: float) -> bool:
     """Values of one sort, under column heads that are values themselves."""
-    heads = [each for each in parts.column_heads()[parts.table.head_cols :] if each]
+    every = parts.column_heads()
+    heads = [
+        every[at] if at < len(every) else "" for at in parts.written_columns() if at >= parts.table.head_cols
+    ]
     cells = [look for row in values for look in written(row)]
     figures = all(look.content <= Content.CODE for look in cells)
     few_words = 2 * len({look.text for look in cells}) <= len(cells)
+    if len(set(heads)) < len(heads) or "" in heads:
+        return False
     if alike < _ALIKE or not (figures or few_words) or has_spanned_values(parts, parts.table.head_cols):
         return False
     return parts.has_open_corner() or all(each.isdecimal() for each in heads)

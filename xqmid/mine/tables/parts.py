@@ -114,6 +114,18 @@ def banner(line: Line) -> Node | None:
     )
 
 
+def sections(rows: list[Row]) -> dict[Node, Node | None]:
+    """Each row's section title. The table's foot belongs to no section, nor does a grand total."""
+    totals = [at for at, row in enumerate(rows) if total_label(row)]
+    grand = totals[-1:] if len(totals) == 1 or (totals and totals[-1] - totals[-2] == 1) else []
+    titles, title = {}, None
+    for at, row in enumerate(rows):
+        title = banner(row.line) or title
+        if at not in grand and getattr(row.node.parent, "tag", "") != "tfoot":
+            titles[row.node] = title
+    return titles
+
+
 def total_label(row: Row) -> Node | None:
     """The cell in which a row says that it is a total."""
     first = next(filter(visible_text, cells_of(row.node)), None)

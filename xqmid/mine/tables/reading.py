@@ -3,29 +3,17 @@
 from dataclasses import dataclass, replace
 
 from xqmid.errors import LearnError
-from xqmid.mine.fields import cell_field
 from xqmid.mine.tables import anchors
-from xqmid.mine.tables.grid import cells_of, slot
+from xqmid.mine.tables.cells import Column, field_of
+from xqmid.mine.tables.grid import cells_of, slot, spans
 from xqmid.mine.tables.kinds import Kind, has_spanned_values, kind_of, label_columns
-from xqmid.mine.tables.parts import Parts, Row, banner, head, keys, path, starting, total_label
+from xqmid.mine.tables.parts import Parts, Row, banner, head, keys, path, sections, starting, total_label
 from xqmid.mine.tables.table import Table
 from xqmid.page import Node, Page, visible_text
-from xqmid.pattern import Field, Pattern
+from xqmid.pattern import Pattern
 from xqmid.xquery import literal
 
-Cells = list[Node | None]
 _BODY = "local:body($table, $head-rows, $grid)"
-
-
-@dataclass(frozen=True)
-class Column:
-    """One field of a table's records, whichever way it runs on the page."""
-
-    #: Gives the cell. Its context item is the record.
-    select: str
-    label: str
-    #: The cell for each record.
-    cells: Cells
 
 
 @dataclass(frozen=True)
@@ -70,7 +58,7 @@ def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
     variables, container = _finding(page, parts, kind)
     pattern = Pattern(
         plan.records,
-        tuple(map(_field, plan.columns)),
+        tuple(map(field_of, plan.columns)),
         container,
         kind="table",
         variables=variables + plan.variables,
@@ -115,7 +103,12 @@ def _rows(parts: Parts) -> _Plan:
     labels = parts.column_heads()
     names = keys(labels)
     # The word "Total" is no evidence of what its column holds.
-    ignored = {total_label(row) for row in parts.body}
+    ignored = set(filter(None, map(total_label, parts.body)))
+    variables = [("columns", "local:columns($head-rows, $grid)")] if labels else []
+    line = "$grid"
+    if any(spans(cell)[0] > 1 for cell in ignored):
+        line = "$line"
+        variables.append(("line", "local:total-once($grid)"))
     columns = []
     for at in range(parts.width):
         has_head = bool(parts.heads) and any(map(_has_text, (starting(row.line, at) for row in parts.heads)))
@@ -128,9 +121,8 @@ def _rows(parts: Parts) -> _Plan:
         cells = [slot(row.line, at) for row in parts.body]
         if any(cell not in ignored for cell in cells if cell):
             cells = [None if cell in ignored else cell for cell in cells]
-        columns.append(Column(f"$grid(.)[{position}]", label, cells))
-    variables = (("columns", "local:columns($head-rows, $grid)"),) if labels else ()
-    plan = _Plan(_BODY, [row.node for row in parts.body], columns, variables, "local:total(.)")
+        columns.append(Column(f"{line}(.)[{position}]", label, cells))
+    plan = _Plan(_BODY, [row.node for row in parts.body], columns, tuple(variables), "local:total(.)")
     return _with_banners(plan, parts, parts.body, ".")
 
 
@@ -151,11 +143,9 @@ def _with_banners(plan: _Plan, parts: Parts, rows: list[Row], select_row: str) -
         return plan
     # Where each section repeats the heads, the first one's title stands above them.
     from_top = parts.repeats_heads or not parts.heads
-    titles, title = {}, None
-    for row in parts.rows if from_top else parts.below:
-        titles[row.node] = title = banner(row.line) or title
+    titles = sections(parts.rows if from_top else parts.below)
     scope = "local:rows($table)" + ("" if from_top else "[. >> $head-rows[last()]]")
-    section = Column(f"$section({select_row})", "Section", [titles[row.node] for row in rows])
+    section = Column(f"$section({select_row})", "Section", [titles.get(row.node) for row in rows])
     variable = ("section", f"local:sections({scope}, $grid)")
     return replace(plan, columns=[section, *plan.columns], variables=(*plan.variables, variable))
 
@@ -251,12 +241,3 @@ def _has_content(cell: Node | None) -> bool:
     if cell is None:
         return False
     return _has_text(cell) or any(node.attrs.get("alt") or "href" in node.attrs for node in cell.walk())
-
-
-def _field(column: Column) -> Field:
-    """A cell may be split into parts, but none of it is cut off: a later row may not fit the cut."""
-    field = cell_field(column.cells, column.select, column.label)
-    if not field.cut:
-        return field
-    values = tuple(tuple(filter(None, [cell and visible_text(cell)])) for cell in column.cells)
-    return replace(field, cut="", label=column.label, evidence=replace(field.evidence, values=values))

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
 
+from lxml import etree
+
 from xqmid.mine.tables.grid import ROWS_SEARCHED, is_header, place, rows_of
-from xqmid.page import Node
+from xqmid.page import HIDDEN, Node
+from xqmid.page.outline import UNREAD
 
 #: These bound the work on a table of any size.
-SAMPLE_ROWS = 16
-SAMPLE_COLUMNS = 10
+SAMPLE_ROWS = 12
+SAMPLE_COLUMNS = 8
 _CELLS_SEARCHED = 32
-_PIECES_READ = 48
-_LETTERS_READ = 240
+_RUNS_READ = 24
+_LETTERS_READ = 400
 
 SHORT_TEXT = 25
 LONG_TEXT = 80
@@ -29,8 +32,12 @@ _BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*([^;]+)")
 _BOLD = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
 _STRONG = frozenset(["b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"])
 _FONTS = frozenset(["font", "i", "em", "u", "small", "big", "span", "code", "tt"])
-_CONTROLS = frozenset(("input", "button"))
+_CONTROLS = frozenset(("input", "button", "select", "textarea"))
+_EMPTY = UNREAD | {"br", "img", "input"}
 _BREAKS = frozenset(["br", "p", "li", "div", "tr"])
+
+#: A piece of text, whether it is bold, whether it is a link, and its font.
+_Run = tuple[str, bool, bool, str]
 
 
 class Content(IntEnum):
@@ -50,14 +57,14 @@ class Look:
     """What a reader takes in of one cell at a glance. These are the values of an empty one."""
 
     text = font = background = align = token = shape = ""
-    bold = header = linked = image = control = nests = False
+    bold = header = linked = image = control = nests = nests_heads = False
     breaks = 0
     content = Content.NOTHING
 
     def __init__(self, cell: Node | None = None, row: Node | None = None) -> None:
         if cell is not None and row is not None:
             self._read_style(cell, row)
-            self._read_content(cell)
+            self._read_content(cell.element)
             self._classify()
 
     def _read_style(self, cell: Node, row: Node) -> None:
@@ -72,46 +79,59 @@ class Look:
                     if colour := _BACKGROUND.search(style):
                         self.background = colour[1]
 
-    def _read_content(self, cell: Node) -> None:
-        pieces = []
+    def _read_content(self, cell: etree._Element) -> None:
+        if not len(cell):
+            self.text = " ".join((cell.text or "")[:_LETTERS_READ].split())
+            return
+        runs: list[_Run] = []
+        self._read_runs(cell, runs, self.bold, False, "")
+        self.text = " ".join("".join([run[0] for run in runs]).split())
         letters = in_bold = in_links = 0
-        todo = [(child, self.bold, False, "") for child in cell.children[_PIECES_READ::-1]]
-        for _ in range(_PIECES_READ):
-            if not todo:
-                break
-            child, bold, linked, font = todo.pop()
-            if isinstance(child, str):
-                pieces.append(child[:_LETTERS_READ])
-                if size := len(child.strip()):
-                    self.font = self.font if letters else font
-                    letters += size
-                    in_bold += size * bold
-                    in_links += size * linked
-                continue
-            tag, attrs = child.tag, child.attrs
-            if tag in _FONTS:
-                font += f"{tag}{attrs.get('color', '')}{attrs.get('size', '')}{attrs.get('class', '')}"
-            elif tag in _BREAKS:
-                self.breaks += 1
-                self.align = attrs.get("align", self.align).lower()
-                pieces.append(" ")
-            elif tag == "a":
-                linked = "href" in attrs
-            elif tag == "img":
-                self.image = True
-            elif tag == "table":
-                self.nests = True
-            elif tag in _CONTROLS:
-                self.control = True
-            bold = bold or tag in _STRONG or ("style" in attrs and bool(_BOLD.search(attrs["style"])))
-            todo += [(each, bold, linked, font) for each in child.children[_PIECES_READ::-1]]
-        self.text = " ".join("".join(pieces).split())
+        for text, bold, linked, font in runs:
+            if size := len(text.strip()):
+                self.font = self.font if letters else font
+                letters += size
+                in_bold += size * bold
+                in_links += size * linked
         self.bold = self.header or 2 * in_bold > letters
         # An address is there to be read, even if it is a link too.
         self.linked = 2 * in_links > letters and not _ADDRESS.match(self.text)
-        if not letters and len(cell.element) and not self.control:
-            # The outline leaves out menus and text areas.
-            self.control = next(cell.element.iter("{*}select", "{*}textarea"), None) is not None
+
+    def _read_runs(
+        self, parent: etree._Element, runs: list[_Run], bold: bool, linked: bool, font: str
+    ) -> None:
+        runs.append(((parent.text or "")[:_LETTERS_READ], bold, linked, font))
+        for child in parent:
+            if len(runs) > _RUNS_READ:
+                return
+            tag, attrs = str(child.tag).rpartition("}")[2], dict(child.items())
+            if HIDDEN not in attrs:
+                inner_font = font
+                if tag in _FONTS:
+                    inner_font += (
+                        f"{tag}{attrs.get('color', '')}{attrs.get('size', '')}{attrs.get('class', '')}"
+                    )
+                elif tag in _BREAKS:
+                    self.breaks += 1
+                    self.align = attrs.get("align", self.align).lower()
+                    runs.append((" ", bold, linked, font))
+                elif tag == "img":
+                    self.image = True
+                elif tag == "table":
+                    self.nests = True
+                elif tag == "th":
+                    self.nests_heads = True
+                elif tag in _CONTROLS:
+                    self.control = True
+                if tag not in _EMPTY:
+                    strong = (
+                        bold or tag in _STRONG or ("style" in attrs and bool(_BOLD.search(attrs["style"])))
+                    )
+                    self._read_runs(
+                        child, runs, strong, linked or (tag == "a" and "href" in attrs), inner_font
+                    )
+            if tail := child.tail:
+                runs.append((tail[:_LETTERS_READ], bold, linked, font))
 
     def _classify(self) -> None:
         text = self.text

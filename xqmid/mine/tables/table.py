@@ -7,12 +7,14 @@ from math import exp
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lxml import etree
+
 from xqmid.errors import UsageError
 from xqmid.mine.tables import heads
 from xqmid.mine.tables.features import features, is_date_picker, is_month
 from xqmid.mine.tables.glance import Glance
-from xqmid.mine.tables.grid import ROWS_SEARCHED, cells_of, is_header, is_table, rows_of
-from xqmid.mine.tables.sample import Looks, Sample, sample_of
+from xqmid.mine.tables.grid import is_table
+from xqmid.mine.tables.sample import Sample, sample_of, written
 from xqmid.page import HIDDEN, XHTML, Node, Page
 from xqmid.page.outline import UNREAD
 
@@ -20,7 +22,10 @@ MODELS = Path(__file__).parent / "models"
 #: With header cells over more rows than this, `role="presentation"` is not taken at its word.
 _FEW_ROWS = 5
 #: Below this probability only declared heads are looked for.
-_HOPELESS = 0.01
+_HOPELESS = 0.001
+_ONE_LINE = etree.XPath(
+    "not(h:tr or */h:tr[1]/h:th or (*/h:tr/*[2] and (*/h:tr[2] or *[h:tr][2])))", namespaces={"h": XHTML}
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,7 @@ def table_of(node: Node, index: int = -1) -> Table:
 
 def judge(node: Node, models: Models, index: int = -1) -> Table:
     """The verdict and the heads, as these models see them."""
-    if _is_one_line(rows_of(node)):
+    if _is_one_line(node):
         return Table(index, False, 0.0, 0, 0, node)
     sample = sample_of(node)
     probability = settled(sample)
@@ -106,11 +111,9 @@ def judge(node: Node, models: Models, index: int = -1) -> Table:
     return Table(index, probability >= 0.5, round(probability, 3), rows, columns, node)
 
 
-def _is_one_line(rows: list[Node]) -> bool:
+def _is_one_line(table: Node) -> bool:
     """Whether the markup alone shows a single row or column with no head, as most layout tables are."""
-    if rows and any(map(is_header, cells_of(rows[0]))):
-        return False
-    return len(rows) < 2 or all(len(cells_of(row)) < 2 for row in rows[:ROWS_SEARCHED])
+    return table.tag == "table" and bool(_ONE_LINE(table.element))
 
 
 def is_grid(sample: Sample) -> bool:
@@ -125,14 +128,15 @@ def settled(sample: Sample) -> float | None:
     rows = heads.declared_rows(sample)
     if sample.table.attrs.get("role") in ("presentation", "none"):
         return None if rows and len(sample.rows) > _FEW_ROWS else 0.0
-    return 1.0 if rows is not None and _is_plain(sample.starts[rows:]) and not is_month(sample) else None
-
-
-def _is_plain(body: list[Looks]) -> bool:
-    """Whether the rows hold short values, not menus, forms, articles or further tables."""
-    values = [look for row in body for look in row if look.content and not look.header]
-    plain = sum(bool(look.text) and not (look.linked or look.control or look.breaks > 2) for look in values)
-    return 2 * plain >= len(values) > 1 and not any(look.nests for look in values)
+    values = [look for row in sample.starts[rows or 0 :] for look in row if look.content and not look.header]
+    if rows is None:
+        return 0.0 if any(look.nests_heads for look in values) else None
+    if len(values) < 2 or is_month(sample) or any(look.nests for look in values):
+        return None
+    # Links under heads may be a menu, unless the heads are such as data has.
+    links_count = rows > 0 and heads.head_words(written(sample.rows[rows - 1])) >= 0.5
+    plain = [look for look in values if look.text and not look.control and look.breaks < 3]
+    return 1.0 if 2 * sum(links_count or not look.linked for look in plain) >= len(values) else None
 
 
 def _heads(sample: Sample, models: Models) -> tuple[int, int]:

@@ -223,12 +223,14 @@ declare function local:banner($line as element()*) as element()? {
     ]
 };
 
-(:~ Gives each row the title that was last set across the table above it. :)
+(:~ Gives each row its section's title. The table's foot belongs to no section, nor does a grand total. :)
 declare function local:sections($rows as element()*, $grid as function(*)) as function(*) {
+  let $totals := for $row at $n in $rows return $n[local:says-total(local:cells($row)[local:text(.)][1])]
+  let $grand := $rows[$totals[last()][count($totals) = 1 or . - 1 = $totals]]
   let $titles := map:merge(
     for tumbling window $section in $rows start $first when exists(local:banner($grid($first)))
     let $title := local:banner($grid($first))
-    return $section ! map:entry(generate-id(), $title)
+    return $section[not(parent::h:tfoot or . is $grand)] ! map:entry(generate-id(), $title)
   )
   return function($row as element()) as element()? { $titles(generate-id($row)) }
 };
@@ -288,4 +290,26 @@ declare function local:pairs(
     return [local:head($label), $line[$column + $step]]
   let $positions := local:positions($pairs ! ?1)
   return function($label as xs:string) as element()? { $pairs[$positions($label)]?2 }
+};
+
+(:~ The rows of the table inside a cell. A span would shift their cells, so it stops the rule. :)
+declare function local:inner-rows($cell as element()) as element()* {
+  let $table := ($cell//h:table[local:shown(.)])[1]
+  let $grid := local:plain-grid($table)
+  return local:rows($table)[exists($grid(.))]
+};
+
+(:~ A row's cell under one of the heads in its table's first row. :)
+declare function local:under($row as element(), $head as xs:string) as element()? {
+  let $heads := ($row/ancestor::h:table[1]/*/h:tr[local:shown(.)])[1]
+  return local:cells($row)[local:columns($heads, local:cells#1)($head)]
+};
+
+(:~ The grid with a spanning "Total" in its first column alone: it is no value of the others. :)
+declare function local:total-once($grid as function(*)) as function(*) {
+  function($row as element()) as element()* {
+    let $line := $grid($row)
+    for $cell at $column in $line
+    return if ($cell is $line[$column - 1] and local:says-total($cell)) then <h:td/> else $cell
+  }
 };
