@@ -42,7 +42,7 @@ def _against_yake(cases: Sequence[Article]) -> Iterator[Figure]:
     (recall, unlinked), (their_recall, _) = recalls(cases, ours()), recalls(cases, theirs())
     yield Figure(
         f"Keywords: recall in the top ten, on the {len(cases)} articles that the weights were fitted to",
-        f"{recall:.2f}, unlinked {unlinked:.2f}; YAKE {their_recall:.2f}",
+        f"{recall:.2f}, unlinked {unlinked:.2f}; YAKE at its defaults {their_recall:.2f}",
         "0.46, unlinked 0.30",
         recall >= 0.46 and unlinked >= 0.30,
     )

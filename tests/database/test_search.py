@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from xqmid.database.search import LONGEST_SEARCH, search
-from xqmid.errors import LimitError, UsageError
+from xqmid.errors import LimitError, UsageError, WorkspaceError
 
 
 def document(name, *titles):
@@ -111,3 +111,5 @@ def test_limits(tmp_path):
         search(tmp_path, [], "a" * (LONGEST_SEARCH + 1))
     with pytest.raises(UsageError, match="0 or more"):
         search(tmp_path, [], "lamp", -1)
+    with pytest.raises(WorkspaceError, match="no source"):
+        search(tmp_path, [], "lamp")

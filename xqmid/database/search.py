@@ -7,7 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from xqmid.database.index import Searchable, matches, spell_out
-from xqmid.errors import LimitError, UsageError
+from xqmid.errors import LimitError, UsageError, WorkspaceError
 
 #: Past this many characters of search words, `LimitError` is raised.
 LONGEST_SEARCH = 2000
@@ -28,6 +28,10 @@ def search(folder: Path, documents: Sequence[Searchable], words: str, top: int |
         raise LimitError(f"search: {len(words):,} characters of words; give at most {LONGEST_SEARCH:,}")
     if top is not None and top < 0:
         raise UsageError(f"search: cannot give the top {top} records; ask for 0 or more")
+    if not documents:
+        raise WorkspaceError(
+            "search: no source to search; run `xqmid learn NAME PAGE`, or name one with its parameters"
+        )
     wanted = _search_words(words)
     found = [
         (round(score, 4), document.name, xml)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import xqmid
 from xqmid.errors import UsageError
-from xqmid.meaning.keywords import AnalyserError, east_asian, stems
+from xqmid.meaning.keywords import AnalyserError, east_asian, reading, stems
 from xqmid.meaning.keywords.candidates import find_candidates
 from xqmid.meaning.keywords.layout import lay_out
 from xqmid.meaning.keywords.ranking import read
@@ -156,6 +156,11 @@ def test_stems_ignore_inflection():
 @pytest.mark.parametrize("html", ["<p>", "<img src=a.png alt=otter>", "<p>12, 13 … and the", "<frameset>"])
 def test_a_page_without_words_has_no_keywords(html):
     assert texts(html) == []
+
+
+def test_the_end_of_a_very_long_page_is_not_read(monkeypatch):
+    monkeypatch.setattr(reading, "MOST_TEXT", len(FILLER))
+    assert texts(f"<p>otter{FILLER * 2}<h1>Heron</h1><a rel=tag href=/>heron</a>") == ["otter"]
 
 
 def test_bad_arguments():

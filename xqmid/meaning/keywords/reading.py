@@ -16,6 +16,8 @@ from xqmid.page.style import Style
 #: The stems of a word or phrase.
 Key = tuple[str, ...]
 
+#: What a page is about shows in this many characters, the length of a novel.
+MOST_TEXT = 500_000
 #: A block this short that repeats on a page is a caption, such as "Add to basket".
 _LONGEST_CAPTION = 40
 #: "Price:" at the start of this many blocks names a field of records, not their subject.
@@ -30,10 +32,11 @@ class Reading:
     def __init__(self, page: Page, layout: Layout, styles: Sequence[Style]) -> None:
         """`styles` goes by node."""
         self.layout = layout
+        shown = layout.text[:MOST_TEXT]
         # The rest of a title names the site and its section.
-        self.text = layout.text + BREAK + max(_TITLE_PARTS.split(page.title), key=len)
+        self.text = shown + BREAK + max(_TITLE_PARTS.split(page.title[:MOST_TEXT]), key=len)
         words = find_words(self.text, page.language)
-        self._starts = [word.start for word in words if word.start < len(layout.text)]
+        self._starts = [word.start for word in words if word.start < len(shown)]
         self.words = words[: len(self._starts)]
         self.stems = [word.stem for word in self.words]
         #: The stems of the title and of each headline.
