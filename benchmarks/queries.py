@@ -40,7 +40,9 @@ def wall(job, repeats: int = 5) -> float:
 
 
 def command(folder: Path, *arguments: str) -> str:
-    environment = {**os.environ, "XQMID_CACHE": str(folder / "cache")}
+    # An installed package has its bytecode, whatever this checkout and shell do.
+    bytecode = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+    environment = {**os.environ, **bytecode, "XQMID_CACHE": str(folder / "cache")}
     return subprocess.run(
         arguments, cwd=folder, env=environment, check=True, capture_output=True
     ).stdout.decode()

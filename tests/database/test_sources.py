@@ -9,6 +9,7 @@ from tests.workspaces import listing
 from xqmid import Database, DriftError
 from xqmid.database.errors import FetchLimitError, SourceError, UnknownSourceError
 from xqmid.engine.errors import QuerySyntaxError, TimeLimitError
+from xqmid.engine.resolver import Resolver
 from xqmid.errors import UsageError
 
 RSS = """
@@ -33,6 +34,21 @@ def test_the_order_of_documents_is_the_querys_own(desk):
     desk.saved("b", "b")
     for first, second in ["ab", "ba", "ab"]:
         assert desk.query(f'(doc("{first}"), doc("{second}"))//title/text()') == f"{first}\n{second}"
+
+
+def test_a_computed_source_stays_parsed_but_never_stale(desk, monkeypatch):
+    desk.saved("a", "a")
+    desk.saved("b", "b")
+    asked, answer = [], Resolver.answer
+    monkeypatch.setattr(Resolver, "answer", lambda *arguments: asked.append(answer(*arguments)))
+
+    def titles(names):
+        return desk.query("($names ! doc(.))//title/text()", {"names": list(names)}).split()
+
+    assert (titles("ab"), titles("ab"), titles("ab"), len(asked)) == (["a", "b"], ["a", "b"], ["a", "b"], 2)
+    assert titles("ba") == ["b", "a"]
+    desk.write("a.html", listing("new"))
+    assert titles("ab") == ["new", "b"]
 
 
 def test_a_glob_counts_its_files_and_notices_changes(desk):

@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from xqmid.database.document import Document
 from xqmid.database.errors import UnknownSourceError
 from xqmid.database.parallel import in_parallel
 from xqmid.database.reading import WIDTH, Reading
-from xqmid.database.session import Session
+from xqmid.database.session import KEPT_DOCUMENTS, Session
 from xqmid.engine.errors import EvaluationError
 from xqmid.engine.running import Query, read_items
 from xqmid.engine.workers import Budget
@@ -38,6 +39,8 @@ class Answering:
         #: What the worker was refused: an unknown name, which a query may catch, or anything else.
         self._unknown: UnknownSourceError | None = None
         self._failure: XqmidError | None = None
+        #: The URIs that the query computed, in the order it reached them.
+        self._computed: list[str] = []
 
     def answer(self, context: str | None) -> Answer:
         """Raises `XqmidError`. `context` is the URI of the document to serve as context item."""
@@ -50,7 +53,16 @@ class Answering:
         given = reading.documents
         documents = {uri: given[each.uri] for uri, each in addresses.items() if each.uri in given}
         read = time.perf_counter()
+        recent, key = (
+            self._session.resources.computed,
+            hash((self._query.text, repr(self._query.values), context)),
+        )
+        documents |= self._at_hand(recent.get(key, ()))
         written = self._run(documents, given[focus.uri] if focus else None)
+        if self._computed:
+            if len(recent) > KEPT_DOCUMENTS:
+                recent.clear()
+            recent[key] = tuple(dict.fromkeys(self._computed))
         used = tuple((document, uri in reading.anew) for uri, document in given.items())
         rewrites = self._query.plan.rewrites + (_NILS,) * self._query.passes_over_nils
         return self._finish(written, Explanation(used, rewrites, read - start, time.perf_counter() - read))
@@ -71,6 +83,20 @@ class Answering:
             # The worker starts meanwhile, and a query that does not compile waits for no site.
             jobs: list[Callable[[], None]] = [self._check, *(partial(self._try, each) for each in missing)]
             in_parallel(lambda job: job(), jobs, WIDTH + 1)
+
+    def _at_hand(self, uris: Sequence[str]) -> dict[str, Document]:
+        """Of the URIs that this query computed last time, the first that are still in memory.
+
+        Given up front, they stay parsed in the worker. Nothing is fetched on such a guess.
+        """
+        documents = {}
+        with suppress(XqmidError):
+            for uri in uris:
+                if not (document := self._reading.at_hand(locate(uri, self._session.settings))):
+                    break
+                documents[uri] = document
+        self._computed += documents
+        return documents
 
     def _check(self) -> None:
         with self._borrow() as worker:
@@ -109,6 +135,7 @@ class Answering:
             try:
                 address = locate(uri, self._session.settings)
                 self._failure = self._unread.get(address)
+                self._computed.append(uri)
                 return None if self._failure else self._reading.document(address).xml
             except UnknownSourceError as error:
                 self._unknown = error

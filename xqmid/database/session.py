@@ -38,6 +38,8 @@ class Resources:
         self.queries = Pool(QueryWorker, workers or QUERY_WORKERS)
         # A query may hold its worker while it waits for a source, so rules need workers of their own.
         self.rules = Pool(partial(Worker, "xqmid.database.extracting"), RULE_WORKERS)
+        #: For recent queries, by their hash, the URIs that they computed.
+        self.computed: dict[int, tuple[str, ...]] = {}
         self._cache = cache
         self._fetcher: Fetcher | None = None
         self._lock = threading.Lock()

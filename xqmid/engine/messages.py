@@ -12,7 +12,12 @@ _CODE = re.compile(r"(?:err:)?([A-Z]{4}\d{4}|\S+(?=  )) +")
 _NO_FUNCTION = re.compile(r"function named Q\{[^}]*\}([^\s(]+)\(")
 #: What follows the message speaks of the text that ran, not of the user's.
 _TRACE = re.compile(r"\n(?:During |In function|In global| *Focus| +at .*\(.*#\d+\))")
-_OURS = {"Q{http://www.w3.org/2005/xpath-functions}": "", " before ...": " before "}
+_ONLY_SOURCES = "; a query reads nothing but its sources"
+_REWORDED = {
+    r"\[x[0-9a-f]+\]|Q\{http://www.w3.org/2005/xpath-functions\}|xqmid:(?=doc|collection|uri-)": "",
+    r" before \.\.\.$": "",
+    r"\.? Caused by java\.(net|io)\..*|(?<=has been prohibited).*": _ONLY_SOURCES,
+}
 
 
 def explain(saxon: str, query: str, position: Callable[[int, int], tuple[int, int]]) -> EvaluationError:
@@ -23,14 +28,14 @@ def explain(saxon: str, query: str, position: Callable[[int, int], tuple[int, in
     body = _TRACE.split(body.strip())[0]
     code = match[1] if (match := _CODE.match(body)) else ""
     line, column = _place(head, body, query, position)
-    body = re.sub(r"\[x[0-9a-f]+\]", "", " ".join(body[match.end() if match else 0 :].split()))
-    for theirs, ours in _OURS.items():
-        body = body.replace(theirs, ours)
+    body = " ".join(body[match.end() if match else 0 :].split())
+    for theirs, ours in _REWORDED.items():
+        body = re.sub(theirs, ours, body)
     where = f"query, line {line}, column {column}" if line else "query"
-    message = f"{where}: {body.removesuffix(' before ')}{f' ({code})' if code else ''}"
+    message = f"{where}: {body}{f' ({code})' if code else ''}"
     static = head.startswith(("Static", "Syntax")) or code[2:4] == "ST"
     kind = QuerySyntaxError if static else EvaluationError
-    return kind(message + _excerpt(query, line, column), code, line, column)
+    return kind(message + excerpt(query, line, column), code, line, column)
 
 
 def _place(
@@ -45,7 +50,8 @@ def _place(
     return 0, 0
 
 
-def _excerpt(query: str, line: int, column: int) -> str:
+def excerpt(query: str, line: int, column: int) -> str:
+    """The faulty line, with a mark under the fault."""
     lines = query.split("\n")
     if not 0 < line <= len(lines):
         return ""
