@@ -68,7 +68,7 @@ def _code_features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
     yield pieces.cosine(i, j), 1
     yield within, 2
     yield np.where(pieces.filled(i, j), within - 1, 0.0), 2
-    yield 1.0 * (Vectors((key.codes for key in leads), sides.lefts).cosine(i, j) > 0), 2
+    yield np.sign(Vectors((key.codes for key in leads), sides.lefts).cosine(i, j)), 2
     numbers = Vectors(map(_numbers, leads), sides.lefts)
     _, cover, weight = numbers.overlap(i, j)
     yield numbers.filled(i, j) * (cover - 1), 1
@@ -85,7 +85,7 @@ def _has_twin(one: Key, other: Key) -> bool:
 
 def _numbers(key: Key) -> Iterator[str]:
     """Each number, alone and with the word before it."""
-    for before, word in pairwise(["", *key.words]):
+    for before, word in pairwise(["", *key.words]) if key.has_number else ():
         if is_number(word):
             yield word
             yield before + word

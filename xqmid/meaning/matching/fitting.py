@@ -63,7 +63,8 @@ def _false_pairs(candidates: Candidates, lefts: int, rights: int) -> tuple[Indic
     """
     beaten, total = candidates.beaten[0] * rights + candidates.beaten[1], lefts * rights
     compared = np.append(candidates.i * rights + candidates.j, beaten)
-    drawn = np.setdiff1d(np.random.default_rng(0).integers(total, size=SAMPLE), compared)
+    drawn = np.random.default_rng(0).choice(total, min(total, SAMPLE), replace=False)
+    drawn = np.setdiff1d(drawn, compared, assume_unique=True)
     kept = beaten[:: len(beaten) // SAMPLE + 1]
     shares = [len(beaten) / max(len(kept), 1), (total - len(compared)) / max(len(drawn), 1)]
     return np.append(kept, drawn), np.repeat(shares, [len(kept), len(drawn)])

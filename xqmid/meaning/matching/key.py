@@ -23,7 +23,7 @@ _DIGIT = re.compile(r"\d")
 class Key:
     """One value of a key field."""
 
-    __slots__ = ("codes", "core", "solid", "text", "words")
+    __slots__ = ("codes", "core", "has_number", "solid", "text", "words")
 
     def __init__(self, text: str) -> None:
         spelling = spelt(text)
@@ -31,13 +31,11 @@ class Key:
         self.words = numbered(spelling)
         #: The words that matter: no articles, though "Plan A" keeps its last word.
         self.core = _core(self.words)
+        self.has_number = any(map(is_number, self.words))
         #: Without any spacing, save between two numbers: "1 12" is not "11 2".
-        self.solid = "".join(
-            f" {word}" if is_number(word) and is_number(before) else word
-            for before, word in pairwise(["_", *spelling])
-        )
+        self.solid = "".join(_spaced_numbers(spelling) if self.has_number else spelling)
         #: Its model numbers, such as "PS-LX350H", less their punctuation. "64GB" is none.
-        self.codes = _codes(text)
+        self.codes = _codes(text) if self.has_number else ()
 
     @property
     def tiers(self) -> frozenset[str]:
@@ -69,6 +67,11 @@ def without(ours: list[str], theirs: list[str]) -> list[str]:
     return left
 
 
+def _spaced_numbers(words: list[str]) -> list[str]:
+    pairs = pairwise(["_", *words])
+    return [f" {word}" if is_number(word) and is_number(before) else word for before, word in pairs]
+
+
 def _core(words: list[str]) -> list[str]:
     if FILLERS.isdisjoint(words) and COUNTERS.isdisjoint(words):
         return words
@@ -81,7 +84,5 @@ def _core(words: list[str]) -> list[str]:
 
 
 def _codes(text: str) -> tuple[str, ...]:
-    if not _DIGIT.search(text):
-        return ()
     chunks = _NOT_CODE.sub("", text[:LONGEST].lower()).split()
     return tuple(c for c in chunks if len(c) > 2 and _DIGIT.search(c) and not _MEASURE.fullmatch(c))

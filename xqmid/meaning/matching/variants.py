@@ -39,8 +39,7 @@ def are_variants(one: Key, other: Key) -> bool:
         _is_sequel(one.core, other.core)
         or _is_sequel(other.core, one.core)
         or _disjoint(_colours(one), _colours(other))
-        or _disjoint(_capacities(one), _capacities(other))
-        or _numbers_differ(_slots(one, extra), _slots(other, lacking))
+        or (one.has_number and other.has_number and _numbers_differ(one, other, extra, lacking))
         or (not shared and _are_siblings(one, other, extra, lacking))
     )
 
@@ -69,7 +68,7 @@ def _disjoint(ours: set[str], theirs: set[str]) -> bool:
 
 
 def _colours(key: Key) -> set[str]:
-    return {_COLOURS[word] for word in key.words[:NAME_WORDS] if word in _COLOURS}
+    return {_COLOURS[word] for word in _COLOURS.keys() & key.words[:NAME_WORDS]}
 
 
 def _capacities(key: Key) -> set[str]:
@@ -88,7 +87,10 @@ def _slots(key: Key, unshared: list[str]) -> dict[tuple[str, str], str]:
     return slots
 
 
-def _numbers_differ(ours: dict[tuple[str, str], str], theirs: dict[tuple[str, str], str]) -> bool:
+def _numbers_differ(one: Key, other: Key, extra: list[str], lacking: list[str]) -> bool:
+    if _disjoint(_capacities(one), _capacities(other)):
+        return True
+    ours, theirs = _slots(one, extra), _slots(other, lacking)
     return any(not _is_rounded(number, theirs[slot]) for slot, number in ours.items() if slot in theirs)
 
 
