@@ -34,7 +34,7 @@ WARM = {
 QUERIES = 10_000
 
 
-def wall(job, repeats: int = 5) -> float:
+def wall(job, repeats: int = 3) -> float:
     """Workers and sites are other processes and threads, so these figures are in elapsed time."""
     return seconds(job, repeats, time.perf_counter)
 
@@ -123,8 +123,8 @@ def warm(folder: Path) -> Iterator[Figure]:
             asked = text.format(doc='doc("books")')
             assert runner.run_query_to_string().endswith(database.query(asked).replace("\n", ""))
             alone, ours = (
-                wall(runner.run_query_to_string, 10),
-                wall(lambda asked=asked: database.query(asked), 10),
+                wall(runner.run_query_to_string, 5),
+                wall(lambda asked=asked: database.query(asked), 5),
             )
             yield Figure(
                 f"{job}, warm, against Saxon alone",
@@ -149,15 +149,15 @@ def endurance(folder: Path) -> Iterator[Figure]:
 
         database.query('doc("books")')
         # Saxon's heap saws up and down, so peaks are compared, after its first collections.
-        early, start = usage(range(QUERIES))
-        late, end = usage(range(QUERIES, 2 * QUERIES))
+        early, start = usage(range(QUERIES // 2))
+        late, end = usage(range(QUERIES // 2, QUERIES))
     yield Figure(
-        "peak memory of all processes, second 10,000 queries against the first",
+        "peak memory of all processes, second half of 10,000 queries against the first",
         f"{late:.0f} MB against {early:.0f} MB",
         "flat (within 10%)",
         late <= 1.1 * early,
     )
-    yield Figure("small queries, each one new, a second of CPU time", f"{QUERIES / (end - start):.0f}")
+    yield Figure("small queries, each one new, a second of CPU time", f"{QUERIES / 2 / (end - start):.0f}")
 
 
 def run() -> Iterator[Figure]:

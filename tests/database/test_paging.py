@@ -41,6 +41,9 @@ def test_a_limit_defines_the_source_but_the_safety_limit_is_an_error(desk, serve
     assert desk.query('doc("shop")', partial=True).partial
     desk.workspace.put_source("shop", max_pages=4)
     assert (desk.titles("shop"), len(site.visits)) == (["t1", "t2", "t3", "t4"], 4)
+    assert "4 pages, 1 downloaded, 3 already extracted in the cache, ended by max-pages" in (
+        desk.database.document("shop").summary()
+    )
 
 
 def test_a_failed_later_page_is_a_failure(desk, serve):
@@ -78,7 +81,7 @@ def test_paging_stops_where_the_search_is_dropped(desk, serve, start, pages, tit
         ("/s?q=xml", "/s/xml/2"),
         ("/s?q=xml", "/s?keyword=XML&amp;page=2"),
         ("/s?q=xml", "/s?cursor=AbC123xyZ"),
-        ("/s?q=xml&from=home", "/s?q=xml&amp;page=2"),
+        ("/s?q=xml&button=go", "/s?q=xml&amp;page=2"),
         ("/s?page=1", "/s/2"),
         ("/s?utm_source=mail", "/s?page=2"),
     ],

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
@@ -198,6 +200,17 @@ def test_a_damaged_cache_is_only_a_miss(desk):
         entry.write_bytes(damaged)
         with Database() as database:
             assert database.query('doc("shop")//title/text()') == "a"
+
+
+def test_a_process_killed_while_writing_harms_no_other(desk):
+    desk.saved("shop", "a")
+    before = desk.workspace.file.read_text()
+    dying = "import os, xqmid; os.fsync = lambda _: os.kill(os.getpid(), 9); database = xqmid.Database(); "
+    for writing in ("database.document('shop')", "database.workspace.remove('shop')"):
+        assert subprocess.run([sys.executable, "-c", dying + writing]).returncode == -9
+    assert desk.workspace.file.read_text() == before
+    desk.workspace.put_source("shop", max_pages=1)
+    assert desk.titles("shop") == ["a"]
 
 
 def test_a_page_that_fails_its_rule_leaves_the_cache_as_it_was(desk, serve):

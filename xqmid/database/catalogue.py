@@ -23,6 +23,8 @@ def catalogue(workspace: Workspace, settings: Settings) -> Document:
         for detail in (False, True):
             account.watch(stamp, str(workspace.schema_path(source.name, detail=detail)))
         entry = etree.SubElement(root, "source", name=source.name)
+        if source.max_pages:
+            entry.set("max-pages", str(source.max_pages))
         _describe(entry, [source], source.domain, source_schema(workspace, source))
     for view in settings.views.values():
         entry = etree.SubElement(root, "view", name=view.name)

@@ -27,6 +27,8 @@ class Account:
     downloaded: int = 0
     extracted: int = 0
     seconds: float = 0
+    #: Whether a source's `max-pages` ended it while the site had more.
+    capped: bool = False
     failures: list[SourceError] = field(default_factory=list)
     #: What the user should know, although nothing failed.
     notes: list[str] = field(default_factory=list)
@@ -44,6 +46,7 @@ class Account:
         """Makes this depend on all that a document it was made from depends on."""
         self.failures += part.failures
         self.notes += part.notes
+        self.capped |= part.capped
         self.watches += part.watches
         self.expires = min(self.expires, part.expires)
 
@@ -76,6 +79,8 @@ class Document:
                 f"{account.downloaded} downloaded",
                 f"{account.pages - account.extracted} already extracted in the cache",
             ]
+        if account.capped:
+            facts.append("ended by max-pages")
         if account.failures:
             facts.append(f"{len(account.failures)} failed")
         return f"{self.uri}: {', '.join([*facts, f'{account.seconds * 1000:.0f} ms'])}"

@@ -12,7 +12,9 @@ from xqmid.errors import LimitError, PageError
 #: A new value of this shape may be a cursor, which stands for the whole search.
 _CURSOR = re.compile(r"(?!\d+$).{8,}|\d{8,}")
 #: Parameters that choose no records.
-_INCIDENTAL = re.compile(r"utm_|(gc|fbc)lid$|ref_?$|.*sess|sid$|(page_?)?(token|cursor)$", re.IGNORECASE)
+_INCIDENTAL = re.compile(
+    r"utm_|(gc|fbc)lid$|(ref_?|from|lang|locale|hl|view)$|.*sess|sid$|(page_?)?(token|cursor)$", re.IGNORECASE
+)
 _UNSAVED = "its saved pages lead to further pages that are not saved beside them; those were not read"
 
 
@@ -40,7 +42,7 @@ def later_pages(
             return
         if identity(led[0]) in starts or identity(led[0]) in seen:
             return
-        if not _stays_in_search(link, urls, values.values(), note):
+        if visit.reply and not _stays_in_search(link, urls, values.values(), note):
             return
         if len(urls) >= limit and not source.max_pages:
             raise LimitError(
@@ -51,12 +53,14 @@ def later_pages(
         visit = visitor.visit(task, *led)
         if visit.extract.records() <= records or visit.extract.fingerprints in starts:
             return
-        if not _stays_in_search(visit.url, urls, values.values(), note):
+        if visit.reply and not _stays_in_search(visit.url, urls, values.values(), note):
             return
         yield visit
         urls.append(visit.url)
         seen |= visit.names
         records |= visit.extract.records()
+    if visit.extract.next or visit.extract.pager:
+        visitor.account.capped = True
 
 
 def without_repeats(chains: Sequence[Sequence[Visit]]) -> list[Visit]:

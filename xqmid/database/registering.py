@@ -74,7 +74,8 @@ def learn_source(
         sampler = Sampler(Session(resources, workspace.settings, refresh=True), source)
         loaded = sampler.pages({}, MOST_PAGES)
         steering = {key: getattr(source, key) for key in _STEERING if getattr(source, key) is not None}
-        rule = learn(loaded, name, **steering | {"domain": domain})
+        steering["domain"] = domain
+        rule = learn(loaded, name, **steering)
         records = _proven(rule, loaded)
         follows = bool(source.follow and not forget) if follow is None else follow
         followed = _followed(rule, loaded, sampler, domain) if follows else None

@@ -55,7 +55,7 @@ def view_fields(workspace: Workspace, view: View) -> dict[str, list[_Element | N
     for name in view.sources:
         declared = fields_of(source_schema(workspace, workspace.source(name)))
         mapping = view.fields.get(name, {})
-        for theirs in declared or mapping:
+        for theirs in {**declared, **mapping}:
             fields.setdefault(mapping.get(theirs, theirs), []).append(declared.get(theirs))
     return fields
 

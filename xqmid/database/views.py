@@ -107,5 +107,6 @@ def _write_down(workspace: Workspace, written: View, complete: View) -> None:
     if complete.fields != written.fields:
         workspace.add_mappings(complete.name, complete.fields)
     path, xsd = workspace.schema_path(complete.name), printed(view_schema(workspace, complete)).encode()
-    if not path.exists() or path.read_bytes() != xsd:
+    # A source that once had the view's name may have left a schema with edits in it.
+    if not path.exists() or (path.read_bytes() != xsd and not workspace.rule_path(complete.name).exists()):
         write_atomically(path, xsd)

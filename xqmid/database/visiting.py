@@ -112,7 +112,7 @@ class Visitor:
         if origin.reply:
             return origin.reply.follow(link), None
         path = places.saved(link, Path(str(origin.place)), origin.url, self.account)
-        return path and (path, link if self.source.url else None)
+        return (path, link if self.source.url else None) if path else None
 
     def detail_place(self, origin: Origin, link: str) -> "tuple[Place, str | None]":
         """As `lead`, but raises `PageError` for a link that leads nowhere."""
