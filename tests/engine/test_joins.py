@@ -75,6 +75,7 @@ REWRITTEN = [
     "for $a in $A, $b in $B where $a/k = $b/k group by $t := $a/t order by $t return count($b)",
     "for $a in $A where some $b in $B satisfies $b/k = $a/k return $a/@n",
     "for $g in $right//g return some $a in $A, $b in $g/i satisfies $b/k = $a/k",
+    "let $a := $A[1] where (some $b in $B[k = $a/k], $c in $A satisfies $b/t = $c/t) return $a",
     "for $a in $A return $B[k = $a/k][1]/@n",
     "for $a in $A return $right//i[k = $a/k][1]/@n",
     "for $a in $A return $right/r/g/i[t][k = $a/k][last()][t = 'a']/@n",
@@ -86,7 +87,7 @@ REWRITTEN = [
     '$A[k = doc("b")//k]/@n',
     'let $keys := doc("b")//k for $a in $A where not($keys = $a/k) return $a/@n',
     "for $a in $A return <a n='{ $B[k = $a/k]/@n }'>{ ``[`{ $B[t = $a/t]/@n }`]`` }</a>",
-    "<a xmlns:x='urn:x' xmlns:array='urn:y'><b>{ for $a in $A return count($B[(k, x:k) = $a/k]) }</b></a>",
+    "<a xmlns:x='urn:x'><b>{ for $a in $A return count($B[(k, x:k) = $a/k]) }</b></a>",
     "declare function local:f($k) { $B[k = $k] }; $A ! count(local:f(k))",
     f"declare function local:f($x, $y) {{ for $a in $x, $b in $y[k = $a/k] return {PAIR} }}; local:f($A, $B)",
     "typeswitch ($B) case $s as node()+ return (for $a in $A return count($s[k = $a/k])) default return 0",
@@ -116,6 +117,7 @@ UNTOUCHED = [
     "declare function local:new() { <i/> }; for $a in $A return local:new()[k = $a/k]",
     "declare function local:f($k) { if ($k) then local:f(())[k = $k] else $B }; local:f($A[1]/t)",
     "let $k := 1 return $B[k = $k]",
+    "<a xmlns:array='urn:y'>{ for $a in $A return $B[k = $a/k] }</a>",
 ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from xqmid.engine.operands import COMPARISONS
 from xqmid.engine.syntax import FN, PREDECLARED, XQMID, XS, Module, Node, local_name
 
+LOOPS = ("flwor", "some", "every")
 _STANDARD = frozenset({FN, XS, PREDECLARED["map"], PREDECLARED["array"], PREDECLARED["math"]})
 #: Standard functions that make new nodes, have an effect, or call a function that they are given.
 _UNREPEATABLE = frozenset(
@@ -44,6 +45,19 @@ def spellings(nodes: Iterable[Node]) -> set[str]:
 def variables(nodes: Iterable[Node]) -> set[str]:
     """Their local names, which are the same however a namespace is spelled."""
     return set(map(local_name, spellings(nodes)))
+
+
+def in_scope(node: Node) -> set[str]:
+    """The local names of the variables bound around a node, other than those of the prolog."""
+    names: set[str] = set()
+    while parent := node.parent:
+        if parent.kind in LOOPS:
+            earlier = parent.children[: parent.children.index(node)]
+            names.update(name for clause in earlier for name in clause.binds)
+        elif parent.kind not in ("for", "let"):
+            names.update(parent.binds)
+        node = parent
+    return names
 
 
 def sets_focus(node: Node) -> bool:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
-from xqmid.engine.dependence import uses_focus
+from xqmid.engine.dependence import in_scope, spellings, uses_focus
 from xqmid.engine.edits import Copy, Edit, Layer, Pieces
 from xqmid.engine.joins import Equality, Join
 from xqmid.engine.scanner import place
-from xqmid.engine.syntax import Node
+from xqmid.engine.syntax import Node, local_name
 
 NAMESPACE = 'declare namespace xqmid-join = "urn:xqmid:join"; '
 _CLAUSES = ("for", "let", "clause")
@@ -26,10 +26,7 @@ def rewrite(text: str, joins: list[Join]) -> list[Edit]:
     for number, join in enumerate(joins, 1):
         items = f"$xqmid-join:items{number}"
         edits.append(_look_up(text, join, items))
-        assert join.home
-        bindings[join.home] += [
-            [f"{name} := ", *_attempt(value)] for name, value in _index(text, join, items)
-        ]
+        bindings[join.home] += _index(text, join, items)
     return edits + [_place(text, home, found) for home, found in bindings.items()]
 
 
@@ -49,31 +46,33 @@ def _layer(join: Join) -> Layer:
     return Layer.PREDICATE if join.end < join.searched.end else Layer.SEQUENCE
 
 
-def _index(text: str, join: Join, items: str) -> list[tuple[str, Pieces]]:
-    """The variables of an index. Saxon evaluates each only if it is read."""
-    values: list[tuple[str, Pieces]] = [
-        (items, ["array { ", Copy(join.searched.start, join.end, _layer(join)), " }"])
-    ]
+def _index(text: str, join: Join, items: str) -> list[Pieces]:
+    """The bindings of an index's variables. Saxon evaluates each only if it is read."""
+    scope = in_scope(join.home) | set(join.home.binds if join.home.kind in _CLAUSES else ())
+    searched: Pieces = ["array { ", Copy(join.searched.start, join.end, _layer(join)), " }"]
+    bindings = [[f"{items} := ", *_attempt(searched, _locals(join.parts, scope))]]
     each = f"for ${join.variable} in {items}?* return " if join.variable else f"{items}?* ! "
     for number, equality in enumerate(join.equalities):
         key = _atoms(text, equality, equality.key, equality.key_lets)
+        needed = _locals([equality.key, *equality.key_lets] if equality.key else [], scope) | {items: items}
         for kind in ("text", "number"):
-            values.append((f"{items}-{kind}{number}", [f"xqmid-join:by-{kind}({each}[", *key, "])"]))
-    return values
+            table = _attempt([f"xqmid-join:by-{kind}({each}[", *key, "])"], needed)
+            bindings.append([f"{items}-{kind}{number} := ", *table])
+    return bindings
 
 
 def _look_up(text: str, join: Join, items: str) -> Edit:
     start, end = join.searched.start, join.searched.end
     positions: Pieces = []
     for number, equality in enumerate(join.equalities):
-        found = _positions(text, equality, f"{items}-text{number}", f"{items}-number{number}")
+        found = _positions(text, join, equality, f"{items}-text{number}", f"{items}-number{number}")
         positions = ["xqmid-join:fewer(", *positions, ", ", *found, ")"] if positions else found
     pieces: Pieces = [
         " (let $xqmid-join:found := ",
         *positions,
-        f" return if (empty({items}) or $xqmid-join:found[1] eq 0) then (",
+        " return if ($xqmid-join:found instance of xs:boolean) then (",
         Copy(start, join.end, plain=True),
-        f") else $xqmid-join:found ! {items}(.))",
+        f") else data($xqmid-join:found) ! array:get({items}, .))",
     ]
     if join.by_parent_from is None:
         return Edit(start, end, _layer(join), [*pieces, Copy(join.end, end), " "])
@@ -88,24 +87,36 @@ def _look_up(text: str, join: Join, items: str) -> Edit:
     return Edit(start, end, _layer(join), pieces)
 
 
-def _positions(text: str, equality: Equality, texts: str, numbers: str) -> Pieces:
+def _positions(text: str, join: Join, equality: Equality, texts: str, numbers: str) -> Pieces:
     """Where the items stand that may satisfy the equality."""
-    probe: Pieces = ["[", *_atoms(text, equality, equality.probe, equality.probe_lets), "]"]
-    opening = "("
+    probe = _atoms(text, equality, equality.probe, equality.probe_lets)
+    needed = _locals([equality.probe, *equality.probe_lets], in_scope(join.searched))
     if uses_focus(equality.probe, *equality.probe_lets):
-        opening, probe = "(let $xqmid-join:focus := . ", ["$xqmid-join:focus ! ", *probe]
+        probe, needed["$xqmid-join:focus"] = ["$xqmid-join:focus ! ", *probe], "."
+    by_number = f"xqmid-join:find-numbers({numbers}, $xqmid-join:probe)"
     return [
-        f"{opening}let $xqmid-join:probe := ",
-        *_attempt(probe),
-        f" return if (xqmid-join:has-texts({texts}, $xqmid-join:probe))"
-        f" then xqmid-join:find({texts}, $xqmid-join:probe?1)"
-        f" else xqmid-join:find-numbers({numbers}, $xqmid-join:probe))",
+        "(let $xqmid-join:probe := ",
+        *_attempt(probe, needed),
+        f" return if (not({texts} instance of map(*))) then {by_number}"
+        f" else if ($xqmid-join:probe instance of xs:untypedAtomic) then map:get({texts}, $xqmid-join:probe)"
+        f" else if (xqmid-join:are-texts($xqmid-join:probe)) then xqmid-join:find({texts}, $xqmid-join:probe)"
+        f" else {by_number})",
     ]
 
 
-def _attempt(value: Pieces) -> Pieces:
-    # Saxon 13.1 fails to compile a `try` that reads the variable of a `for` from within its `where`.
-    return ["xqmid-join:attempt(function() { ", *value, " })"]
+def _locals(nodes: list[Node], scope: set[str]) -> dict[str, str]:
+    """The variables of `scope` that the expressions mention, as arguments for `_attempt`."""
+    return {f"${name}": f"${name}" for name in sorted(spellings(nodes)) if local_name(name) in scope}
+
+
+def _attempt(value: Pieces, arguments: dict[str, str]) -> Pieces:
+    """`value`, or false() if it fails.
+
+    When Saxon 13.1 moves a `where` or inlines a `let`, it loses the variables that a `try` reads or an
+    inline function captures. So the `try` is in a function of ours, and the variables are passed.
+    """
+    opening = f"xqmid-join:attempt(function({', '.join(arguments)}) {{ "
+    return [opening, *value, f" }}, [{', '.join(arguments.values())}])"]
 
 
 def _atoms(text: str, equality: Equality, side: Node | None, lets: tuple[Node, ...]) -> Pieces:

@@ -1,35 +1,36 @@
 (: What a rewritten join calls. These declarations are copied into the query's prolog.
-   A table maps each key to the positions of the items that have it. $keys holds an array of keys for each item. :)
+   $keys holds an array of keys for each item. A table maps a key to the positions of the items that have it:
+   one integer, or an array of them. false() stands for whatever could not be computed. :)
 
 (: What fails here is left to the loop as the user wrote it, which fails in its own place if it gets there. :)
-declare function xqmid-join:attempt($compute as function(*)) as item()? {
-  try { $compute() } catch * { () }
+declare function xqmid-join:attempt($compute as function(*), $arguments as array(*)) {
+  try { apply($compute, $arguments) } catch * { false() }
 };
 
-declare function xqmid-join:table($keys as array(*)*) as map(*) {
-  let $unique := map:merge($keys ! (let $position := position() return ?1 ! map:entry(., $position)))
+declare function xqmid-join:table($keys) as map(*) {
+  let $unique := map:merge($keys ! (let $position := position() return data(.) ! map:entry(., $position)))
   return
-    if (map:size($unique) eq count($keys?1)) then $unique
+    if (map:size($unique) eq count(data($keys))) then $unique
     (: map:merge can combine duplicates too, but in time quadratic in their number. :)
     else map:merge(
-      for $member at $position in $keys, $key in $member?1
+      for $member at $position in $keys, $key in data($member)
       group by $key
-      return map:entry($key, distinct-values($position))
+      return map:entry($key, array { distinct-values($position) })
     )
 };
 
 (: Whether `=` compares the values with any others of their kind character by character. :)
-declare function xqmid-join:are-texts($values as xs:anyAtomicType*) as xs:boolean {
+declare function xqmid-join:are-texts($values) as xs:boolean {
   $values instance of xs:untypedAtomic* or $values instance of xs:string*
   or (every $value in $values satisfies $value instance of xs:untypedAtomic or $value instance of xs:string)
 };
 
-declare function xqmid-join:by-text($keys as array(*)*) as map(*)? {
-  if (xqmid-join:are-texts($keys?1)) then xqmid-join:table($keys) else ()
+declare function xqmid-join:by-text($keys) {
+  if (xqmid-join:are-texts(data($keys))) then xqmid-join:table($keys) else false()
 };
 
 (: Doubles that are equal whenever the values are. A float is refused: beside one, a decimal is rounded further. :)
-declare function xqmid-join:numbers($values as xs:anyAtomicType*) as xs:double* {
+declare function xqmid-join:numbers($values) as xs:double* {
   for $value in $values
   return
     typeswitch ($value)
@@ -38,8 +39,8 @@ declare function xqmid-join:numbers($values as xs:anyAtomicType*) as xs:double* 
       default return error()
 };
 
-declare function xqmid-join:by-number($keys as array(*)*) as map(*) {
-  xqmid-join:table($keys ! [xqmid-join:numbers(?1)])
+declare function xqmid-join:by-number($keys) as map(*) {
+  xqmid-join:table($keys ! [xqmid-join:numbers(data(.))])
 };
 
 (: An operand of `eq`, as the value that `=` would compare in the same way. :)
@@ -47,23 +48,24 @@ declare function xqmid-join:single($value as xs:anyAtomicType?) as xs:anyAtomicT
   if ($value instance of xs:untypedAtomic) then string($value) else $value
 };
 
-declare function xqmid-join:find($table as map(*), $values as xs:anyAtomicType*) as xs:integer* {
+declare function xqmid-join:find($table, $values) as item()? {
   if (count($values) eq 1) then map:get($table, $values)
-  else sort(distinct-values($values ! map:get($table, .)))
+  else array { sort(distinct-values($values ! map:get($table, .))) }
 };
 
-declare function xqmid-join:has-texts($table as map(*)?, $probe as array(*)?) as xs:boolean {
-  exists($table) and exists($probe) and xqmid-join:are-texts($probe?1)
+declare function xqmid-join:find-numbers($table, $values) as item()? {
+  if ($table instance of map(*)) then
+    try { xqmid-join:find($table, xqmid-join:numbers($values)) } catch * { false() }
+  else false()
 };
 
-(: Position 0 stands for a look-up that could not be made. :)
-declare function xqmid-join:find-numbers($table as map(*)?, $probe as array(*)?) as xs:integer* {
-  if (empty($table) or empty($probe)) then 0
-  else try { xqmid-join:find($table, xqmid-join:numbers($probe?1)) } catch * { 0 }
+declare function xqmid-join:size($found) as xs:numeric {
+  typeswitch ($found)
+    case array(*) return array:size($found)
+    case xs:boolean return xs:double("INF")
+    default return count($found)
 };
 
-declare function xqmid-join:fewer($one as xs:integer*, $other as xs:integer*) as xs:integer* {
-  if ($one[1] eq 0) then $other
-  else if ($other[1] eq 0 or count($one) le count($other)) then $one
-  else $other
+declare function xqmid-join:fewer($one, $other) as item()? {
+  if (xqmid-join:size($one) le xqmid-join:size($other)) then $one else $other
 };

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from xqmid.engine.dependence import (
+    LOOPS,
     counts,
     ignores_position,
     is_repeatable,
@@ -20,7 +21,6 @@ from xqmid.engine.syntax import PREDECLARED, Module, Node, local_name
 MOST_CANDIDATES = 200
 #: Stands for the context item in a set of variables.
 _FOCUS = "."
-_LOOPS = ("flwor", "some", "every")
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,17 @@ class Join:
     #: The predicates from here on count positions among the children of one parent.
     by_parent_from: int | None = None
     #: The index is built after this clause, around this expression, or before this part of the module.
-    home: Node | None = None
+    home: Node = field(default_factory=lambda: Node("module", 0))
     #: The expressions that the searched sequence consists of.
     parts: list[Node] = field(default_factory=list)
 
 
 def find_joins(module: Module) -> list[Join]:
-    """The joins, inner ones first. None where the prolog changes what comparisons or standard names mean."""
+    """The joins, inner ones first. None where the query changes what comparisons or standard names mean."""
     rebound = any(module.namespaces.get(prefix, uri) != uri for prefix, uri in PREDECLARED.items())
+    for node in module.root.walk():
+        declared = node.namespaces or {}
+        rebound |= any(declared.get(f"xmlns:{prefix}", uri) != uri for prefix, uri in PREDECLARED.items())
     if module.has_collation or rebound or "" in module.namespaces:
         return []
     joins: list[Join] = []
@@ -187,7 +190,7 @@ def _is_first_child(node: Node, kind: str) -> bool:
 
 def _proved(module: Module, join: Join) -> Join | None:
     """The join with a home for its index and the equalities that it serves, if there is a loop to leave."""
-    if uses_focus(join.parts[0]) or not is_repeatable(module, join.parts):
+    if _in_other_clause(join.searched) or uses_focus(join.parts[0]) or not is_repeatable(module, join.parts):
         return None
     needed = variables(join.parts)
     kept: list[Equality] = []
@@ -202,6 +205,13 @@ def _proved(module: Module, join: Join) -> Join | None:
             needed = wider
             kept.append(equality)
     return replace(join, equalities=kept, home=_climb(join.searched, needed)[0]) if kept else None
+
+
+def _in_other_clause(node: Node) -> bool:
+    """Whether it is within a window or `group by` clause, whose variables come into scope one by one."""
+    while node.parent and not (node.kind == "clause" and node.binds):
+        node = node.parent
+    return node.kind == "clause"
 
 
 def _outer_variables(equality: Equality, item: str) -> set[str]:
@@ -220,7 +230,7 @@ def _climb(start: Node, needed: set[str]) -> tuple[Node, set[str]]:
     while (parent := child.parent) and parent.kind != "module":
         # An element written inside another is markup, which no `let` can be put around.
         expression = expression if child.kind == "constructor" else child
-        if parent.kind in _LOOPS:
+        if parent.kind in LOOPS:
             clauses = parent.children[: parent.children.index(child)]
             if parent.kind != "flwor" and any(needed.intersection(clause.binds) for clause in clauses):
                 # No clause can stand between two bindings of `some` or `every`.

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, NoReturn
 
 from xqmid.engine.errors import QuerySyntaxError
-from xqmid.engine.messages import _excerpt
+from xqmid.engine.messages import excerpt
 
 # Spelled by what they exclude, since the large ranges of XML's own definition are slow to compile.
 _NOT_FIRST = r"\x00-@\[-^`{-\xbf\xd7\xf7\u2000-\u200b\u200e-\u206f\u3000"
@@ -142,7 +142,7 @@ def place(text: str, at: int) -> tuple[int, int]:
 def error_at(text: str, at: int, message: str, code: str = "XPST0003") -> QuerySyntaxError:
     """An error of the same form as those that Saxon finds."""
     line, column = place(text, at)
-    shown = _excerpt(LINE_END.sub("\n", text), line, column)
+    shown = excerpt(LINE_END.sub("\n", text), line, column)
     return QuerySyntaxError(
         f"query, line {line}, column {column}: {message} ({code}){shown}", code, line, column
     )
