@@ -1,7 +1,7 @@
 """Candidate regions with known answers: each corpus page as it is, and in altered forms.
 
 The alterations stand in for what the corpus has too little of: short lists, sites whose class names
-mean nothing, and bare pages.
+mean nothing, lists in sections, and bare pages.
 """
 
 import copy
@@ -17,13 +17,15 @@ from pathlib import Path
 from lxml import etree
 
 import xqmid
+from training.made_pages import Maker
 from xqmid.mine.regions.candidates import Candidate, candidates
 from xqmid.mine.regions.features import describe
 from xqmid.mine.regions.survey import Survey
-from xqmid.page import Node, visible_text
+from xqmid.page import XHTML, Node, visible_text
 from xqmid.page.outline import outline
 
 Truth = list[list[str]]
+_MADE_PAGES = 500
 
 
 @dataclass
@@ -49,7 +51,14 @@ def examples(corpus: Path) -> Iterator[Example]:
         yield from _list_page(file.parent, json.loads(file.read_bytes()))
     for file in sorted(corpus.glob("keywords/*/truth.json")):
         truth = json.loads(file.read_bytes())
-        yield _example(file.parent, truth, "article", _body(file.parent, truth), [])[0]
+        yield _example(file.parent, truth, "listless", _body(file.parent, truth), [])[0]
+    for seed in range(_MADE_PAGES):
+        maker, name = Maker(seed), f"made-{seed}"
+        html, records = maker.list_page() if seed % 4 else (maker.listless_page(), [])
+        folded = [[fold(value) for value in values] for values in records]
+        yield _example(
+            Path(name), {"site": name}, "made" if records else "listless", xqmid.load(html).body, folded
+        )[0]
 
 
 def _body(case: Path, truth: dict) -> Node:
@@ -66,6 +75,12 @@ def _list_page(case: Path, truth: dict) -> Iterator[Example]:
         return
     right = max(zip(example.agreement, found, strict=True), key=lambda pair: (pair[0], pair[1].size))[1]
     chance = random.Random(case.name)
+    if (
+        len(right.tallies) > 7
+        and not (right.separator or right.runs_on)
+        and len({node.parent for node in right.nodes}) == 1
+    ):
+        yield _example(case, truth, "grouped", _grouped(body, right, chance), records)[0]
     for form, keep in (
         ("short", chance.randint(5, 9)),
         ("shorter", chance.randint(3, 5)),
@@ -117,6 +132,33 @@ def _unnamed(body: Node) -> Node:
         for name in {"class", "id"} & set(element.keys()):
             hashes = (hashlib.sha256(token.encode()).digest()[:6] for token in element.get(name).split())
             element.set(name, " ".join("".join("qxzjkvw"[byte % 7] for byte in each) for each in hashes))
+    return outline(root)
+
+
+def _grouped(body: Node, region: Candidate, chance: random.Random) -> Node:
+    """The page with the region's records in sections of uneven length, each under a heading."""
+    root = copy.deepcopy(body.element)
+    twins = dict(zip(body.element.iter(), root.iter(), strict=True))
+    records = [twins[node.element] for node in region.nodes]
+    parent = records[0].getparent()
+    shell = parent.getparent() if parent.tag.endswith("tbody") else parent
+    place = etree.Element(f"{{{XHTML}}}div")
+    if shell is not root:
+        shell.addnext(place)
+    wrapped, usual = chance.random() < 0.5, chance.choice([2, 4, len(records) // 2])
+    while records:
+        section = etree.SubElement(place, f"{{{XHTML}}}section") if wrapped else place
+        etree.SubElement(
+            section, f"{{{XHTML}}}h2"
+        ).text = f"{chance.choice(['March', 'Part', 'Room'])} {len(records)}"
+        holder = etree.SubElement(section, shell.tag, {"class": shell.get("class", "")})
+        if shell is not parent:
+            holder = etree.SubElement(holder, parent.tag)
+        count = chance.randint(1, 2 * usual)
+        holder.extend(records[:count])
+        del records[:count]
+    if shell is root:
+        root.append(place)
     return outline(root)
 
 

@@ -85,7 +85,7 @@ def main(corpus: Path) -> None:
         ranker = ranking.Ranker(model)
         for example in held_out:
             scores = [score for score, _ in ranker.judge(example.rows)]
-            if example.form != "article":
+            if example.form != "listless":
                 hits[example.form].append(bool(scores) and example.agreement[np.argmax(scores)] >= 0.9)
     for form, found in hits.items():
         print(f"right region, {form or 'as saved'}: {fmean(found):.3f} of {len(found)} pages")

@@ -6,9 +6,11 @@ from dataclasses import replace
 from xqmid.errors import LearnError
 from xqmid.mine.fields import fields_of
 from xqmid.mine.fields.marks import marks_of
+from xqmid.mine.fields.sections import section_field
 from xqmid.mine.regions import Region
 from xqmid.mine.shapes import has_digit
 from xqmid.page import Node, Page, visible_text
+from xqmid.page.outline import has_text
 from xqmid.pattern import Field, Pattern
 
 # A table's own reading is used when its records and the region's overlap this much.
@@ -19,10 +21,13 @@ def list_pattern(region: Region) -> Pattern:
     """The pattern of a region, without names or types. The rows of a data table are read by its heads."""
     if pattern := _as_table(region):
         return pattern
-    records = [record for records in region.records for record in records if visible_text(record)]
+    pages = [[record for record in records if has_text(record)] for records in region.records]
+    records = [record for records in pages for record in records]
     fields = fields_of(records) if records else ()
     if not fields:
         raise LearnError(f"the records of {region.pages[0].name} show no text; try xqmid inspect")
+    if section := section_field([records for records in pages if records]):
+        fields += (section,)
     location = region.location
     return Pattern(location.records, fields, location.container, marks=marks_of(records))
 

@@ -16,9 +16,11 @@ _GENERATED = re.compile(
 )
 # CSS modules keep the author's name in front of the hash.
 _MODULE = re.compile(r"([A-Za-z][\w-]*[A-Za-z]{3}(?:___?|--))[A-Za-z0-9_-]{5,8}")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SAYABLE = re.compile(r"(?:[^aeiou]?[hlr]?|s[ckmnpqtw]r?|wr|kn)[aeiouy]|txt|btn|lbl", re.IGNORECASE)
 _STATE = re.compile(
-    r"(?:^|[-_])(?:odd|even|alt|first|last|active|selected|current|hover|open|visited|unread|sticky|clearfix)\d?$"
-    r"|^(?:is|has|status|tag|category|format)[-_]|^(?:alt|row|bg|r|line|color)[-_]?\d$|^(?:in|outof)stock$",
+    r"(?:^|[-_])(?:odd|even|alt|first|last|active|selected|hover|open|visited|unread|sticky|clearfix)\d?$"
+    r"|^(?:is|has|status|tag|category|format)[-_]|^(?:alt|row|bg|r|line|color)[-_]?\d$|^(?:in|outof)stock$|^current$",
     re.IGNORECASE,
 )
 _UTILITY = re.compile(
@@ -81,7 +83,14 @@ SHOWN = "local:shown(.)"
 @lru_cache(maxsize=8192)
 def is_generated(name: str) -> bool:
     """Whether a class token or id looks made by a build tool or from a database key."""
-    return bool(_GENERATED.search(name))
+    if _GENERATED.search(name):
+        return True
+    if not (5 <= len(name) <= 9 and name.isascii()) or name in (name.lower(), name.upper()):
+        return False
+    # A short name in mixed case is a hash if it does not fall into words.
+    words = _WORD.findall(name)
+    odd = sum(len(word) < 3 or not _SAYABLE.match(word) for word in words)
+    return odd + name.startswith("_") > 1 and 2 * odd > len(words)
 
 
 @lru_cache(maxsize=8192)

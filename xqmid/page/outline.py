@@ -133,6 +133,11 @@ def visible_text(node: Node) -> str:
     return squeeze("".join(pieces))
 
 
+def has_text(node: Node) -> bool:
+    """Whether `visible_text` would give anything."""
+    return any(isinstance(child, str) and squeeze(child) for each in node.walk() for child in each.children)
+
+
 def is_raised(node: Node) -> bool:
     """Whether the node is digits in `<sup>`, or two digits set hard against a number, as cents are."""
     if node.tag not in ("sup", "span", "small") or len(node.children) != 1 or len(node.element):

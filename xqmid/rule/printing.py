@@ -21,7 +21,7 @@ def print_rule(pattern: Pattern) -> str:
     body = [f"for $record in {pattern.records}\nreturn\n{indent(record, '  ')}[*]"]
     if pattern.next:
         body.insert(0, f"({pattern.next})[1] ! local:url(.) ! attribute next {{ . }}")
-    about = f"The records of {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
+    about = f"The rule for {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
     return print_query(pattern, _element(pattern.name, body), about)
 
 

@@ -21,7 +21,7 @@ __all__ = ["cell_field", "fields_of"]
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     """The records' fields, with evidence but as yet no names or types."""
     reader = Reader(records)
-    slots = sifted(Aligner(reader).slots(Slot((), [[record] for record in records])), reader)
+    slots = sifted(Aligner(reader).align(records), reader)
     title = headline(slots, reader)
     opened = _opened(slots, title, reader)
     if len(opened) != len(slots):

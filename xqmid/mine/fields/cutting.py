@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.mine.regions.survey import spread
@@ -18,10 +19,12 @@ _LABEL = re.compile(r"[^\d:：]{1,30}?[:：](?!//) ?")
 _INNER_LABEL = re.compile(r" [^\W\d]{2,20} ?[:：] ?")
 _BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
 _WHEN = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{DAY}|{AGO})(?:(?:\([^()]{{1,3}}\))?(?:,| at| -)? ?{TIME})?"
-_TYPED = [(expression, re.compile(expression)) for expression in (_WHEN, f"(?:{MONEY})")]
-_OPENING = r"(?:[,;:|·•»)\]]|[–—/-] | )"
-_CLOSING = r"(?:[,;|·•(\[]| [–—/-]| )"
-_OPENS, _CLOSES = re.compile(f"{_OPENING}+"), re.compile(f"{_CLOSING}+$")
+_TYPED = (re.compile(_WHEN), re.compile(MONEY))
+#: Punctuation that a template leaves at the start and at the end of a value.
+_OPENS = re.compile(r"(?:[,;:|·•»)\] ]|[–—/-] )+")
+_CLOSES = re.compile(r"(?:[,;|·•(\[ ]| [–—/-])+$")
+_TOKEN = re.compile(r"\d+|[a-zA-Zà-üА-я]+|.")
+_AMOUNT = re.compile(r"\d.*\d[⁰¹²³⁴-⁹]*|\d[⁰¹²³⁴-⁹]*")
 
 
 @dataclass(frozen=True)
@@ -52,21 +55,24 @@ class _Piece:
 def trimmed(texts: list[str], *, loose: bool, headline: bool) -> Cut:
     """The cut that takes a constant label off the texts and, off `loose` ones, stray punctuation."""
     texts = spread(texts, 200)
-    before = after = ""
-    if loose and any(_OPENS.match(text) for text in texts):
-        before, texts = (
-            f"{_OPENING}*",
-            [text[found.end() :] if (found := _OPENS.match(text)) else text for text in texts],
-        )
-    if loose and any(_CLOSES.search(text[-4:]) for text in texts):
-        after = f"{_CLOSING}*"
-    lead = _lead(texts, headline=headline)
-    if not (before or after or lead):
+    before, after, texts = _edges(texts) if loose else ("", "", texts)
+    lead = _lead(texts, headline=headline) or _Piece("")
+    if not (before or after or lead.expression):
         return Cut("")
-    value = "(.+?)" if after else "(.+)"
-    if not lead:
-        return Cut(f"^{before}{value}{after}$")
-    return Cut(f"^{before}(?:{lead.expression})?{value}{after}$", lead.label, lead.beside)
+    start = (f"[{before}]*" if before else "") + (f"(?:{lead.expression})?" if lead.expression else "")
+    # Reluctant quantifiers are many times slower in Saxon.
+    return Cut(f"^{start}(.*[^{after}])[{after}]*$" if after else f"^{start}(.+)$", lead.label, lead.beside)
+
+
+def _edges(texts: Sequence[str]) -> tuple[str, str, list[str]]:
+    """The punctuation that the texts start and end with, each for a character class, and the texts without it."""
+    starts, ends, bare = set(), set(), []
+    for text in texts:
+        start, end = _OPENS.match(text), _CLOSES.search(text, max(0, len(text) - 8))
+        starts.update(start[0] if start else "")
+        ends.update(end[0] if end else "")
+        bare.append(text[start.end() if start else 0 : end.start() if end else None])
+    return regex("".join(sorted(starts))), regex("".join(sorted(ends))), bare
 
 
 def parts(texts: list[str]) -> list[Cut]:
@@ -78,6 +84,7 @@ def parts(texts: list[str]) -> list[Cut]:
     values = [at for at, piece in enumerate(pieces) if piece.is_value]
     if len(values) < 2:
         return []
+    pieces[-1] = replace(pieces[-1], expression=pieces[-1].expression.replace("+?", "+").replace("*?", "*"))
     cuts = []
     for at in values:
         body = "".join(
@@ -119,8 +126,8 @@ def _pieces(texts: list[str], depth: int) -> list[_Piece]:
         for separator in (*_SEPARATORS, *sorted(labels)):
             if pieces := _joined(texts, separator, depth):
                 return pieces
-    for expression, compiled in _TYPED:
-        if pieces := _around(texts, expression, compiled, depth, at_start=long):
+    for typed in _TYPED:
+        if pieces := _around(texts, typed, depth, at_start=long):
             return pieces
     for separator in () if long else _JOINING_WORDS:
         if (
@@ -162,42 +169,49 @@ def _joined(texts: list[str], separator: str, depth: int) -> list[_Piece]:
     return pieces
 
 
-def _around(
-    texts: list[str], expression: str, compiled: re.Pattern[str], depth: int, *, at_start: bool
-) -> list[_Piece]:
+def _around(texts: list[str], typed: re.Pattern[str], depth: int, *, at_start: bool) -> list[_Piece]:
     """The template of texts that each hold one date or price among other things."""
-    sides = []
-    for text in texts:
-        if not has_digit(text):
-            continue
-        found = compiled.match(text) if at_start else compiled.search(text)
-        if found and (at_start or not compiled.search(text, found.end())):
-            sides.append((text[: found.start()], text[found.end() :]))
-    if len(sides) < max(2, _MOST * len(texts)):
+    hits = []
+    for text in filter(has_digit, texts):
+        found = typed.match(text) if at_start else typed.search(text)
+        if found and (at_start or not typed.search(text, found.end())):
+            hits.append(found)
+    if len(hits) < max(2, _MOST * len(texts)):
         return []
-    pieces = []
-    for at, side in enumerate(zip(*sides, strict=True)):
-        kept = [
-            text
-            for text in (
-                _CLOSES.sub("", _OPENS.sub("", each, 1) if _OPENS.match(each) else each) for each in side
-            )
-            if has_content(text)
-        ]
-        varies = len(set(kept)) > 1 and max(map(len, kept)) > 3
-        if at:
-            pieces.append(
-                _Piece(
-                    expression, is_value=True, beside=sides[0][0].strip()[-20:] if len(pieces) == 1 else ""
-                )
-            )
-        if not varies:
-            pieces.append(_Piece(".*" if at else (r".*?[^\d]" if all(side) else r"[^\d]*?")))
-        elif len(kept) == len(side):
-            inner = _pieces(kept, depth + 1)
-            tail = Counter(text.rpartition(" ")[2] for text in kept).most_common(1)[0]
-            joint = f"(?: {regex(tail[0])})?" if not at and tail[1] == len(kept) and " " in kept[0] else ""
-            pieces += [_Piece(f"{_OPENING}*"), *inner, _Piece(f"{joint}{_CLOSING}*")]
+    forms = sorted({_form(hit[0], typed) for hit in hits}, key=lambda form: (-len(form), form))
+    before = _side([hit.string[: hit.start()] for hit in hits], depth, leads=True)
+    after = _side([hit.string[hit.end() :] for hit in hits], depth, leads=False)
+    if len(forms) > 4 or not any(piece.is_value for piece in (*before, *after)):
+        return []
+    return [*before, _Piece(f"(?:{'|'.join(forms)})" if forms[1:] else forms[0], is_value=True), *after]
+
+
+def _form(text: str, typed: re.Pattern[str]) -> str:
+    """An expression for any date or price that is spelt as this one is."""
+    if typed.pattern == MONEY:
+        return r"\d(?:[\d., ]*\d)?[⁰¹²³⁴-⁹]*".join(map(regex, _AMOUNT.split(text)))
+    form = ""
+    for token in _TOKEN.findall(text):
+        if token.isdigit():
+            form += r"\d{4}" if len(token) == 4 else r"\d\d?"
         else:
-            pieces += [_Piece(f"{_OPENING}*"), _Piece(".*?", is_value=True), _Piece(f"{_CLOSING}*")]
-    return pieces if sum(piece.is_value for piece in pieces) > 1 else []
+            constant = token in ("ago", "at", "de") or not token.isalpha() or token in "년월일年月日전前"
+            form += regex(token) if constant else "" if form.endswith(r"[^\d ]+") else r"[^\d ]+"
+    return form
+
+
+def _side(texts: list[str], depth: int, *, leads: bool) -> list[_Piece]:
+    """The template of what stands before a date or price, if it `leads`, or after it."""
+    if not any(texts):
+        return []
+    start, end, bare = _edges(texts)
+    kept = [text for text in bare if has_content(text)]
+    if len(set(kept)) < 2 or max(map(len, kept)) < 4:
+        return [_Piece(r"[^\d]*?" if leads and not any(map(has_digit, kept)) else ".*?" if leads else ".*")]
+    joint = ""
+    words = {text.rpartition(" ")[2] for text in kept}
+    if leads and len(words) == 1 and all(" " in text for text in kept):
+        joint, kept = f" {regex(words.pop())}", [text.rpartition(" ")[0] for text in kept]
+    inner = _pieces(kept, depth + 1) if len(kept) == len(texts) else [_Piece(".*?", is_value=True)]
+    closing = (f"(?:{joint})?" if joint else "") + (f"[{end}]*" if end else "")
+    return [*[_Piece(f"[{start}]*")] * bool(start), *inner, *[_Piece(closing)] * bool(closing)]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 from xqmid.mine.fields.reader import EMPHASIS, Reader
 from xqmid.mine.selectors import content_classes
@@ -78,9 +79,10 @@ def _flows(tag: str, named: bool, places: list[_Place], parents: int, reader: Re
     after = [bool(_WORD_AFTER(place.after)) and own(place.after) for place in places]
     within = sum(one and other for one, other in zip(before, after, strict=True))
     beside = sum(one or other for one, other in zip(before, after, strict=True))
+    in_title = tag in EMPHASIS and any(node.tag in _TITLES for node in islice(places[0].node.ancestors(), 2))
     if len(texts) <= max(1, 0.3 * count) and not named:
         # The same few words: a search term where they move about, a label or a caption where they do not.
-        if tag in EMPHASIS and any(node.tag in _TITLES for node in list(places[0].node.ancestors())[:2]):
+        if in_title:
             return True
         if any(before) and any(after) and count <= 2 * beside and not _each_once(texts, present):
             return True
@@ -88,6 +90,8 @@ def _flows(tag: str, named: bool, places: list[_Place], parents: int, reader: Re
             return False
     if present >= 0.8 * parents and count <= 1.15 * present:
         return within > 0.5 * count and not named
+    if in_title and not named:
+        return True
     if within >= 0.2 * count and (not named or count > present or within > 0.5 * count):
         return True
     return not named and 2 * beside >= count and (tag != "a" or 2 * present < parents)

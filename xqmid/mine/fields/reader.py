@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from xqmid.mine import runs
 from xqmid.mine.selectors import stable
 from xqmid.mine.shapes import has_content
 from xqmid.page import Node, visible_text
@@ -67,10 +68,10 @@ class Reader:
         return self._leads.get(node, ("", ""))
 
     def is_search_term(self, node: Node) -> bool:
-        """Whether the node stresses a word that is stressed again and again in the middle of sentences."""
-        return bool(self._terms) and node.tag in EMPHASIS and self.text(node).casefold() in self._terms
+        """Whether the node is of the kind that these records stress a search term with."""
+        return runs.kind(node) in self._terms and not self.text(node).endswith((":", "："))
 
-    def _search_terms(self, stressed: list[Node]) -> set[str]:
+    def _search_terms(self, stressed: list[Node]) -> set[tuple[str, str]]:
         """A label in mid-line has varying words before it too, but it is always in the one place."""
         amid: Counter[str] = Counter()
         opening = set()
@@ -85,7 +86,9 @@ class Reader:
                 amid[text] += before[-1:].isalpha()
                 if previous is None and not before:
                     opening.add(text)
-        return {text for text in opening if amid[text] > 1}
+        terms = {text for text in opening if amid[text] > 1}
+        kinds = Counter(runs.kind(node) for node in stressed if self.text(node).casefold() in terms)
+        return {kind for kind, _ in kinds.most_common(1)}
 
     def _count(self, node: Node) -> int:
         count = 0

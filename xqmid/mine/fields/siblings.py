@@ -243,12 +243,10 @@ class _Sorter:
             return False
         shapes = set()
         for node in nodes:
-            parts = [
-                each
-                for each in node.walk()
-                if each is not node and each.classes and self._reader.pieces(each)
-            ]
-            shapes.add(tuple([content_classes(each)[:1] for each in parts]))
+            parts = [each for each in node.walk() if each is not node and self._reader.pieces(each)]
+            shapes.add(
+                tuple([content_classes(each)[:1] or (each.tag in BLOCKS and each.tag) for each in parts])
+            )
             if len(shapes) > 1 or len(set(filter(None, next(iter(shapes))))) < 2:
                 return False
         # Where one part is the same in most parents and differs between siblings, it names the other.

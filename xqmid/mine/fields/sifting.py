@@ -162,7 +162,7 @@ def _useful_links(slots: list[Slot], reader: Reader) -> list[Slot]:
 
 def is_former(slot: Slot, reader: Reader) -> bool:
     """Whether the slot is struck out, or named as a price that no longer holds."""
-    chain = surroundings(slot, reader)[:4]
+    chain = surroundings(slot, reader, sole=True)[:4]
     names = " ".join([*(name for node in chain for name in node.classes), chain[0].attrs.get("style", "")])
     return any(node.tag in ("del", "s", "strike") for node in chain) or bool(_FORMER.search(names.lower()))
 

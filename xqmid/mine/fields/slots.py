@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Literal
 
 from xqmid.mine import runs
 from xqmid.mine.fields.flow import flowing
+from xqmid.mine.fields.landmarks import landmarks
 from xqmid.mine.fields.reader import Reader, is_backdrop
 from xqmid.mine.fields.siblings import Rows, Share, share_out
 from xqmid.mine.selectors import content_classes, has_class, is_utility, stable
@@ -18,6 +21,8 @@ _DEEPEST = 40
 # Mean length from which loose text is a body of prose, which takes in what only some records have.
 _PROSE = 100
 _MOST_LINES = 6
+# Content is kept as one text if it would make more fields than this that few records have.
+_MOST_RARE_FIELDS = 5
 # Mean number of like inline elements from which a line is a list in words.
 _ENUMERATION = 7
 _ONE_VALUE = re.compile(
@@ -25,6 +30,7 @@ _ONE_VALUE = re.compile(
 )
 _UNBROKEN = frozenset("a address h1 h2 h3 h4 h5 h6".split())
 _DIGITS = re.compile(r"\d+")
+_RANGE = re.compile(rf"(?:{MONEY}|{DAY}|{TIME}) ?[–~-] ?(?:{MONEY}|{DAY}|{TIME}|[\d./]+)")
 _PROSE_BLOCKS = frozenset("p blockquote ul ol pre div center table figure h3 h4 h5 h6 hr".split())
 
 
@@ -61,10 +67,27 @@ class Aligner:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self._claimed: set[Node] = set()
+
+    def align(self, records: Sequence[Node]) -> list[Slot]:
+        """The slots of whole records."""
+        marks = landmarks(records, self._reader)
+        self._claimed = {row[0] for rows in marks.values() for row in rows if row}
+        slots = self.slots(Slot((), [[record] for record in records]))
+        for path, rows in marks.items():
+            place = next((at for at, slot in enumerate(slots) if _follows(slot.rows, rows)), len(slots))
+            slots[place:place] = self.slots(Slot((path,), rows))
+        return slots
 
     def slots(self, slot: Slot) -> list[Slot]:
         """The slots that together hold all that `slot`'s nodes show."""
         reader, nodes = self._reader, slot.nodes
+        if (
+            nodes[0] in self._claimed
+            and not slot.path[-1].startswith(".//")
+            and self._claimed.issuperset(nodes)
+        ):
+            return []
         if nodes[0].tag == "img":
             return [replace(slot, read="image")]
         pieces = max(map(reader.pieces, nodes))
@@ -79,11 +102,12 @@ class Aligner:
             return [*found, slot, *self._images(slot)]
         if len(slot.path) > _DEEPEST:
             return found
-        return found + self._inside(slot)
+        inside = self._inside(slot)
+        return found + ([slot, *self._images(slot)] if slot.path and _is_free_form(inside, slot) else inside)
 
     def _repeated(self, slot: Slot) -> list[Slot]:
         """A slot that a record fills several times: plain values, or records of their own."""
-        inner = self.slots(Slot((), [[node] for node in slot.nodes]))
+        inner = Aligner(self._reader).slots(Slot((), [[node] for node in slot.nodes]))
         if len(inner) == 1 and inner[0].parts and not inner[0].path:
             inner = inner[0].parts
         texts = [each for each in inner if each.read == "text"]
@@ -113,9 +137,9 @@ class Aligner:
         if pieces > 7:
             return False
         several = [node for node in nodes if reader.pieces(node) > 1]
-        return all(_ONE_VALUE.fullmatch(reader.text(node)) for node in several) and not any(
-            child.tag == "br" for node in several for child in node.elements
-        )
+        return all(
+            _ONE_VALUE.fullmatch(text) or _RANGE.fullmatch(text) for text in map(reader.text, several)
+        ) and not any(child.tag == "br" for node in several for child in node.elements)
 
     def _images(self, slot: Slot) -> list[Slot]:
         """The images within a slot that is read as one text."""
@@ -409,6 +433,26 @@ class Aligner:
 
 def _below(slot: Slot, step: str, rows: Rows, read: Literal["text", "url", "image"] = "text") -> Slot:
     return Slot((*slot.path, step), rows, read, shortcut=(*slot.shortcut, step) if slot.shortcut else ())
+
+
+def _is_free_form(inside: list[Slot], slot: Slot) -> bool:
+    """Whether a slot's content follows no template: it falls into many slots that few records fill."""
+    present = sum(map(bool, slot.rows))
+    texts = [
+        leaf
+        for each in inside
+        for leaf in ([each] if each.repeated else each.parts or [each])
+        if leaf.read == "text"
+    ]
+    few = max(min(2, len(slot.rows) / 4), 0.25 * present)
+    rare = sum(not each.label and sum(map(bool, each.rows)) <= few for each in texts)
+    return rare > _MOST_RARE_FIELDS and rare > 0.7 * len(texts)
+
+
+def _follows(these: Rows, those: Rows) -> bool:
+    """Whether `these` come after `those`, in the first record that has both."""
+    pairs = ((one[0], other[0]) for one, other in zip(these, those, strict=True) if one and other)
+    return any(one.index > other.index for one, other in islice(pairs, 1))
 
 
 def _is_label(text: str, rows: Rows) -> bool:

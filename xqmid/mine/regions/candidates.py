@@ -11,9 +11,11 @@ from xqmid.mine.regions.survey import Survey, Tally, common, likeness, spread
 from xqmid.page import Node
 
 # Only so many of the groups, those with the most text, are looked at closely.
-_MOST_GROUPS = 40
+_MOST_GROUPS = 36
 # Records are runs of siblings when this share of a group's members is followed by more text.
 _FOLLOWED = 0.5
+# The likeness from which runs are taken for the records, rather than any one of their nodes.
+_REGULAR = 0.8
 
 
 @dataclass
@@ -56,6 +58,11 @@ class Candidate:
         above = set(self.nodes[0].ancestors())
         return next(node for node in self.nodes[-1].ancestors() if node in above)
 
+    @property
+    def span(self) -> tuple[int, int]:
+        """Where its text starts and ends within the page's."""
+        return self.tallies[0].start, self.tallies[-1].start + self.tallies[-1].size
+
     def records(self) -> list[Node]:
         """A node for each record."""
         if self.separator:
@@ -68,25 +75,53 @@ def candidates(survey: Survey) -> list[Candidate]:
     tallies = survey.tallies
     groups = like_nodes(survey)
     sizes = {group: sum([tallies[node.index].size for node in group]) for group in groups}
-    found: dict[tuple[Group, bool], Candidate] = {}
-    for group in sorted(groups, key=sizes.__getitem__, reverse=True)[: 3 * _MOST_GROUPS]:
+    found: dict[Group, Candidate] = {}
+    for group in _promising(sizes, survey):
         if members := settled(group, survey):
-            if (members, False) not in found:
-                if len(found) == _MOST_GROUPS:
-                    break
-                found[members, False] = Candidate(members, [tallies[node.index] for node in members])
-            found[members, False].support += groups[group]
-    for group in _openers(groups, sizes, survey):
+            if members not in found:
+                found[members] = Candidate(members, [tallies[node.index] for node in members])
+            found[members].support += groups[group]
+    running = []
+    for group in _openers(sizes, survey):
         if candidate := _running_on(group, survey):
             candidate.support = groups[group]
-            found[group, True] = candidate
-    return [*found.values(), *_divided(survey)]
+            running.append(candidate)
+    whole = [each for each in found.values() if not any(_absorbs(run, each) for run in running)]
+    return [*whole, *running, *_divided(survey)]
 
 
-def _openers(groups: Counter[Group], sizes: dict[Group, int], survey: Survey) -> list[Group]:
+def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
+    """The groups with the most text and, as a large menu makes many such, those with the most outside links."""
+    by_size = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    unlinked = {
+        group: sizes[group] - sum([survey.tallies[node.index].linked for node in group])
+        for group in by_size[_MOST_GROUPS:]
+    }
+    return (
+        by_size[:_MOST_GROUPS] + sorted(unlinked, key=unlinked.__getitem__, reverse=True)[: _MOST_GROUPS // 4]
+    )
+
+
+def _absorbs(running: Candidate, single: Candidate) -> bool:
+    """Whether each of `single`'s records is only a part of one of `running`'s, as a post's body is beside its head."""
+    if len(running.tallies) != len(single.tallies) or running.nodes[0].parent is not single.nodes[0].parent:
+        return False
+    if running.likeness < _REGULAR or len(single.tallies) < 3:
+        return False
+    pairs = list(zip(running.tallies, single.tallies, strict=True))
+    within = sum(run.start <= own.start < run.start + run.size and run.size > own.size for run, own in pairs)
+    if within < _REGULAR * len(pairs) or 2 * len({run.digest - own.digest for run, own in pairs}) <= len(
+        pairs
+    ):
+        return False
+    running.support = max(running.support, single.support)
+    return True
+
+
+def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
     """The groups that have the most text between their members, and some between most."""
     between = {}
-    for group in groups:
+    for group in sizes:
         first, last = survey.tallies[group[0].index], survey.tallies[group[-1].index]
         gap = last.start + last.size - first.start - sizes[group]
         if gap * 50 > survey.size and (len(group) > 2 or gap * 8 > survey.size):

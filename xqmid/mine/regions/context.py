@@ -8,12 +8,12 @@ from xqmid.page import Node
 _WORDS = {
     "menu": "nav navi navigation navbar menu menus submenu megamenu subnav topnav dropdown breadcrumb breadcrumbs "
     "gnb lnb snb tabs toolbar sitemap menubar tablist",
-    "edge": "footer foot header masthead contentinfo banner bottom topbar",
+    "edge": "footer foot header masthead contentinfo banner topbar",
     "side": "aside side sidebar complementary widget widgets rail blogroll archives",
     "extra": "related popular recommend recommended recommendations similar trending recent featured best hot rank "
     "ranking carousel slider slide slides swiper slick owl promo also viewed upsell faq accordion testimonial ad ads",
     "control": "filter filters facet facets refine refinement sort option options pagination pager paging share "
-    "social tags tag cloud login modal popup cookie consent newsletter cart lang language country calendar form",
+    "social tags tag cloud login modal popup cookie consent newsletter cart lang language country calendar",
     "main": "main content contents primary results result listing listings search catalog board",
     "record": "item product products post posts article articles result card entry story thread topic row hit "
     "teaser listing event job news goods tile hentry record",
@@ -24,6 +24,8 @@ _BITS: dict[str, int] = {}
 for _bit, _words in enumerate(_WORDS.values()):
     for _word in _words.split():
         _BITS[_word] = _BITS.get(_word, 0) | 1 << _bit
+#: A class such as `has-sidebar` speaks of some other element, and a hash of nothing.
+_OF_ANOTHER = re.compile(r"(?<![a-z])(?:has|no|with|without)[-_]\S+|[0-9a-f]{8,}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
@@ -37,6 +39,6 @@ def roles(node: Node) -> int:
 def roles_of_name(*names: str) -> int:
     """`roles`, for names alone."""
     bits = 0
-    for word in _WORD.findall(" ".join(names)):
+    for word in _WORD.findall(_OF_ANOTHER.sub("", " ".join(names))):
         bits |= _BITS.get(word.lower(), 0)
     return bits

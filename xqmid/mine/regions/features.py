@@ -1,5 +1,7 @@
 """The figures by which candidate regions are ranked."""
 
+from bisect import bisect_right
+from collections import Counter
 from math import log1p, sqrt
 from statistics import median
 
@@ -25,6 +27,9 @@ _WHOLE_PAGE = 0.7
 _LONG_RECORD = 400
 _RELATIVE = ("size", "weight", "richness", "headlines", "support", "count", "markup")
 _FAR = 10.0
+_LANDMARKS = {"main": "main"} | dict.fromkeys(
+    "nav aside footer header navigation complementary contentinfo banner dialog menu".split(), "margin"
+)
 
 
 def describe(candidates: list[Candidate], survey: Survey) -> list[dict[str, float]]:
@@ -38,6 +43,7 @@ def describe(candidates: list[Candidate], survey: Survey) -> list[dict[str, floa
         for name, top in tops.items():
             row[f"relative_{name}"] = row[name] / top
     _rivals(candidates, rows)
+    _sections(candidates, rows)
     return rows
 
 
@@ -82,6 +88,9 @@ def _own(candidate: Candidate) -> dict[str, float]:
         "field_tag": tag in paper.FIELD_TAGS,
         "region_tag": candidate.container.tag in paper.REGION_TAGS,
         "paragraphs": tag == "p",
+        "list_items": tag == "li",
+        "bare_links": sum([tally.linked for tally in sample]) > 0.9 * total and pieces < 1.5 * taken,
+        "mixed_roles": len({roles(node) for node in candidate.nodes[:8]}) > 1 and count < 6,
         "rows": tag == "tr",
         "articles": tag == "article",
         "opens_with_heading": tag in marks.HEADINGS or tag == "dt",
@@ -100,11 +109,12 @@ class _Context:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._inherited: dict[Node, int] = {}
+        self._tables: dict[Node, float] = {}
+        self._has_main = any(node.tag == "main" and survey.tallies[node.index].size for node in survey.nodes)
 
     def place(self, candidate: Candidate) -> dict[str, float]:
         survey, container = self._survey, candidate.container
-        page, first, last = survey.size, candidate.tallies[0], candidate.tallies[-1]
-        start, end = first.start, last.start + last.size
+        page, (start, end) = survey.size, candidate.span
         pager = survey.to_pager(end)
         headline = min([start - at for at in survey.headlines if at <= start], default=None)
         lead = candidate.nodes[len(candidate.nodes) // 2]
@@ -129,7 +139,22 @@ class _Context:
         row["off_centre"] = max(
             row[f"within_{role}"] for role in ("menu", "edge", "side", "extra", "control")
         )
+        landmark = next(filter(None, map(_landmark, [lead, *lead.ancestors()])), "")
+        row["in_main"] = landmark == "main"
+        row["in_margin"] = landmark == "margin"
+        row["outside_main"] = self._has_main and landmark != "main"
+        row["data_table"] = self._data_table(lead) if lead.tag == "tr" and not candidate.runs_on else 0
         return row
+
+    def _data_table(self, row: Node) -> float:
+        """How likely the row's table is to hold data, and not to lay the page out."""
+        from xqmid.mine.tables import table_of
+
+        node = next((each for each in row.ancestors() if each.tag == "table"), None)
+        if node and node not in self._tables:
+            table = table_of(node)
+            self._tables[node] = table.probability * (1 if table.head_rows else 0.5)
+        return self._tables[node] if node else 0
 
     def _roles_around(self, node: Node) -> int:
         if node not in self._inherited:
@@ -139,12 +164,49 @@ class _Context:
         return self._inherited[node]
 
 
+def _landmark(node: Node) -> str:
+    return _LANDMARKS.get(node.attrs.get("role") or node.tag, "")
+
+
+def _sections(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:
+    """Adds whether a candidate's records are mere sections of a longer list, and whether it is such a list."""
+    lists = []
+    for candidate, row in zip(candidates, rows, strict=True):
+        row["is_sections"] = row["in_sections"] = 0
+        plain = (
+            row["paragraphs"]
+            or candidate.separator
+            or candidate.runs_on
+            or (row["link"] < 0.8 and row["pieces"] < 2)
+        )
+        if row["record_tag"] and row["likeness"] > 0.7 and not plain and row["parents"] * row["count"] > 1.5:
+            lists.append((candidate, row))
+    for outer, outer_row in zip(candidates, rows, strict=True):
+        for inner, inner_row in lists:
+            share = inner.size / outer.size
+            if (
+                0.5 < share < 1.1
+                and inner_row["count"] > 1.3 * outer_row["count"]
+                and _unevenly_within(inner, outer)
+            ):
+                outer_row["is_sections"] = max(outer_row["is_sections"], share)
+                inner_row["in_sections"] = max(inner_row["in_sections"], share)
+
+
+def _unevenly_within(inner: Candidate, outer: Candidate) -> bool:
+    """The fields of a record come in a steady number; the records of a section do not."""
+    start, end = outer.span
+    if inner.span[1] <= start or end <= inner.span[0]:
+        return False
+    starts = [tally.start for tally in outer.tallies]
+    held = Counter(bisect_right(starts, tally.start) for tally in inner.tallies if start <= tally.start < end)
+    counts = Counter(held.values())
+    return held.total() > 0.8 * len(inner.tallies) and 4 * max(counts.values()) < 3 * counts.total()
+
+
 def _rivals(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:
     """Adds how each candidate compares with the strongest that is finer, coarser, its equal, or elsewhere."""
-    spans = [
-        (each.tallies[0].start, each.tallies[-1].start + each.tallies[-1].size, len(each.tallies), row)
-        for each, row in zip(candidates, rows, strict=True)
-    ]
+    spans = [(*each.span, len(each.tallies), row) for each, row in zip(candidates, rows, strict=True)]
     for row in rows:
         row["strength"] = (row["weight"] + 1) * (0.25 if row["off_centre"] else 1)
     strongest = sorted(spans, key=lambda span: -span[3]["strength"])

@@ -127,7 +127,12 @@ def _share(shape: int, wanted: int) -> float:
 
 
 def _is_advert(node: Node, survey: Survey) -> bool:
-    if _names_advert(node.classes) or ("id" in node.attrs and _names_advert((node.attrs["id"],))):
+    """Whether the node is an advert or a set of page links."""
+    if (
+        survey.is_pager(node)
+        or _names_advert(node.classes)
+        or ("id" in node.attrs and _names_advert((node.attrs["id"],)))
+    ):
         return True
     return survey.tallies[node.index].size < 16 and bool(_ADVERT_TEXT.fullmatch(visible_text(node).lower()))
 

@@ -108,7 +108,7 @@ class Survey:
         self._sum_up()
         self._number()
         self.size = self.tallies[0].size
-        self._pagers = [self.tallies[node.index].start for node in self.nodes if self._is_pager(node)]
+        self._pagers = [self.tallies[node.index].start for node in self.nodes if self.is_pager(node)]
         #: Where the text after each main heading starts.
         self.headlines = [
             tally.start + tally.size
@@ -183,7 +183,8 @@ class Survey:
                 self.depths[index] = self.depths[above] + 1
                 self.paths[index] = numbers.setdefault((self.paths[above], node.tag), len(numbers) + 1)
 
-    def _is_pager(self, node: Node) -> bool:
+    def is_pager(self, node: Node) -> bool:
+        """Whether the node is a set of page links, or one of them."""
         tally = self.tallies[node.index]
         if not (tally.holds & LINK and tally.size < 150):
             return False

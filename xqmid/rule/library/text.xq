@@ -1,6 +1,6 @@
 (:~ Whether a reader can see the node. Tidying marks what attributes and style sheets hide. :)
 declare function local:shown($node as node()) as xs:boolean {
-  empty($node/(ancestor-or-self::*/@data-xqmid-hidden, ancestor::h:noscript, ancestor::h:template))
+  empty($node/ancestor-or-self::*[@data-xqmid-hidden or self::h:noscript or self::h:template])
 };
 
 (:~ The node's text as a reader sees it, on one line. :)

@@ -1,0 +1,167 @@
+"""Small pages made at random, for the kinds of list that the corpus has few of, and for pages with no list.
+
+Each true record holds a word of its own, by which a candidate's records are checked.
+"""
+
+import random
+from collections.abc import Callable
+
+_SYLLABLES = "ba co di fen gar hol is jun ka lem mor nes ot pra quil ros sta tem ur vin wal yor".split()
+Values = dict[str, str]
+
+
+class Maker:
+    """Makes the page that its seed stands for."""
+
+    def __init__(self, seed: int) -> None:
+        self.chance = random.Random(seed)
+
+    def words(self, least: int, most: int) -> str:
+        pick = self.chance
+        count = pick.randint(least, most)
+        return " ".join(
+            "".join(pick.choices(_SYLLABLES, k=pick.randint(1, 3))) for _ in range(count)
+        ).capitalize()
+
+    def maybe(self, markup: str, odds: float = 0.5) -> str:
+        return markup if self.chance.random() < odds else ""
+
+    def links(self, least: int, most: int, length: int = 2, form: str = "<li>{}</li>") -> str:
+        count = self.chance.randint(least, most)
+        return "".join(form.format(f'<a href="/{at}">{self.words(1, length)}</a>') for at in range(count))
+
+    def prose(self, least: int, most: int) -> str:
+        count = self.chance.randint(least, most)
+        return "".join(f"<p>{self.words(6, 60)}.</p>" for _ in range(count))
+
+    def page(self, content: str) -> bytes:
+        """`content` with a menu, a sidebar and a footer, or with some or none of them."""
+        pick = self.chance
+        menu = pick.choice(
+            ["<nav><ul>{}</ul></nav>", '<ul class="menu">{}</ul>', "<header><ul>{}</ul></header>"]
+        )
+        head = pick.choice([menu.format(self.links(3, 14)), f"<div>{self.links(3, 7, form='{} | ')}</div>"])
+        side = pick.choice(["<aside>{}</aside>", '<div class="sidebar">{}</div>', '<div id="right">{}</div>'])
+        side = side.format(f"<h3>{self.words(1, 2)}</h3><ul>{self.links(3, 20, pick.choice([2, 6]))}</ul>")
+        foot = pick.choice(["<footer>{}</footer>", '<div class="footer">{}</div>'])
+        foot = foot.format(
+            pick.choice([f"<ul>{self.links(2, 9)}</ul>", self.prose(1, 2), self.links(2, 5, form="{} ")])
+        )
+        main = pick.choice(["<main>{}</main>", '<div id="content">{}</div>', "<div>{}</div>", "{}"])
+        main = main.format(self.maybe(f"<h1>{self.words(1, 4)}</h1>", 0.7) + content)
+        body = self.maybe(head, 0.7) + main + self.maybe(side, 0.4) + self.maybe(foot, 0.7)
+        return f"<!doctype html><title>Page</title><body>{body}".encode()
+
+    def values(self, at: int) -> Values:
+        pick = self.chance
+        return {
+            "title": f"{self.words(1, 5)} x{'abcdefghij'[at // 10]}{'abcdefghij'[at % 10]}z",
+            "name": self.words(2, 2).title(),
+            "price": f"${pick.randint(3, 300)}.{pick.randint(10, 99)}",
+            "date": f"{pick.randint(2001, 2025)}-0{pick.randint(1, 9)}-{pick.randint(10, 28)}",
+            "text": self.words(5, 25) + ".",
+            "count": str(pick.randint(1, 5000)),
+            "link": f'href="/item/{at}"',
+        }
+
+    def list_page(self) -> tuple[bytes, list[list[str]]]:
+        """A page, and the values of each of its records."""
+        pick = self.chance
+        outer, record = pick.choice(_LISTS)
+        count = pick.choice([2, 3, 3, 4, 4, 5, 6, 8, 10, 12, 20, 30])
+        extras = pick.sample(["name", "price", "date", "text", "count"], 3)
+        rows = [self.values(at) for at in range(count)]
+        rows = [row | dict(zip("abc", (row[extra] for extra in extras), strict=True)) for row in rows]
+        parts = [record.format(**row) for row in rows]
+        arrange: Callable[[], str] = pick.choice(
+            [lambda: outer.format("".join(parts))] * 3
+            + [lambda: self._in_sections(outer, parts)] * (count > 5)
+        )
+        pager = self.maybe(
+            '<div class="pager"><b>1</b> <a href="?p=2">2</a> <a href="?p=2">Next</a></div>', 0.3
+        )
+        truth = [
+            [row[key] for key in ("title", "a", "b", "c", "text") if f"{{{key}}}" in record] for row in rows
+        ]
+        return self.page(self.maybe(self.prose(1, 2), 0.3) + arrange() + pager), truth
+
+    def _in_sections(self, outer: str, parts: list[str]) -> str:
+        cuts = sorted(self.chance.sample(range(2, len(parts) - 1), self.chance.randint(1, len(parts) // 4)))
+        section = self.chance.choice(
+            ["<section><h2>{}</h2>{}</section>", "<h2>{}</h2>{}", "<div><!--{}-->{}</div>"]
+        )
+        spans = zip([0, *cuts], [*cuts, len(parts)], strict=True)
+        return "".join(section.format(self.words(1, 2), outer.format("".join(parts[a:b]))) for a, b in spans)
+
+    def listless_page(self) -> bytes:
+        """An essay, a notice or a form."""
+        form = "".join(
+            f"<p><label>{self.words(1, 2)}</label><input></p>" for _ in range(self.chance.randint(2, 5))
+        )
+        essay = self.prose(2, 12)
+        letter = "<br><br>".join(self.words(10, 60) for _ in range(self.chance.randint(2, 6)))
+        return self.page(
+            self.chance.choice(
+                [essay, f"<article>{essay}</article>", self.prose(1, 2), f"<form>{form}</form>", letter]
+            )
+        )
+
+
+_LISTS = [
+    ("<ul>{}</ul>", "<li><a {link}>{title}</a></li>"),
+    ("<ol>{}</ol>", "<li>{title}</li>"),
+    ("<ul>{}</ul>", "<li>{title} - {a}</li>"),
+    ("<ul>{}</ul>", "<li><a {link}>{title}</a> <span>{a}</span></li>"),
+    ("<ul>{}</ul>", "<li><b>{title}</b> {a} <i>{b}</i></li>"),
+    (
+        '<ul class="results">{}</ul>',
+        '<li class="hit"><h3><a {link}>{title}</a></h3><p>{a}</p><span class="k">{b}</span></li>',
+    ),
+    (
+        "<div>{}</div>",
+        '<div class="card"><h2>{title}</h2><span class="one">{a}</span><span class="two">{b}</span></div>',
+    ),
+    ("{}", '<div class="entry"><span class="name">{title}</span> <span class="k">{a}</span></div>'),
+    (
+        "{}",
+        '<article><img src="/i{count}"><h2><a {link}>{title}</a></h2><p>{a}</p><p>{b}</p><button>Add</button></article>',
+    ),
+    ("<div>{}</div>", '<a class="tile" {link}><div>{title}</div><div>{a}</div></a>'),
+    (
+        "<div>{}</div>",
+        "<div><h3>{title}</h3><dl><dt>One</dt><dd>{a}</dd><dt>Two</dt><dd>{b}</dd><dt>Six</dt><dd>{c}</dd></dl></div>",
+    ),
+    (
+        "<div>{}</div>",
+        "<div><h3>{title}</h3><ul><li>One: {a}</li><li>Two: {b}</li><li>Six: {c}</li></ul></div>",
+    ),
+    (
+        "<div>{}</div>",
+        "<div><h3>{title}</h3><table><tr><th>One<td>{a}<tr><th>Two<td>{b}<tr><th>Six<td>{c}</table></div>",
+    ),
+    (
+        "<div>{}</div>",
+        "<div><h3>{title}</h3><p>{a}</p><ul><li><a href=/t>{name}</a><li><a href=/u>Tag {count}</a></ul></div>",
+    ),
+    ("<dl>{}</dl>", "<dt>{title}</dt><dd>{a}</dd>"),
+    ("<dl>{}</dl>", "<dt><a {link}>{title}</a></dt><dd>{a}</dd><dd>{b}</dd>"),
+    ("<div>{}</div>", "<h3><a {link}>{title}</a></h3><p>{text}</p>"),
+    ("{}", "<h3>{title}</h3><p class=k>{a}</p><p>{b}</p>"),
+    (
+        "<div>{}</div>",
+        "<h4>{title}</h4><div class=p>{a}</div><div class=q>{b}</div><span>{c}</span><p>{text}</p><hr>",
+    ),
+    ("<table><tr><th>One<th>Two<th>Six</tr>{}</table>", "<tr><td>{title}<td>{a}<td>{b}</tr>"),
+    ("<table>{}</table>", "<tr><td><a {link}>{title}</a><td>{a}</tr>"),
+    ("<table>{}</table>", "<tr><td><a {link}>{title}</a><td>{a}</tr><tr><td colspan=2>{text}</tr>"),
+    ("<table>{}</table>", "<tr class=top><td>{title}<td>{a}</tr><tr class=sub><td>{b}<td>{c}</tr>"),
+    ("<div>{}</div>", "<b>{title}</b> {a}<br>"),
+    ("<p>{}</p>", "<a {link}>{title}</a> - {a} <i>{b}</i><br>"),
+    ("<div>{}</div>", "{date} <a {link}>{title}</a><br>"),
+    ("<div>{}</div>", "{title} | {price} | {a}<br>"),
+    ("<div>{}</div>", "<font size=4><b>{title}</b></font><br><font color=gray>{a}</font><br>{b}<br><br>"),
+    ("<div>{}</div>", "{title}<br>{date}<br>{a}<hr>"),
+    ("<div>{}</div>", "<b>{title}</b> <i>{a}</i> <font color=red>{b}</font> "),
+    ("{}", "<p><a {link}>{title}</a><br>{a}<br>{b}</p>"),
+    ("{}", "<p><b>{title}</b>, {a}</p>"),
+]
