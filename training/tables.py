@@ -26,6 +26,8 @@ from xqmid.mine.tables.table import MODELS, Models, is_grid, judge, settled, tab
 from xqmid.page import parse
 
 FOLDS = 9
+#: One division into folds can move a figure by 0.01, so each is the mean over several.
+SEEDS = (0, 1, 2)
 EXAMPLES = 480
 #: In the figures no site weighs more than this many data tables; some repeat one template 60 times.
 SITE_CAP = 10
@@ -138,10 +140,10 @@ def main() -> None:
     for name, (rows, answers, weights) in training_sets(cases + extra).items():
         columns = [f"{name}_{at}" for at in range(rows.shape[1])]
         ship(fit(name, rows, answers, weights), columns, rows, MODELS / f"{name}.json")
-    splitters = {"by site": GroupKFold(FOLDS), "random folds": KFold(FOLDS, shuffle=True, random_state=0)}
-    for name, splitter in splitters.items():
-        figures = cross_validate(cases, extra, splitter)
-        print(f"{name}:", *(f"{figure}={value:.3f}" for figure, value in figures.items()), flush=True)
+    for name, splitter in (("by site", GroupKFold), ("random folds", KFold)):
+        runs = [cross_validate(cases, extra, splitter(FOLDS, shuffle=True, random_state=n)) for n in SEEDS]
+        means = (f"{figure}={np.mean([run[figure] for run in runs]):.3f}" for figure in runs[0])
+        print(f"{name}:", *means, flush=True)
 
 
 if __name__ == "__main__":

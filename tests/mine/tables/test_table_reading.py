@@ -73,8 +73,11 @@ FACTS = table("*Kettle@colspan=2", "*Maker|Acme", "*Weight:|2 kg", "*Colour|Red"
 CARRIED = table(
     "*Team|*Name|*Age", "Red@rowspan=2|Ann|31", "Bo|27", "Blue@rowspan=0|Cy|40", "unknown@colspan=2"
 )
-ARIA = """<div role=grid><div role=rowgroup><div role=row><b role=columnheader>Name</b><b role=columnheader>Qty</b>
-</div></div><div><p role=row><span><i role=gridcell>Lamp</i></span><i role=gridcell>1</i></p>
+BOLD = table("*Name|*Qty", "<tr><td><b>Fruit</b><td>", "Pear|1", "Plum|", "*Nuts|", "Pecan|3")
+ARIA = """<div role=grid><div role=rowgroup><div role=row><b role=columnheader>Name</b>
+<b role=columnheader>Qty</b></div></div>
+<div><p role=row><span><i role=gridcell>Lamp</i></span>
+<i role=gridcell>1</i></p>
 <p role=row><i role=gridcell>Desk</i><i role=gridcell>2</i></p></div></div>"""
 CASES = [
     (STOCK, "rows", ["Name", "Price", "Qty"], ["Lamp|$5|1", "Desk|$70|2"]),
@@ -119,6 +122,21 @@ CASES = [
         ["Section", "A", "B", "Qty"],
         ["X|a|b|1", "X|Subtotal||1 (total)", "Y|c|d|2", "Y|Subtotal||2 (total)", "|Total||3 (total)"],
     ),
+    (BOLD, "rows", ["Section", "Name", "Qty"], ["Fruit|Pear|1", "Fruit|Plum|", "Nuts|Pecan|3"]),
+    (
+        table("*Name|*Qty", "*Pear|1", "*Plum|", "*Fig|2"),
+        "rows",
+        ["Name", "Qty"],
+        ["Pear|1", "Plum|", "Fig|2"],
+    ),
+    (
+        table("<thead>", "*Rain|*Snow", "*Depth@colspan=2", "*mm|*cm", "<tbody>", "80|2", "61|1"),
+        "rows",
+        ["Rain Depth mm", "Snow Depth cm"],
+        ["80|2", "61|1"],
+    ),
+    (table("*Name", "Ann", "Bo"), "rows", ["Name"], ["Ann", "Bo"]),
+    (table("*Name|Ann"), "key-value", ["Name"], ["Ann"]),
     (ARIA, "rows", ["Name", "Qty"], ["Lamp|1", "Desk|2"]),
     (
         table("*Maker|Acme|*Weight|2 kg", "*Colour|Red|*Made|2020"),
@@ -179,7 +197,7 @@ def test_each_kind_of_table_gives_its_records(html, kind, labels, rows):
     assert (learnt.reading.kind, learnt.labels, learnt.rows()) == (kind, labels, rows)
 
 
-@pytest.mark.parametrize("html", [STOCK, SECTIONS, MATRIX, COMPARISON, FACTS, CARRIED, ARIA])
+@pytest.mark.parametrize("html", [STOCK, SECTIONS, MATRIX, COMPARISON, FACTS, CARRIED, ARIA, BOLD])
 def test_basex_gives_what_saxon_gives(html, need, tmp_path):
     need(shutil.which("basex"), "BaseX")
     learnt = Learnt(html)

@@ -33,7 +33,7 @@ def field_of(column: Column) -> Field:
 
 
 def _texts(nodes: list[Node | None]) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(filter(None, [node and visible_text(node)])) for node in nodes)
+    return tuple((text,) if node and (text := visible_text(node)) else () for node in nodes)
 
 
 def _inner_rows(cells: list[Node | None]) -> Field | None:

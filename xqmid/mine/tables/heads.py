@@ -46,6 +46,8 @@ def _has_head_word(text: str) -> bool:
 
 def declared_rows(sample: Sample) -> int | None:
     """How many rows the markup itself sets apart as column heads, if it does."""
+    if len(sample.columns) == 1:
+        return 1 if sample.rows[0][0].header else None
     count = 0
     for at, row in enumerate(sample.rows):
         cells = written(row)

@@ -30,8 +30,11 @@ class Parts:
         nodes = rows_of(table.node)
         self.table = table
         self.rows = [Row(*each) for each in zip(nodes, lay_out(nodes), strict=True)]
+        #: Whether sections have their titles in bold in the first column, with nothing beside them.
+        self.bold_titles = self._shorten_bold_titles()
         top = [at for at in range(table.head_rows) if any(map(visible_text, cells_of(nodes[at])))]
-        headed = [at for at in top if not _is_title(self.rows[at].line)]
+        one_column = all(len(row.line) < 2 for row in self.rows)
+        headed = [at for at in top if one_column or not _is_title(self.rows[at].line)]
         #: The rows of column heads, without the titles above and below them.
         self.heads = [self.rows[at] for at in top if headed and headed[0] <= at <= headed[-1]]
         #: Every row after those.
@@ -41,8 +44,30 @@ class Parts:
         self.repeats_heads = False
         self._sort_rows()
         self.width = max((len(row.line) for row in self.heads + self.body), default=0)
-        #: Whether any cell pushes another out of its place.
-        self.spanned = any(_shifts(node) for node in nodes)
+        #: Whether any cell pushes another out of its place, or heads several columns.
+        self.spanned = any(map(_shifts, nodes)) or any(
+            spans(cell)[0] > 1 for row in self.heads for cell in cells_of(row.node)
+        )
+
+    def _shorten_bold_titles(self) -> bool:
+        def is_bold(row: Row) -> bool:
+            return bool(row.line and row.line[0] and _stands_out(row.line[0]))
+
+        def is_alone(row: Row) -> bool:
+            return not any(cell and cell is not row.line[0] and visible_text(cell) for cell in row.line)
+
+        below = self.rows[self.table.head_rows :]
+        bold = [row for row in below if is_bold(row)]
+        titles = [row for row in bold if is_alone(row)]
+        # Where most rows start in bold, such a row is a record that lacks its values.
+        if all(banner(row.line) for row in titles) or 2 * (len(bold) - len(titles)) >= len(below) - len(
+            titles
+        ):
+            return False
+        for row in self.rows:
+            if is_bold(row) and is_alone(row):
+                del row.line[1:]
+        return True
 
     def _sort_rows(self) -> None:
         wordings = {_wording(row.node) for row in self.heads}
@@ -51,7 +76,7 @@ class Parts:
             first = next(filter(None, map(head, cells_of(row.node))), "")
             if (first,) in firsts and _wording(row.node) in wordings:
                 self.repeats_heads = True
-            elif first and not banner(row.line):
+            elif (first or _has_picture(row.node)) and not banner(row.line):
                 self.body.append(row)
 
     def column_heads(self) -> list[str]:
@@ -110,7 +135,9 @@ def banner(line: Line) -> Node | None:
         return None
     count = len(cells) + line.count(None)
     return (
-        written[0] if spans(written[0])[0] >= max(2, count) or (count == 1 and is_header(cells[0])) else None
+        written[0]
+        if spans(written[0])[0] >= max(2, count) or (count == 1 and _stands_out(cells[0]))
+        else None
     )
 
 
@@ -143,6 +170,18 @@ def says_total(cell: Node) -> bool:
 def _is_title(line: Line) -> bool:
     """A banner that starts further right may be the head of a group of columns."""
     return bool(line[0] and banner(line) is line[0]) or len(line) == 1
+
+
+def _stands_out(cell: Node) -> bool:
+    """Whether the cell is a header cell, or bold throughout."""
+    if is_header(cell) or not len(cell.element):
+        return is_header(cell)
+    bold = (visible_text(node) for node in cell.walk() if node.tag in ("b", "strong"))
+    return any(text and text == visible_text(cell) for text in bold)
+
+
+def _has_picture(row: Node) -> bool:
+    return any(node.tag == "img" and node.attrs.get("alt") for node in row.walk())
 
 
 def _wording(row: Node) -> tuple[str, ...]:

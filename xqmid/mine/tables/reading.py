@@ -82,7 +82,8 @@ def _finding(page: Page, parts: Parts, kind: Kind) -> tuple[tuple[tuple[str, str
         likeness = anchors.by_width(node)
     table, anchored = anchors.locate(page, node, likeness)
     variables = [("heads", f"({', '.join(map(literal, heads))})")] if heads else []
-    variables += [("table", table), ("grid", f"local:{'' if parts.spanned else 'plain-'}grid($table)")]
+    grid = "local:grid($table)" if parts.spanned else "local:plain-grid($table)"
+    variables += [("table", table), ("grid", f"local:bold-titles({grid})" if parts.bold_titles else grid)]
     if by_columns:
         variables.append(("head-rows", f"local:head-rows($table, $heads, {len(parts.heads)})"))
     elif parts.heads:

@@ -13,7 +13,7 @@ from xqmid.page import HIDDEN, Node
 from xqmid.page.outline import UNREAD
 
 #: These bound the work on a table of any size.
-SAMPLE_ROWS = 12
+SAMPLE_ROWS = 10
 SAMPLE_COLUMNS = 8
 _CELLS_SEARCHED = 32
 _RUNS_READ = 24

@@ -99,11 +99,7 @@ def judge(node: Node, models: Models, index: int = -1) -> Table:
     probability = settled(sample)
     if probability is None:
         probability = 1 / (1 + exp(-models.verdict([features(sample)])[0]))
-    rows, columns = (
-        _heads(sample, models)
-        if is_grid(sample) and probability > _HOPELESS
-        else (heads.declared_rows(sample) or 0, 0)
-    )
+    rows, columns = _heads(sample, models if is_grid(sample) and probability > _HOPELESS else None)
     rows, columns = (
         rows and sample.row_places[rows - 1] + 1,
         columns and sample.column_places[columns - 1] + 1,
@@ -139,16 +135,16 @@ def settled(sample: Sample) -> float | None:
     return 1.0 if 2 * sum(links_count or not look.linked for look in plain) >= len(values) else None
 
 
-def _heads(sample: Sample, models: Models) -> tuple[int, int]:
-    """The size of the heads within the sample."""
+def _heads(sample: Sample, models: Models | None) -> tuple[int, int]:
+    """The size of the heads within the sample. Without models, only what the markup declares."""
     rows = heads.declared_rows(sample)
     if rows is None:
-        rows = int(models.head_rows(heads.row_candidates(sample)).argmax())
+        rows = int(models.head_rows(heads.row_candidates(sample)).argmax()) if models else 0
     if rows == len(sample.rows):
         return rows, 0
     columns = heads.declared_columns(sample, rows)
     if columns is None:
-        columns = int(models.head_columns([heads.column_features(sample, rows)])[0] > 0)
+        columns = int(models.head_columns([heads.column_features(sample, rows)])[0] > 0) if models else 0
     return rows, columns
 
 

@@ -115,7 +115,7 @@ declare function local:grid($table as element()?) as function(*) {
 (:~ Stops the rule before absurd spans use up memory. :)
 declare function local:within-limit($added as xs:integer) as xs:boolean {
   $added <= 1000000
-  or error(QName("urn:xqmid:error", "limit"), "a table's spans add more than 1,000,000 slots to its grid")
+  or error(QName("urn:xqmid:error", "limit"), "limit: a table's spans add more than 1,000,000 slots to its grid")
 };
 
 (:~ A row's slots by column: those taken from above, and the row's own cells in the gaps. :)
@@ -160,7 +160,8 @@ declare function local:head-rows(
   $table as element()?, $heads as xs:string+, $levels as xs:integer
 ) as element()* {
   let $rows := subsequence(local:rows($table), 1, 64)[local:cells(.)[local:text(.)]]
-  let $hits := $rows ! local:hits(local:cells(.), $heads)
+  (: Of rows that tie, one of several cells beats a title. :)
+  let $hits := $rows ! (2 * local:hits(local:cells(.), $heads) + count(local:cells(.)[2]))
   return max($hits) ! subsequence($rows, index-of($hits, .)[1], $levels)
 };
 
@@ -202,7 +203,7 @@ declare function local:body($table as element()?, $head-rows as element()*, $gri
   let $wordings := $head-rows ! local:wording(.)
   for $row in subsequence($rows, $above + 1)
   let $first := (local:cells($row) ! local:head(.))[.][1]
-  where $first and empty(local:banner($grid($row)))
+  where ($first or $row//h:img[@alt != ""][local:shown(.)]) and empty(local:banner($grid($row)))
   where not($first = $heads and local:wording($row) = $wordings)
   return $row
 };
@@ -219,8 +220,22 @@ declare function local:banner($line as element()*) as element()? {
     let $cells := $line/.
     let $written := $cells[local:text(.)]
     return $written[last() = 1][
-      local:colspan(.) >= max((2, count($cells))) or (count($cells) = 1 and (self::h:th or ends-with(@role, "header")))
+      local:colspan(.) >= max((2, count($cells))) or (count($cells) = 1 and local:stands-out(.))
     ]
+};
+
+(:~ Whether a cell is a header cell, or bold throughout. :)
+declare function local:stands-out($cell as element()) as xs:boolean {
+  $cell/self::h:th or ends-with($cell/@role, "header")
+  or $cell//(h:b | h:strong) ! local:text(.) = local:text($cell)[.]
+};
+
+(:~ The grid of a table that sets its sections' titles in bold in the first column, with nothing beside. :)
+declare function local:bold-titles($grid as function(*)) as function(*) {
+  function($row as element()?) as element()* {
+    let $line := $grid($row)
+    return if ($line[1][local:stands-out(.)] and not(($line except $line[1])[local:text(.)])) then $line[1] else $line
+  }
 };
 
 (:~ Gives each row its section's title. The table's foot belongs to no section, nor does a grand total. :)
