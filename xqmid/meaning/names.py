@@ -23,7 +23,7 @@ _EMPTY = frozenset(
     "link label main top bottom left right center small big large bold light dark gray grey muted red blue green "
     "black white primary secondary default new area holder section div span icon ico fas far glyphicon clearfix "
     "module node type style font body head header footer inline element grid tile teaser line first second last "
-    "the and for with has not btn button align nowrap truncate mobile desktop only view one two three img".split()
+    "break words clear display theme middle sect overflow textoverflow the and for with has not btn button align nowrap truncate mobile desktop only view one two three img".split()
 )
 _SHORT_WORDS = frozenset("id no sku url age sex tag zip day fee bid qty tel job isbn tax pay".split())
 _SPELT_OUT = {
@@ -48,6 +48,7 @@ _KNOWN = frozenset(
     "size color seller user username message answer question".split()
 )
 _ICONS = {"calendar": "date", "clock": "time", "marker": "location", "eye": "views", "comment": "comments"}
+_OCCASION = re.compile(r"date|publish|posted|creat|modif|releas|deadline|expir|start|end|clos|open|filed|due")
 _BYLINE = re.compile(r"(?:^|\W)(?:by|von|par|por|door)\W*$", re.IGNORECASE)
 _VALUE_KINDS = {
     "time": re.compile(rf"{TIME}(?: ?[–-] ?{TIME})?"),
@@ -69,7 +70,9 @@ def name_fields(fields: Iterable[Field]) -> tuple[Field, ...]:
     """The fields, parts included, with a name for each that has none. Siblings never share one."""
     fields = list(fields)
     taken = {field.name for field in fields}
-    options = [[] if field.name else list(_options(field)) for field in fields]
+    options = [
+        [] if field.name else sorted(_options(field), key=lambda option: option[0]) for field in fields
+    ]
     # The fields with the best claims choose first.
     order = sorted(
         (at for at in range(len(fields)) if options[at]),
@@ -152,9 +155,13 @@ def _options(field: Field) -> Iterator[tuple[int, str, str]]:
     if _BYLINE.search(evidence.beside) and kind == "text" and not field.parts:
         yield 4, "author", f'it follows "{evidence.beside}"'
     for name in _class_names(evidence.classes):
-        if name != "title" and not (field.parts and name == "price"):
-            yield 4 if name in _KNOWN else 5, name, "its class"
-    yield from ((6, name, reason) for name, reason in _from_values(field, texts, kind))
+        if kind == "date" and _OCCASION.search(name):
+            yield 4, name, "its class"
+        elif name != "title" and not (field.parts and name in ("price", "date", "author")) and kind != "date":
+            yield 4 if name in _KNOWN else 6, name, "its class"
+    for name, reason in _from_values(field, texts, kind):
+        # A class that is no known word names a field better than a guess from its values does.
+        yield 5 if name in ("date", "description", "byline") else 7, name, reason
     yield _LAST_RESORT, "field", "nothing on the page names it"
 
 

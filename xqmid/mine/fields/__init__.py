@@ -7,7 +7,7 @@ from dataclasses import replace
 from xqmid.mine import runs
 from xqmid.mine.fields import cutting
 from xqmid.mine.fields.reader import Reader
-from xqmid.mine.fields.sifting import headline, is_former, link_of, sifted, surroundings, values
+from xqmid.mine.fields.sifting import headline, kind, link_of, sifted, surroundings, values
 from xqmid.mine.fields.slots import Aligner, Slot
 from xqmid.mine.regions.survey import spread
 from xqmid.mine.selectors import stable
@@ -55,16 +55,12 @@ def _opened(slots: list[Slot], title: Slot | None, reader: Reader) -> list[Slot]
     found = []
     for slot in slots:
         parts = _opened(slot.parts, title, reader) if not slot.repeated else []
-        if any(part is title or _kind(part, reader) == "money" for part in parts):
+        if any(part is title or kind(part, reader) == "money" for part in parts):
             parts[0].label = parts[0].label or slot.label
             found += parts
         else:
             found.append(slot)
     return found
-
-
-def _kind(slot: Slot, reader: Reader) -> str:
-    return Counter(kind_of(reader.text(node)) for node in spread(slot.nodes, 12)).most_common(1)[0][0]
 
 
 class _Writer:
@@ -128,7 +124,7 @@ class _Writer:
             *slot.icon,
             *(name for node in chain for name in (*stable(node.classes), node.attrs.get("id", ""))),
         ]
-        if slot.read == "text" and _kind(slot, reader) == "money" and is_former(slot, reader):
+        if slot.former:
             classes.insert(0, "old-price")
         stated = (
             node.attrs.get(name) for node in chain[:3] for name in ("itemprop", "data-label", "data-th")
@@ -145,8 +141,9 @@ class _Writer:
 
 
 def _select(slot: Slot, depth: int) -> str:
-    paths = [slot.shortcut if slot.shortcut and not depth else slot.path[depth:]]
-    paths += [variant[depth:] for variant in slot.variants]
+    paths = [
+        each.shortcut if each.shortcut and not depth else each.path[depth:] for each in (slot, *slot.variants)
+    ]
     texts = ["/".join(step for step in path if step != ".").replace("/.//", "//") or "." for path in paths]
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
 

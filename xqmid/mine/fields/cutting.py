@@ -146,6 +146,10 @@ def _joined(texts: list[str], separator: str, depth: int) -> list[_Piece]:
     rows = [
         [part.strip() for part in text.split(separator)] for text in texts if text.count(separator) == count
     ]
+    if any(part.count("(") != part.count(")") for part in rows[0]):
+        return []
+    if separator in _JOINING_WORDS and len({row[0] for row in rows}) == 1:
+        return []
     if separator in (" - ", " – ", " / ") and not any(
         kind_of(each) != kind_of(rows[0][0]) or has_content(each) and not has_digit(each) for each in rows[0]
     ):

@@ -88,7 +88,7 @@ class Reader:
                     opening.add(text)
         terms = {text for text in opening if amid[text] > 1}
         kinds = Counter(runs.kind(node) for node in stressed if self.text(node).casefold() in terms)
-        return {kind for kind, _ in kinds.most_common(1)}
+        return {kind for kind, count in kinds.items() if count > 1}
 
     def _count(self, node: Node) -> int:
         count = 0

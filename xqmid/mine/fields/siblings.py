@@ -237,25 +237,37 @@ class _Sorter:
         return rare > (5 if clue.meant else 2)
 
     def _are_records(self, rows: Rows) -> bool:
-        """Whether the children all have the same named parts, and none of them is a label."""
+        """Whether the children are records of their own: they have the same named parts, and none is a label."""
         nodes = [node for row in rows for node in row]
-        if self._tag in ("td", "th") or not all(1 < self._reader.pieces(node) < 12 for node in nodes):
+        pieces = self._reader.pieces
+        if self._tag in ("td", "th") or not all(pieces(node) > 1 for node in nodes):
             return False
-        shapes = set()
+        shared: set[object] | None = None
+        most = 0
         for node in nodes:
-            parts = [each for each in node.walk() if each is not node and self._reader.pieces(each)]
-            shapes.add(
-                tuple([content_classes(each)[:1] or (each.tag in BLOCKS and each.tag) for each in parts])
-            )
-            if len(shapes) > 1 or len(set(filter(None, next(iter(shapes))))) < 2:
+            parts = {
+                content_classes(each)[:1] or each.tag
+                for each in node.walk()
+                if pieces(each) and (each.classes or each.tag in BLOCKS) and each is not node
+            }
+            shared, most = parts if shared is None else shared & parts, max(most, len(parts))
+            if (
+                len(shared) < 2
+                or 2 * len(shared) < most
+                or len({content_classes(each)[:1] for each in (node, nodes[0])}) > 1
+            ):
                 return False
+        if min(map(pieces, nodes)) > 2 and len(set(map(len, filter(None, rows)))) > 1:
+            return True
         # Where one part is the same in most parents and differs between siblings, it names the other.
-        for read in (lambda text: text.partition(" ")[0], lambda text: text.rpartition(" ")[2]):
-            ends = Counter(read(self._reader.text(node)) for node in nodes)
+        for end in (0, -1):
+            words = Counter((self._reader.text(node).split() or [""])[end] for node in nodes)
             usual = [
-                end for end, count in ends.items() if count > 0.7 * sum(map(bool, rows)) and _may_label(end)
+                word
+                for word, count in words.items()
+                if count > 0.7 * sum(map(bool, rows)) and _may_label(word)
             ]
-            if len(usual) > 1 or any(end.endswith((":", "：")) for end in ends):
+            if len(usual) > 1 or any(word.endswith((":", "：")) for word in words):
                 return False
         return True
 

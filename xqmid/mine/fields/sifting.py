@@ -14,8 +14,14 @@ from xqmid.mine.shapes import has_content, has_digit, kind_of
 from xqmid.page import Node
 
 _CONTROL = re.compile(r"btn|button|more|cart|compare|wishlist|quick|share|action|toggle", re.IGNORECASE)
+_HEAD = re.compile(r"header|label|caption|hint|tooltip", re.IGNORECASE)
+_CAPTION = re.compile(
+    r"\W*(?:(?:add to|read|learn|see|show|view|quick|buy|shop|order|more)\b.{0,20}|details|share|tweet|like|compare|save"
+    r"|close|reply|quote|edit|장바구니.*|바로 ?구매|구매하기|더 ?보기|자세히.*)\W*",
+    re.IGNORECASE,
+)
 _ACTION = re.compile(
-    r"share|facebook|twitter|pinterest|whatsapp|cart|basket|compare|wish|favou?rit|translat|login|report|cache|reply|quote|^#",
+    r"share|facebook|twitter|pinterest|whatsapp|cart|basket|compare|wish|favou?rit|translat|login|report|cache|reply|quote|copy|^#",
     re.IGNORECASE,
 )
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp[34]|hwp)\b|download", re.IGNORECASE)
@@ -94,7 +100,7 @@ def sifted(slots: list[Slot], reader: Reader) -> list[Slot]:
             slot = replace(slot, parts=parts if len(texts) > 1 else [])
         kept.append(slot)
     kept = [replace(slot, rows=_filled(slot, reader)) for slot in kept]
-    kept = _joined([slot for slot in kept if any(slot.rows)], reader)
+    kept = _priced(_joined([slot for slot in kept if any(slot.rows)], reader), reader)
     meant = [each for slot in kept if (each := _unless_furniture(slot, reader))]
     return _useful_links(
         _distinct(meant if any(slot.read == "text" for slot in meant) else kept, reader), reader
@@ -127,10 +133,17 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     control = any(
         node.tag in ("button", "label") or _CONTROL.search(" ".join(node.classes)) for node in chain[:3]
     )
+    if all(map(_CAPTION.fullmatch, distinct)) or any(
+        "material-" in " ".join(node.classes) for node in chain[:2]
+    ):
+        control = True
     anchor = next((node for node in chain[:3] if node.tag == "a"), None)
     if anchor is None or reader.text(anchor) not in distinct:
         pressed = any(node.tag in ("button", "label") for node in chain[:3])
-        return None if control and (pressed or len(distinct) == 1) else slot
+        heads = len(found) >= len(slot.rows) > 2 and any(
+            _HEAD.search(" ".join(node.classes)) for node in chain[:3]
+        )
+        return None if (control and pressed) or ((control or heads) and len(distinct) == 1) else slot
     links = {link_of(node, reader) for node in slot.nodes}
     if len(links) > len(distinct) and (len(distinct) == 1 or control):
         return replace(slot, read="url", beside=found[0], parts=[])
@@ -164,7 +177,35 @@ def is_former(slot: Slot, reader: Reader) -> bool:
     """Whether the slot is struck out, or named as a price that no longer holds."""
     chain = surroundings(slot, reader, sole=True)[:4]
     names = " ".join([*(name for node in chain for name in node.classes), chain[0].attrs.get("style", "")])
-    return any(node.tag in ("del", "s", "strike") for node in chain) or bool(_FORMER.search(names.lower()))
+    return _is_struck(slot, reader) or bool(_FORMER.search(names.lower()))
+
+
+def kind(slot: Slot, reader: Reader) -> str:
+    """The commonest kind among the slot's values."""
+    return Counter(kind_of(reader.text(node)) for node in spread(slot.nodes, 12)).most_common(1)[0][0]
+
+
+def _priced(slots: list[Slot], reader: Reader) -> list[Slot]:
+    """The slots with former prices marked. A list price that is not struck out holds where there is no other."""
+    prices = [
+        slot for slot in slots if slot.read == "text" and not slot.parts and kind(slot, reader) == "money"
+    ]
+    former = [slot for slot in prices if is_former(slot, reader)]
+    current = next((slot for slot in prices if all(slot is not each for each in former)), None)
+    for slot in former:
+        slot.former = current is not None or _is_struck(slot, reader)
+        if (
+            current
+            and not _is_struck(slot, reader)
+            and any(own and not other for own, other in zip(slot.rows, current.rows, strict=True))
+        ):
+            current.rows = [own or other for own, other in zip(current.rows, slot.rows, strict=True)]
+            current.variants = [*current.variants, slot, *slot.variants]
+    return slots
+
+
+def _is_struck(slot: Slot, reader: Reader) -> bool:
+    return any(node.tag in ("del", "s", "strike") for node in surroundings(slot, reader)[:4])
 
 
 def _joined(slots: list[Slot], reader: Reader) -> list[Slot]:
@@ -185,7 +226,7 @@ def _joined(slots: list[Slot], reader: Reader) -> list[Slot]:
         if one != other and not filled[one] & filled[other]:
             main, variant = sorted((one, other), key=lambda at: -filled[at].bit_count())
             rows = [own or others for own, others in zip(slots[main].rows, slots[variant].rows, strict=True)]
-            variants = [*slots[main].variants, slots[variant].path, *slots[variant].variants]
+            variants = [*slots[main].variants, slots[variant], *slots[variant].variants]
             slots[main] = replace(slots[main], rows=rows, variants=variants)
             filled[main] |= filled[variant]
             home = [main if each == variant else each for each in home]
@@ -199,7 +240,7 @@ class _Look:
         self.slot = slot
         chain = surroundings(slot, reader)
         texts = [reader.text(node) for node in spread(slot.nodes, 12)]
-        self.kind = Counter(map(kind_of, texts)).most_common(1)[0][0]
+        self.kind = kind(slot, reader)
         self.size = median(map(len, texts)) + 4
         self.classes = {
             token for node in chain[:2] for token in stable(node.classes) if not is_utility(token)
@@ -257,6 +298,7 @@ def _distinct(slots: list[Slot], reader: Reader) -> list[Slot]:
         telling = slot.read != "text" or (
             len(texts) > 1 and not slot.label and any(kind_of(row[0]) == "text" for row in texts)
         )
+        telling = telling and not slot.former
         cell = slot.nodes[0].tag == "td" and max(len(row[0]) for row in texts) < 12 if texts else False
         if cell or not (
             telling and any(all(held[other][number] == row for number, row in own) for other in kept)

@@ -31,6 +31,12 @@ _ONE_VALUE = re.compile(
 _UNBROKEN = frozenset("a address h1 h2 h3 h4 h5 h6".split())
 _DIGITS = re.compile(r"\d+")
 _RANGE = re.compile(rf"(?:{MONEY}|{DAY}|{TIME}) ?[–~-] ?(?:{MONEY}|{DAY}|{TIME}|[\d./]+)")
+#: Words that may well be the same in every record of one page, and are values all the same.
+_VALUE_WORDS = re.compile(
+    r"(?:jan|feb|apr|ju[nl]|aug|sept?|oct|nov|dec|mar|may|mon|tue|wed|thu|fri|sat|sun)\.?|.*(?:day|uary|ember)|march|april"
+    r"|june|july|august|october|new|sale|free.*|.*in stock|available",
+    re.IGNORECASE,
+)
 _PROSE_BLOCKS = frozenset("p blockquote ul ol pre div center table figure h3 h4 h5 h6 hr".split())
 
 
@@ -46,10 +52,12 @@ class Slot:
     #: Constant words beside it that are not a label.
     beside: str = ""
     parts: list["Slot"] = field(default_factory=list)
-    #: Other paths to the same value, for records that are marked up differently.
-    variants: list[tuple[str, ...]] = field(default_factory=list)
+    #: Other places of the same value, in records that are marked up differently.
+    variants: list["Slot"] = field(default_factory=list)
     #: A shorter way from the record to the same nodes.
     shortcut: tuple[str, ...] = ()
+    #: Whether it is a price that no longer holds.
+    former: bool = False
     #: Classes of an icon that stands before it.
     icon: tuple[str, ...] = ()
 
@@ -359,14 +367,17 @@ class Aligner:
         return False
 
     def _constant(self, rows: Rows) -> str:
-        """The text that all the nodes have, if it is short and they are several or it ends in a colon."""
+        """The words that all the nodes have, if they are few and might be the template's own."""
         nodes = [node for row in rows for node in row]
         text = self._reader.text(nodes[0])
-        if len(text) > 40 or has_digit(text) or not has_content(text):
+        if len(text) > 40 or has_digit(text) or not has_content(text) or _VALUE_WORDS.fullmatch(text):
             return ""
         if len(nodes) == 1 and text[-1] not in ":：" and nodes[0].tag not in ("dt", "th"):
             return ""
-        return text if all(self._reader.text(node) == text for node in nodes) else ""
+        stem = text.removesuffix("s")
+        if not all(self._reader.text(node).removesuffix("s") == stem for node in nodes):
+            return ""
+        return max(map(self._reader.text, nodes), key=len)
 
     def _labelled(self, found: list[list[Slot]]) -> list[Slot]:
         """The children's slots, with constant texts turned into the labels of their neighbours."""
@@ -397,7 +408,11 @@ class Aligner:
                     slots[-1].beside = text
                 elif len(found) == 1:
                     slots += group
-            elif after and _accompanies(first, after) and self._leads_in(first, after, len(found)):
+            elif (
+                after
+                and _accompanies(first, after)
+                and self._leads_in(first, after, [each[0] for each in found])
+            ):
                 after.beside = text
                 if first.nodes[0].tag != runs.RUN:
                     after.label = after.label or text
@@ -407,20 +422,22 @@ class Aligner:
                 slots += group
         return slots
 
-    def _leads_in(self, constant: Slot, value: Slot, siblings: int) -> bool:
-        node = constant.nodes[0]
+    def _leads_in(self, constant: Slot, value: Slot, siblings: list[Slot]) -> bool:
+        """Whether constant words with no colon are still the label of the value after them."""
+        node, first = constant.nodes[0], value.nodes[0]
         if node.tag == runs.RUN:
             return len(self._reader.text(node)) < 20
         if node.tag in ("a", "td") or node in self._reader.media or self._constant(value.rows):
             return False
-        return (
-            (siblings == 2 and not stable(node.classes)[:1])
-            or (
-                value.nodes[0].tag == runs.RUN
-                and node.tag in ("b", "strong", "span")
-                and not content_classes(node)
-            )
-            or (siblings == 2 and kind_of(self._reader.text(value.nodes[0])) == "number")
+        if len(siblings) == 2:
+            return not content_classes(node) or kind_of(self._reader.text(first)) == "number"
+        twins = [
+            each
+            for each in siblings
+            if runs.kind(each.nodes[0]) == runs.kind(node) and self._constant(each.rows)
+        ]
+        return len(twins) > 1 or (
+            first.tag == runs.RUN and node.tag not in BLOCKS and not content_classes(node)
         )
 
     def _is_unit(self, constant: Slot, value: Slot) -> bool:
@@ -446,7 +463,8 @@ def _is_free_form(inside: list[Slot], slot: Slot) -> bool:
     ]
     few = max(min(2, len(slot.rows) / 4), 0.25 * present)
     rare = sum(not each.label and sum(map(bool, each.rows)) <= few for each in texts)
-    return rare > _MOST_RARE_FIELDS and rare > 0.7 * len(texts)
+    steady = any(sum(map(bool, each.rows)) > 0.8 * present > 2 and not each.repeated for each in texts)
+    return rare > _MOST_RARE_FIELDS * (3 if steady else 1) and rare > 0.7 * len(texts)
 
 
 def _follows(these: Rows, those: Rows) -> bool:

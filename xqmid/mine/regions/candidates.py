@@ -1,7 +1,7 @@
 """Every way in which a page might be read as a list of records."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -131,13 +131,34 @@ def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
 
 
 def _running_on(group: Group, survey: Survey) -> Candidate | None:
-    tallies = [survey.tally(run) for run in runs.split_at(group)]
+    split = runs.split_at(group)
+    tallies = [survey.tally(run) for run in split]
     followed = sum(
         run.size > survey.tallies[node.index].size + 2 for run, node in zip(tallies, group, strict=True)
     )
-    if followed <= _FOLLOWED * len(group):
+    if followed <= _FOLLOWED * len(group) or _out_of_step(group, split, survey):
         return None
     return Candidate(group, tallies, runs_on=True)
+
+
+def _out_of_step(starts: Group, split: list[runs.Run], survey: Survey) -> bool:
+    """Whether each run ends with the head of the next record: one such stands before the first, and none ends the last."""
+
+    def shown(siblings: Iterable[Node | str]) -> list[Node]:
+        return [each for each in siblings if not isinstance(each, str) and survey.tallies[each.index].size]
+
+    def look(node: Node) -> tuple[object, ...]:
+        return *runs.kind(node), survey.tallies[node.index].tags
+
+    siblings = starts[0].parent.children if starts[0].parent else []
+    before = shown(siblings[: siblings.index(starts[0])])
+    if not before:
+        return False
+    ends = [look(shown(run)[-1]) == look(before[-1]) for run in spread(split[:-1], 9)]
+    last = shown(split[-1])
+    return 2 * sum(ends) > len(ends) and sum(look(node) == look(before[-1]) for node in last) < sum(
+        look(node) == look(before[-1]) for node in shown(split[0])
+    )
 
 
 def _divided(survey: Survey) -> Iterator[Candidate]:
