@@ -1,8 +1,8 @@
 """A rule: XQuery and XSD, with what is known of the pages that they were learnt from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,16 @@ from xqmid.engine.saxon import run_rule
 from xqmid.errors import DriftError, RuleError
 from xqmid.page import Page
 from xqmid.pattern import Pattern
-from xqmid.rule.printing import print_query, print_rule
+from xqmid.rule.drift.detection import symptoms
+from xqmid.rule.drift.observation import Census, Observation, census_of, split_census
+from xqmid.rule.drift.profile import Profile
+from xqmid.rule.drift.profiling import PendingProfile
+from xqmid.rule.printing import print_rule
 from xqmid.rule.result import Result
 from xqmid.rule.schema import print_schema
 from xqmid.rule.sidecar import Sidecar, digest
+
+_SIGNS_TOLD = 4
 
 
 @dataclass(frozen=True)
@@ -48,26 +54,40 @@ class Rule:
         sidecar = Sidecar.read(sidecar_path(path))
         return cls(xquery, xsd, path.stem, sidecar.pattern, sidecar.profile, digest(xquery) != sidecar.sha256)
 
+    def profiled(self, pages: Sequence[Page]) -> "Rule":
+        """The same rule, taking what it gives for `pages` as what is usual."""
+        if self.pattern is None:
+            return self
+        return replace(self, profile=PendingProfile(self.pattern, pages, self.observe))
+
     def extract(self, page: Page) -> Result:
         """The page's records. Raises `DriftError` if the page is no longer what the rule was written for."""
-        result = self.run(page)
-        if not len(result) and not self._stands(page):
-            raise DriftError(f"{self.name}: the records' region is not on {page.name}; try xqmid repair")
-        return result
+        if (
+            isinstance(self.profile, PendingProfile)
+            and self.profile.is_of(page)
+            and len(result := self.run(page))
+        ):
+            return result
+        page = self._tidied(page)
+        seen = self.observe(page)
+        if found := symptoms(page, seen, self.pattern, self.usual, self.xquery if self.edited else ""):
+            raise DriftError(self._drifted(page, [each.words for each in found], has_records=seen.count > 0))
+        return seen.result
 
     def run(self, page: Page) -> Result:
         """The rule's output for the page, with no check for drift."""
-        if self.pattern:
-            page = page.retidied(self.pattern.tidier)
-        try:
-            result = Result(run_rule(self.xquery, page.xhtml), None if self.edited else self.pattern)
-            if self.edited:
-                _ = result.root
-        except RuleError as error:
-            if cause := str(error).partition("drift: ")[2]:
-                raise DriftError(f"{self.name} on {page.name}: {cause}") from error
-            raise RuleError(f"rule {self.name} failed on {page.name}: {error}") from error
-        return result
+        return self._result(self._evaluate(self._tidied(page), self.xquery), page)
+
+    def observe(self, page: Page) -> Observation:
+        """The rule's output, with what the same run of Saxon tells of the records' surroundings."""
+        run = partial(self._evaluate, self._tidied(page))
+        output, census = split_census(run(self._counting)) if self._counting else (run(self.xquery), Census())
+        return Observation(self._result(output, page), census, self.pattern, run, as_printed=not self.edited)
+
+    @cached_property
+    def usual(self) -> Profile:
+        """`profile`, as typed values."""
+        return Profile.read(self.profile)
 
     def validate(self, result: Result) -> None:
         """Raises `RuleError` unless the result meets the rule's schema."""
@@ -80,10 +100,45 @@ class Rule:
 
         return xmlschema.XMLSchema10(self.xsd, allow="none")
 
-    def _stands(self, page: Page) -> bool:
-        if not (self.pattern and self.pattern.container):
-            return False
-        return run_rule(print_query(self.pattern, f"exists({self.pattern.container})"), page.xhtml) == "true"
+    @cached_property
+    def _counting(self) -> str:
+        census = census_of(self.pattern) if self.pattern and not self.edited else ""
+        return census and self.xquery + census
+
+    def _tidied(self, page: Page) -> Page:
+        return page.retidied(self.pattern.tidier) if self.pattern else page
+
+    def _evaluate(self, page: Page, xquery: str) -> str:
+        """The one place where Saxon is given a page: for the rule, and for questions about its drift."""
+        try:
+            return run_rule(xquery, page.xhtml)
+        except RuleError as error:
+            if cause := str(error).partition("drift: ")[2]:
+                raise DriftError(self._drifted(page, [cause], has_records=False)) from error
+            raise RuleError(f"rule {self.name} failed on {page.name}: {error}") from error
+
+    def _result(self, output: str, page: Page) -> Result:
+        result = Result(output, None if self.edited else self.pattern)
+        try:
+            if self.edited:
+                _ = result.root
+        except RuleError as error:
+            raise RuleError(f"rule {self.name} failed on {page.name}: {error}") from error
+        return result
+
+    def _drifted(self, page: Page, signs: list[str], *, has_records: bool) -> str:
+        """The message. A page that only stands in the way of the wanted one calls for no repair."""
+        from xqmid.page.verdict import obstacle
+
+        if has_records and (cause := obstacle(page)):
+            signs = [cause]
+        words = "; ".join(signs[:_SIGNS_TOLD]) + f"; and {len(signs) - _SIGNS_TOLD} more" * (
+            len(signs) > _SIGNS_TOLD
+        )
+        advice = (
+            "" if obstacle(page) in signs else f"; if the site has changed, try: xqmid repair {self.name}"
+        )
+        return f"{self.name} on {page.name}: {words}{advice}"
 
 
 def sidecar_path(rule: Path) -> Path:

@@ -9,6 +9,7 @@ from typing import Any
 
 from xqmid.errors import RuleError
 from xqmid.pattern import Field, Pattern, ValueType
+from xqmid.rule.drift.profile import Profile
 
 VERSION = 1
 
@@ -26,7 +27,7 @@ class Sidecar:
             "version": VERSION,
             "sha256": self.sha256,
             "pattern": _plain(self.pattern),
-            "profile": self.profile,
+            "profile": dict(self.profile),
         }
         return json.dumps(content, ensure_ascii=False, indent=2) + "\n"
 
@@ -39,8 +40,9 @@ class Sidecar:
                 raise RuleError(
                     f"{path}: format version {content['version']!r} is not one that this xqmid reads; upgrade xqmid"
                 )
+            Profile.read(content["profile"])
             return cls(_pattern(**content["pattern"]), dict(content["profile"]), content["sha256"])
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise RuleError(
                 f"{path}: the sidecar is damaged ({type(error).__name__}: {error}); "
                 "restore it, or delete it to run the rule unchecked"

@@ -1,0 +1,142 @@
+"""Finding a rule's records and fields again after its site has changed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from xqmid.errors import DriftError, RepairError, UsageError
+from xqmid.learning.finishing import rule_for
+from xqmid.learning.repairing.grafting import grafted
+from xqmid.learning.repairing.matching import Matching, match
+from xqmid.learning.repairing.offers import offers
+from xqmid.learning.repairing.verifying import doubt
+from xqmid.mine import blocks
+from xqmid.mine.paging import next_link
+from xqmid.page import Page
+from xqmid.page.verdict import obstacle
+from xqmid.pattern import Pattern
+from xqmid.rule import Rule
+from xqmid.rule.drift.profile import Profile
+
+#: A second list that fits this nearly as well as the best leaves the choice unsure.
+_RIVAL = 0.95
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """What became of one field."""
+
+    path: str
+    #: A value that it had, and one that it has; empty where there is none.
+    before: str
+    after: str
+    #: By what it was recognised; empty if it is gone.
+    reason: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A verified rule, and how it differs from the old one."""
+
+    rule: Rule
+    #: Why the old rule failed; empty if it did not, and `rule` is the old one.
+    drift: str = ""
+    fields: tuple[FieldChange, ...] = ()
+    #: What the records show now that no field holds, each as `label: value`.
+    new: tuple[str, ...] = ()
+    #: How far the page's block graph has moved, from 0 to 1, and how, in words.
+    distance: float = 0
+    moves: tuple[str, ...] = ()
+    records: int = 0
+
+    @property
+    def gone(self) -> tuple[str, ...]:
+        """The fields that had values and were not found. They stay in the schema."""
+        return tuple(each.path for each in self.fields if each.before and not each.reason)
+
+
+def repair(rule: Rule, page: Page | Iterable[Page]) -> Rule:
+    """A rule with the same names, types and XSD that reads the page, or pages, as they are now.
+
+    It is `rule` itself if that still works. Raises `RepairError` unless a repair can be verified.
+    """
+    return plan_repair(rule, [page] if isinstance(page, Page) else list(page)).rule
+
+
+def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
+    """As `repair`, with an account of what changed."""
+    if not (isinstance(rule, Rule) and pages and all(isinstance(page, Page) for page in pages)):
+        raise UsageError("repair takes a rule and one or more pages; xqmid.learn and xqmid.load make them")
+    drifted = {page: error for page in pages if (error := _drift(rule, page))}
+    if not drifted:
+        return Repair(rule)
+    first = next(iter(drifted))
+    for page in drifted:
+        if cause := obstacle(page):
+            raise RepairError(f"{rule.name} cannot be repaired from {page.name}: {cause}")
+    if rule.pattern is None:
+        raise RepairError(
+            f"{rule.name} was written by hand, so nothing says what its fields look like; "
+            f"edit it, or get a proposal with: xqmid learn {rule.name}"
+        )
+    pages = [
+        page.retidied(rule.pattern.tidier) for page in (*drifted, *(p for p in pages if p not in drifted))
+    ]
+    try:
+        found = _repaired(rule.pattern, rule.usual, pages)
+    except RepairError as error:
+        raise RepairError(
+            f"{rule.name} cannot be repaired from {first.name}: {error}. The old rule stands; "
+            f"if the page is the right one, start afresh with: xqmid learn {rule.name}"
+        ) from error
+    old, new = rule.usual.graph, found.rule.usual.graph
+    return replace(
+        found,
+        rule=replace(found.rule, name=rule.name),
+        drift=drifted[first],
+        distance=blocks.distance(old, new),
+        moves=tuple(blocks.changes(old, new)),
+    )
+
+
+def _drift(rule: Rule, page: Page) -> str:
+    try:
+        rule.extract(page)
+    except DriftError as error:
+        return str(error)
+    return ""
+
+
+def _repaired(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Repair:
+    matchings = sorted(
+        (match(old, profile, offer) for offer in offers(old, profile, pages)), key=lambda each: -each.fit
+    )
+    if not matchings:
+        raise RepairError("it holds no records")
+    best = matchings[0]
+    if best.doubt:
+        raise RepairError(best.doubt)
+    if any(each.fit > _RIVAL * best.fit and best.offer.is_apart_from(each.offer) for each in matchings[1:]):
+        raise RepairError("two of its lists are equally like the old one")
+    following = "" if old.kind == "detail" else next_link(pages)
+    rule = rule_for(replace(grafted(old, best, pages[0].language), next=following), pages)
+    if reason := doubt(rule, profile, best, pages):
+        raise RepairError(reason)
+    rule = replace(rule, profile=best.remembered(rule.usual, profile).plain())
+    return Repair(
+        rule, fields=_changes(old, profile, rule.usual, best), new=best.unused(), records=rule.usual.records
+    )
+
+
+def _changes(old: Pattern, before: Profile, after: Profile, matching: Matching) -> tuple[FieldChange, ...]:
+    def example(profile: Profile, path: str) -> str:
+        known = profile.fields.get(path)
+        return known.values.examples[0] if known and known.filled else ""
+
+    def reason(path: str) -> str:
+        if path in matching.pairs:
+            return matching.pairs[path].reason
+        return "its parts or its whole" if example(after, path) else ""
+
+    return tuple(
+        FieldChange(path, example(before, path), example(after, path), reason(path)) for path, _ in old.walk()
+    )

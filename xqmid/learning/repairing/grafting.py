@@ -1,0 +1,110 @@
+"""The old pattern's names, types and structure, on the selectors of a new one."""
+
+from dataclasses import replace
+
+from xqmid.learning.repairing.matching import Matching
+from xqmid.learning.repairing.offers import Candidate, shares_terms
+from xqmid.meaning.types import infer_type
+from xqmid.pattern import Field, Pattern, ValueType
+from xqmid.xquery import literal
+
+_NOTHING = "()"
+#: Types whose spellings can stand in for each other.
+_FAMILIES = ({"integer", "decimal", "money"}, {"date", "dateTime"})
+
+
+def grafted(old: Pattern, matching: Matching, language: str) -> Pattern:
+    """A pattern with the same XSD as `old`. A field that was not found stays declared, and is never filled."""
+    new = matching.offer.pattern
+    grafter = _Grafter(matching, language, shares_terms(old, new))
+    marks = dict(new.marks)
+    return replace(
+        old,
+        records=new.records,
+        container=new.container,
+        kind=new.kind,
+        variables=new.variables,
+        fields=tuple(grafter.field(each, each.name, None) for each in old.fields),
+        marks=tuple(
+            (name, marks.get(name, was if was.startswith("@") else _NOTHING)) for name, was in old.marks
+        ),
+    )
+
+
+class _Grafter:
+    def __init__(self, matching: Matching, language: str, shares_terms: bool) -> None:
+        self._pairs, self._language = matching.pairs, language
+        #: Old selectors that can stay: an optional field may only be absent from these pages.
+        taken = {each.kept for each in matching.offer.candidates}
+        self._is_idle = lambda path: shares_terms and path not in taken
+
+    def field(self, old: Field, path: str, whole: Candidate | None) -> Field:
+        """`whole` is what the enclosing field reads, if anything."""
+        pair = self._pairs.get(path)
+        found = pair.candidate if pair else None
+        parts = tuple(self.field(part, f"{path}/{part.name}", found) for part in old.parts)
+        if found is None:
+            if joined := self._joined(path):
+                return replace(old, select=joined, cut="", parts=parts, linked=old.linked)
+            is_kept = self._is_idle(path) and ("/" not in path or whole is not None)
+            return old if is_kept else replace(old, select=_NOTHING, cut="", parts=parts)
+        select = _select(found, whole, is_part="/" in path)
+        if (
+            _has_several(found)
+            and not old.repeated
+            and not (old.parts or found.field.cut)
+            and old.type.name == "text"
+        ):
+            select = f"let $all := {select} return if ($all[2]) then {_one_text(old)} else $all"
+        return replace(
+            old,
+            select=select,
+            cut=found.field.cut,
+            type=self._spelt(old, found),
+            parts=parts,
+            evidence=found.field.evidence,
+        )
+
+    def _joined(self, path: str) -> str:
+        """For a whole whose parts now stand apart: their texts together."""
+        parts = [pair.candidate for each, pair in self._pairs.items() if each.rpartition("/")[0] == path]
+        texts = [_text(each) for each in parts if each.field.read == "text"]
+        return f'text {{ string-join(({", ".join(texts)})[.], " ") }}' if texts else ""
+
+    def _spelt(self, old: Field, found: Candidate) -> ValueType:
+        """The old type, spelt as the site spells it now."""
+        if old.read != "text" or old.parts or old.type.name in ("text", "uri"):
+            return old.type
+        hint = f"{old.name} {old.label}"
+        now = infer_type(found.field.evidence.texts, language=self._language, hint=hint)
+        if not any({old.type.name, now.name} <= family for family in _FAMILIES):
+            return old.type
+        return ValueType(old.type.name, now.spelling)
+
+
+def _select(found: Candidate, whole: Candidate | None, *, is_part: bool) -> str:
+    """The candidate's selector, starting from `whole` if it lies within it, and otherwise from the record."""
+    steps = []
+    at: Candidate | None = found
+    while at is not None and at is not whole:
+        steps.append(at.field.select)
+        at = at.whole
+    if is_part and at is None:
+        steps.append("$record")
+    steps = [step for step in reversed(steps) if step != "."]
+    return steps[0] if len(steps) == 1 else " ! ".join(f"({step})" for step in steps) or "."
+
+
+def _text(found: Candidate) -> str:
+    text = f"({_select(found, None, is_part=True)}) ! local:text(.)"
+    return f"{text} ! local:cut(., {literal(found.field.cut)})" if found.field.cut else text
+
+
+def _has_several(found: Candidate) -> bool:
+    return any(len(values) > 1 for values in found.field.evidence.values)
+
+
+def _one_text(old: Field) -> str:
+    """Several values where the schema allows one. The first link is kept with them."""
+    link = "$all[1] ! local:href(.), " * old.linked
+    return f'<h:a>{{ {link}string-join($all ! local:text(.)[.], ", ") }}</h:a>'

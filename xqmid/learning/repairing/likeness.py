@@ -1,0 +1,111 @@
+"""How much speaks for a new value being an old field. The order of the fields is never a reason."""
+
+import re
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Indel
+
+from xqmid.learning.repairing.offers import Candidate
+from xqmid.pattern import Field
+from xqmid.rule.drift.profile import FieldProfile
+from xqmid.rule.drift.sketch import Sketch
+
+# What each clue is worth at its strongest. Values that recur are near proof, and a label is the site's own
+# word; names in the markup often outlive a redesign, but may be used again for something else.
+_VALUES, _LABEL, _LOOK, _WORDS, _MARKUP, _ROLE, _FILL = 1.2, 0.9, 1.0, 0.4, 0.4, 0.2, 0.2
+_KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
+_WORD = re.compile(r"[^\W\d_]+|#")
+_SPELT_OUT = {"no": "number", "num": "number", "nr": "number", "#": "number"}
+_COUNTED = re.compile(r"\[\d+\]")
+_NAMED = re.compile(r'"[^"]+"')
+#: Names that mining gives for want of a better one.
+_VAGUE = re.compile(r"(?:field|details|number|name|code)[-\d]*")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """An old field and a candidate for it."""
+
+    path: str
+    candidate: Candidate
+    score: float
+    #: The strongest clues, in words.
+    reason: str
+
+
+def paired(
+    path: str, field: Field, old: FieldProfile, shares: tuple[float, float], new: Candidate
+) -> Pair | None:
+    """The pair, unless the two cannot be one. `shares` tells how many of their records have each."""
+    ours, theirs = old.values, new.profile.values
+    if field.read != new.field.read:
+        return None
+    label = _label_likeness(old.label or field.label, new.profile.label)
+    if not (ours.count and theirs.count):
+        is_named = label == 1 or (
+            not old.filled and new.field.name == field.name and not _VAGUE.match(field.name)
+        )
+        return Pair(path, new, _LABEL, "its label") if is_named else None
+    look = _look(field, ours, theirs)
+    if look is None:
+        return None
+    clues = {
+        "its values": _VALUES * ours.shares_values(theirs) * _distinctness(ours),
+        "its label": _LABEL * label,
+        "its look": _LOOK * look + _WORDS * ours.shares_words(theirs),
+        "its markup": _MARKUP * _markup_likeness(path, field, old, new),
+    }
+    score = sum(clues.values()) + _FILL * (1 - 2 * abs(shares[0] - shares[1]))
+    score += _ROLE * ((old.headline and new.profile.headline) + (field.linked == new.field.linked) / 2)
+    score -= _ROLE * (ours.is_varied != theirs.is_varied and min(ours.count, theirs.count) > 3)
+    if old.label and new.profile.label and not label:
+        score -= _ROLE
+    best = [clue for clue, worth in clues.items() if worth >= _ROLE]
+    return Pair(path, new, score, ", ".join(best) or "its look")
+
+
+def _look(field: Field, ours: Sketch, theirs: Sketch) -> float | None:
+    """For a typed field, being of its type counts as much as being spelt as before."""
+    look = ours.looks_like(theirs)
+    if field.read != "text":
+        return (1 + look) / 2
+    if field.type.name in ("text", "uri"):
+        short, long = sorted((ours.lengths[1], theirs.lengths[1]))
+        return 0.8 * look + 0.2 * (short + 2) / (long + 2)
+    kinds = _KINDS.get(field.type.name, {"number"}) | (ours.kinds.keys() - {"text"})
+    if sum(theirs.kinds.get(kind, 0) for kind in kinds) >= 0.4:
+        return (look + max(ours.shares_kind(theirs), 0.3)) / 2
+    return look if ours.shares_kind(theirs) >= 0.4 or theirs.kinds.get("code", 0) >= 0.4 else None
+
+
+def _distinctness(values: Sketch) -> float:
+    """Small numbers recur by chance."""
+    return 0.5 if values.lengths[1] <= 2 else 1
+
+
+def _label_likeness(old: str, new: str) -> float:
+    ours, theirs = _words(old), _words(new)
+    if not (ours and theirs):
+        return 0
+    if "".join(ours) == "".join(theirs):
+        return 1
+    shared = sum(any(Indel.normalized_similarity(one, other) >= 0.75 for other in theirs) for one in ours)
+    return 0.7 * shared / max(len(ours), len(theirs))
+
+
+def _words(text: str) -> list[str]:
+    return [_SPELT_OUT.get(word, word) for word in _WORD.findall(text.casefold())]
+
+
+def _markup_likeness(path: str, field: Field, old: FieldProfile, new: Candidate) -> float:
+    known = new.profile
+    if new.kept == path:
+        return 0 if _COUNTED.search(field.select) else 1 if _NAMED.search(field.select) else 0.3
+    if old.itemprop and old.itemprop == known.itemprop:
+        return 1.5
+    ours, theirs = set(old.classes.split()), set(known.classes.split())
+    classes = len(ours & theirs) / (len(ours | theirs) or 1)
+    is_vague = _VAGUE.fullmatch(field.name) or (old.label and known.label)
+    name = 0 if is_vague else _label_likeness(field.name, new.field.name)
+    tags = Indel.normalized_similarity(old.tags.split(), known.tags.split()) if old.tags else 0
+    return 0.7 * max(classes, name) + 0.4 * tags

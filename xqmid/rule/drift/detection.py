@@ -1,0 +1,58 @@
+"""From what a rule gave for a page to the signs that the page has drifted."""
+
+import re
+from collections.abc import Iterator
+
+from xqmid.page import Page
+from xqmid.pattern import Pattern
+from xqmid.rule.drift.observation import Observation
+from xqmid.rule.drift.profile import Profile
+from xqmid.rule.drift.symptoms import Examination, Symptom
+
+#: A quick sign that a page may link to a next one.
+_NEXT_WORDS = (
+    'rel="next"',
+    ">Next",
+    "> Next",
+    ">next",
+    ">Weiter",
+    ">Suivant",
+    ">Siguiente",
+    ">다음",
+    ">次へ",
+    ">下一",
+)
+
+
+def symptoms(
+    page: Page, seen: Observation, pattern: Pattern | None, profile: Profile, edited: str = ""
+) -> list[Symptom]:
+    """None for a healthy page. `edited` is the rule's text, if that is no longer what the pattern prints as."""
+    if not seen.count:
+        from xqmid.rule.drift.emptiness import why_broken
+
+        return [Symptom("empty", cause)] if (cause := why_broken(page, pattern, profile, seen)) else []
+    if not (pattern and profile.records):
+        return []
+    fields = dict(pattern.walk())
+    if edited:
+        fields = {
+            path: each
+            for path, each in fields.items()
+            if all(re.search(rf"<{re.escape(name)}[\s>]", edited) for name in path.split("/"))
+        }
+    found = [*Examination(profile, pattern, fields, seen).symptoms()]
+    if edited:
+        # An edit may mean a field to hold something else, but not to be empty.
+        found = [each for each in found if each.key.startswith(("lost ", "type "))]
+    elif profile.paged and not seen.result.next:
+        found += _lost_pager(page)
+    return [each for each in found if each.key not in profile.excused]
+
+
+def _lost_pager(page: Page) -> Iterator[Symptom]:
+    if any(words in page.xhtml for words in _NEXT_WORDS):
+        from xqmid.mine.paging.finding import find_paging
+
+        if (target := find_paging(page).next) and target.is_shown:
+            yield Symptom("next", "the page links to a next one, but the rule no longer finds that link")

@@ -1,0 +1,146 @@
+"""What a rule gave for one page, laid out by field."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from lxml import etree
+
+from xqmid.pattern import Field, Pattern
+from xqmid.rule.drift.notice import bare_records
+from xqmid.rule.printing import print_query, print_rule
+from xqmid.rule.result import Result
+
+#: Runs a main module on one page, and gives the serialised result.
+Runner = Callable[[str], str]
+
+#: The census counts the pieces of text in so many records.
+_COUNTED = 8
+_NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
+_PIECE = "xqmid-piece"
+_PIECES = Field(
+    ".//text()[normalize-space()][not(parent::h:script or parent::h:style or parent::h:title)]"
+    "[not(ancestor::h:select or ancestor::h:svg)]",
+    _PIECE,
+    repeated=True,
+)
+
+
+@dataclass(frozen=True)
+class Census:
+    """What stands in a list's container, whether or not it became a record."""
+
+    #: The elements with text that the rule selected.
+    selected: int = 0
+    #: How many pieces of text each has, on average.
+    pieces: float = 0
+    #: Tag and classes of each element that is built like a record but was not selected.
+    missed: tuple[str, ...] = ()
+
+
+@dataclass
+class Column:
+    """One field's values on a page."""
+
+    #: As the page showed them.
+    texts: list[str] = field(default_factory=list)
+    #: The positions of the records that have any.
+    records: set[int] = field(default_factory=set)
+    #: The texts that did not fit the field's type.
+    nils: list[str] = field(default_factory=list)
+    links: int = 0
+
+
+class Observation:
+    """A result, and further questions about its page that are asked only when something seems amiss."""
+
+    def __init__(
+        self, result: Result, census: Census, pattern: Pattern | None, run: Runner, *, as_printed: bool
+    ) -> None:
+        self.result, self.census = result, census
+        self._pattern, self._run, self._as_printed = pattern, run, as_printed
+        self.count = len(result)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """By the field's path. A field that no record has gives an empty column."""
+        columns: dict[str, Column] = defaultdict(Column)
+        for at, record in enumerate(self.result.root.iterchildren("*")):
+            _gather(record, "", at, columns)
+        return columns
+
+    @cached_property
+    def unread(self) -> list[tuple[set[str], list[str]]]:
+        """For each record: the fields that it has, and the pieces of its text that none of them holds."""
+        if not (self._pattern and self._as_printed):
+            return []
+        widened = replace(self._pattern, fields=(*self._pattern.fields, _PIECES), next="")
+        wholes = {path for path, each in self._pattern.walk() if each.parts}
+        found = []
+        for record in Result(self._run(print_rule(widened))).root:
+            columns: dict[str, Column] = defaultdict(Column)
+            _gather(record, "", 0, columns)
+            pieces = columns.pop(_PIECE, Column()).texts
+            values = [text for path in columns.keys() - wholes for text in columns[path].texts]
+            found.append((set(columns), _unread(pieces, values)))
+        return found
+
+    def ask(self, expression: str) -> str:
+        """The value of an expression in the terms of the rule's pattern."""
+        return self._run(print_query(self._pattern, expression)) if self._pattern else ""
+
+
+def telling(each: Field, texts: list[str]) -> list[str]:
+    """The field's values; of a URL only the last step, since the rest depends on the page's own address."""
+    return texts if each.read == "text" else [text.rstrip("/").rpartition("/")[2] or "/" for text in texts]
+
+
+def census_of(pattern: Pattern) -> str:
+    """What to append to the pattern's rule so that the same run takes its census; empty if it needs none."""
+    if pattern.kind != "list" or not pattern.container:
+        return ""
+    return f",\nlet $container := {pattern.container}\nlet $records := {bare_records(pattern)}\n{_census_query()}"
+
+
+def split_census(output: str) -> tuple[str, Census]:
+    """The rule's own output, and the census that follows it."""
+    start = output.rindex("<census ")
+    census = etree.fromstring(output[start:])
+    selected = int(census.attrib["selected"])
+    pieces = int(census.attrib["pieces"]) / (min(selected, _COUNTED) or 1)
+    return output[:start], Census(selected, pieces, tuple(each.text or "" for each in census))
+
+
+@cache
+def _census_query() -> str:
+    return Path(__file__).with_name("census.xq").read_text(encoding="utf-8")
+
+
+def _gather(holder: etree._Element, above: str, at: int, columns: dict[str, Column]) -> None:
+    for element in holder.iterchildren("*"):
+        path = above + str(element.tag).rpartition("}")[2]
+        column = columns[path]
+        column.records.add(at)
+        text = element.text
+        if attributes := element.keys():
+            text = element.get("text", text)
+            column.links += "href" in attributes
+            if _NIL in attributes:
+                column.nils.append(text or "")
+        column.texts.append(text or "")
+        if len(element):
+            _gather(element, f"{path}/", at, columns)
+
+
+def _unread(pieces: list[str], values: list[str]) -> list[str]:
+    read = "\n".join(values)
+    whole = set(values)
+    # A short piece, such as a count, lies within other values by chance.
+    return [
+        piece
+        for piece in pieces
+        if not (piece in whole or (len(piece) > 2 and piece in read))
+        and not any(2 * len(value) >= len(piece) and value in piece for value in whole)
+    ]

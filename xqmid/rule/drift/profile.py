@@ -1,0 +1,147 @@
+"""What a rule's output looked like on the pages that it was learnt from."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from xqmid.mine.regions.survey import spread
+from xqmid.pattern import Field, Pattern
+from xqmid.rule.drift.observation import Observation, telling
+from xqmid.rule.drift.sketch import Sketch, hashes, sketch
+
+if TYPE_CHECKING:
+    from xqmid.mine.blocks import Graph
+    from xqmid.page import Page
+
+#: A field that this share of the records has is expected of every page.
+STEADY = 0.9
+_MOST_UNREAD = 300
+_HINTS = 4
+
+
+@dataclass(frozen=True)
+class FieldProfile:
+    """One field over all the learnt records."""
+
+    values: Sketch = field(default_factory=Sketch)
+    #: How many records have it.
+    filled: int = 0
+    #: How many of its values did not fit its type, and how many had a link.
+    nils: int = 0
+    links: int = 0
+    #: How many records showed a text like its values that no field read.
+    decoys: int = 0
+    #: What the page called it, and what its markup said: for finding it again.
+    label: str = ""
+    itemprop: str = ""
+    classes: str = ""
+    tags: str = ""
+    headline: bool = False
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The default is that of a rule of which nothing is known."""
+
+    records: int = 0
+    fields: Mapping[str, FieldProfile] = field(default_factory=dict)
+    #: The elements with text that were selected, records or not.
+    selected: int = 0
+    #: The pieces of text in a record, on average.
+    pieces: float = 0
+    #: Tag and classes of the elements that were like records and were rightly left out.
+    passed_over: Sequence[str] = ()
+    #: Hashes of the texts in records that no field read, such as captions.
+    unread: str = ""
+    #: Whether a page had a link to the next.
+    paged: bool = False
+    #: The symptoms that learnt pages show themselves, which are therefore not drift.
+    excused: Sequence[str] = ()
+    #: The block graph of the page with most records, each block as the attributes of a `Place`.
+    blocks: Sequence[Mapping[str, Any]] = ()
+
+    @classmethod
+    def read(cls, plain: Mapping[str, Any]) -> "Profile":
+        """The profile that `plain` gave. Raises `TypeError`, `KeyError` or `ValueError` for anything else."""
+        fields = {
+            path: FieldProfile(**{**each, "values": _checked(Sketch, each["values"])})
+            for path, each in dict(plain.get("fields", {})).items()
+        }
+        return _checked(cls, {**plain, "fields": fields})
+
+    def plain(self) -> dict[str, Any]:
+        """As JSON values."""
+        return asdict(self)
+
+    @property
+    def graph(self) -> "Graph":
+        from xqmid.mine.blocks import Place
+
+        return [Place(**each) for each in self.blocks]
+
+    def is_steady(self, path: str) -> bool:
+        """Whether nearly every record had the field."""
+        return path in self.fields and self.fields[path].filled >= STEADY * self.records > 0
+
+
+def profile_of(pattern: Pattern, pages: "Sequence[Page]", seen: Sequence[Observation]) -> Profile:
+    """The profile of what the pattern's rule gave for the pages."""
+    unread = [pieces for each in seen if each.count for _, pieces in each.unread]
+    common = Counter(piece for pieces in unread for piece in dict.fromkeys(pieces))
+    listed = [each for each in seen if each.count]
+    return Profile(
+        records=sum(each.count for each in seen),
+        fields={path: _field(path, each, seen, unread) for path, each in pattern.walk()},
+        selected=sum(each.census.selected for each in listed),
+        pieces=round(sum(each.census.pieces for each in listed) / (len(listed) or 1), 2),
+        passed_over=sorted({name for each in seen for name in each.census.missed}),
+        unread=hashes(piece for piece, _ in common.most_common(_MOST_UNREAD)),
+        paged=any(each.result.next for each in seen),
+        blocks=_blocks(*max(zip(pages, seen, strict=True), key=lambda pair: pair[1].count)),
+    )
+
+
+def described(each: Field, values: Sketch, filled: int) -> FieldProfile:
+    """The profile of a field as far as mining knows it."""
+    evidence = each.evidence
+    return FieldProfile(
+        values,
+        filled,
+        label=each.label,
+        itemprop=evidence.itemprop,
+        classes=" ".join(evidence.classes[:_HINTS]),
+        tags=" ".join(evidence.tags[:_HINTS]),
+        headline=evidence.headline,
+    )
+
+
+def _field(path: str, each: Field, seen: Sequence[Observation], unread: list[list[str]]) -> FieldProfile:
+    columns = [one.columns[path] for one in seen]
+    texts = [text for column in columns for text in column.texts]
+    values = sketch(telling(each, texts))
+    counts = {
+        "nils": sum(len(column.nils) for column in columns),
+        "links": sum(column.links for column in columns),
+        "decoys": sum(any(map(values.admits, pieces)) for pieces in unread),
+    }
+    return FieldProfile(**vars(described(each, values, sum(len(one.records) for one in columns))) | counts)
+
+
+def _blocks(page: "Page", seen: Observation) -> list[dict[str, Any]]:
+    from xqmid.mine.blocks import blocks_of, graph_of
+
+    held = spread([text for column in seen.columns.values() for text in column.texts if len(text) > 3], 30)
+    return [asdict(place) for place in graph_of(blocks_of(page.body), held)]
+
+
+def _checked(kind: Any, attributes: Mapping[str, Any]) -> Any:
+    """An instance of `kind`, if each attribute is of the sort that its default is."""
+    made, blank = kind(**attributes), kind()
+    for name, value in attributes.items():
+        sorts = next(
+            each for each in (str, int | float, tuple | list, dict) if isinstance(getattr(blank, name), each)
+        )
+        if not isinstance(value, sorts):
+            raise TypeError(f"the profile's {name} cannot be {value!r}")
+    return made
