@@ -170,6 +170,15 @@ def test_positions_lead_back_to_the_users_text(line_end):
     assert found == {(1, 20), (2, 18), (2, 39), (3, 17)}
 
 
+@pytest.mark.parametrize(
+    "query",
+    ["for $x in 1 " + "let $a := $b where $a = $x " * 2000 + "return 1", "1" + " = 1" * 10_000],
+    ids=["clauses", "comparisons"],
+)
+def test_a_long_query_is_planned(query):
+    assert plan(query).text.endswith(query)
+
+
 @st.composite
 def damaged(draw):
     query, other = draw(st.sampled_from(VALID)), draw(st.sampled_from(VALID))

@@ -32,7 +32,7 @@ def test_a_reply_says_where_it_ended_and_what_it_is(serve, fetcher):
     site = serve({"/a": redirect("b/../c?x=1"), "/c": page})
     reply = fetcher.fetch(Request(site.url + "/a"))
     assert (reply.url, reply.content) == (site.url + "/c?x=1", b"caf\xe9")
-    assert (reply.content_type, reply.charset, reply.cached) == ("text/html", "iso-8859-1", False)
+    assert (reply.content_type, reply.charset, reply.cached) == ("text/html", "windows-1252", False)
     assert site.visits[0].headers["User-Agent"].startswith("xqmid/")
 
 
@@ -158,6 +158,8 @@ def test_a_failing_robots_txt_allows_nothing(serve, fetcher):
     with pytest.raises(StatusError, match=r"503.*robots\.txt"):
         fetcher.fetch(Request(site.url))
     assert not site.visits
+    del site.pages["/robots.txt"]
+    assert fetcher.fetch(Request(site.url)).content == b"ok"
 
 
 def test_crawl_delay_sets_the_pace_up_to_the_cap(serve, fetcher, monkeypatch):

@@ -19,6 +19,9 @@ from xqmid.engine.syntax import PREDECLARED, Module, Node, local_name
 
 #: Each candidate costs a pass over part of the query, so a generated query's thousands are not all tried.
 MOST_CANDIDATES = 200
+#: How many clauses after a `for` are searched for its conditions, and how many of those get an index.
+MOST_CLAUSES = 40
+MOST_KEYS = 4
 #: Stands for the context item in a set of variables.
 _FOCUS = "."
 
@@ -80,9 +83,9 @@ def _candidates(module: Module) -> Iterator[Join]:
         elif node.kind == "filter" and not _is_first_child(node, "filter"):
             yield from _in_predicates(node)
     sources = _source_variables(nodes)
-    for node in nodes:
-        if node.kind == "operation" and node.name == "=":
-            yield from _in_comparison(node, sources)
+    comparisons = [node for node in nodes if node.kind == "operation" and node.name == "="]
+    for comparison in comparisons[:MOST_CANDIDATES]:
+        yield from _in_comparison(comparison, sources)
 
 
 def _in_clauses(loop: Node) -> Iterator[Join]:
@@ -95,7 +98,7 @@ def _in_clauses(loop: Node) -> Iterator[Join]:
         if clause.kind != "for" or not clause.name:
             continue
         equalities, between = [], list[Node]()
-        for later in loop.children[index + 1 :]:
+        for later in loop.children[index + 1 : index + 1 + MOST_CLAUSES]:
             for comparison, key, probe in sides.get(later, []):
                 key_lets, probe_lets = _lets_for(key, between), _lets_for(probe, between)
                 if key_lets is None or probe_lets is None or uses_focus(key, *key_lets):
@@ -194,7 +197,9 @@ def _proved(module: Module, join: Join) -> Join | None:
         return None
     needed = variables(join.parts)
     kept: list[Equality] = []
-    for equality in join.equalities:
+    for equality in join.equalities[:MOST_CANDIDATES]:
+        if len(kept) == MOST_KEYS:
+            break
         key = [equality.key, *equality.key_lets] if equality.key else []
         probe = [equality.probe, *equality.probe_lets]
         wider = needed | _outer_variables(equality, join.variable)

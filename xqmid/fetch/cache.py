@@ -61,25 +61,27 @@ class Cache:
                 Path(draft).unlink(missing_ok=True)
             self._room -= len(reply.content)
             if self._room < 0:
-                self._prune()
+                prune(self._folder)
+                self._room = CACHE_BYTES // 10
         except OSError as error:
             logging.getLogger("xqmid").warning("%s was not cached in %s: %s", reply.url, self._folder, error)
 
     def remove(self, key: str) -> None:
         (self._folder / key).unlink(missing_ok=True)
 
-    def _prune(self) -> None:
-        entries = []
-        for path in self._folder.iterdir():
-            with suppress(FileNotFoundError):  # Another process may be pruning too.
-                status = path.stat()
-                if path.suffix != ".tmp":
-                    entries.append((status.st_mtime_ns, status.st_size, path))
-                elif status.st_mtime < time.time() - _ABANDONED:
-                    path.unlink()
-        total = 0
-        for _, size, path in sorted(entries, reverse=True):
-            total += size
-            if total > CACHE_BYTES:
-                path.unlink(missing_ok=True)
-        self._room = CACHE_BYTES // 10
+
+def prune(folder: Path) -> None:
+    """Removes abandoned drafts, and the oldest files past `CACHE_BYTES`."""
+    entries = []
+    for path in folder.iterdir():
+        with suppress(FileNotFoundError):  # Another process may be pruning too.
+            status = path.stat()
+            if path.suffix != ".tmp":
+                entries.append((status.st_mtime_ns, status.st_size, path))
+            elif status.st_mtime < time.time() - _ABANDONED:
+                path.unlink()
+    total = 0
+    for _, size, path in sorted(entries, reverse=True):
+        total += size
+        if total > CACHE_BYTES:
+            path.unlink(missing_ok=True)

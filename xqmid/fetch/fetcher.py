@@ -69,8 +69,10 @@ class Fetcher:
         """Cancels the fetches under way and ends the connections and the browser."""
         self._closed.set()
         with self._lock:
-            for part in filter(None, (self._browser, self._client)):
-                part.close()
+            if self._browser:
+                self._browser.close()
+            if self._client:
+                self._client.close()
             self._browser = self._client = None
 
     def __enter__(self) -> Self:
@@ -81,6 +83,7 @@ class Fetcher:
 
     def _download(self, request: Request, login: Login, known: Reply | None) -> Reply:
         from xqmid.fetch.client import Client, Hop
+        from xqmid.page import known_encoding
 
         with self._lock:
             client = self._client = self._client or Client(self._closed)
@@ -101,7 +104,7 @@ class Fetcher:
             answer.url,
             answer.content,
             answer.headers.get_content_type() if "content-type" in answer.headers else "",
-            _charset(answer),
+            known_encoding(answer.headers.get_content_charset()),
             private=answer.private,
             etag=_validator(answer, "etag", login),
             last_modified=_validator(answer, "last-modified", login),
@@ -122,14 +125,6 @@ class Fetcher:
 def _key(request: Request, login: Login) -> str:
     parts = (login.identity, login.address(request), request.render, request.public_only)
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
-
-
-def _charset(answer: "Answer") -> str | None:
-    """Browsers ignore a label that they do not know."""
-    import webencodings
-
-    label = answer.headers.get_content_charset()
-    return label if label and webencodings.lookup(label) else None
 
 
 def _validator(answer: "Answer", name: str, login: Login) -> str | None:

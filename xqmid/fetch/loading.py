@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from xqmid import limits
 from xqmid.errors import LimitError, PageError, UsageError
-from xqmid.page import Page, parse
+from xqmid.fetch.fetcher import Fetcher
+from xqmid.fetch.request import Request
 
 if TYPE_CHECKING:
-    from xqmid.fetch.fetcher import Fetcher
+    from xqmid.page import Page
 
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _MARKUP = re.compile(r"<[A-Za-z!?/]")
@@ -26,18 +27,17 @@ def load(
     tidier: str = "html5",
     render: bool = False,
     robots: bool = True,
-    fetcher: "Fetcher | None" = None,
-) -> Page:
+    fetcher: Fetcher | None = None,
+) -> "Page":
     """Reads a page from a URL, a file or bytes. Only a URL touches the network.
 
     `url` says what the page's links are relative to, and `encoding` acts as an HTTP charset. `render` runs
     the scripts of a page at a URL. Pass a `fetcher` to pace and cache several loads together.
     """
+    from xqmid.page import parse
+
     scheme = _SCHEME.match(source) if isinstance(source, str) else None
     if scheme and scheme[1].lower() != "file":
-        from xqmid.fetch.fetcher import Fetcher
-        from xqmid.fetch.request import Request
-
         with nullcontext(fetcher) if fetcher else Fetcher() as used:
             reply = used.fetch(Request(scheme.string, render=render, robots=robots))
         return reply.page(url=url, encoding=encoding, tidier=tidier)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from email.utils import mktime_tz, parsedate_tz
 
 from protego import Protego
@@ -32,6 +33,7 @@ class Host:
         self._started = self._held_until = float("-inf")
         self._robots_lock = threading.Lock()
         self._robots: tuple[float, Protego] | None = None
+        self._robots_failure: FetchError | None = None
 
     @contextmanager
     def turn(self, delay: float) -> Iterator[None]:
@@ -49,11 +51,18 @@ class Host:
             self._held_until = max(self._held_until, time.monotonic() + seconds)
 
     def robots(self, download: Callable[[], bytes]) -> Protego:
-        """The host's robots.txt, downloaded by one thread while the others wait."""
+        """The host's robots.txt, downloaded by one thread. Those that wait for it share its failure too."""
+        earlier = self._robots_failure
         with self._robots_lock:
+            if self._robots_failure and self._robots_failure is not earlier:
+                raise copy(self._robots_failure)
             if self._robots is None or time.monotonic() > self._robots[0]:
-                rules = Protego.parse(download()[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
-                self._robots = time.monotonic() + _ROBOTS_LIFETIME, rules
+                try:
+                    text = download()[:_ROBOTS_BYTES].decode("utf-8-sig", "replace")
+                except FetchError as error:
+                    self._robots_failure = copy(error)
+                    raise
+                self._robots = time.monotonic() + _ROBOTS_LIFETIME, Protego.parse(text)
             return self._robots[1]
 
     def _claim(self, delay: float) -> float:
