@@ -61,6 +61,11 @@ def test_steering_is_remembered_and_can_be_forgotten(shop):
     assert shop.query('exists(doc("shop")/*/*[title][price])') == "true"
 
 
+def test_two_fields_can_swap_names(shop):
+    run("learn", "shop", "saved/page1.html", "--rename", "title=price", "--rename", "price=title")
+    assert shop.workspace.source("shop").rename == {"title": "price", "price": "title"}
+
+
 def test_an_edited_rule_stands(shop):
     run("learn", "shop", "saved/page1.html")
     rule = shop.workspace.rule_path("shop")

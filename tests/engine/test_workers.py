@@ -12,6 +12,7 @@ import pytest
 from xqmid import Database
 from xqmid.engine.errors import MemoryLimitError, QueueLimitError, TimeLimitError, WorkerError
 from xqmid.engine.resolver import Resolver
+from xqmid.engine.running import QueryWorker
 
 FOREVER = "declare function local:f($n) { local:f($n + 1) }; local:f(1)"
 
@@ -67,6 +68,20 @@ def test_a_busy_or_killed_worker_costs_others_nothing(tmp_path):
         with pytest.raises(WorkerError, match="closed"):
             database.query("1")
         assert not pool.workers
+
+
+def test_a_rewritten_join_that_crashes_saxon_runs_as_it_was_written(desk, monkeypatch):
+    def run(worker, query, *arguments):
+        if query.plan.rewrites:
+            crashes.append(query)
+            worker.process.kill()
+        return real(worker, query, *arguments)
+
+    crashes, real = [], QueryWorker.run
+    monkeypatch.setattr(QueryWorker, "run", run)
+    desk.xml("a", "<a><i><k>1</k></i><i><k>2</k></i></a>")
+    answer = desk.query('count(for $a in doc("a")/a/i, $b in doc("a")/a/i where $a/k = $b/k return $b)')
+    assert (answer, answer.explanation.rewrites, len(crashes)) == ("2", (), 1)
 
 
 def test_a_worker_that_died_idle_is_replaced(desk):

@@ -14,7 +14,7 @@ from xqmid.database.errors import UnknownSourceError
 from xqmid.database.parallel import in_parallel
 from xqmid.database.reading import WIDTH, Reading
 from xqmid.database.session import KEPT_DOCUMENTS, Session
-from xqmid.engine.errors import EvaluationError
+from xqmid.engine.errors import EvaluationError, WorkerError
 from xqmid.engine.running import Query, read_items
 from xqmid.engine.workers import Budget
 from xqmid.errors import XqmidError
@@ -22,7 +22,7 @@ from xqmid.errors import XqmidError
 #: A query with one of these may name a source in order to see whether there is one.
 _MAY_PROBE = re.compile(r"doc-available|\bcatch\b")
 # Saxon drops the code of some errors that arise late.
-_NO_DOCUMENT, _NOT_CONVERTED = ("FODC0002", ""), ("FORG0001", "")
+_NO_DOCUMENT = ("FODC0002", "")
 _NILS = "nil values are passed over where a number or a date is wanted"
 _NOT_MARKUP = re.compile(r"""method\s*["'](text|json)""")
 
@@ -112,23 +112,28 @@ class Answering:
         try:
             with self._borrow() as worker:
                 written = worker.run(self._query, documents, context, self._resolve, self._budget)
-        except EvaluationError as error:
+        except (EvaluationError, WorkerError) as error:
+            code = getattr(error, "code", None)
             # Saxon knows only that a document did not come; the cause is here.
-            if cause := self._failure or (error.code in _NO_DOCUMENT and self._unknown):
+            if cause := self._failure or (code in _NO_DOCUMENT and self._unknown):
                 raise cause from cause.__cause__
-            if self._query.passes_over_nils or not self._may_be_nil(error):
+            if (query := self._another_way(code, str(error))) is None:
                 raise
-            # Only a query that would have failed is changed, and others pay nothing.
-            self._query = replace(self._query, passes_over_nils=True)
+            self._query = query
             return self._run(documents, context)
         # A `catch *` meant for something else must not hide a failed source.
         if self._failure:
             raise self._failure
         return written
 
-    def _may_be_nil(self, error: EvaluationError) -> bool:
-        documents = self._reading.documents.values()
-        return error.code in _NOT_CONVERTED and any(":nil=" in document.xml for document in documents)
+    def _another_way(self, code: str | None, message: str) -> Query | None:
+        """The query planned so as to avoid this error, if there is such a way. Others pay nothing for it."""
+        query = self._query
+        if code == "FORG0001" or (not code and "Cannot convert" in message):
+            has_nils = any(":nil=" in document.xml for document in self._reading.documents.values())
+            return replace(query, passes_over_nils=True) if has_nils and not query.passes_over_nils else None
+        # A few deeply nested rewritten joins crash Saxon's optimiser.
+        return replace(query, rewrites_joins=False) if not code and query.plan.rewrites else None
 
     def _resolve(self, uri: str) -> str | None:
         if self._failure is None:

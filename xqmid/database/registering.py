@@ -103,9 +103,10 @@ def _steering(given: dict[str, Any], old: Source | None) -> dict[str, Any]:
     if "region" in given or "table" in given:
         keys["region"] = keys["table"] = None
     renamed = dict(keys["rename"] or {})
+    # A field that was renamed before is known to the user by its new name.
+    originals = {second: first for first, second in renamed.items()}
     for before, after in given.get("rename", {}).items():
-        # A field that was renamed before is known to the user by its new name.
-        renamed[next((first for first, second in renamed.items() if second == before), before)] = after
+        renamed[originals.get(before, before)] = after
     added = {
         "examples": {**(keys["examples"] or {}), **given.get("examples", {})},
         "rename": renamed,

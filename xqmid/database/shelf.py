@@ -19,6 +19,8 @@ class Shelf:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        #: Bytes that may be written before the folder's size is looked at again.
+        self._room = 0
 
     def has(self, slot: object) -> bool:
         """Whether the slot was ever filled."""
@@ -34,12 +36,18 @@ class Shelf:
 
     def put(self, slot: object, key: str, xml: str, facts: object = None) -> None:
         """Fills the slot. A cache that cannot be written only costs time."""
+        from xqmid.fetch.cache import CACHE_BYTES, prune
+
         content = xml.encode()
         head = {"version": VERSION, "key": key, "sum": digest(content), "facts": facts}
         with suppress(OSError):
             # It may hold what only a login shows.
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(self._path(slot), json.dumps(head).encode() + b"\n" + content)
+            self._room -= len(content)
+            if self._room < 0:
+                prune(self._folder)
+                self._room = CACHE_BYTES // 10
 
     def _path(self, slot: object) -> Path:
         return self._folder / digest(slot)

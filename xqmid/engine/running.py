@@ -75,6 +75,7 @@ class Query:
     serialization: Mapping[str, str] = field(default_factory=dict)
     itemized: bool = False
     passes_over_nils: bool = False
+    rewrites_joins: bool = True
 
     def __post_init__(self) -> None:
         check_characters(self.text, "the query")
@@ -91,7 +92,7 @@ class Query:
     @cached_property
     def plan(self) -> Plan:
         text = self._without_nils.text if self.passes_over_nils else self.text
-        return _plan(text, tuple(name for name in self.values if "{" not in name))
+        return _plan(text, tuple(name for name in self.values if "{" not in name), joins=self.rewrites_joins)
 
     def position(self, line: int, column: int) -> tuple[int, int]:
         """The place in the user's text for one in the text that ran."""
