@@ -1,4 +1,4 @@
-"""Writing joins as look-ups. An index only narrows the search: the user's own condition still decides."""
+"""Writing joins as look-ups. An index narrows the search, and the user's own condition stays in place."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -27,6 +27,10 @@ def rewrite(text: str, joins: list[Join]) -> list[Edit]:
         items = f"$xqmid-join:items{number}"
         edits.append(_look_up(text, join, items))
         bindings[join.home] += _index(text, join, items)
+        if certain := _certainty(join, items):
+            start, end = join.equalities[0].comparison.start, join.equalities[0].comparison.end
+            pieces: Pieces = [f" ({certain} or ", Copy(start, end, Layer.PREDICATE), ") "]
+            edits.append(Edit(start, end, Layer.PREDICATE, pieces))
     return edits + [_place(text, home, found) for home, found in bindings.items()]
 
 
@@ -74,6 +78,14 @@ def _look_up(text: str, join: Join, items: str) -> Edit:
         Copy(start, join.end, plain=True),
         f") else data($xqmid-join:found) ! array:get({items}, .))",
     ]
+    if certain := _certainty(join, items):
+        probe = join.equalities[0].probe
+        direct: Pieces = [
+            f"xqmid-join:find({items}-text0, data(",
+            Copy(probe.start, probe.end, plain=True),
+            "))",
+        ]
+        pieces = [f" (if ({certain}) then data(", *direct, f") ! array:get({items}, .) else", *pieces, ")"]
     if join.by_parent_from is None:
         return Edit(start, end, _layer(join), [*pieces, Copy(join.end, end), " "])
     pieces = [
@@ -85,6 +97,22 @@ def _look_up(text: str, join: Join, items: str) -> Edit:
         ")/. ",
     ]
     return Edit(start, end, _layer(join), pieces)
+
+
+def _certainty(join: Join, items: str) -> str:
+    """For the commonest join, such as `$a/isbn = KEY`: a test that the look-up alone decides the equality.
+
+    Steps from a node cannot fail and lead only to text, so against text keys nothing is left to compare.
+    """
+    equality, *others = join.equalities
+    if others or equality.key is None or equality.probe_lets or equality.comparison.name != "=":
+        return ""
+    node = equality.probe.bare()
+    while node.kind == "operation" and node.name in ("/", "//") and node.children[1].kind == "step":
+        node = node.children[0]
+    if node.kind != "variable":
+        return ""
+    return f"{items}-text0 instance of map(*) and ${node.name} instance of node()"
 
 
 def _positions(text: str, join: Join, equality: Equality, texts: str, numbers: str) -> Pieces:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from xqmid.errors import FetchError
 
 # Editors turn tabs into spaces and trim the tab before an empty value, so neither is insisted on.
-_LINE = re.compile(r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d*)?\s+(\S+)\s*(.*)", re.I)
+_LINE = re.compile(
+    r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d*)?\s+([^\t]+(?=\t)|\S+)\s*(.*)", re.I
+)
 
 
 class Cookie(NamedTuple):
