@@ -89,7 +89,7 @@ def shared_workers():
 def desk(tmp_path, monkeypatch, shared_workers):
     """An empty workspace as the current folder, with a cache of its own."""
     monkeypatch.setenv("XQMID_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(session, "Pool", lambda start, size: shared_workers[start is QueryWorker])
+    monkeypatch.setattr(session, "Pool", lambda start, *_: shared_workers[start is QueryWorker])
     made = Desk(tmp_path / "desk")
     monkeypatch.chdir(made.folder)
     with made.database:

@@ -26,6 +26,8 @@ CORES = os.cpu_count() or 1
 #: More than the cores of a small machine, so that runaway queries leave room for others.
 QUERY_WORKERS = max(CORES, 4)
 RULE_WORKERS = min(max(CORES, 2), 8)
+#: Seconds; about twice what a rule worker takes to start.
+RULE_PATIENCE = 0.5
 #: Characters of XML, and documents, that stay in memory besides the one last read.
 KEPT_CHARACTERS, KEPT_DOCUMENTS = 256_000_000, 1024
 
@@ -37,7 +39,7 @@ class Resources:
         self.workspace = workspace
         self.queries = Pool(QueryWorker, workers or QUERY_WORKERS)
         # A query may hold its worker while it waits for a source, so rules need workers of their own.
-        self.rules = Pool(partial(Worker, "xqmid.database.extracting"), RULE_WORKERS)
+        self.rules = Pool(partial(Worker, "xqmid.database.extracting"), RULE_WORKERS, RULE_PATIENCE)
         #: For recent queries, by their hash, the URIs that they computed.
         self.computed: dict[int, tuple[str, ...]] = {}
         self._cache = cache

@@ -142,10 +142,15 @@ _Worker = TypeVar("_Worker", bound=Worker)
 
 
 class Pool(Generic[_Worker]):
-    """Up to `size` workers, started as they are needed."""
+    """Up to `size` workers, started as they are needed.
 
-    def __init__(self, start: Callable[[], _Worker], size: int) -> None:
-        self._start, self._size = start, size
+    The first worker alone serves the first `patience` seconds of a crowd, since a short burst of jobs is
+    over before another could start.
+    """
+
+    def __init__(self, start: Callable[[], _Worker], size: int, patience: float = 0) -> None:
+        self._start, self._size, self._patience = start, size, patience
+        self._grows_at: float | None = None
         self._closed = False
         self._adopt()
 
@@ -210,6 +215,11 @@ class Pool(Generic[_Worker]):
             )
         self._waiting += 1
         try:
+            if self._busy and not self._idle:
+                self._grows_at = self._grows_at or time.monotonic() + self._patience
+                self._changed.wait_for(
+                    lambda: self._idle or not self._busy, self._grows_at - time.monotonic()
+                )
             self._changed.wait_for(lambda: len(self._busy) < self._size or self._closed)
         finally:
             self._waiting -= 1
