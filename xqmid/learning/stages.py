@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, UsageError
 from xqmid.learning import steering
+from xqmid.learning.detail import detail_pattern, is_detail
 from xqmid.learning.finishing import rule_for
 from xqmid.meaning.names import is_name, name_fields
 from xqmid.meaning.types import type_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.paging import next_link
-from xqmid.mine.regions import Region, regions
+from xqmid.mine.regions import regions
 from xqmid.page import Page
 from xqmid.pattern import Pattern
 from xqmid.rule import Rule
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
 
 KINDS = ("auto", "list", "detail")
-# Below this probability the best region is taken for a menu or for prose, not for a list.
-_LIST_AT_ALL = 0.0
 
 
 def learn(
@@ -102,30 +101,22 @@ def _mine(
     kind: str,
 ) -> Pattern:
     if kind == "detail":
-        return _detail(pages, domain)
+        return detail_pattern(pages, domain)
     found = regions(pages)
     if region is not None:
         return list_pattern(steering.chosen(found, pages, region))
     best = steering.with_examples(found, examples) if examples else next(iter(found), None)
-    if kind == "auto" and not (examples and best) and _is_detail(pages, best):
-        return _detail(pages, domain)
+    if kind == "auto" and not (examples and best):
+        records, probability = (best.records, best.probability) if best else ([], 0.0)
+        if is_detail(pages, records, probability):
+            return detail_pattern(pages, domain)
     if best is None and examples:
         raise LearnError(
             f"no list on {pages[0].name} holds all the examples; give them as the page shows them"
         )
-    if best is None or (best.probability < _LIST_AT_ALL and not examples):
+    if best is None or not (examples or best.is_list):
         raise no_records(pages[0], has_regions=bool(found))
     return list_pattern(best)
-
-
-def _is_detail(pages: list[Page], best: Region | None) -> bool:
-    return False
-
-
-def _detail(pages: list[Page], domain: "Domain | None") -> Pattern:
-    from xqmid.learning.detail import detail_pattern
-
-    return detail_pattern(pages, domain)
 
 
 def no_records(page: Page, *, has_regions: bool) -> LearnError:

@@ -188,7 +188,7 @@ def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[
             name = next((rename[key] for key in keys if key in rename), field.name)
             unused.difference_update([*keys, name])
             parts = edit(field.parts, f"{path}/")
-            if drop.isdisjoint([*keys, name]):
+            if drop.isdisjoint(keys if name in tops else [*keys, name]):
                 kept.append(replace(field, name=_check_name(name), parts=parts))
         names = [field.name for field in kept]
         if twice := sorted({name for name in names if names.count(name) > 1}):

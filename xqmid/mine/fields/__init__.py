@@ -1,6 +1,5 @@
 """The fields of a set of records, aligned so that a gap in one record never shifts its neighbours."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,9 +8,7 @@ from xqmid.mine.fields import cutting
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.sifting import headline, kind, link_of, sifted, surroundings, values
 from xqmid.mine.fields.slots import Aligner, Slot
-from xqmid.mine.regions.survey import spread
 from xqmid.mine.selectors import stable
-from xqmid.mine.shapes import kind_of
 from xqmid.page import Node
 from xqmid.pattern import Evidence, Field
 
@@ -76,7 +73,13 @@ class _Writer:
     def _field(self, slot: Slot, depth: int) -> Field:
         held = values(slot, self._reader)
         field = Field(
-            _select(slot, depth),
+            _select(
+                slot,
+                depth,
+                gather=slot.named
+                and slot.read == "text"
+                and not (slot.repeated or slot.parts or slot is self._title),
+            ),
             read=slot.read,
             repeated=slot.repeated,
             label=slot.label,
@@ -104,7 +107,7 @@ class _Writer:
         for node in slot.nodes:
             if link_of(node, reader):
                 outer = next((each for each in node.ancestors() if each.tag == "a"), None)
-                if outer and node.tag != runs.RUN:
+                if outer:
                     return (
                         slot is self._title or reader.text(outer) == reader.text(node) or self._title is None
                     )
@@ -140,11 +143,14 @@ class _Writer:
         )
 
 
-def _select(slot: Slot, depth: int) -> str:
+def _select(slot: Slot, depth: int, *, gather: bool) -> str:
+    """With `gather`, values that turn out to be several on a later page are kept as one text."""
     paths = [
         each.shortcut if each.shortcut and not depth else each.path[depth:] for each in (slot, *slot.variants)
     ]
     texts = ["/".join(step for step in path if step != ".").replace("/.//", "//") or "." for path in paths]
+    if gather:
+        texts = [f"local:as-one({text})" for text in texts]
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from xqmid.mine import runs
 from xqmid.mine.regions.survey import HEADINGS
 from xqmid.mine.selectors import SHOWN
-from xqmid.mine.shapes import kind_of
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 
@@ -28,9 +27,12 @@ def section_field(pages: Sequence[Sequence[Node]]) -> Field | None:
             if not len(pages) < count < len(records) <= _LONGEST * count:
                 return None
             texts = [visible_text(before[node]) for node in level]
-            name = "date" if all(kind_of(text) == "date" for text in texts) else "section"
-            evidence = Evidence(tuple((text,) for text in texts), classes=(name,))
-            return Field(f"{'../' * height}preceding-sibling::h:{tags.pop()}[{SHOWN}][1]", evidence=evidence)
+            evidence = Evidence(
+                tuple((text,) for text in texts), reason="the heading that the record stands under"
+            )
+            return Field(
+                f"{'../' * height}preceding-sibling::h:{tags.pop()}[{SHOWN}][1]", "section", evidence=evidence
+            )
         if tags != {None}:
             return None
         level = [node.parent or node for node in level]

@@ -28,6 +28,9 @@ _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp[34]|hwp)\b|download", r
 _FORMER = re.compile(
     r"(?:^|[^a-z])(?:old|was|strike\w*|before|original|rrp|msrp|compare|list|through)(?:$|[^a-z])"
 )
+_REDUCED = re.compile(
+    r"(?:special|sale|final|offer|discounted|now|new)[-_]?price|price[-_]*(?:special|sale|final|now|new)"
+)
 _TITLE = re.compile(r"tit(?:le|el|re|ulo)?(?:$|[^a-z])|headline|heading|subject|name")
 _NOT_TITLE = re.compile(
     r"author|user|categor|brand|tag|date|sub-?_?title|desc|summary|excerpt|price|meta|poster"
@@ -63,7 +66,7 @@ def surroundings(slot: Slot, reader: Reader, *, sole: bool = False) -> list[Node
 
 def link_of(node: Node, reader: Reader) -> str:
     """The link that `local:href` reads for a node, as the page spells it."""
-    outer = node if node.tag != "run" else None
+    outer: Node | None = node
     while outer and not (outer.tag == "a" and "href" in outer.attrs):
         outer = outer.parent
     if outer is None and node in reader.media:
@@ -175,9 +178,14 @@ def _useful_links(slots: list[Slot], reader: Reader) -> list[Slot]:
 
 def is_former(slot: Slot, reader: Reader) -> bool:
     """Whether the slot is struck out, or named as a price that no longer holds."""
+    return _is_struck(slot, reader) or bool(_FORMER.search(_names(slot, reader)))
+
+
+def _names(slot: Slot, reader: Reader) -> str:
     chain = surroundings(slot, reader, sole=True)[:4]
-    names = " ".join([*(name for node in chain for name in node.classes), chain[0].attrs.get("style", "")])
-    return _is_struck(slot, reader) or bool(_FORMER.search(names.lower()))
+    return " ".join(
+        [*(name for node in chain for name in node.classes), chain[0].attrs.get("style", "")]
+    ).lower()
 
 
 def kind(slot: Slot, reader: Reader) -> str:
@@ -191,7 +199,12 @@ def _priced(slots: list[Slot], reader: Reader) -> list[Slot]:
         slot for slot in slots if slot.read == "text" and not slot.parts and kind(slot, reader) == "money"
     ]
     former = [slot for slot in prices if is_former(slot, reader)]
-    current = next((slot for slot in prices if all(slot is not each for each in former)), None)
+    others = [slot for slot in prices if all(slot is not each for each in former)]
+    if not former and len(prices) == 2 and not any(slot.label for slot in prices):
+        reduced = [bool(_REDUCED.search(_names(slot, reader))) for slot in prices]
+        if sum(reduced) == 1:
+            former, others = [prices[reduced.index(False)]], [prices[reduced.index(True)]]
+    current = next(iter(others), None)
     for slot in former:
         slot.former = current is not None or _is_struck(slot, reader)
         if (

@@ -56,6 +56,8 @@ class Slot:
     variants: list["Slot"] = field(default_factory=list)
     #: A shorter way from the record to the same nodes.
     shortcut: tuple[str, ...] = ()
+    #: Whether its last step is a class or a label, which any like value would share.
+    named: bool = False
     #: Whether it is a price that no longer holds.
     former: bool = False
     #: Classes of an icon that stands before it.
@@ -84,7 +86,7 @@ class Aligner:
         slots = self.slots(Slot((), [[record] for record in records]))
         for path, rows in marks.items():
             place = next((at for at, slot in enumerate(slots) if _follows(slot.rows, rows)), len(slots))
-            slots[place:place] = self.slots(Slot((path,), rows))
+            slots[place:place] = self.slots(Slot((path,), rows, named=True))
         return slots
 
     def slots(self, slot: Slot) -> list[Slot]:
@@ -111,7 +113,13 @@ class Aligner:
         if len(slot.path) > _DEEPEST:
             return found
         inside = self._inside(slot)
-        return found + ([slot, *self._images(slot)] if slot.path and _is_free_form(inside, slot) else inside)
+        if (
+            slot.path
+            and _is_free_form(inside, slot)
+            and self._claimed.isdisjoint(each for node in nodes for each in node.walk())
+        ):
+            inside = [slot, *self._images(slot)]
+        return found + inside
 
     def _repeated(self, slot: Slot) -> list[Slot]:
         """A slot that a record fills several times: plain values, or records of their own."""
@@ -263,6 +271,7 @@ class Aligner:
 
     def _child(self, slot: Slot, share: Share) -> Slot:
         child = _below(slot, share.select, share.rows)
+        child.named = bool(share.token) and not share.counted
         nodes = child.nodes
         tag, census = nodes[0].tag, self._reader.census
         if not share.counted and slot.path and slot.nodes[0].tag != runs.RUN:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from xqmid.mine import runs
 from xqmid.mine.regions.groups import Group, like_nodes, settled
-from xqmid.mine.regions.survey import Survey, Tally, common, likeness, spread
+from xqmid.mine.regions.survey import HEADING, LINK, Survey, Tally, common, likeness, spread
 from xqmid.page import Node
 
 # Only so many of the groups, those with the most text, are looked at closely.
@@ -57,6 +57,11 @@ class Candidate:
             return self.nodes[0]
         above = set(self.nodes[0].ancestors())
         return next(node for node in self.nodes[-1].ancestors() if node in above)
+
+    @cached_property
+    def content(self) -> frozenset[int]:
+        """Stands for its records' texts."""
+        return frozenset(tally.digest for tally in self.tallies)
 
     @property
     def span(self) -> tuple[int, int]:
@@ -138,7 +143,20 @@ def _running_on(group: Group, survey: Survey) -> Candidate | None:
     )
     if followed <= _FOLLOWED * len(group) or _out_of_step(group, split, survey):
         return None
+    if 2 * sum(_holds_twin(run, survey) for run in spread(split, 9)) > min(9, len(split)):
+        return None
     return Candidate(group, tallies, runs_on=True)
+
+
+def _holds_twin(run: runs.Run, survey: Survey) -> bool:
+    """Whether a run holds a second record: a node like its first, with a heading or link of its own."""
+    first, *rest = (node for node in run if not isinstance(node, str))
+    own = survey.tallies[first.index]
+    marks = own.holds & (HEADING | LINK)
+    twins = (survey.tallies[node.index] for node in rest if runs.kind(node) == runs.kind(first))
+    return own.nodes > 2 and any(
+        twin.holds & marks == marks > 0 and likeness(twin.tags, own.tags) >= 0.5 for twin in twins
+    )
 
 
 def _out_of_step(starts: Group, split: list[runs.Run], survey: Survey) -> bool:

@@ -13,9 +13,14 @@ from xqmid.mine.regions.survey import Survey
 from xqmid.page import Node, Page
 
 # What is left of the score of a region whose records are the same on every page, as a menu's are.
-_UNCHANGING = 0.02
+_UNCHANGING = 0.01
 # Regions are compared across at most this many pages; the others are read with the path that these give.
 _MOST_COMPARED = 8
+# The probability that a list needs: if it looks like a menu, a form or prose, and otherwise. In cross-validation
+# 97% of the main lists pass the first, and all of them the second.
+_LIKELY, _CONCEIVABLE = 0.3, 0.02
+# Characters from which a bit of text is a sentence, and below which a link is a menu's.
+_SENTENCE, _MENU_ENTRY = 40, 20
 
 
 @dataclass
@@ -31,6 +36,8 @@ class Region:
     score: float = 1.0
     #: How likely it is to be a main list at all.
     probability: float = 1.0
+    #: False for what is more likely a menu, a form or the paragraphs of a text.
+    is_list: bool = True
 
     @cached_property
     def location(self) -> Location:
@@ -47,6 +54,27 @@ class _Judged:
     candidate: Candidate
     score: float
     probability: float
+    features: dict[str, float]
+
+    @property
+    def is_list(self) -> bool:
+        row = self.features
+        furniture = (
+            row["in_margin"]
+            or row["near_menu"]
+            or row["within_edge"]
+            or (row["control"] > 0.9 and row["pieces"] < 2)
+        )
+        prose = (
+            (row["paragraphs"] or row["separated"] or row["runs_on"])
+            and row["link"] < 0.5
+            and row["piece_size"] > _SENTENCE
+            and not row["opens_with_heading"]
+        )
+        links = row["bare_links"] and row["longest_link"] < _MENU_ENTRY and row["page_share"] < 0.5
+        if prose and row["pieces"] < 2 and row["dated_or_priced"] < 0.8:
+            return False
+        return self.probability > (_LIKELY if furniture or prose or links else _CONCEIVABLE)
 
     @cached_property
     def kind(self) -> tuple[object, ...]:
@@ -63,15 +91,10 @@ class _Judged:
         nodes = [*list(lead.ancestors())[:4], *list(lead.walk())[:30]]
         return {f"{node.tag}.{name}" for node in nodes for name in (*node.classes, node.attrs.get("id", ""))}
 
-    @cached_property
-    def content(self) -> set[int]:
-        return {tally.digest for tally in self.candidate.tallies}
-
 
 def regions(pages: Sequence[Page]) -> list[Region]:
     """The candidate regions, best first; none if nothing repeats. Ties go to the earlier page and candidate."""
-    judged = [_judge(page) for page in pages[:_MOST_COMPARED]]
-    differ = len({page.data for page in pages[:_MOST_COMPARED]}) > 1
+    judged = _judged(pages[:_MOST_COMPARED])
     found = []
     taken: set[int] = set()
     for lead in sorted((each for own in judged for each in own), key=lambda each: -each.score):
@@ -79,12 +102,11 @@ def regions(pages: Sequence[Page]) -> list[Region]:
             continue
         twins = [twin for own in judged if (twin := _twin(lead, own, taken))] if len(judged) > 1 else [lead]
         taken.update(map(id, twins))
-        unchanging = differ and len(twins) > 1 and all(twin.content == lead.content for twin in twins)
-        factor = _UNCHANGING if unchanging else 1
         region = Region(
             pages, [twin.candidate.nodes for twin in twins], lead.candidate.runs_on, lead.candidate.separator
         )
-        region.score = factor * sum(twin.score for twin in twins)
+        region.score = sum(twin.score for twin in twins)
+        region.is_list = any(twin.is_list for twin in twins)
         region.probability = max(twin.probability for twin in twins)
         found.append(region)
     total = sum(region.score for region in found)
@@ -98,17 +120,40 @@ def region_of(pages: Sequence[Page], records: list[list[Node]]) -> Region:
     return Region(pages, [nodes for nodes in records if nodes])
 
 
-def _judge(page: Page) -> list[_Judged]:
-    survey = Survey(page.body)
-    found = candidates(survey)
-    verdicts = ranking.shipped().judge(describe(found, survey))
+def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
+    """Each page's candidates. What is the same on all of several pages gives way to any likely list that is not."""
+    surveys = [Survey(page.body) for page in pages]
+    found = [candidates(survey) for survey in surveys]
+    if len(pages) > 1:
+        same = set.intersection(*({each.content for each in own} for own in found))
+        # So does what is made up for the most part of such a list.
+        same |= {
+            each.content
+            for own in found
+            for each in own
+            if any(fixed < each.content and 2 * len(fixed) > len(each.content) for fixed in same)
+        }
+        changing = [
+            _judge([each for each in own if each.content not in same], survey)
+            for own, survey in zip(found, surveys, strict=True)
+        ]
+        if any(each.probability > _LIKELY for own in changing for each in own):
+            for judged, own, survey in zip(changing, found, surveys, strict=True):
+                judged += _judge([each for each in own if each.content in same], survey, _UNCHANGING)
+            return changing
+    return [_judge(own, survey) for own, survey in zip(found, surveys, strict=True)]
+
+
+def _judge(found: list[Candidate], survey: Survey, trust: float = 1.0) -> list[_Judged]:
+    rows = describe(found, survey)
+    verdicts = ranking.shipped().judge(rows)
     top = max((score for score, _ in verdicts), default=0)
     shares = [exp(score - top) for score, _ in verdicts]
     # A page with no hits has a best candidate too, but should not outvote a page with a list.
-    weight = max((probability for _, probability in verdicts), default=0) / (sum(shares) or 1)
+    weight = trust * max((probability for _, probability in verdicts), default=0) / (sum(shares) or 1)
     return [
-        _Judged(candidate, share * weight, probability)
-        for candidate, share, (_, probability) in zip(found, shares, verdicts, strict=True)
+        _Judged(candidate, share * weight, probability, row)
+        for candidate, share, (_, probability), row in zip(found, shares, verdicts, rows, strict=True)
     ]
 
 

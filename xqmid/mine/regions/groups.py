@@ -97,13 +97,7 @@ def settled(group: Group, survey: Survey) -> Group:
             if isinstance(node, str) or node.tag != tag or not (tally := tallies[node.index]).size:
                 continue
             named = bool(classes) and classes.issubset(node.classes)
-            if (
-                named
-                and holds
-                and tally.holds & holds == holds
-                and 4 * tally.size > size
-                and tally.tags & tags
-            ):
+            if named and holds and tally.holds & holds == holds and 10 * tally.size > size:
                 fits = True
             elif node in members:
                 fits = _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, tags) > 2 * _STRAYS

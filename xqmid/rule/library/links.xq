@@ -63,7 +63,7 @@ declare function local:with-path($link as xs:string, $change as function(*)) as 
 
 (:~ Where the node, a link around it, or the first link in it leads. :)
 declare function local:href($node as node()) as attribute()? {
-  ($node/ancestor-or-self::h:a[@href][1], $node//h:a[@href][local:shown(.)])[1]
+  ($node/ancestor-or-self::*[@href][self::h:a or self::h:run][1], $node//h:a[@href][local:shown(.)])[1]
     ! local:url(@href) ! attribute href { . }
 };
 

@@ -1,3 +1,16 @@
+(:~ An element that holds copies of some of a parent's nodes, and the link around them. :)
+declare function local:run($parent as node(), $nodes as node()*) as element() {
+  <h:run>{ $parent/ancestor-or-self::*[@href][1]/@href, $nodes }</h:run>
+};
+
+(:~ The node; or, where a record has several in the place of one, an element that holds them all. :)
+declare function local:as-one($nodes as node()*) as node()? {
+  if (empty($nodes[2])) then $nodes else
+    let $texts := $nodes ! local:text(.)
+    let $different := for $text in distinct-values($texts[.]) return $nodes[index-of($texts, $text)[1]]
+    return <h:run>{ head($different), tail($different) ! (text { ", " }, .) }</h:run>
+};
+
 (:~ An element for each start and the siblings that follow it, up to the next start or an end. :)
 declare function local:runs($starts as element()*, $ends as element()*) as element()* {
   let $opens := map:merge((
@@ -8,7 +21,7 @@ declare function local:runs($starts as element()*, $ends as element()*) as eleme
   for tumbling window $run in $parent/node()
     start $first when $opens(generate-id($first))
     end next $next when map:contains($opens, generate-id($next))
-  return <h:run>{ $run }</h:run>
+  return local:run($parent, $run)
 };
 
 (:~ An element for each stretch of text between separators: "hr", "br", or "gap" for an empty line. :)
@@ -21,14 +34,14 @@ declare function local:divided($parent as node(), $separator as xs:string) as el
           $last/self::h:br/preceding-sibling::node()[self::* or matches(., "[^\s&#xA0;]")][1]/self::h:br
         else local-name($last) = $separator
       )
-    return <h:run>{ $run }</h:run>
+    return local:run($parent, $run)
   }</h:runs>/*[local:text(.)]
 };
 
 (:~ An element for what comes before the first of some children. :)
 declare function local:run-before($parent as node(), $stops as node()*) as element()? {
   let $stop := $stops[local:shown(.)][1]
-  return $parent[local:shown(.)] ! <h:run>{ if ($stop) then $stop/preceding-sibling::node() else node() }</h:run>
+  return $parent[local:shown(.)] ! local:run(., if ($stop) then $stop/preceding-sibling::node() else node())
 };
 
 (:~ An element for what follows each anchor, up to the next of some siblings. :)
@@ -36,13 +49,13 @@ declare function local:run-after($anchors as node()*, $stops as node()*) as elem
   <h:runs>{
     for $anchor in $anchors[local:shown(.)]
     let $stop := $stops[. >> $anchor][local:shown(.)][1]
-    return <h:run>{ $anchor/following-sibling::node()[not($stop) or . << $stop] }</h:run>
+    return local:run($anchor/.., $anchor/following-sibling::node()[not($stop) or . << $stop])
   }</h:runs>/*
 };
 
 (:~ An element for all but some of the children. :)
 declare function local:without($parent as node(), $parts as node()*) as element()? {
-  $parent[local:shown(.)] ! <h:run>{ node() ! (if (. intersect $parts) then text { " " } else .) }</h:run>
+  $parent[local:shown(.)] ! local:run(., node() ! (if (. intersect $parts) then text { " " } else .))
 };
 
 (:~ The text of the nearest sibling before the node that has letters or digits and is not of its own kind. :)

@@ -1,0 +1,156 @@
+import pytest
+
+import xqmid
+from tests.pages import AUTHORS, PRICES, TITLES, column, each, extracted, site
+from xqmid.mine.regions import paper, regions
+
+CARD = '<div class="book"><h3><a href="/b/{n}">{title}</a></h3><span class="price">${price}</span></div>'
+ROW = '<tr><td><a href="/b/{n}">{title}</a></td><td>${price}</td></tr>'
+
+
+def joined(template, count=6, start=0):
+    return "".join(each(template, count, start))
+
+
+SHAPES = {
+    "cards": joined(CARD),
+    "list items": f"<ul>{joined('<li><a href=/b/{n}>{title}</a> <span>${price}</span></li>')}</ul>",
+    "rows": f"<table>{joined(ROW)}</table>",
+    "dt and dd": f"<dl>{joined('<dt>{title}</dt><dd>${price}</dd>')}</dl>",
+    "heading and paragraph": joined("<h3>{title}</h3><p>${price}</p>"),
+    "two rows": "<table>"
+    + joined("<tr><td><a href=/b/{n}>{title}</a><td>{date}</tr><tr><td colspan=2>${price}</tr>")
+    + "</table>",
+    "five siblings": joined(
+        "<h3>{title}</h3><p class=by>{author}</p><time>{date}</time><div>${price}</div><hr>"
+    ),
+    "seven siblings": joined(
+        "<h3>{title}</h3><p class=by>{author}</p><p class=no>No. {n}</p><time>{date}</time>"
+        "<p class=cost>${price}</p><blockquote>All about {title}</blockquote><a href=/b/{n}>Read more</a>"
+    ),
+    "grid": "".join(f'<div class="row">{joined(CARD, 2, start)}</div>' for start in (0, 2, 4)),
+    "grid with a short last row": "".join(
+        f'<div class="row">{joined(CARD, count, start)}</div>' for start, count in ((0, 5), (5, 1))
+    ),
+    "table as a grid": "<table>"
+    + "".join(f"<tr>{joined('<td><a href=/b/{n}>{title}</a><br>${price}</td>', 3, at)}</tr>" for at in (0, 3))
+    + "</table>",
+    "sections": "".join(
+        f"<h2>Shelf {start}</h2><ul>{joined('<li><a href=/b/{n}>{title}</a> <i>${price}</i></li>', count, start)}</ul>"
+        for start, count in ((0, 2), (2, 4))
+    ),
+    "lines": f"<p>{joined('<a href=/b/{n}>{title}</a> ${price}<br>')}</p>",
+    "style tags": joined("<b>{title}</b> <font color=red>${price}</font> "),
+    "empty lines": joined("<font size=4><b>{title}</b></font><br>{author}<br>${price}<br><br>"),
+    "rules": f"<div>{joined('<b>{title}</b><br>${price}<hr>')}</div>",
+    "links as cards": joined('<a class="tile" href="/b/{n}"><h3>{title}</h3><p>${price}</p></a>'),
+    "custom elements": joined("<book-card><h3>{title}</h3><book-price>${price}</book-price></book-card>"),
+    "unclosed tags": f"<ul>{joined('<li><h3><a href=/b/{n}>{title}</a></h3><p>${price}')}</ul>",
+    "adverts": joined(CARD, 2)
+    + '<div class="book sponsored"><h3><a href="/ad">Buy a sofa</a></h3><span class="price">$1.00</span></div>'
+    + joined(CARD, 2, 2)
+    + '<div class="promo">Advertisement</div><div class="separator"><hr></div>'
+    + joined(CARD, 2, 4),
+    "adverts between rows": f"<table>{joined(ROW, 3)}<tr><td colspan=2>Try our sofas today</tr>{joined(ROW, 3, 3)}</table>",
+    "hidden template": '<div class="book" hidden><h3><a href="#">TITLE</a></h3><span class="price">$0</span></div>'
+    + joined(CARD),
+    "head row of divs": '<div class="line"><span>Title</span><span>Price</span></div>'
+    + joined('<div class="line"><span><a href=/b/{n}>{title}</a></span><span>${price}</span></div>'),
+    "pager among the records": joined(CARD) + '<div class="pager"><b>1</b> <a href="?p=2">2</a></div>',
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_finds_the_records(shape):
+    root = extracted(site(SHAPES[shape]))
+    assert column(root, "title") == TITLES[:6]
+    assert column(root, ".//price") == PRICES[:6]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_short_list_beats_a_long_menu(count):
+    assert column(extracted(site(joined(CARD, count))), "title") == TITLES[:count]
+
+
+def test_a_page_that_is_only_a_list():
+    page = xqmid.load(f"<ul>{joined('<li>{title}</li>', 4)}</ul>".encode())
+    assert column(extracted(page), "title") == TITLES[:4]
+
+
+def test_a_head_that_stands_before_each_body_stays_with_it():
+    post = '<div class="head">{date}</div><div class="post"><b class="author">{author}</b><p>On {title}, I think so.</p></div>'
+    root = extracted(site(joined(post)))
+    assert column(root, "date") == [f"2024-03-{day}" for day in range(13, 19)]
+    assert [record.findtext("author") or record.findtext("title") for record in root] == AUTHORS[:6]
+
+
+def test_a_sections_heading_is_carried_to_its_records():
+    assert column(extracted(site(SHAPES["sections"])), "section") == ["Shelf 0"] * 2 + ["Shelf 2"] * 4
+
+
+def test_a_record_that_lacks_most_fields_is_still_one():
+    full = '<li class="book"><h3><a href=/b/{n}>{title}</a></h3><p class=by>{author}</p><b class=price>${price}</b><time>{date}</time></li>'
+    bare = '<li class="book"><h3><a href=/b/{n}>{title}</a></h3></li>'
+    assert (
+        column(extracted(site("<ul>", joined(full, 4), joined(bare, 2, 4), "</ul>")), "title") == TITLES[:6]
+    )
+
+
+def test_what_changes_between_pages_beats_what_does_not():
+    staff = "".join(
+        f'<div class="pick"><h3><a href="/p/{n}">Our staff pick number {n}</a></h3><p>We loved it, {n} times over.</p>'
+        f'<span class="price">${n}.50</span></div>'
+        for n in range(9)
+    )
+    pages = [site(f"<div>{staff}</div><div id=hits>{joined(CARD, 4, start)}</div>") for start in (0, 4)]
+    rule = xqmid.learn(pages)
+    assert [column(extracted(page, rule), "title") for page in pages] == [TITLES[:4], TITLES[4:]]
+
+
+def test_a_page_with_one_record_is_learnt_with_the_others():
+    pages = [site(f"<div id=hits>{joined(CARD, count, start)}</div>") for count, start in ((1, 7), (6, 0))]
+    assert column(extracted(pages[0], xqmid.learn(pages)), "title") == TITLES[7:]
+
+
+def test_paths_avoid_generated_names():
+    card = '<div class="css-1x9k2f4 book" id="b{n}9876"><h3 class="sc-bdVaJa">{title}</h3><p class="Card_price__a1B2c">${price}</p></div>'
+    rule = xqmid.learn([site(f'<div id="list-48213">{joined(card)}</div>')])
+    assert not [name for name in ("1x9k2f4", "9876", "bdVaJa", "a1B2c", "48213") if name in rule.xquery]
+
+
+def test_scores_are_shares_and_fall():
+    scores = [region.score for region in regions([site(joined(CARD))])]
+    assert len(scores) > 1
+    assert scores == sorted(scores, reverse=True)
+    assert sum(scores) == pytest.approx(1)
+
+
+def test_the_papers_example():
+    assert paper.union(0.41, 0.15, 0.5) == pytest.approx(0.74925)
+    assert paper.scores([(41, 15, 50), (59, 85, 50)])[0] == pytest.approx(0.74925)
+
+
+PROSE = "<p>We opened our doors on a wet morning, with more shelves than books and more hope than either.</p>"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        PROSE,
+        PROSE
+        + PROSE.replace("wet", "cold and rather windy")
+        + "<p>Today the shelves are full, and we still have the hope.</p>",
+        "<form><p><label>Name</label><input></p><p><label>Street</label><input></p><p><label>Town</label><input></p></form>",
+    ],
+    ids=["menus alone", "a paragraph", "an essay", "a form"],
+)
+def test_a_page_with_no_list_is_refused(content):
+    with pytest.raises(xqmid.XqmidError, match=r"no (list of )?records"):
+        xqmid.learn([site(content)])
+
+
+def test_a_javascript_shell_is_named():
+    shell = b'<title>App</title><div id="root"></div><script src="/app.js"></script>'
+    with pytest.raises(xqmid.XqmidError, match="JavaScript"):
+        xqmid.learn([xqmid.load(shell)])
