@@ -3,15 +3,29 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from xqmid.errors import LearnError
+from xqmid.mine.detail.glance import may_hold_records
 from xqmid.page import Node, Page
 from xqmid.pattern import Pattern
 
 if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
 
+#: Below this probability a list is doubtful enough for a close look at the page.
+_SURE_LIST = 0.5
+#: How many pages decide between list and detail.
+_DECIDING_PAGES = 8
+
 
 def is_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], confidence: float) -> bool:
-    return False
+    """Whether the pages hold one record each, given the best list's records on each and its probability."""
+    records = [*records, *[()] * (len(pages) - len(records))]
+    if confidence >= _SURE_LIST and records[0] and not may_hold_records(pages, records[0]):
+        return False
+    from xqmid.mine.detail.kind import Rivalry
+    from xqmid.mine.detail.template import Template
+
+    return Rivalry(Template(pages[:_DECIDING_PAGES]), records[:_DECIDING_PAGES], confidence).is_detail()
 
 
 def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pattern:
@@ -19,7 +33,7 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
 
     Raises `LearnError` if the pages show no record.
     """
-    from xqmid.mine.detail import Template
+    from xqmid.mine.detail.template import Template
 
     template = Template(pages)
     candidates = tuple(template.candidates)
@@ -27,4 +41,11 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
         from xqmid.meaning.domain import recognise
 
         candidates = recognise(candidates, domain)
-    return template.pattern(candidates)
+    pattern = template.pattern(candidates)
+    if all(field.evidence.headline for field in pattern.fields) and (len(pages) == 1 or not pattern.fields):
+        raise LearnError(
+            f"{pages[0].name} shows no record: it has no labels, microdata or JSON-LD; give more pages of its kind"
+            if len(pages) == 1
+            else f"{pages[0].name} and the other pages show no record; give pages of one site that differ in content"
+        )
+    return pattern

@@ -94,6 +94,11 @@ class Domain:
         """The names of the entities that tell one record from another."""
         return tuple(entity.name for entity in self.entities if entity.key)
 
+    @property
+    def toml(self) -> str:
+        """The text of a definition file with these entities. The statistics are not in it."""
+        return storage.print_definition(replace(self.definition, entities=self.entities))
+
     def entity_for(self, name: str) -> Entity | None:
         """The entity that a field name or a label stands for, if any."""
         return find_entity(self.entities, name)
@@ -111,9 +116,7 @@ class Domain:
             write_atomically(path, storage.print_learnt({**storage.read_learnt(path), **self.learnt}))
             own = path.with_name(f"{self.name}.toml")
             if not own.exists() and self.definition not in storage.shipped().values():
-                write_atomically(
-                    own, storage.print_definition(replace(self.definition, entities=self.entities))
-                )
+                write_atomically(own, self.toml)
         return path
 
 

@@ -15,8 +15,6 @@ _CLEAR_FIT = 2.5
 _CLEAR_LEAD = 1.0
 _SHARED = 0.5
 _SURE = 0.8
-#: How many values of a source's field are counted.
-_KEPT_VALUES = 100
 
 
 def suggest(fields: Sequence[Field], workspace: Workspace | None = None) -> Domain | None:
@@ -58,7 +56,7 @@ def grown(domain: Domain, source: str, fields: Sequence[Field]) -> Domain:
     }
     entities = {entity.name for entity in domain.entities}
     sightings = {
-        seen.field.name: seen.sighting(seen.field.evidence.texts[:_KEPT_VALUES])
+        seen.field.name: seen.sighting()
         for seen in observe(every)
         if seen.field.name in entities and (seen.field.select, seen.field.name) not in guessed
     }

@@ -53,6 +53,8 @@ class Entity:
     key: bool = False
     #: Whether it is what the record is called, which pages show as a heading.
     headline: bool = False
+    #: Whether its values look like those of a commoner entity, so that only a label or markup can name it.
+    needs_label: bool = False
     examples: tuple[str, ...] = field(default=(), repr=False)
     sightings: tuple[Sighting, ...] = field(default=(), repr=False)
 

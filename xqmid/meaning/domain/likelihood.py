@@ -21,7 +21,7 @@ _VALUE_WEIGHTS = (0.8, 0.4, 0.7)
 #: The share of any field's words that an entity's vocabulary holds by chance.
 _CHANCE_WORDS = 0.02
 _RAREST = 0.01
-_SAMPLE = 30
+_SAMPLE = 50
 _LABEL = 6.0
 #: Values of an unknown sort count no more than this against a label, unless it is far from the record.
 _DOUBT = -1.0
@@ -33,6 +33,7 @@ _CLASS = 2.5
 _LINK = 1.5
 _HEADLINE = 6.0
 _NO_HEADLINE = -3.0
+_UNLABELLED = -8.0
 _WRONG_TYPE = -6.0
 _KINDS_OF_TYPE = {
     "date": {"date", "year"},
@@ -90,7 +91,9 @@ class Observed:
     def __init__(self, field: Field) -> None:
         evidence = field.evidence
         self.field = field
-        self.values = [features(value) for value in evidence.texts[:_SAMPLE]]
+        # One site's list of values is another's text with commas.
+        self._texts = [", ".join(values) for values in evidence.values if values][:_SAMPLE]
+        self.values = [features(text) for text in self._texts]
         self.label, self.near = field.label, evidence.beside
         self.classes = [set(words(each)) for each in evidence.classes]
         self.link_words = {
@@ -102,13 +105,13 @@ class Observed:
         else:
             self.headline = _LIST_HEADLINE * evidence.headline
 
-    def sighting(self, values: Sequence[str]) -> Sighting:
-        """The statistics to keep of it, given some of its values."""
+    def sighting(self) -> Sighting:
+        """The statistics to keep of it."""
         evidence = self.field.evidence
         marks = (evidence.itemprop, *evidence.classes[:2])
         headline = self.headline > 0.6
         label = "" if headline else self.label or self.near
-        return Sighting(len(values), count(values), label, tuple(filter(None, marks)), headline)
+        return Sighting(len(self._texts), count(self._texts), label, tuple(filter(None, marks)), headline)
 
 
 class Model:
@@ -141,10 +144,13 @@ class Model:
         stated = bool(itemprop) and (
             term(itemprop) in self._properties or term(itemprop) in self.entity.terms
         )
+        classes = self._classes(seen)
+        bare = self.entity.needs_label and not (label > 0 or stated or classes or self.entity.sightings)
         clues = (
+            ("its lack of a label", _UNLABELLED * bare),
             (f"its label {seen.label or seen.near!r}", label),
             (f"its property {itemprop!r}", _PROPERTY * stated),
-            ("its classes", self._classes(seen) * (0.4 if stated else 1)),
+            ("its classes", classes * (0.4 if stated else 1)),
             ("where it links to", _LINK * any(mark <= seen.link_words for mark in self._marks)),
             (
                 "its values",

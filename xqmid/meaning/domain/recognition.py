@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from math import exp
 
 from xqmid.meaning.domain.domain import Domain
+from xqmid.meaning.domain.knowledge import Entity
 from xqmid.meaning.domain.likelihood import Judgement, Model, Observed, all_terms
 from xqmid.mine.detail.finding import PageEvidence
 from xqmid.pattern import Field
@@ -16,6 +17,9 @@ _NONE_IN_RECORD = 1.0
 _NONE_ON_PAGE = 5.0
 #: Each source that an entity was seen on raises its prior by this much, from 1, up to three sources.
 _PER_SOURCE = 4.0
+_RARE = 0.1
+#: The least prior of an entity whose label or property a field bears, however many entities there are.
+_STATED_PRIOR = 0.15
 #: A clue with lower log-odds than this is not worth telling.
 _TELLING = 1.0
 
@@ -59,7 +63,7 @@ def recognitions(fields: Sequence[Field], domain: Domain) -> Iterator[Recognised
     every = list(walk(fields))
     taken = {field.name for field in every}
     models = [Model(entity) for entity in domain.entities if entity.name not in taken]
-    priors = {model.entity.name: 1 + _PER_SOURCE * min(3, len(model.entity.sightings)) for model in models}
+    priors = {model.entity.name: _prior(model.entity) for model in models}
     rivals = all_terms(domain.entities)
     observed = [seen for seen in observe(every) if not seen.field.name]
     table = {seen: {model.entity.name: model.judge(seen, rivals) for model in models} for seen in observed}
@@ -81,13 +85,20 @@ def observe(fields: Sequence[Field]) -> list[Observed]:
     return [Observed(field) for field in fields if field.read == "text" and field.evidence.texts]
 
 
+def _prior(entity: Entity) -> float:
+    return (_RARE if entity.needs_label else 1) + _PER_SOURCE * min(3, len(entity.sightings))
+
+
 def _surest(table: dict[Observed, dict[str, Judgement]], priors: dict[str, float]) -> Recognised | None:
     """The next field to name. The priors are shared out anew among the entities that are left."""
     total = sum(priors.values())
     highest = {name: max((row[name].odds for row in table.values()), default=0.0) for name in priors}
     options = []
     for seen, row in table.items():
-        weights = {name: prior / total * exp(row[name].odds) for name, prior in priors.items()}
+        weights = {
+            name: max(prior / total, _STATED_PRIOR * row[name].stated) * exp(row[name].odds)
+            for name, prior in priors.items()
+        }
         none = _NONE_ON_PAGE if isinstance(seen.field.evidence, PageEvidence) else _NONE_IN_RECORD
         everything = none + sum(weights.values())
         for name, weight in weights.items():

@@ -28,6 +28,7 @@ _ENTITY_KEYS = {
     "type": str,
     "key": bool,
     "headline": bool,
+    "needs_label": bool,
 }
 _SIGHTING_KEYS = {"values": int, "counts": dict, "label": str, "marks": list, "headline": bool}
 _KINDS = {int: "a number", list: "a list of strings", dict: "a table", str: "a string", bool: "true or false"}

@@ -9,7 +9,9 @@ from xqmid.meaning.domain import storage
 from xqmid.meaning.domain.features import count
 from xqmid.meaning.domain.knowledge import Sighting
 from xqmid.meaning.domain.likelihood import Observed
-from xqmid.mine.detail import Template, evidence, fold, same_template
+from xqmid.mine.detail.layout import fold
+from xqmid.mine.detail.likeness import same_template
+from xqmid.mine.detail.template import Template, evidence
 from xqmid.page import Page
 from xqmid.pattern import Field
 
@@ -53,7 +55,7 @@ def _sightings(site: Sequence[tuple[Page, Known]]) -> dict[str, Sighting]:
         wanted = [known.get(name, ()) for _, known in site]
         if texts := [text for values in wanted for text in values]:
             shown = _showing(candidates, wanted)
-            sightings[name] = Observed(shown).sighting(texts) if shown else Sighting(len(texts), count(texts))
+            sightings[name] = Observed(shown).sighting() if shown else Sighting(len(texts), count(texts))
         else:
             sightings[name] = Sighting(0, {})
     return sightings

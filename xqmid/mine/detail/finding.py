@@ -32,6 +32,8 @@ class Finding:
     itemprop: str = ""
     #: Whether its label is one beyond doubt, and not just a constant text that stands before it.
     labelled: bool = False
+    #: Whether that label is the page's only one of its kind, and belongs to no form.
+    sole: bool = False
     #: Whether it is another way of cutting a text that some other finding reads, to be used only if recognised.
     spare: bool = False
     #: Whether its selector may find a neighbour where the value is missing.
@@ -74,6 +76,8 @@ class PageEvidence(Evidence):
     prominence: float = 0.0
     #: From 0 to 1, how much it looks like what the record is called.
     heading: float = 0.0
+    #: Whether a label of its own, or microdata, states it as a fact of the page.
+    fact: bool = False
     #: Whether it deserves a place in the record even if no domain recognises it.
     wanted: bool = False
     #: Where its values lie on each page.

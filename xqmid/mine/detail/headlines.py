@@ -12,6 +12,8 @@ _NAMING = re.compile("title|headline|name|heading", re.IGNORECASE)
 _FURNITURE = re.compile("crumb|logo|masthead|site-?(title|name)", re.IGNORECASE)
 _HOME = re.compile(r"((https?:)?//[^/]+)?/?(index\.\w+)?")
 _HEADINGS = {"h1": 1.0, "h2": 0.6, "h3": 0.3}
+#: The score of an `<h1>` by itself.
+CLEAR_HEADLINE = 1.0
 _LONGEST = 250
 _NAMED = 0.25
 _IN_FURNITURE = 0.4

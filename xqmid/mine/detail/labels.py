@@ -10,7 +10,7 @@ from xqmid.mine.detail import runs
 from xqmid.mine.detail.finding import Finding, Spot
 from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
 from xqmid.mine.detail.paths import Path, Paths
-from xqmid.page.outline import BLOCKS, Node, squeeze
+from xqmid.page.outline import BLOCKS, XHTML, Node, squeeze
 from xqmid.pattern import Field
 from xqmid.xquery import literal
 
@@ -23,6 +23,7 @@ _VALUE_LEAVES = 12
 _LETTER = re.compile(r"[^\W\d_]")
 _TIME_OR_URL = re.compile(r"[^:]*(\d:\d|://)")
 _LABEL_CLASS = re.compile(r"label|lbl|(^|[-_])(key|term|k)$", re.IGNORECASE)
+_CONTROLS = [f"{{{XHTML}}}{tag}" for tag in ("input", "select", "textarea")]
 _SEPARATOR = re.compile(r"[,;/|·•、&]|\band\b")
 #: Takes the separators off the ends of one value in a list.
 _ITEM = "^[ :：|·•,;/、]*(.+?)[ |·•,;/、]*$"
@@ -76,9 +77,12 @@ class Labels:
             scopes = {self._scope(use, uses): use for use in reversed(uses) if self._may_label(use, uses)}
             for scope, use in scopes.items():
                 firsts = [next(iter(_within(scope, uses, page)), None) for page in range(len(self._layouts))]
+                sole = len(uses) <= 2 * len(self._layouts) and not _is_in_form(use)
                 holders = self._paths.inside(scope, use.leaf.parent).select
                 for found in self._read(f"local:label({holders}, {literal(label)})", firsts, use):
-                    yield replace(found, field=replace(found.field, label=label))
+                    yield replace(
+                        found, field=replace(found.field, label=label), sole=sole and found.labelled
+                    )
 
     def _recurs(self, uses: Sequence[_Use]) -> bool:
         return len({use.page for use in uses}) >= min(2, len(self._layouts))
@@ -90,6 +94,8 @@ class Labels:
             lists = (layout.lists.get(other.leaf.parent) for other in uses if other is not use)
             if around in lists:
                 return False
+        if _heads_list(use):
+            return False
         if use.inline:
             short = runs.head(text).count(" ") < _INLINE_LABEL_WORDS and not _TIME_OR_URL.match(text)
             free = use.leaf.parent.tag != "h1" and not link_around(use.leaf.parent)
@@ -187,8 +193,27 @@ def _is_one_of_many(label: Node | Leaf) -> bool:
     return isinstance(label, Node) and label.tag in ("li", "dd")
 
 
+def _is_in_form(use: _Use) -> bool:
+    """Whether the label is that of a control, or a link that acts as one."""
+    label, holder = use.wrappers[-1], use.leaf.parent
+    if (holder.tag == "label" and "for" in holder.attrs) or (link_around(holder) and not _cell(use)):
+        return True
+    beside = label.element.getnext() if isinstance(label, Node) else next(iter(holder.element), None)
+    controls = () if beside is None else beside.iter(*_CONTROLS)
+    return any(each.get("type") != "hidden" for each in controls)
+
+
 def _cell(use: _Use) -> Node | None:
     return next((each for each in use.wrappers if isinstance(each, Node) and each.tag in ("td", "th")), None)
+
+
+def _heads_list(use: _Use) -> bool:
+    """Whether the text is in the head row of a table of records."""
+    cell = _cell(use)
+    if not (cell and cell.parent and len(cell.parent.elements) > 2) or use.leaf.text.endswith((":", "：")):
+        return False
+    rows = runs.rows_around(cell)
+    return len(rows) > 2 and rows[0] is cell.parent and len({each.tag for each in cell.parent.elements}) == 1
 
 
 def _heads_row(node: Node) -> bool:
@@ -227,7 +252,8 @@ def _readings(select: str, found: Sequence[tuple[Layout, runs.Run]]) -> Iterator
     )
     linked = any(link_around(leaf.parent) for leaves in items for leaf in leaves)
     several = any(len(leaves) > 1 for leaves in items)
-    field = Field(f"local:items({select})", cut=_ITEM, linked=linked, repeated=True)
+    # In brackets it is no step of a path, which would sort the rest of the label's own text to the end.
+    field = Field(f"(local:items({select}))", cut=_ITEM, linked=linked, repeated=True)
     listed = all(_is_list(layout, leaves) for (layout, _), leaves in zip(found, items, strict=True))
     all_links = linked and all(link_around(leaf.parent) for leaves in items for leaf in leaves)
     if listed and (several or all_links):

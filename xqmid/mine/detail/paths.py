@@ -103,7 +103,7 @@ class Paths:
         for mark in marks:
             plain = "@" not in mark.replace("not(@class)", "")
             if not plain or node.tag in _LANDMARKS:
-                options.append(self._step(self.body, "//", mark))
+                options.append(self._step(self.body, "//", self._tests[node][-1] if plain else mark))
             options.append(self._step(self._best[node.parent], "/", mark))
             for ancestor, _ in zip(node.parent.ancestors(), range(_REACH), strict=False):
                 if not plain or node.tag.startswith("h"):

@@ -113,11 +113,11 @@ def _says_something(layout: Layout, each: Node | Leaf) -> bool:
 
 def _is_label(layout: Layout, each: Node | Leaf, label: Node | Leaf) -> bool:
     opening = leaves(layout, [each])[:1]
-    if opening and _ENDS_LABEL.search(squeeze(opening[0].text)):
+    if _tag(each) in ("th", "dt") or (opening and _ENDS_LABEL.search(squeeze(opening[0].text))):
         return True
     if not (isinstance(each, Node) and isinstance(label, Node) and _look(each) == _look(label)):
         return False
-    last = each.tag not in ("th", "dt") and each.element.getnext() is None
+    last = each.element.getnext() is None
     return not (label.element.getnext() is each.element and (each.tag == "td" or last))
 
 

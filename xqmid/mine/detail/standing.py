@@ -53,8 +53,9 @@ class Standing:
                     stated[fold(spot.text)].append(found.itemprop)
         self._headings = headings(layouts, findings)
         best = max(range(len(findings)), key=self._headings.__getitem__)
-        self._top = self._headings[best]
-        self._headline = findings[best].spots if self._top else tuple(() for _ in layouts)
+        #: The score of the headline.
+        self.top = self._headings[best]
+        self._headline = findings[best].spots if self.top else tuple(() for _ in layouts)
 
     def fields(self) -> list[Field]:
         """A field with its `PageEvidence` for each finding."""
@@ -63,7 +64,7 @@ class Standing:
     def _field(self, found: Finding, heading: float) -> Field:
         wrappers = next(around(*each) for each in zip(self._layouts, found.spots, strict=True) if each[1])
         itemprop = found.itemprop or _itemprop(wrappers)
-        headline = (heading / self._top) ** 4 if self._top else 0.0
+        headline = (heading / self.top) ** 4 if self.top else 0.0
         prominence = self._prominence(found)
         links = (link_around(spots[0].node) for spots in found.spots if spots and spots[0].node)
         evidence = PageEvidence(
@@ -74,6 +75,7 @@ class Standing:
             links=tuple(link.attrs["href"] for link in links if link),
             prominence=prominence,
             heading=headline,
+            fact=found.sole or (bool(itemprop) and bool(wrappers) and not self._share(found, self._listed)),
             headline=headline == 1,
             beside="" if found.field.label or (found.spare and found.field.cut) else self._near(found),
             wanted=headline == 1 or self._is_wanted(found, prominence, bool(itemprop)),
@@ -91,6 +93,8 @@ class Standing:
             return False
         # With no label to say otherwise, links in a list and links with a long text lead to other records.
         nodes = [spots[0].node for spots in found.spots if spots]
+        if nodes[0] and nodes[0].tag in ("dt", "th", "label"):
+            return False
         rows = any(each and each.tag == "li" for node in nodes if node for each in (node, node.parent))
         if found.field.linked and (rows or median(len(text.split()) for text in texts) > _NAME_WORDS):
             return False
@@ -101,7 +105,8 @@ class Standing:
         """The share of pages on which the finding is about other records or the site."""
         if found.field.linked and leads_elsewhere(found.field.label):
             return 1.0
-        return self._share(found, self._furniture)
+        own = found.sole and found.pages > 1 and not (found.constant or found.field.linked)
+        return 0.0 if own else self._share(found, self._furniture)
 
     def _prominence(self, found: Finding) -> float:
         distances = [

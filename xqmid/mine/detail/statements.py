@@ -84,7 +84,7 @@ def meta_findings(pages: Sequence[Page]) -> Iterator[Finding]:
     for (attribute, name), contents in found.items():
         if all(len(each) <= 1 for each in contents):
             spots = tuple(tuple(Spot(text) for text in each if text) for each in contents)
-            field = Field(f".//h:meta[@{attribute} = {literal(name)}]/@content ! string()")
+            field = Field(f".//h:meta[@{attribute} = {literal(name)}]/string(@content)")
             yield Finding(field, spots, re.split("[:.]", name)[-1], spare=attribute != "itemprop")
 
 

@@ -6,6 +6,7 @@ from statistics import median
 from xqmid.mine.detail import statements
 from xqmid.mine.detail.cuts import with_cuts
 from xqmid.mine.detail.finding import Finding, PageEvidence
+from xqmid.mine.detail.headlines import CLEAR_HEADLINE
 from xqmid.mine.detail.labels import Labels
 from xqmid.mine.detail.layout import Layout, fold, is_wordy
 from xqmid.mine.detail.paths import Paths
@@ -15,7 +16,7 @@ from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
 
 #: How many fields show that a page is still of the template. Two of them must be there.
-_LANDMARKS = 5
+_LANDMARKS = 4
 
 
 class Template:
@@ -23,8 +24,9 @@ class Template:
 
     def __init__(self, pages: Sequence[Page]) -> None:
         self._pages = pages
-        self._described = statements.described_type(pages)
-        layouts = [Layout(page) for page in pages]
+        #: The JSON-LD type that the pages give their records, if any.
+        self.described = statements.described_type(pages)
+        self.layouts = layouts = [Layout(page) for page in pages]
         findings = [
             each
             for found in self._findings(layouts)
@@ -32,14 +34,17 @@ class Template:
             for each in with_cuts(found)
             if each.pages > 1 or each.labelled or each.itemprop or len(pages) <= 2
         ]
+        standing = Standing(layouts, findings) if findings else None
         #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
-        self.candidates: list[Field] = Standing(layouts, findings).fields() if findings else []
+        self.candidates: list[Field] = standing.fields() if standing else []
+        #: Whether the headline is beyond doubt.
+        self.titled = standing is not None and standing.top >= CLEAR_HEADLINE
 
     def _findings(self, layouts: Sequence[Layout]) -> Iterator[Finding]:
         paths = Paths(layouts)
         yield from Labels(layouts, paths).findings()
         yield from Places(layouts, paths).findings()
-        yield from statements.json_findings(self._pages, self._described)
+        yield from statements.json_findings(self._pages, self.described)
         yield from statements.meta_findings(self._pages)
 
     def pattern(self, candidates: Sequence[Field]) -> Pattern:
@@ -58,7 +63,7 @@ class Template:
         kept.sort(key=_place)
         stated = any(f"${statements.VARIABLE}" in field.select for field in kept)
         container = _container(kept)
-        variables = statements.variables(self._described) if stated else ()
+        variables = statements.variables(self.described) if stated else ()
         return Pattern(container, tuple(kept), container, kind="detail", variables=variables)
 
 
@@ -95,5 +100,5 @@ def _container(fields: Sequence[Field]) -> str:
 
     ranked = sorted((field for field in fields if field.read == "text"), key=steadiness, reverse=True)
     landmarks = [field for field in ranked[:_LANDMARKS] if steadiness(field)[0] == steadiness(ranked[0])[0]]
-    tests = ",\n".join(f"  (({field.select}) ! local:text(.)[.])[1]" for field in landmarks)
+    tests = ",\n".join(f"  head({field.select}[local:text(.)])" for field in landmarks)
     return f"h:html[count((\n{tests}\n)) >= {min(len(landmarks), 2)}]"

@@ -28,8 +28,10 @@ declare function local:is-label($node as node(), $label as node()) as xs:boolean
   let $twin := $node instance of element()
     and deep-equal($node ! (name(), string(@class), name(*[1])), $label ! (name(), string(@class), name(*[1])))
   let $partner := $node is $label/following-sibling::*[1]
-    and ($node/self::h:td or empty($node/(self::h:th, self::h:dt, following-sibling::*)))
-  return matches(local:opening($node), "[^ :：] ?[:：]$") or ($twin and not($partner))
+    and ($node/self::h:td or empty($node/following-sibling::*))
+  return $node/(self::h:th, self::h:dt)
+    or matches(local:opening($node), "[^ :：] ?[:：]$")
+    or ($twin and not($partner))
 };
 
 (:~ The node's first text that is not blank. :)
