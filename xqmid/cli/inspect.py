@@ -1,16 +1,18 @@
 """xqmid inspect"""
 
+import os
 import sys
-from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from xqmid.cli import options
+from xqmid.errors import UsageError
+from xqmid.files import write_atomically
 
 if TYPE_CHECKING:
-    from xqmid.pattern import Pattern
-    from xqmid.rule import Result
+    from xqmid.learning.overview import Choice
 
 _FIRST_RECORDS = 3
 _LINE = 150
@@ -20,40 +22,58 @@ _LINE = 150
 @click.argument("pages", metavar="PAGE...", nargs=-1, required=True)
 @click.option("--top", type=click.IntRange(1), default=5, show_default=True, help="How many regions to show.")
 @click.option("--domain", metavar="NAME", help="Name fields by what is known of a subject, such as film.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    metavar="FILE",
+    help="Also write the page with its regions highlighted, for a browser. With -, write only that.",
+)
 @options.reading
-def command(pages: tuple[str, ...], top: int, domain: str | None, **reading: Any) -> None:
+def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | None, **reading: Any) -> None:
     """List the regions where records repeat, best first, and why each field has its name.
 
-    Give a region's number to `learn` or `extract` as --region.
+    Give a region's number to `learn` or `extract` as --region. Where they would take each page for one
+    record, that reading comes first.
 
     \b
     xqmid inspect samples/shop/page1.html
+    xqmid inspect samples/shop/page1.html --html regions.html
     """
-    from xqmid.learning.inspection import previews
-    from xqmid.learning.stages import no_records
+    from xqmid.learning.highlight import standalone_view
+    from xqmid.learning.overview import overview
 
+    if html and html != "-" and os.path.realpath(html) in map(os.path.realpath, pages):
+        raise UsageError(f"--html would overwrite the page {html}; name another file")
     loaded = list(options.load_pages(pages, **reading))
-    shown = list(islice(previews(loaded, options.domain_named(domain)), top))
-    if not shown:
-        raise no_records(loaded[0], has_regions=False)
-    for preview in shown:
-        count = sum(map(len, preview.results))
-        _say(f"Region {preview.number}: {count} records, score {preview.region.score:.2f}")
-        _say(f"  at {preview.pattern.records}")
-        _describe(preview.pattern, max(preview.results, key=len), reasons=preview is shown[0])
+    found = overview(loaded, options.domain_named(domain), top, elsewhere=bool(html))
+    if html == "-":
+        sys.stdout.buffer.write(standalone_view(found).encode())
+        return
+    if html:
+        write_atomically(Path(html), standalone_view(found))
+    for choice in found.choices:
+        _describe(choice, reasons=choice is found.choices[0])
+    if found.refusal:
+        click.echo(f"Left to itself, learn would write no rule: {found.refusal}", err=True)
+    if html:
+        click.echo(f"Wrote {html}.", err=True)
 
 
-def _describe(pattern: "Pattern", result: "Result", *, reasons: bool) -> None:
+def _describe(choice: "Choice", *, reasons: bool) -> None:
+    pattern, records = choice.pattern, f"{choice.count} record{'s' * (choice.count != 1)}"
+    if pattern.kind == "detail":
+        _say(f"{choice.title}: {records}")
+        _say("  learn takes each page for a detail page; for a list below, give its number as --region")
+    else:
+        _say(f"{choice.title}: {records}, score {choice.score:.2f}")
+        _say(f"  at {pattern.records}")
     if reasons:
         for path, field in pattern.walk():
             _say(f"  {path} ({field.type.name}{', repeated' * field.repeated}): {field.evidence.reason}")
     else:
         _say("  fields: " + ", ".join(field.name for field in pattern.fields))
-    for number, record in enumerate(result.root[:_FIRST_RECORDS], 1):
-        values = [
-            each for each in record if not (each.text or "").startswith(("http://", "https://", "file:"))
-        ]
-        _say(f"  {number}. " + " | ".join(each.get("text") or each.text or "" for each in values))
+    for number, sample in enumerate(choice.samples(_FIRST_RECORDS), 1):
+        _say(f"  {number}. {sample}")
     _say("")
 
 

@@ -1,0 +1,127 @@
+"""What there is to choose from on some pages, and what `learn` would choose by itself."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from xqmid.errors import DriftError, LearnError
+from xqmid.learning.stages import described, learn
+from xqmid.mine.lists import list_pattern
+from xqmid.mine.regions import Region, regions
+from xqmid.page import Node, Page
+from xqmid.page.outline import has_text, squeeze
+from xqmid.pattern import Pattern
+from xqmid.rule import Result, Rule
+
+if TYPE_CHECKING:
+    from xqmid.meaning.domain import Domain
+
+#: The number of the choice that takes each page for one record.
+DETAIL = 0
+#: How many regions from other parts of the page may follow the best ones.
+_MOST_ELSEWHERE = 7
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One way to read the pages, and what it gives."""
+
+    #: What `region=` takes, or `DETAIL`.
+    number: int
+    pattern: Pattern
+    #: One for each page.
+    results: tuple[Result, ...]
+    #: For each page, a node for each record; on a detail page, the nodes that show the record's values.
+    nodes: Sequence[Sequence[Node]]
+    #: A region's share of the belief that one of the regions is the main list.
+    score: float = 1.0
+
+    @property
+    def count(self) -> int:
+        """How many records it gives on all the pages."""
+        return sum(map(len, self.results))
+
+    @property
+    def title(self) -> str:
+        return "One record a page" if self.number == DETAIL else f"Region {self.number}"
+
+    def samples(self, count: int) -> list[str]:
+        """The first records of the fullest page, each as a line of its values as shown, less addresses."""
+        lines = []
+        for record in max(self.results, key=len).root[:count]:
+            values = (each.get("text") or each.text or "" for each in record)
+            lines.append(
+                " | ".join(text for text in values if not text.startswith(("http:", "https:", "file:")))
+            )
+        return lines
+
+
+@dataclass(frozen=True)
+class Overview:
+    """The choices for some pages. The first is the one that `learn` makes, unless it refuses."""
+
+    pages: Sequence[Page]
+    choices: tuple[Choice, ...]
+    #: Why `learn`, left to itself, would write no rule; empty if it would write one.
+    refusal: str = ""
+
+
+def overview(
+    pages: Sequence[Page], domain: "Domain | None" = None, top: int = 5, *, elsewhere: bool = False
+) -> Overview:
+    """The best `top` regions, after the detail rule if `learn` would write that. Raises `LearnError` for none.
+
+    The best regions are often one list cut in several ways. `elsewhere` adds the best of those that share
+    no part of the page with a better one.
+    """
+    detail: list[Choice] = []
+    refusal = None
+    try:
+        rule = learn(pages, domain=domain)
+        if rule.pattern and rule.pattern.kind == "detail":
+            results = tuple(map(rule.run, pages))
+            detail.append(Choice(DETAIL, rule.pattern, results, list(map(_showing, pages, results))))
+    except LearnError as error:
+        refusal = error
+    choices = (*detail, *_region_choices(pages, domain, top, top + _MOST_ELSEWHERE * elsewhere))
+    if refusal and not choices:
+        raise refusal
+    return Overview(pages, choices, str(refusal or ""))
+
+
+def _region_choices(pages: Sequence[Page], domain: "Domain | None", top: int, most: int) -> Iterator[Choice]:
+    taken = 0
+    covered: set[Node] = set()
+    for number, region in enumerate(regions(pages), 1):
+        if taken >= top and not covered.isdisjoint(_within(region.found)):
+            continue
+        # A poor candidate may give no rule, or one that balks at the very pages it was made from.
+        with suppress(LearnError, DriftError):
+            yield _region_choice(number, region, domain)
+            covered.update(_within(region.found))
+            taken += 1
+        if taken == most:
+            return
+
+
+def _within(found: Sequence[Sequence[Node]]) -> Iterator[Node]:
+    return (each for nodes in found for node in nodes for each in node.walk())
+
+
+def _region_choice(number: int, region: Region, domain: "Domain | None") -> Choice:
+    pattern = described(list_pattern(region), region.pages, domain)
+    results = tuple(map(Rule.from_pattern(pattern).run, region.pages))
+    nodes = [list(filter(has_text, records)) for records in region.records]
+    return Choice(number, pattern, results, nodes, region.score)
+
+
+def _showing(page: Page, result: Result) -> list[Node]:
+    """For each value of a detail page's record, the first node that has it as a text of its own."""
+    wanted = {each.get("text") or each.text for each in result.root.iter("*")} - {""}
+    found: dict[str, Node] = {}
+    for node in page.body.walk():
+        for child in node.children:
+            if isinstance(child, str) and (text := squeeze(child).lstrip(":： ")) in wanted:
+                found.setdefault(text, node)
+    return list(found.values())
