@@ -16,6 +16,7 @@ class Glance(Node):
         self.tag = str(element.tag).rpartition("}")[2]
         self.attrs = dict(element.items())
         self.index = -1
+        self.order = None
         self.classes = ()
         self._parent = parent
         self._children: list[Node | str] | None = None
@@ -26,6 +27,10 @@ class Glance(Node):
             nodes = [Glance(child, self) for child in self.element]
             self._children = [node for node in nodes if node.tag not in UNREAD and HIDDEN not in node.attrs]
         return self._children
+
+    @property
+    def elements(self) -> list[Node]:
+        return self.children  # type: ignore[return-value]
 
     @property
     def parent(self) -> Node | None:  # type: ignore[override]
