@@ -62,10 +62,10 @@ def _files(pattern: str, folder: Path, account: Account) -> list[Path]:
 def _matches(where: tuple[str, Path]) -> list[str]:
     pattern, folder = where
     found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207  The pattern may be absolute.
-    return sorted((match for match in found if (folder / match).is_file()), key=_as_counted)
+    return sorted((match for match in found if (folder / match).is_file()), key=as_counted)
 
 
-def _as_counted(name: str) -> tuple[str, str]:
+def as_counted(name: str) -> tuple[str, str]:
     """Sorts page2 before page10."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name
 
