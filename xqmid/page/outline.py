@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from lxml import etree
 
@@ -24,6 +25,7 @@ BLOCKS = frozenset(
     "section summary table tbody td tfoot th thead tr ul".split()
 )
 
+_SMALL = frozenset(("sup", "span", "small"))
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NO_WIDTH = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff\ue000-\uf8ff]")
 _CLASS_TOKEN = re.compile("[^ \t\n\r]+")
@@ -32,31 +34,31 @@ _CLASS_TOKEN = re.compile("[^ \t\n\r]+")
 class Node:
     """A visible element. Its children are nodes and strings, in document order."""
 
-    __slots__ = ("attrs", "children", "classes", "element", "index", "parent", "tag")
+    __slots__ = ("attrs", "children", "classes", "element", "end", "index", "order", "parent", "tag", "text")
 
     def __init__(self, tag: str, parent: "Node | None", element: etree._Element, index: int) -> None:
         self.tag = tag
         self.parent = parent
         self.element = element
-        #: Its place in document order.
-        self.index = index
+        #: The page's nodes in document order, if this is one of them, and the part that is this one and those below it.
+        self.order: list[Node] | None = None
+        self.index = self.end = index
         self.attrs: dict[str, str] = {}
         self.classes: tuple[str, ...] = ()
         self.children: list[Node | str] = []
+        #: What `visible_text` gave, once it has been asked.
+        self.text: str | None = None
 
     @property
     def elements(self) -> "list[Node]":
         """The children that are nodes."""
-        return [child for child in self.children if isinstance(child, Node)]
+        return [child for child in self.children if type(child) is Node]
 
     def walk(self) -> "Iterator[Node]":
         """This node and all below it, in document order."""
-        todo = [self]
-        while todo:
-            node = todo.pop()
-            yield node
-            if node.children:
-                todo += [child for child in reversed(node.children) if isinstance(child, Node)]
+        if self.order is not None:
+            return iter(self.order[self.index : self.end])
+        return chain([self], *[child.walk() for child in self.elements])
 
     def ancestors(self) -> "Iterator[Node]":
         """The nodes around this one, nearest first."""
@@ -73,37 +75,40 @@ def outline(root: etree._Element) -> Node:
     """The tree of `root` less all that is hidden or never read."""
     tags: dict[object, str] = {}
     tokens: dict[str, tuple[str, ...]] = {}
-    top = Node("", None, root, -1)
-    count = 0
-    path = [(top, iter([root]))]
+    order: list[Node] = []
+    path = [(Node("", None, root, -1), iter([root]))]
     while path:
         parent, elements = path[-1]
+        siblings = parent.children
         for element in elements:
             qualified = element.tag
             tag = tags.get(qualified) or tags.setdefault(qualified, str(qualified).rpartition("}")[2])
             attrs = dict(element.items())
-            node = None
-            if tag not in UNREAD and (HIDDEN not in attrs or element is root):
-                node = Node(tag, parent, element, count)
-                count += 1
-                node.attrs = attrs
-                if listed := attrs.get("class"):
-                    if listed not in tokens:
-                        tokens[listed] = tuple(dict.fromkeys(_CLASS_TOKEN.findall(listed)))
-                    node.classes = tokens[listed]
-                if text := element.text:
-                    node.children.append(text)
-                parent.children.append(node)
+            if tag in UNREAD or (HIDDEN in attrs and order):
+                if tail := element.tail:
+                    siblings.append(tail)
+                continue
+            node = Node(tag, parent, element, len(order))
+            order.append(node)
+            node.order, node.attrs, node.end = order, attrs, len(order)
+            if "class" in attrs:
+                listed = attrs["class"]
+                node.classes = tokens.get(listed) or tokens.setdefault(
+                    listed, tuple(dict.fromkeys(_CLASS_TOKEN.findall(listed)))
+                )
+            if text := element.text:
+                node.children.append(text)
+            siblings.append(node)
             if tail := element.tail:
-                parent.children.append(tail)
-            if node is not None and len(element):
+                siblings.append(tail)
+            if len(element):
                 path.append((node, iter(element)))
                 break
         else:
+            parent.end = len(order)
             path.pop()
-    first = top.elements[0]
-    first.parent = None
-    return first
+    order[0].parent = None
+    return order[0]
 
 
 def squeeze(text: str) -> str:
@@ -113,24 +118,26 @@ def squeeze(text: str) -> str:
 
 def visible_text(node: Node) -> str:
     """The node's text as a reader sees it. Raised digits stay raised: `$12<sup>99</sup>` is `$12⁹⁹`."""
-    children = node.children
-    if len(children) == 1 and isinstance(children[0], str):
-        return squeeze(children[0])
-    pieces: list[str] = []
-    todo = children[::-1]
-    while todo:
-        child = todo.pop()
-        if isinstance(child, str):
-            pieces.append(child)
-        elif child.tag in BLOCKS:
-            pieces.append(" ")
-            todo.append(" ")
-            todo += child.children[::-1]
-        elif is_raised(child):
-            pieces.append(str(child.children[0]).strip().translate(_RAISED))
-        else:
-            todo += child.children[::-1]
-    return squeeze("".join(pieces))
+    if node.text is None:
+        pieces: list[str] = []
+        todo = node.children[::-1]
+        while todo:
+            child = todo.pop()
+            if isinstance(child, str):
+                pieces.append(child)
+            elif child.tag in BLOCKS:
+                if child.text is None:
+                    pieces.append(" ")
+                    todo.append(" ")
+                    todo += child.children[::-1]
+                else:
+                    pieces.append(f" {child.text} ")
+            elif child.tag in _SMALL and is_raised(child):
+                pieces.append(str(child.children[0]).strip().translate(_RAISED))
+            else:
+                todo += child.children[::-1]
+        node.text = squeeze("".join(pieces))
+    return node.text
 
 
 def has_text(node: Node) -> bool:
@@ -140,7 +147,7 @@ def has_text(node: Node) -> bool:
 
 def is_raised(node: Node) -> bool:
     """Whether the node is digits in `<sup>`, or two digits set hard against a number, as cents are."""
-    if node.tag not in ("sup", "span", "small") or len(node.children) != 1 or len(node.element):
+    if node.tag not in _SMALL or len(node.children) != 1 or len(node.element):
         return False
     digits = str(node.children[0]).strip(" \t\n\r")
     if not (digits.isascii() and digits.isdigit()):

@@ -9,7 +9,7 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.sifting import headline, kind, link_of, sifted, surroundings, values
 from xqmid.mine.fields.slots import Aligner, Slot
 from xqmid.mine.selectors import stable
-from xqmid.page import Node
+from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 
 __all__ = ["cell_field", "fields_of"]
@@ -41,7 +41,7 @@ def cell_field(cells: Sequence[Node | None], select: str, label: str) -> Field:
     writer = _Writer(reader, None)
     if len(texts) > 1 and all(len(slot.path) > 1 for slot in texts):
         column.parts = inner
-    elif inner and not any(reader.text(cell) for cell in column.nodes):
+    elif inner and not any(visible_text(cell) for cell in column.nodes):
         [field] = writer.fields([replace(inner[0], shortcut=())], 0)
         return replace(field, select=f"({select})/{field.select}", label=label)
     return replace(writer.fields([column], 0)[0], select=select)
@@ -109,12 +109,14 @@ class _Writer:
                 outer = next((each for each in node.ancestors() if each.tag == "a"), None)
                 if outer:
                     return (
-                        slot is self._title or reader.text(outer) == reader.text(node) or self._title is None
+                        slot is self._title
+                        or visible_text(outer) == visible_text(node)
+                        or self._title is None
                     )
                 inner = next(each for each in node.walk() if each.tag == "a")
                 if (
                     slot is self._title
-                    or 2 * len(reader.text(inner)) >= len(reader.text(node))
+                    or 2 * len(visible_text(inner)) >= len(visible_text(node))
                     or node.tag == "td"
                 ):
                     return True

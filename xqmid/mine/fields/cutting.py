@@ -77,7 +77,7 @@ def _edges(texts: Sequence[str]) -> tuple[str, str, list[str]]:
 
 def parts(texts: list[str]) -> list[Cut]:
     """A cut for each of the values that the texts join; none if they hold one value."""
-    texts = spread(texts, 200)
+    texts = spread(texts, 30)
     if len(set(texts)) < 2:
         return []
     pieces = _pieces(texts, 0)

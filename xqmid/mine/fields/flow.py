@@ -8,7 +8,7 @@ from itertools import islice
 from xqmid.mine.fields.reader import EMPHASIS, Reader
 from xqmid.mine.selectors import content_classes
 from xqmid.mine.shapes import has_content
-from xqmid.page import Node
+from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS, is_raised, squeeze
 
 _ALWAYS = frozenset(("mark", "sub", "sup", "wbr", "ruby"))
@@ -58,7 +58,7 @@ def _loose(sibling: Node | str) -> str:
 
 
 def _is_label(place: _Place, reader: Reader) -> bool:
-    text = reader.text(place.node)
+    text = visible_text(place.node)
     return text.endswith((":", "：")) or (
         place.node.tag != "a" and place.after[:1] in (":", "：") and len(text) < 30
     )
@@ -66,7 +66,7 @@ def _is_label(place: _Place, reader: Reader) -> bool:
 
 def _flows(tag: str, named: bool, places: list[_Place], parents: int, reader: Reader) -> bool:
     count, present = len(places), len({place.node.parent for place in places})
-    texts = Counter(reader.text(place.node).casefold() for place in places)
+    texts = Counter(visible_text(place.node).casefold() for place in places)
     if not any(texts):
         return not named
     # Text that recurs beside the element is the template's, such as "by".

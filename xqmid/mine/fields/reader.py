@@ -17,7 +17,6 @@ class Reader:
 
     def __init__(self, records: Iterable[Node]) -> None:
         self._records = dict.fromkeys(records)
-        self._texts: dict[Node, str] = {}
         self._pieces: dict[Node, int] = {}
         self._leads: dict[Node, tuple[str, str]] = {}
         #: The nodes that are or hold an image or a link.
@@ -38,12 +37,6 @@ class Reader:
             for token in ("", *stable(classes)):
                 self.census[tag, token] += count
 
-    def text(self, node: Node) -> str:
-        text = self._texts.get(node)
-        if text is None:
-            text = self._texts[node] = visible_text(node)
-        return text
-
     def pieces(self, node: Node) -> int:
         """How many separate bits of text the node holds."""
         count = self._pieces.get(node)
@@ -62,21 +55,21 @@ class Reader:
                     text, own = squeeze(child), ""
                 else:
                     self._leads[child] = last, other if child.tag == tag else last
-                    text, own = self.text(child), child.tag
+                    text, own = visible_text(child), child.tag
                 if has_content(text):
                     other, last, tag = other if own == tag else last, text, own
         return self._leads.get(node, ("", ""))
 
     def is_search_term(self, node: Node) -> bool:
         """Whether the node is of the kind that these records stress a search term with."""
-        return runs.kind(node) in self._terms and not self.text(node).endswith((":", "："))
+        return runs.kind(node) in self._terms and not visible_text(node).endswith((":", "："))
 
     def _search_terms(self, stressed: list[Node]) -> set[tuple[str, str]]:
         """A label in mid-line has varying words before it too, but it is always in the one place."""
         amid: Counter[str] = Counter()
         opening = set()
         for node in stressed:
-            text, previous = self.text(node).casefold(), node.element.getprevious()
+            text, previous = visible_text(node).casefold(), node.element.getprevious()
             if (
                 node.parent
                 and text[-1:].isalpha()
@@ -87,7 +80,7 @@ class Reader:
                 if previous is None and not before:
                     opening.add(text)
         terms = {text for text in opening if amid[text] > 1}
-        kinds = Counter(runs.kind(node) for node in stressed if self.text(node).casefold() in terms)
+        kinds = Counter(runs.kind(node) for node in stressed if visible_text(node).casefold() in terms)
         return {kind for kind, count in kinds.items() if count > 1}
 
     def _count(self, node: Node) -> int:

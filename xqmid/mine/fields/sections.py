@@ -4,48 +4,55 @@ from collections.abc import Sequence
 
 from xqmid.mine import runs
 from xqmid.mine.regions.survey import HEADINGS
-from xqmid.mine.selectors import SHOWN
 from xqmid.page import Node, visible_text
+from xqmid.page.outline import has_text
 from xqmid.pattern import Evidence, Field
 
 _HIGHEST = 4
+_LONGEST_HEADING = 80
 # A rule walks back from each record to its heading, which is slow in a section longer than this.
 _LONGEST = 500
 
 
 def section_field(pages: Sequence[Sequence[Node]]) -> Field | None:
     """A field for the heading before each record or before its wrapper, if one page has several."""
-    records = [record for records in pages for record in records]
+    level = records = [record for records in pages for record in records]
     if records[0].tag == runs.RUN:
         return None
-    level = records
     for height in range(_HIGHEST):
-        before = _headings_before(level)
-        tags = {before[node].tag if node in before else None for node in level}
-        if len(tags) == 1 and None not in tags:
-            count = len({before[node] for node in level})
-            if not len(pages) < count < len(records) <= _LONGEST * count:
-                return None
-            texts = [visible_text(before[node]) for node in level]
-            evidence = Evidence(
-                tuple((text,) for text in texts), reason="the heading that the record stands under"
-            )
-            return Field(
-                f"{'../' * height}preceding-sibling::h:{tags.pop()}[{SHOWN}][1]", "section", evidence=evidence
-            )
-        if tags != {None}:
+        if tag := _heading_tag(level[0], wrapper=height > 0):
+            before = _nearest_before(level, tag)
+            count = len({before.get(node) for node in level})
+            if (
+                all(node in before for node in level)
+                and len(pages) < count < len(records) <= _LONGEST * count
+            ):
+                values = tuple((visible_text(before[node]),) for node in level)
+                evidence = Evidence(values, reason="the heading that the record stands under")
+                select = f"{'../' * height}preceding-sibling::h:{tag}[local:text(.)][1]"
+                return Field(select, "section", evidence=evidence)
             return None
         level = [node.parent or node for node in level]
     return None
 
 
-def _headings_before(nodes: Sequence[Node]) -> dict[Node, Node]:
+def _heading_tag(node: Node, *, wrapper: bool) -> str:
+    """The tag of a heading before the node. Just before a wrapper of records, any short line is one."""
+    siblings = node.parent.elements if node.parent else [node]
+    before = [each for each in siblings[: siblings.index(node)] if has_text(each)]
+    if wrapper and before and before[-1].tag in ("p", "div", "caption") and before[-1].tag != node.tag:
+        if len(visible_text(before[-1])) < _LONGEST_HEADING:
+            return before[-1].tag
+    return next((each.tag for each in reversed(before) if each.tag in HEADINGS), "")
+
+
+def _nearest_before(nodes: Sequence[Node], tag: str) -> dict[Node, Node]:
     found = {}
     for parent in dict.fromkeys(node.parent for node in nodes if node.parent):
         heading = None
         for child in parent.elements:
             if heading:
                 found[child] = heading
-            if child.tag in HEADINGS:
+            if child.tag == tag and has_text(child):
                 heading = child
     return found

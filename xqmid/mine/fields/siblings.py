@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from xqmid.mine.fields.reader import Reader
+from xqmid.mine.regions.survey import spread
 from xqmid.mine.selectors import (
     SHOWN,
     Test,
@@ -19,7 +20,7 @@ from xqmid.mine.selectors import (
     stable,
 )
 from xqmid.mine.shapes import KINDS, has_content, has_digit, kind_of
-from xqmid.page import HIDDEN, Node
+from xqmid.page import HIDDEN, Node, visible_text
 from xqmid.page.outline import BLOCKS
 from xqmid.xquery import literal, regex
 
@@ -60,7 +61,7 @@ class Share:
 
     @property
     def repeated(self) -> bool:
-        return any(len(row) > 1 for row in self.rows)
+        return max(map(len, self.rows)) > 1
 
 
 @dataclass(frozen=True)
@@ -117,16 +118,20 @@ class _Sorter:
         """Whether only children have different labels or classes, and so may be different fields."""
         nodes = [node for row in rows for node in row]
         if len({stable(node.classes)[:1] for node in nodes}) > 1 and self._tag != "img":
-            kinds = {(stable(node.classes)[:1], kind_of(self._reader.text(node))) for node in nodes}
+            kinds = {(stable(node.classes)[:1], kind_of(visible_text(node))) for node in nodes}
             if len({kind for _, kind in kinds}) > 1 and len({token for token, _ in kinds}) == len(kinds) < 5:
                 return True
-        if any(self._reader.pieces(node) > 3 for node in nodes):
+        nodes = spread(nodes, 16)
+        if any(
+            self._reader.pieces(node) > 3 or ":" not in visible_text(node).replace("：", ":")
+            for node in nodes[:2]
+        ):
             return False
         labels = Counter(key for node in nodes for key in self._own_label(node) if key[-1] in ":：")
         return 1 < len(labels) <= labels.total() / 2 and labels.total() > _STEADY * len(nodes)
 
     def _clues(self, steady: int) -> Iterator[_Clue]:
-        text, leads = self._reader.text, self._reader.leads
+        text, leads = visible_text, self._reader.leads
         cells = self._tag in ("td", "th")
         if self._real:
             for name in _NAMING_ATTRIBUTES[:3]:
@@ -261,7 +266,7 @@ class _Sorter:
             return True
         # Where one part is the same in most parents and differs between siblings, it names the other.
         for end in (0, -1):
-            words = Counter((self._reader.text(node).split() or [""])[end] for node in nodes)
+            words = Counter((visible_text(node).split() or [""])[end] for node in nodes)
             usual = [
                 word
                 for word, count in words.items()
@@ -276,7 +281,7 @@ class _Sorter:
         nodes = [node for row in rows for node in row]
         if self._tag == "img":
             return False
-        columns = [[self._reader.text(row[at]) for row in rows if len(row) > at] for at in (0, 1)]
+        columns = [[visible_text(row[at]) for row in rows if len(row) > at] for at in (0, 1)]
         kinds = {kind_of(text) for column in columns for text in column}
         if kinds != {"text"} or not all(map(all, columns)):
             return False
@@ -292,9 +297,7 @@ class _Sorter:
         )
 
     def _plain(self, nodes: list[Node]) -> bool:
-        return all(
-            self._reader.pieces(node) == 1 and not has_digit(self._reader.text(node)) for node in nodes
-        )
+        return all(self._reader.pieces(node) == 1 and not has_digit(visible_text(node)) for node in nodes)
 
     def _by_position(self, base: str, rows: Rows, steady: int) -> list[Share]:
         """A share for each position. Where a parent lacks a child, dates, prices and numbers keep their place."""
@@ -307,7 +310,7 @@ class _Sorter:
         full = [row for row in rows if len(row) == width]
         if any(self._reader.pieces(node) > 3 for node in full[0]):
             return plain
-        kinds = [{kind_of(self._reader.text(row[at])) for row in full} for at in range(width)]
+        kinds = [{kind_of(visible_text(row[at])) for row in full} for at in range(width)]
         typed = {
             at: next(iter(kind)) for at, kind in enumerate(kinds) if len(kind) == 1 and kinds.count(kind) == 1
         }
@@ -349,7 +352,7 @@ class _Sorter:
 
     def _unlike(self, these: list[Node], those: list[Node]) -> bool:
         def look(node: Node) -> tuple[object, ...]:
-            text = self._reader.text(node)
+            text = visible_text(node)
             return kind_of(text), bool(text), *[(child.tag, child.classes[:1]) for child in node.elements[:2]]
 
         usual, count = Counter(map(look, these)).most_common(1)[0]
@@ -357,7 +360,7 @@ class _Sorter:
             return True
         if self._tag in ("p", "run") or len(these) < 3:
             return False
-        sizes = sorted(median([len(self._reader.text(node)) for node in nodes]) for nodes in (these, those))
+        sizes = sorted(median([len(visible_text(node)) for node in nodes]) for nodes in (these, those))
         return sizes[1] > 2.5 * sizes[0] > 0
 
     def _visible(self, base: str, rows: Rows) -> str:
@@ -372,10 +375,10 @@ class _Sorter:
         return base
 
     def _mean_size(self, rows: Rows) -> float:
-        return sum(len(self._reader.text(node)) for row in rows for node in row) / sum(map(len, rows))
+        return sum(len(visible_text(node)) for row in rows for node in row) / sum(map(len, rows))
 
     def _caption(self, node: Node) -> tuple[str, ...]:
-        text = self._reader.text(node) if self._reader.pieces(node) < 3 else ""
+        text = visible_text(node) if self._reader.pieces(node) < 3 else ""
         if not _may_label(text):
             return ()
         if node.tag in ("a", "button"):
@@ -396,35 +399,35 @@ class _Sorter:
     def _own_label(self, node: Node) -> tuple[str, ...]:
         if not 0 < self._reader.pieces(node) < 20:
             return ()
-        text = self._reader.text(node)
+        text = visible_text(node)
         if found := _OWN_LABEL.match(text):
             return (found[0].strip(),)
         first = next((child for child in node.elements if self._reader.pieces(child)), None)
-        label = self._reader.text(first) if first and first.tag != "a" else ""
+        label = visible_text(first) if first and first.tag != "a" else ""
         return (label,) if _may_label(label) and label != text and text.startswith(label) else ()
 
     def _starts(self, label: str) -> Test:
-        text = self._reader.text
+        text = visible_text
         return Test(
             f"starts-with(local:text(.), {literal(label)})", lambda node: text(node).startswith(label)
         )
 
     def _unit(self, node: Node) -> tuple[str, ...]:
-        found = self._reader.pieces(node) < 4 and _UNIT.fullmatch(self._reader.text(node))
+        found = self._reader.pieces(node) < 4 and _UNIT.fullmatch(visible_text(node))
         return (found[1],) if found and kind_of(found[0]) == "text" else ()
 
     def _counts(self, unit: str) -> Test:
         return self._matches(rf"^\d[\d.,]*[kKmM]? ?{regex(unit)}")
 
     def _kind(self, node: Node) -> tuple[str, ...]:
-        kind = kind_of(self._reader.text(node)) if self._reader.pieces(node) < 6 else "text"
+        kind = kind_of(visible_text(node)) if self._reader.pieces(node) < 6 else "text"
         return () if kind == "text" else (kind,)
 
     def _is_kind(self, kind: str) -> Test:
         return Test(f"local:is-{kind}(.)", self._matches(KINDS[kind]).holds)
 
     def _matches(self, expression: str) -> Test:
-        search, text = re.compile(expression).search, self._reader.text
+        search, text = re.compile(expression).search, visible_text
         return Test(f"matches(local:text(.), {literal(expression)})", lambda node: bool(search(text(node))))
 
     def _inner_tags(self, node: Node) -> tuple[str, ...]:

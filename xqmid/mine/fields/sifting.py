@@ -11,7 +11,7 @@ from xqmid.mine.fields.slots import Slot
 from xqmid.mine.regions.survey import HEADINGS, spread
 from xqmid.mine.selectors import is_utility, stable
 from xqmid.mine.shapes import has_content, has_digit, kind_of
-from xqmid.page import Node
+from xqmid.page import Node, visible_text
 
 _CONTROL = re.compile(r"btn|button|more|cart|compare|wishlist|quick|share|action|toggle", re.IGNORECASE)
 _HEAD = re.compile(r"header|label|caption|hint|tooltip", re.IGNORECASE)
@@ -77,8 +77,8 @@ def link_of(node: Node, reader: Reader) -> str:
 
 def values(slot: Slot, reader: Reader) -> list[tuple[str, ...]]:
     """For each record, what the slot holds."""
-    read = {"text": reader.text, "url": lambda node: link_of(node, reader), "image": _image_of}[slot.read]
-    return [tuple(filter(None, map(read, row))) for row in slot.rows]
+    read = {"text": visible_text, "url": lambda node: link_of(node, reader), "image": _image_of}[slot.read]
+    return [tuple(filter(None, map(read, row))) if row else () for row in slot.rows]
 
 
 def _image_of(node: Node) -> str:
@@ -113,11 +113,13 @@ def sifted(slots: list[Slot], reader: Reader) -> list[Slot]:
 def _filled(slot: Slot, reader: Reader) -> list[list[Node]]:
     if slot.read != "text" or slot.parts:
         return slot.rows
-    return [[node for node in row if reader.text(node)] for row in slot.rows]
+    return [[node for node in row if visible_text(node)] for row in slot.rows]
 
 
 def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     """The slot, the link alone if its text is a caption, or nothing if it is the same furniture in each record."""
+    if slot.read == "text" and len({visible_text(row[0]) for row in slot.rows[:8] if row}) > 3:
+        return slot
     found = [value for row in values(slot, reader) for value in row]
     distinct = set(found)
     if not found:
@@ -141,7 +143,7 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     ):
         control = True
     anchor = next((node for node in chain[:3] if node.tag == "a"), None)
-    if anchor is None or reader.text(anchor) not in distinct:
+    if anchor is None or visible_text(anchor) not in distinct:
         pressed = any(node.tag in ("button", "label") for node in chain[:3])
         heads = len(found) >= len(slot.rows) > 2 and any(
             _HEAD.search(" ".join(node.classes)) for node in chain[:3]
@@ -190,7 +192,7 @@ def _names(slot: Slot, reader: Reader) -> str:
 
 def kind(slot: Slot, reader: Reader) -> str:
     """The commonest kind among the slot's values."""
-    return Counter(kind_of(reader.text(node)) for node in spread(slot.nodes, 12)).most_common(1)[0][0]
+    return Counter(kind_of(visible_text(node)) for node in spread(slot.nodes, 12)).most_common(1)[0][0]
 
 
 def _priced(slots: list[Slot], reader: Reader) -> list[Slot]:
@@ -252,7 +254,7 @@ class _Look:
     def __init__(self, slot: Slot, reader: Reader) -> None:
         self.slot = slot
         chain = surroundings(slot, reader)
-        texts = [reader.text(node) for node in spread(slot.nodes, 12)]
+        texts = [visible_text(node) for node in spread(slot.nodes, 12)]
         self.kind = kind(slot, reader)
         self.size = median(map(len, texts)) + 4
         self.classes = {
@@ -342,7 +344,7 @@ def _leaves(slot: Slot) -> list[Slot]:
 
 def _prominence(slot: Slot, reader: Reader) -> float:
     nodes = spread(slot.nodes, 24)
-    texts = [reader.text(node) for node in nodes]
+    texts = [visible_text(node) for node in nodes]
     size, fill = median(map(len, texts)), sum(map(bool, slot.rows)) / len(slot.rows)
     if fill < 0.6 or 2 * sum(kind_of(text) != "text" for text in texts) > len(texts):
         return -9

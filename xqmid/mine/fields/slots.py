@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 from xqmid.mine import runs
@@ -14,7 +14,7 @@ from xqmid.mine.fields.reader import Reader, is_backdrop
 from xqmid.mine.fields.siblings import Rows, Share, share_out
 from xqmid.mine.selectors import content_classes, has_class, is_utility, stable
 from xqmid.mine.shapes import DAY, MONEY, TIME, has_content, has_digit, kind_of
-from xqmid.page import Node
+from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
 
 _DEEPEST = 40
@@ -65,11 +65,11 @@ class Slot:
 
     @property
     def nodes(self) -> list[Node]:
-        return [node for row in self.rows for node in row]
+        return list(chain.from_iterable(self.rows))
 
     @property
     def repeated(self) -> bool:
-        return any(len(row) > 1 for row in self.rows)
+        return max(map(len, self.rows)) > 1
 
 
 class Aligner:
@@ -154,7 +154,7 @@ class Aligner:
             return False
         several = [node for node in nodes if reader.pieces(node) > 1]
         return all(
-            _ONE_VALUE.fullmatch(text) or _RANGE.fullmatch(text) for text in map(reader.text, several)
+            _ONE_VALUE.fullmatch(text) or _RANGE.fullmatch(text) for text in map(visible_text, several)
         ) and not any(child.tag == "br" for node in several for child in node.elements)
 
     def _images(self, slot: Slot) -> list[Slot]:
@@ -231,7 +231,7 @@ class Aligner:
         fixed = [share for share in shares if not is_paragraphs(share)]
         apart = {node for share in fixed for row in share.rows for node in row}
         size = sum(
-            len(child.strip()) if isinstance(child, str) else len(reader.text(child))
+            len(child.strip()) if isinstance(child, str) else len(visible_text(child))
             for node in parents
             for child in node.children
             if child not in apart
@@ -262,7 +262,7 @@ class Aligner:
             for child in node.children
             if isinstance(child, str) and has_content(child)
         ]
-        labelled = any(self._reader.text(node).endswith((":", "：")) for node in nodes)
+        labelled = any(visible_text(node).endswith((":", "：")) for node in nodes)
         return 2 * len(words) > len(parents) and not labelled and len({runs.kind(node) for node in nodes}) < 3
 
     def _is_icon(self, share: Share) -> bool:
@@ -297,7 +297,7 @@ class Aligner:
             count = 0
             for anchor, run in _between(row[0], role) if row else ():
                 node = runs.holder(row[0], run)
-                if reader.pieces(node) and has_content(text := reader.text(node)):
+                if reader.pieces(node) and has_content(text := visible_text(node)):
                     last = anchor is None or fixed[role[anchor]].rows[at][-1] is anchor
                     key = role[anchor] if anchor else -1, last
                     if key not in found:
@@ -321,7 +321,7 @@ class Aligner:
         return [each for each in slots if not (each.repeated and self._are_connectives(each))]
 
     def _are_connectives(self, slot: Slot) -> bool:
-        texts = {self._reader.text(node).strip(" ,;/|") for node in slot.nodes}
+        texts = {visible_text(node).strip(" ,;/|") for node in slot.nodes}
         return len(texts) < 4 and max(map(len, texts)) < 6
 
     def _lines(self, slot: Slot, *, own: bool = False) -> list[Slot]:
@@ -353,7 +353,7 @@ class Aligner:
             source = shares[0].select
             first, rest = [row[:1] for row in rows], [row[1:] for row in rows]
             if not slot.path or (
-                min(counts) > 1 and max(len(reader.text(row[0])) for row in first if row) < _PROSE
+                min(counts) > 1 and max(len(visible_text(row[0])) for row in first if row) < _PROSE
             ):
                 return [_below(slot, f"{source}[1]", first), _below(slot, f"{source}[position() > 1]", rest)]
         if any(share.repeated for share in shares) and slot.path:
@@ -368,7 +368,7 @@ class Aligner:
         if any(node.tag in _UNBROKEN or "address" in node.attrs.get("class", "") for node in around):
             return False
         for line in lines:
-            texts = [self._reader.text(node) for node in line.nodes]
+            texts = [visible_text(node) for node in line.nodes]
             forms = Counter(_DIGITS.sub("0", text) if kind_of(text) == "text" else "0" for text in texts)
             form, count = forms.most_common(1)[0]
             if "0" in form and count > max(1, 0.5 * len(texts)):
@@ -378,15 +378,15 @@ class Aligner:
     def _constant(self, rows: Rows) -> str:
         """The words that all the nodes have, if they are few and might be the template's own."""
         nodes = [node for row in rows for node in row]
-        text = self._reader.text(nodes[0])
+        text = visible_text(nodes[0])
         if len(text) > 40 or has_digit(text) or not has_content(text) or _VALUE_WORDS.fullmatch(text):
             return ""
         if len(nodes) == 1 and text[-1] not in ":：" and nodes[0].tag not in ("dt", "th"):
             return ""
         stem = text.removesuffix("s")
-        if not all(self._reader.text(node).removesuffix("s") == stem for node in nodes):
+        if not all(visible_text(node).removesuffix("s") == stem for node in nodes):
             return ""
-        return max(map(self._reader.text, nodes), key=len)
+        return max(map(visible_text, nodes), key=len)
 
     def _labelled(self, found: list[list[Slot]]) -> list[Slot]:
         """The children's slots, with constant texts turned into the labels of their neighbours."""
@@ -435,11 +435,11 @@ class Aligner:
         """Whether constant words with no colon are still the label of the value after them."""
         node, first = constant.nodes[0], value.nodes[0]
         if node.tag == runs.RUN:
-            return len(self._reader.text(node)) < 20
+            return len(visible_text(node)) < 20
         if node.tag in ("a", "td") or node in self._reader.media or self._constant(value.rows):
             return False
         if len(siblings) == 2:
-            return not content_classes(node) or kind_of(self._reader.text(first)) == "number"
+            return not content_classes(node) or kind_of(visible_text(first)) == "number"
         twins = [
             each
             for each in siblings
@@ -451,9 +451,9 @@ class Aligner:
 
     def _is_unit(self, constant: Slot, value: Slot) -> bool:
         node = constant.nodes[0]
-        counted = value.read == "text" and kind_of(self._reader.text(value.nodes[0])) == "number"
+        counted = value.read == "text" and kind_of(visible_text(value.nodes[0])) == "number"
         return (counted and node.tag not in ("a", "td")) or (
-            node.tag == runs.RUN and len(self._reader.text(node)) < 6
+            node.tag == runs.RUN and len(visible_text(node)) < 6
         )
 
 

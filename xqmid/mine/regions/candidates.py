@@ -39,7 +39,7 @@ class Candidate:
 
     @cached_property
     def sample(self) -> list[Tally]:
-        return spread(self.tallies, 24)
+        return spread(self.tallies, 16)
 
     @cached_property
     def shape(self) -> int:

@@ -1,11 +1,9 @@
 """The figures by which candidate regions are ranked."""
 
-from bisect import bisect_right
-from collections import Counter
 from math import log1p, sqrt
 from statistics import median
 
-from xqmid.mine.regions import paper
+from xqmid.mine.regions import nesting, paper
 from xqmid.mine.regions import survey as marks
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.context import ROLES, roles
@@ -27,6 +25,13 @@ _WHOLE_PAGE = 0.7
 _LONG_RECORD = 400
 _RELATIVE = ("size", "weight", "richness", "headlines", "support", "count", "markup")
 _FAR = 10.0
+_MOST_RIVALS = 16
+_COMPARISONS = [
+    (f"{name}_over_{relation}", name, relation)
+    for relation in ("elsewhere", "finer", "coarser", "equal")
+    for name in ("strength", "size", "likeness")
+]
+_OFF_CENTRE = sum(1 << ROLES.index(role) for role in ("menu", "edge", "side", "extra", "control"))
 _LANDMARKS = {"main": "main"} | dict.fromkeys(
     "nav aside footer header navigation complementary contentinfo banner dialog menu".split(), "margin"
 )
@@ -110,7 +115,6 @@ class _Context:
         self._survey = survey
         self._inherited: dict[Node, int] = {}
         self._tables: dict[Node, float] = {}
-        self._has_main = any(node.tag == "main" and survey.tallies[node.index].size for node in survey.nodes)
 
     def place(self, candidate: Candidate) -> dict[str, float]:
         survey, container = self._survey, candidate.container
@@ -136,13 +140,11 @@ class _Context:
             row[f"near_{role}"] = near >> bit & 1
             row[f"within_{role}"] = around >> bit & 1
         row["named_record"] = own >> ROLES.index("record") & 1
-        row["off_centre"] = max(
-            row[f"within_{role}"] for role in ("menu", "edge", "side", "extra", "control")
-        )
+        row["off_centre"] = bool(around & _OFF_CENTRE)
         landmark = next(filter(None, map(_landmark, [lead, *lead.ancestors()])), "")
         row["in_main"] = landmark == "main"
         row["in_margin"] = landmark == "margin"
-        row["outside_main"] = self._has_main and landmark != "main"
+        row["outside_main"] = survey.has_main and landmark != "main"
         row["data_table"] = self._data_table(lead) if lead.tag == "tr" and not candidate.runs_on else 0
         return row
 
@@ -169,39 +171,17 @@ def _landmark(node: Node) -> str:
 
 
 def _sections(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:
-    """Adds whether a candidate's records are mere sections of a longer list, and whether it is such a list."""
-    lists = []
-    for candidate, row in zip(candidates, rows, strict=True):
-        row["is_sections"] = row["in_sections"] = 0
-        plain = (
-            row["paragraphs"]
-            or candidate.separator
-            or candidate.runs_on
-            or (row["link"] < 0.8 and row["pieces"] < 2)
-        )
-        if row["record_tag"] and row["likeness"] > 0.7 and not plain and row["parents"] * row["count"] > 1.5:
-            lists.append((candidate, row))
-    for outer, outer_row in zip(candidates, rows, strict=True):
-        for inner, inner_row in lists:
-            share = inner.size / outer.size
-            if (
-                0.5 < share < 1.1
-                and inner_row["count"] > 1.3 * outer_row["count"]
-                and _unevenly_within(inner, outer)
-            ):
-                outer_row["is_sections"] = max(outer_row["is_sections"], share)
-                inner_row["in_sections"] = max(inner_row["in_sections"], share)
-
-
-def _unevenly_within(inner: Candidate, outer: Candidate) -> bool:
-    """The fields of a record come in a steady number; the records of a section do not."""
-    start, end = outer.span
-    if inner.span[1] <= start or end <= inner.span[0]:
-        return False
-    starts = [tally.start for tally in outer.tallies]
-    held = Counter(bisect_right(starts, tally.start) for tally in inner.tallies if start <= tally.start < end)
-    counts = Counter(held.values())
-    return held.total() > 0.8 * len(inner.tallies) and 4 * max(counts.values()) < 3 * counts.total()
+    """Adds whether a candidate's records are sections of a longer list, and whether it is such a list."""
+    row_of = {id(candidate): row for candidate, row in zip(candidates, rows, strict=True)}
+    for row in rows:
+        row["is_sections"] = row["in_sections"] = row["only_sections"] = 0
+    for outer, inner in nesting.sectioned(candidates):
+        around, within, share = row_of[id(outer)], row_of[id(inner)], inner.size / outer.size
+        around["is_sections"] = max(around["is_sections"], share)
+        within["in_sections"] = max(within["in_sections"], share)
+        # Rows of labels and values are a record's fields, however many each record has.
+        if within["link"] > 0.8 or within["pieces"] > 2:
+            around["only_sections"] = max(around["only_sections"], nesting.adds_only_headings(outer, inner))
 
 
 def _rivals(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:
@@ -209,23 +189,24 @@ def _rivals(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:
     spans = [(*each.span, len(each.tallies), row) for each, row in zip(candidates, rows, strict=True)]
     for row in rows:
         row["strength"] = (row["weight"] + 1) * (0.25 if row["off_centre"] else 1)
-    strongest = sorted(spans, key=lambda span: -span[3]["strength"])
+    strongest = sorted(spans, key=lambda span: -span[3]["strength"])[:_MOST_RIVALS]
     for start, end, count, row in spans:
         rivals: dict[str, dict[str, float]] = {}
-        for other_start, other_end, other_count, other in strongest:
+        for other_start, other_end, other_count, other in reversed(strongest):
             if other is row:
                 continue
-            shared = min(end, other_end) - max(start, other_start)
-            if 2 * shared < min(end - start, other_end - other_start):
-                rivals.setdefault("elsewhere", other)
+            if (
+                other_end <= start
+                or end <= other_start
+                or 2 * (min(end, other_end) - max(start, other_start))
+                < min(end - start, other_end - other_start)
+            ):
+                rivals["elsewhere"] = other
             elif other_count > 1.3 * count:
-                rivals.setdefault("finer", other)
-            elif count > 1.3 * other_count:
-                rivals.setdefault("coarser", other)
+                rivals["finer"] = other
             else:
-                rivals.setdefault("equal", other)
-        for relation in ("elsewhere", "finer", "coarser", "equal"):
+                rivals["coarser" if count > 1.3 * other_count else "equal"] = other
+        for feature, name, relation in _COMPARISONS:
             rival = rivals.get(relation)
-            for name in ("strength", "size", "likeness"):
-                row[f"{name}_over_{relation}"] = row[name] / (row[name] + rival[name] + 1e-9) if rival else 1
+            row[feature] = row[name] / (row[name] + rival[name] + 1e-9) if rival else 1
         row["strength_over_all"] = row["strength"] / strongest[0][3]["strength"]

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from xqmid.mine.forest import Forest
 
 MODEL = Path(__file__).with_name("model.json")
+# Taken off the score of mere sections. The corpus has too few such pages for the model to learn how sure that is.
+_ONLY_SECTIONS = 8
 
 
 def compressed(rows: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -36,7 +38,9 @@ class Ranker:
         names = self._trees.features
         rows = np.array([[row[name] for name in names] for row in described], dtype=np.float64)
         odds = self._trees.predict(rows)
-        scores = odds + compressed(rows) @ self._weights
+        scores = (
+            odds + compressed(rows) @ self._weights - _ONLY_SECTIONS * rows[:, names.index("only_sections")]
+        )
         return list(zip(scores.tolist(), (1 / (1 + np.exp(-odds))).tolist(), strict=True))
 
 

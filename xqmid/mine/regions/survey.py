@@ -108,7 +108,9 @@ class Survey:
         self._sum_up()
         self._number()
         self.size = self.tallies[0].size
-        self._pagers = [self.tallies[node.index].start for node in self.nodes if self.is_pager(node)]
+        self._pager_nodes = set(filter(self._looks_like_pager, self.nodes))
+        self._pagers = sorted(self.tallies[node.index].start for node in self._pager_nodes)
+        self.has_main = any(node.tag == "main" and self.tallies[node.index].size for node in self.nodes)
         #: Where the text after each main heading starts.
         self.headlines = [
             tally.start + tally.size
@@ -185,6 +187,9 @@ class Survey:
 
     def is_pager(self, node: Node) -> bool:
         """Whether the node is a set of page links, or one of them."""
+        return node in self._pager_nodes
+
+    def _looks_like_pager(self, node: Node) -> bool:
         tally = self.tallies[node.index]
         if not (tally.holds & LINK and tally.size < 150):
             return False

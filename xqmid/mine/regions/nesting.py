@@ -1,0 +1,53 @@
+"""Candidates whose records are only the sections of a longer list, such as days or shelves."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+
+from xqmid.mine.regions.candidates import Candidate
+from xqmid.mine.regions.paper import RECORD_TAGS
+from xqmid.mine.regions.survey import HEAD_CELL, LINK
+
+
+def sectioned(candidates: list[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
+    """Each pair of a candidate and a list whose records fill its own, in uneven numbers."""
+    lists = list(filter(_is_listing, candidates))
+    for outer in candidates:
+        for inner in lists:
+            if 0.5 < inner.size / outer.size < 1.1 and len(inner.tallies) > 1.3 * len(outer.tallies):
+                if _unevenly_within(inner, outer):
+                    yield outer, inner
+
+
+def adds_only_headings(outer: Candidate, inner: Candidate) -> bool:
+    """Whether the sections hold nothing of their own but a heading that is no link, or a table's head."""
+    own_pieces, own_linked = (
+        sum(getattr(each, measure) for each in outer.tallies)
+        - sum(getattr(each, measure) for each in inner.tallies)
+        for measure in ("pieces", "linked")
+    )
+    heads = inner.sample[0].pieces + 1 if outer.sample[0].holds & ~inner.sample[0].holds & HEAD_CELL else 0
+    return own_pieces <= (1.5 + heads) * len(outer.tallies) and own_linked < 2 * len(outer.tallies)
+
+
+def _is_listing(candidate: Candidate) -> bool:
+    tag = candidate.nodes[0].tag
+    if candidate.separator or candidate.runs_on or tag == "p" or tag not in RECORD_TAGS:
+        return False
+    full = sum(bool(tally.holds & LINK) or tally.pieces > 1 for tally in candidate.sample)
+    return (
+        full > 0.8 * len(candidate.sample)
+        and candidate.likeness > 0.7
+        and candidate.nodes[0].parent is not candidate.nodes[-1].parent
+    )
+
+
+def _unevenly_within(inner: Candidate, outer: Candidate) -> bool:
+    """The fields of a record come in a steady number, or differ; the records of a section do neither."""
+    start, end = outer.span
+    if inner.span[1] <= start or end <= inner.span[0]:
+        return False
+    starts = [tally.start for tally in outer.tallies]
+    held = Counter(bisect_right(starts, tally.start) for tally in inner.tallies if start <= tally.start < end)
+    counts = Counter(held.values())
+    return held.total() > 0.8 * len(inner.tallies) and 4 * max(counts.values()) < 3 * counts.total()
