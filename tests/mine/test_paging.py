@@ -29,7 +29,7 @@ def query(expression):
 def found(expression, on):
     """The link that the expression gives, which an excerpt must give too."""
     link = run_rule(query(expression), on.xhtml)
-    assert run_rule(query(expression), excerpt(on, [], pager_parts(expression))) == link
+    assert run_rule(query(expression), excerpt(on, pager_parts(expression))) == link
     return link.removeprefix(SITE)
 
 

@@ -2,12 +2,15 @@
 
 import re
 import threading
-from functools import cache, lru_cache
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NewType, cast
 
 import saxonche
 
-from xqmid.errors import RuleError
+from xqmid.engine.messages import explain
+from xqmid.errors import LimitError, RuleError
 
 FEATURE = "http://saxon.sf.net/feature/"
 # Saxon's XML parser refuses deep or entity-rich documents by default. Those limits guard against
@@ -19,8 +22,13 @@ _PARSER_LIMITS = (
     "totalEntitySizeLimit",
     "maxXMLNameLimit",
 )
-_COMPILED_RULES = 64
+#: How a rule stops itself: its message, less the error's code.
+_STOP = re.compile(r"\b(drift|limit): (.*?)(?= \(\1\)$|$)", re.MULTILINE)
+_WARNINGS = re.compile(r"^ ?Warning\b.*\n(?:  .*\n)*", re.MULTILINE)
 _lock = threading.Lock()
+
+#: A compiled XQuery function.
+Function = NewType("Function", object)
 
 
 def closed_processor(protocols: str = "none", catalog: str | None = None) -> Any:
@@ -44,21 +52,51 @@ def _processor() -> Any:
     return closed_processor()
 
 
-@lru_cache(maxsize=_COMPILED_RULES)
-def _compiled(xquery: str) -> Any:
-    runner = _processor().new_xquery_processor()
-    runner.set_property("!omit-xml-declaration", "yes")
-    runner.set_property("!indent", "no")
-    runner.set_query_content(xquery)
+def run_rule(xquery: str, xhtml: str) -> str:
+    """The serialised result of `xquery` with `xhtml` as its context item. Raises `RuleError`, `LimitError`."""
+    with _saxon(xquery) as processor:
+        runner = _runner(processor)
+        runner.set_property("!omit-xml-declaration", "yes")
+        runner.set_property("!indent", "no")
+        runner.set_context(xdm_item=processor.parse_xml(xml_text=xhtml, encoding="UTF-8"))
+        return str(runner.run_query_to_string(query_text=xquery, encoding="UTF-8") or "")
+
+
+def functions_of(xquery: str, variables: Mapping[str, Function]) -> list[Function]:
+    """The function items that `xquery` gives, with external variables bound by their `{uri}name`.
+
+    Saxon compiles a query anew for every run, but a function item stays compiled.
+    """
+    with _saxon() as processor:
+        runner = _runner(processor)
+        for name, function in variables.items():
+            runner.set_parameter(name, function)
+        value = runner.run_query_to_value(query_text=xquery, encoding="UTF-8")
+        return [value.item_at(at) for at in range(value.size)]
+
+
+def call(function: Function, xhtml: str) -> str:
+    """The string that a function gives for a document. Raises `RuleError`, `LimitError`."""
+    with _saxon() as processor:
+        value = cast(Any, function).call([processor.parse_xml(xml_text=xhtml, encoding="UTF-8")])
+        return str(value.head.get_string_value(encoding="UTF-8") or "")
+
+
+def _runner(processor: Any) -> Any:
+    runner = processor.new_xquery_processor()
+    runner.set_query_base_uri("xqmid:/")
     return runner
 
 
-def run_rule(xquery: str, xhtml: str) -> str:
-    """The serialised result of `xquery` with `xhtml` as its context item. Raises `RuleError`."""
+@contextmanager
+def _saxon(shown: str | None = None) -> Iterator[Any]:
+    """The processor, for one thread at a time. An error names its place in the query `shown`."""
     with _lock:
         try:
-            runner = _compiled(xquery)
-            runner.set_context(xdm_item=_processor().parse_xml(xml_text=xhtml, encoding="UTF-8"))
-            return str(runner.run_query_to_string(encoding="UTF-8") or "")
+            yield _processor()
         except saxonche.PySaxonApiError as error:
-            raise RuleError(re.sub(r"\s+", " ", str(error)).strip()) from error
+            said = _WARNINGS.sub("", str(error))
+            told = explain(said, shown or "", lambda line, column: (line, column) if shown else (0, 0))
+            if stop := _STOP.search(str(told)):
+                raise (LimitError(stop[2]) if stop[1] == "limit" else RuleError(stop[0])) from error
+            raise RuleError(str(told).removeprefix("query").lstrip(",: ")) from error

@@ -1,58 +1,54 @@
-"""A smaller XHTML of a page, for a rule to read: Saxon's parsing is the slowest stage of applying one."""
+"""A smaller XHTML of a page, for a rule to read: Saxon's parsing is a slow stage of applying one."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from xqmid.page import writing
 from xqmid.page.document import Page
-from xqmid.page.outline import HIDDEN
 
-#: Elements that often hold much and never hold a record's text, link or image.
-_EMPTIED = f"script, style, svg, template, noscript, select, textarea, [{HIDDEN}]"
 _KEPT = "data-xqmid-kept"
-#: A selector names `o:p` as the XHTML does, `o_p`.
-_RENAMED_TAG = re.compile(r"(?:^|[\s>+~,(/])[a-zA-Z0-9-]+_")
+#: So many siblings on either side of a container are its neighbours.
+_NEAR = 2
 
 
-def excerpt(page: Page, keep: Sequence[str] | None = None, intact: Sequence[str] = ()) -> str:
-    """The page's XHTML less what a rule does not read.
+def excerpt(page: Page, keep: Sequence[str], beside: str = "") -> str:
+    """The page's XHTML with only what `keep` selects, its content and its ancestors.
 
-    Selectors are CSS, or XPath 1.0 without prefixes if they start with `/`. Only what `keep` and `intact`
-    select is left, with its content and its ancestors; `keep=None` keeps the whole page. So a rule must
-    not reach these elements by their position, or by their neighbours.
-
-    Hidden and never-read elements stay in place, so that positions inside what is kept still hold. But
-    they are emptied, unless they are in or around something that `intact` selects.
+    Selectors are CSS, or XPath 1.0 without prefixes if they start with `/`. The neighbours of what `beside`
+    selects keep their places, and those with the same tag their content too.
     """
     root = page.parsed()
-    if any(_RENAMED_TAG.search(each) for each in keep or ()):
-        writing.rename_elements(root)
-    untouched = _selected(root, intact)
-    if keep is not None:
-        _prune(root, _selected(root, keep) | untouched)
-    spared = {around for element in untouched for around in (element, *element.ancestors)}
-    spared.update(inside for element in untouched for inside in element.select(_EMPTIED))
-    for element in root.select(_EMPTIED):
-        if element not in spared:
-            # Whether two digits are cents depends on the character before them, seen or not.
-            element.text = element.text[-1:]
+    kept = {each for selector in keep for each in _selected(root, selector)}
+    stubs = []
+    for container in _selected(root, beside) if beside else ():
+        before = _first(container.previous_siblings, _NEAR + 1)
+        near = [*before[:_NEAR], *_first(container.next_siblings, _NEAR)]
+        if alike := [each for each in near if each.tag == container.tag]:
+            kept.update(alike)
+            for each in {*before, *near}.difference(alike):
+                stubs.append(Element(_KEPT))
+                each.append(stubs[-1])
+    if root not in kept:
+        _prune(root, [*kept, *stubs])
+    for stub in stubs:
+        stub.extract()
     return writing.write(root)
 
 
-def _selected(root: Element, selectors: Sequence[str]) -> set[Element]:
-    found: set[Element] = set()
-    for selector in selectors:
-        matches = root.xpath(selector) if selector.startswith("/") else root.select(selector)
-        if isinstance(matches, list):
-            found.update(each for each in matches if isinstance(each, Element))
-    return found
+def _first(siblings: Iterable[Node], count: int) -> list[Element]:
+    return [*islice((each for each in siblings if isinstance(each, Element)), count)]
 
 
-def _prune(root: Element, kept: set[Element]) -> None:
-    if root in kept:
-        return
+def _selected(root: Element, selector: str) -> list[Element]:
+    if not selector.startswith("/"):
+        return root.select(selector)
+    matches = root.xpath(selector)
+    return [each for each in matches if isinstance(each, Element)] if isinstance(matches, list) else []
+
+
+def _prune(root: Element, kept: list[Element]) -> None:
     for element in kept:
         element.attrs[_KEPT] = ""
     root.prune(f"[{_KEPT}]")

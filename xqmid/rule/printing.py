@@ -8,35 +8,68 @@ from xqmid.page import XHTML
 from xqmid.pattern import Field, Pattern
 from xqmid.rule import conversions
 from xqmid.rule.prolog import declarations
+from xqmid.rule.wrapping import wrapped
 
 _BRACKETED = re.compile(r'"[^"]*"|\([^()"]*\)|\[[^\[\]"]*\]')
 _PLAIN_PATH = re.compile(r"[\w.:/@*-]+")
+_CALL = re.compile(r"local:|\$")
+_OWN_PART = "(: ==================== Records and fields ==================== :)"
+_WHERE_TO_EDIT = (
+    'General functions come first; all that is particular to the site is under "Records and fields".'
+)
 
 
 def print_rule(pattern: Pattern) -> str:
     """The rule. The same pattern always gives the same text."""
+    about = f"The rule for {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
+    return print_query(pattern, print_body(pattern), about)
+
+
+def print_body(pattern: Pattern) -> str:
+    """The expression with which the rule ends."""
     content = [f"{_from('$record', mark)}[1] ! attribute {name} {{ . }}" for name, mark in pattern.marks]
     content += [_field(field, "$record") for field in pattern.fields]
     record = _element(pattern.record, content)
     body = [f"for $record in {pattern.records}\nreturn\n{indent(record, '  ')}[*]"]
     if pattern.next:
         body.insert(0, f"({pattern.next})[1] ! local:url(.) ! attribute next {{ . }}")
-    about = f"The rule for {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
-    return print_query(pattern, _element(pattern.name, body), about)
+    return wrapped(_element(pattern.name, body))
 
 
 def print_query(pattern: Pattern, body: str, about: str = "") -> str:
     """A main module around `body`, with all that the pattern's selectors may rely on."""
     header = ['xquery version "3.1";']
     if about:
-        header.append(f"(:~ {xquery.comment(about)} :)")
-    header.append(f'declare namespace h = "{XHTML}";')
-    header.append('declare namespace map = "http://www.w3.org/2005/xpath-functions/map";')
-    if pattern.namespace:
-        header.append(f"declare default element namespace {xquery.literal(pattern.namespace)};")
-    variables = [f"declare variable ${name} := {expression};" for name, expression in pattern.variables]
-    library = declarations("\n".join([*variables, body]))
-    return "\n\n".join(["\n".join(header), *library, *variables, body]) + "\n"
+        header.append(f"(:~ {xquery.comment(about)}\n    {_WHERE_TO_EDIT} :)")
+    return "\n".join([*header, print_namespaces(pattern.namespace), "", _declared(pattern, body + "\n")])
+
+
+def print_namespaces(default: str = "") -> str:
+    """The declarations of the prefixes that rules use, and of their output's namespace if it has one."""
+    lines = [
+        f'declare namespace h = "{XHTML}";',
+        'declare namespace map = "http://www.w3.org/2005/xpath-functions/map";',
+    ]
+    if default:
+        lines.append(f"declare default element namespace {xquery.literal(default)};")
+    return "\n".join(lines)
+
+
+def body_of(pattern: Pattern, query: str) -> str | None:
+    """The body of a query of `print_query`'s; `None` if its declarations are not those printed today."""
+    body = query.partition(_opening(pattern))[2]
+    return body if body and query.endswith(_declared(pattern, body)) else None
+
+
+def _declared(pattern: Pattern, body: str) -> str:
+    """`body` with the declarations that it needs."""
+    own = _opening(pattern) + body
+    return "\n\n".join([*declarations(own), own])
+
+
+def _opening(pattern: Pattern) -> str:
+    variables = (f"declare variable ${name} := {expression};\n" for name, expression in pattern.variables)
+    return f"{_OWN_PART}\n{wrapped(''.join(variables))}\n"
 
 
 def _element(name: str, content: list[str]) -> str:
@@ -74,6 +107,9 @@ def _from(owner: str, expression: str) -> str:
     bare, count = expression, 1
     while count:
         bare, count = _BRACKETED.subn("", bare)
+    if _CALL.match(expression) and _PLAIN_PATH.fullmatch(bare.removeprefix("$")):
+        # A slash would sort what the function gives.
+        return f"{owner} ! {expression}"
     if _PLAIN_PATH.fullmatch(bare) and not expression.startswith("/"):
         return owner + ("/" + expression).replace("/.//", "//", expression.startswith(".//"))
     return f"({owner} ! ({expression}))"

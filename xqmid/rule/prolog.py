@@ -12,17 +12,17 @@ _MENTIONED = re.compile(r"local:[\w-]+")
 
 
 @cache
-def _library() -> dict[str, tuple[str, frozenset[str]]]:
+def library() -> dict[str, tuple[str, frozenset[str]]]:
     """Each declaration by name: its source with its comment, and the names that it mentions."""
-    library: dict[str, tuple[str, frozenset[str]]] = {}
+    found: dict[str, tuple[str, frozenset[str]]] = {}
     files = sorted(Path(__file__).with_name("library").glob("*.xq"))
     for text in [*(file.read_text(encoding="utf-8") for file in files), *map(_kind_test, KINDS)]:
         for source in re.split(r"^(?=\(:~)", text, flags=re.MULTILINE):
             if declared := _DECLARED.search(source):
-                if declared[1] in library:
+                if declared[1] in found:
                     raise AssertionError(f"{declared[1]} is declared twice in the library")
-                library[declared[1]] = source.strip(), frozenset(_MENTIONED.findall(source))
-    return library
+                found[declared[1]] = source.strip(), frozenset(_MENTIONED.findall(source))
+    return found
 
 
 def _kind_test(kind: str) -> str:
@@ -35,11 +35,11 @@ def _kind_test(kind: str) -> str:
 
 def declarations(body: str) -> list[str]:
     """All that `body` calls, directly or not: variables first, then functions."""
-    library = _library()
+    known = library()
     needed: set[str] = set()
     todo = set(_MENTIONED.findall(body))
-    while todo := (todo & library.keys()) - needed:
+    while todo := (todo & known.keys()) - needed:
         needed |= todo
-        todo = {name for each in todo for name in library[each][1]}
-    sources = [source for name, (source, _) in library.items() if name in needed]
+        todo = {name for each in todo for name in known[each][1]}
+    sources = [source for name, (source, _) in known.items() if name in needed]
     return sorted(sources, key=lambda source: "\ndeclare function" in source)
