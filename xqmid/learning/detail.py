@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from xqmid.errors import LearnError
+from xqmid.errors import LearnError, LimitError
 from xqmid.mine.detail.glance import may_hold_records
 from xqmid.page import Node, Page
 from xqmid.pattern import Pattern
@@ -33,7 +33,7 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
 
     Raises `LearnError` if the pages show no record.
     """
-    from xqmid.mine.detail.template import Template
+    from xqmid.mine.detail.template import MOST_FIELDS, Template
 
     template = Template(pages)
     candidates = tuple(template.candidates)
@@ -42,10 +42,14 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
 
         candidates = recognise(candidates, domain)
     pattern = template.pattern(candidates)
+    if len(pattern.fields) > MOST_FIELDS:
+        raise LimitError(
+            f"{pages[0].name} would give a record of over {MOST_FIELDS} fields; try it as a list"
+        )
     if all(field.evidence.headline for field in pattern.fields) and (len(pages) == 1 or not pattern.fields):
         raise LearnError(
-            f"{pages[0].name} shows no record: it has no labels, microdata or JSON-LD; give more pages of its kind"
+            f"{pages[0].name} has no labels, microdata or JSON-LD to make a record of; give more like it"
             if len(pages) == 1
-            else f"{pages[0].name} and the other pages show no record; give pages of one site that differ in content"
+            else f"{pages[0].name} and the others show no record; give pages of one site that differ"
         )
     return pattern

@@ -9,7 +9,8 @@ from lxml import etree
 
 from xqmid.errors import LearnError, XqmidError
 from xqmid.learning.detail import detail_pattern
-from xqmid.learning.stages import described, rule_for
+from xqmid.learning.finishing import rule_for
+from xqmid.learning.stages import described
 from xqmid.mine.detail.layout import fold
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
@@ -90,7 +91,7 @@ def follow(
 
 
 def _links(pattern: Pattern, result: Result) -> Iterator[tuple[str, list[tuple[etree._Element, str]]]]:
-    """Each field with links of the records' own, the headline first. Fields with the same links count once."""
+    """Each field with links of the records' own, the headline first. The same links count once."""
     seen = []
     for path, field in sorted(pattern.walk(), key=lambda each: not each[1].evidence.headline):
         if field.read == "image" or not (field.linked or field.read == "url" or field.type.name == "uri"):

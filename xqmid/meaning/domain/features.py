@@ -13,12 +13,13 @@ _DATE = (
     r"|(?<![\d-])(?:(?:19|20)\d\d ?[-./년年] ?\d\d?(?!\d)|\d\d?[-./]\d\d?[-./](?:19|20)?\d\d(?!\d))"
 )
 _CURRENCY = r"(?:[$€£¥₩₽₹]|USD|EUR|GBP|KRW|원|円|元|руб\.?)"
+_AMOUNT = r"\d[\d.,⁰¹²³⁴⁵⁶⁷⁸⁹ ]*\*?"
 _NAME = r"(?:[^\W\d_a-zа-я][^\W\d_]*[.'’-]?){1,3}"
 #: The first that matches a whole value is its kind.
 _KINDS = {
     "url": r"(?i:(?:https?://|www\.)\S+|[\w.-]+\.(?:com|org|net|edu|gov)(?:/\S*)?)",
     "email": r"\S+@\S+\.\w+",
-    "money": rf"[A-Z]{{0,3}} ?{_CURRENCY} ?\d[\d.,⁰¹²³⁴⁵⁶⁷⁸⁹ ]*\*?(?:[-–] ?{_CURRENCY}[\d.,]+)?|\d[\d., ]*{_CURRENCY}",
+    "money": rf"[A-Z]{{0,3}} ?{_CURRENCY} ?{_AMOUNT}(?:[-–] ?{_CURRENCY}{_AMOUNT})?|{_AMOUNT}{_CURRENCY}",
     "isbn": r"97[89](?:[- ]?\d){10}",
     "phone": r"(?:\+?\d{1,3}[ .-])?\(?\d{2,4}\)?[ ./-]{0,2}\d{3,4}[ .-]\d{4}(?: ?(?:x|ext\.?) ?\d+)?",
     "date": rf"(?i:.{{0,12}}?(?:{_DATE}).{{0,20}})",

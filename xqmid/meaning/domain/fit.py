@@ -45,19 +45,16 @@ def suggest(fields: Sequence[Field], workspace: Workspace | None = None) -> Doma
 def grown(domain: Domain, source: str, fields: Sequence[Field]) -> Domain:
     """The domain with the statistics of a source's named fields, in place of any it had from that source.
 
-    A name that the recogniser merely guessed teaches nothing, or a mistake would feed on itself.
+    A name that was merely guessed teaches nothing, or a mistake would feed on itself.
     """
-    every = list(walk(fields))
-    unnamed = [replace(field, name="", parts=()) for field in every]
-    guessed = {
-        (found.field.select, found.name)
-        for found in recognitions(unnamed, domain)
-        if not found.judgement.stated and found.probability < _SURE
-    }
     entities = {entity.name for entity in domain.entities}
-    sightings = {
-        seen.field.name: seen.sighting()
-        for seen in observe(every)
-        if seen.field.name in entities and (seen.field.select, seen.field.name) not in guessed
-    }
+
+    def is_sure(field: Field) -> bool:
+        found = recognitions([replace(field, name="", parts=())], domain)
+        return bool(field.label) or any(
+            each.name == field.name and each.probability >= _SURE for each in found
+        )
+
+    named = [field for field in walk(fields) if field.name in entities and is_sure(field)]
+    sightings = {seen.field.name: seen.sighting() for seen in observe(named)}
     return replace(domain, learnt={**domain.learnt, source: sightings})

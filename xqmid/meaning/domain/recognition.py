@@ -38,7 +38,8 @@ class Recognised:
         clues = [
             text for text, odds in sorted(self.judgement.clues, key=lambda clue: -clue[1]) if odds >= _TELLING
         ]
-        return f"{domain.name} domain, by {', '.join(clues) or 'its values'} (probability {self.probability:.2f})"
+        because = ", ".join(clues) or "its values"
+        return f"{domain.name} domain, by {because} (probability {self.probability:.2f})"
 
 
 def recognise(fields: Sequence[Field], domain: Domain) -> tuple[Field, ...]:

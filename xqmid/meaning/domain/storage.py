@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 Learnt = Mapping[str, Mapping[str, Sighting]]
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")
-_FILE_KEYS = {"version": int, "aliases": list, "schema_types": list, "entities": dict}
+_FILE_KEYS = {"version": int, "aliases": list, "entities": dict}
 _ENTITY_KEYS = {
     "labels": list,
     "properties": list,
@@ -40,7 +40,6 @@ class Definition:
 
     entities: tuple[Entity, ...] = ()
     aliases: tuple[str, ...] = ()
-    schema_types: tuple[str, ...] = ()
 
 
 def check_name(name: object, where: str) -> None:
@@ -71,8 +70,7 @@ def read_definition(path: Path) -> Definition:
             advice = hint(kind, list(get_args(TypeName)))
             raise DomainError(f"{path}: entities.{name}.type: there is no type {kind!r}; {advice}")
         entities.append(Entity(name, **_frozen(entry)))
-    aliases, types = (tuple(document.get(key, ())) for key in ("aliases", "schema_types"))
-    return Definition(tuple(entities), aliases, types)
+    return Definition(tuple(entities), tuple(document.get("aliases", ())))
 
 
 @cache

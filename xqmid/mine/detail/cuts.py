@@ -40,7 +40,7 @@ def with_cuts(found: Finding) -> Iterator[Finding]:
     if lead or trail or any(map(_EDGE.search, texts)):
         whole = _cut(found, f"{start}(.+?){f'(?:{regex(trail)})?' if trail else ''}{_MARKS}$", label)
     yield whole
-    dated = _cut(found, f"^(?:.*?[^0-9A-Za-z])??({_DATE}).*$", "")
+    dated = _cut(found, f"^.*?({_DATE}).*$", "")
     if dated.pages == found.pages and dated.values != whole.values:
         yield replace(dated, spare=True)
         before = _cut(found, f"{start}(.+?)(?: on)?[ |·•,;:–—(\\-]+(?:[A-Z][a-z]+day,? )?{_DATE}.*$", label)

@@ -34,7 +34,7 @@ class Finding:
     labelled: bool = False
     #: Whether that label is the page's only one of its kind, and belongs to no form.
     sole: bool = False
-    #: Whether it is another way of cutting a text that some other finding reads, to be used only if recognised.
+    #: Whether it is another way of cutting a text that another finding reads, for use if recognised.
     spare: bool = False
     #: Whether its selector may find a neighbour where the value is missing.
     loose: bool = False

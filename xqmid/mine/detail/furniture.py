@@ -13,8 +13,8 @@ _FURNITURE = re.compile(
 )
 _ASIDE = re.compile("sidebar|footer", re.IGNORECASE)
 _ELSEWHERE = re.compile(
-    r"related|similar|recommend|also (like|viewed|bought|enjoy)|see also|might|more (from|by|like)|popular|^prev|^next"
-    r"|관련|추천|비슷한|이전|다음|ähnlich|похож|相关|推荐|関連",
+    r"related|similar|recommend|also (like|viewed|bought|enjoy)|see also|might|more (from|by|like)"
+    r"|popular|^prev|^next|관련|추천|비슷한|이전|다음|ähnlich|похож|相关|推荐|関連",
     re.IGNORECASE,
 )
 

@@ -11,6 +11,11 @@ from xqmid.page import Node, Page, visible_text
 FACTS_BESIDE_LIST = 4
 #: A specification has no more rows than this.
 _MOST_ROWS = 80
+#: Nor has a list of related items more than this.
+_MOST_RELATED = 24
+#: The facts of a record start within this many elements of its headline.
+_REACH = 120
+_LABELLED = re.compile(r"[^:：\d]{0,40}[:：](?!/)")
 _PAGE_NUMBER = re.compile(
     r"\b(page|seite|p|página|страница)\W*\d+( of \d+)?|\d+ ?(페이지|页|頁|ページ)", re.IGNORECASE
 )
@@ -27,29 +32,44 @@ def may_hold_records(pages: Sequence[Page], records: Sequence[Node]) -> bool:
         return True
     if len(records) <= _MOST_ROWS and _is_labelled_row(records[len(records) // 2]):
         return True
-    before = takewhile(lambda node: node.index < records[0].index, pages[0].body.walk())
-    above = list(dropwhile(lambda node: node.tag not in ("h1", "h2"), before))
-    texts = [
-        text
-        for node in above
-        for child in node.children
-        if isinstance(child, str) and (text := child.strip())
-    ]
-    labels = sum(node.tag in ("dt", "th", "tr") or "itemprop" in node.attrs for node in above)
-    labels += sum(":" in text[:40] or "：" in text[:40] for text in texts)
-    return labels >= FACTS_BESIDE_LIST or (bool(above) and is_sideline(records[0], above[0], texts))
+    before = list(takewhile(lambda node: node.index < records[0].index, pages[0].body.walk()))
+    heading = "h1" if any(node.tag == "h1" for node in before) else "h2"
+    above = list(dropwhile(lambda node: node.tag != heading, before))
+    if not above:
+        return False
+    if len(records) <= _MOST_RELATED and is_sideline(records[0], above[0], _texts(above[-_REACH:])):
+        return True
+    near = above[:_REACH]
+    labels = sum(node.tag == "dt" or "itemprop" in node.attrs or _is_fact_row(node) for node in near)
+    return labels + sum(bool(_LABELLED.match(text)) for text in _texts(near)) >= FACTS_BESIDE_LIST
 
 
 def is_sideline(first: Node, headline: Node, texts_before: Sequence[str]) -> bool:
-    """Whether the markup or the heading of the list that starts at `first` calls it an aside to `headline`."""
+    """Whether the list that starts at `first` is, by its markup or heading, an aside to `headline`."""
     around = [node for node in (first, *first.ancestors()) if node.index > headline.index]
     marked = any(is_furniture(node) or node.tag == "aside" for node in around)
     return marked or any(len(text) < 60 and leads_elsewhere(text) for text in texts_before[-2:])
 
 
+def _texts(nodes: Sequence[Node]) -> list[str]:
+    return [
+        text
+        for node in nodes
+        for child in node.children
+        if isinstance(child, str) and (text := child.strip())
+    ]
+
+
+def _is_fact_row(node: Node) -> bool:
+    return node.tag == "tr" and len(node.elements) == 2 and 0 < len(visible_text(node.elements[0])) <= 40
+
+
 def _is_labelled_row(record: Node) -> bool:
+    """Whether a record may be a row of a specification: short, and starting with a label that is no link."""
     cells = record.elements
-    opening = visible_text(cells[0] if cells else record)
-    if record.tag == "dt" or ":" in opening[:40] or "：" in opening[:40]:
-        return len(cells) <= 4
-    return len(cells) == 2 and not any(node.tag in ("a", "img") for node in cells[0].walk())
+    if len(cells) > 4 or len(visible_text(record)) > 200:
+        return False
+    opening = cells[0] if cells and visible_text(record).startswith(visible_text(cells[0])) else None
+    if opening and any(node.tag in ("a", "img") for node in opening.walk()):
+        return False
+    return len(cells) == 2 or bool(_LABELLED.match(visible_text(record)))

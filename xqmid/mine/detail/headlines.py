@@ -1,7 +1,8 @@
-"""Which finding is what the record is called: it is in a heading, it is in the page's title, and it varies."""
+"""Which finding is what the record is called: it is in a heading and in the page's title, and it varies."""
 
 import re
 from collections.abc import Sequence
+from math import sqrt
 from statistics import fmean
 
 from xqmid.mine.detail.finding import Finding, Spot, around
@@ -19,6 +20,8 @@ _NAMED = 0.25
 _IN_FURNITURE = 0.4
 _CONSTANT = 0.2
 _SPARE = 0.8
+#: A heading is better found by its own markup than by a constant text that happens to precede it.
+_AFTER_CONSTANT = 0.5
 
 
 def headings(layouts: Sequence[Layout], findings: Sequence[Finding]) -> list[float]:
@@ -34,6 +37,8 @@ def headings(layouts: Sequence[Layout], findings: Sequence[Finding]) -> list[flo
             score = fmean(_score(layout, spots, title, title - common) for layout, spots, title in pages)
         variety = len({values for values in found.values if values}) / found.pages
         score *= _CONSTANT if found.constant else 0.7 + 0.3 * variety
+        if found.field.label and not found.labelled:
+            score *= _AFTER_CONSTANT
         scores.append(score * (_SPARE if found.spare else 1) * (0.97 if found.loose else 1))
     return scores
 
@@ -43,7 +48,7 @@ def _score(layout: Layout, spots: Sequence[Spot], title: set[str], own: set[str]
         return 0.0
     wrappers = around(layout, spots)
     nodes = [*wrappers, *list(spots[0].node.ancestors())[:2]]
-    titled = len(said & title) / len(said) * (0.3 + 0.9 * (len(said & own) / max(1, len(own))) ** 0.5)
+    titled = len(said & title) / len(said) * (0.3 + 0.9 * sqrt(len(said & own) / max(1, len(own))))
     names = [name for node in wrappers for name in (*marks(node), node.attrs.get("itemprop", ""))]
     score = (
         titled

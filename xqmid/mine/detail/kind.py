@@ -34,8 +34,8 @@ _NUMBER = re.compile(r"\d[\d,.]*")
 _SPECIFICATION = 0.7
 #: Labels that belong to a list's controls.
 _CONTROL = re.compile(
-    r"sort|order|view|show|display|filter|search|result|pages?\b|jump|go to|found|total|select|note|phone|fax|mail"
-    r"|정렬|검색|보기|сорт|показ|排序|搜索|並び|ordenar|trier|anzeige",
+    r"sort|order|view|show|display|filter|search|result|pages?\b|jump|go to|found|total|select|note"
+    r"|phone|fax|mail|정렬|검색|보기|сорт|показ|排序|搜索|並び|ordenar|trier|anzeige",
     re.IGNORECASE,
 )
 
@@ -73,7 +73,7 @@ class Rivalry:
         return bool(stated) or len(self._facts) >= (_FACTS if self._template.titled else _FACTS + 1)
 
     def _several_records(self) -> bool:
-        """Pages 1, 2 and 3 of a list share their headline; lists of different things differ in little else."""
+        """The pages of one list share their headline; lists of different things differ in little else."""
         if len(self._facts) >= _FACTS + 1:
             return True
         if self._headline is None or len({str(subject(text)) for text in self._headline.evidence.texts}) < 2:

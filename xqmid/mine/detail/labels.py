@@ -20,6 +20,8 @@ _LABEL_WORDS = 5
 _INLINE_LABEL_WORDS = 3
 #: A value with more texts than this, some in blocks of their own, is a section of the page.
 _VALUE_LEAVES = 12
+#: A text that a page has more often than this belongs to a list.
+_MOST_USES = 60
 _LETTER = re.compile(r"[^\W\d_]")
 _TIME_OR_URL = re.compile(r"[^:]*(\d:\d|://)")
 _LABEL_CLASS = re.compile(r"label|lbl|(^|[-_])(key|term|k)$", re.IGNORECASE)
@@ -73,11 +75,14 @@ class Labels:
     def findings(self) -> Iterator[Finding]:
         """For each label, the ways to read its value."""
         for uses in self._uses.values():
+            if len(uses) > _MOST_USES * len(self._layouts):
+                continue
             label = runs.head(uses[0].leaf.text)
+            unlisted = sum(use.leaf.parent not in self._layouts[use.page].lists for use in uses)
             scopes = {self._scope(use, uses): use for use in reversed(uses) if self._may_label(use, uses)}
             for scope, use in scopes.items():
                 firsts = [next(iter(_within(scope, uses, page)), None) for page in range(len(self._layouts))]
-                sole = len(uses) <= 2 * len(self._layouts) and not _is_in_form(use)
+                sole = unlisted <= 2 * len(self._layouts) and not _is_in_form(use)
                 holders = self._paths.inside(scope, use.leaf.parent).select
                 for found in self._read(f"local:label({holders}, {literal(label)})", firsts, use):
                     yield replace(
@@ -104,7 +109,7 @@ class Labels:
             return self._recurs(uses) or (bool(use.style) and use.style in self._styles)
         pages = len({other.page for other in uses})
         steady = self._recurs(uses) and 2 * pages >= len(self._layouts)
-        set_off = use.leaf.parent.tag not in ("h1", "button") and not _is_one_of_many(use.wrappers[-1])
+        set_off = use.leaf.parent.tag not in ("h1", "button", "nav") and not _is_one_of_many(use.wrappers[-1])
         sentence = text.endswith(("(", ".", "!", "?")) or (len(use.wrappers) == 1 and text.count(" ") > 1)
         return steady and set_off and not sentence and not link_around(use.leaf.parent)
 
@@ -155,7 +160,7 @@ class Labels:
         cell = _cell(use)
         if not (cell and cell.parent and len(cell.parent.elements) > 1):
             return False
-        rows, layout = runs.rows_around(cell), self._layouts[use.page]
+        rows, layout = runs.first_rows(cell), self._layouts[use.page]
         if len(rows) != 2 or rows[0] is not cell.parent:
             return False
         if all(each.tag == "th" for each in cell.parent.elements):
@@ -212,7 +217,7 @@ def _heads_list(use: _Use) -> bool:
     cell = _cell(use)
     if not (cell and cell.parent and len(cell.parent.elements) > 2) or use.leaf.text.endswith((":", "：")):
         return False
-    rows = runs.rows_around(cell)
+    rows = runs.first_rows(cell)
     return len(rows) > 2 and rows[0] is cell.parent and len({each.tag for each in cell.parent.elements}) == 1
 
 

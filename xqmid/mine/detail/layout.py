@@ -113,7 +113,7 @@ class Layout:
 
     @cached_property
     def lists(self) -> dict[Node, Node]:
-        """For each element in a list of linked things, such as related items, the element around that list."""
+        """For each element in a list of linked things, such as related items, what holds that list."""
         builds: dict[Node, frozenset[str]] = {}
         members: set[Node] = set()
         for node in reversed(self.nodes):

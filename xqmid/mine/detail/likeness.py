@@ -1,5 +1,7 @@
 """Whether two pages were made from one template."""
 
+from math import sqrt
+
 from xqmid.page import Page
 
 #: The share of their kinds of element that two pages must have in common.
@@ -9,7 +11,7 @@ _SHARED = 0.6
 def same_template(one: Page, other: Page) -> bool:
     """Whether the pages are built of mostly the same kinds of element."""
     ours, theirs = _kinds(one), _kinds(other)
-    return len(ours & theirs) >= _SHARED * (len(ours) * len(theirs)) ** 0.5
+    return len(ours & theirs) >= _SHARED * sqrt(len(ours) * len(theirs))
 
 
 def _kinds(page: Page) -> set[tuple[object, ...]]:

@@ -21,6 +21,8 @@ _LANDMARKS = frozenset(["h1", "main", "article", "address", "time"])
 _LABEL_TAGS = frozenset(["th", "dt", "label", "h3", "h4", "h5", "h6"])
 #: How many ancestors are tried as the start of a selector.
 _REACH = 8
+#: Among more siblings than this, none is looked for by its label.
+_MOST_SIBLINGS = 200
 _INDEX = attrgetter("index")
 _SHOWN = "[local:shown(.)]"
 
@@ -132,7 +134,7 @@ class Paths:
     def _by_opening(self, siblings: Path, node: Node) -> Path | None:
         """The selector for the sibling that starts with the same label as this one, if it has a label."""
         opening = self._openings.get(node)
-        if opening is None:
+        if opening is None or max(map(len, siblings.found)) > _MOST_SIBLINGS:
             return None
         select = f"{siblings.select}[local:opening(.) = {literal(opening)}]"
         if select not in self._known:

@@ -15,10 +15,8 @@ _UP_TO_COLON = re.compile("^[^:：]+[:：]?")
 _ENDS_LABEL = re.compile("[^ :：] ?[:：]$")
 _EDGES = re.compile("^[ :：|·•,;]+|[ |·•,;/]+$")
 _MARKS = "[ :：|·•,;/、&.…»›>+()-]*"
-_FILLER = re.compile(
-    rf"{_MARKS}(and|\(.*\)|(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多)?{_MARKS}",
-    re.IGNORECASE,
-)
+_MORE = "(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多"
+_FILLER = re.compile(rf"{_MARKS}(and|\(.*\)|{_MORE})?{_MARKS}", re.IGNORECASE)
 #: A run of more siblings than this is running text, or a list of records.
 _LONGEST_RUN = 200
 
@@ -50,17 +48,22 @@ def introduced(layout: Layout, label: Node | Leaf) -> Run:
 def below(cell: Node) -> Run:
     """The cell under a column's head; nothing if the two rows differ in length."""
     assert cell.parent is not None
-    row = next((row for row in rows_around(cell) if row.index > cell.index), None)
+    row = next((row for row in _rows_around(cell) if row.index > cell.index), None)
     if row is None or len(row.element) != len(cell.parent.element):
         return []
     under = row.element[cell.parent.element.index(cell.element)]
     return [each for each in row.elements if each.element is under]
 
 
-def rows_around(cell: Node) -> list[Node]:
-    """The rows of the table that the cell is in."""
+def first_rows(cell: Node) -> list[Node]:
+    """Up to three rows from the top of the table that the cell is in."""
+    return list(islice(_rows_around(cell), 3))
+
+
+def _rows_around(cell: Node) -> Iterator[Node]:
     table = next((node for node in cell.ancestors() if node.tag == "table"), cell)
-    return [row for section in table.elements for row in section.elements if row.tag == "tr"]
+    rows = (row for section in table.elements for row in section.children if isinstance(row, Node))
+    return (row for row in rows if row.tag == "tr")
 
 
 def leaves(layout: Layout, run: Run) -> list[Leaf]:

@@ -28,7 +28,6 @@ _CONSTANT_UNDER_LABEL = -0.5
 _IN_TITLE = 1.0
 _PER_FILL = 2.5  # times the log of the share of pages that have it
 _SPARE = -1.5
-_LOOSE = -0.7
 _PER_POSITION = -0.1
 #: Below this, a field that nothing recognises is left out.
 _WANTED = -0.8
@@ -58,8 +57,12 @@ class Standing:
         self._headline = findings[best].spots if self.top else tuple(() for _ in layouts)
 
     def fields(self) -> list[Field]:
-        """A field with its `PageEvidence` for each finding."""
-        return [self._field(*each) for each in zip(self._findings, self._headings, strict=True)]
+        """The findings as fields, less those that may read a neighbour. The headline is never missing."""
+        return [
+            self._field(found, heading)
+            for found, heading in zip(self._findings, self._headings, strict=True)
+            if not found.loose or heading == self.top > 0
+        ]
 
     def _field(self, found: Finding, heading: float) -> Field:
         wrappers = next(around(*each) for each in zip(self._layouts, found.spots, strict=True) if each[1])
@@ -84,7 +87,7 @@ class Standing:
         return replace(found.field, evidence=evidence)
 
     def _is_wanted(self, found: Finding, prominence: float, marked: bool) -> bool:
-        if found.spare or found.loose or self._elsewhere(found) > 0.5:
+        if found.spare or self._elsewhere(found) > 0.5:
             return False
         texts = [text for values in found.values for text in values]
         if found.labelled or (marked and not found.positions):
@@ -132,7 +135,7 @@ class Standing:
         )
         odds += _IN_TITLE * fmean(titled)
         odds += _PER_FILL * log(found.pages / len(self._layouts)) * (0.5 if found.labelled else 1)
-        return odds + _SPARE * found.spare + _LOOSE * found.loose + _PER_POSITION * found.positions
+        return odds + _SPARE * found.spare + _PER_POSITION * found.positions
 
     def _distance(self, page: int, spot: Spot) -> int:
         if not self._headline[page]:

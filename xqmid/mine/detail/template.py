@@ -14,7 +14,10 @@ from xqmid.mine.detail.places import Places
 from xqmid.mine.detail.standing import Standing
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
+from xqmid.xquery import literal
 
+#: No record has more fields than this.
+MOST_FIELDS = 500
 #: How many fields show that a page is still of the template. Two of them must be there.
 _LANDMARKS = 4
 
@@ -60,9 +63,11 @@ class Template:
             if not any(seen.overlaps(each.evidence) for each in kept):
                 kept.append(field)
                 said.add(_gist(field))
+            if len(kept) > MOST_FIELDS:
+                break
         kept.sort(key=_place)
-        stated = any(f"${statements.VARIABLE}" in field.select for field in kept)
-        container = _container(kept)
+        stated = any(map(_is_stated, kept))
+        container = _container(kept, self.described if stated else "")
         variables = statements.variables(self.described) if stated else ()
         return Pattern(container, tuple(kept), container, kind="detail", variables=variables)
 
@@ -87,7 +92,7 @@ def _place(field: Field) -> tuple[bool, float]:
     return not starts, median(starts or [0])
 
 
-def _container(fields: Sequence[Field]) -> str:
+def _container(fields: Sequence[Field], described: str) -> str:
     """The root element, as long as the steadiest fields of the template still show."""
 
     def steadiness(field: Field) -> tuple[int, bool, float]:
@@ -98,7 +103,17 @@ def _container(fields: Sequence[Field]) -> str:
             seen.prominence,
         )
 
-    ranked = sorted((field for field in fields if field.read == "text"), key=steadiness, reverse=True)
-    landmarks = [field for field in ranked[:_LANDMARKS] if steadiness(field)[0] == steadiness(ranked[0])[0]]
-    tests = ",\n".join(f"  head({field.select}[local:text(.)])" for field in landmarks)
-    return f"h:html[count((\n{tests}\n)) >= {min(len(landmarks), 2)}]"
+    readable = [field for field in fields if field.read == "text" and not _is_stated(field)]
+    ranked = sorted(readable, key=steadiness, reverse=True)[:_LANDMARKS]
+    marks = [
+        f"{each.select}[local:text(.)]" for each in ranked if steadiness(each)[0] == steadiness(ranked[0])[0]
+    ]
+    if described:
+        # The script counts even where it is not JSON, which must not fail the page.
+        marks.append(f'.//h:script[contains(@type, "ld+json")][contains(., {literal(described)})]')
+    tests = ",\n".join(f"  head({mark})" for mark in marks)
+    return f"h:html[count((\n{tests}\n)) >= {min(len(marks), 2)}]"
+
+
+def _is_stated(field: Field) -> bool:
+    return f"${statements.VARIABLE}" in field.select
