@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from xqmid.mine.selectors import Test, has_attribute, has_class, is_generated, stable
-from xqmid.mine.tables.grid import ROWS_SEARCHED, cells_of, rows_of
+from xqmid.mine.tables.grid import ROWS_SEARCHED, cells_of, rows_of, width_of
 from xqmid.mine.tables.parts import head
 from xqmid.page import Node, Page, visible_text
 from xqmid.xquery import literal
@@ -39,8 +39,8 @@ def by_row_heads(heads: list[str]) -> Likeness:
 
 def by_width(table: Node) -> Likeness:
     """For a table without heads, whose columns can only be counted."""
-    width = _width(table)
-    return Likeness(f"local:with-width({{}}, {width})", lambda other: _width(other) == width)
+    width = width_of(table)
+    return Likeness(f"local:with-width({{}}, {width})", lambda other: width_of(other) == width)
 
 
 def first_cells(rows: list[Node]) -> list[Node]:
@@ -69,10 +69,12 @@ def locate(page: Page, table: Node, likeness: Likeness) -> tuple[str, str]:
     found = likeness.call.format(path)
     rivals = [node for node in fits if fits[node] == fits[table]]
     if len(fits) > 1:
-        captions = _captions(page, set(fits))
-        if captions[table] and len(set(captions.values())) > 1:
-            found += f"[local:caption(.) = {literal(captions[table])}]"
-            rivals = [node for node in rivals if captions[node] == captions[table]]
+        titles = {
+            node: visible_text(title) if title else "" for node, title in captions(page, set(fits)).items()
+        }
+        if titles[table] and len(set(titles.values())) > 1:
+            found += f"[local:caption(.) = {literal(titles[table])}]"
+            rivals = [node for node in rivals if titles[node] == titles[table]]
     if len(rivals) > 1:
         return (
             f"{found}[last() = {len(rivals)}][{rivals.index(table) + 1}] (: told apart by position :)",
@@ -81,20 +83,32 @@ def locate(page: Page, table: Node, likeness: Likeness) -> tuple[str, str]:
     return f"local:only({found})", anchored
 
 
+def locate_all(page: Page, tables: list[Node], likeness: Likeness) -> str:
+    """The expression that gives just these tables, however many a later page has; "" if there is none."""
+    fitting = [node for node in page.body.walk() if node.tag == "table" and likeness.fit(node)]
+    # Each is tested alone, so that one which lacks a column is not outdone by the others.
+    test = likeness.call.format(".")
+    if fitting == tables:
+        return f"//h:table[{test}]"
+    for markup in _markup_tests(tables[0]):
+        if list(filter(markup.holds, fitting)) == tables:
+            return f"//h:table[{markup.xpath}][{test}]"
+    return ""
+
+
 def _markup_tests(table: Node) -> Iterator[Test]:
     if (name := table.attrs.get("id")) and not is_generated(name):
         yield has_attribute("id", name)
     yield from map(has_class, stable(table.classes))
 
 
-def _captions(page: Page, tables: set[Node]) -> dict[Node, str]:
+def captions(page: Page, tables: set[Node]) -> dict[Node, Node | None]:
     """Each table's caption, or else the heading before it."""
     found = {}
     heading = None
     for node in page.body.walk():
         if node in tables:
-            caption = next((child for child in node.elements if child.tag == "caption"), heading)
-            found[node] = visible_text(caption) if caption else ""
+            found[node] = next((child for child in node.elements if child.tag == "caption"), heading)
         elif node.tag in _HEADINGS and tables.isdisjoint(node.walk()):
             heading = node
     return found
@@ -103,7 +117,3 @@ def _captions(page: Page, tables: set[Node]) -> dict[Node, str]:
 def _hits(cells: list[Node], heads: list[str]) -> int:
     count = len(set(map(head, cells)).intersection(heads))
     return count if 2 * count >= len(heads) else 0
-
-
-def _width(table: Node) -> int:
-    return max((len(cells_of(row)) for row in rows_of(table)[:ROWS_SEARCHED]), default=0)

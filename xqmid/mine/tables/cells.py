@@ -1,35 +1,95 @@
 """The field that a column's cells make, with whatever they hold nested inside it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
-from xqmid.mine.fields import cell_field
+from xqmid.mine.fields import cell_field, fields_of
+from xqmid.mine.shapes import kind_of
 from xqmid.mine.tables.grid import cells_of, is_header, rows_of, spans
 from xqmid.mine.tables.parts import head, keys
+from xqmid.mine.tables.standins import WITHOUT_NOTE_MARKS, Column, filled, without_note_marks
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import literal
 
-
-@dataclass(frozen=True)
-class Column:
-    """One field of a table's records, whichever way it runs on the page."""
-
-    #: Gives the cell. Its context item is the record.
-    select: str
-    label: str
-    #: The cell for each record.
-    cells: list[Node | None]
+#: So many cells tell what a column holds.
+_FIRST = 20
 
 
-def field_of(column: Column) -> Field:
+def fields_of_columns(columns: Iterable[Column]) -> tuple[Field, ...]:
+    """A field for each column; after a price, also those of whatever shares its cell."""
+    return tuple(field for column in columns for field in _opened(_field_of(filled(column))))
+
+
+def _field_of(column: Column) -> Field:
     """A cell may be split into parts, but none of it is cut off: a later row may not fit the cut."""
-    field = cell_field(column.cells, column.select, column.label)
+    bare = without_note_marks(column.cells)
+    field = cell_field(bare or column.cells, column.select, column.label)
     if inner := _inner_rows(column.cells):
         field = replace(field, select=column.select, read="text", linked=False, parts=(inner,))
-    elif not field.cut:
+    elif field.parts:
+        return replace(field, parts=(_as_headline(field.parts[0]), *field.parts[1:]))
+    elif field.read == "text" and (parts := _text_and_links(column.cells)):
+        field = replace(field, linked=False, parts=parts)
+    elif not (field.cut or bare) or field.read != "text":
         return field
-    evidence = replace(field.evidence, values=_texts(column.cells))
-    return replace(field, cut="", label=column.label, evidence=evidence)
+    evidence = replace(field.evidence, values=_texts(bare or column.cells))
+    return replace(field, cut=WITHOUT_NOTE_MARKS if bare else "", label=column.label, evidence=evidence)
+
+
+def _as_headline(part: Field) -> Field:
+    """A link that opens a cell is its title."""
+    return replace(part, evidence=replace(part.evidence, headline=True)) if part.linked else part
+
+
+def _text_and_links(cells: list[Node | None]) -> tuple[Field, ...]:
+    """The parts of cells such as "S275940 [PDF] [DOC]", where links of one wording follow a text."""
+    held = [cell for cell in cells if cell and visible_text(cell)]
+    if len(held) < 2 or not any(node.tag == "a" for cell in held[:_FIRST] for node in cell.walk()):
+        return ()
+    wordings = [visible_text(node) for cell in held[:_FIRST] for node in cell.walk() if node.tag == "a"]
+    if 2 * len(set(wordings)) > len(wordings):
+        return ()
+    parts = fields_of(held)
+    if len(parts) < 2 or not any(part.read == "url" for part in parts):
+        return ()
+    return tuple(_spread_over(part, held, cells) for part in parts)
+
+
+def _spread_over(part: Field, held: list[Node], cells: list[Node | None]) -> Field:
+    """The part with evidence for every record, and a link named by its wording."""
+    values = dict(zip(held, part.evidence.values, strict=True))
+    evidence = replace(part.evidence, values=tuple(values.get(cell, ()) if cell else () for cell in cells))
+    label = part.label or (evidence.beside if part.read == "url" else "")
+    inner = tuple(_spread_over(each, held, cells) for each in part.parts) if not part.repeated else part.parts
+    return replace(part, evidence=evidence, label=label, parts=inner)
+
+
+def _opened(whole: Field) -> list[Field]:
+    """A price stays a simple element that can be summed; a former price or a remark stands beside it."""
+    price = next((part for part in whole.parts if not _is_former(part)), None)
+    if price is None or price.cut or price.repeated or price.parts or not whole.label:
+        return [whole]
+    texts = price.evidence.texts[:_FIRST]
+    if 2 * sum(kind_of(text) == "money" for text in texts) <= len(texts):
+        return [whole]
+    # A cell without the price's markup, such as "Sold out", is read whole.
+    values = tuple(
+        own or cell for own, cell in zip(price.evidence.values, whole.evidence.values, strict=True)
+    )
+    select = f"({whole.select}) ! (({price.select})[local:text(.)], .)[1]"
+    opened = [
+        replace(price, select=select, label=whole.label, evidence=replace(price.evidence, values=values))
+    ]
+    for part in whole.parts:
+        if part is not price:
+            label = f"Old {whole.label}" if _is_former(part) else f"{whole.label} {part.label or 'note'}"
+            opened.append(replace(part, select=f"({whole.select}) ! ({part.select})", label=label))
+    return opened
+
+
+def _is_former(part: Field) -> bool:
+    return "old-price" in part.evidence.classes
 
 
 def _texts(nodes: list[Node | None]) -> tuple[tuple[str, ...], ...]:
@@ -55,6 +115,6 @@ def _inner_rows(cells: list[Node | None]) -> Field | None:
     parts = []
     for at, (label, key) in enumerate(zip(labels, keys(labels), strict=True)):
         select = f"local:under(., {literal(key)})" if headed else f"local:cells(.)[{at + 1}]"
-        parts.append(field_of(Column(select, label, [cells_of(row)[at] for row in body if row])))
+        parts.append(_field_of(Column(select, label, [cells_of(row)[at] for row in body if row])))
     select = f"local:inner-rows(.){'[position() > 1]' * headed}"
     return Field(select, repeated=True, label="Row", parts=tuple(parts), evidence=Evidence(_texts(body)))

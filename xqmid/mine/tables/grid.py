@@ -56,6 +56,11 @@ def cells_of(row: Node) -> list[Node]:
     return [cell for cell in row.children if isinstance(cell, Node) and cell.tag in ("td", "th")]
 
 
+def width_of(table: Node) -> int:
+    """How many cells the widest row near the top has."""
+    return max((len(cells_of(row)) for row in rows_of(table)[:ROWS_SEARCHED]), default=0)
+
+
 def _with_role(top: Node, roles: tuple[str, ...]) -> list[Node]:
     found = []
     todo = top.elements[::-1]

@@ -6,6 +6,7 @@ from xqmid.mine.tables.grid import spans
 from xqmid.mine.tables.heads import likeness
 from xqmid.mine.tables.parts import Parts, head, path
 from xqmid.mine.tables.sample import Content, Look, Looks, sample_of, share, written
+from xqmid.mine.tables.standins import affix_columns
 
 #: A record for each row, for each column, for the whole table, or for each value.
 Kind = Literal["rows", "columns", "key-value", "matrix"]
@@ -21,6 +22,8 @@ _MARGIN = 0.2
 def kind_of(parts: Parts) -> Kind:
     """The relation that the table's heads and values suggest. In doubt, each row is a record."""
     table = parts.table
+    if parts.head_table or (parts.heads and affix_columns([row.line for row in parts.body], parts.width)):
+        return "rows"
     sample = sample_of(table.node)
     skip = sum(place < table.head_cols for place in sample.column_places)
     in_body = {row.node for row in parts.body}
@@ -92,6 +95,9 @@ def _is_matrix(parts: Parts, values: list[Looks], alike: float) -> bool:
     few_words = 2 * len({look.text for look in cells}) <= len(cells)
     if len(set(heads)) < len(heads) or "" in heads:
         return False
-    if alike < _ALIKE or not (figures or few_words) or has_spanned_values(parts, parts.table.head_cols):
+    if not (figures or few_words) or has_spanned_values(parts, parts.table.head_cols):
         return False
-    return parts.has_open_corner() or all(each.isdecimal() for each in heads)
+    # Under years, "$1,200", "(700)" and "—" are of one sort.
+    if figures and all(each.isdecimal() for each in heads):
+        return alike >= _ALIKE or len({look.shape.strip("$€£¥()") for look in cells} - {"-"}) == 1
+    return alike >= _ALIKE and (parts.has_open_corner() or all(each.isdecimal() for each in heads))

@@ -6,16 +6,29 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from xqmid.mine.tables.grid import Line, cells_of, is_header, lay_out, rows_of, slot, spans
-from xqmid.mine.tables.table import Table
-from xqmid.page import Node, visible_text
+from lxml import etree
 
-_NOT_HEAD = re.compile(r"[↑↓↕⇅▲△▴▼▽▾]|[:：]$")
+from xqmid.mine.tables.grid import Line, cells_of, is_header, lay_out, rows_of, slot, spans
+from xqmid.mine.tables.table import Table, head_table
+from xqmid.page import XHTML, Node, visible_text
+
+#: Arrows, marks of footnotes, the names of icons, words that offer sorting, and a closing colon.
+_NOT_HEAD = re.compile(
+    r"[↑↓↕⇅⇵⬆⬇⬍⇧⇩▲△▴▵▼▽▾▿\ufe0e\ufe0f]|\[([0-9]+|[a-c]|note [0-9]+|edit)\]"
+    r"|arrow_(up|down)ward|arrow_drop_(up|down)|unfold_more|swap_vert|^(click to )?(sort|order) by:? "
+    r"|[ :,(]*((click|activate) to )?sort(ed)?( column)?( in)? (a|de)scending( order)?\)?"
+    r"| \(?(click to )?sort by .*|(오름|내림)차순( ?정렬)?|[:：]$",
+    re.IGNORECASE,
+)
 _TOTAL = re.compile(
     r"(?i:((grand|sub)[ -]?)?total(s|e|es)?( ?\(.*\))?"
     r"|sum|summe|gesamt|insgesamt|totaal|итого|всего|합계|총계|소계|合計|合计|总计|小計|小计)|TOTAL .*"
 )
 _WIDE_TOTAL = re.compile("^total | total$", re.IGNORECASE)
+_FILTERS = etree.XPath(
+    ".//h:select | .//h:input[not(@type = 'checkbox' or @type = 'hidden')]", namespaces={"h": XHTML}
+)
+_PAGER = etree.XPath("*[@colspan > 1][.//h:a or .//h:button][not(.//h:sup)]", namespaces={"h": XHTML})
 
 
 class Row(NamedTuple):
@@ -29,14 +42,19 @@ class Parts:
     def __init__(self, table: Table) -> None:
         nodes = rows_of(table.node)
         self.table = table
-        self.rows = [Row(*each) for each in zip(nodes, lay_out(nodes), strict=True)]
+        self.rows = _laid_out(nodes)
         #: Whether sections have their titles in bold in the first column, with nothing beside them.
         self.bold_titles = self._shorten_bold_titles()
         top = [at for at in range(table.head_rows) if any(map(visible_text, cells_of(nodes[at])))]
+        top[1:] = [at for at in top[1:] if not _is_toolbar(self.rows[at])]
         one_column = all(len(row.line) < 2 for row in self.rows)
         headed = [at for at in top if one_column or not _is_title(self.rows[at].line)]
         #: The rows of column heads, without the titles above and below them.
         self.heads = [self.rows[at] for at in top if headed and headed[0] <= at <= headed[-1]]
+        #: The table above, where that holds the heads and this one only the body.
+        self.head_table = head_table(table)
+        if self.head_table:
+            self.heads = _laid_out(rows_of(self.head_table))
         #: Every row after those.
         self.below = self.rows[headed[-1] + 1 :] if headed else self.rows
         #: The rows of data, totals included.
@@ -76,7 +94,7 @@ class Parts:
             first = next(filter(None, map(head, cells_of(row.node))), "")
             if (first,) in firsts and _wording(row.node) in wordings:
                 self.repeats_heads = True
-            elif (first or _has_picture(row.node)) and not banner(row.line):
+            elif (first or _has_picture(row.node)) and not (banner(row.line) or _is_toolbar(row)):
                 self.body.append(row)
 
     def column_heads(self) -> list[str]:
@@ -98,9 +116,18 @@ class Parts:
         ]
 
 
+def _laid_out(nodes: list[Node]) -> list[Row]:
+    return [Row(*each) for each in zip(nodes, lay_out(nodes), strict=True)]
+
+
 def head(cell: Node) -> str:
-    """A head's text, without the arrow that shows sorting or a closing colon."""
+    """A head's plain text, which stays the same however the table is sorted."""
     return " ".join(_NOT_HEAD.sub("", visible_text(cell)).split())
+
+
+def distinct_heads(row: Node | list[Node]) -> list[str]:
+    """The heads in a row or in some cells, each once."""
+    return list(dict.fromkeys(filter(None, map(head, cells_of(row) if isinstance(row, Node) else row))))
 
 
 def path(cells: Iterable[Node | None]) -> str:
@@ -165,6 +192,14 @@ def says_total(cell: Node) -> bool:
     if _TOTAL.fullmatch(text) or (text.startswith("Total ") and text[6].islower()):
         return True
     return spans(cell)[0] > 1 and bool(_WIDE_TOTAL.search(text))
+
+
+def _is_toolbar(row: Row) -> bool:
+    """Whether the row holds filters in the table's head, or a pager or buttons in its foot."""
+    group = getattr(row.node.parent, "tag", "")
+    if group not in ("thead", "tfoot") or total_label(row):
+        return False
+    return bool(_FILTERS(row.node.element) or (group == "tfoot" and _PAGER(row.node.element)))
 
 
 def _is_title(line: Line) -> bool:

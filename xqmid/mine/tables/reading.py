@@ -4,10 +4,22 @@ from dataclasses import dataclass, replace
 
 from xqmid.errors import LearnError
 from xqmid.mine.tables import anchors
-from xqmid.mine.tables.cells import Column, field_of
-from xqmid.mine.tables.grid import cells_of, slot, spans
+from xqmid.mine.tables.cells import fields_of_columns
+from xqmid.mine.tables.grid import slot, spans
 from xqmid.mine.tables.kinds import Kind, has_spanned_values, kind_of, label_columns
-from xqmid.mine.tables.parts import Parts, Row, banner, head, keys, path, sections, starting, total_label
+from xqmid.mine.tables.parts import (
+    Parts,
+    Row,
+    banner,
+    distinct_heads,
+    head,
+    keys,
+    path,
+    sections,
+    starting,
+    total_label,
+)
+from xqmid.mine.tables.standins import Column, affix_columns, figure
 from xqmid.mine.tables.table import Table
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
@@ -23,7 +35,7 @@ class Reading:
     kind: Kind
     pattern: Pattern
     records: list[Node]
-    #: One for each of the pattern's fields.
+    #: One for each of the pattern's fields, bar those that stand beside a price.
     columns: list[Column]
 
 
@@ -49,6 +61,8 @@ def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
     if node is None:
         raise LearnError(f"{where} is hidden, and rules read only what is shown; try --render")
     parts = Parts(replace(table, node=node))
+    if parts.head_table and kind not in (None, "rows"):
+        raise LearnError(f"{where} has its heads in the table above it, and can be read only as rows")
     kind = kind or kind_of(parts)
     plan = {"rows": _rows, "columns": _columns, "key-value": _key_value, "matrix": _matrix}[kind](parts)
     if plan is None or not plan.columns:
@@ -58,7 +72,7 @@ def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
     variables, container = _finding(page, parts, kind)
     pattern = Pattern(
         plan.records,
-        tuple(map(field_of, plan.columns)),
+        fields_of_columns(plan.columns),
         container,
         kind="table",
         variables=variables + plan.variables,
@@ -73,30 +87,34 @@ def _finding(page: Page, parts: Parts, kind: Kind) -> tuple[tuple[tuple[str, str
     by_columns = bool(parts.heads) and kind in ("rows", "matrix")
     heads: list[str] = []
     if by_columns:
-        heads = _distinct_heads(cells_of(parts.heads[0].node))
+        heads = distinct_heads(parts.heads[0].node)
         likeness = anchors.by_column_heads(heads)
     elif kind != "rows":
-        heads = _distinct_heads(anchors.first_cells([row.node for row in parts.body]))
+        heads = distinct_heads(anchors.first_cells([row.node for row in parts.body]))
         likeness = anchors.by_row_heads(heads)
     else:
         likeness = anchors.by_width(node)
-    table, anchored = anchors.locate(page, node, likeness)
+    head_table = parts.head_table if by_columns else None
+    table, anchored = anchors.locate(page, head_table or node, likeness)
     variables = [("heads", f"({', '.join(map(literal, heads))})")] if heads else []
+    if head_table:
+        variables.append(("head-table", table))
+        table = "local:headless($head-table)"
     grid = "local:grid($table)" if parts.spanned else "local:plain-grid($table)"
     variables += [("table", table), ("grid", f"local:bold-titles({grid})" if parts.bold_titles else grid)]
     if by_columns:
-        variables.append(("head-rows", f"local:head-rows($table, $heads, {len(parts.heads)})"))
+        holder = "$head-table" if head_table else "$table"
+        variables.append(("head-rows", f"local:head-rows({holder}, $heads, {len(parts.heads)})"))
     elif parts.heads:
         places = [at for at, row in enumerate(parts.rows[: parts.table.head_rows], 1) if row in parts.heads]
         variables.append(("head-rows", f"local:rows($table)[position() = ({', '.join(map(str, places))})]"))
     else:
         variables.append(("head-rows", "()"))
+    if head_table:
+        body = "$head-table/following::h:table[local:shown(.)][1]"
+        return tuple(variables), f"($table, {body}[not(local:rows(.) ! local:cells(.)[2])])"
     emptied = f"($table, {anchored}[not(local:rows(.) ! local:cells(.)[2])])"
     return tuple(variables), emptied if anchored and not heads else "$table"
-
-
-def _distinct_heads(cells: list[Node]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(head, cells))))
 
 
 def _rows(parts: Parts) -> _Plan:
@@ -105,7 +123,9 @@ def _rows(parts: Parts) -> _Plan:
     names = keys(labels)
     # The word "Total" is no evidence of what its column holds.
     ignored = set(filter(None, map(total_label, parts.body)))
-    variables = [("columns", "local:columns($head-rows, $grid)")] if labels else []
+    head_grid = "local:grid($head-table)" if parts.head_table else "$grid"
+    variables = [("columns", f"local:columns($head-rows, {head_grid})")] if labels else []
+    affixes = affix_columns([row.line for row in parts.body], parts.width)
     line = "$grid"
     if any(spans(cell)[0] > 1 for cell in ignored):
         line = "$line"
@@ -113,12 +133,22 @@ def _rows(parts: Parts) -> _Plan:
     columns = []
     for at in range(parts.width):
         has_head = bool(parts.heads) and any(map(_has_text, (starting(row.line, at) for row in parts.heads)))
-        if not has_head and not any(_has_content(starting(row.line, at)) for row in parts.body):
+        is_figure = at in affixes.values()
+        if at in affixes or not (
+            has_head or is_figure or any(_has_content(starting(row.line, at)) for row in parts.body)
+        ):
             continue
         if at < len(labels):
             position, label = f"$columns({literal(names[at])})", labels[at]
         else:
             position, label = f"map:size($columns) + {at + 1 - len(labels)}" if labels else str(at + 1), ""
+        if is_figure:
+            label = label or next(
+                (labels[each] for each in affixes if affixes[each] == at and each < len(labels)), ""
+            )
+            figures = [figure(row.line, at) for row in parts.body]
+            columns.append(Column(f"local:figure({line}(.), {position})", label, figures))
+            continue
         cells = [slot(row.line, at) for row in parts.body]
         if any(cell not in ignored for cell in cells if cell):
             cells = [None if cell in ignored else cell for cell in cells]

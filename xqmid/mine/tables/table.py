@@ -13,9 +13,9 @@ from xqmid.errors import UsageError
 from xqmid.mine.tables import heads
 from xqmid.mine.tables.features import features, is_date_picker, is_month
 from xqmid.mine.tables.glance import Glance
-from xqmid.mine.tables.grid import is_table
-from xqmid.mine.tables.sample import Sample, sample_of, written
-from xqmid.page import HIDDEN, XHTML, Node, Page
+from xqmid.mine.tables.grid import cells_of, is_header, is_table, rows_of, spans, width_of
+from xqmid.mine.tables.sample import Content, Sample, sample_of, written
+from xqmid.page import HIDDEN, XHTML, Node, Page, visible_text
 from xqmid.page.outline import UNREAD
 
 MODELS = Path(__file__).parent / "models"
@@ -23,6 +23,9 @@ MODELS = Path(__file__).parent / "models"
 _FEW_ROWS = 5
 #: Below this probability only declared heads are looked for.
 _HOPELESS = 0.001
+#: A table of heads starts within so many elements of its body, and has at most so many rows.
+_NEARBY = 400
+_MOST_LEVELS = 3
 _ONE_LINE = etree.XPath(
     "not(h:tr or */h:tr[1]/h:th or (*/h:tr/*[2] and (*/h:tr[2] or *[h:tr][2])))", namespaces={"h": XHTML}
 )
@@ -91,6 +94,33 @@ def table_of(node: Node, index: int = -1) -> Table:
     return judge(node, _shipped(), index)
 
 
+def head_table(table: Table) -> Node | None:
+    """The table just above this one that holds nothing but its heads, as over a body that scrolls."""
+    if table.head_rows or table.node.tag != "table" or table.node.order is None:
+        return None
+    order, start = table.node.order, table.node.index
+    above = next((node for node in order[max(0, start - _NEARBY) : start][::-1] if node.tag == "table"), None)
+    if above is None or above.end > start or not 0 < len(rows := rows_of(above)) <= _MOST_LEVELS:
+        return None
+    if any(visible_text(node) for node in order[above.end : start] if node.end <= start):
+        return None
+    cells = cells_of(rows[0])
+    named = [cell for row in rows for cell in cells_of(row) if visible_text(cell)]
+    declared = all(map(is_header, named)) or getattr(rows[-1].parent, "tag", "") == "thead"
+    if len(named) < 2 or not (declared or (len(rows) == 1 and _has_head_words(above))):
+        return None
+    width = sum(spans(cell)[0] for cell in cells)
+    # A blank last head may only stand over the scroll bar.
+    return above if cells and width_of(table.node) in (width, width - (not visible_text(cells[-1]))) else None
+
+
+def _has_head_words(table: Node) -> bool:
+    cells = written(sample_of(table).rows[0])
+    return heads.head_words(cells) >= 0.5 and all(
+        look.content <= Content.WORDS and look.shape in "a-" for look in cells
+    )
+
+
 def judge(node: Node, models: Models, index: int = -1) -> Table:
     """The verdict and the heads, as these models see them."""
     if _is_one_line(node):
@@ -140,6 +170,8 @@ def _heads(sample: Sample, models: Models | None) -> tuple[int, int]:
     rows = heads.declared_rows(sample)
     if rows is None:
         rows = int(models.head_rows(heads.row_candidates(sample)).argmax()) if models else 0
+        # "Revenue:" alone in its row titles the first section.
+        rows -= rows > 1 and [look.text[-1] for look in written(sample.rows[rows - 1])] == [":"]
     if rows == len(sample.rows):
         return rows, 0
     columns = heads.declared_columns(sample, rows)

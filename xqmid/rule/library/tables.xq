@@ -26,9 +26,16 @@ declare function local:with-role($parent as element(), $roles as xs:string+) as 
     else local:with-role($part, $roles)
 };
 
-(:~ A head's text, without the arrow that shows sorting or a closing colon. :)
+(:~ A head's plain text: without arrows, marks of footnotes, icons, words that offer sorting or a closing colon. :)
 declare function local:head($cell as element()) as xs:string {
-  normalize-space(replace(local:text($cell), "[↑↓↕⇅▲△▴▼▽▾]|[:：]$", ""))
+  normalize-space(replace(
+    local:text($cell),
+    "[↑↓↕⇅⇵⬆⬇⬍⇧⇩▲△▴▵▼▽▾▿&#xFE0E;&#xFE0F;]|\[([0-9]+|[a-c]|note [0-9]+|edit)\]"
+      || "|arrow_(up|down)ward|arrow_drop_(up|down)|unfold_more|swap_vert|^(click to )?(sort|order) by:? "
+      || "|[ :,(]*((click|activate) to )?sort(ed)?( column)?( in)? (a|de)scending( order)?\)?"
+      || "| \(?(click to )?sort by .*|(오름|내림)차순( ?정렬)?|[:：]$",
+    "", "i"
+  ))
 };
 
 (:~ The tables that have the most of the heads in a row near the top, and at least half of them. :)
@@ -205,7 +212,16 @@ declare function local:body($table as element()?, $head-rows as element()*, $gri
   let $first := (local:cells($row) ! local:head(.))[.][1]
   where ($first or $row//h:img[@alt != ""][local:shown(.)]) and empty(local:banner($grid($row)))
   where not($first = $heads and local:wording($row) = $wordings)
+  where $row/parent::h:tbody or not(local:is-toolbar($row))
   return $row
+};
+
+(:~ Whether a row holds filters in the table's head, or a pager or buttons in its foot. :)
+declare function local:is-toolbar($row as element()) as xs:boolean {
+  exists($row[parent::h:thead or parent::h:tfoot][
+    .//h:select or .//h:input[not(@type = ("checkbox", "hidden"))]
+    or (parent::h:tfoot and *[number(@colspan) > 1][.//h:a or .//h:button][not(.//h:sup)])
+  ]) and not(local:says-total(local:cells($row)[local:text(.)][1]))
 };
 
 (:~ All that a row says. :)

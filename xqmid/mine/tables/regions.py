@@ -1,0 +1,93 @@
+"""A region whose records are rows of data tables, read by those tables' heads."""
+
+from xqmid.mine.shapes import has_digit
+from xqmid.mine.tables import anchors
+from xqmid.mine.tables.cells import fields_of_columns
+from xqmid.mine.tables.grid import is_table, slot
+from xqmid.mine.tables.parts import Parts, banner, distinct_heads, keys
+from xqmid.mine.tables.reading import read_table
+from xqmid.mine.tables.standins import Column
+from xqmid.mine.tables.table import Table, head_table, table_of
+from xqmid.page import Node, Page, visible_text
+from xqmid.pattern import Pattern
+from xqmid.xquery import literal
+
+#: A table's own reading is used when the region has this share of its records.
+_SAME_ROWS = 0.7
+_LONGEST_LABEL = 30
+
+
+def pattern_of_rows(page: Page, records: list[Node]) -> Pattern | None:
+    """The pattern that reads the records by their heads; none unless they are the rows of data tables."""
+    lead = records[len(records) // 2]
+    if lead.tag != "tr" and lead.attrs.get("role") != "row":
+        return None
+    first, *others = dict.fromkeys(next(filter(is_table, each.ancestors()), None) for each in records)
+    if first is None or None in others:
+        return None
+    table = table_of(first)
+    if others:
+        return _of_twins(page, [table, *map(table_of, filter(None, others))], records)
+    if not table.meaningful:
+        return None
+    if table.head_rows or head_table(table):
+        reading = read_table(page, table, "rows")
+        return reading.pattern if _are_same(records, reading.records) else None
+    if table.head_cols and all(map(_opens_with_head, records)):
+        reading = read_table(page, table)
+        return None if reading.kind == "rows" else reading.pattern
+    return None
+
+
+def _are_same(records: list[Node], rows: list[Node]) -> bool:
+    """The region may have taken in the heads and titles too."""
+    return len(set(records) & set(rows)) >= max(_SAME_ROWS * len(rows), len(records) / 2)
+
+
+def _opens_with_head(row: Node) -> bool:
+    cell = next(iter(row.elements), row)
+    text = visible_text(cell)
+    is_label = len(text) < _LONGEST_LABEL and not has_digit(text) and len(row.elements) == 2
+    return cell.tag == "th" or text.endswith((":", "：")) or is_label
+
+
+def _of_twins(page: Page, tables: list[Table], records: list[Node]) -> Pattern | None:
+    """One list of records from several tables with the same heads, such as one for each section."""
+    if not all(table.head_rows and table.node.tag == "table" for table in tables):
+        return None
+    twins = [Parts(table) for table in tables]
+    labels = twins[0].column_heads()
+    if not labels or any(
+        parts.column_heads() != labels
+        or parts.width > len(labels)
+        or any(banner(row.line) for row in parts.below)
+        for parts in twins
+    ):
+        return None
+    rows = [(parts.table.node, row) for parts in twins for row in parts.body]
+    heads, nodes = distinct_heads(twins[0].heads[0].node), [table.node for table in tables]
+    path = anchors.locate_all(page, nodes, anchors.by_column_heads(heads))
+    if not path or not _are_same(records, [row.node for _, row in rows]):
+        return None
+    columns = [
+        Column(
+            f"local:twin(., $twins)?cell(., {literal(key)})", label, [slot(row.line, at) for _, row in rows]
+        )
+        for at, (label, key) in enumerate(zip(labels, keys(labels), strict=True))
+    ]
+    titles = anchors.captions(page, set(nodes))
+    if len({visible_text(title) for title in titles.values() if title}) > 1:
+        columns.append(Column("local:twin(., $twins)?title", "Section", [titles[node] for node, _ in rows]))
+    variables = (
+        ("heads", f"({', '.join(map(literal, heads))})"),
+        ("tables", path),
+        ("twins", f"local:twins($tables, $heads, {len(twins[0].heads)})"),
+    )
+    return Pattern(
+        "$tables ! $twins(generate-id())?records",
+        fields_of_columns(columns),
+        "$tables",
+        kind="table",
+        variables=variables,
+        marks=(("role", "local:total(.)"),),
+    )

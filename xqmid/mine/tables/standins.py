@@ -1,0 +1,111 @@
+"""Columns whose values are not just their cells' text. It must agree with `rule/library/cells.xq`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from xqmid.mine.tables.grid import Line, slot
+from xqmid.page import Node, visible_text
+from xqmid.page.outline import squeeze
+
+_PREFIX = re.compile(r"[A-Z]{0,2}[$€£¥₩₹] ?\(?|\(")
+_SUFFIX = re.compile(r"\) ?%?|% ?\)?")
+_NOTE_MARK = re.compile(r"\[[^\[\]]{1,20}\]")
+#: Takes the marks of footnotes off the end of a text. Any text matches.
+WITHOUT_NOTE_MARKS = r"^(.+?)(?: ?\[[^\[\]]{1,20}\])*$"
+
+
+@dataclass(frozen=True)
+class Column:
+    """One field of a table's records, whichever way it runs on the page."""
+
+    #: Gives the cell. Its context item is the record.
+    select: str
+    label: str
+    #: The cell for each record.
+    cells: list[Node | None]
+
+
+def filled(column: Column) -> Column:
+    """The column with words for its ticks, icons and boxes. Pictures that differ by row stay pictures."""
+    silent = [cell for cell in column.cells if cell and len(cell.element) and not visible_text(cell)]
+    words = {cell: word for cell in silent if (word := _word_for(cell))}
+    if not words:
+        return column
+    if not any(visible_text(cell) for cell in column.cells if cell):
+        tags = {node.tag for cell in words for node in cell.walk()}
+        if "a" in tags or ("img" in tags and len(set(words.values())) > max(2, len(words) // 2)):
+            return column
+        if not column.label:
+            return column
+    cells = [_holding(cell, [words[cell]]) if cell in words else cell for cell in column.cells]
+    return replace(column, select=f"local:filled({column.select})", cells=cells)
+
+
+def _word_for(cell: Node) -> str:
+    for node in list(cell.walk())[1:]:
+        attrs = node.attrs
+        if node.tag != "input":
+            words = [attrs.get(name, "") for name in ("alt", "aria-label", "title")]
+        elif attrs.get("type") in ("checkbox", "radio"):
+            words = ["checked"] * ("checked" in attrs)
+        else:
+            words = [attrs.get("value", "")] * (attrs.get("type", "text") in ("text", "number", "date"))
+        if word := next(filter(None, map(squeeze, words)), ""):
+            return word
+    return ""
+
+
+def without_note_marks(cells: list[Node | None]) -> list[Node | None] | None:
+    """The cells less the raised "[1]" that ends some of them, if any does."""
+    bare = [_without_note_marks(cell) if cell and len(cell.element) else cell for cell in cells]
+    return None if bare == cells else bare
+
+
+def _without_note_marks(cell: Node) -> Node:
+    kept = cell.children[:]
+    marked = False
+    while kept:
+        last = kept[-1]
+        if isinstance(last, Node) and last.tag == "sup" and _NOTE_MARK.fullmatch(visible_text(last)):
+            marked = True
+        elif isinstance(last, Node) or squeeze(last):
+            break
+        kept.pop()
+    return _holding(cell, kept) if marked and kept else cell
+
+
+def affix_columns(lines: Sequence[Line], width: int) -> dict[int, int]:
+    """Columns of nothing but currency signs or closing brackets, each with the column of its figures.
+
+    Financial statements set these apart so that the digits line up.
+    """
+    found = {}
+    for at in range(width):
+        for affix, beside in ((_PREFIX, at + 1), (_SUFFIX, at - 1)):
+            own = (cell for line in lines if (cell := slot(line, at)) and cell is not slot(line, beside))
+            texts = filter(None, map(visible_text, own))
+            if 0 <= beside < width and affix.fullmatch(next(texts, "")) and all(map(affix.fullmatch, texts)):
+                figures = (visible_text(cell) for line in lines if (cell := slot(line, beside)))
+                if any(text[:1].isdigit() or text[1:2].isdigit() for text in figures):
+                    found[at] = beside
+    return found
+
+
+def figure(line: Line, column: int) -> Node | None:
+    """The line's cell in a column, with the affixes beside it."""
+    cell = slot(line, column)
+    if cell is None or not visible_text(cell):
+        return None
+    before, after = (
+        visible_text(each) if each else "" for each in (slot(line, column - 1), slot(line, column + 1))
+    )
+    before = before if column and _PREFIX.fullmatch(before) else ""
+    return _holding(cell, [before + visible_text(cell) + (after if _SUFFIX.fullmatch(after) else "")])
+
+
+def _holding(cell: Node, children: list[Node | str]) -> Node:
+    """A node in the cell's place with other content."""
+    node = Node(cell.tag, cell.parent, cell.element, cell.index)
+    node.attrs, node.classes, node.children = cell.attrs, cell.classes, children
+    return node

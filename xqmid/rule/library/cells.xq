@@ -1,0 +1,55 @@
+(:~ The cell, or else what stands in it for text: a picture's or icon's name, a box's value or its tick. :)
+declare function local:filled($cell as element()?) as node()? {
+  if (empty($cell) or local:text($cell)) then $cell
+  else (
+    for $part in $cell//*[local:shown(.)]
+    return
+      if ($part/self::h:input) then
+        if ($part/@type = ("checkbox", "radio")) then $part/@checked ! text { "checked" }
+        else $part[not(@type) or @type = ("text", "number", "date")]/@value
+      else ($part/@alt, $part/@aria-label, $part/@title)
+  )[normalize-space()][1]
+};
+
+(:~ A figure with the currency sign and closing bracket that stand in the cells beside it. :)
+declare function local:figure($line as element()*, $column as xs:integer?) as xs:string? {
+  for $figure in $line[$column] ! local:text(.)[.]
+  return string-join((
+    $line[$column - 1] ! local:text(.)[matches(., "^([A-Z]{0,2}[$€£¥₩₹] ?\(?|\()$")],
+    $figure,
+    $line[$column + 1] ! local:text(.)[matches(., "^(\) ?%?|% ?\)?)$")]
+  ))
+};
+
+(:~ The body that goes with heads set in a table of their own: the next table, if its cells line up. :)
+declare function local:headless($head-table as element()?) as element()? {
+  for $heads in $head-table ! local:rows(.)[1]
+  let $cells := local:cells($heads)
+  let $width := sum($cells ! local:colspan(.))
+  (: A blank last head may only stand over the scroll bar. :)
+  let $widths := ($width, ($width - 1)[not(local:text($cells[last()]))])
+  return $head-table/following::h:table[local:shown(.)][1][
+    max(subsequence(local:rows(.), 1, 64) ! count(local:cells(.))) = $widths
+  ]
+};
+
+(:~ For each of several tables with the same heads: its records, its title, and a function that finds a cell. :)
+declare function local:twins($tables as element()*, $heads as xs:string+, $levels as xs:integer) as map(*) {
+  map:merge(
+    for $table in $tables
+    let $grid := local:grid($table)
+    let $line := local:total-once($grid)
+    let $head-rows := local:head-rows($table, $heads, $levels)
+    let $columns := local:columns($head-rows, $grid)
+    return map:entry(generate-id($table), map {
+      "records": local:body($table, $head-rows, $grid),
+      "title": local:caption($table),
+      "cell": function($row as element(), $head as xs:string) { $line($row)[$columns($head)] }
+    })
+  )
+};
+
+(:~ The one of the twins that a row is in. :)
+declare function local:twin($row as element(), $twins as map(*)) as map(*) {
+  $twins(generate-id($row/ancestor::h:table[1]))
+};
