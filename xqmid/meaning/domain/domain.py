@@ -38,7 +38,7 @@ class Domain:
         Raises `DomainError` if there is none, or if its file is faulty.
         """
         path = Path(name)
-        if path.suffix == ".toml":
+        if path.suffix.lower() == ".toml":
             learnt = storage.read_learnt(path.with_name(path.stem + _LEARNT))
             return cls(path.stem, storage.read_definition(path), learnt)
         domain = cls._named(str(name), workspace)

@@ -14,7 +14,7 @@ _HEAD = re.compile(" ?[:：].*")
 _UP_TO_COLON = re.compile("^[^:：]+[:：]?")
 _ENDS_LABEL = re.compile("[^ :：] ?[:：]$")
 _EDGES = re.compile("^[ :：|·•,;]+|[ |·•,;/]+$")
-_MARKS = "[ :：|·•,;/、&.…»›>+()-]*"
+_MARKS = r"[ :：|·•,;/、&.…»›>+()\-]*"
 _MORE = "(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多"
 _FILLER = re.compile(rf"{_MARKS}(and|\(.*\)|{_MORE})?{_MARKS}", re.IGNORECASE)
 #: A run of more siblings than this is running text, or a list of records.

@@ -59,9 +59,9 @@ declare function local:line($nodes as node()*) as xs:string {
 
 (:~ The nodes as a list of values: each text but separators, remarks in brackets and links to more. :)
 declare function local:items($nodes as node()*) as text()* {
-  let $filler := "^[ :：|·•,;/、&amp;.…»›>+()-]*"
+  let $filler := "^[ :：|·•,;/、&amp;.…»›>+()\-]*"
     || "(and|\(.*\)|(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多)?"
-    || "[ :：|·•,;/、&amp;.…»›>+()-]*$"
+    || "[ :：|·•,;/、&amp;.…»›>+()\-]*$"
   return ($nodes ! (if (self::text()) then . else .//text()[local:readable(.)]))
     [not(matches(local:text(.), $filler, "i"))]
 };
