@@ -9,8 +9,13 @@ declare function local:label($holders as element()*, $label as xs:string) as tex
 declare function local:introduced($label as node()?) as node()* {
   let $rest := $label/self::text() ! text { replace(., "^[^:：]+[:：]?", "") }
   let $nodes := ($rest, $label/following-sibling::node()[local:readable(.)])
-  let $start := (for $node at $at in $nodes where matches(local:text($node), "[^ :：]") return $at)[1]
-  for $first in $nodes[position() = $start][. is $rest or not(local:is-label(., $label))]
+  let $start := (
+    for $node at $at in $nodes
+    where matches(local:text($node), "[^ :：]")
+    return $at,
+    count($nodes) + 1
+  )[1]
+  for $first in $nodes[$start][. is $rest or not(local:is-label(., $label))]
   let $others := subsequence($nodes, $start + 1)
   let $end := (
     for $node at $at in $others
