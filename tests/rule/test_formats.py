@@ -11,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from xqmid.errors import UsageError
+from xqmid.errors import RuleError, UsageError
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.rule.formats import FORMATS, join, render, write
 from xqmid.rule.result import Result
+from xqmid.rule.writer import streamed
 
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
 PATTERN = Pattern(
@@ -53,11 +54,33 @@ def titled(*titles):
     return Result(f"<r>{items}</r>")
 
 
-def test_xml_is_one_indented_document_with_the_last_next_link():
+def test_xml_is_one_indented_document_with_a_next_link_only_for_one_page():
     text = written(PAGES, "xml")
-    assert '<shop next="p4">\n  <item>\n    <title>책' in text
+    assert "<shop>\n  <item>\n    <title>책" in text
     assert Result(text, PATTERN).records == [record for page in PAGES for record in page.records]
-    assert etree.fromstring(written([*PAGES, Result("<shop/>")], "xml").encode()).get("next") is None
+    assert Result(written(PAGES[:1], "xml")).next == "p2"
+
+
+def test_xml_takes_in_a_prefix_that_comes_late():
+    late = Result(f'<r {XSI}><i><title xsi:nil="true"/></i></r>')
+    assert Result(written([titled("a"), late], "xml")).records == [{"title": "a"}, {"title": None}]
+
+
+@pytest.mark.parametrize("format", ["xml", "json", "jsonl", "csv"])
+def test_a_page_is_out_before_the_next_comes(format):
+    out = io.BytesIO()
+    with streamed(format, out, same_columns=True) as document:
+        document.add(render(PAGES[0], format))
+        assert "책" in out.getvalue().decode()
+
+
+def test_a_column_that_comes_after_the_header_is_never_lost_in_silence():
+    with (
+        pytest.raises(RuleError, match="price"),
+        streamed("csv", io.BytesIO(), same_columns=True) as document,
+    ):
+        document.add(render(titled("a"), "csv"))
+        document.add(render(Result("<r><i><price>1</price></i></r>"), "csv"))
 
 
 def test_xml_keeps_namespaces_and_mixed_content():

@@ -1,0 +1,99 @@
+"""From a run's inputs to pages."""
+
+import sys
+from collections.abc import Iterator
+
+from xqmid import limits
+from xqmid.database.bulk.inputs import URL, Archive, Failure, File, Inputs, Slice
+from xqmid.database.bulk.job import Settings
+from xqmid.errors import PageError, XqmidError
+from xqmid.fetch import Fetcher
+from xqmid.fetch.archives import Capture, Stretch
+from xqmid.fetch.loading import load, read_file
+from xqmid.page import Page, parse
+
+
+def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Page | Failure:
+    """The page at a URL, in a pipe or on standard input."""
+    try:
+        return load(
+            sys.stdin.buffer.read(limits.PAGE_BYTES + 1) if name == "-" else name,
+            settings.url,
+            settings.encoding,
+            tidier=settings.tidier,
+            render=settings.render,
+            robots=settings.robots,
+            fetcher=fetcher,
+        )
+    except XqmidError as error:
+        return Failure(str(error))
+
+
+def read_pipes(inputs: Inputs, settings: Settings) -> None:
+    """Puts in `inputs` the pages that a second reading would not give, so that their content is known."""
+    for index, item in enumerate(inputs.items):
+        if isinstance(item, str) and not URL.match(item):
+            inputs.items[index] = loaded(item, settings)
+
+
+def stretch_of(piece: Slice, settings: Settings) -> Stretch:
+    """The slice's pages."""
+    archive = piece.archive
+    return Stretch(
+        archive.path, archive.name, piece.start, piece.stop, exact=piece.exact, sites=settings.sites
+    )
+
+
+def page_of(item: File | Capture | Page | Failure, settings: Settings) -> Page:
+    """Raises `PageError` or `LimitError`."""
+    match item:
+        case Page():
+            return item
+        case Failure(message):
+            raise PageError(message)
+        case Capture(fault=fault) if fault:
+            raise PageError(fault)
+        case Capture():
+            data, url, encoding = item.data, item.url, settings.encoding or item.charset
+        case File():
+            data, url, encoding = read_file(item.path), settings.url or item.path.as_uri(), settings.encoding
+    return parse(data, url=url, encoding=encoding, name=item.name, tidier=settings.tidier)
+
+
+def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher) -> list[Page]:
+    """Up to `count` readable pages. They take their places in `inputs`, so none is fetched twice.
+
+    Raises `PageError` if there are only unreadable ones.
+    """
+
+    failures = []
+
+    def tried() -> Iterator[Page | Failure]:
+        for index, item in enumerate(inputs.items):
+            if isinstance(item, Archive):
+                for capture in stretch_of(Slice(item, 0, item.size, exact=True), settings):
+                    yield _tried(capture, settings)
+            else:
+                item = loaded(item, settings, fetcher) if isinstance(item, str) else item
+                inputs.items[index] = kept = _tried(item, settings)
+                yield kept
+
+    pages = []
+    for each in tried():
+        if isinstance(each, Failure):
+            failures.append(each.message)
+            continue
+        pages.append(each)
+        if len(pages) == count:
+            break
+    if failures and not pages:
+        others = f" (and {len(failures) - 1} more failed)" * (len(failures) > 1)
+        raise PageError(failures[0] + others)
+    return pages
+
+
+def _tried(item: File | Capture | Page | Failure, settings: Settings) -> Page | Failure:
+    try:
+        return page_of(item, settings)
+    except XqmidError as error:
+        return Failure(str(error))
