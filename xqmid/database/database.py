@@ -1,6 +1,7 @@
 """A workspace as one database."""
 
 import os
+import threading
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -74,12 +75,14 @@ class Database:
         refresh: bool = False,
         offline: bool = False,
         timeout: float | None = None,
+        abandoned: threading.Event | None = None,
         progress: Progress | None = None,
     ) -> Answer:
         """The result as text, an item to a line; empty for no items. Raises `XqmidError`.
 
         `context` names the source that `/` stands for. `partial` gives the rest when a source fails.
-        `timeout` replaces the workspace's time limit. docs/querying.md has the rest.
+        `timeout` replaces the workspace's time limit, and setting `abandoned` stops the query.
+        docs/querying.md has the rest.
         """
         if not isinstance(text, str):
             raise UsageError(f"a query is text, not {type(text).__name__}")
@@ -87,7 +90,8 @@ class Database:
         query = Query(text.removeprefix("\ufeff"), variables or {}, serialization or {}, itemized)
         with self._session(partial=partial, refresh=refresh, offline=offline, progress=progress) as session:
             limits = session.settings.limits
-            return Answering(session, query, Budget(timeout or limits.time, limits.memory)).answer(context)
+            budget = Budget(timeout or limits.time, limits.memory, abandoned=abandoned)
+            return Answering(session, query, budget).answer(context)
 
     def document(
         self,

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ class Budget:
     megabytes: int
     #: What messages call the job.
     job: str = "the query"
+    #: Set once nobody waits for the result.
+    abandoned: threading.Event | None = None
 
 
 class Worker:
@@ -115,6 +118,8 @@ class Worker:
                 if descriptor not in serving:
                     return held
                 serving[descriptor]()
+            if budget.abandoned and budget.abandoned.is_set():
+                raise WorkerError(f"{budget.job} was stopped, as nobody waits for it")
             if budget.seconds and spent > budget.seconds:
                 raise TimeLimitError(
                     f"{budget.job} was stopped after {budget.seconds:g} s; "
@@ -156,15 +161,16 @@ class Pool(Generic[_Worker]):
 
     def _adopt(self) -> None:
         self._owner = os.getpid()
-        self._changed = threading.Condition()
+        self._lock = threading.RLock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
-        self._waiting = 0
+        #: The callers that wait for a worker, in the order in which they came.
+        self._line: deque[threading.Condition] = deque()
 
     @property
     def workers(self) -> list[_Worker]:
         """Those running now."""
-        with self._changed:
+        with self._lock:
             return [*self._idle, *self._busy]
 
     def prepare(self) -> None:
@@ -183,11 +189,11 @@ class Pool(Generic[_Worker]):
         try:
             yield worker
         finally:
-            with self._changed:
+            with self._lock:
                 self._busy.remove(worker)
                 if keep := worker.usable and not self._closed:
                     self._idle.append(worker)
-                self._changed.notify()
+                self._call_next()
             if not keep:
                 worker.stop()
 
@@ -199,32 +205,36 @@ class Pool(Generic[_Worker]):
                 worker.process.kill()
             while self._idle:
                 self._idle.pop().stop()
-            self._changed.notify_all()
+            self._call_next()
 
-    def _locked(self) -> threading.Condition:
+    def _locked(self) -> "threading.RLock":
         if self._owner != os.getpid():
             # After a fork, the workers are still the first process's.
             self._adopt()
-        return self._changed
+        return self._lock
 
     def _wait_for_room(self, queue: int | None) -> None:
-        if queue is not None and len(self._busy) + self._waiting >= self._size + queue:
+        if queue is not None and len(self._busy) + len(self._line) >= self._size + queue:
             raise QueueLimitError(
-                f"all {self._size} workers are busy and {self._waiting} queries are waiting; "
+                f"all {self._size} workers are busy and {len(self._line)} queries are waiting; "
                 "try again, or raise queue under [limits] in xqmid.toml"
             )
-        self._waiting += 1
+        self._line.append(turn := threading.Condition(self._lock))
         try:
+            turn.wait_for(lambda: self._line[0] is turn)
             if self._busy and not self._idle:
                 self._grows_at = self._grows_at or time.monotonic() + self._patience
-                self._changed.wait_for(
-                    lambda: self._idle or not self._busy, self._grows_at - time.monotonic()
-                )
-            self._changed.wait_for(lambda: len(self._busy) < self._size or self._closed)
+                turn.wait_for(lambda: self._idle or not self._busy, self._grows_at - time.monotonic())
+            turn.wait_for(lambda: len(self._busy) < self._size or self._closed)
         finally:
-            self._waiting -= 1
+            self._line.remove(turn)
+            self._call_next()
         if self._closed:
             raise WorkerError("the database is closed")
+
+    def _call_next(self) -> None:
+        if self._line:
+            self._line[0].notify()
 
     def _take(self) -> _Worker:
         # The one used last is the likeliest to hold the documents that are wanted.
