@@ -60,12 +60,11 @@ def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | No
 
 
 def _describe(choice: "Choice", *, reasons: bool) -> None:
-    pattern, records = choice.pattern, f"{choice.count} record{'s' * (choice.count != 1)}"
+    pattern = choice.pattern
+    _say(f"{choice.title}: {choice.summary}")
     if pattern.kind == "detail":
-        _say(f"{choice.title}: {records}")
         _say("  learn takes each page for a detail page; for a list below, give its number as --region")
     else:
-        _say(f"{choice.title}: {records}, score {choice.score:.2f}")
         _say(f"  at {pattern.records}")
     if reasons:
         for path, field in pattern.walk():

@@ -17,6 +17,7 @@ from xqmid.engine.workers import Budget
 from xqmid.errors import LearnError, LimitError, UsageError, WorkspaceError
 from xqmid.files import write_atomically
 from xqmid.pattern import Pattern
+from xqmid.rule.rule import sidecar_path
 
 if TYPE_CHECKING:
     from xqmid.database.registering import Registered
@@ -41,7 +42,7 @@ class Draft:
 
     @classmethod
     def from_address(cls, database: Database, address: str, **keys: Any) -> "Draft":
-        """The pages at a URL, or at a path or glob inside the workspace, loaded as a query would load them."""
+        """The pages at a URL, or at a path or glob inside the workspace, loaded as a query loads them."""
         from xqmid.database.registering import MOST_PAGES
 
         source = _checked({**keys, "pages": [address]})
@@ -81,7 +82,7 @@ class Draft:
         return trial
 
     def save(self, name: str, steering: Mapping[str, Any]) -> "Registered":
-        """Adds the source that `trial` shows, or raises and leaves xqmid.toml as it was."""
+        """Adds the source that `trial` shows, or raises and adds nothing."""
         from xqmid.database.registering import learn_source
 
         workspace = self.database.workspace
@@ -95,6 +96,9 @@ class Draft:
             except WorkspaceError as error:
                 raise UsageError(str(error)) from error
             undo.callback(workspace.remove, name)
+            for path in (rule := workspace.rule_path(name), sidecar_path(rule), workspace.schema_path(name)):
+                if not path.exists():
+                    undo.callback(path.unlink, missing_ok=True)
             registered = learn_source(workspace, name)
             if _reading(registered.rules[0].rule.pattern) != _reading(tried):
                 raise LearnError(
@@ -141,7 +145,7 @@ def _checked(keys: Mapping[str, Any]) -> Source:
 
 
 def _check_inside(source: Source, folder: Path) -> None:
-    """Refuses a path that leads out of the workspace, and a glob with a match that does, as through a link."""
+    """Refuses a path or a glob's match that leads out of the workspace, even through a link."""
     (pattern,) = source.pages
     outside = UsageError("that path leads out of the workspace; upload the page, or copy it in")
     if pattern.startswith("~") or not Path(os.path.normpath(folder / pattern)).is_relative_to(folder):

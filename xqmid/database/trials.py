@@ -24,6 +24,8 @@ class Offer:
     #: Its first record, on one line.
     sample: str
     colour: str
+    #: Whether it is the best choice for its part of the page.
+    apart: bool
     #: What makes `learn` take it; nothing for the one that it takes by itself.
     steering: Mapping[str, Any]
 
@@ -58,7 +60,9 @@ def offers(pages: Sequence[Page], domain: str | None, folder: Path) -> Offers:
         if rank == 0 and not found.refusal:
             steering = {}
         sample = "".join(choice.samples(1))
-        choices.append(Offer(choice.number, choice.title, choice.count, sample, colour(rank), steering))
+        choices.append(
+            Offer(choice.number, choice.title, choice.count, sample, colour(rank), choice.apart, steering)
+        )
     return Offers(framed_view(found), tuple(choices), found.refusal)
 
 

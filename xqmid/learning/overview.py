@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from xqmid.errors import DriftError, LearnError
+from xqmid.errors import LearnError, XqmidError
 from xqmid.learning.stages import described, learn
 from xqmid.mine.lists import list_pattern
 from xqmid.mine.regions import Region, regions
@@ -36,6 +36,8 @@ class Choice:
     nodes: Sequence[Sequence[Node]]
     #: A region's share of the belief that one of the regions is the main list.
     score: float = 1.0
+    #: Whether it is the best choice for its part of the page.
+    apart: bool = True
 
     @property
     def count(self) -> int:
@@ -45,6 +47,12 @@ class Choice:
     @property
     def title(self) -> str:
         return "One record a page" if self.number == DETAIL else f"Region {self.number}"
+
+    @property
+    def summary(self) -> str:
+        """Its count and a region's score, in words."""
+        score = "" if self.number == DETAIL else f", score {self.score:.2f}"
+        return f"{self.count} record{'s' * (self.count != 1)}{score}"
 
     def samples(self, count: int) -> list[str]:
         """The first records of the fullest page, each as a line of its values as shown, less addresses."""
@@ -70,10 +78,10 @@ class Overview:
 def overview(
     pages: Sequence[Page], domain: "Domain | None" = None, top: int = 5, *, elsewhere: bool = False
 ) -> Overview:
-    """The best `top` regions, after the detail rule if `learn` would write that. Raises `LearnError` for none.
+    """The best `top` regions, after the detail rule if `learn` would write that. `LearnError` for neither.
 
-    The best regions are often one list cut in several ways. `elsewhere` adds the best of those that share
-    no part of the page with a better one.
+    The best regions are often one list cut in several ways. `elsewhere` adds the best regions of other
+    parts of the page.
     """
     detail: list[Choice] = []
     refusal = None
@@ -94,12 +102,13 @@ def _region_choices(pages: Sequence[Page], domain: "Domain | None", top: int, mo
     taken = 0
     covered: set[Node] = set()
     for number, region in enumerate(regions(pages), 1):
-        if taken >= top and not covered.isdisjoint(_within(region.found)):
+        apart = covered.isdisjoint(_within(region.found))
+        if taken >= top and not apart:
             continue
-        # A poor candidate may give no rule, or one that balks at the very pages it was made from.
-        with suppress(LearnError, DriftError):
-            yield _region_choice(number, region, domain)
-            covered.update(_within(region.found))
+        # A poor candidate may give no rule, or one that fails on the very pages it was made from.
+        with suppress(XqmidError):
+            yield _region_choice(number, region, domain, apart=apart)
+            covered.update(_within(region.found) if apart else ())
             taken += 1
         if taken == most:
             return
@@ -109,11 +118,11 @@ def _within(found: Sequence[Sequence[Node]]) -> Iterator[Node]:
     return (each for nodes in found for node in nodes for each in node.walk())
 
 
-def _region_choice(number: int, region: Region, domain: "Domain | None") -> Choice:
+def _region_choice(number: int, region: Region, domain: "Domain | None", *, apart: bool) -> Choice:
     pattern = described(list_pattern(region), region.pages, domain)
     results = tuple(map(Rule.from_pattern(pattern).run, region.pages))
     nodes = [list(filter(has_text, records)) for records in region.records]
-    return Choice(number, pattern, results, nodes, region.score)
+    return Choice(number, pattern, results, nodes, region.score, apart)
 
 
 def _showing(page: Page, result: Result) -> list[Node]:

@@ -11,18 +11,18 @@ Place = Node | tuple[Node, int]
 #: The numbers of regions, by place.
 Marks = Mapping[Place, Sequence[int]]
 
-_VOID = frozenset("br col hr img input wbr".split())
-#: Any other element becomes a span, but for custom ones, which mean nothing without their script.
-_TAGS = _VOID | frozenset(
-    "a abbr address article aside b bdi bdo big blockquote body button caption center cite code colgroup data "
-    "dd del details dfn dir div dl dt em fieldset figcaption figure font footer form h1 h2 h3 h4 h5 h6 header "
-    "hgroup i ins kbd label legend li main mark menu nav nobr ol p picture pre q ruby s samp search section "
-    "small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var".split()
+_VOID = frozenset({"br", "col", "hr", "img", "input", "wbr"})
+#: Any other element becomes a span. Custom ones, with a dash, mean nothing without their script.
+_TAG = re.compile(
+    "a|abbr|address|article|aside|b|bdi|bdo|big|blockquote|body|br|button|caption|center|cite|code|col|"
+    "colgroup|data|dd|del|details|dfn|dir|div|dl|dt|em|fieldset|figcaption|figure|font|footer|form|h[1-6]|"
+    "header|hgroup|hr|i|img|input|ins|kbd|label|legend|li|main|mark|menu|nav|nobr|ol|p|picture|pre|q|ruby|s|"
+    "samp|search|section|small|span|strike|strong|sub|summary|sup|table|tbody|td|tfoot|th|thead|time|tr|tt|"
+    "u|ul|var|wbr|(?!xqmid-)[a-z][a-z0-9]*-[a-z0-9-]*"
 )
-_CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
-_ATTRIBUTES = frozenset(
-    "align alt bgcolor border cellpadding cellspacing class color colspan dir face height id lang nowrap open "
-    "placeholder role rowspan size span start text type valign value width".split()
+_ATTRIBUTE = re.compile(
+    "align|alt|bgcolor|border|cellpadding|cellspacing|class|color|colspan|dir|face|height|id|lang|nowrap|"
+    "open|placeholder|role|rowspan|size|span|start|text|type|valign|value|width"
 )
 _CONTROLS = frozenset({"button", "input", "summary"})
 #: The policy stops these loads in any case; without them the browser does not even try.
@@ -60,7 +60,7 @@ def inert_body(page: Page, regions: Marks, firsts: Marks) -> str:
         marked = {"data-xqmid-regions": " ".join(map(str, regions[place]))} if place in regions else {}
         waiting += firsts.get(place, ())
         if isinstance(node, Node):
-            tag = node.tag if node.tag in _TAGS or _CUSTOM_TAG.fullmatch(node.tag) else "span"
+            tag = node.tag if _TAG.fullmatch(node.tag) else "span"
             pieces.append(f"<{tag}{written(_attributes(node) | marked)}>")
             if tag not in _VOID:
                 todo += [(None, f"</{tag}>"), *reversed([*_children(node)])]
@@ -83,7 +83,7 @@ def _children(node: Node) -> Iterator[tuple[Place, Node | str]]:
 
 
 def _attributes(node: Node) -> dict[str, str]:
-    kept = {name: value for name, value in node.attrs.items() if name in _ATTRIBUTES}
+    kept = {name: value for name, value in node.attrs.items() if _ATTRIBUTE.fullmatch(name)}
     if style := node.attrs.get("style"):
         kept["style"] = _without_loads(style)
     if node.tag == "img":

@@ -13,12 +13,14 @@ from xqmid.learning.highlight.copying import Marks, Place, inert_body, own_style
 from xqmid.learning.overview import DETAIL, Choice, Overview
 from xqmid.mine.runs import RUN
 from xqmid.page import Node
+from xqmid.page.outline import has_text
 
 #: The view's Content-Security-Policy.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 #: In the order of the choices. Each shows on white and on black.
 _COLOURS = (
-    "#0d9480 #d9730d #8455e8 #db2f80 #2f74ea #6f8f13 #d23c2c #0e93b5 #a97c12 #b03fc4 #2f9e44 #6b7a99".split()
+    *("#0d9480", "#d9730d", "#8455e8", "#db2f80", "#2f74ea", "#6f8f13"),
+    *("#d23c2c", "#0e93b5", "#a97c12", "#b03fc4", "#2f9e44", "#6b7a99"),
 )
 
 
@@ -88,7 +90,7 @@ def _places(records: Sequence[Node]) -> Iterator[Place]:
         if record.tag != RUN or record.parent is None:
             yield record
             continue
-        yield from record.elements
+        yield from filter(has_text, record.elements)
         own = (child for child in record.children if isinstance(child, str) and child.strip())
         texts.setdefault(record.parent, set()).update(own)
     for parent, wanted in texts.items():
@@ -110,11 +112,11 @@ def _highlights(choices: Sequence[Choice], chosen: str) -> str:
 
 
 def _standing_out(choice: Choice, root: str) -> str:
-    records = _records(choice)
+    records, tint = _records(choice), "color-mix(in srgb, var(--xqmid-colour) 12%, transparent)"
     return (
         f"{root} {{ --xqmid-{choice.number}: 1 }}"
         f"{root} {records} {{ outline: 2px solid var(--xqmid-colour) !important;"
-        " box-shadow: inset 0 0 0 100vmax color-mix(in srgb, var(--xqmid-colour) 12%, transparent) !important }"
+        f" box-shadow: inset 0 0 0 100vmax {tint} !important }}"
         f"{root} {records} [data-xqmid-regions]:not({records}) {{ outline: none !important }}"
     )
 
@@ -126,14 +128,13 @@ def _records(choice: Choice) -> str:
 def _entry(choice: Choice, colour: str) -> str:
     number = choice.number
     flag = "--kind detail" if number == DETAIL else f"--region {number}"
-    score = "" if number == DETAIL else f", score {choice.score:.2f}"
     fields = "".join(
         f"<li><b>{escape(path)}</b> ({field.type.name}): {escape(field.evidence.reason)}"
         for path, field in choice.pattern.walk()
     )
     return (
         f'<section style="--colour: {colour}; --chosen: var(--xqmid-{number}, 0)">'
-        f'<a href="#xqmid-{number}"><b>{choice.title}</b> {choice.count} record{"s" * (choice.count != 1)}{score}'
+        f'<a href="#xqmid-{number}"><b>{choice.title}</b> {choice.summary}'
         f"<q>{escape(''.join(choice.samples(1)))}</q></a>"
         f"<details><summary>Fields with <code>{flag}</code></summary><ul>{fields}</ul></details></section>"
     )

@@ -1,6 +1,7 @@
 """The calls that change nothing: the list of sources, their health, and queries."""
 
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -29,6 +30,8 @@ class Reader:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        # A check starts workers of its own, so checks take turns.
+        self._checking = threading.Lock()
 
     async def workspace(self, request: Request) -> Response:
         """The sources, views, domains and stored queries. Nothing is fetched."""
@@ -57,7 +60,7 @@ class Reader:
     def _entry(self, listed: etree._Element, local: bool) -> dict[str, Any]:
         workspace, name = self._database.workspace, listed.attrib["name"]
         source = workspace.settings.sources.get(name)
-        # Where the pages are is the local user's business: a path is one on this machine, and a URL may hold a key.
+        # Only the local user sees the pages: a path is one on this machine, and a URL may hold a key.
         pages = [re.sub(r"(?<=://)[^/?#]*@", "", page) for page in source.pages] if source and local else []
         if len(pages) > LISTED_PAGES:
             pages[LISTED_PAGES:] = [f"and {len(pages) - LISTED_PAGES} more"]
@@ -74,10 +77,14 @@ class Reader:
         }
 
     def _checked(self, name: str) -> dict[str, Any]:
-        document = self._database.document(name, refresh=True, partial=True)
-        failures = [without_paths(each.reason, self._database) for each in document.account.failures]
-        state, records = "failed" if failures else "sound", len(parse_xml(document.xml))
-        return {"state": state, "sound": not failures, "records": records, "messages": failures}
+        from xqmid.database.checking import check
+
+        workspace = self._database.workspace
+        with self._checking:
+            (health,) = check(workspace, [workspace.source(name).name])
+        findings = (*health.problems, *health.moves, *health.notes)
+        messages = [without_paths(each, self._database) for each in findings]
+        return {"state": health.state, "records": health.records, "messages": messages}
 
     def _answered(self, body: dict[str, Any]) -> dict[str, Any]:
         text, variables = body.get("query"), body.get("variables", {})

@@ -9,7 +9,11 @@ import { highlight, showPage } from "./stage.js";
 const PARAMETER = /(?<!\$)\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu;
 /** Milliseconds without a key before the preview follows what was typed. */
 const PAUSE = 150;
-const DETAIL = { title: "One record a page", sample: "Take each page for a detail page", steering: { kind: "detail" } };
+const DETAIL = {
+  title: "One record a page",
+  sample: "Take each page for a detail page",
+  steering: { kind: "detail" },
+};
 
 const address = byId("address");
 const saveForm = byId("save-form");
@@ -27,11 +31,16 @@ let pending;
 export function showDomains({ domains }) {
   const select = byId("domain");
   const value = select.value;
-  select.replaceChildren(new Option("none", ""), ...domains.map((name) => new Option(name, name, false, name === value)));
+  select.replaceChildren(
+    new Option("none", ""),
+    ...domains.map((name) => new Option(name, name, false, name === value)),
+  );
 }
 
 function samples() {
-  const names = /^\s*https?:/i.test(address.value) ? [...address.value.matchAll(PARAMETER)].map((match) => match[1]) : [];
+  const names = /^\s*https?:/i.test(address.value)
+    ? [...address.value.matchAll(PARAMETER)].map((match) => match[1])
+    : [];
   return namedInputs(byId("samples"), names, (name) => `{${name}}`);
 }
 
@@ -67,7 +76,7 @@ function showDraft({ draft: key, choices, refusal }) {
   byId("choices").replaceChildren(...labels);
   byId("refusal").textContent = refusal && "None of these looks like a list of records.";
   byId("name").value = nameFor(given.address ?? given.files[0].name);
-  showPage(key, choices.map(({ number }) => number), (number) => {
+  showPage(key, choices, (number) => {
     const at = choices.findIndex((choice) => choice.number === number);
     labels[at].control.checked = true;
     labels[at].control.focus();
@@ -95,8 +104,13 @@ function choiceOf(choice) {
 function nameFor(place) {
   const site = place.match(/^\s*https?:\/\/(?:[^/]*@)?(?:www\.)?([^./:]+)/i)?.[1];
   const steps = site ? [site] : place.replace(/\.[^/]*$/, "").split("/");
-  const telling = steps.findLast((step) => /^\p{L}/u.test(step) && !/^(index|page)[-_]?[\d*]*$/i.test(step)) ?? "records";
-  return telling.toLowerCase().replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, 40).replace(/-+$/, "");
+  const telling =
+    steps.findLast((step) => /^\p{L}/u.test(step) && !/^(index|page)[-_]?[\d*]*$/i.test(step)) ?? "records";
+  return telling
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}_-]+/gu, "-")
+    .slice(0, 40)
+    .replace(/-+$/, "");
 }
 
 function pick({ number, steering }, how) {
@@ -127,7 +141,10 @@ function saved({ name, records, rule, notes }) {
   given = null;
   byId("load-form").reset();
   samples();
-  byId("saved").textContent = [`Saved ${name}: ${counted(records, "record")}. Its rule is ${rule}.`, ...notes].join("\n");
+  byId("saved").textContent = [
+    `Saved ${name}: ${counted(records, "record")}. Its rule is ${rule}.`,
+    ...notes,
+  ].join("\n");
   location.hash = "sources";
 }
 

@@ -2,7 +2,11 @@
 
 /** The JSON answer to a GET, or to a POST of `body`. Throws an Error with the server's message, line and column. */
 export async function call(path, body) {
-  const posting = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const posting = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   let response;
   try {
     // The origin has no credentials in it, as the page's own URL may, and fetch refuses those.

@@ -20,7 +20,9 @@ export function namedInputs(holder, names, caption) {
   const old = new Map([...holder.querySelectorAll("input")].map((input) => [input.name, input]));
   const inputs = [...new Set(names)].map((name) => old.get(name) ?? make("input", { type: "text", name }));
   if (inputs.length !== old.size || inputs.some((input) => !input.isConnected)) {
-    holder.replaceChildren(...inputs.map((input) => make("label", {}, make("code", {}, caption(input.name)), input)));
+    holder.replaceChildren(
+      ...inputs.map((input) => make("label", {}, make("code", {}, caption(input.name)), input)),
+    );
   }
   return Object.fromEntries(inputs.filter((input) => input.value).map((input) => [input.name, input.value]));
 }

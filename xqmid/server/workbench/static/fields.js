@@ -8,9 +8,26 @@ export function showFields(fields) {
   rows = fields.map(({ path, type, repeated, reason }) => {
     const own = path.split("/").at(-1);
     const kept = make("input", { type: "checkbox", checked: true, ariaLabel: `Keep ${path}` });
-    const name = make("input", { type: "text", value: own, placeholder: own, spellcheck: false, ariaLabel: `Name of ${path}` });
-    const about = make("small", { className: "faint", title: reason }, make("b", {}, type, repeated && ", repeated"), reason);
-    return { path, own, kept, name, item: make("li", { className: own === path ? "" : "part" }, kept, name, about) };
+    const name = make("input", {
+      type: "text",
+      value: own,
+      placeholder: own,
+      spellcheck: false,
+      ariaLabel: `Name of ${path}`,
+    });
+    const about = make(
+      "small",
+      { className: "faint", title: reason },
+      make("b", {}, type, repeated && ", repeated"),
+      reason,
+    );
+    return {
+      path,
+      own,
+      kept,
+      name,
+      item: make("li", { className: own === path ? "" : "part" }, kept, name, about),
+    };
   });
   byId("fields").replaceChildren(...rows.map(({ item }) => item));
 }

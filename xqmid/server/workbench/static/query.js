@@ -44,7 +44,9 @@ export function showHelp({ entries, queries }) {
 const needed = ({ parameters }) => parameters.filter((each) => !("default" in each)).map(({ name }) => name);
 
 function documentOf(entry) {
-  const values = needed(entry).map((name, at) => `${at ? ' || "&amp;' : "?"}${name}=" || encode-for-uri($${name})`);
+  const values = needed(entry).map(
+    (name, at) => `${at ? ' || "&amp;' : "?"}${name}=" || encode-for-uri($${name})`,
+  );
   return `doc("${entry.name}${values.join("") || '"'})`;
 }
 
@@ -99,7 +101,9 @@ function markFault({ message, line, column }) {
   const row = Math.min(line, texts.length) - 1;
   const before = [...texts[row]].slice(0, Math.max(column - 1, 0)).join("");
   const [, word, after] = texts[row].slice(before.length).match(/^(\s*\S*)([^]*)$/);
-  lines.children[row].replaceWith(make("div", { className: "faulty" }, before, make("mark", {}, word), after));
+  lines.children[row].replaceWith(
+    make("div", { className: "faulty" }, before, make("mark", {}, word), after),
+  );
   // The rest of the message only quotes that line.
   problem.textContent = message.split("\n")[0];
   const caret = texts.slice(0, row).reduce((sum, text) => sum + text.length + 1, before.length);

@@ -35,7 +35,11 @@ export function tabbed(card, label) {
     builders = Object.values(views);
     if (!panel.isConnected) {
       const tab = (name, index) =>
-        make("button", { role: "tab", type: "button", "aria-controls": panel.id, onclick: () => select(index) }, name);
+        make(
+          "button",
+          { role: "tab", type: "button", "aria-controls": panel.id, onclick: () => select(index) },
+          name,
+        );
       list.replaceChildren(...Object.keys(views).map(tab));
       card.replaceChildren(make("div", { className: "bar tabs" }, list, status), remarks, panel);
     }
@@ -48,9 +52,16 @@ export function tabbed(card, label) {
 
 export function tableOf({ columns, rows, count, width, problem }) {
   if (problem || !count) return [remark(problem ? `No table: ${problem}` : "No records.")];
-  const kinds = columns.map((_, at) => (rows.every((row) => row[at].every((text) => NUMBER.test(text))) ? "number" : ""));
+  const kinds = columns.map((_, at) =>
+    rows.every((row) => row[at].every((text) => NUMBER.test(text))) ? "number" : "",
+  );
   const head = columns.map((name, at) => make("th", { scope: "col", className: kinds[at] }, name));
-  const line = (row) => make("tr", {}, row.map((texts, at) => make("td", { className: kinds[at] }, texts.map(value))));
+  const line = (row) =>
+    make(
+      "tr",
+      {},
+      row.map((texts, at) => make("td", { className: kinds[at] }, texts.map(value))),
+    );
   return [
     make("table", {}, make("thead", {}, make("tr", {}, head)), make("tbody", {}, rows.map(line))),
     rows.length < count && remark(`Showing the first ${rows.length} of ${counted(count, "record")}.`),
@@ -65,7 +76,9 @@ export function xmlOf({ text, cut }) {
 
 function coloured(tag) {
   if (tag.startsWith("<!--")) return make("span", { className: "comment" }, tag);
-  const parts = tag.split(/("[^"]*")/).map((part, at) => (at % 2 ? make("span", { className: "quoted" }, part) : part));
+  const parts = tag
+    .split(/("[^"]*")/)
+    .map((part, at) => (at % 2 ? make("span", { className: "quoted" }, part) : part));
   return make("span", { className: "tag" }, parts);
 }
 

@@ -4,7 +4,9 @@ import { call } from "./calls.js";
 import { byId, counted, make } from "./dom.js";
 import { runQuery } from "./query.js";
 
-/** By what the server said of each source, its card and its check: a card outlasts a new listing with its health. */
+const STATES = { drift: "Drifted", blocked: "Blocked", failed: "Failed" };
+
+/** Each card and its check, by what it shows, so that an unchanged source keeps its health in a new listing. */
 let cards = new Map();
 
 export function showSources({ entries }) {
@@ -24,16 +26,28 @@ function cardOf(entry) {
   const isSource = entry.kind === "source";
   const health = make("span", { className: "health", role: "status" }, "Not checked");
   const findings = make("div");
-  const action = (name, onclick) => make("button", { type: "button", ariaLabel: `${name} ${entry.name}`, onclick }, name);
+  const action = (name, onclick) =>
+    make("button", { type: "button", ariaLabel: `${name} ${entry.name}`, onclick }, name);
   const check = isSource ? () => showHealth(entry.name, health, findings) : null;
   const card = make(
     "article",
     { className: "card source", ariaLabel: entry.name },
-    make("div", { className: "bar" }, make("h2", {}, entry.name, " ", make("small", {}, entry.kind)), isSource && health),
+    make(
+      "div",
+      { className: "bar" },
+      make("h2", {}, entry.name, " ", make("small", {}, entry.kind)),
+      isSource && health,
+    ),
     facts(entry).map((fact) => make("p", { className: "faint" }, fact)),
     make("ul", { className: "schema", ariaLabel: "Fields" }, entry.fields.map(fieldOf)),
     findings,
-    make("div", { className: "controls" }, action("Query", () => runQuery(entry)), check && action("Check", check), linksOf(entry)),
+    make(
+      "div",
+      { className: "controls" },
+      action("Query", () => runQuery(entry)),
+      check && action("Check", check),
+      make("div", { className: "links" }, linksOf(entry)),
+    ),
   );
   return { card, check };
 }
@@ -54,23 +68,29 @@ function fieldOf({ path, type, repeated }) {
 
 function linksOf({ name, parameters, fields, ruled }) {
   const complete = parameters.every((each) => "default" in each);
-  const links = { XML: complete && "xml", JSON: complete && "json", CSV: complete && "csv", XSD: fields.length && "xsd", Rule: ruled && "xq" };
-  return Object.entries(links).map(
-    ([text, ending]) =>
-      ending && make("a", { href: `/sources/${encodeURIComponent(name)}.${ending}`, ariaLabel: `${text} of ${name}` }, text),
-  );
+  const endings = [...(complete ? ["xml", "json", "csv"] : []), fields.length && "xsd", ruled && "xq"];
+  return endings.filter(Boolean).map((ending) => {
+    const text = ending === "xq" ? "Rule" : ending.toUpperCase();
+    return make(
+      "a",
+      { href: `/sources/${encodeURIComponent(name)}.${ending}`, ariaLabel: `${text} of ${name}` },
+      text,
+    );
+  });
 }
 
 async function showHealth(name, health, findings) {
   const say = (text, tone) => Object.assign(health, { textContent: text, className: `health ${tone}` });
   say("Checking…", "");
   findings.replaceChildren();
-  const found = await call(`health/${encodeURIComponent(name)}`, {}).catch((error) => ({
-    state: "not checked",
-    messages: [error.message],
-  }));
-  const state = found.state[0].toUpperCase() + found.state.slice(1);
-  say(found.sound ? `${state}: ${counted(found.records, "record")}` : state, { true: "good", false: "bad" }[found.sound] ?? "");
-  const className = found.sound === false ? "problem" : "notice";
-  findings.replaceChildren(...found.messages.map((message) => make("p", { className }, message)));
+  const show = (className, messages) => findings.append(make("p", { className }, messages.join("\n")));
+  try {
+    const { state, records, messages } = await call(`health/${encodeURIComponent(name)}`, {});
+    const sound = state === "ok";
+    say(sound ? `OK: ${counted(records, "record")}` : STATES[state], sound ? "good" : "bad");
+    show(sound ? "notice" : "problem", messages);
+  } catch (error) {
+    say("Not checked", "");
+    show("problem", [error.message]);
+  }
 }

@@ -7,12 +7,12 @@ const SMALLEST_SCALE = 0.5;
 
 const frame = byId("view");
 let chosen = "";
-/** The regions' numbers, best first. */
+/** The regions' numbers, in the order in which clicks reach them. */
 let ranking = [];
 let onPick;
 
-export function showPage(draft, numbers, pick) {
-  ranking = numbers.map(String);
+export function showPage(draft, choices, pick) {
+  ranking = choices.toSorted((a, b) => b.apart - a.apart).map(({ number }) => String(number));
   onPick = pick;
   frame.contentWindow.location.replace(`${location.origin}/workbench/drafts/${draft}/view`);
 }
@@ -44,5 +44,8 @@ frame.onload = () => {
 };
 
 new ResizeObserver(([{ contentRect }]) => {
-  frame.style.setProperty("--scale", Math.min(1, Math.max(SMALLEST_SCALE, contentRect.width / DESKTOP_WIDTH)));
+  frame.style.setProperty(
+    "--scale",
+    Math.min(1, Math.max(SMALLEST_SCALE, contentRect.width / DESKTOP_WIDTH)),
+  );
 }).observe(byId("stage"));
