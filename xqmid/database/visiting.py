@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from xqmid.database import places
 from xqmid.database.document import Account, digest
+from xqmid.database.drifting import PageDriftError
 from xqmid.database.extract import Content, Extract, Task
 from xqmid.database.places import Place
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
 from xqmid.database.workspace import stamp
 from xqmid.engine.workers import Budget
-from xqmid.errors import PageError
+from xqmid.errors import DriftError, PageError
 
 if TYPE_CHECKING:
     from xqmid.fetch import Reply
@@ -56,7 +57,8 @@ class Visitor:
     def __init__(self, session: Session, source: Source, account: Account) -> None:
         self.session, self.source, self.account = session, source, account
         self._resources = session.resources
-        self._counting = threading.Lock()
+        self._counting, self._repairing = threading.Lock(), threading.Lock()
+        self._tried: set[Path] = set()
 
     def task(self, *, detail: bool = False) -> Task:
         """How the source's pages, or its detail pages, are to be read now."""
@@ -78,7 +80,14 @@ class Visitor:
         if stored := shelf.get(slot, key):
             extract = Extract(stored[0], **stored[1])
         else:
-            extract = self._extract(task, content)
+            try:
+                extract = self._extract(task, content)
+            except PageDriftError as drift:
+                if not self.source.auto_repair:
+                    raise
+                task = self._repaired(drift)
+                key = digest(content.data, content.url, content.kind, content.encoding, task)
+                extract = self._extract(task, content)
             facts = {name: value for name, value in vars(extract).items() if name != "xml"}
             shelf.put(slot, key, extract.xml, facts)
         if reply:
@@ -124,9 +133,25 @@ class Visitor:
         """The one place where a source's rule runs, and so where its `DriftError` first shows."""
         limits = self.session.settings.limits
         budget = Budget(limits.time, limits.memory, f"reading {content.name} with rules/{task.rule.name}")
-        with self._resources.rules.borrow() as worker:
-            extract: Extract = worker.call("xqmid.database.extracting.extract", task, content, budget=budget)
+        try:
+            with self._resources.rules.borrow() as worker:
+                extract: Extract = worker.call(
+                    "xqmid.database.extracting.extract", task, content, budget=budget
+                )
+        except DriftError as error:
+            raise PageDriftError(str(error), task, content) from error
         return extract
+
+    def _repaired(self, drift: PageDriftError) -> Task:
+        """The task with its rule repaired. Each rule is tried once in a query, whichever page drifts first."""
+        from xqmid.database.repairing import auto_repair
+
+        with self._repairing:
+            task = self.task(detail=drift.task.detail)
+            if task.version == drift.task.version and task.rule not in self._tried:
+                self._tried.add(task.rule)
+                auto_repair(self, drift)
+            return self.task(detail=task.detail)
 
     def _count(self, reply: "Reply | None", *, extracted: bool) -> None:
         account = self.account

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from xqmid.errors import DriftError, RepairError, UsageError
 from xqmid.learning.finishing import rule_for
+from xqmid.learning.repairing.candidates import candidates
 from xqmid.learning.repairing.grafting import grafted
-from xqmid.learning.repairing.matching import Matching, match
+from xqmid.learning.repairing.matching import Matching, best_fit, match
 from xqmid.learning.repairing.offers import offers
-from xqmid.learning.repairing.verifying import doubt
+from xqmid.learning.repairing.verifying import doubts
 from xqmid.mine import blocks
 from xqmid.mine.paging import next_link
 from xqmid.page import Page
@@ -47,6 +48,8 @@ class Repair:
     distance: float = 0
     moves: tuple[str, ...] = ()
     records: int = 0
+    #: Those of the gone fields that nearly every record had.
+    lost: tuple[str, ...] = ()
 
     @property
     def gone(self) -> tuple[str, ...]:
@@ -93,9 +96,20 @@ def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
         found,
         rule=replace(found.rule, name=rule.name),
         drift=drifted[first],
-        distance=blocks.distance(old, new),
+        lost=tuple(filter(rule.usual.is_steady, found.gone)),
+        distance=round(blocks.distance(old, new), 2),
         moves=tuple(blocks.changes(old, new)),
     )
+
+
+def movement(rule: Rule, page: Page) -> tuple[float | None, tuple[str, ...]]:
+    """How far the page's block graph is from the learnt one, if that is known, and what moved, in words."""
+    old, found = rule.usual.graph, blocks.blocks_of(page.body)
+    hot = blocks.hot_again(old, found)
+    if hot is None:
+        return None, ()
+    new = blocks.graph_around(found, found.index(hot))
+    return round(blocks.distance(old, new), 2), tuple(blocks.changes(old, new))
 
 
 def _drift(rule: Rule, page: Page) -> str:
@@ -107,9 +121,7 @@ def _drift(rule: Rule, page: Page) -> str:
 
 
 def _repaired(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Repair:
-    matchings = sorted(
-        (match(old, profile, offer) for offer in offers(old, profile, pages)), key=lambda each: -each.fit
-    )
+    matchings = _matchings(old, profile, pages)
     if not matchings:
         raise RepairError("it holds no records")
     best = matchings[0]
@@ -118,13 +130,24 @@ def _repaired(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Repair:
     if any(each.fit > _RIVAL * best.fit and best.offer.is_apart_from(each.offer) for each in matchings[1:]):
         raise RepairError("two of its lists are equally like the old one")
     following = "" if old.kind == "detail" else next_link(pages)
-    rule = rule_for(replace(grafted(old, best, pages[0].language), next=following), pages)
-    if reason := doubt(rule, profile, best, pages):
+    pattern = replace(grafted(old, best, pages[0].language), next=following)
+    rule = rule_for(pattern, pages)
+    if reason := next(doubts(rule, pattern, profile, best, pages), ""):
         raise RepairError(reason)
     rule = replace(rule, profile=best.remembered(rule.usual, profile).plain())
     return Repair(
         rule, fields=_changes(old, profile, rule.usual, best), new=best.unused(), records=rule.usual.records
     )
+
+
+def _matchings(old: Pattern, profile: Profile, pages: Sequence[Page]) -> list[Matching]:
+    """Best first. An offer is passed over if its standing keeps it from coming near the best."""
+    found: list[Matching] = []
+    for offer in offers(old, profile, pages):
+        if not found or best_fit(offer) > _RIVAL * max(each.fit for each in found):
+            records = offer.nodes if offer.pattern.kind == "list" else ()
+            found.append(match(old, profile, offer, candidates(old, offer.pattern, records, pages)))
+    return sorted(found, key=lambda each: -each.fit)
 
 
 def _changes(old: Pattern, before: Profile, after: Profile, matching: Matching) -> tuple[FieldChange, ...]:

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from xqmid.engine.saxon import run_rule
-from xqmid.errors import DriftError, RuleError
+from xqmid.errors import DriftError, LimitError, QueryError, RuleError
 from xqmid.page import Page
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.detection import symptoms
@@ -17,6 +16,7 @@ from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.profiling import PendingProfile
 from xqmid.rule.printing import print_rule
 from xqmid.rule.result import Result
+from xqmid.rule.running import evaluate
 from xqmid.rule.schema import print_schema
 from xqmid.rule.sidecar import Sidecar, digest
 
@@ -36,6 +36,8 @@ class Rule:
     profile: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     #: Whether a person wrote or changed the XQuery.
     edited: bool = False
+    #: The file that it was loaded from. Anyone may have written that, and the sidecar too.
+    path: Path | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def from_pattern(cls, pattern: Pattern) -> "Rule":
@@ -50,9 +52,10 @@ class Rule:
         schema = schema_path(path)
         xsd = _read(schema) if schema.exists() else ""
         if not sidecar_path(path).exists():
-            return cls(xquery, xsd, path.stem, edited=True)
+            return cls(xquery, xsd, path.stem, edited=True, path=path)
         sidecar = Sidecar.read(sidecar_path(path))
-        return cls(xquery, xsd, path.stem, sidecar.pattern, sidecar.profile, digest(xquery) != sidecar.sha256)
+        edited = digest(xquery) != sidecar.sha256
+        return cls(xquery, xsd, path.stem, sidecar.pattern, sidecar.profile, edited, path)
 
     def profiled(self, pages: Sequence[Page]) -> "Rule":
         """The same rule, taking what it gives for `pages` as what is usual."""
@@ -62,11 +65,8 @@ class Rule:
 
     def extract(self, page: Page) -> Result:
         """The page's records. Raises `DriftError` if the page is no longer what the rule was written for."""
-        if (
-            isinstance(self.profile, PendingProfile)
-            and self.profile.is_of(page)
-            and len(result := self.run(page))
-        ):
+        is_learnt = isinstance(self.profile, PendingProfile) and self.profile.is_of(page)
+        if is_learnt and len(result := self.run(page)):
             return result
         page = self._tidied(page)
         seen = self.observe(page)
@@ -111,7 +111,11 @@ class Rule:
     def _evaluate(self, page: Page, xquery: str) -> str:
         """The one place where Saxon is given a page: for the rule, and for questions about its drift."""
         try:
-            return run_rule(xquery, page.xhtml)
+            if self.path:
+                _vet(xquery, self.path)
+            return evaluate(xquery, page, None if self.edited else self.pattern)
+        except LimitError as error:
+            raise LimitError(f"rule {self.name} on {page.name}: {error}") from error
         except RuleError as error:
             if cause := str(error).partition("drift: ")[2]:
                 raise DriftError(self._drifted(page, [cause], has_records=False)) from error
@@ -150,6 +154,17 @@ def schema_path(rule: Path) -> Path:
     """Where its schema lies: in `schemas/` for a rule in `rules/`, otherwise beside it."""
     folder = rule.absolute().parent
     return (folder.with_name("schemas") if folder.name == "rules" else folder) / f"{rule.stem}.xsd"
+
+
+@lru_cache(maxsize=256)
+def _vet(xquery: str, path: Path) -> None:
+    """Refuses the functions that could read files in spite of a closed Saxon."""
+    from xqmid.engine.planning import check
+
+    try:
+        check(xquery)
+    except QueryError as error:
+        raise RuleError(f"{path}: {error}") from error
 
 
 def _read(path: Path) -> str:

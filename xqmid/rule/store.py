@@ -28,20 +28,32 @@ def save(rule: Rule, path: Path) -> Saved:
     if rule.pattern is None:
         raise RuleError(f"rule {rule.name} was not learnt, so there is nothing to save beside its text")
     old = Rule.load(path) if path.exists() else None
-    proposed = old is not None and _is_users(old)
+    proposed = old is not None and is_users(old)
     target = path.with_suffix(".proposed.xq") if proposed else path
     # The rule goes last: until then, readers take the old one for edited and neither trust nor replace it.
     write_atomically(schema_path(target), rule.xsd)
     write_atomically(sidecar_path(target), Sidecar(rule.pattern, rule.profile, digest(rule.xquery)).dumps())
     write_atomically(target, rule.xquery)
-    difference = ""
-    if old:
-        difference = _difference(old.xquery, rule.xquery, path, target)
-        difference += _difference(old.xsd, rule.xsd, schema_path(path), schema_path(target))
-    return Saved(target, schema_path(target), proposed, difference)
+    return Saved(target, schema_path(target), proposed, difference(old, rule, path, target) if old else "")
 
 
-def _is_users(rule: Rule) -> bool:
+def keep_previous(path: Path) -> Path:
+    """Copies the rule at `path`, with its sidecar and schema, to NAME.previous.xq."""
+    kept = path.with_suffix(".previous.xq")
+    for place in (schema_path, sidecar_path, Path):
+        if place(path).exists():
+            write_atomically(place(kept), place(path).read_bytes())
+    return kept
+
+
+def difference(old: Rule, new: Rule, old_path: Path, new_path: Path) -> str:
+    """A unified diff of two rules and their schemas."""
+    schemas = _difference(old.xsd, new.xsd, schema_path(old_path), schema_path(new_path))
+    return _difference(old.xquery, new.xquery, old_path, new_path) + schemas
+
+
+def is_users(rule: Rule) -> bool:
+    """Whether a person wrote or changed the rule or its schema."""
     return rule.edited or rule.pattern is None or rule.xsd not in ("", print_schema(rule.pattern))
 
 

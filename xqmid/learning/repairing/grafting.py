@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from xqmid.learning.repairing.candidates import Candidate, shares_terms
 from xqmid.learning.repairing.matching import Matching
-from xqmid.learning.repairing.offers import Candidate, shares_terms
 from xqmid.meaning.types import infer_type
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.xquery import literal
@@ -16,7 +16,7 @@ _FAMILIES = ({"integer", "decimal", "money"}, {"date", "dateTime"})
 def grafted(old: Pattern, matching: Matching, language: str) -> Pattern:
     """A pattern with the same XSD as `old`. A field that was not found stays declared, and is never filled."""
     new = matching.offer.pattern
-    grafter = _Grafter(matching, language, shares_terms(old, new))
+    grafter = _Grafter(old, matching, language)
     marks = dict(new.marks)
     return replace(
         old,
@@ -32,11 +32,11 @@ def grafted(old: Pattern, matching: Matching, language: str) -> Pattern:
 
 
 class _Grafter:
-    def __init__(self, matching: Matching, language: str, shares_terms: bool) -> None:
+    def __init__(self, old: Pattern, matching: Matching, language: str) -> None:
         self._pairs, self._language = matching.pairs, language
         #: Old selectors that can stay: an optional field may only be absent from these pages.
-        taken = {each.kept for each in matching.offer.candidates}
-        self._is_idle = lambda path: shares_terms and path not in taken
+        taken = {each.kept for each in matching.candidates}
+        self._idle = {path for path, _ in old.walk() if shares_terms(old, matching.offer.pattern)} - taken
 
     def field(self, old: Field, path: str, whole: Candidate | None) -> Field:
         """`whole` is what the enclosing field reads, if anything."""
@@ -45,12 +45,13 @@ class _Grafter:
         parts = tuple(self.field(part, f"{path}/{part.name}", found) for part in old.parts)
         if found is None:
             if joined := self._joined(path):
-                return replace(old, select=joined, cut="", parts=parts, linked=old.linked)
-            is_kept = self._is_idle(path) and ("/" not in path or whole is not None)
+                return replace(old, select=joined, cut="", parts=parts)
+            is_kept = path in self._idle and ("/" not in path or whole is not None)
             return old if is_kept else replace(old, select=_NOTHING, cut="", parts=parts)
         select = _select(found, whole, is_part="/" in path)
         if (
             _has_several(found)
+            and not found.spare
             and not old.repeated
             and not (old.parts or found.field.cut)
             and old.type.name == "text"
@@ -107,4 +108,4 @@ def _has_several(found: Candidate) -> bool:
 def _one_text(old: Field) -> str:
     """Several values where the schema allows one. The first link is kept with them."""
     link = "$all[1] ! local:href(.), " * old.linked
-    return f'<h:a>{{ {link}string-join($all ! local:text(.)[.], ", ") }}</h:a>'
+    return f'<h:a>{{ {link}string-join(distinct-values($all ! local:text(.)[.]), ", ") }}</h:a>'

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
 
-from xqmid.learning.repairing.offers import Candidate
+from xqmid.learning.repairing.candidates import Candidate
 from xqmid.pattern import Field
-from xqmid.rule.drift.profile import FieldProfile
+from xqmid.rule.drift.profile import FEW, FieldProfile
 from xqmid.rule.drift.sketch import Sketch
 
 # What each clue is worth at its strongest. Values that recur are near proof, and a label is the site's own
 # word; names in the markup often outlive a redesign, but may be used again for something else.
 _VALUES, _LABEL, _LOOK, _WORDS, _MARKUP, _ROLE, _FILL = 1.2, 0.9, 1.0, 0.4, 0.4, 0.2, 0.2
+#: Two fields of one look share so much by chance.
+_CHANCE_WORDS, _CHANCE_VALUES = 0.4, 0.25
+_SPARE = 0.05
 _KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
 _WORD = re.compile(r"[^\W\d_]+|#")
 _SPELT_OUT = {"no": "number", "num": "number", "nr": "number", "#": "number"}
@@ -29,6 +32,8 @@ class Pair:
     path: str
     candidate: Candidate
     score: float
+    #: The score less what the look of the values adds, which between two look-alikes is only chance.
+    firm: float
     #: The strongest clues, in words.
     reason: str
 
@@ -45,23 +50,38 @@ def paired(
         is_named = label == 1 or (
             not old.filled and new.field.name == field.name and not _VAGUE.match(field.name)
         )
-        return Pair(path, new, _LABEL, "its label") if is_named else None
+        return Pair(path, new, _LABEL, _LABEL, "its label") if is_named else None
     look = _look(field, ours, theirs)
-    if look is None:
+    if look is None or (label < 1 and field.read == "text" and _is_beyond(ours, theirs)):
         return None
+    words = ours.shares_words(theirs) if field.type.name == "text" else 0
     clues = {
         "its values": _VALUES * ours.shares_values(theirs) * _distinctness(ours),
         "its label": _LABEL * label,
-        "its look": _LOOK * look + _WORDS * ours.shares_words(theirs),
+        "its look": _LOOK * look + _WORDS * words,
         "its markup": _MARKUP * _markup_likeness(path, field, old, new),
     }
     score = sum(clues.values()) + _FILL * (1 - 2 * abs(shares[0] - shares[1]))
     score += _ROLE * ((old.headline and new.profile.headline) + (field.linked == new.field.linked) / 2)
-    score -= _ROLE * (ours.is_varied != theirs.is_varied and min(ours.count, theirs.count) > 3)
+    score -= _ROLE * (ours.is_varied != theirs.is_varied and min(ours.count, theirs.count) >= FEW)
     if old.label and new.profile.label and not label:
         score -= _ROLE
+    score -= _SPARE * new.spare
     best = [clue for clue, worth in clues.items() if worth >= _ROLE]
-    return Pair(path, new, score, ", ".join(best) or "its look")
+    chance = (
+        _LOOK * look + _WORDS * min(words, _CHANCE_WORDS) + min(clues["its values"], _VALUES * _CHANCE_VALUES)
+    )
+    return Pair(path, new, score, score - chance, ", ".join(best) or "its look")
+
+
+def _is_beyond(ours: Sketch, theirs: Sketch) -> bool:
+    """Whether no redesign would make the one of the other: a paragraph of a name, or a caption of a title."""
+    if ours.shares_values(theirs) >= 0.5:
+        return False
+    is_caption = ours.is_varied and len(theirs.known) == 1 and min(ours.count, theirs.count) >= FEW
+    if "date" in ours.kinds or "money" in ours.kinds:
+        return False
+    return is_caption or theirs.lengths[1] > 3 * ours.lengths[2] + 20
 
 
 def _look(field: Field, ours: Sketch, theirs: Sketch) -> float | None:

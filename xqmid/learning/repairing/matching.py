@@ -1,19 +1,26 @@
 """Which of an offer's values is which old field, and whether that is beyond doubt."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from xqmid.learning.repairing.candidates import Candidate
 from xqmid.learning.repairing.likeness import Pair, paired
-from xqmid.learning.repairing.offers import Candidate, Offer
+from xqmid.learning.repairing.offers import Offer
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.profile import FieldProfile, Profile, described
+from xqmid.rule.drift.sketch import Sketch
 
 #: A pair below this score is no match; from the second up it is certain enough to count in full.
 _LEAST, _AMPLE = 0.8, 1.8
 #: Another way of pairing must be worse by this much.
 _MARGIN = 0.08
+_LOOK_ALIKE = 0.88
 #: Candidates that agree in this share of the records are one value, read in two ways.
 _SAME = 0.8
+#: From this share of headlines in common, the records are those that were learnt.
+_RECURRING = 0.7
+#: An unpaired field is not taken for gone while a free candidate has this score.
+_CONCEIVABLE = 0.55
 #: The share of the old fields, by weight, that must be found again.
 _ENOUGH = 0.5
 #: The pairs must be this strong on average: any list has some text that is a little like any other.
@@ -25,6 +32,7 @@ class Matching:
     """An offer, with the old fields found in it."""
 
     offer: Offer
+    candidates: Sequence[Candidate]
     pairs: Mapping[str, Pair]
     #: How well the offer stands for the old records, for comparing offers.
     fit: float
@@ -36,8 +44,8 @@ class Matching:
         used = [pair.candidate for pair in self.pairs.values()]
         return tuple(
             f"{each.field.label or each.field.name}: {each.profile.values.examples[0]}"
-            for each in self.offer.candidates
-            if not (each.whole or each.kept)
+            for each in self.candidates
+            if not (each.whole or each.kept or each.spare)
             and each.profile.filled
             and getattr(each.field.evidence, "wanted", True)
             and not any(
@@ -58,25 +66,22 @@ class Matching:
         return replace(fresh, fields=fields)
 
 
-def match(old: Pattern, profile: Profile, offer: Offer) -> Matching:
+def match(old: Pattern, profile: Profile, offer: Offer, candidates: Sequence[Candidate]) -> Matching:
     """The best pairs, each taken in turn."""
     fields = dict(old.walk())
-    known = {
-        path: profile.fields.get(path) or described(each, FieldProfile().values, 0)
-        for path, each in fields.items()
-    }
+    known = {path: profile.fields.get(path) or described(each, Sketch(), 0) for path, each in fields.items()}
     shares = {path: each.filled / (profile.records or 1) for path, each in known.items()}
     options = [
         pair
         for path, field in fields.items()
-        for each in offer.candidates
+        for each in candidates
         if (
             pair := paired(
                 path, field, known[path], (shares[path], each.profile.filled / (offer.count or 1)), each
             )
         )
     ]
-    options = _pooled(options, offer)
+    options = _against_recurring(_pooled(options, candidates), known)
     pairs: dict[str, Pair] = {}
     for pair in sorted(options, key=lambda pair: -pair.score):
         if pair.score >= _LEAST and pair.path not in pairs and _is_free(pair, pairs, fields, known):
@@ -97,8 +102,18 @@ def match(old: Pattern, profile: Profile, offer: Offer) -> Matching:
     if found < _ENOUGH * total or (profile.records and strength < _CONVINCING * found):
         doubt = "nothing on it is like the records that were learnt"
     else:
-        doubt = next(filter(None, (_doubt(path, pairs, options, known, shares[path]) for path in fields)), "")
-    return Matching(offer, pairs, strength / total * (1 + offer.standing) / 2, doubt)
+        doubt = next(
+            filter(
+                None, (_doubt(path, pairs, options, known[path]) for path in fields if shares[path] > 0.5)
+            ),
+            "",
+        )
+    return Matching(offer, candidates, pairs, strength / total / _AMPLE * best_fit(offer), doubt)
+
+
+def best_fit(offer: Offer) -> float:
+    """The offer's fit if every field is found in it for certain."""
+    return (2 + offer.standing) / 3
 
 
 def _weight(field: Field, known: FieldProfile, share: float, is_profiled: bool) -> float:
@@ -109,14 +124,14 @@ def _weight(field: Field, known: FieldProfile, share: float, is_profiled: bool) 
     return share * (1 if is_telling else 0.25) * (1.5 if known.headline else 1)
 
 
-def _pooled(options: list[Pair], offer: Offer) -> list[Pair]:
+def _pooled(options: list[Pair], candidates: Sequence[Candidate]) -> list[Pair]:
     """Where the old selector gives the very same as a newly mined one, the new one is the sturdier."""
     twins = {
         old: new
-        for old in offer.candidates
+        for old in candidates
         if old.kept
-        for new in reversed(offer.candidates)
-        if not new.kept and new.field.evidence.values == old.field.evidence.values
+        for new in reversed(candidates)
+        if not new.kept and new.values == old.values
     }
     best: dict[tuple[str, Candidate], Pair] = {}
     for pair in sorted(options, key=lambda pair: pair.score):
@@ -124,6 +139,25 @@ def _pooled(options: list[Pair], offer: Offer) -> list[Pair]:
             candidate = twins.get(pair.candidate, pair.candidate)
             best[pair.path, candidate] = replace(pair, candidate=candidate)
     return list(best.values())
+
+
+def _against_recurring(options: list[Pair], known: Mapping[str, FieldProfile]) -> list[Pair]:
+    """Where the learnt records are still on the page, words that none of them had are not theirs."""
+
+    def is_wording(values: Sketch) -> bool:
+        return values.is_varied and values.kinds.get("text", 0) > _SAME
+
+    def recurs(pair: Pair) -> bool:
+        ours, theirs = known[pair.path].values, pair.candidate.profile.values
+        return is_wording(ours) and ours.count > 2 and ours.shares_values(theirs) >= _RECURRING
+
+    def is_foreign(pair: Pair) -> bool:
+        ours, theirs = known[pair.path].values, pair.candidate.profile.values
+        return is_wording(ours) and max(ours.shares_values(theirs), ours.shares_words(theirs)) < 1 - _SAME
+
+    if not any(known[pair.path].headline and recurs(pair) for pair in options):
+        return options
+    return [pair for pair in options if "label" in pair.reason or not is_foreign(pair)]
 
 
 def _is_free(
@@ -136,7 +170,7 @@ def _is_free(
             part, whole = (pair, other) if is_part else (other, pair)
             is_inside = part.candidate.is_within(whole.candidate) or part.candidate is whole.candidate
             if not is_inside and (
-                fields[whole.path].repeated or not _is_shown_in(part.candidate, whole.candidate)
+                fields[whole.path].repeated or whole.candidate.shows(part.candidate) < _SAME
             ):
                 return False
         elif _clash(pair, other, known):
@@ -155,48 +189,54 @@ def _clash(pair: Pair, other: Pair, known: Mapping[str, FieldProfile]) -> bool:
     return ours.agreement(theirs) >= _SAME and not were_alike
 
 
-def _is_shown_in(part: Candidate, whole: Candidate) -> bool:
-    rows = zip(part.field.evidence.values, whole.field.evidence.values, strict=False)
-    shown = [ours[0] in "".join(theirs) for ours, theirs in rows if ours]
-    return sum(shown) >= _SAME * len(shown)
-
-
-def _doubt(
-    path: str, pairs: Mapping[str, Pair], options: list[Pair], known: Mapping[str, FieldProfile], share: float
-) -> str:
-    """Why the field's pairing, or its lack of one, is unsure."""
-    name = known[path].label or path
-    own = [each for each in options if each.path == path]
-    if path not in pairs:
-        if known[path].headline and not any(each.startswith(f"{path}/") for each in pairs):
-            return f"nothing in its records is like {path}"
-        free = [
-            each
-            for each in own
-            if not any(_overlap(each.candidate, other.candidate) for other in pairs.values())
-        ]
-        near = [
-            each
-            for each in free
-            if each.score >= _LEAST - 2 * _MARGIN and each.candidate.field.read == "text"
-        ]
-        is_covered = "/" in path or any(each.startswith(f"{path}/") for each in pairs)
-        return f"{path} may be {_shown(near[0])}, or gone" if near and share > 0.5 and not is_covered else ""
-    pair = pairs[path]
-    scores = {(each.path, each.candidate): each.score for each in options}
-    for rival in own:
-        if _overlap(rival.candidate, pair.candidate) or pair.candidate.field.read != "text":
-            continue
-        holders = [other for other in pairs.values() if _overlap(other.candidate, rival.candidate)]
-        # Against a candidate that another field holds, the two fields would have to trade.
-        loss = min((each.score - scores.get((each.path, pair.candidate), 0) for each in holders), default=0)
-        if pair.score - rival.score + loss < _MARGIN and share > 0.5 and known[path].values.count:
-            return f"{name} could be {_shown(pair)} or {_shown(rival)}"
+def _doubt(path: str, pairs: Mapping[str, Pair], options: list[Pair], known: FieldProfile) -> str:
+    """Why the pairing of a field that most records had, or its lack of one, is unsure."""
+    own = [each for each in options if each.path == path and each.candidate.field.read == "text"]
+    if path in pairs:
+        rival = next((each for each in own if _is_rival(each, pairs[path], pairs, options)), None)
+        return f"{path} could be {_shown(pairs[path])} or {_shown(rival)}" if rival else ""
+    if "/" in path or any(each.startswith(f"{path}/") for each in pairs):
+        return ""
+    if known.headline:
+        return f"nothing in its records is like {path}"
+    if len(known.values.known) == 1 < known.filled:
+        return ""
+    for each in sorted(own, key=lambda each: -each.score):
+        new = each.candidate
+        is_conceivable = each.score >= _CONCEIVABLE and known.values.shares_kind(new.profile.values) >= 0.5
+        if (
+            is_conceivable
+            and not new.spare
+            and not any(_overlap(new, other.candidate) for other in pairs.values())
+        ):
+            return f"{path} may be {_shown(each)}, or gone"
     return ""
 
 
+def _is_rival(rival: Pair, pair: Pair, pairs: Mapping[str, Pair], options: list[Pair]) -> bool:
+    """Whether another candidate would do about as well. If another field holds it, the two would trade."""
+    if rival.score < pair.score - _AMPLE / 2 or _overlap(rival.candidate, pair.candidate):
+        return False
+    ours, theirs = pair.candidate.profile.values, rival.candidate.profile.values
+    if ours.hashes == theirs.hashes:
+        return False
+    are_alike = ours.looks_like(theirs) >= _LOOK_ALIKE
+
+    def worth(each: Pair) -> float:
+        return each.firm if are_alike else each.score
+
+    instead = {each.path: worth(each) for each in options if each.candidate is pair.candidate}
+    holders = [other for other in pairs.values() if _overlap(other.candidate, rival.candidate)]
+    holders = [other for other in holders if not f"{pair.path}/".startswith(f"{other.path}/")]
+    loss = min((worth(each) - instead.get(each.path, 0) for each in holders), default=0)
+    return worth(pair) - worth(rival) + loss < _MARGIN
+
+
 def _overlap(one: Candidate, other: Candidate) -> bool:
-    return one is other or one.is_within(other) or other.is_within(one) or one.agreement(other) >= _SAME
+    """Whether they are, or are cut from, one text."""
+    if one is other or one.is_within(other) or other.is_within(one) or one.agreement(other) >= _SAME:
+        return True
+    return (one.spare or other.spare) and max(one.shows(other), other.shows(one)) >= _SAME
 
 
 def _shown(pair: Pair) -> str:

@@ -34,7 +34,12 @@ def hot_again(old: Graph, blocks: Sequence[Block]) -> Block | None:
         new = graph_around(blocks, at)
         same_side = [old[ours].side == new[theirs].side for ours, theirs in _twins(old, new).items()]
         size = blocks[at].points / blocks[contenders[0]].points
-        return _likeness(old[0], place_of(blocks[at])) + sum(same_side) / len(old) - distance(old, new) + size
+        return (
+            3 * _likeness(old[0], place_of(blocks[at]))
+            + sum(same_side) / len(old)
+            - distance(old, new)
+            + size
+        )
 
     return blocks[max(contenders, key=fit)] if blocks else None
 
@@ -55,7 +60,8 @@ def changes(old: Graph, new: Graph) -> Iterator[str]:
         yield f"the markup within the main block, {old[0].name}, is new"
     twins = _twins(old, new)
     for at, place in enumerate(old):
-        if at in twins and place.side != new[twins[at]].side:
+        is_near = at in old[0].neighbours or twins.get(at) in new[0].neighbours
+        if at in twins and is_near and place.side != new[twins[at]].side:
             yield f"{_called(place)} moved from {place.side} the main block to {new[twins[at]].side} it"
         elif at not in twins and at in old[0].neighbours:
             yield f"{_called(place)} is no longer {place.side} the main block"

@@ -24,7 +24,7 @@ _UNDIVIDED = frozenset({"nav", "footer", "aside", "p"})
 _WRAPPERS = (BLOCKS - {"br", "hr", "button"}) | {"body"}
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     """Elements that a reader sees as one part of the page."""
 

@@ -10,18 +10,7 @@ from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.symptoms import Examination, Symptom
 
 #: A quick sign that a page may link to a next one.
-_NEXT_WORDS = (
-    'rel="next"',
-    ">Next",
-    "> Next",
-    ">next",
-    ">Weiter",
-    ">Suivant",
-    ">Siguiente",
-    ">다음",
-    ">次へ",
-    ">下一",
-)
+_NEXT_WORDS = re.compile(r'="next"|> ?(?:[Nn]ext|Weiter|Suivant|Siguiente|다음|次へ|下一)'.encode())
 
 
 def symptoms(
@@ -51,7 +40,7 @@ def symptoms(
 
 
 def _lost_pager(page: Page) -> Iterator[Symptom]:
-    if any(words in page.xhtml for words in _NEXT_WORDS):
+    if _NEXT_WORDS.search(page.data):
         from xqmid.mine.paging.finding import find_paging
 
         if (target := find_paging(page).next) and target.is_shown:

@@ -13,7 +13,6 @@ from xqmid.pattern import Pattern
 from xqmid.rule.drift.notice import NOTHING_FOUND
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile
-from xqmid.rule.drift.sketch import hashed
 
 #: The landmarks stand when the page shows this share of them. A pager and filters go with the records.
 _STANDING = 0.3
@@ -22,6 +21,7 @@ _NOTICE = 300
 #: A region of this probability is a list, and not a menu or the page's frame.
 _A_LIST = 0.25
 _REGIONS = 3
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _FRAME = re.compile(r"^(?:nav|footer|aside|mini-?)|cart|basket|sidebar|wish|compare", re.IGNORECASE)
 _NOT_THE_LIST = re.compile(r"cart|basket|bag\b|wish|compar|selected|^\W*0 \w+\W*(?:$|[\d$€£])", re.IGNORECASE)
 _TROUBLES = (
@@ -45,10 +45,9 @@ def why_broken(page: Page, pattern: Pattern | None, profile: Profile, seen: Obse
         return _why_not_empty(container, page, profile)
     if cause := obstacle(page):
         return cause
-    if is_of_the_site and _says_so(page.body, profile) and not _moved(page, profile, by_values=True):
-        return (
-            "" if pattern or not _moved(page, profile) else "the rule finds nothing, though there is a list"
-        )
+    notice = _notice(page.body, profile)
+    if is_of_the_site and notice and not _has_list(page, profile, notice):
+        return ""
     return "the records' region is not on the page" if pattern else "the rule finds no records"
 
 
@@ -64,18 +63,18 @@ def _why_not_empty(container: Node, page: Page, profile: Profile) -> str:
     text = visible_text(container)
     if text and (cause := obstacle(page)):
         return cause
-    says_so = _says_so(container, profile) or _says_so(page.body, profile)
-    if len(text) <= _NOTICE and not says_so and any(each.search(text) for each in _TROUBLES):
+    notice = _notice(container, profile) or _notice(page.body, profile)
+    if len(text) <= _NOTICE and not notice and any(each.search(text) for each in _TROUBLES):
         return f'the list says "{text[:80]}"; try again later, or with --render'
-    if not _says_so(container, profile) and (count := _entries(container, profile)):
-        return f"the records' region holds {count} {'entry' if count == 1 else 'entries'} that the rule cannot read"
-    if _moved(page, profile, by_values=says_so):
+    if not _notice(container, profile) and _has_entries(container, profile):
+        return "the records' region holds entries that the rule cannot read"
+    if _has_list(page, profile, notice):
         return "the records' region is empty, and a list stands elsewhere on the page"
     return ""
 
 
-def _entries(container: Node, profile: Profile) -> int:
-    """How many things in the container could be records."""
+def _has_entries(container: Node, profile: Profile) -> bool:
+    """Whether anything in the container could be a record."""
     nodes = [node for node in container.walk() if node.tag not in ("thead", "th", "caption")]
     parents = [node for node in nodes if node.tag != "tr" and not _is_landmark(node, profile)]
     counts = (
@@ -84,13 +83,13 @@ def _entries(container: Node, profile: Profile) -> int:
     )
     most = max((found[0][1] for found in counts if found), default=0)
     if most > 1:
-        return most
+        return True
     # One alone must show what a record does: a value of a typed kind, or many pieces of text.
     pieces = [piece for node in nodes if node.tag != "th" for piece in _own_texts(node)]
     typed = [each.values for each in profile.fields.values() if "text" not in each.values.kinds]
     has_value = any(values.admits(piece) for values in typed for piece in pieces)
     is_rich = len(pieces) >= max(2, profile.pieces) and any(node.tag == "a" for node in nodes)
-    return int(bool(most) and (has_value or is_rich) or len(visible_text(container)) > 2 * _NOTICE)
+    return (most > 0 and (has_value or is_rich)) or len(visible_text(container)) > 2 * _NOTICE
 
 
 def _is_entry(node: Node, profile: Profile) -> bool:
@@ -114,8 +113,8 @@ def _own_texts(node: Node) -> Iterator[str]:
     return (" ".join(child.split()) for child in node.children if isinstance(child, str) and child.strip())
 
 
-def _says_so(top: Node, profile: Profile) -> bool:
-    """Whether a notice that nothing was found stands below `top`, outside the page's frame."""
+def _notice(top: Node, profile: Profile) -> Node | None:
+    """A notice that nothing was found, below `top` and outside the page's frame."""
     todo = [top]
     while todo:
         node = todo.pop()
@@ -126,25 +125,21 @@ def _says_so(top: Node, profile: Profile) -> bool:
             text = visible_text(node) if len(node.element) < 8 else " ".join(_own_texts(node))
             is_notice = len(text) <= _NOTICE and NOTHING_FOUND.search(text)
             if is_notice and not _NOT_THE_LIST.search(text) and not _is_landmark(node, profile):
-                return True
-    return False
+                return node
+    return None
 
 
-def _moved(page: Page, profile: Profile, *, by_values: bool = False) -> bool:
-    """Whether the page has a list that was not there before; `by_values`, one that shows learnt values."""
-    known = {
-        each for field in profile.fields.values() if field.values.is_varied for each in field.values.known
-    }
+def _has_list(page: Page, profile: Profile, notice: Node | None) -> bool:
+    """Whether the page has a list that was not there before.
+
+    One under a heading of its own after the notice only suggests other things. Any other belies the notice,
+    which a style sheet that was not read may well hide.
+    """
+    headings = [node.index for node in page.body.walk() if node.tag in _HEADINGS]
     for region in regions([page])[:_REGIONS]:
-        records = [record for nodes in region.found for record in nodes]
-        if any(_is_landmark(record, profile) for record in records[:2]):
-            continue
-        familiar = sum(
-            any(hashed(text) in known for node in record.walk() for text in _own_texts(node))
-            for record in records
-        )
-        if (familiar > max(len(records), profile.records) / 2) or (
-            not by_values and region.probability >= _A_LIST
-        ):
+        records = region.found[0]
+        is_suggested = notice and any(notice.index < at < records[0].index for at in headings)
+        is_list = region.probability >= _A_LIST or 2 * sum(map(profile.recalls, records)) > len(records)
+        if is_list and not (is_suggested or any(_is_landmark(record, profile) for record in records[:2])):
             return True
     return False

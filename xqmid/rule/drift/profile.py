@@ -3,21 +3,26 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xqmid.mine.regions.survey import spread
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.observation import Observation, telling
-from xqmid.rule.drift.sketch import Sketch, hashes, sketch
+from xqmid.rule.drift.sketch import Sketch, hashed, hashes, sketch
 
 if TYPE_CHECKING:
     from xqmid.mine.blocks import Graph
-    from xqmid.page import Page
+    from xqmid.page import Node, Page
 
 #: A field that this share of the records has is expected of every page.
 STEADY = 0.9
+#: Fewer records than this say little of what is usual.
+FEW = 4
 _MOST_UNREAD = 300
 _HINTS = 4
+_Kind = TypeVar("_Kind")
+_PLACE = {"name", "opening", "tags", "side", "neighbours"}
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,10 @@ class Profile:
             path: FieldProfile(**{**each, "values": _checked(Sketch, each["values"])})
             for path, each in dict(plain.get("fields", {})).items()
         }
-        return _checked(cls, {**plain, "fields": fields})
+        profile = _checked(cls, {**plain, "fields": fields})
+        if any(each.keys() != _PLACE for each in profile.blocks):
+            raise KeyError("blocks")
+        return profile
 
     def plain(self) -> dict[str, Any]:
         """As JSON values."""
@@ -79,6 +87,16 @@ class Profile:
         from xqmid.mine.blocks import Place
 
         return [Place(**each) for each in self.blocks]
+
+    def recalls(self, node: "Node") -> bool:
+        """Whether the node shows a value that a learnt record had to itself."""
+        texts = (child for each in node.walk() for child in each.children if isinstance(child, str))
+        return any(hashed(" ".join(text.split())) in self._own_values for text in texts)
+
+    @cached_property
+    def _own_values(self) -> set[str]:
+        varied = (each.values for each in self.fields.values() if each.values.is_varied)
+        return {known for values in varied if values.lengths[1] > FEW for known in values.known}
 
     def is_steady(self, path: str) -> bool:
         """Whether nearly every record had the field."""
@@ -135,7 +153,7 @@ def _blocks(page: "Page", seen: Observation) -> list[dict[str, Any]]:
     return [asdict(place) for place in graph_of(blocks_of(page.body), held)]
 
 
-def _checked(kind: Any, attributes: Mapping[str, Any]) -> Any:
+def _checked(kind: type[_Kind], attributes: Mapping[str, Any]) -> _Kind:
     """An instance of `kind`, if each attribute is of the sort that its default is."""
     made, blank = kind(**attributes), kind()
     for name, value in attributes.items():

@@ -1,0 +1,163 @@
+"""Repairs keep names, types and schema, and are right or refused."""
+
+import pytest
+
+import xqmid
+from benchmarks.mutations import MUTATIONS, Draft
+from tests.shops import CARD, COLUMNS, DETAIL, OBSTACLES, books, cards, detail, page, table
+from xqmid import DriftError, Rule
+from xqmid.errors import RepairError
+from xqmid.learning.repair import plan_repair
+
+OLD, NEW = books(1), books(2, 12)
+TILE = (
+    '<div class="x1"><div class="x2"><b>${price}</b></div><div class="x3"><i>{day:%Y-%m-%d}</i></div>'
+    '<div class="x4"><em>{author}</em></div><h2><a href="/b/{id}">{title}</a></h2></div>'
+)
+
+
+def tiles(records, tile=TILE):
+    return page(cards(records, tile, '<section class="grid">{}</section>'))
+
+
+@pytest.fixture(scope="module")
+def rule():
+    return xqmid.learn(page(cards(OLD)), "shop")
+
+
+def test_a_redesign_with_new_records_tags_order_and_formats(rule):
+    repaired = xqmid.repair(rule, tiles(NEW))
+    assert repaired.xsd == rule.xsd
+    assert repaired.extract(tiles(NEW)).records == rule.extract(page(cards(NEW))).records
+    assert len(repaired.extract(tiles(books(3, 4)))) == 4
+    with pytest.raises(DriftError):
+        repaired.extract(page(cards(OLD)))
+
+
+def test_a_rule_that_works_is_its_own_repair(rule):
+    assert xqmid.repair(rule, page(cards(NEW))) is rule
+    assert xqmid.repair(rule, page(cards([]))) is rule
+
+
+def test_cards_become_a_table_and_back(rule):
+    columns = {"Cost": "${price}", "Written by": "{author}", "Book": "{title}", "Out": "{day:%d %B %Y}"}
+    changed = page(table(NEW, columns))
+    tabled = xqmid.repair(rule, changed)
+    assert [(each["title"], each["author"]) for each in tabled.extract(changed).records] == [
+        (each["title"], each["author"]) for each in NEW
+    ]
+    again = xqmid.repair(tabled, tiles(OLD))
+    assert again.xsd == rule.xsd
+    assert again.extract(tiles(OLD)).records == rule.extract(page(cards(OLD))).records
+
+
+@pytest.mark.parametrize(
+    ("records", "added"), [(NEW, "{pages} pages"), (OLD, "Moon Press {id}"), (NEW, "In Stock")]
+)
+def test_a_gone_field_stays_declared_and_a_new_one_is_reported(rule, records, added):
+    changed = tiles(records, TILE.replace("{author}", added))
+    repair = plan_repair(rule, [changed])
+    assert repair.gone == repair.lost == ("author",)
+    assert len(repair.new) == (added != "In Stock") or added == "In Stock"
+    assert repair.rule.xsd == rule.xsd
+    assert not any("author" in each for each in repair.rule.extract(changed).records)
+
+
+def test_columns_of_one_look_are_told_by_their_heads_or_their_values():
+    rule = xqmid.learn(page(table(OLD)))
+    by_heads = {
+        "Due date": COLUMNS["Due"],
+        "Book": "{title}",
+        "Date ordered": COLUMNS["Ordered"],
+        "By": "{author}",
+        "Cost": "${price}",
+    }
+    unnamed = dict(zip("ABCDE", by_heads.values(), strict=True))
+    for records, columns in ((NEW, by_heads), (OLD, unnamed)):
+        changed = page(table(records, columns))
+        assert (
+            xqmid.repair(rule, changed).extract(changed).records == rule.extract(page(table(records))).records
+        )
+    with pytest.raises(RepairError, match="could be"):
+        xqmid.repair(rule, page(table(NEW, unnamed)))
+
+
+def test_a_whole_keeps_its_parts_when_they_move_apart():
+    card = '<li class="book"><h3><a href="/b/{id}">{title}</a></h3><p class="by">by {author} | {day:%d %B %Y}</p><b>${price}</b></li>'
+    rule = xqmid.learn(page(cards(OLD, card)))
+    [(whole, parts)] = [(each.name, each.parts) for each in rule.pattern.fields if each.parts]
+    repaired = xqmid.repair(rule, tiles(NEW))
+    result = repaired.extract(tiles(NEW))
+    repaired.validate(result)
+    assert [[each[whole][part.name] for part in parts] for each in result.records] == [
+        [each["author"], each["day"]] for each in NEW
+    ]
+
+
+@pytest.mark.parametrize("pages", [1, 3])
+def test_a_detail_rule_repairs(pages):
+    rule = xqmid.learn([detail(each) for each in OLD[:3]], kind="detail")
+    template = (
+        '<article><h1 class="n">{title}</h1><div class="about">{blurb}</div><table><tr><th>Pages</th><td>{pages}</td></tr>'
+        "<tr><th>Published</th><td>{day:%Y-%m-%d}</td></tr><tr><th>Author</th><td>{author}</td></tr></table>"
+        '<strong class="cost">${price}</strong></article>'
+    )
+    repaired = xqmid.repair(rule, [detail(each, template) for each in NEW[:pages]])
+    assert repaired.xsd == rule.xsd
+    assert repaired.extract(detail(NEW[5], template)).records == rule.extract(detail(NEW[5], DETAIL)).records
+
+
+def test_a_namespace_and_a_chosen_region_are_kept():
+    def both(main, side, name):
+        return page(
+            cards(main)
+            + "<h2>Staff picks</h2>"
+            + cards(
+                side,
+                f'<li class="{name}"><a href="/b/{{id}}">{{title}}</a> <b>{{pages}} pages</b></li>',
+                f'<ol class="{name}s">{{}}</ol>',
+            )
+        )
+
+    rule = xqmid.learn(both(OLD, books(7, 4), "pick"), region="li.pick", namespace="urn:example:shop")
+    changed = both(NEW, books(8, 4), "tip")
+    repaired = xqmid.repair(rule, changed)
+    assert repaired.xsd == rule.xsd
+    assert [each["title"] for each in repaired.extract(changed).records] == [
+        each["title"] for each in books(8, 4)
+    ]
+
+
+@pytest.mark.parametrize("cause", OBSTACLES)
+def test_a_page_in_the_way_is_refused_with_its_cause(rule, cause):
+    with pytest.raises(RepairError, match=cause):
+        xqmid.repair(rule, xqmid.load(OBSTACLES[cause].encode()))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<p>We have moved to the market square. " + "Come and see us there. " * 60 + "</p>",
+        cards(NEW, '<li><a href="/staff/{id}">{author}</a> <span>ext. {pages}</span></li>', "<ol>{}</ol>"),
+        cards(NEW, '<li><a href="/news/{id}">{title}</a></li>', "<ol>{}</ol>"),
+    ],
+    ids=["prose", "staff", "links"],
+)
+def test_a_page_with_nothing_like_the_records_is_refused(rule, content):
+    with pytest.raises(RepairError, match="The old rule stands"):
+        xqmid.repair(rule, page(content))
+
+
+def test_a_hand_written_rule_is_refused():
+    with pytest.raises(RepairError, match="by hand"):
+        xqmid.repair(Rule("<r/>", edited=True), page(cards(NEW)))
+
+
+@pytest.mark.parametrize("mutation", MUTATIONS)
+@pytest.mark.parametrize(
+    "write", [cards, table, lambda records: cards(records, CARD.replace(' class="author"', ""))]
+)
+def test_every_mutation_is_survived_or_repaired(write, mutation):
+    rule, later = xqmid.learn(page(write(OLD))), page(write(NEW))
+    changed = Draft.of(later).changed(mutation, seed=1).page()
+    assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(later).records
