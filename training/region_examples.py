@@ -49,6 +49,8 @@ def examples(corpus: Path) -> Iterator[Example]:
     """The list pages in all their forms, then articles, which hold no list."""
     for file in sorted(corpus.glob("lists/*/truth.json")):
         yield from _list_page(file.parent, json.loads(file.read_bytes()))
+    for file in sorted(corpus.glob("tables/*/truth.json")):
+        yield from _table_page(file.parent, json.loads(file.read_bytes()))
     for file in sorted(corpus.glob("keywords/*/truth.json")):
         truth = json.loads(file.read_bytes())
         yield _example(file.parent, truth, "listless", _body(file.parent, truth), [])[0]
@@ -97,6 +99,20 @@ def _list_page(case: Path, truth: dict) -> Iterator[Example]:
                 cut,
                 [_true_of(text, records) or own for text, own in zip(texts, kept, strict=True)],
             )[0]
+
+
+def _table_page(case: Path, truth: dict) -> Iterator[Example]:
+    """A page that is mostly one data table with a head, whose rows are then its records."""
+    data = [table for table in truth["tables"] if table["meaningful"]]
+    if len(data) != 1 or not data[0].get("head_rows"):
+        return
+    page = xqmid.load((case / "page.html").read_bytes(), encoding=truth.get("encoding"))
+    element = list(page.tree.iter(f"{{{XHTML}}}table"))[data[0]["index"]]
+    for table in (node for node in page.body.walk() if node.element is element):
+        rows = [row for group in table.elements for row in group.elements if row.tag == "tr"]
+        texts = [text for row in rows if (text := fold(visible_text(row)))][data[0]["head_rows"] :]
+        if len(texts) > 3 and len(visible_text(table)) > 0.3 * len(visible_text(page.body)):
+            yield _example(case, truth, "table", page.body, [[text] for text in texts])[0]
 
 
 def _true_of(text: str, records: Truth) -> list[str] | None:

@@ -24,7 +24,7 @@ FOLDS = 5
 # A candidate is wrong below this record F1, and right when it is this close to its page's best.
 WRONG, CLOSE = 0.85, 0.02
 # How much the linear model counts beside the trees' log odds.
-LINEAR_WEIGHT = 2.0
+LINEAR_WEIGHT = 3.0
 
 
 def fit(known: list[Example]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from xqmid.meaning.names import is_name, name_fields
 from xqmid.meaning.types import type_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.paging import next_link
-from xqmid.mine.regions import regions
+from xqmid.mine.regions import main_list, regions
 from xqmid.page import Page
 from xqmid.pattern import Pattern
 from xqmid.rule import Rule
@@ -114,7 +114,8 @@ def _mine(
         raise LearnError(
             f"no list on {pages[0].name} holds all the examples; give them as the page shows them"
         )
-    if best is None or not (examples or best.is_list):
+    best = best if examples else main_list(found)
+    if best is None:
         raise no_records(pages[0], has_regions=bool(found))
     return list_pattern(best)
 

@@ -13,8 +13,8 @@ from xqmid.page import Node, Page, visible_text
 from xqmid.page.outline import has_text
 from xqmid.pattern import Field, Pattern
 
-# A table's own reading is used when its records and the region's overlap this much.
-_SAME_ROWS = 0.7
+# A table's own reading is used when its records and the region's overlap more than this.
+_SAME_ROWS = 0.55
 
 
 def list_pattern(region: Region) -> Pattern:
@@ -23,9 +23,9 @@ def list_pattern(region: Region) -> Pattern:
         return pattern
     pages = [[record for record in records if has_text(record)] for records in region.records]
     records = [record for records in pages for record in records]
-    fields = fields_of(records) if records else ()
-    if not fields:
+    if not records:
         raise LearnError(f"the records of {region.pages[0].name} show no text; try xqmid inspect")
+    fields = fields_of(records)
     if section := section_field([records for records in pages if records]):
         fields += (section,)
     location = region.location
@@ -73,7 +73,7 @@ def _table_of(page: Page, records: list[Node]) -> Pattern | None:
         if not table.head_rows:
             return None
         own, theirs = set(records), set(reading.records)
-        if len(own & theirs) < _SAME_ROWS * max(len(own), len(theirs)):
+        if len(own & theirs) <= _SAME_ROWS * max(len(own), len(theirs)):
             return None
     return reading.pattern
 

@@ -19,6 +19,8 @@ def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     """The records' fields, with evidence but as yet no names or types."""
     reader = Reader(records)
     slots = sifted(Aligner(reader).align(records), reader)
+    if not any(slot.read == "text" for slot in slots):
+        slots.insert(0, Slot((), [[record] for record in records]))
     title = headline(slots, reader)
     opened = _opened(slots, title, reader)
     if len(opened) != len(slots):

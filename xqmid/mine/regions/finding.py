@@ -17,7 +17,7 @@ _UNCHANGING = 0.01
 # Regions are compared across at most this many pages; the others are read with the path that these give.
 _MOST_COMPARED = 8
 # The probability that a list needs: if it looks like a menu, a form or prose, and otherwise. In cross-validation
-# 97% of the main lists pass the first, and all of them the second.
+# 97% of the main lists pass the first, and 99% the second.
 _LIKELY, _CONCEIVABLE = 0.3, 0.02
 # Characters from which a bit of text is a sentence, and below which a link is a menu's.
 _SENTENCE, _MENU_ENTRY = 40, 20
@@ -38,6 +38,8 @@ class Region:
     probability: float = 1.0
     #: False for what is more likely a menu, a form or the paragraphs of a text.
     is_list: bool = True
+    #: Whether its records are the rows of a data table.
+    is_table: bool = False
 
     @cached_property
     def location(self) -> Location:
@@ -58,23 +60,23 @@ class _Judged:
 
     @property
     def is_list(self) -> bool:
+        """Menus, forms and prose repeat too, so what looks like one of them must be likely, not just possible."""
         row = self.features
-        furniture = (
-            row["in_margin"]
-            or row["near_menu"]
-            or row["within_edge"]
-            or (row["control"] > 0.9 and row["pieces"] < 2)
-        )
-        prose = (
-            (row["paragraphs"] or row["separated"] or row["runs_on"])
-            and row["link"] < 0.5
-            and row["piece_size"] > _SENTENCE
-            and not row["opens_with_heading"]
-        )
+        margin = row["in_margin"] or row["near_menu"] or row["within_edge"]
+        form = row["control"] > 0.9 and row["pieces"] < 2
         links = row["bare_links"] and row["longest_link"] < _MENU_ENTRY and row["page_share"] < 0.5
+        flowing = row["paragraphs"] or row["separated"] or (row["runs_on"] and not row["opens_with_heading"])
+        prose = flowing and row["link"] < 0.5 and row["piece_size"] > _SENTENCE
         if prose and row["pieces"] < 2 and row["dated_or_priced"] < 0.8:
             return False
-        return self.probability > (_LIKELY if furniture or prose or links else _CONCEIVABLE)
+        if margin or form or links or prose:
+            return self.probability > _LIKELY
+        regular = row["count"] > 2 and row["likeness"] > 0.7 and row["evenness"] > 0.6 and row["pieces"] > 1
+        return self.probability > _CONCEIVABLE or self.is_table or (regular and not row["off_centre"])
+
+    @property
+    def is_table(self) -> bool:
+        return self.features["data_table"] > 0.4 and not self.features["in_margin"]
 
     @cached_property
     def kind(self) -> tuple[object, ...]:
@@ -107,12 +109,18 @@ def regions(pages: Sequence[Page]) -> list[Region]:
         )
         region.score = sum(twin.score for twin in twins)
         region.is_list = any(twin.is_list for twin in twins)
+        region.is_table = lead.is_table
         region.probability = max(twin.probability for twin in twins)
         found.append(region)
     total = sum(region.score for region in found)
     for region in found:
         region.score /= total
     return sorted(found, key=lambda region: -region.score)
+
+
+def main_list(found: Sequence[Region]) -> Region | None:
+    """The best of some pages' regions if it is a list; failing that, as in an article, the best data table."""
+    return found[0] if found and found[0].is_list else next((each for each in found if each.is_table), None)
 
 
 def region_of(pages: Sequence[Page], records: list[list[Node]]) -> Region:

@@ -91,6 +91,7 @@ def settled(group: Group, survey: Survey) -> Group:
     holds = common([tallies[node.index].holds for node in sample]) & (LINK | HEADING)
     size = sorted([tallies[node.index].size for node in sample])[len(sample) // 2]
     classes = set(content_classes(sample[0])).intersection(*[node.classes for node in sample])
+    cells = sorted([len(node.elements) for node in sample])[len(sample) // 2] if tag == "tr" else 0
     kept = []
     for parent in dict.fromkeys([node.parent for node in group if node.parent]):
         for node in parent.children:
@@ -98,6 +99,8 @@ def settled(group: Group, survey: Survey) -> Group:
                 continue
             named = bool(classes) and classes.issubset(node.classes)
             if named and holds and tally.holds & holds == holds and 10 * tally.size > size:
+                fits = True
+            elif cells > 2 and tally.pieces > 1 and (named or not classes) and len(node.elements) == cells:
                 fits = True
             elif node in members:
                 fits = _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, tags) > 2 * _STRAYS

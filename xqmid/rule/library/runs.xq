@@ -1,3 +1,8 @@
+(:~ Whether a text is more than punctuation. :)
+declare function local:has-words($text as xs:string) as xs:boolean {
+  matches($text, "[\p{L}\p{N}]")
+};
+
 (:~ An element that holds copies of some of a parent's nodes, and the link around them. :)
 declare function local:run($parent as node(), $nodes as node()*) as element() {
   <h:run>{ $parent/ancestor-or-self::*[@href][1]/@href, $nodes }</h:run>
@@ -18,10 +23,12 @@ declare function local:runs($starts as element()*, $ends as element()*) as eleme
     $ends[local:shown(.)] ! map:entry(generate-id(), false())
   ))
   for $parent in $starts/..
-  for tumbling window $run in $parent/node()
-    start $first when $opens(generate-id($first))
-    end next $next when map:contains($opens, generate-id($next))
-  return local:run($parent, $run)
+  (: Saxon 13 fails on a window that follows a "for" clause with no items, hence the nesting. :)
+  return
+    for tumbling window $run in $parent/node()
+      start $first when $opens(generate-id($first))
+      end next $next when map:contains($opens, generate-id($next))
+    return local:run($parent, $run)
 };
 
 (:~ An element for each stretch of text between separators: "hr", "br", or "gap" for an empty line. :)
@@ -41,7 +48,7 @@ declare function local:divided($parent as node(), $separator as xs:string) as el
 (:~ An element for what comes before the first of some children. :)
 declare function local:run-before($parent as node(), $stops as node()*) as element()? {
   let $stop := $stops[local:shown(.)][1]
-  return $parent[local:shown(.)] ! local:run(., if ($stop) then $stop/preceding-sibling::node() else node())
+  return $parent[local:shown(.)] ! local:run(., if ($stop) then $stop/preceding-sibling::node() else node())[local:has-words(.)]
 };
 
 (:~ An element for what follows each anchor, up to the next of some siblings. :)
@@ -50,21 +57,21 @@ declare function local:run-after($anchors as node()*, $stops as node()*) as elem
     for $anchor in $anchors[local:shown(.)]
     let $stop := $stops[. >> $anchor][local:shown(.)][1]
     return local:run($anchor/.., $anchor/following-sibling::node()[not($stop) or . << $stop])
-  }</h:runs>/*
+  }</h:runs>/*[local:has-words(.)]
 };
 
 (:~ An element for all but some of the children. :)
 declare function local:without($parent as node(), $parts as node()*) as element()? {
-  $parent[local:shown(.)] ! local:run(., node() ! (if (. intersect $parts) then text { " " } else .))
+  $parent[local:shown(.)] ! local:run(., node() ! (if (. intersect $parts) then text { " " } else .))[local:has-words(.)]
 };
 
 (:~ The text of the nearest sibling before the node that has letters or digits and is not of its own kind. :)
 declare function local:lead($node as element()) as xs:string? {
-  $node/preceding-sibling::node()[not(node-name() = node-name($node))][matches(local:text(.), "[\p{L}\p{N}]")][1]
+  $node/preceding-sibling::node()[not(node-name() = node-name($node))][local:has-words(local:text(.))][1]
     ! local:text(.)
 };
 
 (:~ The text of the nearest sibling before the node that has letters or digits. :)
 declare function local:previous($node as element()) as xs:string? {
-  $node/preceding-sibling::node()[matches(local:text(.), "[\p{L}\p{N}]")][1] ! local:text(.)
+  $node/preceding-sibling::node()[local:has-words(local:text(.))][1] ! local:text(.)
 };
