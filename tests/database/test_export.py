@@ -34,12 +34,13 @@ def cases(desk, samples, tmp_path):
         "shop": xqmid.load(samples / "shop/page1.html"),
         "한빛": xqmid.load(samples / "hanbit/index.html"),
         "film": xqmid.load(min((samples / "films/marquee/film").iterdir())),
+        "library": xqmid.load(samples / "library/index.html"),
         "towns": xqmid.load(TABLE.encode()),
     }
     for name, page in pages.items():
         rule = xqmid.learn([page], name=name, kind="detail" if name == "film" else "auto")
         save(rule, desk.workspace.rule_path(name))
-    desk.write("rules/hand.xq", BY_HAND)
+    desk.write("rules/hand.xq", "\ufeff" + BY_HAND.replace("\n", "\r\n"))
     pages["hand"], calls, expected = pages["towns"], [], []
     for number, (name, page) in enumerate(pages.items()):
         desk.workspace.put_source(name, pages=["https://site.example/"])

@@ -1,3 +1,6 @@
+import shutil
+from importlib.util import find_spec
+
 import pytest
 from starlette.requests import Request
 
@@ -45,6 +48,31 @@ def test_another_site_runs_nothing(served, finder, headers):
     assert [server.get(path, headers=headers).status_code for path in ASKING] == [403] * 4
     assert server.post("/query", data={"query": "doc('find?q=a')"}, headers=headers).status_code == 403
     assert finder.visits == []
+
+
+def test_another_sites_page_runs_nothing_in_chromium(served, finder, serve, need):
+    need(find_spec("playwright") and shutil.which("chromium"), "Playwright and Chromium")
+    from playwright.sync_api import sync_playwright
+
+    url = f"{served().url}/rest/find?q=a&query=//title"
+    site = serve(
+        {
+            "/": f"""<meta name="referrer" content="no-referrer">
+            <img src="{url}"><iframe src="{url}"></iframe><script src="{url}"></script>
+            <form action="{url}" method="post"><button>Post</button></form><a href="{url}">Link</a>"""
+        }
+    )
+    offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
+    with sync_playwright() as driver:
+        tab = driver.chromium.launch(executable_path=shutil.which("chromium"), args=offline).new_page()
+        for other, control in ((site.url, "button"), (site.at("localhost"), "a")):
+            tab.goto(other)
+            tab.evaluate("url => fetch(url, {mode: 'no-cors'}).catch(() => 0).then(() => 0)", url)
+            with tab.expect_navigation() as left:
+                tab.click(control)
+            assert left.value.status == 403
+        assert finder.visits == []
+        assert tab.goto(url).text() == "<title>a</title>"
 
 
 def test_tools_and_our_own_page_need_no_ceremony(served):

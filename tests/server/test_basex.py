@@ -38,6 +38,7 @@ def test_queries(shop, path, query, expected):
 
 def test_variables_and_stored_queries(shop):
     assert shop.get("/rest?query=declare variable $n as xs:integer* external; sum($n)&$n=1&n=2").text == "3"
+    assert shop.post("/rest?query=1").text == "1"
     assert shop.get("/rest?run=cheap.xq&most=1").text == "<title>Book 1</title>"
     assert shop.post("/rest", content="<run><text>cheap</text></run>").text.count("<title>") == 2
 

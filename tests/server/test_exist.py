@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import httpx
 import pytest
 from lxml import etree
@@ -40,6 +42,8 @@ def test_paging(shop):
         ["Book 11", "Book 12"],
     )
     assert counts(ask(shop, "//title", howmany=0)) == counts(ask(shop, "//title", howmany=-1)) == [12, 1, 12]
+    assert counts(ask(shop, "1 to 100000000", start=99999999)) == [100000000, 99999999, 2]
+    assert counts(ask(shop, "//title", howmany=10**30)) == [12, 1, 12]
     assert counts(ask(shop, "()")) == [0, 1, 0]
 
 
@@ -134,8 +138,11 @@ def test_refusals(shop, method, path, body, status, words):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_snakesist(shop, served):
-    snakesist, delb = pytest.importorskip("snakesist"), pytest.importorskip("delb")
+def test_snakesist(shop, served, need):
+    need(find_spec("snakesist"), "snakesist")
+    import delb
+    import snakesist
+
     url = f"existdb+http://admin:sesame@127.0.0.1:{httpx.URL(served(token='sesame').url).port}/exist"
     exist = snakesist.ExistClient.from_url(url)
     with exist.http_client:
@@ -152,9 +159,11 @@ def test_snakesist(shop, served):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_pyexistdb(shop):
-    module = pytest.importorskip("pyexistdb.db")
-    exist = module.ExistDB(f"{shop.url}/exist", "admin", "")
+def test_pyexistdb(shop, need):
+    need(find_spec("pyexistdb"), "pyexistdb")
+    from pyexistdb import db
+
+    exist = db.ExistDB(f"{shop.url}/exist", "admin", "")
     with exist.session:
         first = exist.query('collection("/db/shop")//title', how_many=5, cache=True)
         rest = exist.query(session=first.session, start=11)
@@ -166,5 +175,5 @@ def test_pyexistdb(shop):
         assert exist.query(release=first.session)
         assert exist.query("count(//item)").values == ["13"]
         assert "한글" in exist.getDocument("/db/library/library.xml").decode()
-        with pytest.raises(module.ExistDBException, match="line 1"):
+        with pytest.raises(db.ExistDBException, match="line 1"):
             exist.query("1 +")

@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 import subprocess
+from importlib.util import find_spec
 from urllib.parse import unquote
 
 import pytest
@@ -100,13 +101,16 @@ def test_a_note_is_in_the_head(desk, shop):
     assert "not saved beside them" in unquote(shop.get("/sources/part").headers["xqmid-notes"])
 
 
-def test_openapi_is_valid_and_its_paths_answer(shop, finder):
+def test_openapi_is_valid_and_its_paths_answer(shop, finder, need):
     description = shop.get("/openapi.json").json()
     assert description["paths"]["/sources/find.{format}"]["get"]["parameters"][1]["required"]
     for path in description["paths"].keys() - {"/query", "/sources/find.{format}"}:
         name = "cheap" if "queries" in path else "shop"
         assert shop.get(path.format(name=name, format="csv")).status_code == 200, path
-    pytest.importorskip("openapi_spec_validator").validate(description)
+    need(find_spec("openapi_spec_validator"), "openapi-spec-validator")
+    from openapi_spec_validator import validate
+
+    validate(description)
 
 
 def test_a_stock_saxon_stylesheet_reads_a_source(shop, tmp_path):

@@ -136,7 +136,7 @@ class Call:
     @property
     def has_document(self) -> bool:
         """Whether the body is what says what to do."""
-        return self.request.method == "POST" and not self.is_form
+        return self.request.method == "POST" and not (self.is_form if self.body else self.parameters)
 
     @cached_property
     def parameters(self) -> list[tuple[str, str]]:

@@ -54,7 +54,10 @@ class Failure:
 
     @classmethod
     def of(cls, error: errors.XqmidError, database: Database) -> "Failure":
-        message = without_paths(str(error), database, elsewhere=isinstance(error, SourceError))
+        # The lines after a query error's first are the client's own, in which /root/item is no file.
+        own, *quoted = str(error).split("\n", 1 if isinstance(error, EvaluationError) else 0)
+        own = without_paths(own, database, elsewhere=isinstance(error, SourceError))
+        message = "\n".join([own, *map(printable, quoted)])
         if isinstance(error, RefusalError):
             return cls(error, error.status, message, error.headers)
         status = next((STATUSES[each] for each in type(error).__mro__ if each in STATUSES), 500)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from xqmid.database.answer import Answer
 from xqmid.engine.dependence import sets_focus
@@ -51,6 +51,16 @@ _FUNCTIONS = {
 }
 
 
+class Window(NamedTuple):
+    """The part of a result that is wanted. Only that is written out."""
+
+    start: int
+    #: 0 for all that follow.
+    length: int
+    #: Whether the number of all items is to come first.
+    counted: bool = False
+
+
 @dataclass(frozen=True)
 class Surroundings:
     """What a dialect's request says about its query besides the text."""
@@ -61,8 +71,7 @@ class Surroundings:
     context: str | None = None
     #: (prefix, URI) of namespaces that the query need not declare.
     namespaces: tuple[tuple[str, str], ...] = ()
-    #: The first item wanted, and how many; 0 for all that follow.
-    window: tuple[int, int] | None = None
+    window: Window | None = None
 
 
 def ask(call: Call, text: str, variables: Mapping[str, object], around: Surroundings, **terms: Any) -> Answer:
@@ -97,8 +106,9 @@ def _translated(text: str, around: Surroundings) -> Edited:
     parts: Pieces = [Copy(0, prolog), opening, Copy(prolog, first), declarations, Copy(first, body.start)]
     whole: Pieces = [Copy(body.start, len(text))]
     if around.window:
-        start, count = around.window
-        whole = ["fn:subsequence((", *whole, f"), {start}{f', {count}' if count else ''})"]
+        start, length, counted = around.window
+        part = f"fn:subsequence($xqmid:hits, {start}{f', {length}' if length else ''})"
+        whole = ["let $xqmid:hits := (", *whole, f") return ({'fn:count($xqmid:hits), ' * counted}{part})"]
     return apply(text, edits, parts + whole)
 
 

@@ -128,8 +128,10 @@ class _Conversion:
         if hidden := [each for each in self._needs[function] if _is_hidden(each, node)]:
             raise RuleError(f"${hidden[0]} names two variables where {node.name} is called; rename one")
         if node.kind == "reference" and further:
-            call = f"{name}({', '.join(['?'] * len(function.binds) + further)})"
-            return [_edit(node.start, node.end, call if function.binds else f"function() {{ {call} }}")]
+            # A partial call would be shorter, but Saxon can fail on one in a library module.
+            own = [f"$xqmid-{number}" for number in range(len(function.binds))]
+            inline = f"function({', '.join(own)}) {{ {name}({', '.join(own + further)}) }}"
+            return [_edit(node.start, node.end, inline)]
         edits = [_edit(node.name_at, node.name_at + len(node.name), name)]
         if further:
             is_empty = all(each.start < node.name_at for each in node.children)

@@ -2,12 +2,14 @@
 
 from datetime import UTC, datetime
 from functools import partial
+from typing import NamedTuple
 
 from lxml import etree
 from starlette.responses import Response
 from starlette.routing import Route
 
 from xqmid.database.answer import Answer
+from xqmid.engine.running import Item
 from xqmid.errors import UsageError
 from xqmid.server.exchange import Call, route
 from xqmid.server.exist import writing
@@ -16,7 +18,16 @@ from xqmid.server.exist.sessions import Sessions
 from xqmid.server.failures import Failure, RefusalError, printable
 from xqmid.server.paths import Place, find_place, names, steps_of
 from xqmid.server.replies import MEDIA_TYPES, XML, answer_reply, declared, document_reply, text_reply
-from xqmid.server.translation import Surroundings, ask
+from xqmid.server.translation import Surroundings, Window, ask
+
+
+class _Page(NamedTuple):
+    """The items that were asked for, of `hits` in all."""
+
+    answer: Answer
+    hits: int
+    items: tuple[Item, ...]
+    session: str | None
 
 
 def routes() -> list[Route]:
@@ -70,12 +81,10 @@ def _stored(call: Call, place: Place, job: Job, name: str) -> Response:
 def _query(sessions: Sessions, call: Call, place: Place, job: Job) -> Response:
     is_own_way = job.serialization.keys() - {"indent"} or declared(job.query or "")
     if job.query and is_own_way and not (job.wrap or job.as_json):
-        return _serialised(call, place, job, job.query, (max(job.start, 1), job.howmany))
-    answer, session = _hits(sessions, call, place, job)
-    hits = len(answer.items)
+        return _serialised(call, place, job, job.query, Window(max(job.start, 1), job.howmany))
+    answer, hits, items, session = _page(sessions, call, place, job)
     if hits and not 1 <= job.start <= hits:
         raise UsageError(f"start is out of range: it must be from 1 to {hits}")
-    items = answer.items[max(job.start, 1) - 1 :][: job.howmany or None]
     counts = {"hits": hits, "start": job.start, "count": len(items)}
     if session:
         counts["session"] = int(session)
@@ -90,19 +99,23 @@ def _query(sessions: Sessions, call: Call, place: Place, job: Job) -> Response:
     return response
 
 
-def _hits(sessions: Sessions, call: Call, place: Place, job: Job) -> tuple[Answer, str | None]:
-    """All of a query's items, and the session that they are kept under."""
-    asked = job.query, place.uri, job.variables
-    if job.session and (kept := sessions.recall(job.session, asked if job.query else None)) is not None:
-        return kept, job.session
-    if job.query is None:
-        raise UsageError(f"session {job.session} is unknown or has ended; give the query again")
-    indent = {"indent": job.serialization["indent"]}
-    answer = _ask(call, place, job, job.query, None, serialization=indent, itemized=True)
-    return answer, sessions.keep(asked, answer) if job.cache else None
+def _page(sessions: Sessions, call: Call, place: Place, job: Job) -> _Page:
+    start, asked = max(job.start, 1), (job.query, place.uri, job.variables)
+    session = job.session
+    answer = sessions.recall(session, asked if job.query else None) if session else None
+    if answer is None:
+        if job.query is None:
+            raise UsageError(f"session {session} is unknown or has ended; give the query again")
+        window = None if job.cache else Window(start, job.howmany, counted=True)
+        indent = {"indent": job.serialization["indent"]}
+        answer = _ask(call, place, job, job.query, window, serialization=indent, itemized=True)
+        if window:
+            return _Page(answer, int(answer.items[0].text), answer.items[1:], None)
+        session = sessions.keep(asked, answer)
+    return _Page(answer, len(answer.items), answer.items[start - 1 :][: job.howmany or None], session)
 
 
-def _serialised(call: Call, place: Place, job: Job, text: str, window: tuple[int, int] | None) -> Response:
+def _serialised(call: Call, place: Place, job: Job, text: str, window: Window | None) -> Response:
     """A result that Saxon writes, by the query's own options where it declares any."""
     options = dict(job.serialization)
     if declared(text):
@@ -111,9 +124,7 @@ def _serialised(call: Call, place: Place, job: Job, text: str, window: tuple[int
     return answer_reply(answer, text, options, job.encoding)
 
 
-def _ask(
-    call: Call, place: Place, job: Job, text: str, window: tuple[int, int] | None, **terms: object
-) -> Answer:
+def _ask(call: Call, place: Place, job: Job, text: str, window: Window | None, **terms: object) -> Answer:
     around = Surroundings(not place.name, None, tuple(job.namespaces.items()), window)
     return ask(call, text, job.variables, around, context=place.uri, **terms)
 
