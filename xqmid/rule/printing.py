@@ -86,7 +86,7 @@ def _field(field: Field, owner: str) -> str:
         if field.cut:
             text = f"local:cut({text}, {xquery.literal(field.cut)})"
     else:
-        text = f"local:{field.read}({node})"
+        text = f"local:{'link' if field.read == 'url' else 'image'}({node})"
     if field.parts:
         parts = [_field(part, node) for part in field.parts]
         element = _element(name, ["attribute text { $text }", *filter(None, [link]), *parts])

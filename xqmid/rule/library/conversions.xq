@@ -90,12 +90,16 @@ declare function local:money(
 
 (:~ The number of a month, by the site's names (twelve lists, with bars between) or the English ones. :)
 declare function local:month($word as xs:string, $months as xs:string) as xs:integer? {
-  let $english := "jan january | feb february | mar march | apr april | may | jun june | jul july | aug august | "
-    || "sep sept september | oct october | nov november | dec december "
-  let $before := substring-before("| " || ($months || " | ")[$months] || $english, " " || $word || " ")
-  where $before
-  return (string-length($before) - string-length(translate($before, "|", "")) - 1) mod 12 + 1
+  let $own := if (contains($months, $word)) then tokenize($months, "\|") else ()
+  return head((index-of($own ! contains-token(., $word), true()), $local:months($word)))
 };
+
+(:~ The number of each month by its English names. :)
+declare variable $local:months as map(xs:string, xs:integer) := map:merge(
+  for $name at $number in
+    tokenize("january february march april may june july august september october november december")
+  return ($name, substring($name, 1, 3), "sept"[$number eq 9]) ! map:entry(., $number)
+);
 
 (:~
  : A day in XML's spelling. Besides year, month and day, the lower-case text may hold only weekdays and such
@@ -108,10 +112,10 @@ declare function local:day(
     || "sun sunday st nd rd th of the at t " || $words || " "
   let $kept :=
     for $token in tokenize(translate($text, ".,/-–()|·@、،", "            "))
-    let $mixed := not(translate($token, "0123456789", "") = ("", $token))
-    for $part in if ($mixed) then tokenize(replace($token, "[0-9]+", " $0 ")) else $token
-    where not(contains($idle, " " || $part || " ")) or local:month($part, $months)
-    return $part
+    let $letters := translate($token, "0123456789", "")
+    return if (not($letters)) then $token else (
+      if ($letters eq $token) then $token else tokenize(replace($token, "[0-9]+", " $0 "))
+    )[local:month(., $months) or not(contains($idle, " " || . || " "))]
   (: A weekday may be spelt like a month, as "mar" is in Spanish. :)
   let $parts := if (count($kept) eq 4 and contains($idle, " " || $kept[1] || " ")) then tail($kept) else $kept
   where count($parts) eq 3

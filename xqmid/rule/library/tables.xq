@@ -28,20 +28,31 @@ declare function local:with-role($parent as element(), $roles as xs:string+) as 
 
 (:~ A head's plain text: without arrows, marks of footnotes, icons, words that offer sorting or a closing colon. :)
 declare function local:head($cell as element()) as xs:string {
-  normalize-space(replace(
-    local:text($cell),
-    "[↑↓↕⇅⇵⬆⬇⬍⇧⇩▲△▴▵▼▽▾▿&#xFE0E;&#xFE0F;]|\[([0-9]+|[a-c]|note [0-9]+|edit)\]"
-      || "|arrow_(up|down)ward|arrow_drop_(up|down)|unfold_more|swap_vert|^(click to )?(sort|order) by:? "
-      || "|[ :,(]*((click|activate) to )?sort(ed)?( column)?( in)? (a|de)scending( order)?\)?"
-      || "| \(?(click to )?sort by .*|(오름|내림)차순( ?정렬)?|[:：]$",
-    "", "i"
-  ))
+  let $text := local:text($cell)
+  let $lower := lower-case($text)
+  (: Regular expressions are slow, so only those are tried that could match. :)
+  let $marks := (
+    if (matches($text, "[↑-⬍&#xFE0E;&#xFE0F;]")) then "[↑↓↕⇅⇵⬆⬇⬍⇧⇩▲△▴▵▼▽▾▿&#xFE0E;&#xFE0F;]" else (),
+    if (contains($text, "[")) then "\[([0-9]+|[a-c]|note [0-9]+|edit)\]" else (),
+    if (contains($text, "_")) then "arrow_(up|down)ward|arrow_drop_(up|down)|unfold_more|swap_vert" else (),
+    if (contains($lower, "sort") or contains($lower, "order by")) then (
+      "^(click to )?(sort|order) by:? ",
+      "[ :,(]*((click|activate) to )?sort(ed)?( column)?( in)? (a|de)scending( order)?\)?",
+      " \(?(click to )?sort by .*"
+    ) else (),
+    if (contains($text, "차순")) then "(오름|내림)차순( ?정렬)?" else (),
+    if (ends-with($text, ":") or ends-with($text, "：")) then "[:：]$" else ()
+  )
+  return if (empty($marks)) then $text else normalize-space(replace($text, string-join($marks, "|"), "", "i"))
 };
 
 (:~ The tables that have the most of the heads in a row near the top, and at least half of them. :)
 declare function local:with-heads($tables as element()*, $heads as xs:string+) as element()* {
-  local:best($tables, $heads, function($table) {
-    max((0, subsequence(local:rows($table), 1, 64) ! local:hits(local:cells(.), $heads)))
+  let $fewest := max((1, count(distinct-values($heads)) - count($heads) idiv 2))
+  return local:best($tables, $heads, function($table) {
+    let $hits := subsequence(local:rows($table), 1, 64)[local:cells(.)[$fewest]]
+      ! local:hits(local:cells(.), $heads)
+    return if ($hits = count($heads)) then count($heads) else max((0, $hits))
   })
 };
 
@@ -86,7 +97,7 @@ declare function local:only($tables as element()*) as element()? {
 
 (:~ Gives each row's cells, one to a column. A span would shift them, so it stops the rule. :)
 declare function local:plain-grid($table as element()?) as function(*) {
-  if (local:rows($table)[.//(@colspan, @rowspan, @aria-colspan, @aria-rowspan)][
+  if (local:rows($table)[.//*[@colspan or @rowspan or @aria-colspan or @aria-rowspan]][
     let $cells := local:cells(.)
     return $cells[local:rowspan(.) > 1 or ($cells[2] and local:colspan(.) > 1)]
   ]) then local:table-changed("the table now has cells that span rows or columns")
@@ -169,7 +180,9 @@ declare function local:head-rows(
   let $rows := subsequence(local:rows($table), 1, 64)[local:cells(.)[local:text(.)]]
   (: Of rows that tie, one of several cells beats a title. :)
   let $hits := $rows ! (2 * local:hits(local:cells(.), $heads) + count(local:cells(.)[2]))
-  return max($hits) ! subsequence($rows, index-of($hits, .)[1], $levels)
+  let $full := 2 * count($heads) + 1
+  let $most := if ($hits = $full) then $full else max($hits)
+  return $most ! subsequence($rows, index-of($hits, .)[1], $levels)
 };
 
 (:~ The position of each column by its heads, from the top one down. :)
@@ -273,11 +286,13 @@ declare function local:total($row as element()) as xs:string? {
 
 (:~ Whether a head stands for a total. "Total sales" does; "Total Recall" is a name. :)
 declare function local:says-total($cell as element()?) as xs:boolean {
-  some $head in $cell ! local:head(.) satisfies
-    matches($head, "^((grand|sub)[ \-]?)?total(s|e|es)?( ?\(.*\))?$", "i")
-    or matches($head, "^(sum|summe|gesamt|insgesamt|totaal|итого|всего|합계|총계|소계|合計|合计|总计|小計|小计)$", "i")
-    or matches($head, "^(Total \p{Ll}|TOTAL )")
-    or (local:colspan($cell) > 1 and matches($head, "^total | total$", "i"))
+  some $head in $cell ! local:head(.), $lower in lower-case($head) satisfies
+    if (contains($lower, "total")) then
+      matches($lower, "^((grand|sub)[ \-]?)?total(s|e|es)?( ?\(.*\))?$")
+      or matches($head, "^(Total \p{Ll}|TOTAL )")
+      or (local:colspan($cell) > 1 and matches($lower, "^total | total$"))
+    else string-length($lower) le 9
+      and $lower = tokenize("sum summe gesamt insgesamt totaal итого всего 합계 총계 소계 合計 合计 总计 小計 小计")
 };
 
 (:~ The row that a cell starts in. :)
