@@ -5,6 +5,7 @@ By default every third page is mutated in three of the ways, to end in about a m
 
 import importlib.util
 import json
+import logging
 import sys
 import tempfile
 from collections import Counter
@@ -74,6 +75,7 @@ def scraplings(case: Case, changed: bytes, folder: str) -> int:
     """How many records Scrapling finds when given the right selector for the first page."""
     from scrapling.parser import Selector
 
+    logging.getLogger("scrapling").setLevel(logging.ERROR)
     lead = case.draft.records[0]
     shared = set.intersection(*(set(each.get("class", "").split()) for each in case.draft.records))
     steps = [each.tag.rpartition("}")[2] for each in (*reversed([*lead.iterancestors()]), lead)]

@@ -1,5 +1,7 @@
 """A rule: XQuery and XSD, with what is known of the pages that they were learnt from."""
 
+import html
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
@@ -21,6 +23,8 @@ from xqmid.rule.schema import print_schema
 from xqmid.rule.sidecar import Sidecar, digest
 
 _SIGNS_TOLD = 4
+#: Parsing a rule takes longer than running it, so only one with such a word is parsed.
+_SUSPECT = re.compile("transform|function-lookup|load-xquery-module|saxon")
 
 
 @dataclass(frozen=True)
@@ -159,6 +163,8 @@ def schema_path(rule: Path) -> Path:
 @lru_cache(maxsize=256)
 def _vet(xquery: str, path: Path) -> None:
     """Refuses the functions that could read files in spite of a closed Saxon."""
+    if not _SUSPECT.search(html.unescape(xquery)):
+        return
     from xqmid.engine.planning import check
 
     try:

@@ -21,6 +21,7 @@ from tests.shops import (
     table,
 )
 from xqmid import DriftError, Rule
+from xqmid.engine import planning
 from xqmid.errors import RuleError
 from xqmid.rule import rule as rule_module
 from xqmid.rule.store import save
@@ -227,3 +228,7 @@ def test_neither_a_rule_nor_its_sidecar_may_call_what_could_read_files(rule, tmp
     (tmp_path / file).write_text(text.replace("//h:ul[", "//h:ul[exists(transform#1)]["), "utf-8")
     with pytest.raises(RuleError, match="not allowed"):
         Rule.load(tmp_path / "shop.xq").extract(page(cards(NEW)))
+
+
+def test_no_refused_function_escapes_the_quick_look():
+    assert all(map(rule_module._SUSPECT.search, [*planning._REFUSED, planning.SAXON]))

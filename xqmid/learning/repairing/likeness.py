@@ -15,6 +15,8 @@ from xqmid.rule.drift.sketch import Sketch
 _VALUES, _LABEL, _LOOK, _WORDS, _MARKUP, _ROLE, _FILL = 1.2, 0.9, 1.0, 0.4, 0.4, 0.2, 0.2
 #: Two fields of one look share so much by chance.
 _CHANCE_WORDS, _CHANCE_VALUES = 0.4, 0.25
+#: A class that gives more values than this for each record is not that of a single field.
+_ONE_EACH = 1.5
 _SPARE = 0.05
 _KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
 _WORD = re.compile(r"[^\W\d_]+|#")
@@ -44,6 +46,8 @@ def paired(
     """The pair, unless the two cannot be one. `shares` tells how many of their records have each."""
     ours, theirs = old.values, new.profile.values
     if field.read != new.field.read:
+        return None
+    if new.spare and not field.repeated and theirs.count > _ONE_EACH * new.profile.filled:
         return None
     label = _label_likeness(old.label or field.label, new.profile.label)
     if not (ours.count and theirs.count):

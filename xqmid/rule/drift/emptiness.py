@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from xqmid.mine.blocks import standing
 from xqmid.mine.regions import regions
+from xqmid.mine.shapes import kind_of
 from xqmid.page import Node, Page, notices, visible_text
 from xqmid.page.outline import BLOCKS
 from xqmid.page.verdict import obstacle
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.notice import NOTHING_FOUND
 from xqmid.rule.drift.observation import Observation
-from xqmid.rule.drift.profile import Profile
+from xqmid.rule.drift.profile import Profile, address
 
 #: The landmarks stand when the page shows this share of them. A pager and filters go with the records.
 _STANDING = 0.3
@@ -74,39 +75,25 @@ def _why_not_empty(container: Node, page: Page, profile: Profile) -> str:
 
 
 def _has_entries(container: Node, profile: Profile) -> bool:
-    """Whether anything in the container could be a record."""
-    nodes = [node for node in container.walk() if node.tag not in ("thead", "th", "caption")]
-    parents = [node for node in nodes if node.tag != "tr" and not _is_landmark(node, profile)]
-    counts = (
-        Counter(each.tag for each in parent.elements if _is_entry(each, profile)).most_common(1)
-        for parent in parents
-    )
-    most = max((found[0][1] for found in counts if found), default=0)
-    if most > 1:
+    """Whether anything new in the container could be a record."""
+    entries = {node for node in container.walk() if node is not container and _is_entry(node, profile)}
+    kinds = Counter((node.parent, node.tag) for node in entries if node.tag != "td")
+    if max(kinds.values(), default=0) > 1:
         return True
-    # One alone must show what a record does: a value of a typed kind, or many pieces of text.
-    pieces = [piece for node in nodes if node.tag != "th" for piece in _own_texts(node)]
-    typed = [each.values for each in profile.fields.values() if "text" not in each.values.kinds]
-    has_value = any(values.admits(piece) for values in typed for piece in pieces)
-    is_rich = len(pieces) >= max(2, profile.pieces) and any(node.tag == "a" for node in nodes)
-    return (most > 0 and (has_value or is_rich)) or len(visible_text(container)) > 2 * _NOTICE
+    # One alone must show what a record does: a value of a typed kind, or a link among many pieces of text.
+    pieces = [piece for node in entries for piece in _own_texts(node)]
+    typed = [each.values for each in profile.fields.values() if each.values.kinds.keys() & {"money", "date"}]
+    has_value = any(values.admits(piece) for values in typed for piece in pieces if kind_of(piece) != "text")
+    is_rich = len(pieces) >= profile.pieces and any(node.tag == "a" for node in entries)
+    return has_value or is_rich or sum(map(len, pieces)) > _NOTICE
 
 
 def _is_entry(node: Node, profile: Profile) -> bool:
-    is_head = node.tag == "thead" or (
+    is_head = node.tag in ("thead", "th") or (
         node.tag == "tr" and not any(each.tag == "td" for each in node.elements)
     )
-    is_sentence = node.tag == "p" and not node.elements
-    return not (is_head or is_sentence or _is_landmark(node, profile)) and bool(visible_text(node))
-
-
-def _is_landmark(node: Node, profile: Profile) -> bool:
-    """Whether the node is one of the blocks that stood around the records."""
-    text = visible_text(node)
-    return bool(text) and any(
-        text[:80] == block["opening"] or (len(text) > 8 and text in block["opening"])
-        for block in profile.blocks[1:]
-    )
+    is_sentence = node.tag == "p" and not node.elements and kind_of(visible_text(node)) == "text"
+    return not (is_head or is_sentence or profile.stood_around(node)) and bool(visible_text(node))
 
 
 def _own_texts(node: Node) -> Iterator[str]:
@@ -124,7 +111,7 @@ def _notice(top: Node, profile: Profile) -> Node | None:
         if (node is top or node.tag in BLOCKS or node.tag == "span") and any(_own_texts(node)):
             text = visible_text(node) if len(node.element) < 8 else " ".join(_own_texts(node))
             is_notice = len(text) <= _NOTICE and NOTHING_FOUND.search(text)
-            if is_notice and not _NOT_THE_LIST.search(text) and not _is_landmark(node, profile):
+            if is_notice and not _NOT_THE_LIST.search(text) and not profile.stood_around(node):
                 return node
     return None
 
@@ -138,8 +125,11 @@ def _has_list(page: Page, profile: Profile, notice: Node | None) -> bool:
     headings = [node.index for node in page.body.walk() if node.tag in _HEADINGS]
     for region in regions([page])[:_REGIONS]:
         records = region.found[0]
-        is_suggested = notice and any(notice.index < at < records[0].index for at in headings)
         is_list = region.probability >= _A_LIST or 2 * sum(map(profile.recalls, records)) > len(records)
-        if is_list and not (is_suggested or any(_is_landmark(record, profile) for record in records[:2])):
+        is_suggested = notice and any(notice.index < at < records[0].index for at in headings)
+        is_old = address(records[0]) in profile.other_lists or 2 * sum(
+            map(profile.stood_around, records)
+        ) > len(records)
+        if is_list and not (is_suggested or is_old or records[0].tag == "th"):
             return True
     return False

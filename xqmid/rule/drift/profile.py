@@ -1,19 +1,23 @@
 """What a rule's output looked like on the pages that it was learnt from."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from xqmid.mine.regions import regions
 from xqmid.mine.regions.survey import spread
+from xqmid.mine.selectors import stable
+from xqmid.page import Node, Page, visible_text
+from xqmid.page.outline import squeeze
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.observation import Observation, telling
 from xqmid.rule.drift.sketch import Sketch, hashed, hashes, sketch
 
 if TYPE_CHECKING:
     from xqmid.mine.blocks import Graph
-    from xqmid.page import Node, Page
 
 #: A field that this share of the records has is expected of every page.
 STEADY = 0.9
@@ -63,6 +67,10 @@ class Profile:
     paged: bool = False
     #: The symptoms that learnt pages show themselves, which are therefore not drift.
     excused: Sequence[str] = ()
+    #: The `address` of each other list on the page with most records, such as menus and sidebars.
+    other_lists: str = ""
+    #: Hashes of that page's texts that are no record's, those nearest to the records.
+    frame: str = ""
     #: The block graph of the page with most records, each block as the attributes of a `Place`.
     blocks: Sequence[Mapping[str, Any]] = ()
 
@@ -88,10 +96,18 @@ class Profile:
 
         return [Place(**each) for each in self.blocks]
 
-    def recalls(self, node: "Node") -> bool:
+    def recalls(self, node: Node) -> bool:
         """Whether the node shows a value that a learnt record had to itself."""
-        texts = (child for each in node.walk() for child in each.children if isinstance(child, str))
-        return any(hashed(" ".join(text.split())) in self._own_values for text in texts)
+        return any(hashed(text) in self._own_values for text in pieces_of(node))
+
+    def stood_around(self, node: Node) -> bool:
+        """Whether most of the node's text stood around the learnt records too."""
+        sizes = [len(text) * (1 if hashed(text) in self._frame else -1) for text in pieces_of(node)]
+        return sum(sizes) > 0
+
+    @cached_property
+    def _frame(self) -> frozenset[str]:
+        return frozenset(self.frame.split())
 
     @cached_property
     def _own_values(self) -> set[str]:
@@ -103,11 +119,14 @@ class Profile:
         return path in self.fields and self.fields[path].filled >= STEADY * self.records > 0
 
 
-def profile_of(pattern: Pattern, pages: "Sequence[Page]", seen: Sequence[Observation]) -> Profile:
+def profile_of(pattern: Pattern, pages: Sequence[Page], seen: Sequence[Observation]) -> Profile:
     """The profile of what the pattern's rule gave for the pages."""
     unread = [pieces for each in seen if each.count for _, pieces in each.unread]
     common = Counter(piece for pieces in unread for piece in dict.fromkeys(pieces))
     listed = [each for each in seen if each.count]
+    page, fullest = max(zip(pages, seen, strict=True), key=lambda pair: pair[1].count)
+    texts = [path for path, each in pattern.walk() if each.read == "text"]
+    held = spread([text for path in texts for text in fullest.columns[path].texts if len(text) > 3], 30)
     return Profile(
         records=sum(each.count for each in seen),
         fields={path: _field(path, each, seen, unread) for path, each in pattern.walk()},
@@ -116,8 +135,22 @@ def profile_of(pattern: Pattern, pages: "Sequence[Page]", seen: Sequence[Observa
         passed_over=sorted({name for each in seen for name in each.census.missed}),
         unread=hashes(piece for piece, _ in common.most_common(_MOST_UNREAD)),
         paged=any(each.result.next for each in seen),
-        blocks=_blocks(*max(zip(pages, seen, strict=True), key=lambda pair: pair[1].count)),
+        other_lists="" if pattern.kind == "detail" else _other_lists(page, held),
+        frame="" if pattern.kind == "detail" else _frame(page, fullest),
+        blocks=_blocks(page, held),
     )
+
+
+def pieces_of(node: Node) -> Iterator[str]:
+    """Each stretch of text in and below the node."""
+    texts = (child for each in node.walk() for child in each.children if isinstance(child, str))
+    return filter(None, map(squeeze, texts))
+
+
+def address(record: Node) -> str:
+    """What a list's records have in common on every page of their site."""
+    nodes = [record, *record.ancestors()]
+    return hashed(" ".join(f"{node.tag}.{''.join(stable(node.classes)[:1])}" for node in nodes[:-1]))
 
 
 def described(each: Field, values: Sketch, filled: int) -> FieldProfile:
@@ -146,10 +179,32 @@ def _field(path: str, each: Field, seen: Sequence[Observation], unread: list[lis
     return FieldProfile(**vars(described(each, values, sum(len(one.records) for one in columns))) | counts)
 
 
-def _blocks(page: "Page", seen: Observation) -> list[dict[str, Any]]:
+def _other_lists(page: Page, held: list[str]) -> str:
+    def is_ours(records: Sequence[Node]) -> bool:
+        text = " ".join(map(visible_text, records))
+        return 2 * sum(each in text for each in held) > len(held)
+
+    found = [region.found[0] for region in regions([page])]
+    return " ".join(
+        sorted({address(each[0]) for each in found} - {address(each[0]) for each in found if is_ours(each)})
+    )
+
+
+def _frame(page: Page, seen: Observation) -> str:
+    values = {text for column in seen.columns.values() for text in column.texts}
+    read = "\n".join(spread(sorted(values), _MOST_UNREAD * 10))
+    pieces = list(pieces_of(page.body))
+    inside = [at for at, piece in enumerate(pieces) if piece in values and len(piece) > FEW] or [0]
+    first, last = inside[len(inside) // 10], inside[-1 - len(inside) // 10]
+    outside = [at for at, piece in enumerate(pieces) if piece not in values]
+    nearest = sorted(outside, key=lambda at: min(abs(at - first), abs(at - last)))
+    texts = (text for text in dict.fromkeys(pieces[at] for at in nearest) if text not in read)
+    return hashes(islice(texts, _MOST_UNREAD))
+
+
+def _blocks(page: Page, held: list[str]) -> list[dict[str, Any]]:
     from xqmid.mine.blocks import blocks_of, graph_of
 
-    held = spread([text for column in seen.columns.values() for text in column.texts if len(text) > 3], 30)
     return [asdict(place) for place in graph_of(blocks_of(page.body), held)]
 
 
