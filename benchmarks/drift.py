@@ -133,7 +133,8 @@ def mutated(found: list[Case], stride: int) -> Iterator[Figure]:
         not outcomes["wrong"],
     )
     if has_peer:
-        measured = f"{peer['ours']} of {peer['all']} with the right values; Scrapling {peer['theirs']} with the right count"
+        measured = f"{peer['ours']} of {peer['all']} with the right values; "
+        measured += f"Scrapling {peer['theirs']} with the right count"
         yield Figure(
             "Mutated pages read, beside Scrapling's adaptive mode",
             measured,
@@ -161,7 +162,8 @@ def false_alarms(found: list[Case]) -> Figure:
             except XqmidError:
                 continue
     share = counts["false"] / counts["all"]
-    measured = f"{share:.1%} of {counts['all']}; {counts['alarms'] - counts['false']} more alarms where the rule did lose data"
+    true = counts["alarms"] - counts["false"]
+    measured = f"{share:.1%} of {counts['all']}; {true} more alarms where the rule did lose data"
     return Figure("False alarms, half a page against the other half", measured, "under 2%", share < 0.02)
 
 

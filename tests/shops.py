@@ -51,7 +51,8 @@ _LAST = [
     "Mock",
 ]
 CARD = (
-    '<li class="book"><h3 class="title"><a href="/b/{id}">{title}</a></h3><span class="author">{author}</span> '
+    '<li class="book"><h3 class="title"><a href="/b/{id}">{title}</a></h3>'
+    '<span class="author">{author}</span> '
     '<span class="price">${price}</span> <span class="published">{day:%d %B %Y}</span></li>'
 )
 PLAIN_CARD = (
@@ -66,7 +67,8 @@ COLUMNS = {
 }
 DETAIL = (
     '<div class="product"><h1>{title}</h1><p class="price">${price}</p><dl><dt>Author:</dt><dd>{author}</dd>'
-    '<dt>Published:</dt><dd>{day:%d %B %Y}</dd><dt>Pages:</dt><dd>{pages}</dd></dl><p class="blurb">{blurb}</p></div>'
+    "<dt>Published:</dt><dd>{day:%d %B %Y}</dd><dt>Pages:</dt><dd>{pages}</dd></dl>"
+    '<p class="blurb">{blurb}</p></div>'
 )
 
 
@@ -87,7 +89,7 @@ def books(seed, count=10):
             "day": day,
             "due": day + timedelta(chance.randrange(5, 60)),
             "pages": chance.randrange(100, 900),
-            "blurb": f"It tells of a {one} and a {two}, and of what became of the {three} after {number + 2} years.",
+            "blurb": f"It tells of a {one} and a {two}, and of the {three} after {number + 2} years.",
         }
 
     return [book(number) for number in range(count)]
@@ -96,7 +98,8 @@ def books(seed, count=10):
 def framed(content, heading="<h1>Our books</h1>"):
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>Paper Moon Books</title><body>'
-        '<header><a href="/">Paper Moon Books</a> <span class="cart">0 items</span><nav><a href="/new">New</a> '
+        '<header><a href="/">Paper Moon Books</a> <span class="cart">0 items</span>'
+        '<nav><a href="/new">New</a> '
         f'<a href="/help">Help</a></nav></header><main>{heading}{content}</main>'
         "<footer><p>Paper Moon Books, 1 Nowhere Lane. All rights reserved.</p></footer></body></html>"
     )
@@ -125,7 +128,7 @@ def detail(book, template=DETAIL):
 
 
 OBSTACLES = {
-    "login page": '<title>Sign in</title><h1>Sign in</h1><form><input name="u"><input type="password"></form>',
+    "login page": '<title>Sign in</title><h1>Sign in</h1><form><input type="password"></form>',
     "error page": "<title>404 Not Found</title><h1>Not Found</h1>",
     "maintenance": '<title>Shop</title><ul id="books"><li class="book"><h3 class="title">'
     "We are down for maintenance</h3></li></ul>",

@@ -58,7 +58,7 @@ def test_a_gone_field_stays_declared_and_a_new_one_is_reported(rule, records, ad
     changed = tiles(records, TILE.replace("{author}", added))
     repair = plan_repair(rule, [changed])
     assert repair.gone == repair.lost == ("author",)
-    assert len(repair.new) == (added != "In Stock") or added == "In Stock"
+    assert [each for each in repair.new if added.format(**records[0]) in each]
     assert repair.rule.xsd == rule.xsd
     assert not any("author" in each for each in repair.rule.extract(changed).records)
 
@@ -83,7 +83,8 @@ def test_columns_of_one_look_are_told_by_their_heads_or_their_values():
 
 
 def test_a_whole_keeps_its_parts_when_they_move_apart():
-    card = '<li class="book"><h3><a href="/b/{id}">{title}</a></h3><p class="by">by {author} | {day:%d %B %Y}</p><b>${price}</b></li>'
+    card = '<li class="book"><h3><a href="/b/{id}">{title}</a></h3>'
+    card += '<p class="by">by {author} | {day:%d %B %Y}</p><b>${price}</b></li>'
     rule = xqmid.learn(page(cards(OLD, card)))
     [(whole, parts)] = [(each.name, each.parts) for each in rule.pattern.fields if each.parts]
     repaired = xqmid.repair(rule, tiles(NEW))
@@ -98,7 +99,8 @@ def test_a_whole_keeps_its_parts_when_they_move_apart():
 def test_a_detail_rule_repairs(pages):
     rule = xqmid.learn([detail(each) for each in OLD[:3]], kind="detail")
     template = (
-        '<article><h1 class="n">{title}</h1><div class="about">{blurb}</div><table><tr><th>Pages</th><td>{pages}</td></tr>'
+        '<article><h1 class="n">{title}</h1><div class="about">{blurb}</div>'
+        "<table><tr><th>Pages</th><td>{pages}</td></tr>"
         "<tr><th>Published</th><td>{day:%Y-%m-%d}</td></tr><tr><th>Author</th><td>{author}</td></tr></table>"
         '<strong class="cost">${price}</strong></article>'
     )

@@ -27,7 +27,8 @@ def test_measured_rectangles_decide_the_neighbours_and_cycles_are_pruned():
     }
     tags = {"top": "header", "side": "aside", "hot": "p", "far": "footer"}
     html = "".join(
-        f'<{tags[name]} id="{name}" data-xqmid-box="{boxes[name]}">{"word " * (90 if name == "hot" else 3)}</{tags[name]}>'
+        f'<{tags[name]} id="{name}" data-xqmid-box="{boxes[name]}">'
+        f"{'word ' * (90 if name == 'hot' else 3)}</{tags[name]}>"
         for name in ("far", "hot", "side", "top")
     )
     hot, far, side, top = graph_of(blocks_of(xqmid.load(html.encode()).body))

@@ -49,24 +49,24 @@ def repair_source(
 
     Raises `RepairError`, or `SourceError` if the source cannot be read for another reason.
     """
-    source, done = workspace.source(name), []
+    source, values = workspace.source(name), parameters or {}
+    done: list[Mended] = []
     with trial_session(workspace, progress) as session:
-        for detail in (False, True)[: 1 + bool(source.follow)]:
-            if detail is False or done:
-                document = trial_read(session, source, parameters or {})
-            drifts = [each for each in drifts_of(document) if each.task.detail == detail]
-            if drifts:
-                repair = _planned(session, source, drifts, parameters or {})
+        document = trial_read(session, source, values)
+        for detail in (False, True):
+            if drifts := [each for each in drifts_of(document) if each.task.detail == detail]:
+                repair = _planned(session, source, drifts, values)
                 done.append(_applied(session, source, drifts[0].task, repair, dry_run=dry_run))
-                if not done[-1].previous:
-                    break
-        if not done and document.account.failures:
-            raise document.account.failures[0]
+                if source.follow and not detail and done[0].previous:
+                    # Only now can the detail pages be reached.
+                    document = trial_read(session, source, values)
+    if not done and document.account.failures:
+        raise document.account.failures[0]
     return done
 
 
 def auto_repair(visitor: Visitor, drift: PageDriftError) -> None:
-    """Applies a verified repair that loses no field, and notes it. Otherwise raises the drift, with the reason."""
+    """Applies and notes a verified repair that loses no field. Otherwise raises the drift, with why not."""
     session, source = visitor.session, visitor.source
     try:
         if is_users(Rule.load(drift.task.rule)):
@@ -96,7 +96,7 @@ def _planned(
     task = drifts[0].task
     contents = [each.content for each in drifts]
     if not task.detail and (parameters is not None or not source.takes):
-        # The new rule must read the source's own pages too, or the two layouts would repair each other for ever.
+        # The new rule must read the source's own pages too, or two layouts would take turns for ever.
         visitor = Visitor(replace(session, refresh=not session.offline), source, Account())
         values = trial_values(source, parameters or {})
         starts = places.starts(source, values, session.resources.workspace.folder, Account())

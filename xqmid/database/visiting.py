@@ -143,7 +143,7 @@ class Visitor:
         return extract
 
     def _repaired(self, drift: PageDriftError) -> Task:
-        """The task with its rule repaired. Each rule is tried once in a query, whichever page drifts first."""
+        """The task with its rule repaired. That is tried once in a query, by the first page to drift."""
         from xqmid.database.repairing import auto_repair
 
         with self._repairing:

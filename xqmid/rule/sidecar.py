@@ -38,7 +38,8 @@ class Sidecar:
             content = json.loads(path.read_bytes())
             if content["version"] != VERSION:
                 raise RuleError(
-                    f"{path}: format version {content['version']!r} is not one that this xqmid reads; upgrade xqmid"
+                    f"{path}: format version {content['version']!r} is not one that this xqmid reads; "
+                    "upgrade xqmid"
                 )
             Profile.read(content["profile"])
             return cls(_pattern(**content["pattern"]), dict(content["profile"]), content["sha256"])

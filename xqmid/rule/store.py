@@ -24,7 +24,7 @@ class Saved:
 
 
 def save(rule: Rule, path: Path) -> Saved:
-    """Writes the rule, its sidecar and its schema; as NAME.proposed.xq if the user has edited those at `path`."""
+    """Writes the rule, its sidecar and its schema; as NAME.proposed.xq if the user edited those there."""
     if rule.pattern is None:
         raise RuleError(f"rule {rule.name} was not learnt, so there is nothing to save beside its text")
     old = Rule.load(path) if path.exists() else None

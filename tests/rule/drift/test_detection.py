@@ -64,7 +64,7 @@ def rule():
             "price is in 5 of 10",
         ),
         (
-            f'<ul id="books">{entries(NEW)}<li class="book"><h3 class="title"><a href="/ad">Join us</a></h3></ul>',
+            f'<ul id="books">{entries(NEW)}<li class="book"><h3 class="title"><a>Join us</a></h3></ul>',
             "1 of 11 records lack most",
         ),
     ],
@@ -129,12 +129,11 @@ def test_an_unlabelled_field_that_shifts_is_drift(extra):
 
 def test_a_field_that_was_half_nil_may_stay_so():
     def half_sold(records):
-        return page(
-            f'<ul id="books">{entries(records[:6])}{entries(records[6:], CARD.replace("${price}", "Sold out"))}</ul>'
-        )
+        sold = entries(records[6:], CARD.replace("${price}", "Sold out"))
+        return page(f'<ul id="books">{entries(records[:6])}{sold}</ul>')
 
-    records = xqmid.learn(half_sold(OLD)).extract(half_sold(NEW[4:])).records
-    assert len(records) == 6
+    records = xqmid.learn(half_sold(OLD)).extract(half_sold(books(2, 14))).records
+    assert [each["price"] for each in records].count(None) == 8
 
 
 def test_a_table_follows_its_heads_and_misses_a_renamed_one():
@@ -164,11 +163,9 @@ def test_a_detail_rule_tells_other_records_from_other_markup(learnt):
 def test_a_lost_link_to_the_next_page_is_drift():
     rule = xqmid.learn(page(cards(OLD) + '<p class="pager"><a class="on" href="?page=2">Next</a></p>'))
     assert rule.extract(page(cards(NEW))).next is None
-    changed = page(cards(NEW) + '<nav><a rel="next" href="?page=2">Next page</a></nav>')
-    try:
-        assert rule.extract(changed).next
-    except DriftError as error:
-        assert "no longer finds that link" in str(error)
+    with pytest.raises(DriftError, match="no longer finds that link"):
+        rule.extract(changed := page(cards(NEW) + '<nav><a href="?page=2">Weiter</a></nav>'))
+    assert xqmid.repair(rule, changed).extract(changed).next == "https://shop.example/books?page=2"
 
 
 def test_every_learnt_page_passes_after_saving(tmp_path):

@@ -119,7 +119,7 @@ def _link(field: Field) -> Field:
 
 
 def _cuts(field: Field, old: Pattern) -> Iterator[Field]:
-    """Parts of a text that mining left whole: those that the old rule cut out, and a price or date within it."""
+    """Parts of a text that mining left whole: what the old rule cut out, and a price or date in it."""
     texts = field.evidence.texts
     if field.read != "text" or field.cut:
         return

@@ -14,7 +14,7 @@ _FAMILIES = ({"integer", "decimal", "money"}, {"date", "dateTime"})
 
 
 def grafted(old: Pattern, matching: Matching, language: str) -> Pattern:
-    """A pattern with the same XSD as `old`. A field that was not found stays declared, and is never filled."""
+    """A pattern with the same XSD as `old`. A field that was not found stays declared, but empty."""
     new = matching.offer.pattern
     grafter = _Grafter(old, matching, language)
     marks = dict(new.marks)

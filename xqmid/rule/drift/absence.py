@@ -43,7 +43,7 @@ class Absence:
         return frozenset(self._profile.unread.split())
 
     def _is_expected(self, path: str, each: Field) -> bool:
-        """Whether a page where no record has the field has drifted. Captions and second images come and go."""
+        """Whether every page should have the field somewhere. Captions and second images come and go."""
         learnt = self._profile.fields[path]
         if learnt.headline and learnt.filled == self._profile.records:
             return True

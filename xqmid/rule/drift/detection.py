@@ -16,7 +16,7 @@ _NEXT_WORDS = re.compile(r'="next"|> ?(?:[Nn]ext|Weiter|Suivant|Siguiente|다음
 def symptoms(
     page: Page, seen: Observation, pattern: Pattern | None, profile: Profile, edited: str = ""
 ) -> list[Symptom]:
-    """None for a healthy page. `edited` is the rule's text, if that is no longer what the pattern prints as."""
+    """None for a healthy page. `edited` is the rule's text, if a person has changed it."""
     if not seen.count:
         from xqmid.rule.drift.emptiness import why_broken
 

@@ -101,7 +101,8 @@ def census_of(pattern: Pattern) -> str:
     """What to append to the pattern's rule so that the same run takes its census; empty if it needs none."""
     if pattern.kind != "list" or not pattern.container:
         return ""
-    return f",\nlet $container := {pattern.container}\nlet $records := {bare_records(pattern)}\n{_census_query()}"
+    bindings = f"let $container := {pattern.container}\nlet $records := {bare_records(pattern)}"
+    return f",\n{bindings}\n{_census_query()}"
 
 
 def split_census(output: str) -> tuple[str, Census]:

@@ -101,9 +101,10 @@ class Profile:
         return any(hashed(text) in self._own_values for text in pieces_of(node))
 
     def stood_around(self, node: Node) -> bool:
-        """Whether most of the node's text stood around the learnt records too."""
-        sizes = [len(text) * (1 if hashed(text) in self._frame else -1) for text in pieces_of(node)]
-        return sum(sizes) > 0
+        """Whether most of the node's text stood around the learnt records too. Page numbers count as such."""
+        texts = list(pieces_of(node))
+        old = [text for text in texts if len(text) < FEW or hashed(text) in self._frame]
+        return 2 * sum(map(len, old)) > sum(map(len, texts))
 
     @cached_property
     def _frame(self) -> frozenset[str]:

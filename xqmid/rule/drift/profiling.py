@@ -22,7 +22,7 @@ class PendingProfile(Mapping[str, Any]):
         self._plain: dict[str, Any] = {}
 
     def is_of(self, page: Page) -> bool:
-        """Whether the profile is yet to be taken from this very page, which therefore cannot differ from it."""
+        """Whether the profile is yet to be taken from this very page, which thus cannot differ from it."""
         return page in self._pages
 
     def __getitem__(self, key: str) -> Any:

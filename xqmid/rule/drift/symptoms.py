@@ -95,7 +95,7 @@ class Examination:
         return []
 
     def _captioned(self) -> Iterator[Symptom]:
-        """Labels that have got into the values. One field's could be a search term; those of two could not."""
+        """Labels that have got into the values. One could be a search term; two could not."""
         found = {}
         for path, each in self._fields.items():
             texts, learnt = self._seen.columns[path].texts, self._learnt[path]
@@ -135,7 +135,7 @@ class Examination:
         return self._sketches[path]
 
     def _owner(self, path: str) -> str:
-        """The field whose learnt values this one's are like, more than its own and more than that one's are."""
+        """The field whose learnt values fit these better than this one's do, and than its own values do."""
         learnt, now = self._learnt[path].values, self._sketch(path)
         for other, each in self._fields.items():
             theirs = self._learnt[other].values
