@@ -29,7 +29,8 @@ def query(expression):
 def found(expression, on):
     """The link that the expression gives, which an excerpt must give too."""
     link = run_rule(query(expression), on.xhtml)
-    assert run_rule(query(expression), excerpt(on, pager_parts(expression))) == link
+    if (parts := pager_parts(expression)) is not None:
+        assert run_rule(query(expression), excerpt(on, parts)) == link
     return link.removeprefix(SITE)
 
 

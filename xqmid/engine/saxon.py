@@ -24,7 +24,7 @@ _PARSER_LIMITS = (
 )
 #: How a rule stops itself: its message, less the error's code.
 _STOP = re.compile(r"\b(drift|limit): (.*?)(?= \(\1\)$|$)", re.MULTILINE)
-_WARNINGS = re.compile(r"^ ?Warning\b.*\n(?:  .*\n)*", re.MULTILINE)
+_ASIDES = re.compile(r"^ ?Warning\b.*\n(?:  .*\n)*|^ +invoked by .*", re.MULTILINE)
 _lock = threading.Lock()
 
 #: A compiled XQuery function.
@@ -53,7 +53,7 @@ def _processor() -> Any:
 
 
 def run_rule(xquery: str, xhtml: str) -> str:
-    """The serialised result of `xquery` with `xhtml` as its context item. Raises `RuleError`, `LimitError`."""
+    """The serialised result of `xquery` with `xhtml` as its context. Raises `RuleError`, `LimitError`."""
     with _saxon(xquery) as processor:
         runner = _runner(processor)
         runner.set_property("!omit-xml-declaration", "yes")
@@ -95,7 +95,7 @@ def _saxon(shown: str | None = None) -> Iterator[Any]:
         try:
             yield _processor()
         except saxonche.PySaxonApiError as error:
-            said = _WARNINGS.sub("", str(error))
+            said = _ASIDES.sub("", str(error))
             told = explain(said, shown or "", lambda line, column: (line, column) if shown else (0, 0))
             if stop := _STOP.search(str(told)):
                 raise (LimitError(stop[2]) if stop[1] == "limit" else RuleError(stop[0])) from error

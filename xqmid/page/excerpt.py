@@ -1,5 +1,6 @@
 """A smaller XHTML of a page, for a rule to read: Saxon's parsing is a slow stage of applying one."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -11,18 +12,23 @@ from xqmid.page.document import Page
 _KEPT = "data-xqmid-kept"
 #: So many siblings on either side of a container are its neighbours.
 _NEAR = 2
+#: Found only in text, since a line break in an attribute is written as a reference.
+_INDENT = re.compile(r"\n[ \t\n]+")
 
 
 def excerpt(page: Page, keep: Sequence[str], beside: str = "") -> str:
-    """The page's XHTML with only what `keep` selects, its content and its ancestors.
+    """The page's XHTML with only what `keep` selects, its content and its ancestors, and no indentation.
 
     Selectors are CSS, or XPath 1.0 without prefixes if they start with `/`. The neighbours of what `beside`
     selects keep their places, and those with the same tag their content too.
     """
+    if page.data.startswith(writing.OPENING.encode()):
+        return page.xhtml  # Read back as XML, its elements are in a namespace that the selectors do not name.
     root = page.parsed()
-    kept = {each for selector in keep for each in _selected(root, selector)}
+    found = {selector: _selected(root, selector) for selector in {*keep, beside} - {""}}
+    kept = {each for selector in keep for each in found[selector]}
     stubs = []
-    for container in _selected(root, beside) if beside else ():
+    for container in found.get(beside, ()):
         before = _first(container.previous_siblings, _NEAR + 1)
         near = [*before[:_NEAR], *_first(container.next_siblings, _NEAR)]
         if alike := [each for each in near if each.tag == container.tag]:
@@ -34,7 +40,7 @@ def excerpt(page: Page, keep: Sequence[str], beside: str = "") -> str:
         _prune(root, [*kept, *stubs])
     for stub in stubs:
         stub.extract()
-    return writing.write(root)
+    return _INDENT.sub("\n", writing.write(root))
 
 
 def _first(siblings: Iterable[Node], count: int) -> list[Element]:

@@ -1,7 +1,7 @@
 """A printed query as a function of the page, so that Saxon compiles it once and the library once in all.
 
-The text stays the rule's own. Only calls change: `local:text(...)` becomes `$local:text(...)`, a variable bound
-to the compiled function, and the library's variables that depend on the page are handed on as arguments.
+The text stays the rule's own. Only calls change: `local:text(...)` becomes `$local:text(...)`, a variable
+bound to the compiled function, and the library's variables that depend on the page become arguments.
 """
 
 import re
@@ -10,7 +10,7 @@ from functools import cache
 from xqmid.engine.saxon import Function, functions_of
 from xqmid.pattern import Pattern
 from xqmid.rule.printing import print_namespaces
-from xqmid.rule.prolog import library
+from xqmid.rule.prolog import library, needed
 
 _LOCAL = "{http://www.w3.org/2005/xquery-local-functions}"
 #: The one declaration of the library that reads the context item.
@@ -20,24 +20,25 @@ _VARIABLE = re.compile(r"^declare variable (.*);\Z", re.MULTILINE | re.DOTALL)
 _PARAMETERS = re.compile(r"^declare function ([^{]*)", re.MULTILINE)
 _SERIALISED = 'map { "method": "xml", "omit-xml-declaration": true() }'
 
+_compiled: dict[str, Function] = {}
+
 
 def linked(pattern: Pattern, body: str) -> Function:
     """The function from a page's document node to the serialised value of `body`."""
     lets = [*_page_variables().values(), *(f"${name} := {value}" for name, value in pattern.variables)]
     source = "".join(f"let {each}\n" for each in lets) + f"return serialize(({body}), {_SERIALISED})"
-    used = {use[1] for use in _USE.finditer(source) if use[1]}
+    used = {use[1] for use in _USE.finditer(source)} & library().keys()
     externals = "".join(f"declare variable ${name} external;" for name in sorted(used))
     function = f"function($local:page) {{ $local:page ! ({_handing_on(source, by_variable=True)}) }}"
-    bound = {_LOCAL + name.removeprefix("local:"): _functions()[name] for name in used}
+    if missing := used - _compiled.keys():
+        _compiled.update(_functions(needed(" ".join(missing)) - _page_variables().keys()))
+    bound = {_LOCAL + name.removeprefix("local:"): _compiled[name] for name in used}
     return functions_of(print_namespaces(pattern.namespace) + externals + function, bound)[0]
 
 
-@cache
-def _functions() -> dict[str, Function]:
-    """The library's functions, compiled."""
-    sources = {
-        name: _handing_on(source) for name, (source, _) in library().items() if name not in _page_variables()
-    }
+def _functions(names: set[str]) -> dict[str, Function]:
+    """The functions among some declarations of the library, compiled."""
+    sources = {name: _handing_on(source) for name, (source, _) in library().items() if name in names}
     arities = {
         name: head[1].count("$") for name, each in sources.items() if (head := _PARAMETERS.search(each))
     }

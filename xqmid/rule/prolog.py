@@ -33,13 +33,19 @@ def _kind_test(kind: str) -> str:
     )
 
 
-def declarations(body: str) -> list[str]:
-    """All that `body` calls, directly or not: variables first, then functions."""
+def needed(body: str) -> set[str]:
+    """The names of all that `body` calls, directly or not."""
     known = library()
-    needed: set[str] = set()
+    names: set[str] = set()
     todo = set(_MENTIONED.findall(body))
-    while todo := (todo & known.keys()) - needed:
-        needed |= todo
+    while todo := (todo & known.keys()) - names:
+        names |= todo
         todo = {name for each in todo for name in known[each][1]}
-    sources = [source for name, (source, _) in known.items() if name in needed]
+    return names
+
+
+def declarations(body: str) -> list[str]:
+    """The sources of those: variables first, then functions."""
+    names = needed(body)
+    sources = [source for name, (source, _) in library().items() if name in names]
     return sorted(sources, key=lambda source: "\ndeclare function" in source)

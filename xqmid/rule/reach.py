@@ -1,10 +1,11 @@
-"""The parts of a page that a pattern's rule can read. Whatever is not understood here reaches the whole page."""
+"""The parts of a page that a pattern's rule can read. What is not understood here reaches the whole page."""
 
 import re
 from typing import NamedTuple
 
 from xqmid.mine.paging import pager_parts
 from xqmid.pattern import Pattern
+from xqmid.rule.prolog import needed
 
 _STRING = re.compile(r'"[^"]*"')
 _BODY = "/h:html/h:body"
@@ -12,10 +13,11 @@ _STEP = re.compile(r"(//?)h:([a-z][a-z0-9-]*)(?=[\[/]|$)")
 _TEST = re.compile(r'\[(?:contains-token\(@(class), "([\w-]+)"\)|@(id) = "([\w:.-]+)")\]', re.ASCII)
 #: A slash that starts at the root.
 _ABSOLUTE = re.compile(r"(?<![\w\])*./])/")
-_OUTWARD = re.compile(r"\.\.|\b(?:ancestor|parent|preceding|following)[a-z-]*::|\b(?:root|id|lang|path)\(")
+_OUTWARD = re.compile(r"\.\.|(?<![\w:-])(?:(?:ancestor|parent|preceding|following)[a-z-]*::|(?:root|id)\()")
 _SECTION = re.compile(r"(?:\.\./)*preceding-sibling::h:(h[1-6])\[local:shown\(\.\)\]\[1\]")
 _TABLES = re.compile(r"//h:table\b")
-_HEADINGS = "h1, h2, h3, h4"
+#: What the library's functions read outside the element around the records. A test keeps this complete.
+BEYOND = {"local:caption": "h1, h2, h3, h4", "local:headless": "table"}
 
 
 class Reach(NamedTuple):
@@ -37,7 +39,7 @@ def reach_of(pattern: Pattern) -> Reach | None:
     inner += [expression for _, expression in (*pattern.variables, *pattern.marks)]
     source = "\n".join([pattern.records, *inner])
     if pattern.kind == "table":
-        keep, beside = "table" + f", {_HEADINGS}" * ("local:caption" in source), ""
+        keep, beside = "table", ""
         rest = _TABLES.sub("$tables", source)
     else:
         keep, is_container = _leading_css(pattern.container)
@@ -48,7 +50,8 @@ def reach_of(pattern: Pattern) -> Reach | None:
     rest = _STRING.sub('""', rest)
     if not keep or _ABSOLUTE.search(rest) or _OUTWARD.search(rest):
         return None
-    return Reach((keep, *sections, *pager), beside)
+    beyond = [BEYOND[name] for name in sorted(needed(source) & BEYOND.keys())]
+    return Reach((keep, *sections, *beyond, *pager), beside)
 
 
 def _leading_css(path: str) -> tuple[str, bool]:

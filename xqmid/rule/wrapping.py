@@ -9,7 +9,7 @@ _TOKEN = re.compile(
     rf"{_STRING}|\(:.*?:\)|(?P<open>[(\[{{])|(?P<close>[)\]}}])"
     r"|(?P<gap>(?<=,) | (?=(?:\||\|\||!|and|or) ))|(?P<step>(?<=[\])])/+)"
 )
-_PIECE = re.compile(r'(?:""|&[^;]*;|[^"]){1,90}')
+_PIECE = re.compile(r'(?:""|&[^;]*;|[^"]){1,80}')
 
 
 def wrapped(source: str) -> str:

@@ -22,7 +22,7 @@ _USUAL = f"local:usual-next(.){_SHOWN}/@href"
 #: All that `local:usual-next` looks at.
 _USUAL_PARTS = '[rel~="next"], [class*="pagin" i], [class*="pager" i], [class*="pagenav" i], a[href*="page"]'
 _PATH = re.compile(
-    r"(?:local:onward)?\((/.*?)(?: ! local:pager-next\(\.\))?\)(?:\[local:shown\(\.\)\])?/@href"
+    r"(?:local:onward)?\((/.*?)(?: ! local:pager-next\(\.\))?\)\[local:shown\(\.\)\]/@href"
 )
 _TOKEN_TEST = re.compile(r'contains-token\((@\w+), "([^"]*)"\)')
 #: Names with digits or odd signs are generated, or change from page to page.
@@ -82,7 +82,10 @@ def next_link(pages: Sequence[Page]) -> str:
 
 
 def pager_parts(expression: str) -> list[str] | None:
-    """Selectors, for `excerpt`, of all that an expression of `next_link` reads; `None` for any other."""
+    """Selectors, for `excerpt`, of all that an expression of `next_link` reads.
+
+    `None` for any other, and for a hidden pager, which may lie where selectors do not look.
+    """
     if not expression:
         return []
     if expression == _USUAL:

@@ -173,7 +173,8 @@ declare function local:colon-time($text as xs:string) as xs:string {
       => replace("(오후|午後|下午) ?([0-9:]+)", " $2pm")
 };
 
-(:~ Cuts the time of day out of a text. Gives the rest in lower case, then the time in XML's spelling, if sound. :)
+(:~ Cuts the time of day out of a text. Gives the rest in lower case, then the time in XML's spelling, if
+    sound. :)
 declare function local:clock($moment as xs:string) as xs:string+ {
   let $text := local:colon-time(lower-case($moment))
   let $front := substring-before($text, ":")

@@ -26,7 +26,8 @@ declare function local:with-role($parent as element(), $roles as xs:string+) as 
     else local:with-role($part, $roles)
 };
 
-(:~ A head's plain text: without arrows, marks of footnotes, icons, words that offer sorting or a closing colon. :)
+(:~ A head's plain text: without arrows, marks of footnotes, icons, words that offer sorting or a closing
+    colon. :)
 declare function local:head($cell as element()) as xs:string {
   let $text := local:text($cell)
   let $lower := lower-case($text)
@@ -50,9 +51,10 @@ declare function local:head($cell as element()) as xs:string {
 declare function local:with-heads($tables as element()*, $heads as xs:string+) as element()* {
   let $fewest := max((1, count(distinct-values($heads)) - count($heads) idiv 2))
   return local:best($tables, $heads, function($table) {
-    let $hits := subsequence(local:rows($table), 1, 64)[local:cells(.)[$fewest]]
-      ! local:hits(local:cells(.), $heads)
-    return if ($hits = count($heads)) then count($heads) else max((0, $hits))
+    let $rows := subsequence(local:rows($table), 1, 64)
+    return
+      if (some $row in $rows satisfies local:has-heads($row, $heads)) then count($heads)
+      else max((0, $rows[local:cells(.)[$fewest]] ! local:hits(local:cells(.), $heads)))
   })
 };
 
@@ -81,6 +83,12 @@ declare function local:hits($cells as element()*, $heads as xs:string+) as xs:in
   return count($heads[$found(.)])
 };
 
+(:~ Whether a row has every one of the heads. Most rows are spared the count. :)
+declare function local:has-heads($row as element(), $heads as xs:string+) as xs:boolean {
+  let $cells := local:cells($row)
+  return exists($cells[count(distinct-values($heads))]) and local:hits($cells, $heads) = count($heads)
+};
+
 (:~ The table's caption, or else the heading before it. :)
 declare function local:caption($table as element()) as xs:string {
   string((
@@ -97,7 +105,7 @@ declare function local:only($tables as element()*) as element()? {
 
 (:~ Gives each row's cells, one to a column. A span would shift them, so it stops the rule. :)
 declare function local:plain-grid($table as element()?) as function(*) {
-  if (local:rows($table)[.//*[@colspan or @rowspan or @aria-colspan or @aria-rowspan]][
+  if (local:rows($table)[not(self::h:tr) or *[@colspan or @rowspan or @aria-colspan or @aria-rowspan]][
     let $cells := local:cells(.)
     return $cells[local:rowspan(.) > 1 or ($cells[2] and local:colspan(.) > 1)]
   ]) then local:table-changed("the table now has cells that span rows or columns")
@@ -177,12 +185,16 @@ declare function local:span($attributes as attribute()*) as xs:integer {
 declare function local:head-rows(
   $table as element()?, $heads as xs:string+, $levels as xs:integer
 ) as element()* {
-  let $rows := subsequence(local:rows($table), 1, 64)[local:cells(.)[local:text(.)]]
+  let $rows := subsequence(local:rows($table), 1, 64)
+  let $has-text := function($row) { exists(local:cells($row)[local:text(.)]) }
   (: Of rows that tie, one of several cells beats a title. :)
-  let $hits := $rows ! (2 * local:hits(local:cells(.), $heads) + count(local:cells(.)[2]))
-  let $full := 2 * count($heads) + 1
-  let $most := if ($hits = $full) then $full else max($hits)
-  return $most ! subsequence($rows, index-of($hits, .)[1], $levels)
+  let $score := function($row) { 2 * local:hits(local:cells($row), $heads) + count(local:cells($row)[2]) }
+  for $top in head((
+    $rows[local:cells(.)[2]][local:has-heads(., $heads)][$has-text(.)],
+    sort($rows[$has-text(.)], (), function($row) { -$score($row) })
+  ))
+  let $place := index-of($rows ! (. is $top), true())
+  return subsequence(subsequence($rows, $place)[$has-text(.)], 1, $levels)
 };
 
 (:~ The position of each column by its heads, from the top one down. :)

@@ -1,0 +1,134 @@
+"""However little Saxon is given, the output is that of the standalone rule on the whole page."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import xqmid
+from xqmid.engine.saxon import run_rule
+from xqmid.errors import LimitError, RuleError
+from xqmid.page import parse
+from xqmid.pattern import Field, Pattern
+from xqmid.rule import Rule
+from xqmid.rule.drift.observation import census_of
+from xqmid.rule.printing import body_of, print_rule
+from xqmid.rule.prolog import library
+from xqmid.rule.reach import BEYOND, reach_of
+from xqmid.rule.running import evaluate
+from xqmid.rule.wrapping import WIDTH, wrapped
+from xqmid.xquery import literal
+
+BOOKS = '//h:ul[contains-token(@class, "books")]'
+LIST = Pattern(f"{BOOKS}/h:li", (Field(".", "title", linked=True),), BOOKS)
+
+
+def same_output(pattern, page):
+    query = print_rule(pattern) + census_of(pattern)
+    assert body_of(pattern, query)
+    output = evaluate(query, page, pattern)
+    assert output == run_rule(query, page.xhtml)
+    return output
+
+
+@pytest.mark.parametrize("sample", ["shop/page1", "hanbit/index", "library/index", "news/index"])
+def test_learnt_rules_give_the_same_on_every_page_of_their_site(sample, samples):
+    first = samples / f"{sample}.html"
+    pattern = xqmid.learn([xqmid.load(first)]).pattern
+    assert reach_of(pattern)
+    assert "<item" in same_output(pattern, parse(xqmid.load(first).xhtml.encode()))
+    for file in first.parent.glob("*.html"):
+        same_output(pattern, xqmid.load(file, url=f"https://site.example/{file.stem}/"))
+
+
+PATTERNS = [
+    LIST,
+    replace(LIST, next="local:usual-next(.)[local:shown(.)]/@href"),
+    replace(LIST, fields=(Field("../preceding-sibling::h:h2[local:shown(.)][1]", "section"),)),
+    replace(LIST, fields=(Field("../following-sibling::h:p", "note"), Field("//h:h2", "heading"))),
+    replace(LIST, records="/h:html/h:body/h:div[2]/h:ul/h:li", container="/h:html/h:body/h:div[2]/h:ul"),
+    replace(LIST, records="//h:div[h:p]/h:ul/h:li", container="//h:div[h:p]/h:ul"),
+    Pattern("//h:table/*/h:tr", (Field("local:caption(local:row(h:td))", "caption"),), kind="table"),
+]
+PARTS = [
+    "<ul class='books x'><li><a href=b><i>One</i>\n   <b>book</b></a><li hidden>Old</ul>",
+    "<ul><li><a href=c><i>Other</i> <b>book</b></a></ul>",
+    "<table><tr><td>Cell</table>",
+    "<h2>Heading</h2>",
+    "<p>A note</p>",
+    "<a rel=next href=?page=2>Next</a>",
+    "<div>",
+    "<div hidden>",
+    "</div>",
+]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(PARTS), min_size=3, max_size=10))
+def test_any_arrangement_of_a_page_gives_the_same(parts):
+    page = parse("".join(parts).encode(), url="https://site.example/a/")
+    for pattern in PATTERNS:
+        same_output(pattern, page)
+
+
+def test_every_function_that_searches_the_page_is_known():
+    searching = {
+        name
+        for name, (source, _) in library().items()
+        if re.search(r"preceding::|following::|root\(|[ (]//?[h*]", source)
+    }
+    assert searching == {*BEYOND, "local:base"}
+
+
+def test_a_rule_with_another_library_runs_as_it_is_written():
+    older = print_rule(LIST).replace("else $text\n", "else upper-case($text)\n")
+    assert ">ONE<" in evaluate(older, parse(b"<ul class=books><li>One"), LIST)
+
+
+def test_text_that_looks_like_a_call_stays_text():
+    words = "local:url(:x) local:text#1"
+    pattern = replace(LIST, fields=(Field(literal(words), "words"),))
+    assert words in same_output(pattern, parse(b"<ul class=books><li>One"))
+
+
+def test_a_link_field_reads_where_its_element_leads():
+    pattern = replace(LIST, fields=(Field("h:a", "url", "url"), Field("h:a/@title", "other", "url")))
+    page = parse(b"<ul class=books><li><a href=/1.pdf title=2.pdf>[PDF]</a>", url="https://site.example/a/")
+    assert Rule.from_pattern(pattern).run(page).records == [
+        {"url": "https://site.example/1.pdf", "other": "https://site.example/a/2.pdf"}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "kind", "message"),
+    [
+        ("1 +", RuleError, "line 1, column 4: Unexpected token <eof> (XPST0003)"),
+        ('*[0], xs:integer("a")', RuleError, 'Cannot convert string "a" to an integer (FORG0001)'),
+        (
+            'declare variable $x := error(QName("u", "drift"), "drift: " || name(*)); $x',
+            RuleError,
+            "drift: a",
+        ),
+        ('error(QName("u", "limit"), "limit: too wide")', LimitError, "too wide"),
+    ],
+)
+def test_an_error_is_one_clean_message(query, kind, message, capfd):
+    with pytest.raises(kind) as raised:
+        run_rule(query, "<a/>")
+    assert str(raised.value).splitlines()[0].endswith(message)
+    assert not re.search("file:|xqmid:|Warning|invoked", str(raised.value))
+    assert capfd.readouterr() == ("", "")
+
+
+@given(st.lists(st.text('ab ,|"&[]/(:)\n', max_size=200), min_size=1, max_size=4))
+def test_wrapping_changes_no_value(texts):
+    query = f"string-join(({', '.join(map(literal, texts))}), '-')"
+    assert run_rule(wrapped(query), "<a/>") == run_rule(query, "<a/>")
+
+
+def test_long_selectors_are_wrapped():
+    select = "/".join(['h:div[contains-token(@class, "wrapper")][not(@id = "other")]'] * 6)
+    rule = print_rule(replace(LIST, fields=(Field(select, "title"),), variables=(("x", literal("a" * 400)),)))
+    assert max(map(len, rule[rule.index("(: ====") :].splitlines())) <= WIDTH
