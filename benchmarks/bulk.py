@@ -15,12 +15,12 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 import xqmid
-from benchmarks.harness import ROOT, Figure, show
+from benchmarks.harness import ROOT, Figure, seconds, show
 from xqmid.rule.store import save
 
 #: The larger job is sized to take about so long on one core, whatever the machine.
-SECONDS = 14
-_TRIAL_PAGES = 100
+SECONDS = 15
+_TRIAL_PAGES = 30
 _LOOK_SECONDS = 0.25
 
 
@@ -29,6 +29,7 @@ class Cost:
     """Of one command, its start included."""
 
     seconds: float
+    cpu_seconds: float
     #: The most that the command's own process, and its largest worker, held.
     megabytes: float
     worker_megabytes: float
@@ -37,10 +38,8 @@ class Cost:
 def run() -> Iterator[Figure]:
     samples = [(ROOT / f"samples/shop/page{number}.html").read_bytes() for number in (1, 2)]
     rule = xqmid.learn([xqmid.load(sample) for sample in samples], "shop")
-    start = time.process_time()
-    for number in range(_TRIAL_PAGES):
-        rule.extract(xqmid.load(samples[number % 2]))
-    tenth = round(SECONDS / 10 * _TRIAL_PAGES / (time.process_time() - start))
+    trial = seconds(lambda: [rule.extract(xqmid.load(samples[n % 2])) for n in range(_TRIAL_PAGES)])
+    tenth = round(SECONDS / 10 * _TRIAL_PAGES / trial)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         save(rule, folder / "shop.xq")
@@ -48,10 +47,12 @@ def run() -> Iterator[Figure]:
             small, large = (make(folder / f"{kind} {count}", samples, count) for count in (tenth, 10 * tenth))
             few, one, two = _cost(small, 1), _cost(large, 1), _cost(large, 2)
             job = f"bulk, {kind} of {10 * tenth:,} sample pages"
-            gain, growth = one.seconds / two.seconds, one.seconds / few.seconds
+            gain, growth = one.seconds / two.seconds, one.cpu_seconds / few.cpu_seconds
             rates = f"{10 * tenth / two.seconds:,.0f} against {10 * tenth / one.seconds:,.0f} pages/s"
             yield Figure(f"{job}: two workers against one", f"{gain:.2f}x ({rates})", "1.8x", gain >= 1.8)
-            yield Figure(f"{job}: time against a tenth of it", f"{growth:.1f}x", "at most 12x", growth <= 12)
+            yield Figure(
+                f"{job}: CPU time against a tenth of it", f"{growth:.1f}x", "at most 12x", growth <= 12
+            )
             yield Figure(
                 f"{job}: memory against a tenth of it",
                 f"{one.megabytes:.0f} against {few.megabytes:.0f} MB; "
@@ -81,7 +82,7 @@ def _archive(path: Path, samples: list[bytes], count: int) -> Path:
 def _cost(pages: Path, jobs: int) -> Cost:
     command = [sys.executable, "-m", "xqmid", "extract", pages, "--rule", "shop.xq", "--jobs", str(jobs)]
     own = worker = 0
-    start = time.perf_counter()
+    start, used = time.perf_counter(), _children_seconds()
     with psutil.Popen([*command, "--output", "out.xml"], cwd=pages.parent, stderr=subprocess.PIPE) as process:
         while True:
             try:
@@ -92,7 +93,12 @@ def _cost(pages: Path, jobs: int) -> Cost:
                 worker = max([worker, *map(_held, process.children())])
     if process.returncode:
         raise RuntimeError(os.fsdecode(errors))
-    return Cost(time.perf_counter() - start, own / 2**20, worker / 2**20)
+    return Cost(time.perf_counter() - start, _children_seconds() - used, own / 2**20, worker / 2**20)
+
+
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _held(process: psutil.Process) -> int:

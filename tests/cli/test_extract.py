@@ -77,6 +77,12 @@ def test_without_a_rule_many_pages_are_read_by_one_learnt_from_the_first(shop, t
     assert "first 10 pages" in result.stderr
 
 
+def test_an_archive_in_a_pipe_is_not_taken_for_one_page(shop):
+    result = extract("-", stdin=record("https://shop.example/", shop.read_bytes()) * 2)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "WARC" in result.stderr
+
+
 def test_the_page_never_replaces_an_attribute_of_the_rule(shop, tmp_path):
     own = rule_in(tmp_path, '<r><i page="7"><n>1</n></i></r>')
     assert records(shop, "--rule", own, "--with-page") == [{"n": "1", "page": "7", "page-": str(shop)}]

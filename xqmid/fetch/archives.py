@@ -9,7 +9,6 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from email.message import Message
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -139,6 +138,8 @@ class Stretch:
         return capture, file.tell() - (0 if self._zipped else len(rest))
 
     def _capture(self, record: Any) -> Capture | None:
+        from email.message import Message
+
         url, headers, kind = record.rec_headers["WARC-Target-URI"], record.http_headers, Message()
         kind["Content-Type"] = headers["Content-Type"] or _HTML_TYPES[0]
         whole = headers.get_statuscode() in _WHOLE_PAGE

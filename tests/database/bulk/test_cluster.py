@@ -66,8 +66,8 @@ def test_no_record_is_lost_or_doubled_when_a_worker_is_killed(dask, tmp_path, mo
 
     workers[1].kill()
     monkeypatch.setattr(cluster, "DESERTED_SECONDS", 0.1)
-    result = extract("a", "--rule", rule_in(tmp_path), "--scheduler", address)
-    assert result.exit_code == 1
+    result = extract("a", "--rule", rule_in(tmp_path), "--scheduler", address, "--output", "out")
+    assert (result.exit_code, list(tmp_path.glob("out*"))) == (1, [])
     assert "no worker" in result.stderr
 
 

@@ -3,6 +3,7 @@
 So no page can take a Dask worker down, and Saxon, which holds the GIL, never stops its heartbeat.
 """
 
+import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -80,19 +81,25 @@ class _Cluster:
 def cluster_crew(address: str) -> Iterator[Crew]:
     """The workers of the Dask scheduler at `address`. Raises `ClusterError`."""
     try:
-        connect = import_module("distributed").Client
+        distributed = import_module("distributed")
     except ImportError as error:
         raise UsageError("--scheduler needs Dask; run: pip install 'xqmid[dask]'") from error
     try:
-        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        # A client that is given a malformed address cannot be closed.
+        distributed.comm.resolve_address(address)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise ClusterError(
             f"no Dask scheduler answers at {address} ({error}); give its address, as in tcp://host:8786"
         ) from error
+    # Dask logs a traceback for each fault that it also raises.
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
     try:
         yield _Cluster(client, address)
     finally:
         client.close()
+        log.disabled = was_disabled
 
 
 def _run(job: Job, shard: Sequence[Piece]) -> list[Outcome]:

@@ -100,14 +100,11 @@ class Resumable(Output):
             if self.writer.is_draft:
                 whole = _beside(self._path, ".part2")
                 with whole.open("wb") as out:
+                    shutil.copymode(self._part.name, whole)
                     self.writer.redraft(self._part, out)
                     out.flush()
                     os.fsync(out.fileno())
-            if self._path.exists():
-                shutil.copymode(self._path, whole)
             whole.replace(self._path)
-        _beside(self._path, ".part").unlink(missing_ok=True)
-        _beside(self._path, ".resume").unlink()
 
     def _checkpoint(self) -> None:
         os.fsync(self._part.fileno())
@@ -159,8 +156,19 @@ def resumable(path: Path, format: str, *, single: bool) -> Iterator[Resumable]:
             if path.exists():
                 shutil.copymode(path, part.name)
             output = Resumable(path, part, journal, format, single=single)
-            yield output
+            try:
+                yield output
+            except BaseException:
+                if not os.fstat(part.fileno()).st_size:
+                    _clear(path)
+                raise
             output.finish()
+            _clear(path)
+
+
+def _clear(path: Path) -> None:
+    _beside(path, ".part").unlink(missing_ok=True)
+    _beside(path, ".resume").unlink()
 
 
 def _beside(path: Path, suffix: str) -> Path:

@@ -122,7 +122,11 @@ def _opened(
 
         with resumable(out, settings.format, single=single) as output:
             output.take_up(identity(rule, inputs, settings), report)
-            yield output
+            try:
+                yield output
+            except KeyboardInterrupt:
+                report(f"stopped after {output.tally}; the same command resumes")
+                raise
     else:
         with streamed(settings.format, out, single=single, same_columns=not rule.edited) as writer:
             yield Output(writer)
