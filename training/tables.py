@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from sklearn.model_selection import GroupKFold, KFold
 from benchmarks.harness import CORPUS
 from training.export import ship
 from training.table_examples import examples
+from training.table_lookalikes import lookalikes
 from xqmid.mine.tables import heads
 from xqmid.mine.tables.features import features
 from xqmid.mine.tables.sample import Sample, sample_of
@@ -35,6 +37,21 @@ SITE_CAP = 10
 SITE_WEIGHT = 4
 #: The later pages are few, and more like today's.
 WEIGHTS = {"wh": 1.0, "ml": 2.0, "made-up": 0.4}
+#: More trees did nothing for the verdict, which every page with rows has to load, and gave the heads 0.01.
+VERDICT = {
+    "n_estimators": 120,
+    "learning_rate": 0.1,
+    "max_depth": 5,
+    "min_samples_leaf": 8,
+    "max_features": 0.08,
+}
+HEADS = {
+    "n_estimators": 300,
+    "learning_rate": 0.05,
+    "max_depth": 4,
+    "min_samples_leaf": 5,
+    "max_features": 0.12,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +82,7 @@ def corpus() -> Iterator[Case]:
 
 
 def made_up(count: int = EXAMPLES) -> Iterator[Case]:
-    for at, (html, truth) in enumerate(examples(count)):
+    for at, (html, truth) in enumerate(chain(examples(count), lookalikes(count // 2))):
         yield Case(
             "made-up", str(at), truth, sample_of(table_nodes(parse(html.encode(), encoding="utf-8"))[0])
         )
@@ -92,13 +109,7 @@ def training_sets(cases: Sequence[Case]) -> dict[str, tuple[Any, Any, Any]]:
 
 def fit(name: str, rows: Any, answers: Any, weights: Any) -> GradientBoostingClassifier:
     model = GradientBoostingClassifier(
-        n_estimators=300,
-        learning_rate=0.05,
-        max_depth=6 if name == "verdict" else 4,
-        min_samples_leaf=8 if name == "verdict" else 5,
-        subsample=0.7,
-        max_features=0.05 if name == "verdict" else 0.12,
-        random_state=0,
+        subsample=0.7, random_state=0, **(VERDICT if name == "verdict" else HEADS)
     )
     return model.fit(rows, answers, weights)
 

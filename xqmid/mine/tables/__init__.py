@@ -1,9 +1,14 @@
 """Tables: which hold data, where their heads are, and the records they make."""
 
-from xqmid.mine.tables.kinds import Kind
-from xqmid.mine.tables.reading import Reading, read_table, table_pattern
-from xqmid.mine.tables.regions import pattern_of_rows
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from xqmid.mine.tables.table import Table, table_at, table_of, tables, tables_and_grids
+
+if TYPE_CHECKING:
+    from xqmid.mine.tables.kinds import Kind
+    from xqmid.mine.tables.reading import Reading, read_table, table_pattern
+    from xqmid.mine.tables.regions import pattern_of_rows
 
 __all__ = [
     "Kind",
@@ -17,3 +22,18 @@ __all__ = [
     "tables",
     "tables_and_grids",
 ]
+
+#: A verdict needs none of these, so they are imported when first used.
+_HOMES = {
+    "Kind": "kinds",
+    "Reading": "reading",
+    "pattern_of_rows": "regions",
+    "read_table": "reading",
+    "table_pattern": "reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

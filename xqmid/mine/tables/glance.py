@@ -1,9 +1,17 @@
 """An outline that is made only as far as it is read. A verdict reads little of a page."""
 
+from functools import lru_cache
+
 from lxml import etree
 
 from xqmid.page import HIDDEN, Node
 from xqmid.page.outline import UNREAD
+
+
+@lru_cache(maxsize=256)
+def local_name(tag: object) -> str:
+    """An element's tag without its namespace."""
+    return str(tag).rpartition("}")[2]
 
 
 class Glance(Node):
@@ -13,7 +21,7 @@ class Glance(Node):
 
     def __init__(self, element: etree._Element, parent: Node | None = None) -> None:
         self.element = element
-        self.tag = str(element.tag).rpartition("}")[2]
+        self.tag = local_name(element.tag)
         self.attrs = dict(element.items())
         self.index = -1
         self.order = None

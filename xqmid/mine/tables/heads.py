@@ -81,12 +81,13 @@ def row_candidates(sample: Sample) -> list[list[float]]:
     titles = next((at for at, row in enumerate(rows) if len(written(row)) > 1), 0)
     count = min(titles + _MOST_LEVELS + 1, _MOST_ROWS + 1, len(rows))
     described = [_line(rows[at], _full(rows[at + 1 :])) for at in range(count)]
+    is_wide = [len(written(row)) > 1 for row in rows]
     nothing = [-1.0] * len(described[0])
     found = []
     for size in range(count):
         last, first = described[size - 1] if size else nothing, described[size]
-        wide = [at for at in range(size) if len(written(rows[at])) > 1]
-        coming = next((at for at in range(size, count) if len(written(rows[at])) > 1), size)
+        wide = [at for at in range(size) if is_wide[at]]
+        coming = next((at for at in range(size, count) if is_wide[at]), size)
         columns = [column[:size] for column in sample.columns]
         found.append(
             [
@@ -101,7 +102,7 @@ def row_candidates(sample: Sample) -> list[list[float]]:
                 and sum(a is b and bool(a.text) for a, b in zip(*rows[size - 1 : size + 1], strict=True)),
                 min((described[at][0] for at in wide), default=-1),
                 described[coming][0] - (described[wide[-1]][0] if wide else 0),
-                share(sum(len(written(row)) < 2 for row in rows[size + 1 :]), len(rows)),
+                share(is_wide[size + 1 :].count(False), len(rows)),
                 share(sum(row[0].text.endswith(":") for row in rows[size:]), len(rows) - size),
                 *last,
                 *first,

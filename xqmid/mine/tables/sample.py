@@ -8,6 +8,7 @@ from itertools import islice
 
 from lxml import etree
 
+from xqmid.mine.tables.glance import local_name
 from xqmid.mine.tables.grid import ROWS_SEARCHED, is_header, place, rows_of
 from xqmid.page import HIDDEN, Node
 from xqmid.page.outline import UNREAD
@@ -16,7 +17,7 @@ from xqmid.page.outline import UNREAD
 SAMPLE_ROWS = 10
 SAMPLE_COLUMNS = 8
 _CELLS_SEARCHED = 32
-_RUNS_READ = 24
+_RUNS_READ = 16
 _LETTERS_READ = 400
 
 SHORT_TEXT = 25
@@ -38,6 +39,8 @@ _BREAKS = frozenset(["br", "p", "li", "div", "tr"])
 
 #: A piece of text, whether it is bold, whether it is a link, and its font.
 _Run = tuple[str, bool, bool, str]
+_NO_RUN: _Run = ("", False, False, "")
+_SPACE: _Run = (" ", False, False, "")
 
 
 class Content(IntEnum):
@@ -100,21 +103,24 @@ class Look:
     def _read_runs(
         self, parent: etree._Element, runs: list[_Run], bold: bool, linked: bool, font: str
     ) -> None:
-        runs.append(((parent.text or "")[:_LETTERS_READ], bold, linked, font))
+        text = parent.text
+        runs.append((text[:_LETTERS_READ], bold, linked, font) if text else _NO_RUN)
         for child in parent:
             if len(runs) > _RUNS_READ:
                 return
-            tag, attrs = str(child.tag).rpartition("}")[2], dict(child.items())
-            if HIDDEN not in attrs:
+            tag, names = local_name(child.tag), child.keys()
+            if HIDDEN not in names:
                 inner_font = font
                 if tag in _FONTS:
+                    get = child.get
                     inner_font += (
-                        f"{tag}{attrs.get('color', '')}{attrs.get('size', '')}{attrs.get('class', '')}"
+                        f"{tag}{get('color', '')}{get('size', '')}{get('class', '')}" if names else tag
                     )
                 elif tag in _BREAKS:
                     self.breaks += 1
-                    self.align = attrs.get("align", self.align).lower()
-                    runs.append((" ", bold, linked, font))
+                    if "align" in names:
+                        self.align = child.get("align", "").lower()
+                    runs.append(_SPACE)
                 elif tag == "img":
                     self.image = True
                 elif tag == "table":
@@ -124,11 +130,10 @@ class Look:
                 elif tag in _CONTROLS:
                     self.control = True
                 if tag not in _EMPTY:
-                    strong = (
-                        bold or tag in _STRONG or ("style" in attrs and bool(_BOLD.search(attrs["style"])))
-                    )
+                    strong = bold or tag in _STRONG
+                    strong = strong or ("style" in names and bool(_BOLD.search(child.get("style", ""))))
                     self._read_runs(
-                        child, runs, strong, linked or (tag == "a" and "href" in attrs), inner_font
+                        child, runs, strong, linked or (tag == "a" and "href" in names), inner_font
                     )
             if tail := child.tail:
                 runs.append((tail[:_LETTERS_READ], bold, linked, font))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from math import exp
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lxml import etree
 
@@ -18,11 +18,14 @@ from xqmid.mine.tables.sample import Content, Sample, sample_of, written
 from xqmid.page import HIDDEN, XHTML, Node, Page, visible_text
 from xqmid.page.outline import UNREAD
 
+if TYPE_CHECKING:
+    from xqmid.mine.forest import Forest
+
 MODELS = Path(__file__).parent / "models"
 #: With header cells over more rows than this, `role="presentation"` is not taken at its word.
 _FEW_ROWS = 5
 #: Below this probability only declared heads are looked for.
-_HOPELESS = 0.001
+_HOPELESS = 0.005
 #: A table of heads starts within so many elements of its body, and has at most so many rows.
 _NEARBY = 400
 _MOST_LEVELS = 3
@@ -91,7 +94,7 @@ def table_at(page: Page, index: int) -> Table:
 
 def table_of(node: Node, index: int = -1) -> Table:
     """Judges one table or ARIA grid by its first rows and columns, in a time that hardly grows with it."""
-    return judge(node, _shipped(), index)
+    return judge(node, _SHIPPED, index)
 
 
 def head_table(table: Table) -> Node | None:
@@ -180,8 +183,16 @@ def _heads(sample: Sample, models: Models | None) -> tuple[int, int]:
     return rows, columns
 
 
+def _shipped(name: str, rows: list[list[float]]) -> Any:
+    return _forest(name).predict(rows)
+
+
 @cache
-def _shipped() -> Models:
+def _forest(name: str) -> "Forest":
+    """Each model is loaded when a table first needs it. Most tables with header cells need one or none."""
     from xqmid.mine.forest import Forest
 
-    return Models(*(Forest.load(MODELS / f"{name}.json").predict for name in Models._fields))
+    return Forest.load(MODELS / f"{name}.json")
+
+
+_SHIPPED = Models(*(partial(_shipped, name) for name in Models._fields))
