@@ -47,6 +47,11 @@ class Candidate:
     def values(self) -> tuple[tuple[str, ...], ...]:
         return self.field.evidence.values
 
+    @property
+    def is_of_page(self) -> bool:
+        """Whether it is one of the very many texts of a detail page."""
+        return hasattr((self.whole or self).field.evidence, "wanted")
+
     def is_within(self, other: "Candidate") -> bool:
         return self.whole is not None and (self.whole is other or self.whole.is_within(other))
 
@@ -89,7 +94,7 @@ def shares_terms(old: Pattern, new: Pattern) -> bool:
 
 def _mined(fields: Sequence[Field], whole: Candidate | None) -> Iterator[Candidate]:
     for field in fields:
-        yield (candidate := Candidate(field, whole))
+        yield (candidate := Candidate(field, whole, spare=not getattr(field.evidence, "wanted", True)))
         yield from _mined(field.parts, candidate)
 
 

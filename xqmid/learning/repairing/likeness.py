@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Indel
 
 from xqmid.learning.repairing.candidates import Candidate
+from xqmid.mine.shapes import has_digit
 from xqmid.pattern import Field
 from xqmid.rule.drift.profile import FEW, FieldProfile
 from xqmid.rule.drift.sketch import Sketch
@@ -17,9 +18,9 @@ _VALUES, _LABEL, _LOOK, _WORDS, _MARKUP, _ROLE, _FILL = 1.2, 0.9, 1.0, 0.4, 0.4,
 _CHANCE_WORDS, _CHANCE_VALUES = 0.4, 0.25
 #: A class that gives more values than this for each record is not that of a single field.
 _ONE_EACH = 1.5
-_SPARE = 0.05
+_SPARE = 0.1
 _KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
-_WORD = re.compile(r"[^\W\d_]+|#")
+_WORD = re.compile(r"[^\W\d_]+|\d+|#")
 _SPELT_OUT = {"no": "number", "num": "number", "nr": "number", "#": "number"}
 _COUNTED = re.compile(r"\[\d+\]")
 _NAMED = re.compile(r'"[^"]+"')
@@ -65,6 +66,9 @@ def paired(
         "its look": _LOOK * look + _WORDS * words,
         "its markup": _MARKUP * _markup_likeness(path, field, old, new),
     }
+    is_named = max(clues["its values"], clues["its label"], clues["its markup"]) >= _ROLE
+    if new.is_of_page and not is_named and (new.spare or (old.label and field.type.name == "text")):
+        return None
     score = sum(clues.values()) + _FILL * (1 - 2 * abs(shares[0] - shares[1]))
     score += _ROLE * ((old.headline and new.profile.headline) + (field.linked == new.field.linked) / 2)
     score -= _ROLE * (ours.is_varied != theirs.is_varied and min(ours.count, theirs.count) >= FEW)
@@ -96,6 +100,8 @@ def _look(field: Field, ours: Sketch, theirs: Sketch) -> float | None:
     if field.type.name in ("text", "uri"):
         short, long = sorted((ours.lengths[1], theirs.lengths[1]))
         return 0.8 * look + 0.2 * (short + 2) / (long + 2)
+    if not any(map(has_digit, theirs.examples)):
+        return None
     kinds = _KINDS.get(field.type.name, {"number"}) | (ours.kinds.keys() - {"text"})
     if sum(theirs.kinds.get(kind, 0) for kind in kinds) >= 0.4:
         return (look + max(ours.shares_kind(theirs), 0.3)) / 2

@@ -47,7 +47,6 @@ class Matching:
             for each in self.candidates
             if not (each.whole or each.kept or each.spare)
             and each.profile.filled
-            and getattr(each.field.evidence, "wanted", True)
             and not any(
                 other is each or other.is_within(each) or other.agreement(each) >= _SAME for other in used
             )
@@ -191,6 +190,8 @@ def _clash(pair: Pair, other: Pair, known: Mapping[str, FieldProfile]) -> bool:
 
 def _doubt(path: str, pairs: Mapping[str, Pair], options: list[Pair], known: FieldProfile) -> str:
     """Why the pairing of a field that most records had, or its lack of one, is unsure."""
+    if len(known.values.known) == 1 < known.filled and not (known.headline or known.label):
+        return ""  # A constant caption is no reason to refuse.
     own = [each for each in options if each.path == path and each.candidate.field.read == "text"]
     if path in pairs:
         rival = next((each for each in own if _is_rival(each, pairs[path], pairs, options)), None)
@@ -199,8 +200,6 @@ def _doubt(path: str, pairs: Mapping[str, Pair], options: list[Pair], known: Fie
         return ""
     if known.headline:
         return f"nothing in its records is like {path}"
-    if len(known.values.known) == 1 < known.filled:
-        return ""
     for each in sorted(own, key=lambda each: -each.score):
         new = each.candidate
         is_conceivable = each.score >= _CONCEIVABLE and known.values.shares_kind(new.profile.values) >= 0.5
@@ -218,7 +217,8 @@ def _is_rival(rival: Pair, pair: Pair, pairs: Mapping[str, Pair], options: list[
     if rival.score < pair.score - _AMPLE / 2 or _overlap(rival.candidate, pair.candidate):
         return False
     ours, theirs = pair.candidate.profile.values, rival.candidate.profile.values
-    if ours.hashes == theirs.hashes:
+    is_runner_up = rival.candidate.spare and not pair.candidate.spare and rival.score < pair.score
+    if ours.hashes == theirs.hashes or is_runner_up:
         return False
     are_alike = ours.looks_like(theirs) >= _LOOK_ALIKE
 
@@ -236,7 +236,7 @@ def _overlap(one: Candidate, other: Candidate) -> bool:
     """Whether they are, or are cut from, one text."""
     if one is other or one.is_within(other) or other.is_within(one) or one.agreement(other) >= _SAME:
         return True
-    return (one.spare or other.spare) and max(one.shows(other), other.shows(one)) >= _SAME
+    return (one.spare or other.spare or one.is_of_page) and max(one.shows(other), other.shows(one)) >= _SAME
 
 
 def _shown(pair: Pair) -> str:

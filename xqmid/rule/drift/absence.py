@@ -7,12 +7,14 @@ from math import exp, lgamma
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import FEW, Profile
-from xqmid.rule.drift.sketch import Sketch, hashed
+from xqmid.rule.drift.sketch import Sketch, hashed, sketch
 
 #: A field has thinned out when it keeps less than this share of its fill.
 _THINNED = 0.8
 #: What chance would give less often than this is not chance; with the field's like in sight, than the second.
 _UNLIKELY, _SUSPECT = 0.004, 0.05
+#: Any words are a little like any others. Those of an optional field must look this much like it.
+_ALIKE = 0.8
 
 
 class Absence:
@@ -80,7 +82,9 @@ class Absence:
         known = [
             text for pieces in lacking for text in pieces if len(text) > 2 and hashed(text) in values.known
         ]
-        if len(known) >= max(missing / 2, 1 if values.is_varied else 2):
+        # One page cannot show that a value is its record's own, and not the site's.
+        is_own = values.is_varied and (values.count > 1 or not learnt.label)
+        if len(known) >= max(missing / 2, 1 if is_own else 2):
             return known[0]
         if by_values:
             return ""
@@ -93,6 +97,8 @@ class Absence:
         if not (is_gone or "/" not in path) or not (is_steady or self._chance(path) < _SUSPECT):
             return ""
         alike = alike_in(values, lacking)
+        if not is_steady and "text" in values.kinds and values.looks_like(sketch(alike)) < _ALIKE:
+            return ""
         beyond_decoys = len(alike) - len(lacking) * learnt.decoys / self._profile.records
         is_caption = values.is_varied and len(alike) > 1 and len(set(alike)) == 1
         enough = max(missing / 2, min(2, count) if is_gone else max(FEW - 1, (1 - _THINNED) * count))

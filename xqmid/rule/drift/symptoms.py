@@ -142,6 +142,8 @@ class Examination:
             if each.read != "text" or f"{path}/".startswith(f"{other}/") or other.startswith(f"{path}/"):
                 continue
             few = min(learnt.count, theirs.count, now.count) < FEW
+            if few and "text" not in learnt.kinds and learnt.shares_kind(now):
+                continue
             likeness = theirs.likeness(now) - (_SWAP_MARGIN_OF_FEW if few else _SWAP_MARGIN)
             # An optional field that is absent has not been displaced.
             is_there = self._seen.columns[other].texts or self._profile.is_steady(other)
