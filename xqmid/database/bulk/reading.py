@@ -8,7 +8,7 @@ from xqmid.database.bulk.inputs import URL, Archive, Failure, File, Inputs, Slic
 from xqmid.database.bulk.job import Settings
 from xqmid.errors import PageError, XqmidError
 from xqmid.fetch import Fetcher
-from xqmid.fetch.archives import Capture, Stretch
+from xqmid.fetch.archives import Capture, Stretch, is_archive
 from xqmid.fetch.loading import load, read_file
 from xqmid.page import Page, parse
 
@@ -16,7 +16,7 @@ from xqmid.page import Page, parse
 def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Page | Failure:
     """The page at a URL, in a pipe or on standard input."""
     try:
-        return load(
+        page = load(
             sys.stdin.buffer.read(limits.PAGE_BYTES + 1) if name == "-" else name,
             settings.url,
             settings.encoding,
@@ -27,6 +27,11 @@ def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Pag
         )
     except XqmidError as error:
         return Failure(str(error))
+    if is_archive(page.data):
+        return Failure(
+            f"{page.name} is a WARC archive, which is read only from a file; save it, and name that"
+        )
+    return page
 
 
 def read_pipes(inputs: Inputs, settings: Settings) -> None:
