@@ -79,7 +79,7 @@ def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
     if rule.pattern is None:
         raise RepairError(
             f"{rule.name} was written by hand, so nothing says what its fields look like; "
-            f"edit it, or get a proposal with: xqmid learn {rule.name}"
+            f"edit it, or get a proposal with: xqmid learn {rule.source}"
         )
     pages = [
         page.retidied(rule.pattern.tidier) for page in (*drifted, *(p for p in pages if p not in drifted))
@@ -89,7 +89,7 @@ def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
     except RepairError as error:
         raise RepairError(
             f"{rule.name} cannot be repaired from {first.name}: {error}. The old rule stands; "
-            f"if the page is the right one, start afresh with: xqmid learn {rule.name}"
+            f"if the page is the right one, start afresh with: xqmid learn {rule.source}"
         ) from error
     old, new = rule.usual.graph, found.rule.usual.graph
     return replace(

@@ -61,6 +61,11 @@ class Rule:
         edited = digest(xquery) != sidecar.sha256
         return cls(xquery, xsd, path.stem, sidecar.pattern, sidecar.profile, edited, path)
 
+    @property
+    def source(self) -> str:
+        """The name of the source that it belongs to, as `shop` for the rule `shop.detail`."""
+        return self.name.partition(".")[0]
+
     def profiled(self, pages: Sequence[Page]) -> "Rule":
         """The same rule, taking what it gives for `pages` as what is usual."""
         if self.pattern is None:
@@ -138,15 +143,12 @@ class Rule:
         """The message. A page that only stands in the way of the wanted one calls for no repair."""
         from xqmid.page.verdict import obstacle
 
-        if has_records and (cause := obstacle(page)):
-            signs = [cause]
-        words = "; ".join(signs[:_SIGNS_TOLD]) + f"; and {len(signs) - _SIGNS_TOLD} more" * (
-            len(signs) > _SIGNS_TOLD
-        )
-        advice = (
-            "" if obstacle(page) in signs else f"; if the site has changed, try: xqmid repair {self.name}"
-        )
-        return f"{self.name} on {page.name}: {words}{advice}"
+        cause = obstacle(page)
+        if cause and (has_records or cause in signs):
+            return f"{self.name} on {page.name}: {cause}"
+        more = [f"and {len(signs) - _SIGNS_TOLD} more"] if len(signs) > _SIGNS_TOLD else []
+        advice = f"if the site has changed, try: xqmid repair {self.source}"
+        return f"{self.name} on {page.name}: {'; '.join([*signs[:_SIGNS_TOLD], *more, advice])}"
 
 
 def sidecar_path(rule: Path) -> Path:

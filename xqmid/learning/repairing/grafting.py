@@ -34,8 +34,8 @@ def grafted(old: Pattern, matching: Matching, language: str) -> Pattern:
 class _Grafter:
     def __init__(self, old: Pattern, matching: Matching, language: str) -> None:
         self._pairs, self._language = matching.pairs, language
-        #: Old selectors that can stay: an optional field may only be absent from these pages.
         taken = {each.kept for each in matching.candidates}
+        #: Old selectors that find nothing, and so can stay: an optional field may only be absent here.
         self._idle = {path for path, _ in old.walk() if shares_terms(old, matching.offer.pattern)} - taken
 
     def field(self, old: Field, path: str, whole: Candidate | None) -> Field:

@@ -2,16 +2,18 @@
    their pieces of text, and names the elements beside them that are built like them but were not selected. :)
 let $shape := function($element) { string-join(subsequence($element//*, 1, 6) ! local-name(), " ") }
 let $shown := $records[not(@data-xqmid-hidden)][.//text()[normalize-space()]]
-let $around := $records/../ancestor-or-self::*[not(. << $container[1])]
+let $parents := $records/..
+let $beside := map:merge($parents ! map:entry(generate-id(), true()))
+let $around := $parents/ancestor-or-self::*[not(. << $container[1])]
 let $headings := ("h1", "h2", "h3", "h4", "h5", "h6", "header")
 (: A list may go on in a second element like its own, if no heading starts a new subject. :)
 let $sequels := $container[1]/(preceding-sibling::*[position() le 2], following-sibling::*[position() le 2])
   [node-name() = node-name($container[1])][not((preceding-sibling::*[1], *[1])/local-name() = $headings)]
-let $others := ($around/* except ($around, $records))[not(*[1]/local-name() = $headings) or .. intersect $records/..]
+let $others := ($around/* except ($around, $records))[not(*[1]/local-name() = $headings) or $beside(generate-id(..))]
 let $near := ($others | $others/* | $others/*/* | $sequels/*)[*]
 let $shapes := map:merge(if ($near) then $shown ! map:entry($shape(.), true()) else ())
 let $missed := outermost($near[$shapes($shape(.))][not(ancestor-or-self::*/@data-xqmid-hidden)][normalize-space()]
-  [(.//*)[3] or (node-name() = node-name($records[1]) and .. intersect $records/..)])
+  [(.//*)[3] or (node-name() = node-name($records[1]) and $beside(generate-id(..)))])
 return <census selected="{ count($shown) }" pieces="{ count(subsequence($shown, 1, 8)//text()[normalize-space()]) }">{
   $missed ! <missed>{ string-join((local-name(), tokenize(@class)[not(matches(., "[0-9]"))]), ".") }</missed>
 }</census>
