@@ -20,6 +20,7 @@ _NOT_PAGES = {
     rb"\{\\rtf1": "an RTF document",
     rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x1f\x8b": "a compressed archive",
     rb".{257}ustar(?:\x00|  \x00)": "a tar archive",
+    rb"WARC/[01]\.[0-9]+\r?\n": "a WARC archive (xqmid extract reads one by its file name)",
     rb"SQLite format 3\x00": "an SQLite database",
     rb"\xff\xfe\x00\x00|\x00\x00\xfe\xff": "UTF-32 text, which browsers do not read",
 }

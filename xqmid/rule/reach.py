@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xqmid.mine.paging import pager_parts
 from xqmid.pattern import Pattern
-from xqmid.rule.prolog import needed
+from xqmid.rule.prolog import library, needed
 
 _STRING = re.compile(r'"[^"]*"')
 _BODY = "/h:html/h:body"
@@ -16,8 +16,10 @@ _ABSOLUTE = re.compile(r"(?<![\w\])*./])/")
 _OUTWARD = re.compile(r"\.\.|(?<![\w:-])(?:(?:ancestor|parent|preceding|following)[a-z-]*::|(?:root|id)\()")
 _SECTION = re.compile(r"(?:\.\./)*preceding-sibling::h:(h[1-6])\[local:shown\(\.\)\]\[1\]")
 _TABLES = re.compile(r"//h:table\b")
-#: What the library's functions read outside the element around the records. A test keeps this complete.
-BEYOND = {"local:caption": "h1, h2, h3, h4", "local:headless": "table"}
+#: A function of the library that has such a step may read anything on the page,
+_ROAMS = re.compile(r"preceding::|following::|\broot\(|[ (]//?[h*]|table/(?:\.\.|[a-z]+-sibling)")
+#: unless it is known to read only this.
+_BEYOND = {"local:base": "", "local:caption": "h1, h2, h3, h4", "local:headless": "table"}
 
 
 class Reach(NamedTuple):
@@ -48,9 +50,10 @@ def reach_of(pattern: Pattern) -> Reach | None:
             source.replace(pattern.container, "$container") if pattern.container in pattern.records else "/"
         )
     rest = _STRING.sub('""', rest)
-    if not keep or _ABSOLUTE.search(rest) or _OUTWARD.search(rest):
+    roaming = {name for name in needed(source) if _ROAMS.search(library()[name][0])}
+    if not keep or _ABSOLUTE.search(rest) or _OUTWARD.search(rest) or roaming - _BEYOND.keys():
         return None
-    beyond = [BEYOND[name] for name in sorted(needed(source) & BEYOND.keys())]
+    beyond = filter(None, map(_BEYOND.get, sorted(roaming)))
     return Reach((keep, *sections, *beyond, *pager), beside)
 
 

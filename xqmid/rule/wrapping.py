@@ -3,13 +3,15 @@
 import re
 
 WIDTH = 110
+_LONGEST_STRING = 90
 _STRING = r'"(?:[^"]|"")*"'
 #: What must stay whole, then brackets, then the places before which a line may break.
 _TOKEN = re.compile(
     rf"{_STRING}|\(:.*?:\)|(?P<open>[(\[{{])|(?P<close>[)\]}}])"
     r"|(?P<gap>(?<=,) | (?=(?:\||\|\||!|and|or) ))|(?P<step>(?<=[\])])/+)"
 )
-_PIECE = re.compile(r'(?:""|&[^;]*;|[^"]){1,80}')
+_CHARACTERS = r'(?:""|&[^;]*;|[^"&]){1,80}'
+_PIECE = re.compile(rf"{_CHARACTERS}(?:(?<=[| ])|$)|{_CHARACTERS}")
 
 
 def wrapped(source: str) -> str:
@@ -22,7 +24,8 @@ def _broken(line: str) -> list[str]:
         return [line]
     margin = " " * (len(line) - len(line.lstrip()) + 2)
     line = re.sub(_STRING, _joined, line)
-    parts, start, room = [], 0, WIDTH
+    parts: list[str] = []
+    start, room = 0, WIDTH
     places = _places(line)
     while len(line) - start > room and (later := [each for each in places if each[0] > start + room // 4]):
         near = [each for each in later if each[0] <= start + room] or later[:1]
@@ -35,8 +38,9 @@ def _broken(line: str) -> list[str]:
 
 def _joined(string: re.Match[str]) -> str:
     """A string too long for any line, as pieces."""
-    pieces = _PIECE.findall(string[0][1:-1])
-    return "(" + " || ".join(f'"{piece}"' for piece in pieces) + ")" if len(pieces) > 1 else string[0]
+    if len(string[0]) < _LONGEST_STRING:
+        return string[0]
+    return "(" + " || ".join(f'"{piece}"' for piece in _PIECE.findall(string[0][1:-1])) + ")"
 
 
 def _places(line: str) -> list[tuple[int, int]]:

@@ -30,7 +30,8 @@ declare function local:numeral($text as xs:string, $group as xs:string, $mark as
   let $shape := translate($whole, "123456789", "000000000")
   let $digits := translate($whole, ",", "")
   where $unsigned and not(translate($digits || $fraction, "0123456789", "")) and not(ends-with($unsigned, "."))
-  where $digits eq $whole or ends-with("000,000,000,000,000,000", $shape) or ends-with("00,00,00,00,00,000", $shape)
+  where $digits eq $whole
+    or ends-with("000,000,000,000,000,000", $shape) or ends-with("00,00,00,00,00,000", $shape)
   where $whole eq "0" or not(substring($whole, 1, 1) = ("0", ","))
   where string-length($digits || $fraction) le 18
   return $sign[. eq "-"] || head(($digits[.], "0")) || "."[$fraction] || $fraction
@@ -151,7 +152,8 @@ declare function local:zone($zone as xs:string) as xs:string? {
   return
     if (contains($zone, "+") or contains($zone, "-")) then
       let $digits := "0"[string-length($digits) = (1, 3)] || $digits || "00"[string-length($digits) le 2]
-      return translate($zone, "utcgm0123456789:", "") || substring($digits, 1, 2) || ":" || substring($digits, 3)
+      return translate($zone, "utcgm0123456789:", "")
+        || substring($digits, 1, 2) || ":" || substring($digits, 3)
     else map {
       "z": "Z", "utc": "Z", "gmt": "Z", "est": "-05:00", "edt": "-04:00", "mst": "-07:00", "mdt": "-06:00",
       "pst": "-08:00", "pdt": "-07:00", "cdt": "-05:00", "cet": "+01:00", "cest": "+02:00", "jst": "+09:00",
@@ -199,9 +201,11 @@ declare function local:clock($moment as xs:string) as xs:string+ {
       let $zone := normalize-space($pieces[3])
       let $hours := if ($half eq "p") then $hour mod 12 + 12 else if ($half) then $hour mod 12 else $hour
       let $seconds := contains($pieces[1], ":")
-      let $time := "0"[$hours lt 10] || $hours || ":" || $pieces[1] || ":00"[not($seconds)] || $zone[.] ! local:zone(.)
+      let $time := "0"[$hours lt 10] || $hours || ":" || $pieces[1] || ":00"[not($seconds)]
+        || $zone[.] ! local:zone(.)
       (: "10:00-12:00" is a span of time, not a time with its zone. :)
-      let $span := starts-with($zone, "-") and not($seconds or ends-with($before, "t") or matches($zone, "[0-9]{3}"))
+      let $span := starts-with($zone, "-")
+        and not($seconds or ends-with($before, "t") or matches($zone, "[0-9]{3}"))
       return (
         $before || " " || $pieces[4],
         $time[$hour lt 24 and ($hour le 12 or $half ne "a") and not($span)][. castable as xs:time]

@@ -141,7 +141,8 @@ declare function local:grid($table as element()?) as function(*) {
 (:~ Stops the rule before absurd spans use up memory. :)
 declare function local:within-limit($added as xs:integer) as xs:boolean {
   $added <= 1000000
-  or error(QName("urn:xqmid:error", "limit"), "limit: a table's spans add more than 1,000,000 slots to its grid")
+  or error(QName("urn:xqmid:error", "limit"),
+    "limit: a table's spans add more than 1,000,000 slots to its grid")
 };
 
 (:~ A row's slots by column: those taken from above, and the row's own cells in the gaps. :)
@@ -223,12 +224,15 @@ declare function local:positions($heads as xs:string*) as map(*) {
     group by $head
     let $count := count($position)
     for $each at $n in sort($position)
-    return map:entry(if ($head and $count = 1) then $head else $head || " [" || $n || "/" || $count || "]", $each)
+    let $key := if ($head and $count = 1) then $head else $head || " [" || $n || "/" || $count || "]"
+    return map:entry($key, $each)
   )
 };
 
 (:~ The rows of data: not blank, no title across the table, and no repetition of the heads. :)
-declare function local:body($table as element()?, $head-rows as element()*, $grid as function(*)) as element()* {
+declare function local:body(
+  $table as element()?, $head-rows as element()*, $grid as function(*)
+) as element()* {
   let $rows := local:rows($table)
   let $above := max((0, for $row at $n in subsequence($rows, 1, 64) return $n[$row is $head-rows[last()]]))
   let $heads := $head-rows ! (local:cells(.) ! local:head(.))[.][1]
@@ -275,7 +279,8 @@ declare function local:stands-out($cell as element()) as xs:boolean {
 declare function local:bold-titles($grid as function(*)) as function(*) {
   function($row as element()?) as element()* {
     let $line := $grid($row)
-    return if ($line[1][local:stands-out(.)] and not(($line except $line[1])[local:text(.)])) then $line[1] else $line
+    return if ($line[1][local:stands-out(.)] and not(($line except $line[1])[local:text(.)]))
+      then $line[1] else $line
   }
 };
 
@@ -319,7 +324,9 @@ declare function local:in-line($cell as element(), $row as element()?, $grid as 
 };
 
 (:~ For each column past the row heads, the first cell with text that starts in it. :)
-declare function local:column-tops($rows as element()*, $skip as xs:integer, $grid as function(*)) as element()* {
+declare function local:column-tops(
+  $rows as element()*, $skip as xs:integer, $grid as function(*)
+) as element()* {
   for $column in $skip + 1 to max((0, $rows ! count($grid(.))))
   return (
     for $row in $rows
