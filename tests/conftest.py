@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.loopback", "tests.workspaces"]
+pytest_plugins = ["tests.loopback", "tests.workspaces", "tests.servers"]
 
 settings.register_profile(
     "seeded",

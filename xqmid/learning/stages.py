@@ -108,7 +108,7 @@ def _mine(
     best = steering.with_examples(found, examples) if examples else next(iter(found), None)
     if kind == "auto" and not (examples and best):
         records, probability = (best.records, best.probability) if best else ([], 0.0)
-        if is_detail(pages, records, probability):
+        if is_detail(pages, records, probability, domain):
             return detail_pattern(pages, domain)
     if best is None and examples:
         raise LearnError(

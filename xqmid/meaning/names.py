@@ -23,7 +23,7 @@ _EMPTY = frozenset(
     "link label main top bottom left right center small big large bold light dark gray grey muted red blue green "
     "black white primary secondary default new area holder section div span icon ico fas far glyphicon clearfix "
     "module node type style font body head header footer inline element grid tile teaser line first second last "
-    "break words clear display theme middle sect overflow textoverflow the and for with has not btn button align nowrap truncate mobile desktop only view one two three img".split()
+    "base break words clear display theme middle sect overflow textoverflow the and for with has not btn button align nowrap truncate mobile desktop only view one two three img".split()
 )
 _SHORT_WORDS = frozenset("id no sku url age sex tag zip day fee bid qty tel job isbn tax pay".split())
 _SPELT_OUT = {
@@ -47,6 +47,7 @@ _KNOWN = frozenset(
     "duration subtitle availability stock discount shipping votes likes quantity city country venue isbn byline "
     "size color seller user username message answer question".split()
 )
+_SUMS = frozenset("salary rent fee shipping discount total wage deposit".split())
 _ICONS = {"calendar": "date", "clock": "time", "marker": "location", "eye": "views", "comment": "comments"}
 _OCCASION = re.compile(r"date|publish|posted|creat|modif|releas|deadline|expir|start|end|clos|open|filed|due")
 _BYLINE = re.compile(r"(?:^|\W)(?:by|von|par|por|door)\W*$", re.IGNORECASE)
@@ -151,7 +152,8 @@ def _options(field: Field) -> Iterator[tuple[int, str, str]]:
     if stated := element_name(" ".join(_WORD.findall(evidence.itemprop.rpartition("/")[2]))):
         yield 2, stated, f"its markup says {evidence.itemprop}"
     if kind == "money":
-        yield 3, "price", "its values are amounts of money"
+        named = (name for name in _class_names(evidence.classes) if name in _SUMS)
+        yield 3, next(named, "price"), "its values are amounts of money"
     if _BYLINE.search(evidence.beside) and kind == "text" and not field.parts:
         yield 4, "author", f'it follows "{evidence.beside}"'
     for name in _class_names(evidence.classes):
@@ -175,6 +177,9 @@ def _class_names(classes: tuple[str, ...]) -> Iterator[str]:
         ]
         if words and words[0] in ("fa", "icon", "ico", "glyphicon", "bi"):
             yield from (_ICONS.get(word, word) for word in words if word in _ICONS or word in _KNOWN)
+            rest += [
+                word for word in words[1:2] if word not in _EMPTY and word not in ("solid", "regular", "fw")
+            ]
         elif not is_utility(token) and not is_generated(token):
             words = [
                 word

@@ -30,6 +30,8 @@ is_dated = re.compile(rf"{DAY}|{AGO}|\d:\d\d|{_MONTH} \d|\d {_MONTH}|\d[월月]"
 is_priced = re.compile(MONEY).search
 has_digit = re.compile(r"\d").search
 has_content = re.compile(r"[^\W_]").search
+has_colon = re.compile("[:：]").search
+COLONS = (":", "：")
 
 #: Expressions that a whole text must match to be of a kind, the most telling first.
 KINDS = {

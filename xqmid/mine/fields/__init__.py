@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xqmid.mine import runs
-from xqmid.mine.fields import cutting
+from xqmid.mine.fields import cutting, extras
+from xqmid.mine.fields.aligning import Aligner
+from xqmid.mine.fields.clues import NAMING_ATTRIBUTES
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.sifting import headline, kind, link_of, sifted, surroundings, values
-from xqmid.mine.fields.slots import Aligner, Slot
+from xqmid.mine.fields.slots import Slot
+from xqmid.mine.regions.survey import HEADINGS
 from xqmid.mine.selectors import stable
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
@@ -18,7 +21,8 @@ __all__ = ["cell_field", "fields_of"]
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     """The records' fields, with evidence but as yet no names or types."""
     reader = Reader(records)
-    slots = sifted(Aligner(reader).align(records), reader)
+    aligner = Aligner(reader)
+    slots = extras.headed(sifted(aligner.align(records), reader), records)
     if not any(slot.read == "text" for slot in slots):
         slots.insert(0, Slot((), [[record] for record in records]))
     title = headline(slots, reader)
@@ -26,7 +30,15 @@ def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     if len(opened) != len(slots):
         opened = sifted(opened, reader)
         title = headline(opened, reader)
-    return _Writer(reader, title).fields(opened, 0)
+    fields = _Writer(reader, title).fields(opened, 0)
+    if aligner.unplaced:
+        evidence = Evidence(
+            ((),) * len(records),
+            reason="values that only their order names, in a record with more or fewer of them",
+        )
+        select = _select(replace(aligner.unplaced[0], variants=aligner.unplaced[1:]), 0)
+        fields += (Field(select, "unplaced", repeated=True, evidence=evidence),)
+    return fields
 
 
 def cell_field(cells: Sequence[Node | None], select: str, label: str) -> Field:
@@ -44,7 +56,7 @@ def cell_field(cells: Sequence[Node | None], select: str, label: str) -> Field:
     if len(texts) > 1 and all(len(slot.path) > 1 for slot in texts):
         column.parts = inner
     elif inner and not any(visible_text(cell) for cell in column.nodes):
-        [field] = writer.fields([replace(inner[0], shortcut=())], 0)
+        field = writer.fields([replace(inner[0], shortcut=())], 0)[0]
         return replace(field, select=f"({select})/{field.select}", label=label)
     return replace(writer.fields([column], 0)[0], select=select)
 
@@ -70,18 +82,13 @@ class _Writer:
 
     def fields(self, slots: list[Slot], depth: int) -> tuple[Field, ...]:
         """`depth` is how many steps of each slot's path lead to the enclosing field."""
-        return tuple(self._field(slot, depth) for slot in slots)
+        fields = [(slot, self._field(slot, depth)) for slot in slots]
+        return tuple(each for slot, field in fields for each in (field, *extras.fuller(slot, field)))
 
     def _field(self, slot: Slot, depth: int) -> Field:
         held = values(slot, self._reader)
         field = Field(
-            _select(
-                slot,
-                depth,
-                gather=slot.named
-                and slot.read == "text"
-                and not (slot.repeated or slot.parts or slot is self._title),
-            ),
+            _select(slot, depth, self._guards(slot, depth)),
             read=slot.read,
             repeated=slot.repeated,
             label=slot.label,
@@ -94,12 +101,27 @@ class _Writer:
             return field
         texts = field.evidence.texts
         is_title = slot is self._title
-        cut = cutting.trimmed(texts, loose=slot.nodes[0].tag == runs.RUN, headline=is_title)
+        plain = not (is_title and (field.linked or not HEADINGS.isdisjoint(field.evidence.tags)))
+        cut = cutting.trimmed(texts, loose=slot.first.tag == runs.RUN, labelled=plain)
         parts = [] if is_title or slot.repeated else cutting.parts(texts)
         if not parts:
             return _cut(field, cut)
         part = Field(".", evidence=Evidence(field.evidence.values))
         return replace(field, parts=tuple(_cut(part, each) for each in parts))
+
+    def _guards(self, slot: Slot, depth: int) -> list[str]:
+        """The functions that keep a single value right where a later page has several nodes in its place."""
+        if (
+            slot.read != "text"
+            or slot.repeated
+            or slot.parts
+            or slot is self._title
+            or len(slot.path) == depth
+        ):
+            return []
+        if kind(slot, self._reader) == "money" and not slot.former:
+            return ["unstruck", "as-one"]
+        return [] if slot.counted or slot.first.tag in (runs.RUN, "td") or slot.path == (".",) else ["as-one"]
 
     def _is_linked(self, slot: Slot) -> bool:
         """Whether the slot is a link's text. Of the fields within one link, only the headline is."""
@@ -131,11 +153,10 @@ class _Writer:
             *slot.icon,
             *(name for node in chain for name in (*stable(node.classes), node.attrs.get("id", ""))),
         ]
+        classes[:0] = [node.attrs.get(name, "") for node in chain[:2] for name in NAMING_ATTRIBUTES[1][:3]]
         if slot.former:
             classes.insert(0, "old-price")
-        stated = (
-            node.attrs.get(name) for node in chain[:3] for name in ("itemprop", "data-label", "data-th")
-        )
+        stated = (node.attrs.get(name) for node in chain[:3] for name in NAMING_ATTRIBUTES[0])
         return Evidence(
             tuple(held),
             itemprop=next(filter(None, stated), ""),
@@ -147,15 +168,16 @@ class _Writer:
         )
 
 
-def _select(slot: Slot, depth: int, *, gather: bool) -> str:
-    """With `gather`, values that turn out to be several on a later page are kept as one text."""
-    paths = [
-        each.shortcut if each.shortcut and not depth else each.path[depth:] for each in (slot, *slot.variants)
-    ]
-    texts = ["/".join(step for step in path if step != ".").replace("/.//", "//") or "." for path in paths]
-    if gather:
-        texts = [f"local:as-one({text})" for text in texts]
-    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+def _select(slot: Slot, depth: int, through: Sequence[str] = ()) -> str:
+    """The slot's selector, with what each variant selects passed `through` some functions in turn."""
+    selects = []
+    for each in (slot, *slot.variants):
+        path = each.shortcut if each.shortcut and not depth else each.path[depth:]
+        select = "/".join(step for step in path if step != ".").replace("/.//", "//") or "."
+        for function in through:
+            select = f"local:{function}({select})"
+        selects.append(select)
+    return selects[0] if len(selects) == 1 else f"({', '.join(selects)})"
 
 
 def _cut(field: Field, cut: cutting.Cut) -> Field:

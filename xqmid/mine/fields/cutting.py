@@ -52,11 +52,11 @@ class _Piece:
     beside: str = ""
 
 
-def trimmed(texts: list[str], *, loose: bool, headline: bool) -> Cut:
-    """The cut that takes a constant label off the texts and, off `loose` ones, stray punctuation."""
+def trimmed(texts: list[str], *, loose: bool, labelled: bool) -> Cut:
+    """The cut that takes a constant label off texts that may be `labelled` and, off `loose` ones, stray punctuation."""
     texts = spread(texts, 200)
     before, after, texts = _edges(texts) if loose else ("", "", texts)
-    lead = _lead(texts, headline=headline) or _Piece("")
+    lead = (_lead(texts) if labelled else None) or _Piece("")
     if not (before or after or lead.expression):
         return Cut("")
     start = (f"[{before}]*" if before else "") + (f"(?:{lead.expression})?" if lead.expression else "")
@@ -94,13 +94,13 @@ def parts(texts: list[str]) -> list[Cut]:
     return cuts
 
 
-def _lead(texts: list[str], *, headline: bool) -> _Piece | None:
+def _lead(texts: list[str]) -> _Piece | None:
     for expression in (_LABEL, _BYLINE):
         starts = Counter(
             found[0] for text in texts if (found := expression.match(text)) and found.end() < len(text)
         )
         for start, count in starts.most_common(1):
-            if count >= (len(texts) if headline else _MOST * len(texts)) and count > (2 if headline else 1):
+            if count >= _MOST * len(texts) and count > 1:
                 if expression is _LABEL:
                     return _Piece(regex(start.strip()), label=start.strip(" :："))
                 return _Piece(regex(start), beside=start.strip())
@@ -109,7 +109,7 @@ def _lead(texts: list[str], *, headline: bool) -> _Piece | None:
 
 def _pieces(texts: list[str], depth: int) -> list[_Piece]:
     """The template of some texts, as values and the constant text between them."""
-    if lead := _lead(texts, headline=False):
+    if lead := _lead(texts):
         strip = re.compile(rf"^{lead.expression} ?").sub
         first, *rest = (
             _pieces([strip("", text) for text in texts], depth + 1) if depth < 4 else [_Piece(".+?", True)]
@@ -148,7 +148,7 @@ def _joined(texts: list[str], separator: str, depth: int) -> list[_Piece]:
     ]
     if any(part.count("(") != part.count(")") for part in rows[0]):
         return []
-    if separator in _JOINING_WORDS and len({row[0] for row in rows}) == 1:
+    if separator in _JOINING_WORDS and any(len(set(column)) == 1 for column in zip(*rows, strict=True)):
         return []
     if separator in (" - ", " – ", " / ") and not any(
         kind_of(each) != kind_of(rows[0][0]) or has_content(each) and not has_digit(each) for each in rows[0]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median
 
 from xqmid.mine.fields.reader import EMPHASIS, Reader
 from xqmid.mine.selectors import content_classes
@@ -17,6 +18,7 @@ _HIGHLIGHT = re.compile(
 )
 _WORD_BEFORE = re.compile(r"[^\W_][,.'\"”’]? ?[\"“‘]?$").search
 _WORD_AFTER = re.compile(r"[,.'\"”’]? ?[^\W_]").match
+_SENTENCE = 40
 _DIGITS = re.compile(r"\d+")
 _TITLES = frozenset("a h1 h2 h3 h4 h5 h6 cite".split())
 
@@ -82,7 +84,10 @@ def _flows(tag: str, named: bool, places: list[_Place], parents: int, reader: Re
     in_title = tag in EMPHASIS and any(node.tag in _TITLES for node in islice(places[0].node.ancestors(), 2))
     if len(texts) <= max(1, 0.3 * count) and not named:
         # The same few words: a search term where they move about, a label or a caption where they do not.
-        if in_title:
+        sentences = median([len(place.after) for place in places]) > _SENTENCE or all(
+            place.after[:1].islower() for place in places
+        )
+        if in_title or (tag in EMPHASIS and sentences):
             return True
         if any(before) and any(after) and count <= 2 * beside and not _each_once(texts, present):
             return True

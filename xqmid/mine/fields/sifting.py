@@ -158,7 +158,7 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
 def _useful_links(slots: list[Slot], reader: Reader) -> list[Slot]:
     """The slots less links with no text of their own that only act on the page, or add nothing."""
     linked = any(
-        link_of(leaf.nodes[0], reader) for slot in slots for leaf in _leaves(slot) if leaf.read == "text"
+        link_of(leaf.nodes[0], reader) for slot in slots for leaf in slot.leaves() if leaf.read == "text"
     )
     kept = []
     for slot in slots:
@@ -299,7 +299,7 @@ def _distinct(slots: list[Slot], reader: Reader) -> list[Slot]:
     held = [values(slot, reader) for slot in slots]
     links: set[tuple[int, str]] = set()
     if any(slot.read == "url" for slot in slots):
-        linked = [leaf for slot in slots for leaf in _leaves(slot) if leaf.read == "text"]
+        linked = [leaf for slot in slots for leaf in slot.leaves() if leaf.read == "text"]
         links = {(at, link_of(row[0], reader)) for slot in linked for at, row in enumerate(slot.rows) if row}
     kept: list[int] = []
     for at in sorted(
@@ -329,17 +329,9 @@ def _in_heading(slot: Slot) -> bool:
 
 def headline(slots: list[Slot], reader: Reader) -> Slot | None:
     """The slot, at any depth, that best names its record."""
-    leaves = [leaf for slot in slots for leaf in _leaves(slot) if leaf.read == "text" and not leaf.repeated]
+    leaves = [leaf for slot in slots for leaf in slot.leaves() if leaf.read == "text" and not leaf.repeated]
     scores = [_prominence(leaf, reader) - min(at, 8) / 10 for at, leaf in enumerate(leaves)]
     return leaves[scores.index(max(scores))] if scores and max(scores) > 0 else None
-
-
-def _leaves(slot: Slot) -> list[Slot]:
-    return (
-        [leaf for part in slot.parts for leaf in _leaves(part)]
-        if slot.parts and not slot.repeated
-        else [slot]
-    )
 
 
 def _prominence(slot: Slot, reader: Reader) -> float:

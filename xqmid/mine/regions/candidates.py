@@ -1,5 +1,6 @@
 """Every way in which a page might be read as a list of records."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from functools import cached_property
 from xqmid.mine import runs
 from xqmid.mine.regions.groups import Group, like_nodes, settled
 from xqmid.mine.regions.survey import HEADING, LINK, Survey, Tally, common, likeness, spread
+from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
 # Only so many of the groups, those with the most text, are looked at closely.
@@ -96,28 +98,28 @@ def candidates(survey: Survey) -> list[Candidate]:
 
 
 def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
-    """The groups with the most text and, as a large menu makes many such, those with the most outside links."""
-    by_size = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    unlinked = {
-        group: sizes[group] - sum([survey.tallies[node.index].linked for node in group])
-        for group in by_size[_MOST_GROUPS:]
-    }
-    return (
-        by_size[:_MOST_GROUPS] + sorted(unlinked, key=unlinked.__getitem__, reverse=True)[: _MOST_GROUPS // 4]
-    )
+    """The groups with the most text. A large menu makes many such, so links in a margin count for little."""
+    tallies, margins = survey.tallies, survey.margins
+
+    def promise(group: Group) -> float:
+        if not margins[group[0].index]:
+            return sizes[group]
+        return (sizes[group] - 0.9 * sum([tallies[node.index].linked for node in group])) / 2
+
+    return sorted(sizes, key=promise, reverse=True)[:_MOST_GROUPS]
 
 
 def _absorbs(running: Candidate, single: Candidate) -> bool:
     """Whether each of `single`'s records is only a part of one of `running`'s, as a post's body is beside its head."""
-    if len(running.tallies) != len(single.tallies) or running.nodes[0].parent is not single.nodes[0].parent:
+    count = len(running.tallies)
+    if abs(count - len(single.tallies)) > count / 10 or running.nodes[0].parent is not single.nodes[0].parent:
         return False
-    if running.likeness < _REGULAR or len(single.tallies) < 3:
+    if running.likeness < _REGULAR or count < 3:
         return False
-    pairs = list(zip(running.tallies, single.tallies, strict=True))
-    within = sum(run.start <= own.start < run.start + run.size and run.size > own.size for run, own in pairs)
-    if within < _REGULAR * len(pairs) or 2 * len({run.digest - own.digest for run, own in pairs}) <= len(
-        pairs
-    ):
+    starts = [run.start for run in running.tallies]
+    held = {bisect_right(starts, own.start) - 1: own for own in single.tallies if own.start >= starts[0]}
+    rests = [running.tallies[at].digest - own.digest for at, own in held.items()]
+    if sum(map(bool, rests)) < _REGULAR * count or 2 * len(set(rests)) <= count:
         return False
     running.support = max(running.support, single.support)
     return True
@@ -131,8 +133,8 @@ def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
         gap = last.start + last.size - first.start - sizes[group]
         if gap * 50 > survey.size and (len(group) > 2 or gap * 8 > survey.size):
             if 2 * len({node.parent for node in group}) <= len(group):
-                between[group] = gap + sizes[group]
-    return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_GROUPS]
+                between[group] = (gap + sizes[group]) / (10 if survey.margins[group[0].index] else 1)
+    return sorted(between, key=between.__getitem__, reverse=True)[: _MOST_GROUPS // 2]
 
 
 def _running_on(group: Group, survey: Survey) -> Candidate | None:
@@ -154,8 +156,9 @@ def _holds_twin(run: runs.Run, survey: Survey) -> bool:
     own = survey.tallies[first.index]
     marks = own.holds & (HEADING | LINK)
     twins = (survey.tallies[node.index] for node in rest if runs.kind(node) == runs.kind(first))
+    named = bool(content_classes(first)) and own.pieces > 1
     return own.nodes > 2 and any(
-        twin.holds & marks == marks > 0 and likeness(twin.tags, own.tags) >= 0.5 for twin in twins
+        named or twin.holds & marks == marks > 0 and likeness(twin.tags, own.tags) >= 0.5 for twin in twins
     )
 
 

@@ -20,6 +20,7 @@ _WORDS = {
     "talk": "comment comments reply replies review reviews",
 }
 ROLES = tuple(_WORDS)
+_MARGIN = 1 << ROLES.index("menu") | 1 << ROLES.index("edge")
 _BITS: dict[str, int] = {}
 for _bit, _words in enumerate(_WORDS.values()):
     for _word in _words.split():
@@ -33,6 +34,11 @@ def roles(node: Node) -> int:
     """A bit for each of `ROLES` that the node's own names suggest."""
     attrs = node.attrs
     return roles_of_name(node.tag, attrs.get("class", ""), attrs.get("id", ""), attrs.get("role", ""))
+
+
+def is_margin(node: Node) -> bool:
+    """Whether the node is named as a menu, a header or a footer."""
+    return bool(roles(node) & _MARGIN)
 
 
 @lru_cache(maxsize=8192)

@@ -9,6 +9,7 @@ from xqmid.mine.regions import ranking
 from xqmid.mine.regions.candidates import Candidate, candidates
 from xqmid.mine.regions.features import describe
 from xqmid.mine.regions.locating import Location, locate
+from xqmid.mine.regions.nesting import with_replies
 from xqmid.mine.regions.survey import Survey
 from xqmid.page import Node, Page
 
@@ -43,7 +44,10 @@ class Region:
 
     @cached_property
     def location(self) -> Location:
-        return locate(self.found, runs_on=self.runs_on, separator=self.separator)
+        found = (
+            self.found if self.runs_on or self.separator else [with_replies(nodes) for nodes in self.found]
+        )
+        return locate(found, runs_on=self.runs_on, separator=self.separator)
 
     @cached_property
     def records(self) -> list[list[Node]]:
@@ -62,17 +66,23 @@ class _Judged:
     def is_list(self) -> bool:
         """Menus, forms and prose repeat too, so what looks like one of them must be likely, not just possible."""
         row = self.features
-        margin = row["in_margin"] or row["near_menu"] or row["within_edge"]
+        slight = row["pieces"] < 4 or row["link_share"] > 0.6
+        margin = slight and (row["in_margin"] or row["near_menu"] or row["within_edge"])
         form = row["control"] > 0.9 and row["pieces"] < 2
         links = row["bare_links"] and row["longest_link"] < _MENU_ENTRY and row["page_share"] < 0.5
         flowing = row["paragraphs"] or row["separated"] or (row["runs_on"] and not row["opens_with_heading"])
         prose = flowing and row["link"] < 0.5 and row["piece_size"] > _SENTENCE
-        if prose and row["pieces"] < 2 and row["dated_or_priced"] < 0.8:
+        plain = row["pieces"] < 2 and row["link"] < 0.5 and row["dated_or_priced"] < 0.8
+        if plain and (prose or row["count"] < (5 if flowing else 3)):
             return False
         if margin or form or links or prose:
             return self.probability > _LIKELY
         regular = row["count"] > 2 and row["likeness"] > 0.7 and row["evenness"] > 0.6 and row["pieces"] > 1
-        return self.probability > _CONCEIVABLE or self.is_table or (regular and not row["off_centre"])
+        return (
+            self.probability > _CONCEIVABLE
+            or self.is_table
+            or (regular and not (slight and row["off_centre"]))
+        )
 
     @property
     def is_table(self) -> bool:

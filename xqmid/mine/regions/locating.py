@@ -22,6 +22,12 @@ from xqmid.page import Node, visible_text
 from xqmid.xquery import literal
 
 _MOST_TESTS = 6
+_ADVERTS = ("ad", "advert", "advertisement", "sponsored")
+#: For the advert that a later page may dress as a record.
+_NO_ADVERT = ~Test(
+    f"tokenize(@class) = ({', '.join(map(literal, _ADVERTS))})",
+    lambda node: any(token in _ADVERTS for token in node.classes),
+)
 _TELLING = 1 << ROLES.index("record") | 1 << ROLES.index("main")
 
 
@@ -85,6 +91,8 @@ def locate(found: Sequence[Sequence[Node]], *, runs_on: bool = False, separator:
         ends = [Step(tag, (has_class(token),) if token else ()) for tag, token in kinds]
         own = [node for nodes in found for run in runs.starting_at(nodes) for node in run.elements]
         return replace(location, ends=tuple(end for end in ends if not any(map(end.passes, own))))
+    if not separator and all(map(_NO_ADVERT.holds, wanted)) and steps[-1].tests and not steps[-1].position:
+        location = replace(location, steps=(*location.steps[:-1], steps[-1].also(_NO_ADVERT)))
     return _shortened(location, bodies)
 
 

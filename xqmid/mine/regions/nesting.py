@@ -1,12 +1,15 @@
-"""Candidates whose records are only the sections of a longer list, such as days or shelves."""
+"""Lists within lists: records in sections, such as days or shelves, and records within records."""
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from xqmid.mine import runs
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.paper import RECORD_TAGS
 from xqmid.mine.regions.survey import HEAD_CELL, LINK
+from xqmid.mine.selectors import content_classes
+from xqmid.page import Node
 
 
 def sectioned(candidates: list[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
@@ -28,6 +31,21 @@ def adds_only_headings(outer: Candidate, inner: Candidate) -> bool:
     )
     heads = inner.sample[0].pieces + 1 if outer.sample[0].holds & ~inner.sample[0].holds & HEAD_CELL else 0
     return own_pieces <= (1.5 + heads) * len(outer.tallies) and own_linked < 2 * len(outer.tallies)
+
+
+def with_replies(records: Sequence[Node]) -> Sequence[Node]:
+    """The records and, within them, the nodes that have their class and open as they do."""
+    first = records[0]
+    token = next(iter(content_classes(first)), "")
+    opening = [runs.kind(child) for child in first.elements[:1]]
+    inner = [
+        node
+        for record in (records if token and opening else ())
+        for node in record.walk()
+        if node.tag == first.tag and token in node.classes and node is not record
+        if [runs.kind(child) for child in node.elements[:1]] == opening != [runs.kind(node)]
+    ]
+    return sorted({*records, *inner}, key=lambda node: node.index) if inner else records
 
 
 def _is_listing(candidate: Candidate) -> bool:

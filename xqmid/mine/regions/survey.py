@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeVar
 
+from xqmid.mine.regions.context import is_margin
 from xqmid.mine.shapes import has_digit, is_dated, is_priced
 from xqmid.page import Node
 
@@ -27,6 +28,8 @@ _HOLDS = {
 _SHAPE_BITS = 2048
 # Dates and prices are looked for this far into a text.
 _GLANCE = 60
+# A menu of no more elements than this crowds no list out.
+_SMALL_MENU = 10
 _PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|num|link|list|bar)|load-?_?more", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 
@@ -102,6 +105,8 @@ class Survey:
         #: A number that nodes share when the tags from the body down to them are the same.
         self.paths = [0] * len(self.nodes)
         self.depths = [0] * len(self.nodes)
+        #: Whether a node lies in a menu, or in the page's header or footer.
+        self.margins = [False] * len(self.nodes)
         self._bits: dict[object, int] = {}
         #: The bits by which each node shows in its parent's `shape` and `tags`.
         self._own = [(0, 0)] * len(self.nodes)
@@ -183,6 +188,9 @@ class Survey:
                 index, above = node.index, node.parent.index
                 self.tallies[index].start += self.tallies[above].start
                 self.depths[index] = self.depths[above] + 1
+                self.margins[index] = self.margins[above] or (
+                    node.end - index > _SMALL_MENU and is_margin(node)
+                )
                 self.paths[index] = numbers.setdefault((self.paths[above], node.tag), len(numbers) + 1)
 
     def is_pager(self, node: Node) -> bool:

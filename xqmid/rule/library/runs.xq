@@ -11,9 +11,11 @@ declare function local:run($parent as node(), $nodes as node()*) as element() {
 (:~ The node; or, where a record has several in the place of one, an element that holds them all. :)
 declare function local:as-one($nodes as node()*) as node()? {
   if (empty($nodes[2])) then $nodes else
+    (: Where some have no class and some have, the latter are something else. :)
+    let $nodes := if ($nodes[not(@class)]) then $nodes[not(@class)] else $nodes
     let $texts := $nodes ! local:text(.)
     let $different := for $text in distinct-values($texts[.]) return $nodes[index-of($texts, $text)[1]]
-    return <h:run>{ head($different), tail($different) ! (text { ", " }, .) }</h:run>
+    return <h:run>{ head($different), tail($different) ! (text { if (self::h:p) then " " else ", " }, .) }</h:run>
 };
 
 (:~ An element for each start and the siblings that follow it, up to the next start or an end. :)
@@ -74,4 +76,18 @@ declare function local:lead($node as element()) as xs:string? {
 (:~ The text of the nearest sibling before the node that has letters or digits. :)
 declare function local:previous($node as element()) as xs:string? {
   $node/preceding-sibling::node()[local:has-words(local:text(.))][1] ! local:text(.)
+};
+
+(:~ The nodes less all that is struck out or named as a former price; if that is all there is, the nodes. :)
+declare function local:unstruck($nodes as node()*) as node()* {
+  if (empty($nodes[2]) and not($nodes/*)) then $nodes else
+    let $struck := $nodes/(.., descendant-or-self::*)[
+      self::h:del or self::h:s or self::h:strike or contains(@style, "line-through")
+      or @class[matches(., "line-through|strike|(^|[^a-z])(old|was|compare)($|[^a-z])", "i")]
+    ]
+    let $left :=
+      for $node in $nodes[not((., ..) intersect $struck)]
+      let $inside := $node//* intersect $struck
+      return if ($inside) then local:run($node, $node//text()[local:shown(.)][not(ancestor::* intersect $inside)]) else $node
+    return if ($left[local:text(.)]) then $left else $nodes
 };

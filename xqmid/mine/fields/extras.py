@@ -1,0 +1,76 @@
+"""Fields and labels that come from beside the records' text: column heads, and attributes that say more."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from xqmid.mine.fields.labels import may_label
+from xqmid.mine.fields.slots import Slot
+from xqmid.mine.shapes import DAY, kind_of
+from xqmid.page import Node, visible_text
+from xqmid.page.outline import squeeze
+from xqmid.pattern import Evidence, Field
+
+_DAY = re.compile(DAY)
+
+
+def headed(slots: list[Slot], records: Sequence[Node]) -> list[Slot]:
+    """The slots with the labels of a head row, where the element before the records has a few words for each child."""
+    first = records[0]
+    siblings = first.parent.elements if first.parent else []
+    head = siblings[siblings.index(first) - 1] if first in siblings[1:] else None
+    words = [visible_text(cell) for cell in head.elements] if head and head.tag == first.tag else []
+    if (
+        len(words) < 2
+        or not all(map(may_label, words))
+        or any(len(each.elements) != len(words) for each in records)
+    ):
+        return slots
+    if head and any(node.tag == "a" for node in head.walk()) and "head" not in head.attrs.get("class", ""):
+        return slots
+    cells = first.elements
+
+    def column(slot: Slot) -> int | None:
+        around = (
+            [slot.rows[0][0], *slot.rows[0][0].ancestors()] if slot.rows[0] and slot.read == "text" else []
+        )
+        return next((cells.index(node) for node in around if node in cells), None)
+
+    columns = list(map(column, slots))
+    return [
+        replace(slot, label=slot.label or words[at]) if at is not None and columns.count(at) == 1 else slot
+        for slot, at in zip(slots, columns, strict=True)
+    ]
+
+
+def fuller(slot: Slot, field: Field) -> Iterator[Field]:
+    """A field for what an attribute says in full: the date behind "2 days ago", or a text that is cut short."""
+    if slot.read != "text" or slot.parts or slot.repeated or field.cut:
+        return
+    texts = field.evidence.texts
+    if any(text.endswith(("…", "...")) for text in texts) and field.evidence.headline:
+        titles = _attribute(slot, "title")
+        if all(
+            title and title.startswith(text.rstrip("…. ")) for title, text in zip(titles, texts, strict=False)
+        ):
+            yield _field(field, "title", titles, "full-title")
+    elif (
+        texts
+        and not (_DAY.search(texts[0]) or kind_of(texts[0]) == "money")
+        and "time" in field.evidence.tags[:3]
+    ):
+        if all(stamps := _attribute(slot, "datetime")):
+            yield _field(field, "datetime", stamps, "datetime")
+
+
+def _attribute(slot: Slot, name: str) -> list[str]:
+    found = (
+        next((each.attrs[name] for each in node.walk() if name in each.attrs), "") for node in slot.nodes
+    )
+    return list(map(squeeze, found))
+
+
+def _field(shown: Field, attribute: str, values: list[str], name: str) -> Field:
+    each = iter(values)
+    evidence = Evidence(tuple(tuple(next(each) for _ in row) for row in shown.evidence.values), itemprop=name)
+    return Field(f"{shown.select}/descendant-or-self::*/@{attribute}", evidence=evidence)
