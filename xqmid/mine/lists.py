@@ -8,13 +8,9 @@ from xqmid.mine.fields import fields_of
 from xqmid.mine.fields.marks import marks_of
 from xqmid.mine.fields.sections import section_field
 from xqmid.mine.regions import Region
-from xqmid.mine.shapes import has_digit
-from xqmid.page import Node, Page, visible_text
+from xqmid.page import Node, Page
 from xqmid.page.outline import has_text
 from xqmid.pattern import Field, Pattern
-
-# A table's own reading is used when its records and the region's overlap more than this.
-_SAME_ROWS = 0.55
 
 
 def list_pattern(region: Region) -> Pattern:
@@ -57,35 +53,9 @@ def _table_of(page: Page, records: list[Node]) -> Pattern | None:
     lead = records[len(records) // 2]
     if lead.tag != "tr" and lead.attrs.get("role") != "row":
         return None
-    from xqmid.mine.tables import read_table, table_of
-    from xqmid.mine.tables.grid import is_table
+    from xqmid.mine.tables import pattern_of_rows
 
-    node = next(filter(is_table, lead.ancestors()), None)
-    if node is None or not all(node in each.ancestors() for each in (records[0], records[-1])):
-        return None
-    table = table_of(node)
-    if not (
-        table.meaningful and (table.head_rows or (table.head_cols and all(map(_opens_with_head, records))))
-    ):
-        return None
-    reading = read_table(page, table, kind="rows" if table.head_rows else None)
-    if reading.kind == "rows":
-        if not table.head_rows:
-            return None
-        own, theirs = set(records), set(reading.records)
-        if len(own & theirs) <= _SAME_ROWS * max(len(own), len(theirs)):
-            return None
-    return reading.pattern
-
-
-def _opens_with_head(row: Node) -> bool:
-    cell = next(iter(row.elements), row)
-    text = visible_text(cell)
-    return (
-        cell.tag == "th"
-        or text.endswith((":", "："))
-        or (len(text) < 30 and not has_digit(text) and len(row.elements) == 2)
-    )
+    return pattern_of_rows(page, records)
 
 
 def _with_evidence(pattern: Pattern, others: list[Pattern]) -> Pattern:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from xqmid.meaning.types import locales
-from xqmid.meaning.types.column import gather
+from xqmid.meaning.types import locales, vocabulary
+from xqmid.meaning.types.column import gather, has_word
 from xqmid.meaning.types.dates import infer_date
 from xqmid.meaning.types.money import infer_money
 from xqmid.meaning.types.numbers import infer_number
@@ -60,4 +60,7 @@ def _typed(each: Field, language: str) -> Field:
     if each.read != "text":
         return replace(each, type=ValueType("uri"))
     found = infer_type(each.evidence.texts, language=language, hint=f"{each.name} {each.label}")
+    # Under a head such as "Cost of sales", brackets are an accountant's minus, and not a count's.
+    if each.label and found.spelling.get("forms") == ["(#)"] and not has_word(each.label, vocabulary.COUNTS):
+        return each
     return each if found is _TEXT else replace(each, type=found)

@@ -7,7 +7,13 @@ from xqmid.mine.fields import cell_field, fields_of
 from xqmid.mine.shapes import kind_of
 from xqmid.mine.tables.grid import cells_of, is_header, rows_of, spans
 from xqmid.mine.tables.parts import head, keys
-from xqmid.mine.tables.standins import WITHOUT_NOTE_MARKS, Column, filled, without_note_marks
+from xqmid.mine.tables.standins import (
+    WITHOUT_NOTE_MARKS,
+    Column,
+    filled,
+    unlabelled,
+    without_note_marks,
+)
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import literal
@@ -18,11 +24,11 @@ _FIRST = 20
 
 def fields_of_columns(columns: Iterable[Column]) -> tuple[Field, ...]:
     """A field for each column; after a price, also those of whatever shares its cell."""
-    return tuple(field for column in columns for field in _opened(_field_of(filled(column))))
+    return tuple(field for column in columns for field in _opened(_field_of(filled(unlabelled(column)))))
 
 
 def _field_of(column: Column) -> Field:
-    """A cell may be split into parts, but none of it is cut off: a later row may not fit the cut."""
+    """A cell may be split into parts, but is cut only in ways that any later row fits."""
     bare = without_note_marks(column.cells)
     field = cell_field(bare or column.cells, column.select, column.label)
     if inner := _inner_rows(column.cells):

@@ -9,9 +9,9 @@ from xqmid.page.outline import UNREAD
 
 
 @lru_cache(maxsize=256)
-def local_name(tag: object) -> str:
+def local_name(tag: str) -> str:
     """An element's tag without its namespace."""
-    return str(tag).rpartition("}")[2]
+    return tag.rpartition("}")[2]
 
 
 class Glance(Node):
@@ -21,7 +21,7 @@ class Glance(Node):
 
     def __init__(self, element: etree._Element, parent: Node | None = None) -> None:
         self.element = element
-        self.tag = local_name(element.tag)
+        self.tag = local_name(str(element.tag))
         self.attrs = dict(element.items())
         self.index = -1
         self.order = None

@@ -26,6 +26,8 @@ from xqmid.pattern import Pattern
 from xqmid.xquery import literal
 
 _BODY = "local:body($table, $head-rows, $grid)"
+#: Holds of a table that has been emptied, or says that it has nothing to show.
+_NO_COLUMNS = "[not(local:rows(.) ! local:cells(.)[2])]"
 
 
 @dataclass(frozen=True)
@@ -111,9 +113,8 @@ def _finding(page: Page, parts: Parts, kind: Kind) -> tuple[tuple[tuple[str, str
     else:
         variables.append(("head-rows", "()"))
     if head_table:
-        body = "$head-table/following::h:table[local:shown(.)][1]"
-        return tuple(variables), f"($table, {body}[not(local:rows(.) ! local:cells(.)[2])])"
-    emptied = f"($table, {anchored}[not(local:rows(.) ! local:cells(.)[2])])"
+        return tuple(variables), f"($table, local:table-below($head-table){_NO_COLUMNS})"
+    emptied = f"($table, {anchored}{_NO_COLUMNS})"
     return tuple(variables), emptied if anchored and not heads else "$table"
 
 

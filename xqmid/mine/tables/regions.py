@@ -12,36 +12,33 @@ from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
 from xqmid.xquery import literal
 
-#: A table's own reading is used when the region has this share of its records.
-_SAME_ROWS = 0.7
+#: A table's own reading is used when its records and the region's overlap more than this.
+_SAME_ROWS = 0.55
 _LONGEST_LABEL = 30
 
 
 def pattern_of_rows(page: Page, records: list[Node]) -> Pattern | None:
-    """The pattern that reads the records by their heads; none unless they are the rows of data tables."""
-    lead = records[len(records) // 2]
-    if lead.tag != "tr" and lead.attrs.get("role") != "row":
-        return None
+    """The pattern that reads rows by their heads; none unless they are those of data tables."""
     first, *others = dict.fromkeys(next(filter(is_table, each.ancestors()), None) for each in records)
     if first is None or None in others:
         return None
-    table = table_of(first)
-    if others:
-        return _of_twins(page, [table, *map(table_of, filter(None, others))], records)
+    tables = [table_of(node) for node in (first, *others) if node]
+    table = tables[-1]
+    if others and not (len(others) == 1 and head_table(table) is first):
+        return _of_twins(page, tables, records)
     if not table.meaningful:
         return None
     if table.head_rows or head_table(table):
         reading = read_table(page, table, "rows")
         return reading.pattern if _are_same(records, reading.records) else None
-    if table.head_cols and all(map(_opens_with_head, records)):
+    if table.head_cols and all(_opens_with_head(row) for row in records if row.elements[1:]):
         reading = read_table(page, table)
         return None if reading.kind == "rows" else reading.pattern
     return None
 
 
 def _are_same(records: list[Node], rows: list[Node]) -> bool:
-    """The region may have taken in the heads and titles too."""
-    return len(set(records) & set(rows)) >= max(_SAME_ROWS * len(rows), len(records) / 2)
+    return len(set(records) & set(rows)) > _SAME_ROWS * max(len(rows), len(records))
 
 
 def _opens_with_head(row: Node) -> bool:

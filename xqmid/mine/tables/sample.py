@@ -108,7 +108,7 @@ class Look:
         for child in parent:
             if len(runs) > _RUNS_READ:
                 return
-            tag, names = local_name(child.tag), child.keys()
+            tag, names = local_name(str(child.tag)), child.keys()
             if HIDDEN not in names:
                 inner_font = font
                 if tag in _FONTS:

@@ -4,12 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from lxml import etree
+
+from xqmid.mine.tables.glance import local_name
 from xqmid.mine.tables.grid import Line, slot
-from xqmid.page import Node, visible_text
+from xqmid.mine.tables.parts import head
+from xqmid.page import HIDDEN, XHTML, Node, visible_text
 from xqmid.page.outline import squeeze
+from xqmid.xquery import literal
 
 _PREFIX = re.compile(r"[A-Z]{0,2}[$€£¥₩₹] ?\(?|\(")
 _SUFFIX = re.compile(r"\) ?%?|% ?\)?")
+_TICK = re.compile(r"(?<!\S)(?:fa|bi|mdi|icon|glyphicon)-(check|ok|tick|times|xmark|x|cross)(?![^\s-])")
+_PARTS = etree.XPath(f".//*[not(ancestor-or-self::*[@{HIDDEN}])]")
 _NOTE_MARK = re.compile(r"\[[^\[\]]{1,20}\]")
 #: Takes the marks of footnotes off the end of a text. Any text matches.
 WITHOUT_NOTE_MARKS = r"^(.+?)(?: ?\[[^\[\]]{1,20}\])*$"
@@ -34,26 +41,46 @@ def filled(column: Column) -> Column:
         return column
     if not any(visible_text(cell) for cell in column.cells if cell):
         tags = {node.tag for cell in words for node in cell.walk()}
-        if "a" in tags or ("img" in tags and len(set(words.values())) > max(2, len(words) // 2)):
-            return column
-        if not column.label:
+        are_pictures = "img" in tags and len(set(words.values())) > max(2, len(words) // 2)
+        if are_pictures or not tags.isdisjoint(("a", "button")) or not column.label:
             return column
     cells = [_holding(cell, [words[cell]]) if cell in words else cell for cell in column.cells]
     return replace(column, select=f"local:filled({column.select})", cells=cells)
 
 
 def _word_for(cell: Node) -> str:
-    for node in list(cell.walk())[1:]:
-        attrs = node.attrs
-        if node.tag != "input":
-            words = [attrs.get(name, "") for name in ("alt", "aria-label", "title")]
-        elif attrs.get("type") in ("checkbox", "radio"):
-            words = ["checked"] * ("checked" in attrs)
+    return next((word for part in _PARTS(cell.element) for word in map(squeeze, _words(part)) if word), "")
+
+
+def _words(part: etree._Element) -> list[str]:
+    tag, kind = local_name(str(part.tag)), part.get("type", "text")
+    if tag == "select":
+        options = list(part.iter(f"{{{XHTML}}}option"))
+        return [
+            each.text or "" for each in [each for each in options if "selected" in each.attrib] or options
+        ][:1]
+    if tag != "input":
+        names = [part.get(name, "") for name in ("alt", "aria-label", "title")]
+        return names + _TICK.findall(part.get("class", ""))
+    if kind in ("checkbox", "radio"):
+        return ["checked"] * ("checked" in part.attrib)
+    return [part.get("value", "")] * (kind in ("text", "number", "date"))
+
+
+def unlabelled(column: Column) -> Column:
+    """The column less the copy of its head that opens each cell for narrow screens, if one does."""
+    bare: list[Node | None] = []
+    for cell in column.cells:
+        if cell and visible_text(cell):
+            first = next(iter(cell.elements), None)
+            if not (first and column.label and head(first) == column.label):
+                return column
+            bare.append(_holding(cell, [child for child in cell.children if child is not first]))
         else:
-            words = [attrs.get("value", "")] * (attrs.get("type", "text") in ("text", "number", "date"))
-        if word := next(filter(None, map(squeeze, words)), ""):
-            return word
-    return ""
+            bare.append(cell)
+    if not any(cell and visible_text(cell) for cell in bare):
+        return column
+    return replace(column, select=f"local:unlabelled({column.select}, {literal(column.label)})", cells=bare)
 
 
 def without_note_marks(cells: list[Node | None]) -> list[Node | None] | None:

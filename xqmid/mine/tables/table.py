@@ -29,8 +29,11 @@ _HOPELESS = 0.005
 #: A table of heads starts within so many elements of its body, and has at most so many rows.
 _NEARBY = 400
 _MOST_LEVELS = 3
-_ONE_LINE = etree.XPath(
-    "not(h:tr or */h:tr[1]/h:th or (*/h:tr/*[2] and (*/h:tr[2] or *[h:tr][2])))", namespaces={"h": XHTML}
+#: With no head on top: a single row or column, or a few rows around tables within tables.
+_PLAINLY_LAYOUT = etree.XPath(
+    "not(h:tr or */h:tr[1]/h:th) and (not(*/h:tr/*[2] and (*/h:tr[2] or *[h:tr][2]))"
+    " or (not(*/h:tr[6] or *[h:tr][2] or */h:tr/h:th) and descendant::h:table[descendant::h:table][1]))",
+    namespaces={"h": XHTML},
 )
 
 
@@ -126,7 +129,7 @@ def _has_head_words(table: Node) -> bool:
 
 def judge(node: Node, models: Models, index: int = -1) -> Table:
     """The verdict and the heads, as these models see them."""
-    if _is_one_line(node):
+    if _is_plainly_layout(node):
         return Table(index, False, 0.0, 0, 0, node)
     sample = sample_of(node)
     probability = settled(sample)
@@ -140,9 +143,9 @@ def judge(node: Node, models: Models, index: int = -1) -> Table:
     return Table(index, probability >= 0.5, round(probability, 3), rows, columns, node)
 
 
-def _is_one_line(table: Node) -> bool:
-    """Whether the markup alone shows a single row or column with no head, as most layout tables are."""
-    return table.tag == "table" and bool(_ONE_LINE(table.element))
+def _is_plainly_layout(table: Node) -> bool:
+    """Whether the markup alone gives the verdict, as it does for most layout tables."""
+    return table.tag == "table" and bool(_PLAINLY_LAYOUT(table.element))
 
 
 def is_grid(sample: Sample) -> bool:

@@ -1,4 +1,4 @@
-(:~ The cell, or else what stands in it for text: a picture's or icon's name, a box's value or its tick. :)
+(:~ The cell, or else what stands in it for text: the name of a picture or icon, or what a control shows. :)
 declare function local:filled($cell as element()?) as node()? {
   if (empty($cell) or local:text($cell)) then $cell
   else (
@@ -7,7 +7,12 @@ declare function local:filled($cell as element()?) as node()? {
       if ($part/self::h:input) then
         if ($part/@type = ("checkbox", "radio")) then $part/@checked ! text { "checked" }
         else $part[not(@type) or @type = ("text", "number", "date")]/@value
-      else ($part/@alt, $part/@aria-label, $part/@title)
+      else if ($part/self::h:select) then ($part//h:option[@selected], $part//h:option)[1]
+      else (
+        $part/@alt, $part/@aria-label, $part/@title,
+        tokenize($part/@class)[matches(., "^(fa|bi|mdi|icon|glyphicon)-(check|ok|tick|times|xmark|x|cross)(-|$)")]
+          ! text { tokenize(., "-")[2] }
+      )
   )[normalize-space()][1]
 };
 
@@ -21,14 +26,21 @@ declare function local:figure($line as element()*, $column as xs:integer?) as xs
   ))
 };
 
-(:~ The body that goes with heads set in a table of their own: the next table, if its cells line up. :)
+(:~ The next table, unless some text comes first. :)
+declare function local:table-below($table as element()?) as element()? {
+  let $next := $table/following::h:table[local:shown(.)][1]
+  let $text := $table/following::text()[normalize-space()][not(parent::h:script or parent::h:style)][local:shown(.)][1]
+  return $next[not($text << .)]
+};
+
+(:~ The body that goes with heads set in a table of their own: the table below, if its cells line up. :)
 declare function local:headless($head-table as element()?) as element()? {
   for $heads in $head-table ! local:rows(.)[1]
   let $cells := local:cells($heads)
   let $width := sum($cells ! local:colspan(.))
   (: A blank last head may only stand over the scroll bar. :)
   let $widths := ($width, ($width - 1)[not(local:text($cells[last()]))])
-  return $head-table/following::h:table[local:shown(.)][1][
+  return local:table-below($head-table)[
     max(subsequence(local:rows(.), 1, 64) ! count(local:cells(.))) = $widths
   ]
 };
@@ -52,4 +64,10 @@ declare function local:twins($tables as element()*, $heads as xs:string+, $level
 (:~ The one of the twins that a row is in. :)
 declare function local:twin($row as element(), $twins as map(*)) as map(*) {
   $twins(generate-id($row/ancestor::h:table[1]))
+};
+
+(:~ The cell less the copy of its head that opens it for narrow screens. :)
+declare function local:unlabelled($cell as element()?, $head as xs:string) as element()? {
+  let $copy := $cell/*[local:shown(.)][1][local:head(.) = $head]
+  return if ($copy) then <h:td>{ $cell/node() except $copy }</h:td> else $cell
 };

@@ -1,0 +1,170 @@
+"""Tables as sites really mark them up, through `xqmid.learn`."""
+
+import pytest
+
+import xqmid
+from xqmid.errors import DriftError
+
+STAFF = [
+    "Airi Satou|Accountant|33",
+    "Angelica Ramos|Director|47",
+    "Ashton Cox|Author|66",
+    "Bo Lind|Engineer|41",
+]
+HEADS = "*Name|*Position|*Age"
+
+
+def table(*rows):
+    """Rows are written "a|b", and a cell "*a" is a th. One that starts with a table's tag is as it is."""
+
+    def cell(text):
+        return (
+            f"<th>{text[1:]}" if text.startswith("*") else text if text.startswith("<td") else f"<td>{text}"
+        )
+
+    lines = (
+        row if row in ("<thead>", "<tbody>", "<tfoot>") else "<tr>" + "".join(map(cell, row.split("|")))
+        for row in rows
+    )
+    return f"<table>{''.join(lines)}</table>"
+
+
+def page(html):
+    return xqmid.load(html.encode(), url="https://site.example/", encoding="utf-8")
+
+
+def read(html, later=None, index=0):
+    """Each record as the text of its elements, by their paths."""
+    root = xqmid.learn([page(html)], table=index).extract(page(later or html)).root
+    return [
+        {
+            root.getroottree().getpath(leaf).split("/", 3)[3]: leaf.text
+            for leaf in item.iter()
+            if not len(leaf)
+        }
+        for item in root
+    ]
+
+
+AIRI = {"name": "Airi Satou", "position": "Accountant", "age": "33"}
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<a href=?s>Sort by Age</a>",
+        "<button>Age <span>Sort descending</span></button>",
+        "Age <a href=?s>sort by age</a>",
+        "Age<span class=sr-only>, activate to sort column ascending</span>",
+        "Age <i class=material-icons>arrow_upward</i>",
+        "Age<sup><a href=#n>[12]</a></sup>",
+        "Age ⬆️",
+    ],
+)
+def test_a_head_is_its_plain_words(head):
+    plain, dressed = table(HEADS, *STAFF), table(f"*Name|*Position|*{head}", *STAFF)
+    assert read(dressed, plain)[0] == read(plain, dressed)[0] == AIRI
+
+
+def test_filters_and_pagers_are_neither_heads_nor_records():
+    filters, pager = (
+        "*<input>|*<select><option>All</select>|*<button>Go</button>",
+        "<td colspan=2>4 of 57|<td colspan=2><a href=?p=2>Next</a>",
+    )
+    records = read(table("<thead>", HEADS, filters, "<tbody>", *STAFF, "<tfoot>", pager))
+    assert (len(records), records[0]) == (4, AIRI)
+
+
+@pytest.mark.parametrize(
+    ("cell", "word"),
+    [
+        ("<img src=y.png alt=Yes>", "Yes"),
+        ("<i class='fa fa-check-circle'></i>", "check"),
+        ("<span aria-label=Included></span>", "Included"),
+        ("<input type=checkbox checked>", "checked"),
+        ("<input value=Soon>", "Soon"),
+        ("<select><option>Open<option selected>Shut</select>", "Shut"),
+        ("<input type=checkbox value=7>", None),
+        ("<input type=password value=secret>", None),
+    ],
+)
+def test_a_cell_without_text_gives_what_it_shows(cell, word):
+    records = read(table("*Feature|*Plan|*Since", f"Export|{cell}|2019", "Seats|Ten|2020", "Help|Mail|2021"))
+    assert records[0].get("plan") == word
+
+
+def test_marks_of_footnotes_leave_a_number_a_number():
+    rows = (
+        "China|1,411,750,000<sup><a href=#n>[7]</a></sup>",
+        "India<sup>[a]</sup>|1,392,329,000",
+        "Fiji|893,468",
+    )
+    assert read(table("*Country|*Population", *rows))[:2] == [
+        {"country": "China", "population": "1411750000"},
+        {"country": "India", "population": "1392329000"},
+    ]
+
+
+def test_a_head_copied_into_its_cells_is_left_out():
+    rows = (
+        "|".join(
+            f"<b>{head}:</b> {value}"
+            for head, value in zip(("Name", "Position", "Age"), row.split("|"), strict=True)
+        )
+        for row in STAFF
+    )
+    assert read(table(HEADS, *rows))[0] == AIRI
+
+
+def test_a_cell_offers_its_text_and_its_links():
+    rows = (
+        f"S27594{n} <br><a href=/{n}.pdf>[PDF]</a> <a href=/{n}.doc>[DOC]</a>|{row}"
+        for n, row in enumerate(STAFF)
+    )
+    parts = [
+        value for path, value in read(table(f"*File|{HEADS}", *rows))[1].items() if path.startswith("file/")
+    ]
+    assert parts == ["S275941", "https://site.example/1.pdf", "https://site.example/1.doc"]
+
+
+def test_a_price_stays_simple_beside_a_former_one():
+    learnt = table(
+        "*Name|*Price", "Lamp|<b>$5.00</b>", "Desk|<s>$90.00</s> <b>$70.00</b>", "Mug|<b>$3.00</b>"
+    )
+    assert read(learnt)[1] == {"name": "Desk", "price": "70.00", "old-price": "90.00"}
+    assert read(learnt, table("*Name|*Price", "Tent|$8.00")) == [{"name": "Tent", "price": "8.00"}]
+
+
+def test_signs_and_brackets_in_cells_of_their_own_join_their_figure():
+    rows = ("*Line|<td colspan=3><b>Amount</b>", "Sales|$|298|", "Other||(565|)", "Fees||12|")
+    assert [record["amount"] for record in read(table("<thead>", rows[0], "<tbody>", *rows[1:]))] == [
+        "$298",
+        "(565)",
+        "12",
+    ]
+
+
+def test_a_column_of_losses_does_not_turn_into_gains():
+    assert read(table("*Firm|*Tax", "Acme|(700)", "Bolt|(650)", "Cord|(12)"))[0]["tax"] == "(700)"
+
+
+@pytest.mark.parametrize("index", [1, None])
+def test_heads_in_a_table_of_their_own(index):
+    learnt = table(HEADS) + table(*STAFF)
+    assert read(learnt, index=index)[0] == AIRI
+    assert read(learnt, table("*Age|*Name|*Position|*") + table("33|Airi Satou|Accountant"), index) == [AIRI]
+    assert read(learnt, table(HEADS) + table(), index) == []
+    with pytest.raises(DriftError):
+        read(learnt, table(HEADS) + "<p>Back soon</p>" + table("Home|About|Jobs"), index)
+
+
+def test_tables_with_the_same_heads_make_one_list_and_each_keeps_its_own_order():
+    others = (row.replace("A", "O") for row in STAFF)
+    learnt = f"<h2>Sales</h2>{table(HEADS, *STAFF)}<h2>Legal</h2>{table(HEADS, *others)}"
+    later = learnt + "<h2>Board</h2>" + table("*Age|*Name|*Position", "33|Airi Satou|Accountant")
+    records = read(learnt, later, None)
+    assert (len(records), records[0], records[-1]) == (
+        9,
+        AIRI | {"section": "Sales"},
+        AIRI | {"section": "Board"},
+    )
