@@ -108,7 +108,7 @@ def test_a_link_field_reads_where_its_element_leads():
 def test_an_error_is_one_clean_message(query, kind, message, capfd):
     with pytest.raises(kind) as raised:
         run_rule(query, "<a/>")
-    assert str(raised.value).splitlines()[0].endswith(message)
+    assert str(raised.value).endswith(message)
     assert not re.search("file:|xqmid:|Warning|invoked", str(raised.value))
     assert capfd.readouterr() == ("", "")
 

@@ -23,7 +23,7 @@ _PARSER_LIMITS = (
     "maxXMLNameLimit",
 )
 #: How a rule stops itself: its message, less the error's code.
-_STOP = re.compile(r"\b(drift|limit): (.*?)(?= \(\1\)$|$)", re.MULTILINE)
+_STOP = re.compile(r"\b(drift|limit): (.*?)(?= \(\1\)$|$)")
 _ASIDES = re.compile(r"^ ?Warning\b.*\n(?:  .*\n)*|^ +invoked by .*", re.MULTILINE)
 _lock = threading.Lock()
 
@@ -97,6 +97,7 @@ def _saxon(shown: str | None = None) -> Iterator[Any]:
         except saxonche.PySaxonApiError as error:
             said = _ASIDES.sub("", str(error))
             told = explain(said, shown or "", lambda line, column: (line, column) if shown else (0, 0))
-            if stop := _STOP.search(str(told)):
+            message = str(told).partition("\n")[0].removeprefix("query").lstrip(",: ")
+            if stop := _STOP.search(message):
                 raise (LimitError(stop[2]) if stop[1] == "limit" else RuleError(stop[0])) from error
-            raise RuleError(str(told).removeprefix("query").lstrip(",: ")) from error
+            raise RuleError(message) from error
