@@ -124,7 +124,8 @@ _LISTS = [
     ("{}", '<div class="entry"><span class="name">{title}</span> <span class="k">{a}</span></div>'),
     (
         "{}",
-        '<article><img src="/i{count}"><h2><a {link}>{title}</a></h2><p>{a}</p><p>{b}</p><button>Add</button></article>',
+        '<article><img src="/i{count}"><h2><a {link}>{title}</a></h2><p>{a}</p>'
+        "<p>{b}</p><button>Add</button></article>",
     ),
     ("<div>{}</div>", '<a class="tile" {link}><div>{title}</div><div>{a}</div></a>'),
     (
@@ -141,7 +142,8 @@ _LISTS = [
     ),
     (
         "<div>{}</div>",
-        "<div><h3>{title}</h3><p>{a}</p><ul><li><a href=/t>{name}</a><li><a href=/u>Tag {count}</a></ul></div>",
+        "<div><h3>{title}</h3><p>{a}</p><ul><li><a href=/t>{name}</a>"
+        "<li><a href=/u>Tag {count}</a></ul></div>",
     ),
     ("<dl>{}</dl>", "<dt>{title}</dt><dd>{a}</dd>"),
     ("<dl>{}</dl>", "<dt><a {link}>{title}</a></dt><dd>{a}</dd><dd>{b}</dd>"),

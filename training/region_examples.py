@@ -46,7 +46,9 @@ def fold(text: str) -> str:
 
 
 def examples(corpus: Path) -> Iterator[Example]:
-    """The list pages in all their forms, then articles, which hold no list."""
+    """The list pages in all their forms, pages that are one table, articles, which hold no list, and made
+    pages.
+    """
     for file in sorted(corpus.glob("lists/*/truth.json")):
         yield from _list_page(file.parent, json.loads(file.read_bytes()))
     for file in sorted(corpus.glob("tables/*/truth.json")):
@@ -54,7 +56,12 @@ def examples(corpus: Path) -> Iterator[Example]:
     for file in sorted(corpus.glob("keywords/*/truth.json")):
         truth = json.loads(file.read_bytes())
         yield _example(file.parent, truth, "listless", _body(file.parent, truth), [])[0]
-    for seed in range(_MADE_PAGES):
+    yield from made_examples(_MADE_PAGES)
+
+
+def made_examples(count: int) -> Iterator[Example]:
+    """Pages of our own making: three in four hold a list."""
+    for seed in range(count):
         maker, name = Maker(seed), f"made-{seed}"
         html, records = maker.list_page() if seed % 4 else (maker.listless_page(), [])
         folded = [[fold(value) for value in values] for values in records]

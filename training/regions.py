@@ -1,20 +1,24 @@
 """Fits the model that ranks regions, and prints its site-grouped cross-validation.
 
-python -m training.regions [CORPUS]
+python -m training.regions
 """
 
+import argparse
 import json
+import runpy
 import sys
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
+import xqmid
 from training.export import export
 from training.region_examples import Example, examples
 from xqmid.mine.regions import ranking
@@ -78,19 +82,53 @@ def folds(known: list[Example]) -> list[tuple[dict[str, Any], list[Example]]]:
     return [(fit([known[at] for at in train]), [known[at] for at in test]) for train, test in splits]
 
 
-def main(corpus: Path) -> None:
-    known = list(examples(corpus))
-    hits = defaultdict(list)
+def cross_validate(known: list[Example], corpus: Path) -> dict[str, float]:
+    """The corpus's own figures with each page learnt by a model that saw none of its site, and how often
+    that model puts the right region first on each altered form."""
+    score = runpy.run_path(str(corpus.parent / "score.py"))
+    found = defaultdict(list)
     for model, held_out in folds(known):
         ranker = ranking.Ranker(model)
         for example in held_out:
-            scores = [score for score, _ in ranker.judge(example.rows)]
-            if example.form != "listless":
-                hits[example.form].append(bool(scores) and example.agreement[np.argmax(scores)] >= 0.9)
-    for form, found in hits.items():
-        print(f"right region, {form or 'as saved'}: {fmean(found):.3f} of {len(found)} pages")
+            if not example.form:
+                with patch.object(ranking, "shipped", return_value=ranker):
+                    records, fields = _scored(corpus / "lists" / example.case, score)
+                found["pages"].append(records >= score["RIGHT"])
+                found["fields"].append(fields)
+            elif example.form != "listless":
+                scores = [each for each, _ in ranker.judge(example.rows)]
+                found[example.form].append(
+                    bool(scores) and example.agreement[np.argmax(scores)] >= score["RIGHT"]
+                )
+    return {name: fmean(values) for name, values in found.items()}
+
+
+def _scored(case: Path, score: dict[str, Any]) -> tuple[float, float]:
+    truth = json.loads((case / "truth.json").read_bytes())
+    page = score["load"](case / "page.html", truth)
+    try:
+        root = xqmid.learn([page]).extract(page).root
+    except xqmid.XqmidError:
+        return 0, 0
+    return score["compare"](score["rows_of"](root), truth["records"])[:2]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--corpus", type=Path, default=CORPUS)
+    parser.add_argument("--floor", type=float, help="write no model, and fail if `pages` is under this")
+    options = parser.parse_args()
+    if options.floor and not options.corpus.exists():
+        print(f"no corpus in {options.corpus}: cross-validation skipped")
+        return 0
+    known = list(examples(options.corpus))
+    figures = cross_validate(known, options.corpus)
+    print("by site: " + " ".join(f"{name}={value:.3f}" for name, value in figures.items()))
+    if options.floor:
+        return figures["pages"] < options.floor
     ranking.MODEL.write_text(json.dumps(fit(known), separators=(",", ":")) + "\n", encoding="utf-8")
+    return 0
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else CORPUS)
+    sys.exit(main())

@@ -1,5 +1,7 @@
 """The command line. Command NAME is `command` in the module of that name, imported only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -54,3 +56,6 @@ def main() -> None:
 
     PAGE is a file, a URL, or - for standard input.
     """
+    # Imports make many objects and no garbage; collecting it, at the start and the end, is a tenth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -14,6 +14,7 @@ from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.paging import next_link
 from xqmid.mine.regions import main_list, regions
 from xqmid.page import Page
+from xqmid.page.verdict import obstacle
 from xqmid.pattern import Pattern
 from xqmid.rule import Rule
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
 
 KINDS = ("auto", "list", "detail")
+# Fewer records than this may be the lines of an error or login page.
+_FEW = 5
 
 
 def learn(
@@ -115,15 +118,13 @@ def _mine(
             f"no list on {pages[0].name} holds all the examples; give them as the page shows them"
         )
     best = best if examples else main_list(found)
-    if best is None:
+    if best is None or (max(map(len, best.records)) < _FEW and not examples and obstacle(pages[0])):
         raise no_records(pages[0], has_regions=bool(found))
     return list_pattern(best)
 
 
 def no_records(page: Page, *, has_regions: bool) -> LearnError:
     """The error for a page that holds no list, with the cause if the page shows one."""
-    from xqmid.page.verdict import obstacle
-
     if cause := obstacle(page):
         return LearnError(f"{page.name} holds no records: {cause}")
     advice = (

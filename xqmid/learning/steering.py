@@ -4,17 +4,20 @@ import copy
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from lxml import etree
 
 from xqmid.errors import LearnError, UsageError
 from xqmid.meaning.names import is_name
+from xqmid.mine.fields.cutting import Cut
 from xqmid.mine.regions import Region, region_of
 from xqmid.page import XHTML, Node, Page, visible_text
-from xqmid.page.outline import squeeze
+from xqmid.page.outline import has_text, squeeze
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import regex
 
+_LISTS = ("ul", "ol", "dl", "table", "tbody")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
@@ -28,25 +31,19 @@ def chosen(found: list[Region], pages: Sequence[Page], region: int | str) -> Reg
         return found[int(region) - 1]
     selected = [_selected(page, region) for page in pages]
     if not any(selected):
-        raise LearnError(
-            f"{region} selects no visible text on {pages[0].name}; xqmid tidy shows the page's markup"
-        )
-    holders = {node for nodes in selected for node in nodes}
-    if all(len(nodes) < 2 or nodes[0].tag in ("ul", "ol", "dl", "table", "tbody") for nodes in selected):
-        within = [each for each in found if _lies_within(each, holders)]
-        if within:
-            return within[0]
-        if inner := [
-            [each for node in nodes for each in node.elements if visible_text(each)] for nodes in selected
-        ]:
-            if all(
-                len({each.tag for each in nodes}) == 1 and len(nodes) > 1 for nodes in inner if nodes
-            ) and any(inner):
-                selected = inner
+        raise LearnError(f"{region} selects no visible text on {pages[0].name}; xqmid tidy shows its markup")
+    if all(len(nodes) < 2 or nodes[0].tag in _LISTS for nodes in selected):
+        holders = {node for nodes in selected for node in nodes}
+        if within := next((each for each in found if _lies_within(each, holders)), None):
+            return within
+        inner = [[each for node in nodes for each in node.elements if has_text(each)] for nodes in selected]
+        if len({each.tag for nodes in inner for each in nodes}) == 1 and max(map(len, inner)) > 1:
+            selected = inner
     picked = region_of(pages, selected)
-    if [[node for node in nodes if visible_text(node)] for nodes in picked.records] != selected:
+    if [list(filter(has_text, nodes)) for nodes in picked.records] != selected:
         raise LearnError(
-            f"no lasting path tells what {region} selects from its neighbours; select by class or by what holds them"
+            f"no lasting path tells what {region} selects from its neighbours; "
+            "select the records by class, or select what holds them"
         )
     return picked
 
@@ -96,7 +93,10 @@ def _plain(text: str) -> str:
 
 
 def named_by_examples(fields: tuple[Field, ...], examples: Mapping[str, str]) -> tuple[Field, ...]:
-    """The fields, with each example's name on the one that shows it. An example within a text is cut out of it."""
+    """The fields, with each example's name on the one that shows it.
+
+    An example within a text is cut out of it.
+    """
     for name, value in examples.items():
         _check_name(name)
         if not _plain(value):
@@ -144,31 +144,30 @@ def _below(whole: Field, part: Field) -> str:
 def _cut_out(fields: tuple[Field, ...], name: str, value: str) -> Field:
     """A field for an example that is part of a text, known by the words or marks on each side of it."""
     for field in fields:
-        for text in field.evidence.texts:
-            before, found, after = text.partition(value)
-            if not found:
-                continue
-            for lead in _contexts(re.findall(r"\w+|\W", before)[::-1], reverse=True):
-                for tail in _contexts(re.findall(r"\w+|\W", after), reverse=False):
-                    inner = r"\d[\d.,]*\d|\d" if re.fullmatch(r"[\d.,]+", value) else ".+?"
-                    cut = f"^{'.*?' + regex(lead) if before else ''}({inner}){regex(tail) + '.*' if after else ''}$"
-                    match = re.compile(cut).match
+        texts = field.evidence.texts
+        for text in filter(lambda text: value in text, texts):
+            for cut in _cuts(text, value):
+                if Cut(cut).apply([text]) == [value] and 2 * sum(map(bool, Cut(cut).apply(texts))) > len(
+                    texts
+                ):
                     values = tuple(
-                        tuple(hit[1].strip() for each in row if (hit := match(each)))
-                        for row in field.evidence.values
+                        tuple(filter(None, Cut(cut).apply(list(row)))) for row in field.evidence.values
                     )
-                    hit = match(text)
-                    if hit and hit[1] == value and 2 * sum(map(len, values)) > len(field.evidence.texts):
-                        evidence = Evidence(values, reason=f'it shows the example "{value}"')
-                        return Field(field.select, name, cut=cut, repeated=field.repeated, evidence=evidence)
-    raise LearnError(
-        f"no field of the records shows {value!r}, the example for {name}; give it as the page shows it"
-    )
+                    evidence = Evidence(values, reason=f'it shows the example "{value}"')
+                    return Field(field.select, name, cut=cut, repeated=field.repeated, evidence=evidence)
+    raise LearnError(f"no field shows {value!r}, the example for {name}; give it as the page shows it")
 
 
-def _contexts(tokens: list[str], *, reverse: bool) -> list[str]:
-    """The nearest three, two and one of some words and marks, in reading order."""
-    return list(dict.fromkeys("".join(tokens[:count][:: -1 if reverse else 1]) for count in (3, 2, 1)))
+def _cuts(text: str, value: str) -> Iterator[str]:
+    """Expressions for the value within the text, those with the most of its neighbouring words and marks
+    first.
+    """
+    before, _, after = (re.findall(r"\w+|\W", part) for part in text.partition(value))
+    inner = r"\d[\d.,]*\d|\d" if re.fullmatch(r"[\d.,]+", value) else ".+?"
+    for leading, trailing in product((3, 2, 1), repeat=2):
+        start = ".*?" + regex("".join(before[-leading:])) if before else ""
+        end = regex("".join(after[:trailing])) + ".*" if after else ""
+        yield f"^{start}({inner}){end}$"
 
 
 def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[str]) -> tuple[Field, ...]:

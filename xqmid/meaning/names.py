@@ -9,7 +9,7 @@ from functools import lru_cache
 from statistics import median
 from xml.parsers import expat
 
-from xqmid.mine.regions.survey import spread
+from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import is_generated, is_utility
 from xqmid.mine.shapes import TIME, kind_of
 from xqmid.pattern import Field
@@ -18,12 +18,16 @@ _LONGEST = 40
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+")
 #: Words of class names that say nothing of a value.
 _EMPTY = frozenset(
-    "item items product products post entry card list listing result results search wrap wrapper container inner "
-    "outer box block cell col column row field fields views value val text txt content data info meta detail details "
-    "link label main top bottom left right center small big large bold light dark gray grey muted red blue green "
-    "black white primary secondary default new area holder section div span icon ico fas far glyphicon clearfix "
-    "module node type style font body head header footer inline element grid tile teaser line first second last "
-    "base break words clear display theme middle sect overflow textoverflow the and for with has not btn button align nowrap truncate mobile desktop only view one two three img".split()
+    """
+    item items product products post entry card list listing result results search wrap wrapper
+    container inner outer box block cell col column row field fields views value val text txt content
+    data info meta detail details link label main top bottom left right center small big large bold
+    light dark gray grey muted red blue green black white primary secondary default new area holder
+    section div span icon ico fas far glyphicon clearfix module node type style font body head header
+    footer inline element grid tile teaser line first second last base break words clear display theme
+    middle sect overflow textoverflow the and for with has not btn button align nowrap truncate mobile
+    desktop only view one two three img
+    """.split()
 )
 _SHORT_WORDS = frozenset("id no sku url age sex tag zip day fee bid qty tel job isbn tax pay".split())
 _SPELT_OUT = {
@@ -42,10 +46,12 @@ _SPELT_OUT = {
 }
 #: Words that name a value well enough to be picked out of a longer class name.
 _KNOWN = frozenset(
-    "author date time price description summary excerpt snippet category tag location company brand sku rating "
-    "score reviews comments replies views publisher source status address phone email salary year genre director "
-    "duration subtitle availability stock discount shipping votes likes quantity city country venue isbn byline "
-    "size color seller user username message answer question".split()
+    """
+    author date time price description summary excerpt snippet category tag location company brand sku
+    rating score reviews comments replies views publisher source status address phone email salary year
+    genre director duration subtitle availability stock discount shipping votes likes quantity city
+    country venue isbn byline size color seller user username message answer question
+    """.split()
 )
 _SUMS = frozenset("salary rent fee shipping discount total wage deposit".split())
 _ICONS = {"calendar": "date", "clock": "time", "marker": "location", "eye": "views", "comment": "comments"}
@@ -107,7 +113,10 @@ def element_name(words: str) -> str:
 
 
 def is_name(name: str) -> bool:
-    """Whether every XML 1.0 parser takes this as an element's name. Expat has the strictest edition's rules."""
+    """Whether every XML 1.0 parser takes this as an element's name.
+
+    Expat has the strictest edition's rules.
+    """
     if not name or any(each in ':/>="' or each.isspace() or not each.isprintable() for each in name):
         return False
     try:

@@ -7,8 +7,10 @@ from xqmid.mine import runs
 from xqmid.mine.fields import cutting, extras
 from xqmid.mine.fields.aligning import Aligner
 from xqmid.mine.fields.clues import NAMING_ATTRIBUTES
+from xqmid.mine.fields.contents import kind, link_of, surroundings, values
+from xqmid.mine.fields.headlines import headline
 from xqmid.mine.fields.reader import Reader
-from xqmid.mine.fields.sifting import headline, kind, link_of, sifted, surroundings, values
+from xqmid.mine.fields.sifting import sifted
 from xqmid.mine.fields.slots import Slot
 from xqmid.mine.regions.survey import HEADINGS
 from xqmid.mine.selectors import stable
@@ -152,6 +154,9 @@ class _Writer:
         classes = [
             *slot.icon,
             *(name for node in chain for name in (*stable(node.classes), node.attrs.get("id", ""))),
+        ]
+        classes += [
+            name for icon in chain[0].elements[:1] if not reader.pieces(icon) for name in icon.classes
         ]
         classes[:0] = [node.attrs.get(name, "") for node in chain[:2] for name in NAMING_ATTRIBUTES[1][:3]]
         if slot.former:

@@ -141,12 +141,13 @@ class Aligner:
             elif loose and not any(map(reader.pieces, child.nodes)):
                 found.append([replace(child, icon=child.first.classes or ("icon",))])
         slots = labelled(found, reader) if found else []
-        # A line that joins several values by words or marks is a whole, unless each value is labelled or named.
+        # A line that joins several values by words or marks is a whole, unless each value is labelled or
+        # named.
         values = [each for each in slots if each.read == "text"]
         joined = loose or (between and not all(share.told for share in fixed))
-        if slot.path and joined and len(values) > 1 and not all(each.label for each in values):
-            if not any(child.tag in BLOCKS for node in parents for child in node.elements):
-                return [replace(slot, parts=values), *(each for each in slots if each.read != "text")]
+        whole = slot.path and joined and len(values) > 1 and not all(each.label for each in values)
+        if whole and not any(child.tag in BLOCKS for node in parents for child in node.elements):
+            return [replace(slot, parts=values), *(each for each in slots if each.read != "text")]
         return slots
 
     def _shares(self, slot: Slot, *, loose: bool) -> list[Share]:
@@ -168,7 +169,9 @@ class Aligner:
         return [share for share in shares if 2 * len(flow.intersection(share.nodes)) < len(share.nodes)]
 
     def _divides(self, share: Share, *, loose: bool) -> bool:
-        """Whether a share sets one value apart from another: it holds text, or is an icon within loose text."""
+        """Whether a share sets one value apart from another: it holds text, or is an icon within loose
+        text.
+        """
         return any(map(self._reader.pieces, share.nodes)) or (loose and share.told and share.tag != "img")
 
     def _child(self, slot: Slot, share: Share) -> Slot:

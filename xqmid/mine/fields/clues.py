@@ -44,7 +44,10 @@ class Clue:
 
 
 def clues(tag: str, reader: Reader, *, real: bool, steady: bool) -> Iterator[Clue]:
-    """The clues for `real` elements, or for lines. Where their number is `steady`, position beats the weak ones."""
+    """The clues for `real` elements, or for lines.
+
+    Where their number is `steady`, position beats the weak ones.
+    """
     cells = tag in ("td", "th")
     if real:
         yield from (_attribute(name, meant=True) for name in NAMING_ATTRIBUTES[0])
@@ -52,10 +55,9 @@ def clues(tag: str, reader: Reader, *, real: bool, steady: bool) -> Iterator[Clu
         yield from (_attribute(name, meant=True) for name in NAMING_ATTRIBUTES[1])
     yield Clue(lambda node: _caption(node, reader), lambda key: _equal("text", key, visible_text), True, True)
     if real:
-        yield _after(
-            "lead", lambda node: reader.leads(node)[1], any_words=tag not in BLOCKS or tag in ("dd", "td")
-        )
-        yield _after("previous", lambda node: reader.leads(node)[0], any_words=tag in ("dd", "td"))
+        heads = tag == "dd" or (tag == "td" and not steady)
+        yield _after("lead", lambda node: reader.leads(node)[1], any_words=tag not in BLOCKS or heads)
+        yield _after("previous", lambda node: reader.leads(node)[0], any_words=heads)
     if cells and steady:
         return
     yield Clue(lambda node: own_label(node, reader), _starts_with, meant=True, label=True)

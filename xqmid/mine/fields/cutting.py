@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from xqmid.mine.regions.survey import spread
+from xqmid.mine.sampling import spread
 from xqmid.mine.shapes import AGO, DAY, MONEY, TIME, has_content, has_digit, kind_of
 from xqmid.xquery import regex
 
@@ -18,7 +18,8 @@ _JOINING_WORDS = (" by ", " on ", " in ", " von ", " par ", " por ", " at ")
 _LABEL = re.compile(r"[^\d:：]{1,30}?[:：](?!//) ?")
 _INNER_LABEL = re.compile(r" [^\W\d]{2,20} ?[:：] ?")
 _BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
-_WHEN = rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:{DAY}|{AGO})(?:(?:\([^()]{{1,3}}\))?(?:,| at| -)? ?{TIME})?"
+_WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
+_WHEN = rf"(?:{_WEEKDAY})?(?:{DAY}|{AGO})(?:(?:\([^()]{{1,3}}\))?(?:,| at| -)? ?{TIME})?"
 _TYPED = (re.compile(_WHEN), re.compile(MONEY))
 #: Punctuation that a template leaves at the start and at the end of a value.
 _OPENS = re.compile(r"(?:[,;:|·•»)\] ]|[–—/-] )+")
@@ -53,7 +54,9 @@ class _Piece:
 
 
 def trimmed(texts: list[str], *, loose: bool, labelled: bool) -> Cut:
-    """The cut that takes a constant label off texts that may be `labelled` and, off `loose` ones, stray punctuation."""
+    """The cut that takes a constant label off texts that may be `labelled` and, off `loose` ones, stray
+    punctuation.
+    """
     texts = spread(texts, 200)
     before, after, texts = _edges(texts) if loose else ("", "", texts)
     lead = (_lead(texts) if labelled else None) or _Piece("")
@@ -65,8 +68,12 @@ def trimmed(texts: list[str], *, loose: bool, labelled: bool) -> Cut:
 
 
 def _edges(texts: Sequence[str]) -> tuple[str, str, list[str]]:
-    """The punctuation that the texts start and end with, each for a character class, and the texts without it."""
-    starts, ends, bare = set(), set(), []
+    """The punctuation that the texts start and end with, each for a character class, and the texts
+    without it.
+    """
+    starts: set[str] = set()
+    ends: set[str] = set()
+    bare = []
     for text in texts:
         start, end = _OPENS.match(text), _CLOSES.search(text, max(0, len(text) - 8))
         starts.update(start[0] if start else "")
@@ -151,7 +158,8 @@ def _joined(texts: list[str], separator: str, depth: int) -> list[_Piece]:
     if separator in _JOINING_WORDS and any(len(set(column)) == 1 for column in zip(*rows, strict=True)):
         return []
     if separator in (" - ", " – ", " / ") and not any(
-        kind_of(each) != kind_of(rows[0][0]) or has_content(each) and not has_digit(each) for each in rows[0]
+        kind_of(each) != kind_of(rows[0][0]) or (has_content(each) and not has_digit(each))
+        for each in rows[0]
     ):
         return []  # a range or a fraction
     pieces: list[_Piece] = []

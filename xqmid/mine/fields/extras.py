@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from xqmid.mine.fields.labels import may_label
 from xqmid.mine.fields.slots import Slot
-from xqmid.mine.shapes import DAY, kind_of
+from xqmid.mine.shapes import DAY
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field
@@ -15,7 +15,9 @@ _DAY = re.compile(DAY)
 
 
 def headed(slots: list[Slot], records: Sequence[Node]) -> list[Slot]:
-    """The slots with the labels of a head row, where the element before the records has a few words for each child."""
+    """The slots with the labels of a head row, where the element before the records has a few words for
+    each child.
+    """
     first = records[0]
     siblings = first.parent.elements if first.parent else []
     head = siblings[siblings.index(first) - 1] if first in siblings[1:] else None
@@ -44,22 +46,19 @@ def headed(slots: list[Slot], records: Sequence[Node]) -> list[Slot]:
 
 
 def fuller(slot: Slot, field: Field) -> Iterator[Field]:
-    """A field for what an attribute says in full: the date behind "2 days ago", or a text that is cut short."""
+    """A field for what an attribute says in full: the date behind "2 days ago", or a shortened headline."""
     if slot.read != "text" or slot.parts or slot.repeated or field.cut:
         return
     texts = field.evidence.texts
-    if any(text.endswith(("…", "...")) for text in texts) and field.evidence.headline:
+    if field.evidence.headline and any(text.endswith(("…", "...")) for text in texts):
         titles = _attribute(slot, "title")
         if all(
-            title and title.startswith(text.rstrip("…. ")) for title, text in zip(titles, texts, strict=False)
+            title and title.startswith(text.rstrip("…. ")) for title, text in zip(titles, texts, strict=True)
         ):
             yield _field(field, "title", titles, "full-title")
-    elif (
-        texts
-        and not (_DAY.search(texts[0]) or kind_of(texts[0]) == "money")
-        and "time" in field.evidence.tags[:3]
-    ):
-        if all(stamps := _attribute(slot, "datetime")):
+    elif "time" in field.evidence.tags[:3] and not all(map(_DAY.search, texts)):
+        stamps = _attribute(slot, "datetime")
+        if all(stamps):
             yield _field(field, "datetime", stamps, "datetime")
 
 

@@ -18,7 +18,7 @@ _HIGHLIGHT = re.compile(
 )
 _WORD_BEFORE = re.compile(r"[^\W_][,.'\"”’]? ?[\"“‘]?$").search
 _WORD_AFTER = re.compile(r"[,.'\"”’]? ?[^\W_]").match
-_SENTENCE = 40
+_SENTENCE = 30
 _DIGITS = re.compile(r"\d+")
 _TITLES = frozenset("a h1 h2 h3 h4 h5 h6 cite".split())
 

@@ -50,7 +50,9 @@ def is_label(rows: Rows) -> bool:
 
 
 def labelled(children: list[list[Slot]], reader: Reader) -> list[Slot]:
-    """The slots of each child of one parent in turn, less the icons and constants that name their neighbours."""
+    """The slots of each child of one parent in turn, less the icons and constants that name their
+    neighbours.
+    """
     slots: list[Slot] = []
     for own, following in zip(children, [*children[1:], []], strict=True):
         first, after = own[0], next((each for each in following if each.read == "text"), None)

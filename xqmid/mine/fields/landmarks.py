@@ -30,6 +30,6 @@ def landmarks(records: Sequence[Node], reader: Reader) -> dict[str, list[list[No
     for (tag, token), nodes in found.items():
         once = reader.census[tag, token] == len(nodes) and 2 * len(nodes) > len(records)
         if once and len(paths[tag, token]) > 1:
-            path = f".//h:{tag}[{has_class(token).xpath}]" if token else f".//h:{tag}"
-            marks[path] = [[nodes[at]] if at in nodes else [] for at in range(len(records))]
+            select = f".//h:{tag}[{has_class(token).xpath}]" if token else f".//h:{tag}"
+            marks[select] = [[nodes[at]] if at in nodes else [] for at in range(len(records))]
     return marks

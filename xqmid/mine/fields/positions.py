@@ -18,7 +18,9 @@ _WIDEST = 8
 
 
 def by_position(base: str, rows: Rows, usual: int, reader: Reader) -> list[Share]:
-    """A share for each position among the children that `base` selects, of which most parents have `usual`."""
+    """A share for each position among the children that `base` selects, of which most parents have
+    `usual`.
+    """
     full = [row for row in rows if len(row) == usual]
     columns = [list(column) for column in zip(*full, strict=True)]
     # Cells keep their place when empty, and the content of wrappers is told apart further down.

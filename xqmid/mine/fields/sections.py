@@ -40,9 +40,9 @@ def _heading_tag(node: Node, *, wrapper: bool) -> str:
     """The tag of a heading before the node. Just before a wrapper of records, any short line is one."""
     siblings = node.parent.elements if node.parent else [node]
     before = [each for each in siblings[: siblings.index(node)] if has_text(each)]
-    if wrapper and before and before[-1].tag in ("p", "div", "caption") and before[-1].tag != node.tag:
-        if len(visible_text(before[-1])) < _LONGEST_HEADING:
-            return before[-1].tag
+    lines = {"p", "div", "caption"} - {node.tag}
+    if wrapper and before and before[-1].tag in lines and len(visible_text(before[-1])) < _LONGEST_HEADING:
+        return before[-1].tag
     return next((each.tag for each in reversed(before) if each.tag in HEADINGS), "")
 
 

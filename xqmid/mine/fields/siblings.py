@@ -8,10 +8,10 @@ from xqmid.mine.fields.positions import STEADY, by_position, odd_end
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.shares import Share
 from xqmid.mine.fields.slots import Rows
-from xqmid.mine.regions.survey import spread
+from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import SHOWN, Test, content_classes, has_class, stable
 from xqmid.mine.shapes import COLONS, has_colon, has_digit, kind_of
-from xqmid.page import HIDDEN, Node, visible_text
+from xqmid.page import HIDDEN, XHTML, Node, visible_text
 
 _MOST_PEELS = 60
 #: Mean length from which sibling paragraphs are taken for running text.
@@ -99,7 +99,9 @@ class _Sorter:
         )
 
     def _telling_keys(self, group: Share, clue: Clue, steady: int) -> list[str]:
-        """The clue's keys that stand for a role: those that pick one child of a parent first, then the commonest."""
+        """The clue's keys that stand for a role: those that pick one child of a parent first, then the
+        commonest.
+        """
         places: dict[str, _Places] = {}
         for at, row in enumerate(group.rows):
             for position, node in enumerate(row):
@@ -150,13 +152,10 @@ class _Sorter:
 
     def _visible(self, group: Share) -> str:
         """The group's selector, made to skip hidden siblings if there are any."""
-        step = f"h:{self._tag}"
+        step, name = f"h:{self._tag}", f"{{{XHTML}}}{self._tag}"
         if self._real and SHOWN not in group.select:
             for element in (row[0].element for row in group.rows if row):
-                siblings = (
-                    *element.itersiblings(element.tag),
-                    *element.itersiblings(element.tag, preceding=True),
-                )
+                siblings = (*element.itersiblings(name), *element.itersiblings(name, preceding=True))
                 if any(HIDDEN in each.attrib for each in siblings):
                     return f"{step}[{SHOWN}]{group.select.removeprefix(step)}"
         return group.select

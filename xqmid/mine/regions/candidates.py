@@ -8,7 +8,8 @@ from functools import cached_property
 
 from xqmid.mine import runs
 from xqmid.mine.regions.groups import Group, like_nodes, settled
-from xqmid.mine.regions.survey import HEADING, LINK, Survey, Tally, common, likeness, spread
+from xqmid.mine.regions.survey import HEADING, LINK, Survey, Tally, common, likeness
+from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
@@ -110,7 +111,9 @@ def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
 
 
 def _absorbs(running: Candidate, single: Candidate) -> bool:
-    """Whether each of `single`'s records is only a part of one of `running`'s, as a post's body is beside its head."""
+    """Whether each of `single`'s records is only a part of one of `running`'s, as a post's body is beside
+    its head.
+    """
     count = len(running.tallies)
     if abs(count - len(single.tallies)) > count / 10 or running.nodes[0].parent is not single.nodes[0].parent:
         return False
@@ -131,9 +134,9 @@ def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
     for group in sizes:
         first, last = survey.tallies[group[0].index], survey.tallies[group[-1].index]
         gap = last.start + last.size - first.start - sizes[group]
-        if gap * 50 > survey.size and (len(group) > 2 or gap * 8 > survey.size):
-            if 2 * len({node.parent for node in group}) <= len(group):
-                between[group] = (gap + sizes[group]) / (10 if survey.margins[group[0].index] else 1)
+        wide = gap * (50 if len(group) > 2 else 8) > survey.size
+        if wide and 2 * len({node.parent for node in group}) <= len(group):
+            between[group] = (gap + sizes[group]) / (10 if survey.margins[group[0].index] else 1)
     return sorted(between, key=between.__getitem__, reverse=True)[: _MOST_GROUPS // 2]
 
 
@@ -158,12 +161,14 @@ def _holds_twin(run: runs.Run, survey: Survey) -> bool:
     twins = (survey.tallies[node.index] for node in rest if runs.kind(node) == runs.kind(first))
     named = bool(content_classes(first)) and own.pieces > 1
     return own.nodes > 2 and any(
-        named or twin.holds & marks == marks > 0 and likeness(twin.tags, own.tags) >= 0.5 for twin in twins
+        named or (twin.holds & marks == marks > 0 and likeness(twin.tags, own.tags) >= 0.5) for twin in twins
     )
 
 
 def _out_of_step(starts: Group, split: list[runs.Run], survey: Survey) -> bool:
-    """Whether each run ends with the head of the next record: one such stands before the first, and none ends the last."""
+    """Whether each run ends with the head of the next record: one such stands before the first, and none
+    ends the last.
+    """
 
     def shown(siblings: Iterable[Node | str]) -> list[Node]:
         return [each for each in siblings if not isinstance(each, str) and survey.tallies[each.index].size]

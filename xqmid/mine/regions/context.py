@@ -6,18 +6,20 @@ from functools import lru_cache
 from xqmid.page import Node
 
 _WORDS = {
-    "menu": "nav navi navigation navbar menu menus submenu megamenu subnav topnav dropdown breadcrumb breadcrumbs "
-    "gnb lnb snb tabs toolbar sitemap menubar tablist",
-    "edge": "footer foot header masthead contentinfo banner topbar",
-    "side": "aside side sidebar complementary widget widgets rail blogroll archives",
-    "extra": "related popular recommend recommended recommendations similar trending recent featured best hot rank "
-    "ranking carousel slider slide slides swiper slick owl promo also viewed upsell faq accordion testimonial ad ads",
-    "control": "filter filters facet facets refine refinement sort option options pagination pager paging share "
-    "social tags tag cloud login modal popup cookie consent newsletter cart lang language country calendar",
-    "main": "main content contents primary results result listing listings search catalog board",
-    "record": "item product products post posts article articles result card entry story thread topic row hit "
-    "teaser listing event job news goods tile hentry record",
-    "talk": "comment comments reply replies review reviews",
+    "menu": """nav navi navigation navbar menu menus submenu megamenu subnav topnav dropdown breadcrumb
+        breadcrumbs gnb lnb snb tabs toolbar sitemap menubar tablist""",
+    "edge": """footer foot header masthead contentinfo banner topbar""",
+    "side": """aside side sidebar complementary widget widgets rail blogroll archives""",
+    "extra": """related popular recommend recommended recommendations similar trending recent featured
+        best hot rank ranking carousel slider slide slides swiper slick owl promo also viewed
+        upsell faq accordion testimonial ad ads""",
+    "control": """filter filters facet facets refine refinement sort option options pagination pager
+        paging share social tags tag cloud login modal popup cookie consent newsletter cart lang
+        language country calendar""",
+    "main": """main content contents primary results result listing listings search catalog board""",
+    "record": """item product products post posts article articles result card entry story thread topic
+        row hit teaser listing event job news goods tile hentry record""",
+    "talk": """comment comments reply replies review reviews""",
 }
 ROLES = tuple(_WORDS)
 _MARGIN = 1 << ROLES.index("menu") | 1 << ROLES.index("edge")

@@ -17,7 +17,8 @@ from xqmid.page import Node, Page
 _UNCHANGING = 0.01
 # Regions are compared across at most this many pages; the others are read with the path that these give.
 _MOST_COMPARED = 8
-# The probability that a list needs: if it looks like a menu, a form or prose, and otherwise. In cross-validation
+# The probability that a list needs: if it looks like a menu, a form or prose, and otherwise. In cross-
+# validation
 # 97% of the main lists pass the first, and 99% the second.
 _LIKELY, _CONCEIVABLE = 0.3, 0.02
 # Characters from which a bit of text is a sentence, and below which a link is a menu's.
@@ -29,7 +30,8 @@ class Region:
     """Where records repeat, on each of the pages that were given."""
 
     pages: Sequence[Page]
-    #: On the pages where it was found: the records, the first node of each, or the parent that `separator` divides.
+    #: On the pages where it was found: the records, the first node of each, or the parent that `separator`
+    #: divides.
     found: list[Sequence[Node]]
     runs_on: bool = False
     separator: str = ""
@@ -64,7 +66,9 @@ class _Judged:
 
     @property
     def is_list(self) -> bool:
-        """Menus, forms and prose repeat too, so what looks like one of them must be likely, not just possible."""
+        """Menus, forms and prose repeat too, so what looks like one of them must be likely, not just
+        possible.
+        """
         row = self.features
         slight = row["pieces"] < 4 or row["link_share"] > 0.6
         margin = slight and (row["in_margin"] or row["near_menu"] or row["within_edge"])
@@ -73,6 +77,8 @@ class _Judged:
         flowing = row["paragraphs"] or row["separated"] or (row["runs_on"] and not row["opens_with_heading"])
         prose = flowing and row["link"] < 0.5 and row["piece_size"] > _SENTENCE
         plain = row["pieces"] < 2 and row["link"] < 0.5 and row["dated_or_priced"] < 0.8
+        if row["count"] == 2 and ((row["pieces"] < 2 and row["link"] < 1) or row["least_likeness"] < 0.4):
+            return False
         if plain and (prose or row["count"] < (5 if flowing else 3)):
             return False
         if margin or form or links or prose:
@@ -105,7 +111,10 @@ class _Judged:
 
 
 def regions(pages: Sequence[Page]) -> list[Region]:
-    """The candidate regions, best first; none if nothing repeats. Ties go to the earlier page and candidate."""
+    """The candidate regions, best first; none if nothing repeats.
+
+    Ties go to the earlier page and candidate.
+    """
     judged = _judged(pages[:_MOST_COMPARED])
     found = []
     taken: set[int] = set()
@@ -129,7 +138,9 @@ def regions(pages: Sequence[Page]) -> list[Region]:
 
 
 def main_list(found: Sequence[Region]) -> Region | None:
-    """The best of some pages' regions if it is a list; failing that, as in an article, the best data table."""
+    """The best of some pages' regions if it is a list; failing that, as in an article, the best data
+    table.
+    """
     return found[0] if found and found[0].is_list else next((each for each in found if each.is_table), None)
 
 
@@ -139,7 +150,10 @@ def region_of(pages: Sequence[Page], records: list[list[Node]]) -> Region:
 
 
 def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
-    """Each page's candidates. What is the same on all of several pages gives way to any likely list that is not."""
+    """Each page's candidates.
+
+    What is the same on all of several pages gives way to any likely list that is not.
+    """
     surveys = [Survey(page.body) for page in pages]
     found = [candidates(survey) for survey in surveys]
     if len(pages) > 1:

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from xqmid.mine.regions.survey import DIGIT, HEAD_CELL, HEADING, LINK, Survey, common, likeness, spread
+from xqmid.mine.regions.survey import DIGIT, HEAD_CELL, HEADING, LINK, Survey, common, likeness
+from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node, visible_text
 
 Group = tuple[Node, ...]
 
-# A sibling with this share of the group's common shape is a record too; a member with less than the second is not.
+# A sibling with this share of the group's common shape is a record too; a member with less than the second
+# is not.
 _JOINS, _STRAYS = 0.6, 0.3
 _ADVERT_NAME = re.compile(
     r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|sponsor\w*|promoted|banner|werbung)(?:$|[^a-z])"
@@ -98,9 +100,9 @@ def settled(group: Group, survey: Survey) -> Group:
             if isinstance(node, str) or node.tag != tag or not (tally := tallies[node.index]).size:
                 continue
             named = bool(classes) and classes.issubset(node.classes)
-            if named and holds and tally.holds & holds == holds and 10 * tally.size > size:
-                fits = True
-            elif cells > 2 and tally.pieces > 1 and (named or not classes) and len(node.elements) == cells:
+            if (named and holds and tally.holds & holds == holds and 10 * tally.size > size) or (
+                cells > 2 and tally.pieces > 1 and (named or not classes) and len(node.elements) == cells
+            ):
                 fits = True
             elif node in members:
                 fits = _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, tags) > 2 * _STRAYS
@@ -147,8 +149,9 @@ def _without_heads(nodes: list[Node], survey: Survey) -> list[Node]:
     for tally in rest:
         always, ever = always & tally.holds, ever | tally.holds
     lacks = always & ~first.holds
-    short = 1 < first.pieces and first.size < 14 * first.pieces
-    plain = nodes[0].tag == "tr" or lacks & LINK or "head" in " ".join(nodes[0].classes).lower()
-    if rest and (first.holds & ~ever & HEAD_CELL or (short and plain and lacks & DIGIT)):
+    short = first.pieces > 1 and first.size < 14 * first.pieces
+    named = any("head" in token.lower() for token in set(nodes[0].classes).difference(nodes[1].classes))
+    plain = nodes[0].tag == "tr" or lacks & LINK
+    if rest and (first.holds & ~ever & HEAD_CELL or (short and (named or (plain and lacks & DIGIT)))):
         return [node for node in nodes if survey.tallies[node.index].digest != first.digest]
     return nodes

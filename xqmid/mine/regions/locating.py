@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from xqmid.mine import runs
 from xqmid.mine.regions.context import ROLES, roles_of_name
-from xqmid.mine.regions.survey import spread
+from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import (
     Step,
     Test,
@@ -18,7 +18,7 @@ from xqmid.mine.selectors import (
     stable,
 )
 from xqmid.mine.shapes import has_digit
-from xqmid.page import Node, visible_text
+from xqmid.page import XHTML, Node, visible_text
 from xqmid.xquery import literal
 
 _MOST_TESTS = 6
@@ -69,7 +69,9 @@ class Location:
 
 
 def locate(found: Sequence[Sequence[Node]], *, runs_on: bool = False, separator: str = "") -> Location:
-    """A path to the nodes found on each of some pages, and as far as tests can tell them apart, to no others."""
+    """A path to the nodes found on each of some pages, and as far as tests can tell them apart, to no
+    others.
+    """
     lines = [[[*reversed([*node.ancestors()]), node] for node in nodes] for nodes in found]
     bodies = [each[0][0] for each in lines]
     shared = min(_shared_depth(each, own=bool(separator)) for each in lines)
@@ -254,7 +256,7 @@ def _tests(members: list[Node], rivals: list[Node], *, single: bool) -> Iterator
 
 def _has_children(tag: str, count: int) -> Test:
     xpath = f"h:{tag}" if count == 1 else f"h:{tag}[{count}]"
-    name = f"{{http://www.w3.org/1999/xhtml}}{tag}"
+    name = f"{{{XHTML}}}{tag}"
     return Test(xpath, lambda node: len(node.element.findall(name)) >= count)
 
 

@@ -17,9 +17,9 @@ def sectioned(candidates: list[Candidate]) -> Iterator[tuple[Candidate, Candidat
     lists = list(filter(_is_listing, candidates))
     for outer in candidates:
         for inner in lists:
-            if 0.5 < inner.size / outer.size < 1.1 and len(inner.tallies) > 1.3 * len(outer.tallies):
-                if _unevenly_within(inner, outer):
-                    yield outer, inner
+            fills = 0.5 < inner.size / outer.size < 1.1 and len(inner.tallies) > 1.3 * len(outer.tallies)
+            if fills and _unevenly_within(inner, outer):
+                yield outer, inner
 
 
 def adds_only_headings(outer: Candidate, inner: Candidate) -> bool:

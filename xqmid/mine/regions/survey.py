@@ -4,13 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeVar
 
 from xqmid.mine.regions.context import is_margin
+from xqmid.mine.sampling import spread
 from xqmid.mine.shapes import has_digit, is_dated, is_priced
 from xqmid.page import Node
-
-T = TypeVar("T")
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 
@@ -56,7 +54,8 @@ class Tally:
         #: Characters of text: all, those within links, and those of the longest link.
         self.size = self.linked = self.longest_link = 0
         self.pieces = self.nodes = self.holds = self.digest = 0
-        #: A bit for each kind of parent and child within it that shows something: with classes, and by tag alone.
+        #: A bit for each kind of parent and child within it that shows something: with classes, and by tag
+        #: alone.
         self.shape = self.tags = 0
 
     def add(self, other: "Tally") -> None:
@@ -224,10 +223,3 @@ def common(shapes: list[int]) -> int:
 def likeness(one: int, other: int) -> float:
     """The share of two shapes' bits that both have."""
     return (one & other).bit_count() / (one | other).bit_count() if one or other else 1.0
-
-
-def spread(items: list[T], most: int) -> list[T]:
-    """At most `most` of the items, evenly spaced."""
-    if len(items) <= most:
-        return items
-    return [items[(2 * step + 1) * len(items) // (2 * most)] for step in range(most)]

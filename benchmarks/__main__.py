@@ -1,0 +1,21 @@
+"""Runs every benchmark beside its peers, and prints the table of docs/figures.md.
+
+python -m benchmarks [NAME...]
+"""
+
+import subprocess
+import sys
+
+from benchmarks.harness import ROOT
+
+ALL = (
+    "learning applying pages value_types tables drift fetching queries server matching keywords bulk".split()
+)
+
+print("| Job | Measured | Target | |\n| --- | --- | --- | --- |", flush=True)
+failed = [
+    name
+    for name in sys.argv[1:] or ALL
+    if subprocess.call([sys.executable, "-m", f"benchmarks.{name}"], cwd=ROOT)
+]
+sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
