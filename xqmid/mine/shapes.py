@@ -10,7 +10,7 @@ from functools import lru_cache
 _MONTH = (
     "(?:[JjGg][aeä]n|[Ee]ne|[Ff][eé][bv]|[Mm][aä][ryiag]|[Aa][pbv]r|[Jj]u[nli]|[Gg]iu|[Ll]ug|[Aa][ugo][goû]|"
     "[Ss]e[pt]|[Oo][cktu]t|[Nn]ov|[Dd][eéi][czs]|JAN|FEB|MA[RY]|APR|JU[NL]|AUG|SEP|OCT|NOV|DEC|"
-    r"[Яя]нв|[Фф]ев|[Мм]а[ряй]|[Аа]пр|[Ии]ю[нл]|[Аа]вг|[Сс]ен|[Оо]кт|[Нн]оя|[Дд]ек)[a-zA-Zà-üа-я]{0,6}\.?"
+    r"янв|фев|мар|апр|мая|май|июн|июл|авг|сен|окт|ноя|дек)[^ \d.,:/\-]{0,6}\.?"
 )
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\.?)?"
@@ -27,7 +27,8 @@ MONEY = (
 )
 
 is_dated = re.compile(rf"{DAY}|{AGO}|\d:\d\d|{_MONTH} \d|\d {_MONTH}|\d[월月]").search
-is_priced = re.compile(MONEY).search
+A_DAY, A_PRICE = re.compile(DAY), re.compile(MONEY)
+is_priced = A_PRICE.search
 has_digit = re.compile(r"\d").search
 has_content = re.compile(r"[^\W_]").search
 has_colon = re.compile("[:：]").search

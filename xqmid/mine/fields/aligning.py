@@ -16,18 +16,16 @@ from xqmid.mine.fields.shares import Share, filled_by
 from xqmid.mine.fields.siblings import share_out
 from xqmid.mine.fields.slots import Rows, Slot, flat, in_order
 from xqmid.mine.selectors import content_classes, has_class, stable
-from xqmid.mine.shapes import DAY, MONEY, TIME, has_content
+from xqmid.mine.shapes import A_DAY, A_PRICE, TIME, has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
 
 # Below this many steps, whatever is left is one text.
 _DEEPEST = 40
-_FIGURE = f"(?:{MONEY}|{DAY}|{TIME})"
-#: A price, a date or a range of either, however many elements spell it.
-_ONE_VALUE = re.compile(
-    rf"(?:{MONEY})(?: ?[.,]? ?\d\d)?[*¹]?|(?:{DAY})(?:,? ?{TIME})?|[$€£] ?\d+ ?[.,] ?\d\d"
-    rf"|\d\d? ?[A-Za-z]{{3,9}} ?(?:\d{{4}})?|{_FIGURE} ?[–~-] ?(?:{_FIGURE}|[\d./]+)"
-)
+#: Times, prices with loose cents, and days, however many elements spell them.
+_SHORT_VALUE = re.compile(rf"{TIME}|[$€£] ?\d+ ?[.,] ?\d\d|\d\d? ?[A-Za-z]{{3,9}} ?(?:\d{{4}})?")
+_PRICE_END, _DAY_END = re.compile(r"(?: ?[.,]? ?\d\d)?[*¹]?"), re.compile(rf"(?:,? ?{TIME})?")
+_DASH = re.compile(" ?[–~] ?| - |-(?=[^\\d])")
 _MOST_PIECES_OF_A_VALUE = 7
 
 
@@ -110,7 +108,7 @@ class Aligner:
         several = [node for node in slot.nodes if pieces(node) > 1]
         return (
             most_pieces <= _MOST_PIECES_OF_A_VALUE
-            and all(_ONE_VALUE.fullmatch(visible_text(node)) for node in several)
+            and all(_is_figure(visible_text(node)) for node in several)
             and not any(child.tag == "br" for node in several for child in node.elements)
         )
 
@@ -185,6 +183,17 @@ class Aligner:
             elif share.tag in ("h1", "h2", "h3", "h4", "time", "img") and census[share.tag, ""] == count:
                 child.shortcut = (f".//h:{share.tag}",)
         return child
+
+
+def _is_figure(text: str) -> bool:
+    """Whether a text is one price, date or time, or a range of them."""
+    first, *rest = _DASH.split(text, 1)
+    if rest and not (_is_figure(rest[0]) or not rest[0].strip("0123456789./")):
+        return False
+    for figure, end in ((A_PRICE, _PRICE_END), (A_DAY, _DAY_END)):
+        if (found := figure.match(first)) and end.fullmatch(first, found.end()):
+            return True
+    return bool(_SHORT_VALUE.fullmatch(first))
 
 
 def _follows(these: Rows, those: Rows) -> bool:

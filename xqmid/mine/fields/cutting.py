@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import AGO, DAY, MONEY, TIME, has_content, has_digit, kind_of
+from xqmid.mine.shapes import A_PRICE, AGO, DAY, TIME, has_content, has_digit, kind_of
 from xqmid.xquery import regex
 
 # A template holds when this share of the texts follows it.
@@ -20,11 +20,11 @@ _INNER_LABEL = re.compile(r" [^\W\d]{2,20} ?[:：] ?")
 _BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
 _WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
 _WHEN = rf"(?:{_WEEKDAY})?(?:{DAY}|{AGO})(?:(?:\([^()]{{1,3}}\))?(?:,| at| -)? ?{TIME})?"
-_TYPED = (re.compile(_WHEN), re.compile(MONEY))
+_TYPED = (re.compile(_WHEN), A_PRICE)
 #: Punctuation that a template leaves at the start and at the end of a value.
 _OPENS = re.compile(r"(?:[,;:|·•»)\] ]|[–—/-] )+")
 _CLOSES = re.compile(r"(?:[,;|·•(\[ ]| [–—/-])+$")
-_TOKEN = re.compile(r"\d+|[a-zA-Zà-üА-я]+|.")
+_TOKEN = re.compile(r"\d+|[^\W\d년월일年月日전前]+|.")
 _AMOUNT = re.compile(r"\d.*\d[⁰¹²³⁴-⁹]*|\d[⁰¹²³⁴-⁹]*")
 
 
@@ -200,7 +200,7 @@ def _around(texts: list[str], typed: re.Pattern[str], depth: int, *, at_start: b
 
 def _form(text: str, typed: re.Pattern[str]) -> str:
     """An expression for any date or price that is spelt as this one is."""
-    if typed.pattern == MONEY:
+    if typed is A_PRICE:
         return r"\d(?:[\d., ]*\d)?[⁰¹²³⁴-⁹]*".join(map(regex, _AMOUNT.split(text)))
     form = ""
     for token in _TOKEN.findall(text):

@@ -1,17 +1,14 @@
 """Fields and labels that come from beside the records' text: column heads, and attributes that say more."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from xqmid.mine.fields.labels import may_label
 from xqmid.mine.fields.slots import Slot
-from xqmid.mine.shapes import DAY
+from xqmid.mine.shapes import A_DAY
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field
-
-_DAY = re.compile(DAY)
 
 
 def headed(slots: list[Slot], records: Sequence[Node]) -> list[Slot]:
@@ -56,7 +53,7 @@ def fuller(slot: Slot, field: Field) -> Iterator[Field]:
             title and title.startswith(text.rstrip("…. ")) for title, text in zip(titles, texts, strict=True)
         ):
             yield _field(field, "title", titles, "full-title")
-    elif "time" in field.evidence.tags[:3] and not all(map(_DAY.search, texts)):
+    elif "time" in field.evidence.tags[:3] and not all(map(A_DAY.search, texts)):
         stamps = _attribute(slot, "datetime")
         if all(stamps):
             yield _field(field, "datetime", stamps, "datetime")
