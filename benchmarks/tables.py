@@ -48,7 +48,9 @@ def _against_pandas() -> Figure:
             with suppress(ValueError, IndexError, SyntaxError):
                 pandas.read_html(io.BytesIO(data), encoding=encoding, flavor="lxml")
 
-    mine, peer = seconds(ours, 2) / len(pages), seconds(theirs, 2) / len(pages)
+    # They take turns, so that a busy spell of the machine slows both.
+    turns = [(seconds(ours, 1), seconds(theirs, 1)) for _ in range(3)]
+    mine, peer = (min(times) / len(pages) for times in zip(*turns, strict=True))
     return Figure(
         f"Bytes to every table's verdict and heads, {len(pages)} pages",
         f"{mine * 1e3:.1f} ms a page; pandas.read_html {peer * 1e3:.1f} ms ({peer / mine:.1f}×)",

@@ -17,7 +17,7 @@ def local_name(tag: str) -> str:
 class Glance(Node):
     """Stands in for a node of `Page.body`, with its tag, attributes and relatives, but not its text."""
 
-    __slots__ = ("_children", "_parent")
+    __slots__ = ("_parent",)
 
     def __init__(self, element: etree._Element, parent: Node | None = None) -> None:
         self.element = element
@@ -27,14 +27,12 @@ class Glance(Node):
         self.order = None
         self.classes = ()
         self._parent = parent
-        self._children: list[Node | str] | None = None
 
     @property
     def children(self) -> list[Node | str]:  # type: ignore[override]
-        if self._children is None:
-            nodes = [Glance(child, self) for child in self.element]
-            self._children = [node for node in nodes if node.tag not in UNREAD and HIDDEN not in node.attrs]
-        return self._children
+        # Not kept: they are read about once, and would form a cycle with their parent.
+        nodes = [Glance(child, self) for child in self.element]
+        return [node for node in nodes if node.tag not in UNREAD and HIDDEN not in node.attrs]
 
     @property
     def elements(self) -> list[Node]:
