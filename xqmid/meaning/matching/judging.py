@@ -10,7 +10,7 @@ from xqmid.meaning.matching.columns import DATING
 from xqmid.meaning.matching.key import YEAR, Key
 from xqmid.meaning.matching.likeness import Likeness, abbreviates, compare, resemble, share_code
 from xqmid.meaning.matching.sides import Sides
-from xqmid.meaning.matching.variants import SHORT_KEY
+from xqmid.meaning.matching.variants import SHORT_KEY, is_continued
 from xqmid.meaning.matching.vectors import Floats, Indices
 from xqmid.meaning.matching.words import is_latin
 
@@ -34,6 +34,8 @@ UNRELIABLE = 0.3
 ENOUGH_PAIRS = 10
 #: Fields in which two records of one thing hardly ever differ outright.
 _TELLING = re.compile("(?:author|director|artist|brand|isbn|gtin)(?:s|.?name|.?1[03])?$", re.IGNORECASE)
+#: Fields that tell one model of a product from another, so that any difference in their numbers counts.
+_SPECIFYING = re.compile("(?:storage|capacity|memory|size|edition|season|episode)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,24 +54,31 @@ def judge(sides: Sides, i: Indices, j: Indices) -> Verdicts:
     pairs = list(zip(i.tolist(), (j + sides.lefts).tolist(), strict=True))
     likeness = np.array([compare(sides.leads[a], sides.leads[b]) for a, b in pairs], np.int64)
     log_odds, barred = BY_LIKENESS[likeness], likeness == Likeness.CLASH
-    identified = np.zeros(len(i), np.bool_)
+    identified, coeval = np.zeros(len(i), np.bool_), np.zeros(len(i), np.bool_)
+    for column in sides.key_columns + sides.columns:
+        coeval |= column.years and column.gap(i, j) < 1
     for column in sides.columns:
         identified |= column.identifies(i, j)
     for n in np.flatnonzero(~barred & (likeness < Likeness.SLIP)).tolist():
         one, other = (sides.leads[at] for at in pairs[n])
         if share_code(one, other) or (identified[n] and resemble(one, other)):
             log_odds[n] = SHARED_CODE
+        elif likeness[n] == Likeness.UNKNOWN and not coeval[n]:
+            barred[n] = is_continued(one, other) or is_continued(other, one)
+    same_years = np.zeros(len(i))
     for keys, column in zip(sides.further, sides.key_columns, strict=True):
         for n in np.flatnonzero(~barred).tolist():
             found = _compare_further(keys[pairs[n][0]], keys[pairs[n][1]], column.numeric)
             if found is not None:
                 log_odds[n] += KEY_FIELD_AGREES if found >= Likeness.NEAR else NEVER
                 barred[n] = found == Likeness.CLASH
+                same_years[n] += column.years
     agreement, supported, contradicted = _weigh_fields(sides, i, j, (likeness == Likeness.SAME) & ~barred)
     # In a short name every word counts, so its letters alone cannot make "Batman" "Batman Returns".
     short = np.array([len(key.core) < SHORT_KEY and not key.codes for key in sides.leads])
     barred |= (likeness == Likeness.UNKNOWN) & (short[i] | short[j + sides.lefts]) & ~supported
-    log_odds += np.where(contradicted, CONTRADICTION, agreement)
+    # Namesakes often share a year, which therefore is no answer to a contradiction.
+    log_odds += np.where(contradicted, CONTRADICTION - KEY_FIELD_AGREES * same_years, agreement)
     return Verdicts(np.where(barred, NEVER, log_odds), barred, contradicted)
 
 
@@ -102,8 +111,14 @@ def _weigh_fields(
         agrees, differs, surprise = column.compare(i, j)
         supported |= (agrees > 0) | (surprise > CLOSE)
         agreement += FIELD_AGREES * agrees + ALL_FIELDS_DIFFER * differs / len(sides.columns)
-        against = column.gap(i, j) > YEARS_APART if column.years else differs == 1
         known = equal.sum() >= ENOUGH_PAIRS
-        if (known or DATING.search(column.name)) if column.years else _TELLING.search(column.name):
-            contradicted |= against & (not known or against[equal].mean() <= UNRELIABLE)
+        if column.years and (known or DATING.search(column.name)):
+            against = column.gap(i, j) > YEARS_APART
+        elif column.numeric and _SPECIFYING.search(column.name):
+            against = column.gap(i, j) > 0
+        elif _TELLING.search(column.name):
+            against = differs == 1
+        else:
+            continue
+        contradicted |= against & (not known or against[equal].mean() <= UNRELIABLE)
     return agreement, supported, contradicted

@@ -3,17 +3,20 @@
 import re
 from enum import IntEnum
 from itertools import pairwise
+from unicodedata import normalize
 
 from rapidfuzz.distance import OSA
 
 from xqmid.meaning.matching.key import FILLERS, LONGEST, YEAR, Key, spellings, split_aside, without
-from xqmid.meaning.matching.variants import SHORT_KEY, are_variants
+from xqmid.meaning.matching.variants import SHORT_KEY, are_reversed, are_variants
 from xqmid.meaning.matching.words import is_number
 
 #: A shorter word with one letter changed is usually another word: "Heat", "Heal".
 SLIP_WORD = 5
 #: A key with fewer letters than this needs other evidence to excuse a slip: "Taken", "Token".
 SLIP_KEY = 7
+#: So does one with fewer syllables of Hangul than this, as most Korean names are: 김민수, 김민주.
+SLIP_SYLLABLES = 4
 #: Only a word this long may have a slip in its first letter: "Batman", "Catman".
 LONG_WORD = 8
 #: An identifier with more characters than this is the same however its digits are grouped.
@@ -50,7 +53,7 @@ def compare(one: Key, other: Key) -> Likeness:
         return Likeness.SAME if _same_identifier(one, other) else Likeness.CLASH
     extra, lacking = without(one.core, other.core), without(other.core, one.core)
     if not extra and not lacking:
-        if not _numbers_in_place(one.core, other.core):
+        if not _numbers_in_place(one.core, other.core) or are_reversed(one, other):
             return Likeness.CLASH
         return Likeness.SAME if len(one.words) == len(other.words) else Likeness.SLIP
     aside = max(_compare_aside(one, other), _compare_aside(other, one))
@@ -132,6 +135,8 @@ def _compare_slips(core: list[str], extra: list[str], lacking: list[str]) -> Lik
     if not all(_is_slip(one, other, long) for one, other in zip(extra, lacking, strict=True)):
         return Likeness.UNKNOWN
     letters = sum(map(len, core)) + max(0, len(lacking[0]) - len(extra[0]))
+    if len(normalize("NFC", "".join(core))) < SLIP_SYLLABLES:
+        return Likeness.NEAR
     evident = _is_garbled(extra[0], lacking[0]) and max(len(extra[0]), len(lacking[0])) > SLIP_WORD
     return Likeness.SLIP if letters >= SLIP_KEY or evident else Likeness.NEAR
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import JaroWinkler
 
-from xqmid.meaning.matching.key import TIERS, Key, without
+from xqmid.meaning.matching.key import TIERS, Key, split_aside, without
 from xqmid.meaning.matching.words import is_number
 
 #: A number of this many digits on one side alone is a shop's own, not a part or a size.
@@ -42,6 +42,23 @@ def are_variants(one: Key, other: Key) -> bool:
         or (one.has_number and other.has_number and _numbers_differ(one, other, extra, lacking))
         or (not shared and _are_siblings(one, other, extra, lacking))
     )
+
+
+def is_continued(short: Key, long: Key) -> bool:
+    """As "Batman" is by "Batman Returns". A sequel shares its makers and its genre, so they prove nothing."""
+    plain = not (short.codes or long.codes or split_aside(long.text)[1])
+    return plain and len(short.core) <= SHORT_KEY and long.core[: len(short.core)] == short.core != long.core
+
+
+def are_reversed(one: Key, other: Key) -> bool:
+    """Whether keys of the same words run opposite ways, as "HDMI to USB" and "USB to HDMI" do."""
+    if "to" not in one.core or "to" not in other.core:
+        return False
+    (ours, our_goal), (theirs, their_goal) = (
+        (set(key.core[: key.core.index("to")]), key.core[key.core.index("to") + 1 :][:1])
+        for key in (one, other)
+    )
+    return our_goal != their_goal and ours.issuperset(their_goal) and theirs.issuperset(our_goal)
 
 
 def _fitted(key: Key) -> set[str]:
