@@ -63,3 +63,58 @@ def test_learn_decides(samples, count):
         ).pattern.kind
         == "list"
     )
+
+
+BOOKS = [
+    ("Amber Tide", "Ann Lee", "Tor Books", "4 March 2015", "6-5", 205),
+    ("Iron Crown", "Bo Chan", "Vintage", "9 June 2011", "7-0", 251),
+    ("Lost Signal", "Cy Moss", "Penguin Group", "21 May 2019", "6-11", 230),
+]
+PROSE = "It tells of {} and of all that followed, at some length and with many turns of the plot. " * 3
+
+
+def records(body, domain=None, count=3):
+    pages = [
+        page(book[0], body.format(*book, prose=PROSE.format(*book[:3]), cards=cards(book[2])))
+        for book in BOOKS
+    ]
+    rule = xqmid.learn(pages[:count], domain=domain)
+    return rule.extract(pages[0]).records
+
+
+def test_unlabelled_values_above_a_list_are_a_record():
+    body = "<div class=who>{1}</div><div class=house>{2}</div><div class=when>{3}</div><p>{prose}</p>{cards}"
+    [record] = records(body)
+    assert {"Amber Tide", "Ann Lee", "Tor Books"} <= set(map(str, record.values()))
+
+
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("heading", ["", "<h2>Most popular</h2>"])
+def test_an_introduction_does_not_make_a_list_a_record(count, heading):
+    body = "<p class=intro>{prose}</p><p class=date>{3}</p><p class=n>{5} results</p>" + heading + "{cards}"
+    assert len(records(body, count=count)) == 8
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_labels_that_share_a_text_are_split(count):
+    [record] = records("<p>Height: {4} &nbsp; Weight: {5}, Born: {3}</p><p>{prose}</p>", count=count)
+    assert [str(record[name]) for name in ("height", "weight", "born")] == ["6-5", "205", "2015-03-04"]
+
+
+def test_the_imprint_is_not_the_records():
+    [record] = records(
+        "<p>Author: {1}</p><p>Pages: {5}</p><p>Out: {3}</p><footer>Phone: 555-010-9999</footer>"
+    )
+    assert "phone" not in record
+
+
+def test_a_lone_page_keeps_its_price_and_description():
+    [record] = records("<p class=price>${5}.50</p><p>Author: {1}</p><p>Out: {3}</p><p>{prose}</p>", count=1)
+    assert (str(record["price"]), record["description"][:8]) == ("205.50", "It tells")
+
+
+def test_a_domain_finds_values_within_a_line():
+    [record] = records(
+        "<p class=line>Paperback · {3} · {5} pages</p><p>Written by {1}</p><p>{prose}</p>", "book"
+    )
+    assert (record["author"], str(record["published"])) == ("Ann Lee", "2015-03-04")

@@ -10,22 +10,37 @@ from xqmid.pattern import Pattern
 
 if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
+    from xqmid.mine.detail.template import Template
 
 #: Below this probability a list is doubtful enough for a close look at the page.
 _SURE_LIST = 0.5
+#: No list of this many records is an aside to one record.
+_MOST_ROWS = 500
 #: How many pages decide between list and detail.
 _DECIDING_PAGES = 8
 
 
-def is_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], confidence: float) -> bool:
+def is_detail(
+    pages: Sequence[Page],
+    records: Sequence[Sequence[Node]],
+    confidence: float,
+    domain: "Domain | None" = None,
+) -> bool:
     """Whether the pages hold one record each, given the best list's records on each and its probability."""
+    if records and len(records[0]) > _MOST_ROWS and confidence >= _SURE_LIST:
+        return False
     records = [*records, *[()] * (len(pages) - len(records))]
     if confidence >= _SURE_LIST and records[0] and not may_hold_records(pages, records[0]):
         return False
     from xqmid.mine.detail.kind import Rivalry
     from xqmid.mine.detail.template import Template
 
-    return Rivalry(Template(pages[:_DECIDING_PAGES]), records[:_DECIDING_PAGES], confidence).is_detail()
+    template = Template(pages[:_DECIDING_PAGES])
+    # What a domain recognises on several pages speaks for their records, and never against them.
+    patterns = (_pattern(template, each) for each in ([None, domain] if domain and pages[1:] else [None]))
+    return any(
+        Rivalry(template, each.fields, records[:_DECIDING_PAGES], confidence).is_detail() for each in patterns
+    )
 
 
 def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pattern:
@@ -35,13 +50,7 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
     """
     from xqmid.mine.detail.template import MOST_FIELDS, Template
 
-    template = Template(pages)
-    candidates = tuple(template.candidates)
-    if domain:
-        from xqmid.meaning.domain import recognise
-
-        candidates = recognise(candidates, domain)
-    pattern = template.pattern(candidates)
+    pattern = _pattern(Template(pages), domain)
     if len(pattern.fields) > MOST_FIELDS:
         raise LimitError(
             f"{pages[0].name} would give a record of over {MOST_FIELDS} fields; try it as a list"
@@ -53,3 +62,11 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
             else f"{pages[0].name} and the others show no record; give pages of one site that differ"
         )
     return pattern
+
+
+def _pattern(template: "Template", domain: "Domain | None") -> Pattern:
+    if not domain:
+        return template.pattern(template.candidates)
+    from xqmid.meaning.domain import recognise
+
+    return template.pattern(recognise(template.candidates, domain))

@@ -40,6 +40,8 @@ class Finding:
     loose: bool = False
     #: How many positions its selector counts.
     positions: int = 0
+    #: If its text holds several values side by side, which of them it is, from 1.
+    piece: int = 0
 
     @cached_property
     def values(self) -> tuple[tuple[str, ...], ...]:
@@ -82,10 +84,12 @@ class PageEvidence(Evidence):
     wanted: bool = False
     #: Where its values lie on each page.
     spans: tuple[tuple[Span, ...], ...] = ()
+    #: As in `Finding`.
+    piece: int = 0
 
     def overlaps(self, other: Evidence) -> bool:
         """Whether the two fields read some of the same text on most pages that have both."""
-        if not isinstance(other, PageEvidence):
+        if not isinstance(other, PageEvidence) or 0 != self.piece != other.piece != 0:
             return False
         shared = [
             any(

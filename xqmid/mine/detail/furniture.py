@@ -1,8 +1,9 @@
 """The parts of a detail page that are not about its record."""
 
 import re
+from collections.abc import Iterator
 
-from xqmid.mine.detail.layout import marks
+from xqmid.mine.detail.layout import Layout, marks
 from xqmid.page.outline import Node
 
 _FURNITURE_TAGS = frozenset(["nav", "button"])
@@ -12,11 +13,55 @@ _FURNITURE = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile("sidebar|footer", re.IGNORECASE)
-_ELSEWHERE = re.compile(
-    r"related|similar|recommend|also (like|viewed|bought|enjoy)|see also|might|more (from|by|like)"
-    r"|popular|^prev|^next|관련|추천|비슷한|이전|다음|ähnlich|похож|相关|推荐|関連",
+#: Words for other records that presuppose one which the page is about, and then words that do not.
+_RELATED = (
+    r"related|similar|also.?(like|viewed|bought|enjoy)|see also|might|more (from|by|like)|nearby|competitors"
+    r"|관련|비슷한|ähnlich|похож|相关|関連"
+)
+_ELSEWHERE = re.compile(rf"{_RELATED}|recommend|popular|^prev|^next|추천|이전|다음|推荐", re.IGNORECASE)
+_DEPENDENT = re.compile(rf"{_RELATED}|upsell|cross-?sell|comment|recommend(ations|ed for you)", re.IGNORECASE)
+_REMARKS = re.compile(
+    r"\W*(\d+ |one |customer |user |reader |top )?(comments?|responses?|replies|reviews)\b|댓글|리뷰",
     re.IGNORECASE,
 )
+_HEADINGS = ("h2", "h3", "h4", "h5")
+_HEADING_CHARACTERS = 80
+_COPYRIGHT = re.compile(r"©|\bcopyright (\(c\) ?)?\d{4}|all rights reserved", re.IGNORECASE)
+#: A site's own name and address are among this many texts at the end of its pages.
+_IMPRINT_LEAVES = 40
+
+
+def imprint(layout: Layout) -> Iterator[Node]:
+    """The elements that end the page and are its footer, by their markup or by a copyright notice."""
+    for last in layout.leaves[-1:]:
+        for node in (last.parent, *last.parent.ancestors()):
+            small = layout.size(node) <= _IMPRINT_LEAVES
+            notice = small and any(_COPYRIGHT.search(leaf.text) for leaf in layout.within(node))
+            if notice or "footer" in (node.tag, *marks(node)):
+                yield node
+
+
+def sidelines(layout: Layout, cores: set[Node]) -> Iterator[Node]:
+    """The headings of other records or of readers' remarks, each with what stands under it."""
+    for heading in layout.nodes:
+        if (
+            heading.tag not in _HEADINGS
+            or heading in cores
+            or len(text := layout.text(heading)) > _HEADING_CHARACTERS
+        ):
+            continue
+        if leads_elsewhere(text) or _REMARKS.match(text):
+            top = heading
+            while (
+                top.parent and top.parent not in cores and layout.spans[top.parent] == layout.spans[heading]
+            ):
+                top = top.parent
+            yield top
+            for node in top.parent.children[layout.places[top] + 1 :] if top.parent else ():
+                if isinstance(node, Node):
+                    if node in cores or any(each.tag == heading.tag for each in (node, *node.elements[:1])):
+                        break
+                    yield node
 
 
 def is_furniture(node: Node) -> bool:
@@ -32,3 +77,8 @@ def is_aside(node: Node) -> bool:
 def leads_elsewhere(label: str) -> bool:
     """Whether a label or heading introduces other records."""
     return bool(_ELSEWHERE.search(label))
+
+
+def relates(words: str) -> bool:
+    """Whether a heading or a name in markup is that of things which depend on the page's own record."""
+    return bool(_DEPENDENT.search(words))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 
-from xqmid.mine.detail.furniture import is_furniture, leads_elsewhere
+from xqmid.mine.detail.furniture import is_furniture, leads_elsewhere, relates
+from xqmid.mine.detail.layout import marks
 from xqmid.page import Node, Page, visible_text
 
 #: How many facts make a record that outranks a real list below it.
@@ -44,11 +45,18 @@ def may_hold_records(pages: Sequence[Page], records: Sequence[Node]) -> bool:
     return labels + sum(bool(_LABELLED.match(text)) for text in _texts(near)) >= FACTS_BESIDE_LIST
 
 
-def is_sideline(first: Node, headline: Node, texts_before: Sequence[str]) -> bool:
-    """Whether the list that starts at `first` is, by its markup or heading, an aside to `headline`."""
+def is_sideline(first: Node, headline: Node, texts_before: Sequence[str], *, surely: bool = False) -> bool:
+    """Whether the list that starts at `first` is, by its markup or heading, an aside to `headline`.
+
+    `surely` passes over words that a main list may have too, such as "popular" and "menu".
+    """
     around = [node for node in (first, *first.ancestors()) if node.index > headline.index]
-    marked = any(is_furniture(node) or node.tag == "aside" for node in around)
-    return marked or any(len(text) < 60 and leads_elsewhere(text) for text in texts_before[-2:])
+    headings = [text for text in texts_before[-2:] if len(text) < 60]
+    if any(node.tag == "aside" for node in around):
+        return True
+    if surely:
+        return any(map(relates, [*headings, *(mark for node in around for mark in marks(node))]))
+    return any(map(is_furniture, around)) or any(map(leads_elsewhere, headings))
 
 
 def _texts(nodes: Sequence[Node]) -> list[str]:
@@ -66,9 +74,11 @@ def _is_fact_row(node: Node) -> bool:
 
 def _is_labelled_row(record: Node) -> bool:
     """Whether a record may be a row of a specification: short, and starting with a label that is no link."""
-    cells = record.elements
-    if len(cells) > 4 or len(visible_text(record)) > 200:
+    if len(record.elements) > 4 or len(visible_text(record)) > 200:
         return False
+    cells = (
+        [cell for cell in record.elements if visible_text(cell)] if record.tag == "tr" else record.elements
+    )
     opening = cells[0] if cells and visible_text(record).startswith(visible_text(cells[0])) else None
     if opening and any(node.tag in ("a", "img") for node in opening.walk()):
         return False

@@ -7,9 +7,10 @@ from functools import cached_property
 from statistics import median
 
 from xqmid.mine.detail.glance import FACTS_BESIDE_LIST, is_sideline, subject
-from xqmid.mine.detail.layout import Layout, Leaf, Span
+from xqmid.mine.detail.layout import Layout, Leaf, Span, fold
 from xqmid.mine.detail.likeness import same_template
 from xqmid.mine.detail.template import Template, evidence
+from xqmid.mine.shapes import kind_of
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Field
 
@@ -19,6 +20,10 @@ REAL_LIST = 0.3
 _NO_LIST = 0.1
 #: A sure list with less than this share of the varying text is not the subject; a doubtful one needs more.
 _MINOR = 0.3
+#: A list with less than this share of a lone page's text may as well stand above the record.
+_SLIGHT = 0.1
+#: So few records on each of several pages are, in a doubtful list, just the parts of one.
+_FEW = 3
 #: How many facts make a record, with a clear headline and no real list.
 _FACTS = 2
 #: A fact lies at least this close to the headline, in the terms of `PageEvidence.prominence`.
@@ -30,6 +35,13 @@ _FACT_CHARACTERS = 60
 _ONE_SORT = 0.8
 _WORDS = re.compile(r"[^\W\d]+([ ,.'()/-]+[^\W\d]+)*[.)]?")
 _NUMBER = re.compile(r"\d[\d,.]*")
+_LONG_NUMBER = re.compile(r"\d{3}[ .-]?\d{4}")
+#: So many values above a list make a record. Prose counts once.
+_TOLD = 3
+#: So does one value with a text of this length.
+_ARTICLE_CHARACTERS = 800
+#: A list with this share of the varying text is the subject, whatever introduces it.
+_NEARLY_ALL = 0.88
 #: The share of a list's rows that must be a label with its value for it to be a specification.
 _SPECIFICATION = 0.7
 #: Labels that belong to a list's controls.
@@ -43,7 +55,14 @@ _CONTROL = re.compile(
 class Rivalry:
     """The case for one record a page, against that for the best list."""
 
-    def __init__(self, template: Template, records: Sequence[Sequence[Node]], confidence: float) -> None:
+    def __init__(
+        self,
+        template: Template,
+        fields: Sequence[Field],
+        records: Sequence[Sequence[Node]],
+        confidence: float,
+    ) -> None:
+        """`fields` are those of the template's pattern, with a name where a domain knows them."""
         self._template, self._confidence = template, confidence
         self._layouts = template.layouts
         self._records = records
@@ -51,8 +70,10 @@ class Rivalry:
             [_span(layout, node) for node in nodes]
             for layout, nodes in zip(self._layouts, records, strict=True)
         ]
-        self._fields = template.pattern(template.candidates).fields
-        self._headline = next((field for field in self._fields if field.evidence.headline), None)
+        self._fields = fields
+        # A domain may have taken a part of the headline in place of the whole.
+        headings = [field for field in fields if evidence(field).heading > 0.5]
+        self._headline = max(headings, key=lambda field: evidence(field).heading, default=None)
 
     def is_detail(self) -> bool:
         """Whether the record wins. It needs evidence of its own: the lack of a list is none."""
@@ -62,15 +83,30 @@ class Rivalry:
         return self._several_records() if others else self._one_record()
 
     def _one_record(self) -> bool:
-        if self._list_is_real:
-            above = [field for field in self._facts if self._is_above_list(field)]
-            if not self._template.titled or len(above) < FACTS_BESIDE_LIST:
+        titled, share = self._template.titled, self._listed_share()
+        if self._list_is_real or (self._confidence >= _NO_LIST and share >= _MINOR and not self._is_aside):
+            rivals = [field for field in self._facts if share < _SLIGHT or self._is_above_list(field)]
+            if not titled or len(rivals) < FACTS_BESIDE_LIST:
                 return False
-            first = above[:FACTS_BESIDE_LIST]
-            close = all(evidence(field).prominence >= _ADJOINING for field in first)
-            return close and _are_unlike([field.evidence.texts[0] for field in above])
-        stated = self._template.described and (self._confidence < _NO_LIST or self._is_aside)
-        return bool(stated) or len(self._facts) >= (_FACTS if self._template.titled else _FACTS + 1)
+            close = all(evidence(field).prominence >= _ADJOINING for field in rivals[:FACTS_BESIDE_LIST])
+            return close and _are_unlike([field.evidence.texts[0] for field in rivals])
+        if (self._confidence < _NO_LIST or self._is_aside) and (
+            self._template.described or (titled and self._has_own_values())
+        ):
+            return True
+        return len(self._facts) >= (_FACTS if titled else _FACTS + 1)
+
+    def _has_own_values(self) -> bool:
+        """Whether a lone page tells enough under its headline, be it without labels."""
+        told = [field for field in self._own if not (_CONTROL.search(field.label) or self._is_in_list(field))]
+        brief = any(len(field.evidence.texts[0]) <= _FACT_CHARACTERS for field in told)
+        return brief and len(told) >= _FACTS
+
+    def _listed_share(self) -> float:
+        """How much of the first page's text is in the list."""
+        leaves = self._layouts[0].leaves
+        listed = sum(len(leaf.text) for start, end in self._rows[0] for leaf in leaves[start:end])
+        return listed / max(1, sum(len(leaf.text) for leaf in leaves))
 
     def _several_records(self) -> bool:
         """The pages of one list share their headline; lists of different things differ in little else."""
@@ -78,10 +114,38 @@ class Rivalry:
             return True
         if self._headline is None or len({str(subject(text)) for text in self._headline.evidence.texts}) < 2:
             return False
+        if self._is_introduced():
+            return True
         outside = [field for field in self._own if not self._is_in_list(field)]
         if self._list_is_real and self._varied_share() >= _MINOR * (2 - self._confidence):
             return len(self._facts) >= _FACTS and all(map(self._is_above_list, self._facts))
         return bool(self._own) if self._confidence < _NO_LIST or self._is_aside else len(outside) >= _FACTS
+
+    def _is_introduced(self) -> bool:
+        """Whether more stands between the headline and the list than the heading of a list would tell."""
+        told = [field for field in self._own if self._lies_between(field) and not _is_tally(field)]
+        told = [field for field in told if field.read == "text" and not _CONTROL.search(field.label)]
+        brief = [field for field in told if median(map(len, field.evidence.texts)) <= _FACT_CHARACTERS]
+        prose = sum(len("".join(field.evidence.values[0])) for field in told if field not in brief)
+        share = self._varied_share()
+        if brief and prose >= _ARTICLE_CHARACTERS and share < 0.5:
+            return True
+        # The heading of a list may well tell a date or a lowest price.
+        known = [field for field in brief if field.name and kind_of(field.evidence.texts[0]) == "text"]
+        return (len(brief) + bool(prose) >= _TOLD or len(known) >= _FACTS) and share < _NEARLY_ALL
+
+    def _lies_between(self, field: Field) -> bool:
+        """Whether the field follows the headline, precedes the list and does not just repeat the headline."""
+        assert self._headline is not None
+        pages = zip(evidence(self._headline).spans, evidence(field).spans, strict=True)
+        follows = [ours[0] > theirs[0] for theirs, ours in pages if ours and theirs]
+        texts = zip(self._headline.evidence.values, field.evidence.values, strict=True)
+        echoes = all(
+            fold(theirs[0]) in fold(ours[0]) and len(ours[0]) <= _FACT_CHARACTERS
+            for theirs, ours in texts
+            if ours and theirs
+        )
+        return bool(follows) and all(follows) and not echoes and self._is_above_list(field)
 
     def _varied_share(self) -> float:
         """How much of the text that tells the pages apart is in the list."""
@@ -151,16 +215,24 @@ class Rivalry:
             return True
         texts = {tuple(map(visible_text, nodes)) for nodes in self._records}
         constant = len(self._layouts) > 1 and len(texts) == 1
-        return constant or self._is_related(page) or self._is_specification(page)
+        if constant or self._is_frame():
+            return True
+        return self._is_related(page) or self._is_specification(page) or self._is_grid()
+
+    def _is_frame(self) -> bool:
+        """Whether a doubtful list is just the parts of each page: a few, or one that has its headline."""
+        if len(self._layouts) < 3 or self._confidence >= 2 * REAL_LIST:
+            return False
+        headed = self._template.titled and self._headline is not None and self._is_in_list(self._headline)
+        return headed or max(map(len, self._records)) <= _FEW
 
     def _is_related(self, page: int) -> bool:
         """Whether the list's markup or heading says that it is an aside to something above it."""
         layout, first = self._layouts[page], self._records[page][0]
         spans = evidence(self._headline).spans[page] if self._headline else ()
         before = layout.leaves[spans[0][1] : self._rows[page][0][0]] if spans else []
-        return bool(before) and is_sideline(
-            first, layout.leaves[spans[0][0]].parent, [each.text for each in before]
-        )
+        texts, surely = [each.text for each in before], self._listed_share() >= 2 * _SLIGHT
+        return bool(before) and is_sideline(first, layout.leaves[spans[0][0]].parent, texts, surely=surely)
 
     def _is_specification(self, page: int) -> bool:
         """Whether the list's rows are labels with values of unlike sorts, as no column of a list has."""
@@ -172,6 +244,23 @@ class Rivalry:
         rows = self._rows[page]
         texts = [values[end][1] for start, end in rows if end in values and values[end][0] - start <= 2]
         return len(texts) >= _SPECIFICATION * len(rows) and _are_unlike(texts)
+
+    def _is_grid(self) -> bool:
+        """Whether the list holds facts of unlike sorts under labels that every page has once."""
+        facts = [
+            field.evidence.texts[0]
+            for field in self._own
+            if field.label and evidence(field).fact and all(field.evidence.values) and self._is_in_list(field)
+        ]
+        return len(self._layouts) > 2 and len(facts) >= FACTS_BESIDE_LIST and _are_unlike(facts)
+
+
+def _is_tally(field: Field) -> bool:
+    """Whether only small numbers vary in it, as in "Showing 1-20 of 312"."""
+    texts = field.evidence.texts
+    if kind_of(texts[0]) in ("money", "date") or _LONG_NUMBER.search(texts[0]):
+        return False
+    return len({_NUMBER.sub("9", text).replace("s", "") for text in texts}) == 1
 
 
 def _are_unlike(texts: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ from xqmid.mine.detail import runs
 from xqmid.mine.detail.finding import Finding, Spot
 from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
 from xqmid.mine.detail.paths import Path, Paths
-from xqmid.page.outline import BLOCKS, XHTML, Node, squeeze
+from xqmid.page.outline import BLOCKS, XHTML, Node, squeeze, visible_text
 from xqmid.pattern import Field
 from xqmid.xquery import literal
 
@@ -22,6 +22,11 @@ _INLINE_LABEL_WORDS = 3
 _VALUE_LEAVES = 12
 #: A text that a page has more often than this belongs to a list.
 _MOST_USES = 60
+#: A table of alternating heads and values has no more rows than this.
+_BAND_ROWS = 12
+#: The share of the pages that must have a text which nothing marks, for it to be a label.
+_STEADY = 0.8
+_STRESS = frozenset(["b", "strong", "em", "h3", "h4", "h5", "h6"])
 _LETTER = re.compile(r"[^\W\d_]")
 _TIME_OR_URL = re.compile(r"[^:]*(\d:\d|://)")
 _LABEL_CLASS = re.compile(r"label|lbl|(^|[-_])(key|term|k)$", re.IGNORECASE)
@@ -46,7 +51,7 @@ class _Use:
         return is_wordy(self.leaf.text[len(runs.head(self.leaf.text)) :])
 
     @property
-    def style(self) -> tuple[object, ...]:
+    def style(self) -> tuple[tuple[str, Sequence[str]], ...]:
         """What the labels of one table or list have in common."""
         return tuple((each.tag, each.classes) for each in self.wrappers if isinstance(each, Node))
 
@@ -99,7 +104,7 @@ class Labels:
             lists = (layout.lists.get(other.leaf.parent) for other in uses if other is not use)
             if around in lists:
                 return False
-        if _heads_list(use):
+        if _heads_list(use) and not self._heads_column(use):
             return False
         if use.inline:
             short = runs.head(text).count(" ") < _INLINE_LABEL_WORDS and not _TIME_OR_URL.match(text)
@@ -108,7 +113,9 @@ class Labels:
         if self._is_plain_label(use):
             return self._recurs(uses) or (bool(use.style) and use.style in self._styles)
         pages = len({other.page for other in uses})
-        steady = self._recurs(uses) and 2 * pages >= len(self._layouts)
+        # A value that half of the pages happen to share is no label of the next one.
+        marked = any(classes or tag in _STRESS for tag, classes in use.style)
+        steady = self._recurs(uses) and pages >= (0.5 if marked else _STEADY) * len(self._layouts)
         set_off = use.leaf.parent.tag not in ("h1", "button", "nav") and not _is_one_of_many(use.wrappers[-1])
         sentence = text.endswith(("(", ".", "!", "?")) or (len(use.wrappers) == 1 and text.count(" ") > 1)
         return steady and set_off and not sentence and not link_around(use.leaf.parent)
@@ -141,7 +148,7 @@ class Labels:
         present = [use for use in uses if use]
         if not present:
             return
-        if all(self._heads_column(use) for use in present):
+        if column := all(self._heads_column(use) for use in present):
             select = f"local:below({label})"
             found = [runs.below(cell) if use and (cell := _cell(use)) else [] for use in uses]
         else:
@@ -153,7 +160,7 @@ class Labels:
             ]
         pairs = list(zip(self._layouts, found, strict=True))
         if any(found) and not any(_is_section(layout, run) for layout, run in pairs):
-            plain = self._is_plain_label(sample)
+            plain = column or self._is_plain_label(sample)
             yield from (replace(each, labelled=plain) for each in _readings(select, pairs))
 
     def _heads_column(self, use: _Use) -> bool:
@@ -162,11 +169,24 @@ class Labels:
             return False
         rows, layout = runs.first_rows(cell), self._layouts[use.page]
         if len(rows) != 2 or rows[0] is not cell.parent:
-            return False
+            return self._heads_band(layout, cell.parent)
         if all(each.tag == "th" for each in cell.parent.elements):
             return True
         heads, under = ([self._is_constant(leaf) for leaf in layout.within(row)] for row in rows)
         return len(heads) > 1 and all(heads) and not any(under[:1]) and ":" not in layout.text(cell.parent)
+
+    def _heads_band(self, layout: Layout, row: Node) -> bool:
+        """Whether the row is one of heads, in a table where such rows alternate with rows of values."""
+        rows = row.parent.elements if row.parent else []
+        if (
+            len(self._layouts) == 1
+            or len(rows) % 2
+            or not 2 < len(rows) <= _BAND_ROWS
+            or row not in rows[::2]
+        ):
+            return False
+        constant = [all(map(self._is_constant, layout.within(each))) for each in rows]
+        return all(constant[::2]) and not any(constant[1::2]) and ":" not in layout.text(row)
 
     def _is_constant(self, leaf: Leaf) -> bool:
         uses = self._uses.get(_key(leaf), ())
@@ -218,6 +238,8 @@ def _heads_list(use: _Use) -> bool:
     if not (cell and cell.parent and len(cell.parent.elements) > 2) or use.leaf.text.endswith((":", "：")):
         return False
     rows = runs.first_rows(cell)
+    if any(visible_text(each) in (":", "：") for each in cell.parent.elements):
+        return False
     return len(rows) > 2 and rows[0] is cell.parent and len({each.tag for each in cell.parent.elements}) == 1
 
 

@@ -11,6 +11,9 @@ from xqmid.page.outline import BLOCKS, Node, squeeze, visible_text
 #: From the first leaf of something up to, and without, the first leaf after it.
 Span = tuple[int, int]
 
+#: A line this long is prose, whatever links it has.
+PROSE_CHARACTERS = 160
+
 _WORDY = re.compile(r"[^\W_]")
 #: This many siblings built alike are a list of other things. With a class and a link each, two are.
 _LIST_MEMBERS = 3

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from xqmid.mine.detail.finding import Finding, Spot
-from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
+from xqmid.mine.detail.layout import PROSE_CHARACTERS, Layout, Leaf, is_wordy, link_around
 from xqmid.mine.detail.paths import Path, Paths, position
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
 
 #: Elements that stress some words of a value without making them a value of their own.
 _STRESS = frozenset(["b", "strong", "i", "em", "u", "mark", "sup", "sub", "font", "abbr", "code", "wbr"])
-#: A line this long is prose, whatever links it has.
-_PROSE_CHARACTERS = 160
 #: Among more like siblings than this, a position means nothing.
 _COUNTABLE = 8
 #: The share of an element's text that its paragraphs must hold for it to be one text.
@@ -68,7 +67,9 @@ class Places:
         if all(layout.size(each) <= 1 for layout, nodes in pages for each in nodes):
             found = self._finding(path, spare)
             counted = len({len(nodes) for nodes in path.found if nodes}) == 1
-            columns = counted and not (found.field.linked or "@item" in path.select or node.tag == "li")
+            prose = all(len(text) >= PROSE_CHARACTERS for values in found.values for text in values[:1])
+            listed = found.field.linked or "@item" in path.select or node.tag == "li"
+            columns = counted and not (listed or prose)
             yield replace(found, field=replace(found.field, repeated=True), spare=spare or columns)
 
     def _finding(self, path: Path, spare: bool) -> Finding:
@@ -132,13 +133,14 @@ def _is_whole(layout: Layout, node: Node) -> bool:
         prose = sum(
             len(layout.text(child)) for child in node.elements if child.tag == "p" and not child.classes
         )
-        if prose < _PROSE_CHARACTERS or prose < _PARAGRAPH_SHARE * len(layout.text(node)):
+        if prose < PROSE_CHARACTERS or prose < _PARAGRAPH_SHARE * len(layout.text(node)):
             return False
-        return not any(each.tag == "h1" for each in node.walk())
+        opening = list(takewhile(lambda child: child.tag != "p", filter(layout.size, node.elements)))
+        return len(opening) < 2 and not any(each.tag == "h1" for each in node.walk())
     if not any(is_wordy(leaf.text) for leaf in layout.own[node]):
         return not is_wordy(layout.within(node)[0].text) and layout.size(node) <= 3
     stressed = all(
         child.tag in _STRESS and not child.classes for child in node.elements if layout.size(child)
     )
     lines = any(child.tag == "br" for child in node.elements)
-    return (stressed and not lines) or len(layout.text(node)) >= _PROSE_CHARACTERS
+    return (stressed and not lines) or len(layout.text(node)) >= PROSE_CHARACTERS

@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from math import log, log1p
 from statistics import fmean, median
 
 from xqmid.mine.detail.finding import Finding, PageEvidence, Spot, around
-from xqmid.mine.detail.furniture import is_aside, is_furniture, leads_elsewhere
+from xqmid.mine.detail.furniture import imprint, is_aside, is_furniture, leads_elsewhere, sidelines
 from xqmid.mine.detail.headlines import headings
-from xqmid.mine.detail.layout import Layout, fold, is_wordy, link_around, marks
+from xqmid.mine.detail.layout import PROSE_CHARACTERS, Layout, Leaf, fold, is_wordy, link_around, marks
+from xqmid.mine.shapes import kind_of
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
 
@@ -29,8 +31,19 @@ _IN_TITLE = 1.0
 _PER_FILL = 2.5  # times the log of the share of pages that have it
 _SPARE = -1.5
 _PER_POSITION = -0.1
+#: A constant heading that scores less than this is the site's name, even if there is no other.
+_LOGO = 0.2
 #: Below this, a field that nothing recognises is left out.
 _WANTED = -0.8
+#: On a lone page, a value without a label must stand as well as this.
+_EVIDENT = 0.5
+_VALUE_CLASS = re.compile(
+    "(price|author|byline|date|description|summary|synopsis|blurb|subtitle|brand|company|location|address|genre)$",
+    re.IGNORECASE,
+)
+_BIDDING = re.compile(
+    r"(write an?|(see|view|read|show) (all|more)|add to|sign (in|up)|click|be the first)\b", re.IGNORECASE
+)
 #: A link with more words than this is a title, not a name or a category.
 _NAME_WORDS = 3
 
@@ -50,6 +63,7 @@ class Standing:
             for stated, spots in zip(self._stated, found.spots, strict=True):
                 for spot in spots if found.itemprop not in ("", "title", "name", "headline") else ():
                     stated[fold(spot.text)].append(found.itemprop)
+        self._labels = {found.field.label for found in findings if found.labelled}
         self._headings = headings(layouts, findings)
         best = max(range(len(findings)), key=self._headings.__getitem__)
         #: The score of the headline.
@@ -57,17 +71,26 @@ class Standing:
         self._headline = findings[best].spots if self.top else tuple(() for _ in layouts)
 
     def fields(self) -> list[Field]:
-        """The findings as fields, less those that may read a neighbour. The headline is never missing."""
+        """The findings as fields, less the site's, other records' and any that may read a neighbour.
+
+        The headline is never missing.
+        """
         return [
             self._field(found, heading)
             for found, heading in zip(self._findings, self._headings, strict=True)
-            if not found.loose or heading == self.top > 0
+            if heading == self.top > 0 or not (found.loose or self._is_foreign(found))
         ]
+
+    def _is_foreign(self, found: Finding) -> bool:
+        if found.constant:
+            return self._share(found, self._imprints) == 1
+        return not found.sole and self._share(found, self._sidelines) == self._share(found, self._listed) == 1
 
     def _field(self, found: Finding, heading: float) -> Field:
         wrappers = next(around(*each) for each in zip(self._layouts, found.spots, strict=True) if each[1])
         itemprop = found.itemprop or _itemprop(wrappers)
-        headline = (heading / self.top) ** 4 if self.top else 0.0
+        is_logo = found.constant and heading < _LOGO
+        headline = (heading / self.top) ** 4 if self.top and not is_logo else 0.0
         prominence = self._prominence(found)
         links = (link_around(spots[0].node) for spots in found.spots if spots and spots[0].node)
         evidence = PageEvidence(
@@ -83,6 +106,7 @@ class Standing:
             beside="" if found.field.label or (found.spare and found.field.cut) else self._near(found),
             wanted=headline == 1 or self._is_wanted(found, prominence, bool(itemprop)),
             spans=tuple(tuple(spot.span for spot in spots if spot.node) for spots in found.spots),
+            piece=found.piece,
         )
         return replace(found.field, evidence=evidence)
 
@@ -91,8 +115,10 @@ class Standing:
             return False
         texts = [text for values in found.values for text in values]
         if found.labelled or (marked and not found.positions):
-            return prominence >= _WANTED or not found.constant
-        if found.constant or found.pages < 2 or texts[0].endswith((":", "：")):
+            return not found.constant or (prominence >= _WANTED and (found.sole or marked))
+        if found.constant or 2 * sum(map(self._is_caption, texts)) > len(texts):
+            return False
+        if found.pages < 2 and (len(self._layouts) > 1 or not self._is_evident(found, prominence)):
             return False
         # With no label to say otherwise, links in a list and links with a long text lead to other records.
         nodes = [spots[0].node for spots in found.spots if spots]
@@ -103,6 +129,22 @@ class Standing:
             return False
         listed = self._share(found, self._listed) and not (found.field.repeated and found.field.linked)
         return prominence >= _WANTED and not listed
+
+    def _is_caption(self, text: str) -> bool:
+        """Whether the text is some label, or bids the reader do something."""
+        return text.endswith((":", "：")) or text in self._labels or bool(_BIDDING.match(text))
+
+    def _is_evident(self, found: Finding, prominence: float) -> bool:
+        """Whether a lone page shows that this is the record's, by its place and by what it is."""
+        spots, headline = found.spots[0], self._headline[0]
+        if not (headline and spots[0].node and spots[0].span > headline[0].span and prominence >= _EVIDENT):
+            return False
+        named = any(_VALUE_CLASS.search(mark) for mark in marks(spots[0].node))
+        text = spots[0].text
+        plain = named or kind_of(text) in ("money", "date") or len(text) >= PROSE_CHARACTERS
+        if found.field.label:  # a word such as "By" counts, and not just any text that stands before
+            return self._layouts[0].leaves[spots[0].span[0]].text.startswith(found.field.label)
+        return plain and found.field.read == "text"
 
     def _elsewhere(self, found: Finding) -> float:
         """The share of pages on which the finding is about other records or the site."""
@@ -154,7 +196,16 @@ class Standing:
 
     @cached_property
     def _furniture(self) -> set[Node]:
-        return self._inside(is_furniture)
+        return self._imprints | self._sidelines | self._inside(is_furniture)
+
+    @cached_property
+    def _sidelines(self) -> set[Node]:
+        headed = {node for layout in self._layouts for node in sidelines(layout, self._cores)}
+        return self._inside(headed.__contains__)
+
+    @cached_property
+    def _imprints(self) -> set[Node]:
+        return self._inside({node for layout in self._layouts for node in imprint(layout)}.__contains__)
 
     @cached_property
     def _asides(self) -> set[Node]:
@@ -177,10 +228,9 @@ class Standing:
         for layout, spots in zip(self._layouts, found.spots, strict=True):
             if spots and spots[0].node:
                 start = spots[0].span[0]
-                texts = [
-                    leaf.text for leaf in layout.leaves[max(0, start - 3) : start] if is_wordy(leaf.text)
-                ]
-                before.update(text for text in texts[-1:] if 2 * self._recurring[text] > len(self._layouts))
+                leaves = [leaf for leaf in layout.leaves[max(0, start - 3) : start] if is_wordy(leaf.text)]
+                texts = [leaf.text for leaf in leaves[-1:] if not _ends_row(layout, leaf)]
+                before.update(text for text in texts if 2 * self._recurring[text] > len(self._layouts))
         return next((text for text, count in before.most_common(1) if 2 * count > found.pages), "")
 
     def _echoed(self, found: Finding) -> str:
@@ -192,6 +242,12 @@ class Standing:
             for name in dict.fromkeys(stated.get(fold(values[0]), ()))
         )
         return next((name for name, count in names.most_common(1) if 2 * count > found.pages), "")
+
+
+def _ends_row(layout: Layout, leaf: Leaf) -> bool:
+    """Whether the text ends a table's row of several, and so tells nothing of the next row."""
+    row = next((node for node in islice(leaf.parent.ancestors(), 2) if node.tag == "tr"), None)
+    return row is not None and layout.size(row) > 1 and layout.spans[row][1] == leaf.span[1]
 
 
 def _itemprop(wrappers: Sequence[Node]) -> str:

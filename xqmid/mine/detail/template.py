@@ -35,7 +35,7 @@ class Template:
             for found in self._findings(layouts)
             if any(is_wordy(text) for values in found.values for text in values)
             for each in with_cuts(found)
-            if each.pages > 1 or each.labelled or each.itemprop or len(pages) <= 2
+            if each.pages > 1 or (each.pages and (each.labelled or each.itemprop or len(pages) <= 2))
         ]
         standing = Standing(layouts, findings) if findings else None
         #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
@@ -60,7 +60,7 @@ class Template:
                 continue
             if field.read == "image" and any(each.read == "image" for each in kept):
                 continue
-            if not any(seen.overlaps(each.evidence) for each in kept):
+            if not any(seen.overlaps(each.evidence) or _restates(field, each) for each in kept):
                 kept.append(field)
                 said.add(_gist(field))
             if len(kept) > MOST_FIELDS:
@@ -76,6 +76,12 @@ def evidence(field: Field) -> PageEvidence:
     """The evidence of one of a template's candidates."""
     assert isinstance(field.evidence, PageEvidence)
     return field.evidence
+
+
+def _restates(field: Field, shown: Field) -> bool:
+    """Whether a property that the pages do not show is one that they do, in another spelling."""
+    ours, theirs = evidence(field), evidence(shown)
+    return ours.itemprop == theirs.itemprop != "" and any(theirs.spans) and not any(ours.spans)
 
 
 def _gist(field: Field) -> tuple[str, ...]:
