@@ -63,3 +63,17 @@ def test_three_unlike_sites_answer_as_one_view(answer, desk):
 
     written = tomllib.loads((desk.folder / "xqmid.toml").read_text("utf-8"))["views"]["films"]["fields"]
     assert set(written["reelbin"].values()) == {"title", "director", "genre", "runtime", "rating", "opens"}
+
+
+@pytest.mark.parametrize(
+    ("site", "domain"),
+    [("films/reelbin", "film"), ("films/marquee", "film"), ("library", "book"), ("news", "article")],
+)
+def test_each_site_is_suggested_its_domain(desk, samples, site, domain):
+    result = CliRunner().invoke(main, ["learn", "site", str(samples / site / "index.html")])
+    assert f"--domain {domain}" in result.stderr
+
+
+def test_a_detail_page_does_not_repeat_its_record(answer, desk):
+    assert desk.query('count(doc("marquee")//detail-title)') == "0"
+    assert desk.query('count(doc("marquee")/*/*[not(title and runtime)])') == "0"

@@ -68,9 +68,23 @@ def _join_details(
     }
     roots = {link: parse_xml(detail.xml) for link, detail in details.items()}
     for record, link in zip(records, links, strict=True):
-        for field in roots[link].iterfind("*/*") if link in roots else ():
+        fields = roots[link].findall("*/*") if link in roots else []
+        listed, detailed = _values(record.iterchildren("*")), _values(fields)
+        for field in fields:
+            name = etree.QName(field).localname
+            if listed.get(name) == detailed[name]:
+                continue
             joined = deepcopy(field)
-            joined.tag, joined.tail = detail_name(etree.QName(field).localname, taken), None
+            joined.tag, joined.tail = detail_name(name, taken), None
             for element in joined.iter("*"):
                 element.tag = etree.QName(etree.QName(record).namespace, etree.QName(element).localname).text
             record.append(joined)
+
+
+def _values(fields: Iterable[etree._Element]) -> dict[str, list[tuple[str | None, ...]]]:
+    """What the fields of each name say, however they spell it."""
+    values: dict[str, list[tuple[str | None, ...]]] = {}
+    for field in fields:
+        text = etree.tostring(field, method="text", encoding="unicode", with_tail=False) or field.get("text")
+        values.setdefault(etree.QName(field).localname, []).append((text, field.get("currency")))
+    return values

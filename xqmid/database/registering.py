@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 #: A rule is learnt from no more than this many of a source's pages.
 MOST_PAGES = 50
+#: So many of a site's keywords are kept, and so many are looked at to suggest a domain.
+_STORED_KEYWORDS, _SUGGESTING_KEYWORDS = 10, 40
 _STEERING = ("region", "table", "examples", "rename", "drop", "kind", "domain", "namespace")
 
 
@@ -81,18 +83,26 @@ def learn_source(
         followed = _followed(rule, loaded, sampler, domain) if follows else None
         sampler.keep()
     keys["follow"] = followed and followed.path
-    notes = list(_notes(workspace, source, rule, loaded))
+    subjects, notes = [loaded[0].title], list(_paging_notes(source, rule, loaded))
     try:
-        keys["keywords"] = source.keywords or [keyword.text for keyword in site_keywords(loaded)]
+        keywords = site_keywords(loaded, _SUGGESTING_KEYWORDS)
+        keys["keywords"] = source.keywords or [keyword.text for keyword in keywords[:_STORED_KEYWORDS]]
+        subjects += (keyword.text for keyword in keywords if keyword.count > 1)
     except AnalyserError as error:
         notes.append(f"The source has no keywords: {error}")
+    patterns = (rule.pattern, followed.rule.pattern if followed else None)
+    fields = [field for pattern in patterns if pattern for field in pattern.fields]
+    if not domain and (fitting := suggest(fields, workspace.folder, subjects)):
+        notes.append(
+            f"These records fit the domain {fitting.name}. To name their fields by it: "
+            f"xqmid learn {name} --domain {fitting.name}"
+        )
     with workspace.locked():
         rules = [Learnt(rule, save(rule, workspace.rule_path(name)))]
         if followed:
             rules.append(Learnt(followed.rule, save(followed.rule, workspace.rule_path(name, detail=True))))
         source = workspace.put_source(name, **keys)
         if domain:
-            fields = [field for each in rules if each.rule.pattern for field in each.rule.pattern.fields]
             grown(domain, name, fields).save(workspace.folder)
     return Registered(source, tuple(rules), records, tuple(notes))
 
@@ -146,14 +156,9 @@ def _followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domai
     return follow(rule, result, partial(sampler.linked, page), domain)
 
 
-def _notes(workspace: Workspace, source: Source, rule: Rule, pages: Sequence[Page]) -> Iterator[str]:
+def _paging_notes(source: Source, rule: Rule, pages: Sequence[Page]) -> Iterator[str]:
     if rule.pattern is None:
         return
-    if not source.domain and (domain := suggest(rule.pattern.fields, workspace.folder)):
-        yield (
-            f"These records fit the domain {domain.name}. To name their fields by it: "
-            f"xqmid learn {source.name} --domain {domain.name}"
-        )
     live = any(map(is_url, source.pages)) and rule.pattern.kind != "detail"
     if live and source.max_pages != 1 and unfollowable_pager(pages[-1]):
         yield (

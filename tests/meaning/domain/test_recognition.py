@@ -86,3 +86,10 @@ def test_knowledge_grows_from_a_labelled_source(tmp_path):
 def test_no_entity_is_given_twice(columns):
     names = [name for name in named(*(field(*each) for each in columns)) if name]
     assert len(names) == len(set(names))
+
+
+def test_site_keywords_tip_a_suggestion_and_make_none_alone():
+    fields = [field(GENRES, "Genre")]
+    assert suggest(fields) is None
+    assert suggest(fields, keywords=["Films", "cinema", "Drama"]).name == "film"
+    assert suggest([], keywords=["Films", "cinema", "movie", "trailer"]) is None

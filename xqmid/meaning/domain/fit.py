@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xqmid.meaning.domain.domain import Domain, Workspace, names
-from xqmid.meaning.domain.knowledge import term
+from xqmid.meaning.domain.knowledge import term, words
 from xqmid.meaning.domain.likelihood import all_terms
 from xqmid.meaning.domain.recognition import observe, recognitions, walk
 from xqmid.pattern import Field
@@ -15,24 +15,25 @@ _CLEAR_FIT = 2.5
 _CLEAR_LEAD = 1.0
 _SHARED = 0.5
 _SURE = 0.8
+#: A site keyword counts 1 if it names the subject, and this much if it is a label or value of the domain.
+_KNOWN_WORD = 0.25
+#: Keywords alone make no clear fit: an article about films is no film.
+_MOST_BY_KEYWORDS = 2.0
 
 
-def suggest(fields: Sequence[Field], workspace: Workspace | None = None) -> Domain | None:
-    """The one domain that clearly fits the fields, whatever they are called now; else nothing."""
+def suggest(
+    fields: Sequence[Field], workspace: Workspace | None = None, keywords: Sequence[str] = ()
+) -> Domain | None:
+    """The one domain that clearly fits the fields and their site's keywords; else nothing.
+
+    It does not matter what the fields are called now.
+    """
     unnamed = [replace(field, name="", parts=()) for field in walk(fields)]
     domains = [Domain.load(name, workspace) for name in names(workspace)]
     scores = []
     for domain in domains:
-        shared = all_terms(
-            e for other in domains if other.definition != domain.definition for e in other.entities
-        )
-        score = 0.0
-        for found in recognitions(unnamed, domain):
-            said = term(found.field.label or found.field.evidence.itemprop)
-            score += (
-                1 if found.judgement.stated and said not in shared else _SHARED * (found.probability >= _SURE)
-            )
-        scores.append(score)
+        rivals = [other for other in domains if other.definition != domain.definition]
+        scores.append(_fit_of_fields(unnamed, domain, rivals) + _fit_of_keywords(keywords, domain, rivals))
     best = max(range(len(domains)), key=lambda index: (scores[index], len(domains[index].learnt)))
     others = (
         score
@@ -40,6 +41,29 @@ def suggest(fields: Sequence[Field], workspace: Workspace | None = None) -> Doma
         if each.definition != domains[best].definition
     )
     return domains[best] if scores[best] >= max(_CLEAR_FIT, max(others, default=0) + _CLEAR_LEAD) else None
+
+
+def _fit_of_fields(fields: Sequence[Field], domain: Domain, rivals: Sequence[Domain]) -> float:
+    shared = all_terms(entity for rival in rivals for entity in rival.entities)
+    return sum(
+        1
+        if found.judgement.stated and term(found.field.label or found.field.evidence.itemprop) not in shared
+        else _SHARED * (found.probability >= _SURE)
+        for found in recognitions(fields, domain)
+    )
+
+
+def _fit_of_keywords(keywords: Sequence[str], domain: Domain, rivals: Sequence[Domain]) -> float:
+    said = {each for keyword in keywords for each in (term(keyword), *words(keyword))}
+    subject = said & set(map(term, (domain.name, *domain.definition.aliases, *domain.definition.keywords)))
+    own = _vocabulary(domain).difference(subject, *map(_vocabulary, rivals))
+    return min(_MOST_BY_KEYWORDS, len(subject) + _KNOWN_WORD * len(own.intersection(map(term, keywords))))
+
+
+def _vocabulary(domain: Domain) -> frozenset[str]:
+    """The terms of its labels and of its typical values."""
+    values = (part for entity in domain.entities for each in entity.examples for part in each.split(","))
+    return all_terms(domain.entities).union(map(term, values))
 
 
 def grown(domain: Domain, source: str, fields: Sequence[Field]) -> Domain:

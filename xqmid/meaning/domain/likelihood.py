@@ -22,6 +22,7 @@ _VALUE_WEIGHTS = (0.8, 0.4, 0.7)
 _CHANCE_WORDS = 0.02
 _RAREST = 0.01
 _SAMPLE = 50
+_LONGEST_LABEL = 60
 _LABEL = 6.0
 #: Values of an unknown sort count no more than this against a label, unless it is far from the record.
 _DOUBT = -1.0
@@ -35,6 +36,8 @@ _HEADLINE = 6.0
 _NO_HEADLINE = -3.0
 _UNLABELLED = -8.0
 _WRONG_TYPE = -6.0
+_CAPTIONS = -10.0
+_STRUCK = -3.0
 _KINDS_OF_TYPE = {
     "date": {"date", "year"},
     "dateTime": {"date"},
@@ -94,6 +97,8 @@ class Observed:
         # One site's list of values is another's text with commas.
         self._texts = [", ".join(values) for values in evidence.values if values][:_SAMPLE]
         self.values = [features(text) for text in self._texts]
+        self.terms = {term(text[:_LONGEST_LABEL]) for text in self._texts}
+        self.struck = not {"s", "strike", "del"}.isdisjoint(evidence.tags[:2])
         self.label, self.near = field.label, evidence.beside
         self.classes = [set(words(each)) for each in evidence.classes]
         self.link_words = {
@@ -148,6 +153,8 @@ class Model:
         bare = self.entity.needs_label and not (label > 0 or stated or classes or self.entity.sightings)
         clues = (
             ("its lack of a label", _UNLABELLED * bare),
+            ("its values being labels", _CAPTIONS * (len(seen.values) > 1 and seen.terms <= rivals)),
+            ("its being struck out", _STRUCK * (seen.struck and not self.entity.needs_label)),
             (f"its label {seen.label or seen.near!r}", label),
             (f"its property {itemprop!r}", _PROPERTY * stated),
             ("its classes", classes * (0.4 if stated else 1)),

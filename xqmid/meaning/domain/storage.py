@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 Learnt = Mapping[str, Mapping[str, Sighting]]
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")
-_FILE_KEYS = {"version": int, "aliases": list, "entities": dict}
+_FILE_KEYS = {"version": int, "aliases": list, "keywords": list, "entities": dict}
 _ENTITY_KEYS = {
     "labels": list,
     "properties": list,
@@ -40,6 +40,8 @@ class Definition:
 
     entities: tuple[Entity, ...] = ()
     aliases: tuple[str, ...] = ()
+    #: Words that sites on the subject use, besides its name and aliases.
+    keywords: tuple[str, ...] = ()
 
 
 def check_name(name: object, where: str) -> None:
@@ -70,7 +72,9 @@ def read_definition(path: Path) -> Definition:
             advice = hint(kind, list(get_args(TypeName)))
             raise DomainError(f"{path}: entities.{name}.type: there is no type {kind!r}; {advice}")
         entities.append(Entity(name, **_frozen(entry)))
-    return Definition(tuple(entities), tuple(document.get("aliases", ())))
+    return Definition(
+        tuple(entities), tuple(document.get("aliases", ())), tuple(document.get("keywords", ()))
+    )
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from statistics import fmean
+from unicodedata import normalize
 
 from xqmid.errors import DomainError
 from xqmid.meaning.domain import storage
@@ -38,7 +39,7 @@ def _checked(page: Page, values: Mapping[str, str | Sequence[str]]) -> Known:
         texts = [given] if isinstance(given, str) else given
         if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
             raise DomainError(f"the example for {page.name}: {name} must be a string or a list of strings")
-        known[name] = [" ".join(text.split()).lstrip(": ") for text in texts if fold(text)]
+        known[name] = [" ".join(normalize("NFC", text).split()).lstrip(": ") for text in texts if fold(text)]
     return known
 
 

@@ -19,7 +19,8 @@ VERSION = 1
 
 #: The first words of the main content, which are about as early as each other.
 _OPENING = 100
-#: A Korean, Japanese or Chinese noun of one character is more often a counter or a surname than a subject.
+#: A Korean, Japanese or Chinese noun of one character is more often a counter or a surname than a subject,
+#: unless the title has it and the text repeats it.
 _ONE_CHARACTER = 0.3
 #: Words of a title past this many are not looked at.
 _LONGEST_TITLE = 50
@@ -50,11 +51,12 @@ def signals(reading: Reading, candidates: Iterable[Candidate]) -> Iterator[Signa
         first = next((each for each in candidate.occurrences if reading.places[each] == MAIN), math.inf)
         labels = [(each.tag, each.lone_tag, each.section, each.mentioned) for each in candidate.labels]
         frequency = math.sqrt(candidate.count * candidate.frequency)
-        if len(candidate.key) == len(candidate.key[0]) == 1:
+        in_title = f" {' '.join(candidate.key)} " in titles
+        if len(candidate.key) == len(candidate.key[0]) == 1 and not (in_title and candidate.count > 2):
             frequency *= _ONE_CHARACTER
         yield Signals(
             math.log(0.5 + frequency),
-            f" {' '.join(candidate.key)} " in titles,
+            in_title,
             _capitalised(reading, candidate),
             len(candidate.key) > 1,
             math.log(1 + bisect_left(main, first) / _OPENING),
