@@ -98,6 +98,15 @@ def test_steering(shop, rule):
     assert "--drop steers learning" in refused.stderr
 
 
+def test_a_rule_learnt_on_the_fly_is_not_offered_for_repair(samples, tmp_path):
+    for number in range(10):
+        (tmp_path / f"{number}.html").write_bytes((samples / "shop/page2.html").read_bytes())
+    result = extract(tmp_path, samples / "news/index.html")
+    assert result.exit_code == 1
+    assert "extract it by itself" in result.stderr
+    assert "xqmid repair" not in result.stderr
+
+
 @pytest.mark.parametrize("with_rule", [False, True])
 @pytest.mark.parametrize(
     ("content", "words"),

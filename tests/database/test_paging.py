@@ -130,3 +130,58 @@ def test_saved_pages_of_a_known_url_lead_to_each_other(desk):
         "shop", desk.write("1.html", listing("a", next="/l/2.html")), url="https://shop.example/l/1.html"
     )
     assert desk.titles("shop") == ["a", "b"]
+
+
+def scripted_pager(current, last, dead=""):
+    parts = [
+        f"<span>{n}</span>" if n == current else f'<a href="javascript:goPage({n})">{n}</a>'
+        for n in range(1, last + 1)
+    ]
+    return f'<div class="pager">{" ".join(parts)} {dead}</div>'
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        scripted_pager(2, 2),
+        scripted_pager(2, 2, '<a href="javascript:void(0)">Next</a>'),
+        '<nav class="pagination"><a href="/1">Previous</a> <button disabled>Next</button></nav>',
+        '<ul class="pagination"><li><a href="/1">1</a><li class="disabled"><a href="#">Next</a></ul>',
+        '<div class="pager"><a href="/1">Previous</a> <a href="#" aria-disabled="true">Next</a></div>',
+        '<div class="pager"><a href="/1">1</a> <b>2</b> <a href="#">Next</a></div>',
+        '<div class="pager"><a href="/1">Previous</a> <a href="#">Next</a></div>',
+        '<button class="load-more" style="display:none">Load more</button>',
+    ],
+)
+def test_a_last_page_with_a_dead_pager_is_the_end(desk, serve, pager):
+    desk.source("shop", serve({"/1": listing("a", next="2"), "/2": listing("b", more=pager)}).url + "/1")
+    assert (desk.titles("shop"), desk.query('doc("shop")').notes) == (["a", "b"], ())
+
+
+def test_a_script_pager_after_linked_pages_is_reported(desk, serve):
+    pages = {"/1": listing("a", next="2"), "/2": listing("b", more=scripted_pager(2, 3))}
+    desk.source("shop", serve(pages).url + "/1")
+    with pytest.raises(SourceError, match="max-pages = 2"):
+        desk.titles("shop")
+
+
+def test_pages_behind_a_script_may_be_listed_but_must_all_be(desk, serve):
+    paths = ["/list", "/list?page=2", "/list?page=3"]
+    pages = {path: listing(f"t{n}", more=scripted_pager(n, 3)) for n, path in enumerate(paths, 1)}
+    site = serve({**pages, "/list/other": listing("o")})
+    desk.source("shop", *(site.url + path for path in paths))
+    assert desk.titles("shop") == ["t1", "t2", "t3"]
+    for short in (paths[:2], ["/list", "/list/other"]):
+        desk.source("shop", *(site.url + path for path in short))
+        with pytest.raises(SourceError, match="pages remain unread"):
+            desk.titles("shop")
+
+
+def test_saved_pages_that_end_early_are_logged_once(desk, caplog):
+    for n in (1, 2):
+        desk.write(f"saved/p{n}.html", listing(f"t{n}", next=f"/list?page={n + 1}"))
+    desk.source("shop", desk.folder / "saved/*.html")
+    assert desk.titles("shop") == desk.titles("shop") == ["t1", "t2"]
+    assert ["not saved" in message for message in caplog.messages] == [True]
+    desk.write("saved/p3.html", listing("t3"))
+    assert desk.query('doc("shop")').notes == ()

@@ -9,6 +9,7 @@ import pytest
 from tests.loopback import Answer
 from tests.workspaces import listing
 from xqmid import Database, DriftError
+from xqmid.database import places
 from xqmid.database.errors import FetchLimitError, SourceError, UnknownSourceError
 from xqmid.engine.errors import QuerySyntaxError, TimeLimitError
 from xqmid.engine.resolver import Resolver
@@ -287,3 +288,10 @@ def test_the_pages_of_a_source_need_no_rule(desk, serve):
     desk.workspace.put_source("shop", pages=[site.url + "/s?q={q}"])
     [page] = desk.database.pages("shop", {"q": "xml"})
     assert (page.url, ">xml<" in page.xhtml) == (site.url + "/s?q=xml", True)
+
+
+def test_a_url_is_known_as_a_template_filled_in(desk):
+    source = desk.workspace.put_source("shop", pages=["https://shop.example/{kind}?q={q}"])
+    assert places.values_in(source, "https://shop.example/b?q=a+%26") == {"kind": "b", "q": "a &"}
+    for other in ("https://shop.example/b?q=a&sort=new", "https://shop.example/{kind}?q={q}", "page.html"):
+        assert places.values_in(source, other) is None

@@ -116,6 +116,7 @@ UNTOUCHED = [
     "for $a in $A return $right//g/(for $b in i where $b/k = $a/k return $b)",
     "declare function local:new() { <i/> }; for $a in $A return local:new()[k = $a/k]",
     "declare function local:f($k) { if ($k) then local:f(())[k = $k] else $B }; local:f($A[1]/t)",
+    "for $a in $A, $b in $B where xs:time($a/k) = xs:time($b/k) return 1",
     "let $k := 1 return $B[k = $k]",
     "<a xmlns:array='urn:y'>{ for $a in $A return $B[k = $a/k] }</a>",
 ]
@@ -144,7 +145,12 @@ def test_a_prolog_that_changes_the_rules_prevents_rewriting(setting):
 KEYS = st.sampled_from(
     [
         *("#/k", "#/k[1]", "#/@id", "#/k ! string()", "lower-case(#/t)", "number(#/k[1])", "#/@id * 1"),
-        *("#/k ! number()", "#/k[. castable as xs:decimal] ! xs:decimal(.)", "xs:float(#/k[1])", "#/@id = 1"),
+        *(
+            "#/k ! number()",
+            "#/k[. castable as xs:decimal] ! xs:decimal(.)",
+            "#/k ! xs:float(.)",
+            "#/@id = 1",
+        ),
         *("#/k ! xs:anyURI(.)", "(#/@id, number(#/k[1]))", "(#/k, string(#/t))", "#/k ! xs:token(.)"),
     ]
 )
@@ -194,3 +200,17 @@ def test_only_the_matching_pairs_are_tried(test):
 def test_a_rewrite_is_described():
     [rewrite] = plan('for $a in doc("a")//i, $b in doc("b")//i\nwhere $a/k =\n $b/k return 1').rewrites
     assert rewrite == 'line 2: the join on `$a/k = $b/k` looks up `doc("b")//i` in a map'
+
+
+@pytest.mark.parametrize(
+    "test", ["xs:date($a/k) = xs:date($b/k)", "$a/k = xs:date($b/k)", "xs:date($a/k) = $b/k"]
+)
+def test_dates_are_looked_up_too(test):
+    days = ["2015-03-04", "2015-03-05Z", "2015-03-05+12:00", "2015-03-04-12:00", "1999-01-01"]
+    xml = "<r>" + "".join(f"<i n='{n}'><k>{day}</k></i>" for n, day in enumerate(days)) + "</r>"
+    assert compare(f"{PROLOG} for $a in $A, $b in $B where {test} return {PAIR}", xml, xml)
+    tripwire = "if (xs:date($a/k) != xs:date($b/k)) then error() else true()"
+    query = f"{PROLOG} count(for $a in $A, $b in $B where {tripwire} where {test} return 1)"
+    assert run(plan(query).text, xml, xml) == "7"
+    unlike = f"{PROLOG} for $a in $A, $b in $B where $a/@n + 0 = xs:date($b/k) return 1"
+    assert run(plan(unlike).text, xml, xml) is None

@@ -3,6 +3,7 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
@@ -162,3 +163,24 @@ def test_no_request_is_a_fault_of_ours(shop, path, parameters, body):
         "GET" if body is None else "POST", path, params=parameters, content=body, headers=headers
     )
     assert "its log" not in reply.text
+
+
+def test_a_caught_error_gives_away_no_folder(shop):
+    query = 'try { doc("no" || "ne") } catch * { $err:module, $err:description }, base-uri(doc("sh" || "op"))'
+    reply = shop.get("/query", params={"query": query})
+    assert reply.text.endswith("xqmid:/shop")
+    assert "engine" not in reply.text or not Path("/proc/self/fd").is_dir()
+
+
+def test_saved_pages_give_away_no_folder(desk, served, tmp_path):
+    desk.write("saved/2.html", listing(("b", 2, "../../up.html")))
+    desk.source("shop", desk.write("saved/1.html", listing(("a", 1, "a.html"), next="2.html")))
+    desk.source("far", desk.write("../far/1.html", listing(("c", 3, "c.html"))))
+    desk.workspace.put_view("all", sources=["shop", "far"])
+    assert tmp_path.name in desk.query('doc("all")')
+    server = served()
+    replies = [server.get(path) for path in ("/sources/all.xml", "/rest/shop?query=/", "/sources/far.json")]
+    replies.append(server.get("/exist/rest/db/all", params={"_query": "//@* ! translate(., '/', ' ')"}))
+    assert all(each.is_success and tmp_path.name not in each.text for each in replies)
+    assert desk.titles("all") == ["a", "b", "c"]
+    assert 'href="file:///workspace/saved/a.html"' in replies[0].text

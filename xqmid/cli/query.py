@@ -1,5 +1,6 @@
 """xqmid query: XQuery across the workspace's sources."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,14 @@ import click
 from xqmid.cli import options
 from xqmid.cli.progress import source_bars
 from xqmid.database import Database
+from xqmid.database.answering import NOTES
 from xqmid.database.workspace import Workspace, decoded, read_text
 from xqmid.errors import UsageError
 
 #: The exit status of a result that lacks what some source should have given.
 PARTIAL = 3
+# The command prints the notes itself, after the result.
+NOTES.addHandler(logging.NullHandler())
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """One query, from its text to its answer."""
 
+import logging
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -7,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from xqmid.database.addresses import Address, locate
+from xqmid.database.addresses import CATALOGUE, Address, locate
 from xqmid.database.answer import Answer, Explanation
 from xqmid.database.document import Document
 from xqmid.database.errors import UnknownSourceError
@@ -15,6 +16,7 @@ from xqmid.database.parallel import in_parallel
 from xqmid.database.reading import WIDTH, Reading
 from xqmid.database.session import KEPT_DOCUMENTS, Session
 from xqmid.engine.errors import EvaluationError, WorkerError
+from xqmid.engine.ordering import ordered_names
 from xqmid.engine.running import Query, read_items
 from xqmid.engine.workers import Budget
 from xqmid.errors import XqmidError
@@ -25,6 +27,8 @@ _MAY_PROBE = re.compile(r"doc-available|\bcatch\b")
 _NO_DOCUMENT = ("FODC0002", "")
 _NILS = "nil values are passed over where a number or a date is wanted"
 _NOT_MARKUP = re.compile(r"""method\s*["'](text|json)""")
+#: Gets each note when it is new, since a caller who takes an answer for plain text never sees `.notes`.
+NOTES = logging.getLogger("xqmid.notes")
 
 
 class Answering:
@@ -52,6 +56,7 @@ class Answering:
             raise self._unread[focus]
         given = reading.documents
         documents = {uri: given[each.uri] for uri, each in addresses.items() if each.uri in given}
+        self._type_fields()
         read = time.perf_counter()
         recent, key = (
             self._session.resources.computed,
@@ -65,6 +70,7 @@ class Answering:
             recent[key] = tuple(dict.fromkeys(self._computed))
         used = tuple((document, uri in reading.anew) for uri, document in given.items())
         rewrites = self._query.plan.rewrites + (_NILS,) * self._query.passes_over_nils
+        rewrites += tuple(f"{path} is ordered as a number" for path in sorted(self._query.numbers))
         return self._finish(written, Explanation(used, rewrites, read - start, time.perf_counter() - read))
 
     def _addresses(self) -> dict[str, Address]:
@@ -83,6 +89,15 @@ class Answering:
             # The worker starts meanwhile, and a query that does not compile waits for no site.
             jobs: list[Callable[[], None]] = [self._check, *(partial(self._try, each) for each in missing)]
             in_parallel(lambda job: job(), jobs, WIDTH + 1)
+
+    def _type_fields(self) -> None:
+        """Tells the query which of the fields that it orders hold numbers."""
+        if names := ordered_names(self._query.text):
+            from xqmid.database.catalogue import numeric_fields
+
+            catalogue = Reading(self._session).document(locate(CATALOGUE, self._session.settings))
+            if numbers := {path for path in numeric_fields(catalogue) if path.rpartition("/")[2] in names}:
+                self._query = replace(self._query, numbers=frozenset(numbers))
 
     def _at_hand(self, uris: Sequence[str]) -> dict[str, Document]:
         """Of the URIs that this query computed last time, the first that are still in memory.
@@ -156,4 +171,6 @@ class Answering:
         documents = [document for document, _ in explanation.documents]
         answer = Answer.of(text, documents, markup=bool(query.output or not plain))
         answer.items, answer.explanation = items, explanation
+        for note in Answer.of("", [document for document, anew in explanation.documents if anew]).notes:
+            NOTES.warning("xqmid: note: %s", note)
         return answer

@@ -63,6 +63,10 @@ class Database:
         """Starts a worker ahead of the first query, without waiting for it."""
         self._resources.queries.prepare()
 
+    def hide_paths(self) -> None:
+        """From now on saved pages, and their links, read file:///workspace/... For data that others get."""
+        self._resources.hide_paths()
+
     def query(
         self,
         text: str,

@@ -62,9 +62,9 @@ class Draft:
         if len(files) > MOST_PAGES:
             raise LimitError(f"a rule is learnt from at most {MOST_PAGES} pages; upload fewer")
         source = _checked({**keys, "pages": [UPLOADS]})
-        pages = []
+        pages, folder = [], database.workspace.folder
         for number, (name, content) in enumerate(files, 1):
-            url = source.url or (database.workspace.folder / UPLOADS / f"{number}.html").as_uri()
+            url = source.url or places.shown(folder / UPLOADS / f"{number}.html", folder).as_uri()
             pages.append(parse(content, url=url, name=name))
         return cls(database, keys, pages, [content for _, content in files])
 

@@ -57,6 +57,8 @@ class Extract:
     next: str = ""
     #: Whether further pages lie behind a form or a script.
     pager: bool = False
+    #: Whether that form or script shows in the page. A bare `href="#"` may be a last page's dead link.
+    scripted: bool = False
     #: The records' fingerprints, run together.
     fingerprints: str = field(default="", repr=False)
     #: For each record, where the followed field leads; empty where it has no link.

@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import re
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from xqmid.engine.planning import check
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import PageError, QueryError, RuleError, WorkspaceError
 from xqmid.mine.paging import unfollowable_pager
+from xqmid.page import Page
 from xqmid.rule import Result, Rule
 
 KEPT_RULES = 256
@@ -22,6 +24,7 @@ _SAID_HTML = re.compile(r"\.(x?html?|mht(ml)?|webarchive)$|text/html|xhtml")
 _SAID_XML = re.compile(r"[./+](xml|rss|atom|rdf)$")
 _LOOKS_HTML = re.compile(rb"<!doctype\s+html|<html[\s>]", re.IGNORECASE)
 _LOOKS_XML = re.compile(rb"\s*<(\?xml|rss[\s>]|feed[\s>])")
+_PAGING_CALL = re.compile(r"pag(e|ing)|seite|next|more|postback|\(\W*\d+\W*\)(?<!void\(0\))", re.IGNORECASE)
 #: Bytes at the start of a page by which its kind is told.
 HEAD = 1024
 
@@ -35,7 +38,7 @@ def extract(task: Task, content: Content) -> Extract:
         if rule is None:
             records = records_of(document)
             return Extract(xml, len(records), as_is=True, links=_links(records, task))
-        return _described(Result(run_rule(rule.xquery, xml)), task, False)
+        return _described(Result(run_rule(rule.xquery, xml)), task)
     if rule is None:
         missing = f"rules/{task.rule.name}, which {content.name} needs"
         flag = " --follow" if task.detail else ""
@@ -43,7 +46,15 @@ def extract(task: Task, content: Content) -> Extract:
     page = content.page(rule.pattern.tidier if rule.pattern else task.tidier)
     result = rule.extract(page)
     listed = not (task.detail or result.next or (rule.pattern and rule.pattern.kind == "detail"))
-    return _described(result, task, listed and len(result) > 0 and unfollowable_pager(page))
+    pager = listed and len(result) > 0 and unfollowable_pager(page)
+    return replace(_described(result, task), pager=pager, scripted=pager and _pages_by_script(page))
+
+
+def _pages_by_script(page: Page) -> bool:
+    handlers = page.tree.xpath(
+        "//@onclick | //@href[contains(., 'javascript:')] | //*[@type = 'submit']/@name"
+    )
+    return any(map(_PAGING_CALL.search, handlers))
 
 
 @lru_cache(maxsize=KEPT_RULES)
@@ -76,7 +87,7 @@ def _as_xml(content: Content) -> etree._Element | None:
     return None if etree.QName(root).localname.lower() == "html" else root
 
 
-def _described(result: Result, task: Task, pager: bool) -> Extract:
+def _described(result: Result, task: Task) -> Extract:
     root = result.root
     records = records_of(root)
     following = root.attrib.pop("next", "")
@@ -88,7 +99,6 @@ def _described(result: Result, task: Task, pager: bool) -> Extract:
         etree.tostring(root, encoding="unicode"),
         len(records),
         next=following,
-        pager=pager,
         fingerprints="".join(fingerprints),
         links=_links(records, task),
     )

@@ -15,16 +15,24 @@ _CURSOR = re.compile(r"(?!\d+$).{8,}|\d{8,}")
 _INCIDENTAL = re.compile(
     r"utm_|(gc|fbc)lid$|(ref_?|from|lang|locale|hl|view)$|.*sess|sid$|(page_?)?(token|cursor)$", re.IGNORECASE
 )
+#: What is left of `?page=2`, `/p/2/` or `-2.html` without its digits.
+_PAGE_WORD = re.compile(r"[\W_]*(p|pg|page\w*|seite|start|offset)?[\W_]*(html?|php|aspx)?", re.IGNORECASE)
 _UNSAVED = "its saved pages lead to further pages that are not saved beside them; those were not read"
 
 
 def later_pages(
-    visitor: Visitor, task: Task, first: Visit, starts: Collection[str], values: Mapping[str, str]
+    visitor: Visitor,
+    task: Task,
+    first: Visit,
+    starts: Collection[str],
+    values: Mapping[str, str],
+    *,
+    continued: bool,
 ) -> Iterator[Visit]:
     """The pages after `first`, up to the end, a page seen before, or the source's `max-pages`.
 
-    `starts` are the names and fingerprints of the source's own pages.
-    Raises where pages remain that cannot or may not be read.
+    `starts` are the names and fingerprints of the source's own pages; `continued` says that one of those
+    comes after `first` in the same list. Raises where pages remain that cannot or may not be read.
     """
     source, limit = visitor.source, visitor.session.settings.limits.pages
     urls, visit = [first.url], first
@@ -38,7 +46,8 @@ def later_pages(
         link = visit.extract.next
         led = visitor.lead(visit, link) if link else None
         if led is None:
-            _at_the_end(visit, len(urls), note)
+            if not continued:
+                _at_the_end(visit, len(urls), note)
             return
         if identity(led[0]) in starts or identity(led[0]) in seen:
             return
@@ -63,6 +72,13 @@ def later_pages(
         visitor.account.capped = True
 
 
+def is_continued(page: Visit, following: Visit) -> bool:
+    """Whether two listed pages differ only as those of one list do: by a number, or what is added for one."""
+    one, other = (re.sub("[0-9]+", "", identity(each.place)) for each in (page, following))
+    stem = re.sub(r"\.\w+$", "", one)
+    return one == other or (other.startswith(stem) and bool(_PAGE_WORD.fullmatch(other, len(stem))))
+
+
 def without_repeats(chains: Sequence[Sequence[Visit]]) -> list[Visit]:
     """The pages of all the chains, less those that paging reached under a second name or by a second way."""
     seen: set[str] = set()
@@ -77,12 +93,14 @@ def without_repeats(chains: Sequence[Sequence[Visit]]) -> list[Visit]:
 
 
 def _at_the_end(visit: Visit, count: int, note: Callable[[str], None]) -> None:
-    if visit.extract.pager and visit.reply:
+    # Where links have led this far, a control that does nothing is how the site shows its last page.
+    has_more = visit.extract.pager and (count == 1 or visit.extract.scripted)
+    if has_more and visit.reply:
         raise PageError(
             f"pages remain unread after {visit.url}, behind a form or script; list their URLs under pages, "
             f"or set max-pages = {count} on the source to do without them"
         )
-    if visit.extract.next or visit.extract.pager:
+    if visit.extract.next or has_more:
         note(_UNSAVED)
 
 

@@ -4,11 +4,12 @@ import glob
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
-from urllib.parse import quote, unquote, urldefrag
+from urllib.parse import quote, unquote, unquote_plus, urldefrag
 
-from xqmid.database.document import Account
+from xqmid.database.document import Account, digest
 from xqmid.database.settings import PARAMETER, Source, is_url
 from xqmid.database.workspace import stamp
 from xqmid.errors import PageError, UsageError
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from xqmid.fetch import Request
 
 Place: TypeAlias = "Path | Request"
+#: Enough of a hash to tell folders apart.
+_FOLDER_DIGITS = 8
 
 
 def starts(source: Source, values: Mapping[str, str], folder: Path, account: Account) -> list[Place]:
@@ -34,9 +37,29 @@ def starts(source: Source, values: Mapping[str, str], folder: Path, account: Acc
     return list({identity(place): place for place in places}.values())
 
 
+def values_in(source: Source, url: str) -> dict[str, str] | None:
+    """The parameters' values, if `url` is one of the source's URL templates filled in."""
+    for template in source.pages:
+        parts = PARAMETER.split(template)
+        found = re.fullmatch("([^/?&#{}]+)".join(map(re.escape, parts[::2])), url)
+        if found and found.groups():
+            encoding = source.encoding or "utf-8"
+            with suppress(LookupError):
+                values = (unquote_plus(value, encoding) for value in found.groups())
+                return dict(zip(parts[1::2], values, strict=True))
+    return None
+
+
 def identity(place: Place) -> str:
     """What is the same for two places that hold the same page."""
     return os.path.realpath(place) if isinstance(place, Path) else urldefrag(place.url).url
+
+
+def shown(path: Path, folder: Path) -> Path:
+    """Stands for a saved page's path before those who are not to know this machine's folders."""
+    if path.is_relative_to(folder):
+        return "/workspace" / path.relative_to(folder)
+    return Path("/elsewhere", digest(str(path.parent))[:_FOLDER_DIGITS], path.name)
 
 
 def saved(link: str, page: Path, base: str, account: Account) -> Path | None:

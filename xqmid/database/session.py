@@ -42,6 +42,8 @@ class Resources:
         self.rules = Pool(partial(Worker, "xqmid.database.extracting"), RULE_WORKERS, RULE_PATIENCE)
         #: For recent queries, by their hash, the URIs that they computed.
         self.computed: dict[int, tuple[str, ...]] = {}
+        #: Whether the URLs of saved pages keep this machine's folders to themselves.
+        self.hides_paths = False
         self._cache = cache
         self._fetcher: Fetcher | None = None
         self._lock = threading.Lock()
@@ -65,6 +67,11 @@ class Resources:
         with self._lock:
             self._fetcher = self._fetcher or Fetcher(self.cache)
             return self._fetcher
+
+    def hide_paths(self) -> None:
+        with self._lock:
+            self.hides_paths = True
+            self._documents.clear()
 
     def reader_lock(self, uri: str) -> "threading.RLock":
         """Held while a document is read, so that threads that want the same one fetch it once."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
 from xqmid.database import places
 from xqmid.database.addresses import Address
 from xqmid.database.document import Account, Document, digest
 from xqmid.database.errors import FetchLimitError, SourceError
-from xqmid.database.paging import later_pages, without_repeats
+from xqmid.database.paging import is_continued, later_pages, without_repeats
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
 from xqmid.database.visiting import Visit, Visitor
@@ -68,12 +69,15 @@ class SourceReader:
         def chain(first: Visit) -> list[Visit]:
             pages = [first]
             with self._failing():
-                for page in later_pages(visitor, task, first, seen, values):
+                for page in later_pages(
+                    visitor, task, first, seen, values, continued=first.name in continued
+                ):
                     pages.append(page)  # Those read before a failure are wanted.
             return pages
 
         firsts = [first for first in in_parallel(start, starts, WIDTH) if first]
         seen = {name for first in firsts for name in (*first.names, first.extract.fingerprints)}
+        continued = {page.name for page, following in pairwise(firsts) if is_continued(page, following)}
         return without_repeats(in_parallel(chain, firsts, WIDTH))
 
     def _details(self, pages: Sequence[Visit]) -> dict[str, Visit]:

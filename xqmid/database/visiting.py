@@ -71,7 +71,10 @@ class Visitor:
     def visit(self, task: Task, place: Place, base: str | None = None) -> Visit:
         """The page as XML. Nothing reaches either cache unless that succeeds."""
         shelf = self._resources.shelf
-        slot = (str(task.rule), str(place) if isinstance(place, Path) else (place.url, place.form))
+        page = (
+            (str(place), self._resources.hides_paths) if isinstance(place, Path) else (place.url, place.form)
+        )
+        slot = (str(task.rule), page)
         if self.session.refresh or not shelf.has(slot):
             self._resources.rules.prepare()
         content, origin = self.content(place, base)
@@ -103,8 +106,11 @@ class Visitor:
             from xqmid.fetch.loading import read_file
 
             self.account.watch(stamp, str(place))
-            name = os.path.relpath(place, self._resources.workspace.folder)
-            url = base or source.url or place.as_uri()
+            folder, hidden = self._resources.workspace.folder, self._resources.hides_paths
+            name = (
+                place.name if hidden and not place.is_relative_to(folder) else os.path.relpath(place, folder)
+            )
+            url = base or source.url or (places.shown(place, folder) if hidden else place).as_uri()
             return Content(read_file(place), url, name, place.suffix.lower(), source.encoding), Origin(
                 place, url, None
             )

@@ -16,6 +16,7 @@ _CATALOG = """<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">
   <rewriteURI uriStartString="xqmid:/" rewritePrefix="{resolver}"/>
 </catalog>"""
 _HERE = Path(__file__).parent
+_OPEN_FILES = Path("/proc/self/fd")
 _state: dict[str, Any] = {}
 _documents: dict[int, Any] = {}
 
@@ -24,7 +25,7 @@ def start(resolver: str) -> None:
     """Sets Saxon up to ask `resolver`, an HTTP URL, for any document that a query computes the name of."""
     # Saxon reads a catalog only from a file. This one is a pipe, which leaves nothing behind on any exit.
     reading, writing = os.pipe()
-    functions = (_HERE / "functions.xq").as_uri()
+    functions = _nameless(_HERE / "functions.xq").as_uri()
     os.write(writing, _CATALOG.format(functions=functions, resolver=resolver).encode())
     os.close(writing)
     _state["saxon"] = closed_processor("xqmid,urn", f"/dev/fd/{reading}")
@@ -83,6 +84,11 @@ def run(
         write = _state["output"].get(output).head.get_function_value()
         written = write.call([saxon.empty_sequence() if result is None else result, indent])
         return str(written.head.get_string_value(encoding="UTF-8"))
+
+
+def _nameless(path: Path) -> Path:
+    """A way to the file that does not say where it lies, since a query can read that in `$err:module`."""
+    return _OPEN_FILES / str(os.open(path, os.O_RDONLY)) if _OPEN_FILES.is_dir() else path
 
 
 def _runner() -> Any:

@@ -38,6 +38,17 @@ declare function xqmid:uri-collection() as xs:anyURI* {
   xqmid:uri-collection(())
 };
 
+(:~ The items, with each of the $fields ("source/field") as the number that it holds, if it holds one. :)
+declare function xqmid:typed($items as item()*, $fields as xs:string*) as item()* {
+  for $item in $items
+  return
+    if (
+      $item instance of element() and root($item) instance of document-node()
+      and string-join(remove($item/ancestor-or-self::*, 2) ! local-name(), "/") = $fields
+    ) then $item[. castable as xs:decimal] ! xs:decimal(.)
+    else $item
+};
+
 (:~ The records that hold the words, best first: of the sources named, or of all; at most $top of them. :)
 declare function xqmid:search($words as xs:string, $sources as xs:string*, $top as xs:integer?) as element()* {
   let $parameters := (

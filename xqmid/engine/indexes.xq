@@ -39,8 +39,19 @@ declare function xqmid-join:numbers($values) as xs:double* {
       default return error()
 };
 
+(: The same for dates, which are equal when they begin at the same instant. :)
+declare function xqmid-join:days($values) as xs:double* {
+  for $value in $values
+  return
+    if ($value instance of xs:date or $value instance of xs:untypedAtomic) then
+      xs:double((xs:date($value) - xs:date("2000-01-01Z")) div xs:dayTimeDuration("P1D"))
+    else error()
+};
+
+(: A table of dates says so under the key "days". :)
 declare function xqmid-join:by-number($keys) as map(*) {
-  xqmid-join:table($keys ! [xqmid-join:numbers(data(.))])
+  try { xqmid-join:table($keys ! [xqmid-join:numbers(data(.))]) }
+  catch * { map:put(xqmid-join:table($keys ! [xqmid-join:days(data(.))]), "days", ()) }
 };
 
 (: An operand of `eq`, as the value that `=` would compare in the same way. :)
@@ -55,7 +66,9 @@ declare function xqmid-join:find($table, $values) as item()? {
 
 declare function xqmid-join:find-numbers($table, $values) as item()? {
   if ($table instance of map(*)) then
-    try { xqmid-join:find($table, xqmid-join:numbers($values)) } catch * { false() }
+    try {
+      xqmid-join:find($table, if (map:contains($table, "days")) then xqmid-join:days($values) else xqmid-join:numbers($values))
+    } catch * { false() }
   else false()
 };
 

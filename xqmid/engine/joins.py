@@ -15,13 +15,15 @@ from xqmid.engine.dependence import (
     variables,
 )
 from xqmid.engine.reach import reads_source
-from xqmid.engine.syntax import PREDECLARED, Module, Node, local_name
+from xqmid.engine.syntax import PREDECLARED, XS, Module, Node, local_name
 
 #: Each candidate costs a pass over part of the query, so a generated query's thousands are not all tried.
 MOST_CANDIDATES = 200
 #: How many clauses after a `for` are searched for its conditions, and how many of those get an index.
 MOST_CLAUSES = 40
 MOST_KEYS = 4
+#: Types that no index holds, so that a join on them stays a loop.
+_UNINDEXED = ("float", "dateTime", "time", "gYear", "gYearMonth", "duration", "dayTimeDuration", "boolean")
 #: Stands for the context item in a set of variables.
 _FOCUS = "."
 
@@ -184,7 +186,8 @@ def _sides(test: Node) -> Iterator[tuple[Node, Node, Node]]:
             todo += reversed(node.children)
         elif node.kind == "operation" and node.name in ("=", "eq"):
             left, right = node.children
-            yield from ((node, left, right), (node, right, left))
+            if not any(each.bare().uri == XS and each.bare().local in _UNINDEXED for each in node.children):
+                yield from ((node, left, right), (node, right, left))
 
 
 def _is_first_child(node: Node, kind: str) -> bool:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from xqmid.engine.edits import Edited
 from xqmid.engine.messages import explain
 from xqmid.engine.nils import passing_over_nils
+from xqmid.engine.ordering import ordering_numbers
 from xqmid.engine.planning import Plan, plan
 from xqmid.engine.resolver import Resolver
 from xqmid.engine.variables import check_characters, encode
@@ -74,6 +75,8 @@ class Query:
     variables: Mapping[str, object] = field(default_factory=dict)
     serialization: Mapping[str, str] = field(default_factory=dict)
     itemized: bool = False
+    #: The fields, as "source/field", that are to be ordered as numbers.
+    numbers: frozenset[str] = frozenset()
     passes_over_nils: bool = False
     rewrites_joins: bool = True
 
@@ -91,17 +94,23 @@ class Query:
 
     @cached_property
     def plan(self) -> Plan:
-        text = self._without_nils.text if self.passes_over_nils else self.text
+        text = self._edits[-1].text if self._edits else self.text
         return _plan(text, tuple(name for name in self.values if "{" not in name), joins=self.rewrites_joins)
 
     def position(self, line: int, column: int) -> tuple[int, int]:
         """The place in the user's text for one in the text that ran."""
         place = self.plan.position(line, column)
-        return self._without_nils.position(*place) if self.passes_over_nils else place
+        for edited in reversed(self._edits):
+            place = edited.position(*place)
+        return place
 
     @cached_property
-    def _without_nils(self) -> Edited:
-        return passing_over_nils(self.text)
+    def _edits(self) -> list[Edited]:
+        """What the schemas call for, each made to the text of the one before."""
+        edits = [ordering_numbers(self.text, self.numbers)] if self.numbers else []
+        if self.passes_over_nils:
+            edits.append(passing_over_nils(edits[-1].text if edits else self.text))
+        return edits
 
     @property
     def output(self) -> str:
@@ -161,7 +170,8 @@ class QueryWorker(Worker):
                 budget=budget,
                 serving={self._resolver.descriptor: lambda: self._resolver.answer(resolve)},
             )
-        return result
+        # base-uri() of a document with a computed name is where Saxon asked for it.
+        return result.replace(self._resolver.url, "xqmid:/")
 
     @contextmanager
     def _evaluating(self, query: Query, budget: Budget) -> Iterator[None]:

@@ -210,11 +210,11 @@ def _unchunked(data: bytes) -> bytes:
 def _decoded(data: bytes, encoding: str) -> bytes:
     import brotli
 
-    from xqmid.fetch.wire import _inflate
+    from xqmid.fetch.wire import inflate
 
     try:
         if encoding == "deflate":
-            return _inflate(data, encoding)
+            return inflate(data, encoding)
         if encoding != "br":
             raise PageError(f"compressed with {encoding}, which xqmid does not read; fetch it again")
         decoder = brotli.Decompressor()

@@ -201,7 +201,7 @@ def _read(chunks: Iterable[bytes], headers: Message) -> bytes:
         raise FetchError(f"the reply is compressed as {' '.join(encodings[:3])}, which was not asked for")
     for encoding in reversed(encodings if content else []):
         try:
-            content = _inflate(content, encoding)
+            content = inflate(content, encoding)
         except (OSError, EOFError, zlib.error):
             raise BrokenError(
                 f"the reply's {encoding} data is damaged or cut short; try again later"
@@ -209,7 +209,7 @@ def _read(chunks: Iterable[bytes], headers: Message) -> bytes:
     return content
 
 
-def _inflate(content: bytes, encoding: str) -> bytes:
+def inflate(content: bytes, encoding: str) -> bytes:
     if encoding in ("gzip", "x-gzip"):
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
             content = file.read(limits.PAGE_BYTES + 1)

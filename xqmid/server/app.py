@@ -37,6 +37,7 @@ _log = logging.getLogger(__name__)
 
 def make_app(database: Database, access: Access | None = None) -> Starlette:
     """Serves `database`, which stays the caller's to close; by default to the local user alone."""
+    database.hide_paths()
     health = {"status": "ok", "version": version("xqmid")}
 
     async def alive(request: Request) -> Response:

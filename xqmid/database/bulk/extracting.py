@@ -12,7 +12,7 @@ from lxml import etree
 from xqmid.database.bulk.inputs import Failure, File, Piece, Slice
 from xqmid.database.bulk.job import Job, Outcome, Settings
 from xqmid.database.bulk.reading import page_of, stretch_of
-from xqmid.errors import XqmidError
+from xqmid.errors import DriftError, XqmidError
 from xqmid.fetch.archives import Capture
 from xqmid.page import Page
 from xqmid.rule import Result, Rule, formats
@@ -24,6 +24,8 @@ Extracted: TypeAlias = tuple[Chunk, int] | Failure
 
 #: What a file's name or a URL may hold, but neither XML nor a terminal should.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_REPAIR = re.compile(r"if the site has changed, try: xqmid repair \S+$")
+_RELEARN = "it is not built like the pages that the rule was learnt from, so extract it by itself"
 
 
 def extract_shard(job: Job, shard: Sequence[Piece]) -> list[Outcome]:
@@ -69,6 +71,9 @@ def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
         if settings.with_page:
             result = _marked(result, page.url if isinstance(item, Capture) else page.name)
         return formats.render(result, settings.format), len(result)
+    except DriftError as error:
+        # A rule learnt for this run is in no workspace, so there is nothing to repair.
+        return Failure(str(error) if rule.path else _REPAIR.sub(_RELEARN, str(error)))
     except XqmidError as error:
         return Failure(str(error))
     except Exception as error:

@@ -44,6 +44,7 @@ class Contents:
         #: The names of what the library offers.
         self._rules: list[str] = []
         self._documents: list[str] = []
+        database.hide_paths()
         self._schemas: list[str] = []
         self.files: dict[str, str] = {}
         self.notes: list[str] = []

@@ -1,0 +1,49 @@
+import pytest
+
+from xqmid.engine.errors import EvaluationError
+
+ITEMS = 'for $i in doc("shop")/*/*'
+
+
+@pytest.fixture
+def shop(desk):
+    desk.saved("shop", ("a", 100), ("b", "Sold out"), ("c", 9), ("d", 20), ("e", 9))
+    desk.xml("plain", "<plain><item><price>9</price></item><item><price>100</price></item></plain>")
+    return desk
+
+
+@pytest.mark.parametrize(
+    ("clauses", "titles"),
+    [
+        ("order by $i/price", "bceda"),
+        ("order by $i/price descending", "adceb"),
+        ("order by($i/price)empty greatest (: , :), $i/title descending", "ecdab"),
+        ("let $p := $i/price stable order by $i/title = 'a', $p[1] descending", "dceba"),
+        ("order by string($i/price)", "badce"),
+        ("where $i/price < doc('shop')//item[4]/price", "ce"),
+        ("where $i/price ge doc('shop')//item[4]/price order by $i/price", "da"),
+        ("where $i/price > 9 order by $i/price", "da"),
+        ("order by $i/price[. > ../../item[3]/price] descending", "adbce"),
+    ],
+)
+def test_a_field_that_the_schema_calls_a_number_is_ordered_as_one(shop, clauses, titles):
+    assert shop.query(f"string-join({ITEMS} {clauses} return $i/title)") == titles
+
+
+def test_a_view_orders_as_its_sources_do(shop):
+    shop.workspace.put_view("all", sources=["shop"])
+    answer = shop.query('string-join(for $i in doc("all")/*/* order by $i/price return $i/title)')
+    assert answer == "bceda"
+    assert "all/price is ordered as a number" in str(answer.explanation)
+
+
+def test_what_has_no_schema_is_ordered_as_xquery_says(shop):
+    assert shop.query('for $p in doc("plain")//price order by $p return string($p)') == "100\n9"
+    both = 'for $p in (doc("plain"), doc("shop"))//price[text()] order by $p return string($p)'
+    assert shop.query(both).split() == ["100", "9", "9", "9", "20", "100"]
+
+
+def test_an_error_after_a_sort_key_keeps_its_place(shop):
+    with pytest.raises(EvaluationError) as raised:
+        shop.query(f"{ITEMS} order by $i/price\ndescending return $nothing")
+    assert raised.value.line == 2
