@@ -1,6 +1,8 @@
 """From pages to a rule: mine, name, type, print."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -26,6 +28,22 @@ KINDS = ("auto", "list", "detail")
 _FEW = 5
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Holds the cycle collector off.
+
+    It would walk each page's tree over and over, and find nothing to free.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
 def learn(
     pages: Page | Iterable[Page],
     name: str = "records",

@@ -137,7 +137,7 @@ def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
         wide = gap * (50 if len(group) > 2 else 8) > survey.size
         if wide and 2 * len({node.parent for node in group}) <= len(group):
             between[group] = (gap + sizes[group]) / (10 if survey.margins[group[0].index] else 1)
-    return sorted(between, key=between.__getitem__, reverse=True)[: _MOST_GROUPS // 2]
+    return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_GROUPS]
 
 
 def _running_on(group: Group, survey: Survey) -> Candidate | None:
