@@ -89,15 +89,23 @@ def test_a_long_body_is_refused_with_or_without_a_length(shop):
         assert shop.post(path, content=iter([b" " * 2**16] * 17)).status_code == 413
 
 
-def test_a_runaway_query_is_stopped_while_others_are_answered(desk, shop):
-    desk.configure("[limits]\ntime = 1")
+def test_a_runaway_query_is_stopped_while_others_are_answered(desk, shop, serve):
+    arrived = threading.Event()
+    desk.source("gate", serve({"/": lambda _: arrived.set() or listing("A")}).url)
+    desk.configure("[limits]\ntime = 3600")
+    # Reading a source by a computed name shows that the query has begun.
+    query = RUNAWAY.replace("local:f(1)", "local:f(count(doc($name)/*))")
     with ThreadPoolExecutor() as threads:
-        runaway, answered = threads.submit(shop.get, "/rest", params={"query": RUNAWAY}), 0
-        while not runaway.done():
-            assert shop.get("/query?query=1").text == "1"
-            answered += 1
-    assert (runaway.result().status_code, "stopped after 1 s" in runaway.result().text) == (504, True)
-    assert answered > 2
+        runaway = threads.submit(shop.get, "/rest", params={"query": query, "name": "gate"})
+        assert arrived.wait(30)
+        [worker] = desk.database._resources.queries._busy
+        try:
+            assert (shop.get("/query?query=1").text, runaway.done()) == ("1", False)
+        finally:
+            worker.process.kill()
+    desk.write("xqmid.toml", "[limits]\ntime = 0.2")
+    stopped = shop.get("/rest", params={"query": RUNAWAY})
+    assert (stopped.status_code, "stopped after 0.2 s" in stopped.text) == (504, True)
 
 
 def test_queries_whose_clients_hang_up_give_their_workers_back(desk, shop):

@@ -43,7 +43,8 @@ declare function xqmid:typed($items as item()*, $fields as xs:string*) as item()
   for $item in $items
   return
     if (
-      $item instance of element() and root($item) instance of document-node()
+      ($item instance of element() or $item instance of text())
+      and root($item) instance of document-node()
       and string-join(remove($item/ancestor-or-self::*, 2) ! local-name(), "/") = $fields
     ) then $item[. castable as xs:decimal] ! xs:decimal(.)
     else $item

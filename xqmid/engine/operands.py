@@ -61,7 +61,7 @@ class Operands(Scanner, ABC):
     def function(self, start: int, name: str = "") -> Node:
         """A function from its parameters on. Only a declared one has a name."""
         self.expect("(")
-        parameters = []
+        parameters: list[str] = []
         while not self.accept(")"):
             if parameters:
                 self.expect(",")

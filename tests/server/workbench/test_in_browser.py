@@ -15,6 +15,8 @@ OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+#: Milliseconds. A fault in learning makes each test wait this long.
+PATIENCE = 30_000
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -25,7 +27,7 @@ def browser():
         return
     from playwright import sync_api
 
-    sync_api.expect.set_options(timeout=60_000)
+    sync_api.expect.set_options(timeout=PATIENCE)
     with sync_api.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
 
@@ -37,7 +39,7 @@ def page(browser, need):
     faults = []
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         tab = context.new_page()
-        tab.set_default_timeout(60_000)
+        tab.set_default_timeout(PATIENCE)
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
