@@ -63,7 +63,7 @@ def test_a_busy_or_killed_worker_costs_others_nothing(tmp_path):
             first.result()
         assert not second.done()
         database.close()
-        with pytest.raises(WorkerError):
+        with pytest.raises(WorkerError, match="closed"):
             second.result()
         with pytest.raises(WorkerError, match="closed"):
             database.query("1")

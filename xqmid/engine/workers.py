@@ -188,6 +188,10 @@ class Pool(Generic[_Worker]):
             self._busy.add(worker)
         try:
             yield worker
+        except WorkerError as error:
+            if self._closed:
+                raise WorkerError("the database was closed before the work was done") from error
+            raise
         finally:
             with self._lock:
                 self._busy.remove(worker)
