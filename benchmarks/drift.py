@@ -96,6 +96,7 @@ def mutated(found: list[Case], stride: int) -> Iterator[Figure]:
     cards = [case for case in found if case.truth["shape"] == "cards"]
     outcomes: Counter[str] = Counter()
     peer: Counter[str] = Counter()
+    wrong = ""
     has_peer = importlib.util.find_spec("scrapling")
     with tempfile.TemporaryDirectory() as folder:
         for seed, case in enumerate(cards):
@@ -104,6 +105,8 @@ def mutated(found: list[Case], stride: int) -> Iterator[Figure]:
             for mutation in MUTATIONS[seed % stride :: stride]:
                 changed = case.draft.changed(mutation, seed).page()
                 outcomes[outcome := ours(case, changed)] += 1
+                if outcome == "wrong":
+                    wrong += f"; {case.truth['site']} {mutation.__name__}"
                 if is_fair:
                     peer.update(
                         all=1,
@@ -128,7 +131,7 @@ def mutated(found: list[Case], stride: int) -> Iterator[Figure]:
     )
     yield Figure(
         "Mutated pages wrong in silence",
-        f"{outcomes['wrong']} of {outcomes.total()}",
+        f"{outcomes['wrong']} of {outcomes.total()}{wrong}",
         "0",
         not outcomes["wrong"],
     )

@@ -73,13 +73,14 @@ def test_columns_of_one_look_are_told_by_their_heads_or_their_values():
         "Cost": "${price}",
     }
     unnamed = dict(zip("ABCDE", by_heads.values(), strict=True))
-    for records, columns in ((NEW, by_heads), (OLD, unnamed)):
+    for records, columns in ((NEW, by_heads), (OLD, unnamed), (NEW, unnamed)):
         changed = page(table(records, columns))
         assert (
             xqmid.repair(rule, changed).extract(changed).records == rule.extract(page(table(records))).records
         )
+    unranked = [each | {"due": other["due"]} for each, other in zip(OLD, books(3), strict=True)]
     with pytest.raises(RepairError, match="could be"):
-        xqmid.repair(rule, page(table(NEW, unnamed)))
+        xqmid.repair(xqmid.learn(page(table(unranked))), page(table(NEW, unnamed)))
 
 
 def test_a_whole_keeps_its_parts_when_they_move_apart():

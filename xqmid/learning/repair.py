@@ -9,7 +9,7 @@ from xqmid.learning.repairing.candidates import candidates
 from xqmid.learning.repairing.grafting import grafted
 from xqmid.learning.repairing.matching import Matching, best_fit, match
 from xqmid.learning.repairing.offers import offers
-from xqmid.learning.repairing.verifying import doubts
+from xqmid.learning.repairing.verifying import doubts, inversions, may_trade
 from xqmid.mine import blocks
 from xqmid.mine.paging import next_link
 from xqmid.page import Page
@@ -132,6 +132,11 @@ def _repaired(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Repair:
     following = "" if old.kind == "detail" else next_link(pages)
     pattern = replace(grafted(old, best, pages[0].language), next=following)
     rule = rule_for(pattern, pages)
+    rank = next(inversions(rule, profile, pages), ())
+    if rank and all(may_trade(path, profile, best) for path in rank):
+        best = best.traded(*rank)
+        pattern = replace(grafted(old, best, pages[0].language), next=following)
+        rule = rule_for(pattern, pages)
     if reason := next(doubts(rule, pattern, profile, best, pages), ""):
         raise RepairError(reason)
     rule = replace(rule, profile=best.remembered(rule.usual, profile).plain())

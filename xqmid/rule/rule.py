@@ -12,7 +12,7 @@ from typing import Any
 from xqmid.errors import DriftError, LimitError, QueryError, RuleError
 from xqmid.page import Page
 from xqmid.pattern import Pattern
-from xqmid.rule.drift.detection import symptoms
+from xqmid.rule.drift.detection import only_suggests, symptoms
 from xqmid.rule.drift.observation import Census, Observation, census_of, split_census
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.profiling import PendingProfile
@@ -79,6 +79,8 @@ class Rule:
             return result
         page = self._tidied(page)
         seen = self.observe(page)
+        if not self.edited and only_suggests(page, seen, self.pattern, self.usual):
+            return seen.emptied()
         if found := symptoms(page, seen, self.pattern, self.usual, self.xquery if self.edited else ""):
             raise DriftError(self._drifted(page, [each.words for each in found], has_records=seen.count > 0))
         return seen.result

@@ -19,10 +19,13 @@ _CHANCE_WORDS, _CHANCE_VALUES = 0.4, 0.25
 #: A class that gives more values than this for each record is not that of a single field.
 _ONE_EACH = 1.5
 _SPARE = 0.1
+_RARE = 0.5
 _KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
 _WORD = re.compile(r"[^\W\d_]+|\d+|#")
 _SPELT_OUT = {"no": "number", "num": "number", "nr": "number", "#": "number"}
 _COUNTED = re.compile(r"\[\d+\]")
+#: The number of `price-2` tells only of order.
+_NUMBERED = re.compile(r"-\d+$")
 _NAMED = re.compile(r'"[^"]+"')
 #: Names that mining gives for want of a better one.
 _VAGUE = re.compile(r"(?:field|details|number|name|code)[-\d]*")
@@ -68,6 +71,9 @@ def paired(
     }
     is_named = max(clues["its values"], clues["its label"], clues["its markup"]) >= _ROLE
     if new.is_of_page and not is_named and (new.spare or (old.label and field.type.name == "text")):
+        return None
+    # Any text is a little like the few values of a rare field.
+    if not is_named and new.spare and shares[0] < _RARE and field.type.name == "text":
         return None
     score = sum(clues.values()) + _FILL * (1 - 2 * abs(shares[0] - shares[1]))
     score += _ROLE * ((old.headline and new.profile.headline) + (field.linked == new.field.linked) / 2)
@@ -136,6 +142,6 @@ def _markup_likeness(path: str, field: Field, old: FieldProfile, new: Candidate)
     ours, theirs = set(old.classes.split()), set(known.classes.split())
     classes = len(ours & theirs) / (len(ours | theirs) or 1)
     is_vague = _VAGUE.fullmatch(field.name) or (old.label and known.label)
-    name = 0 if is_vague else _label_likeness(field.name, new.field.name)
+    name = 0 if is_vague else _label_likeness(*(_NUMBERED.sub("", each.name) for each in (field, new.field)))
     tags = Indel.normalized_similarity(old.tags.split(), known.tags.split()) if old.tags else 0
     return 0.7 * max(classes, name) + 0.4 * tags

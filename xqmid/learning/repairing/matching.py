@@ -52,6 +52,14 @@ class Matching:
             )
         )
 
+    def traded(self, one: str, other: str) -> "Matching":
+        """With the values of two fields exchanged, because of their sizes."""
+        exchanged = {
+            path: replace(self.pairs[source], path=path, reason="its size")
+            for path, source in ((one, other), (other, one))
+        }
+        return replace(self, pairs={**self.pairs, **exchanged})
+
     def remembered(self, fresh: Profile, old: Profile) -> Profile:
         """The fresh profile, with what the page now calls each field, and what a missing one looked like."""
         fields = {}
@@ -101,12 +109,9 @@ def match(old: Pattern, profile: Profile, offer: Offer, candidates: Sequence[Can
     if found < _ENOUGH * total or (profile.records and strength < _CONVINCING * found):
         doubt = "nothing on it is like the records that were learnt"
     else:
-        doubt = next(
-            filter(
-                None, (_doubt(path, pairs, options, known[path]) for path in fields if shares[path] > 0.5)
-            ),
-            "",
-        )
+        options = _unranked(options, pairs, profile)
+        doubts = (_doubt(path, pairs, options, known[path]) for path in fields if shares[path] > 0.5)
+        doubt = next(filter(None, doubts), "")
     return Matching(offer, candidates, pairs, strength / total / _AMPLE * best_fit(offer), doubt)
 
 
@@ -157,6 +162,21 @@ def _against_recurring(options: list[Pair], known: Mapping[str, FieldProfile]) -
     if not any(known[pair.path].headline and recurs(pair) for pair in options):
         return options
     return [pair for pair in options if "label" in pair.reason or not is_foreign(pair)]
+
+
+def _unranked(options: list[Pair], pairs: Mapping[str, Pair], profile: Profile) -> list[Pair]:
+    """Without the trades between two fields whose sizes, once read, will tell which is which."""
+    trades = {
+        (one, pairs[other].candidate)
+        for rank in profile.ranks
+        if all(path in pairs for path in rank)
+        for one, other in (rank, rank[::-1])
+    }
+    return [
+        each
+        for each in options
+        if not any(each.path == path and _overlap(each.candidate, candidate) for path, candidate in trades)
+    ]
 
 
 def _is_free(

@@ -28,13 +28,15 @@ class Absence:
         learnt, column, count = self._profile.fields[path], self._seen.columns[path], self._seen.count
         filled, expected = len(column.records), count * learnt.filled / self._profile.records
         if filled >= _THINNED * expected:
+            if filled < count and (text := self.stray_amount(path)):
+                return f'{path} is in {filled} of {count} records, though another shows "{text[:40]}"'
             is_unlinked = not column.links and learnt.links == learnt.values.count and learnt.headline
             return f"{path} has lost its links" if is_unlinked and self._chance(path) < _UNLIKELY else ""
         where = f"{filled} of {count} records" if filled else "no record"
         words = f"{path} is in {where} (it was in {learnt.filled} of {self._profile.records})"
         if each.read == "text" and (text := self.still_shown(path)):
             return f'{words}, though the page shows "{text[:40]}"'
-        return words if not filled and self._is_expected(path, each) else ""
+        return words if self.stray_amount(path) or (not filled and self._is_expected(path, each)) else ""
 
     def novel(self, pieces: list[str]) -> list[str]:
         """Those of the unread texts that the learnt records did not leave unread too."""
@@ -43,6 +45,15 @@ class Absence:
     @cached_property
     def _captions(self) -> frozenset[str]:
         return frozenset(self._profile.unread.split())
+
+    def stray_amount(self, path: str) -> str:
+        """An unread amount, such as a sale price, in a record that lacks one which all learnt ones had."""
+        learnt = self._profile.fields[path]
+        is_sure = learnt.filled == self._profile.records >= FEW and not learnt.decoys
+        if not (is_sure and learnt.values.kinds.keys() == {"money"}) or "/" in path:
+            return ""
+        lacking = [self.novel(pieces) for paths, pieces in self._seen.unread if path not in paths]
+        return next(iter(alike_in(learnt.values, lacking)), "")
 
     def _is_expected(self, path: str, each: Field) -> bool:
         """Whether every page should have the field somewhere. Captions and second images come and go."""

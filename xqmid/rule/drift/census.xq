@@ -12,7 +12,13 @@ let $sequels := $container[1]/(preceding-sibling::*[position() le 2], following-
 let $others := ($around/* except ($around, $records))[not(*[1]/local-name() = $headings) or $beside(generate-id(..))]
 let $near := ($others | $others/* | $others/*/* | $sequels/*)[*]
 let $shapes := map:merge(if ($near) then $shown ! map:entry($shape(.), true()) else ())
-let $missed := outermost($near[$shapes($shape(.))][not(ancestor-or-self::*/@data-xqmid-hidden)][normalize-space()]
+(: A few records do not show every shape. So siblings of much the same tags count too, if they are many. :)
+let $siblings := $others[node-name() = node-name($records[1])][$beside(generate-id(..))]
+let $tags := if ($siblings[2]) then distinct-values(subsequence($shown, 1, 8)//*/local-name()) else ()
+let $kindred := $siblings[let $own := distinct-values(.//*/local-name()) let $shared := count($own[. = $tags])
+  return $shared >= 3 and 3 * $shared >= 2 * max((count($own), count($tags)))]
+let $like := $near[$shapes($shape(.))] | $kindred[2 * count($kindred) >= count($shown)]
+let $missed := outermost($like[not(ancestor-or-self::*/@data-xqmid-hidden)][normalize-space()]
   [(.//*)[3] or (node-name() = node-name($records[1]) and $beside(generate-id(..)))])
 return <census selected="{ count($shown) }" pieces="{ count(subsequence($shown, 1, 8)//text()[normalize-space()]) }">{
   $missed ! <missed>{ string-join((local-name(), tokenize(@class)[not(matches(., "[0-9]"))]), ".") }</missed>

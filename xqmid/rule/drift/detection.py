@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 from xqmid.page import Page
 from xqmid.pattern import Pattern
+from xqmid.rule.drift.notice import SUGGESTING
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.symptoms import Examination, Symptom
 
 #: A quick sign that a page may link to a next one.
 _NEXT_WORDS = re.compile(r'="next"|> ?(?:[Nn]ext|Weiter|Suivant|Siguiente|다음|次へ|下一)'.encode())
+#: The start of each heading that could be over a list. A title with a link is a record's.
+_HEADING = re.compile(rb"<h[1-4][^<>]*>(?:\s*<span[^<>]*>)?([^<]{4,80})")
 
 
 def symptoms(
@@ -37,6 +40,18 @@ def symptoms(
     elif profile.paged and not seen.result.next:
         found += _lost_pager(page)
     return [each for each in found if each.key not in profile.excused]
+
+
+def only_suggests(page: Page, seen: Observation, pattern: Pattern | None, profile: Profile) -> bool:
+    """Whether what the rule took for records is only what the site offers when it has found nothing."""
+    if not (pattern and pattern.kind != "detail" and seen.count and profile.records):
+        return False
+    headings = b" ".join(_HEADING.findall(page.data)).decode(errors="replace")
+    if not SUGGESTING.search(headings):
+        return False
+    from xqmid.rule.drift.emptiness import are_suggestions
+
+    return are_suggestions(page, pattern, profile, seen)
 
 
 def _lost_pager(page: Page) -> Iterator[Symptom]:

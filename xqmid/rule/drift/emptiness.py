@@ -11,7 +11,7 @@ from xqmid.page import Node, Page, notices, visible_text
 from xqmid.page.outline import BLOCKS
 from xqmid.page.verdict import obstacle
 from xqmid.pattern import Pattern
-from xqmid.rule.drift.notice import NOTHING_FOUND
+from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING, bare_records
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile, address
 
@@ -52,10 +52,25 @@ def why_broken(page: Page, pattern: Pattern | None, profile: Profile, seen: Obse
     return "the records' region is not on the page" if pattern else "the rule finds no records"
 
 
+def are_suggestions(page: Page, pattern: Pattern, profile: Profile, seen: Observation) -> bool:
+    """Whether the records all stand under a new heading that suggests other things, as nothing was found."""
+    notice = _notice(page.body, profile)
+    first = notice and _node(page, bare_records(pattern), seen)
+    if not (notice and first):
+        return False
+    between = (node for node in page.body.walk() if notice.index <= node.index < first.index)
+    return any(
+        node.tag in _HEADINGS and SUGGESTING.search(visible_text(node)) and not profile.stood_around(node)
+        for node in between
+    )
+
+
 def _container(page: Page, pattern: Pattern | None, seen: Observation) -> Node | None:
-    if not (pattern and pattern.container):
-        return None
-    place = seen.ask(f"({pattern.container})[1] ! string(count(preceding::* | ancestor::*))")
+    return _node(page, pattern.container, seen) if pattern and pattern.container else None
+
+
+def _node(page: Page, selector: str, seen: Observation) -> Node | None:
+    place = seen.ask(f"({selector})[1] ! string(count(preceding::* | ancestor::*))")
     element = next((each for at, each in enumerate(page.tree.iter("*")) if str(at) == place), None)
     return next((node for node in page.body.walk() if node.element is element), None)
 
@@ -89,11 +104,15 @@ def _has_entries(container: Node, profile: Profile) -> bool:
 
 
 def _is_entry(node: Node, profile: Profile) -> bool:
-    is_head = node.tag in ("thead", "th") or (
+    is_sentence = node.tag == "p" and not node.elements and kind_of(visible_text(node)) == "text"
+    is_old = profile.stood_around(node) and not profile.recalls(node)
+    return not (_is_head(node) or is_sentence or is_old) and bool(visible_text(node))
+
+
+def _is_head(node: Node) -> bool:
+    return node.tag in ("thead", "th") or (
         node.tag == "tr" and not any(each.tag == "td" for each in node.elements)
     )
-    is_sentence = node.tag == "p" and not node.elements and kind_of(visible_text(node)) == "text"
-    return not (is_head or is_sentence or profile.stood_around(node)) and bool(visible_text(node))
 
 
 def _own_texts(node: Node) -> Iterator[str]:
@@ -130,6 +149,6 @@ def _has_list(page: Page, profile: Profile, notice: Node | None) -> bool:
         is_old = address(records[0]) in profile.other_lists or 2 * sum(
             map(profile.stood_around, records)
         ) > len(records)
-        if is_list and not (is_suggested or is_old or records[0].tag == "th"):
+        if is_list and not (is_suggested or is_old or _is_head(records[0])):
             return True
     return False

@@ -13,6 +13,12 @@ NOTHING_FOUND = re.compile(
     r"nothing (?:match|to show|here)|(?:not|n.t) (?:find|match|return) any|keine \w+ gefunden",
     re.IGNORECASE,
 )
+#: The heading of what a site offers instead.
+SUGGESTING = re.compile(
+    r"(?:may|might) (?:also )?(?:like|be interested)|recommend|suggest|popular|best ?sell|trending|instead|"
+    r"empfehl|beliebt|recommand|recomend",
+    re.IGNORECASE,
+)
 _VARIABLE = "nothing-found"
 _GUARDED = re.compile(rf"local:unless-notice\((.*), \${_VARIABLE}\)", re.DOTALL)
 

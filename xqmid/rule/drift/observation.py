@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -86,6 +87,13 @@ class Observation:
             values = [text for path in columns.keys() - wholes for text in columns[path].texts]
             found.append((set(columns), _unread(pieces, values)))
         return found
+
+    def emptied(self) -> Result:
+        """The result without its records, and with no next page."""
+        root = deepcopy(self.result.root)
+        del root[:]
+        root.attrib.pop("next", "")
+        return replace(self.result, xml=etree.tostring(root, encoding="unicode"))
 
     def ask(self, expression: str) -> str:
         """The value of an expression in the terms of the rule's pattern."""

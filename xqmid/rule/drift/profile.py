@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xqmid.mine.regions import regions
-from xqmid.mine.regions.survey import spread
+from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import stable
 from xqmid.page import Node, Page, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.observation import Observation, telling
+from xqmid.rule.drift.ranking import field_of, ranks
 from xqmid.rule.drift.sketch import Sketch, hashed, hashes, sketch
 
 if TYPE_CHECKING:
@@ -63,6 +63,8 @@ class Profile:
     passed_over: Sequence[str] = ()
     #: Hashes of the texts in records that no field read, such as captions.
     unread: str = ""
+    #: The paths of each two fields of which the first was always the lesser.
+    ranks: Sequence[Sequence[str]] = ()
     #: Whether a page had a link to the next.
     paged: bool = False
     #: The symptoms that learnt pages show themselves, which are therefore not drift.
@@ -84,6 +86,8 @@ class Profile:
         profile = _checked(cls, {**plain, "fields": fields})
         if any(each.keys() != _PLACE for each in profile.blocks):
             raise KeyError("blocks")
+        if any(len(each) != 2 or not fields.keys() >= set(map(field_of, each)) for each in profile.ranks):
+            raise KeyError("ranks")
         return profile
 
     def plain(self) -> dict[str, Any]:
@@ -135,6 +139,7 @@ def profile_of(pattern: Pattern, pages: Sequence[Page], seen: Sequence[Observati
         pieces=round(sum(each.census.pieces for each in listed) / (len(listed) or 1), 2),
         passed_over=sorted({name for each in seen for name in each.census.missed}),
         unread=hashes(piece for piece, _ in common.most_common(_MOST_UNREAD)),
+        ranks=[list(pair) for pair in ranks(pattern, [each.result for each in seen])],
         paged=any(each.result.next for each in seen),
         other_lists="" if pattern.kind == "detail" else _other_lists(page, held),
         frame="" if pattern.kind == "detail" else _frame(page, fullest),
@@ -172,15 +177,17 @@ def _field(path: str, each: Field, seen: Sequence[Observation], unread: list[lis
     columns = [one.columns[path] for one in seen]
     texts = [text for column in columns for text in column.texts]
     values = sketch(telling(each, texts))
-    counts = {
-        "nils": sum(len(column.nils) for column in columns),
-        "links": sum(column.links for column in columns),
-        "decoys": sum(any(map(values.admits, pieces)) for pieces in unread),
-    }
-    return FieldProfile(**vars(described(each, values, sum(len(one.records) for one in columns))) | counts)
+    return replace(
+        described(each, values, sum(len(one.records) for one in columns)),
+        nils=sum(len(column.nils) for column in columns),
+        links=sum(column.links for column in columns),
+        decoys=sum(any(map(values.admits, pieces)) for pieces in unread),
+    )
 
 
 def _other_lists(page: Page, held: list[str]) -> str:
+    from xqmid.mine.regions import regions
+
     def is_ours(records: Sequence[Node]) -> bool:
         text = " ".join(map(visible_text, records))
         return 2 * sum(each in text for each in held) > len(held)

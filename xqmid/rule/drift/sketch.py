@@ -9,7 +9,7 @@ from itertools import chain
 from math import log2, sqrt
 from zlib import crc32
 
-from xqmid.mine.regions.survey import spread
+from xqmid.mine.sampling import spread
 from xqmid.mine.shapes import kind_of
 
 #: So many values show a field's look, and so many are remembered by their hashes.

@@ -10,7 +10,8 @@ from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.absence import Absence, alike_in
 from xqmid.rule.drift.observation import Column, Observation
 from xqmid.rule.drift.profile import FEW, STEADY, Profile
-from xqmid.rule.drift.sketch import Sketch, glimpse, sketch
+from xqmid.rule.drift.ranking import field_of, tally
+from xqmid.rule.drift.sketch import Sketch, glimpse, hashed, sketch
 
 #: A share of the records that may not go missing, or be no records, unnoticed.
 _NOTICEABLE = 0.1
@@ -20,9 +21,12 @@ _GLIMPSE, _FAMILIAR = 6, 0.8
 _SWAP_MARGIN, _SWAP_MARGIN_OF_FEW = 0.15, 0.35
 _SHIFT_MARGIN = 0.02
 _UNLIKE = 0.3
+#: A record this many times the usual size may be several.
+_FUSED = 2
 _TODAY = re.compile(rf"\D{{0,12}}{TIME}")
 _AGO = re.compile(AGO)
 _CAPTION = re.compile(r"[^\W\d]\D+[ :：]")
+_BY_NAME = re.compile(r'@(?:class|id)(?:,| =) "')
 _POSITIONAL = re.compile(r"\[\d+\]|local:run")
 
 
@@ -49,12 +53,15 @@ class Examination:
     def symptoms(self) -> Iterator[Symptom]:
         """Each sign of drift, the most telling first. A healthy page costs no further run of Saxon."""
         yield from self._missed()
+        yield from self._fused()
         for path, each in self._fields.items():
             if self._learnt[path].filled:
                 if words := self._absence.loss(path, each):
                     yield Symptom(f"lost {path}", words)
                 if each.read == "text" and self._seen.columns[path].texts:
                     yield from self._unreadable(path, each) or self._changed(path, each)
+        yield from self._inverted()
+        yield from self._unnamed()
         yield from self._captioned()
         yield from self._foreign()
 
@@ -73,6 +80,19 @@ class Examination:
         if hollow > 1 and hollow / census.selected > usual + 2 * _NOTICEABLE:
             yield Symptom("hollow", f"{hollow} of the list's {census.selected} entries give no field at all")
 
+    def _fused(self) -> Iterator[Symptom]:
+        """A wrapper that is taken for a record has the pieces of many, and their values run together."""
+        if not 0 < _FUSED * self._profile.pieces <= self._seen.census.pieces:
+            return
+        overlong = [
+            path
+            for path, learnt in self._learnt.items()
+            if self._profile.is_steady(path)
+            and min(map(len, self._seen.columns[path].texts), default=0) > _FUSED * learnt.values.lengths[2]
+        ]
+        if len(overlong) > 1:
+            yield Symptom("fused", f"several records are read as one: their {overlong[0]} runs together")
+
     def _unreadable(self, path: str, each: Field) -> list[Symptom]:
         """Values that miss their type. A few phrases such as "Sold out" are content, as is today's time."""
         learnt, column = self._learnt[path], self._seen.columns[path]
@@ -85,14 +105,41 @@ class Examination:
         numeric = [text for text in nils if has_digit(text) and (len(nils) == count or not _AGO.search(text))]
         respelt = [text for text in numeric if kind_of(text) in learnt.values.kinds.keys() - {"text"}]
         enough = min(2, count) if learnt.values.count > 2 else 2
+        # Another unit or currency in some records is content. Swapped day and month spoil only some.
+        tolerated = 2 * _NOTICEABLE if each.type.name in ("date", "dateTime") else 0.5
         if (
-            (len(respelt) >= enough and len(respelt) / count > 2 * usual + 2 * _NOTICEABLE)
+            (len(respelt) >= enough and len(respelt) / count > 2 * usual + tolerated)
             or (len(numeric) > 1 and len(numeric) / count > (1 + usual) / 2)
             or (len(set(nils)) > 2 and len(nils) / count > (3 + usual) / 4)
         ):
             words = f'{path} no longer reads as {each.type.name}: "{(respelt or numeric or nils)[0][:40]}"'
             return [Symptom(f"type {path}", f'{words} (it was like "{learnt.values.examples[0]}")')]
         return []
+
+    def _inverted(self) -> Iterator[Symptom]:
+        """Amounts or dates that have traded places. A label is better proof than their sizes."""
+        for low, high in self._profile.ranks:
+            if (
+                self._fields.keys() >= {field_of(low), field_of(high)}
+                and not self._learnt[field_of(low)].label
+            ):
+                below, above = tally(low, high, [self._seen.result])
+                if above >= FEW - 1 and not below:
+                    yield Symptom(f"inverted {low}", f"{low} was always below {high}, and is now above it")
+
+    def _unnamed(self) -> Iterator[Symptom]:
+        """A detail page may lack any one field, but hardly all that are found by a class or an id."""
+        if self._pattern.kind != "detail":
+            return
+        named = [
+            path
+            for path, each in self._fields.items()
+            if _BY_NAME.search(each.select) and self._profile.is_steady(path)
+        ]
+        if len(named) > 1 and not any(self._seen.columns[path].records for path in named):
+            yield Symptom(
+                "unnamed", f"no field that is found by a class or id is left: {', '.join(named[:3])}"
+            )
 
     def _captioned(self) -> Iterator[Symptom]:
         """Labels that have got into the values. One could be a search term; two could not."""
@@ -117,7 +164,11 @@ class Examination:
         learnt, column = self._learnt[path].values, self._seen.columns[path]
         if 2 * self._learnt[path].filled < self._profile.records:
             return
-        is_pushed = self._seen.census.pieces > self._profile.pieces + 0.5 and _POSITIONAL.search(each.select)
+        has_more = self._seen.census.pieces > self._profile.pieces + 0.5
+        is_pushed = has_more and _POSITIONAL.search(each.select)
+        if other := self._traded(path):
+            yield Symptom(f"swapped {path}", f'{path} holds what {other} held: "{column.texts[0][:40]}"')
+            return
         if not is_pushed and learnt.looks_like(glimpse(column.texts, _GLIMPSE)) >= _FAMILIAR:
             return
         now = self._sketch(path)
@@ -126,8 +177,28 @@ class Examination:
             yield Symptom(f"swapped {path}", f"{path} holds what {other} held: {contrast}")
         elif is_pushed and self._is_displaced(path):
             yield Symptom(f"shifted {path}", f"{path} has shifted to a new neighbour: {contrast}")
+        elif has_more and each.type.name == "text" and not each.parts and _is_swollen(learnt, now):
+            yield Symptom(f"swollen {path}", f"{path} has taken in a new neighbour: {contrast}")
         elif _is_transformed(learnt, now, column):
             yield Symptom(f"shape {path}", f"{path} now looks different: {contrast}")
+
+    def _traded(self, path: str) -> str:
+        """The field whose very values this one shows, and which shows them no longer."""
+        learnt = self._learnt[path].values
+        now = self._wordings(path)
+        if len(now) < 2 or not now.isdisjoint(learnt.known):
+            return ""
+        for other, theirs in self._learnt.items():
+            shared = len(now & theirs.values.known)
+            if shared > 1 and 2 * shared >= len(now) and learnt.known.isdisjoint(theirs.values.known):
+                left = self._wordings(other)
+                if left and left.isdisjoint(theirs.values.known):
+                    return other
+        return ""
+
+    def _wordings(self, path: str) -> set[str]:
+        """The hashes of the field's first values, but for those so short that they recur by chance."""
+        return {hashed(text) for text in self._seen.columns[path].texts[: 2 * _GLIMPSE] if len(text) > FEW}
 
     def _sketch(self, path: str) -> Sketch:
         if path not in self._sketches:
@@ -190,6 +261,12 @@ class Examination:
         if bare >= _NOTICEABLE / 2 * count:
             which = "the record lacks" if count == 1 else f"{bare} of {count} records lack"
             yield Symptom("foreign", f"{which} most of the fields that every record had")
+
+
+def _is_swollen(learnt: Sketch, now: Sketch) -> bool:
+    """Whether even the shortest value is longer than most were, and they look otherwise."""
+    is_longer = now.lengths[0] > learnt.lengths[1] and now.lengths[1] > learnt.lengths[2]
+    return min(learnt.count, now.count) >= FEW and is_longer and learnt.looks_like(now) < 2 * _UNLIKE
 
 
 def _is_transformed(learnt: Sketch, now: Sketch, column: Column) -> bool:
