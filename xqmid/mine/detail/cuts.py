@@ -33,9 +33,12 @@ _NEXT_LABEL = re.compile(
 _BETWEEN = r"|·•/–—\-"
 _SEPARATOR = f" [{_BETWEEN}] "
 _BY = r"^.+ by ([A-ZÀ-Þ][^ ,|]*(?: [A-ZÀ-Þ][^ ,|]*){0,3}).*$"
+_WORD, _DIGITS = re.compile(r"[^\W\d]+"), re.compile(r"\d+")
 _MOST_PIECES = 6
 #: An opening of more words than this is no label.
 _LABEL_WORDS = 3
+#: A longer text is a sentence, whose opening belongs to it.
+_PHRASE_WORDS = 7
 
 
 def with_cuts(found: Finding) -> Iterator[Finding]:
@@ -106,6 +109,12 @@ def _pieces(found: Finding, texts: list[str], start: str, label: str) -> Iterato
     counts = {len(re.split(_SEPARATOR, text)) for text in texts}
     if len(counts) > 1 or not 1 < (count := counts.pop()) <= _MOST_PIECES:
         return
+    # Pieces that look alike, as in "27 mpg city / 36 mpg hwy", are one value.
+    shapes = (
+        {_WORD.sub("a", _DIGITS.sub("9", each)) for each in re.split(_SEPARATOR, text)} for text in texts
+    )
+    if all(len(each) == 1 for each in shapes):
+        return
     value = f"(?:[^ ]| [^{_BETWEEN}])+"
     for place in range(count):
         values = (f"({value})" if each == place else value for each in range(count))
@@ -115,8 +124,8 @@ def _pieces(found: Finding, texts: list[str], start: str, label: str) -> Iterato
 
 
 def _opening(texts: list[str]) -> str:
-    """The few words with which three or more different texts all begin, as in "ISBN 13 978..."."""
-    if len(set(texts)) < 3:
+    """The few words with which three or more different phrases all begin, as in "ISBN 13 978..."."""
+    if len(set(texts)) < 3 or max(len(text.split()) for text in texts) > _PHRASE_WORDS:
         return ""
     columns = zip(*(text.split()[:-1] for text in texts), strict=False)
     words = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
