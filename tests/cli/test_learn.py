@@ -121,3 +121,10 @@ def test_following_links(desk, serve, live):
     schema.assertValid(etree.fromstring(desk.database.document("films").xml))
     run("learn", "films", "--no-follow")
     assert desk.query('doc("films")//director') == ""
+
+
+def test_a_page_that_fills_the_template_does_not_replace_it(desk, serve):
+    site = serve({"/s?q=a": films(), "/s?q=b": films()})
+    assert run("learn", "films", site.url + "/s?q={q}", "--param", "q=a").exit_code == 0
+    assert run("learn", "films", site.url + "/s?q=b").exit_code == 0
+    assert desk.query('count(doc("films?q=a")/*/*)') == "6"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from xqmid.database.places import values_in
 from xqmid.database.sampling import Sampler
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import Source, is_url
@@ -69,6 +70,9 @@ def learn_source(
     old = workspace.settings.sources.get(name)
     if not (pages or old):
         raise UsageError(f"there is no source {name} yet; give its pages: xqmid learn {name} PAGE...")
+    if old and len(pages) == 1 and (values := values_in(old, pages[0])):
+        # A page that fills the source's template is a sample of it, and does not replace it.
+        pages, given["samples"] = (), values | given.get("samples", {})
     keys = given | _steering(given, None if forget else old) | _getting(given, pages, old)
     source = workspace.draft_source(name, **keys)
     domain = Domain.load(workspace.domain(source.domain), workspace.folder) if source.domain else None

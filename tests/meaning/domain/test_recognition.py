@@ -93,3 +93,7 @@ def test_site_keywords_tip_a_suggestion_and_make_none_alone():
     assert suggest(fields) is None
     assert suggest(fields, keywords=["Films", "cinema", "Drama"]).name == "film"
     assert suggest([], keywords=["Films", "cinema", "movie", "trailer"]) is None
+
+
+def test_a_badge_is_no_language():
+    assert recognise([field(["Sale", "Sale"])], Domain.load("book"))[0].name != "language"
