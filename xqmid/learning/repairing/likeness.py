@@ -20,6 +20,10 @@ _CHANCE_WORDS, _CHANCE_VALUES = 0.4, 0.25
 _ONE_EACH = 1.5
 _SPARE = 0.1
 _RARE = 0.5
+#: A detail page has few main texts of this length.
+_PROSE = 40
+#: File names that look so alike are of one series.
+_SAME_FILES = 0.85
 _KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
 _WORD = re.compile(r"[^\W\d_]+|\d+|#")
 _SPELT_OUT = {"no": "number", "num": "number", "nr": "number", "#": "number"}
@@ -70,7 +74,10 @@ def paired(
         "its markup": _MARKUP * _markup_likeness(path, field, old, new),
     }
     is_named = max(clues["its values"], clues["its label"], clues["its markup"]) >= _ROLE
-    if new.is_of_page and not is_named and (new.spare or (old.label and field.type.name == "text")):
+    is_stray = new.spare and old.tags != new.profile.tags
+    if new.is_of_page and not is_named and (is_stray or (old.label and field.type.name == "text")):
+        return None
+    if new.is_of_page and not (label or _is_tied(field, old, new)):
         return None
     # Any text is a little like the few values of a rare field.
     if not is_named and new.spare and shares[0] < _RARE and field.type.name == "text":
@@ -86,6 +93,21 @@ def paired(
         _LOOK * look + _WORDS * min(words, _CHANCE_WORDS) + min(clues["its values"], _VALUES * _CHANCE_VALUES)
     )
     return Pair(path, new, score, score - chance, ", ".join(best) or "its look")
+
+
+def _is_tied(field: Field, old: FieldProfile, new: Candidate) -> bool:
+    """Whether more than its look picks an unlabelled text or image from the very many of a detail page."""
+    now = new.profile
+    if old.tags == now.tags or old.itemprop == now.itemprop != "" or (old.headline and now.headline):
+        return True
+    if not set(old.classes.split()).isdisjoint(now.classes.split()):
+        return True
+    if field.read != "text":
+        return not new.spare and old.values.looks_like(now.values) >= _SAME_FILES
+    # One page cannot show which of its texts are the record's, so that all seem spare.
+    is_main = not new.spare or len(new.values) == 1
+    is_prose = is_main and min(old.values.lengths[1], now.values.lengths[1]) >= _PROSE
+    return field.type.name != "text" or is_prose or old.values.shares_values(now.values) >= 0.5
 
 
 def _is_beyond(ours: Sketch, theirs: Sketch) -> bool:

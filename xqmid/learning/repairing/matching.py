@@ -13,7 +13,7 @@ from xqmid.rule.drift.sketch import Sketch
 #: A pair below this score is no match; from the second up it is certain enough to count in full.
 _LEAST, _AMPLE = 0.8, 1.8
 #: Another way of pairing must be worse by this much.
-_MARGIN = 0.08
+_MARGIN, _TWINS_MARGIN = 0.08, 0.25
 _LOOK_ALIKE = 0.88
 #: Candidates that agree in this share of the records are one value, read in two ways.
 _SAME = 0.8
@@ -238,9 +238,11 @@ def _is_rival(rival: Pair, pair: Pair, pairs: Mapping[str, Pair], options: list[
         return False
     ours, theirs = pair.candidate.profile.values, rival.candidate.profile.values
     is_runner_up = rival.candidate.spare and not pair.candidate.spare and rival.score < pair.score
-    if ours.hashes == theirs.hashes or is_runner_up:
+    # A detail page gives so few values that their look cannot decide between two in the same tags.
+    are_twins = pair.candidate.is_of_page and pair.candidate.profile.tags == rival.candidate.profile.tags
+    if ours.hashes == theirs.hashes or (is_runner_up and not are_twins):
         return False
-    are_alike = ours.looks_like(theirs) >= _LOOK_ALIKE
+    are_alike = are_twins or ours.looks_like(theirs) >= _LOOK_ALIKE
 
     def worth(each: Pair) -> float:
         return each.firm if are_alike else each.score
@@ -249,7 +251,7 @@ def _is_rival(rival: Pair, pair: Pair, pairs: Mapping[str, Pair], options: list[
     holders = [other for other in pairs.values() if _overlap(other.candidate, rival.candidate)]
     holders = [other for other in holders if not f"{pair.path}/".startswith(f"{other.path}/")]
     loss = min((worth(each) - instead.get(each.path, 0) for each in holders), default=0)
-    return worth(pair) - worth(rival) + loss < _MARGIN
+    return worth(pair) - worth(rival) + loss < (_TWINS_MARGIN if are_twins else _MARGIN)
 
 
 def _overlap(one: Candidate, other: Candidate) -> bool:

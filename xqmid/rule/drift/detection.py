@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from xqmid.page import Page
 from xqmid.pattern import Pattern
-from xqmid.rule.drift.notice import SUGGESTING
+from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.symptoms import Examination, Symptom
@@ -14,6 +14,8 @@ from xqmid.rule.drift.symptoms import Examination, Symptom
 _NEXT_WORDS = re.compile(r'="next"|> ?(?:[Nn]ext|Weiter|Suivant|Siguiente|다음|次へ|下一)'.encode())
 #: The start of each heading that could be over a list. A title with a link is a record's.
 _HEADING = re.compile(rb"<h[1-4][^<>]*>(?:\s*<span[^<>]*>)?([^<]{4,80})")
+_TAG = re.compile(rb"(?:\s|<[^<>]*>)+")
+_SOON = 1500
 
 
 def symptoms(
@@ -46,12 +48,21 @@ def only_suggests(page: Page, seen: Observation, pattern: Pattern | None, profil
     """Whether what the rule took for records is only what the site offers when it has found nothing."""
     if not (pattern and pattern.kind != "detail" and seen.count and profile.records):
         return False
-    headings = b" ".join(_HEADING.findall(page.data)).decode(errors="replace")
-    if not SUGGESTING.search(headings):
+    if not _may_suggest(page.data):
         return False
     from xqmid.rule.drift.emptiness import are_suggestions
 
     return are_suggestions(page, pattern, profile, seen)
+
+
+def _may_suggest(data: bytes) -> bool:
+    """A quick sign in the page's bytes: a heading that suggests things, soon after words of a notice."""
+    for heading in _HEADING.finditer(data):
+        if SUGGESTING.search(heading[1].decode(errors="replace")):
+            before = data[max(0, heading.start() - _SOON) : heading.start()]
+            if NOTHING_FOUND.search(_TAG.sub(b" ", before).decode(errors="replace")):
+                return True
+    return False
 
 
 def _lost_pager(page: Page) -> Iterator[Symptom]:
