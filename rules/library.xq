@@ -361,35 +361,34 @@ declare variable $nothing-found := ("(^|\W|$)(no|0|zero) (\w+ )?(results?|matche
       )[1],
       (
         for $node in $record/h:dd/h:div[starts-with(local:text(.), "Author:")]
-          /local:run-after(h:b, h:b | h:b | h:br)
+          /local:run-after(h:b, h:b | h:br)
         let $text := local:text($node)
         where $text
         return <author>{ $text }</author>
       )[1],
       (
         for $node in $record/h:dd/h:div[starts-with(local:text(.), "Publisher:")]
-          /local:run-after(h:b, h:b | h:b | h:br)
+          /local:run-after(h:b, h:b | h:br)
         let $text := local:text($node)
         where $text
         return <publisher>{ $text }</publisher>
       )[1],
       (
-        for $node in $record/h:dd/h:div[starts-with(local:text(.), "Year:")]
-          /local:run-after(h:b, h:b | h:b | h:br)
+        for $node in $record/h:dd/h:div[starts-with(local:text(.), "Year:")]/local:run-after(h:b, h:b | h:br)
         let $text := local:text($node)
         where $text
         return <year>{ local:integer($text, "1,234", "#") }</year>
       )[1],
       (
         for $node in $record/h:dd/h:div[starts-with(local:text(.), "Shelf mark:")]
-          /local:run-after(h:b, h:b | h:b | h:br)
+          /local:run-after(h:b, h:b | h:br)
         let $text := local:text($node)
         where $text
         return <shelf-mark>{ $text }</shelf-mark>
       )[1],
       (
         for $node in $record/h:dd/h:div[starts-with(local:text(.), "Status:")]
-          /local:run-after(h:b, h:b | h:b | h:br)
+          /local:run-after(h:b, h:b | h:br)
         let $text := local:text($node)
         where $text
         return <status>{ $text }</status>
@@ -397,14 +396,13 @@ declare variable $nothing-found := ("(^|\W|$)(no|0|zero) (\w+ )?(results?|matche
       (
         for $node in $record
           ! local:as-one(local:unstruck(h:dd/h:div[starts-with(local:text(.), "Price:")]
-          /local:run-after(h:b, h:b | h:b | h:br)))
+          /local:run-after(h:b, h:b | h:br)))
         let $text := local:text($node)
         where $text
         return <price>{ local:money($text, "1,234.56", map { "$": "USD" }, "#") }</price>
       )[1],
       (
-        for $node in $record/h:dd/h:div[starts-with(local:text(.), "Note:")]
-          /local:run-after(h:b, h:b | h:b | h:br)
+        for $node in $record/h:dd/h:div[starts-with(local:text(.), "Note:")]/local:run-after(h:b, h:b | h:br)
         let $text := local:text($node)
         where $text
         return <note>{ $text }</note>

@@ -427,14 +427,6 @@ declare variable $nothing-found := ("(^|\W|$)(no|0|zero) (\w+ )?(results?|matche
         return <title>{ local:href($node), $text }</title>
       )[1],
       (
-        for $node in $record ! local:without(., h:a | h:small | h:i)
-          /(if (count(local:divided(., "br")) = 2) then local:divided(., "br")[2] else local:divided(.,
-          "br")[string-length(local:text(.)) > 29])
-        let $text := local:text($node)
-        where $text
-        return <description>{ $text }</description>
-      )[1],
-      (
         for $node in $record ! local:as-one(h:small)
         let $text := local:text($node)
         where $text
@@ -445,6 +437,14 @@ declare variable $nothing-found := ("(^|\W|$)(no|0|zero) (\w+ )?(results?|matche
         let $text := local:text($node)
         where $text
         return <name>{ $text }</name>
+      )[1],
+      (
+        for $node in $record ! local:without(., h:a | h:small | h:i)
+          /(if (count(local:divided(., "br")) = 2) then local:divided(., "br")[2] else local:divided(.,
+          "br")[string-length(local:text(.)) > 29])
+        let $text := local:text($node)
+        where $text
+        return <description>{ $text }</description>
       )[1]
     }</item>[*]
 }</news>

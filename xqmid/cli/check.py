@@ -22,7 +22,9 @@ DRIFTED, UNREAD = 3, 4
 def command(
     context: click.Context, names: tuple[str, ...], form: str, as_json: bool, param: tuple[str, ...]
 ) -> None:
-    """Read sources anew and tell whether their rules still fit, by default for all.
+    """Tell whether sources' rules still fit their sites.
+
+    Reads the sources named, or all of them, anew.
 
     The exit status is 0 if all are well, 3 if a rule has drifted, and 4 if none has but a source could not
     be read.

@@ -14,7 +14,9 @@ from xqmid.database.workspace import Workspace
     "--server", default=SERVER, show_default=True, metavar="URL", help="Where other sources are read from."
 )
 def command(target: str, data: bool, server: str) -> None:
-    """Write the rules, schemas, an OASIS catalog and an XQuery library, for tools with no Python.
+    """Pack the workspace for tools with no Python.
+
+    Writes the rules, the schemas, an OASIS catalog and an XQuery library.
 
     TARGET is a folder, or a file that ends in .zip, .tar.gz or .tgz.
 

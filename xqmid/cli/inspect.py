@@ -30,7 +30,9 @@ _LINE = 150
 )
 @options.reading
 def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | None, **reading: Any) -> None:
-    """List the regions where records repeat, best first, and why each field has its name.
+    """List the regions where records repeat, best first.
+
+    For the best one, tells why each field has its name.
 
     Give a region's number to `learn` or `extract` as --region. Where they would take each page for one
     record, that reading comes first.

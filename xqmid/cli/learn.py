@@ -21,7 +21,7 @@ from xqmid.database.workspace import Workspace
 def command(
     name: str, pages: tuple[str, ...], follow: bool | None, forget: bool, param: tuple[str, ...], **flags: Any
 ) -> None:
-    """Write a rule and an XSD for a site, and add it to the workspace as source NAME.
+    """Write a site's rule and XSD, and add it as source NAME.
 
     PAGE may also be a quoted glob, or a URL with {parameters}. Without pages, learns the source again from
     the pages it has. A rule that you edited is never overwritten: the new one is written beside it, and the
@@ -29,7 +29,7 @@ def command(
 
     \b
     xqmid learn shop samples/shop/page1.html samples/shop/page2.html
-    xqmid learn shop --rename price=cost --drop image
+    xqmid learn shop --rename badge=offer --drop image
     """
     from xqmid.database.registering import learn_source
 

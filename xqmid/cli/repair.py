@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 @click.option("--param", multiple=True, metavar="NAME=VALUE", help="A value of {NAME} that finds records.")
 @click.pass_context
 def command(context: click.Context, name: str, dry_run: bool, diff: bool, param: tuple[str, ...]) -> None:
-    """Find a source's records again after its site has changed, keeping names, types and schema.
+    """Mend a source's rule after its site has changed.
+
+    The fields keep their names and types, and the schema stays.
 
     The rule that is replaced is kept as rules/NAME.previous.xq. A rule that you edited is never replaced:
     the repair is written beside it, and the exit status is 3, since the source still does not work.

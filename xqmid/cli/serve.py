@@ -26,7 +26,9 @@ from xqmid.database.workspace import Workspace
 def command(
     port: int, host: str, token: str | None, allow_host: tuple[str, ...], workers: int | None, log: bool
 ) -> None:
-    """Serve the workspace to XML tools, BaseX and eXist-db clients, and a browser.
+    """Serve the workspace over HTTP.
+
+    It answers XML tools, BaseX and eXist-db clients, and a browser.
 
     \b
       xqmid serve --port 8080

@@ -49,7 +49,7 @@ def command(context: click.Context) -> None:
 
     \b
       xqmid sources
-      xqmid sources add news feeds/news.rss
+      xqmid sources add feed https://news.example/feed.rss
     """
     if context.invoked_subcommand is None:
         context.invoke(list_sources)

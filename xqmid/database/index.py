@@ -121,10 +121,11 @@ def _records(xml: str) -> Iterator[tuple[str, str, str]]:
 
     parser = etree.XMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True)
     for record in etree.fromstring(xml.encode(), parser):
-        title, rest = [], [record.text or ""]
+        title: list[str] = []
+        rest = [record.text or ""]
         for field in record:
             texts = title if str(field.tag).rpartition("}")[2] in _TITLES else rest
             for part in field.iter():
-                texts += (part.text or "", part.get("text", ""), part.tail or "")
+                texts += [part.text or "", part.get("text", ""), part.tail or ""]
         written = etree.tostring(record, encoding="unicode", with_tail=False)
         yield written, spell_out(" ".join(title)), spell_out(" ".join(rest))

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _SURE_LIST = 0.5
 #: No list of this many records is an aside to one record.
 _MOST_ROWS = 500
+#: A page nested this deep is a run of unclosed elements, in which every label would introduce all the rest.
+_DEEPEST = 150
 #: How many pages decide between list and detail.
 _DECIDING_PAGES = 8
 
@@ -31,6 +33,8 @@ def is_detail(
         return False
     records = [*records, *[()] * (len(pages) - len(records))]
     if confidence >= _SURE_LIST and records[0] and not may_hold_records(pages, records[0]):
+        return False
+    if any(page.tree.xpath("/*" * _DEEPEST) for page in pages[:_DECIDING_PAGES]):
         return False
     from xqmid.mine.detail.kind import Rivalry
     from xqmid.mine.detail.template import Template

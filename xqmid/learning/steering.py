@@ -17,6 +17,7 @@ from xqmid.page.outline import has_text, squeeze
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import regex
 
+_REMEMBERED = " (a source remembers earlier steering until it is learnt with --forget)"
 _LISTS = ("ul", "ol", "dl", "table", "tbody")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
@@ -197,7 +198,9 @@ def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[
     tops = {field.name for field in fields}
     fields = edit(fields, "")
     if unused:
-        raise UsageError(f"there is no field {', '.join(sorted(unused))}; the fields are {', '.join(paths)}")
+        raise UsageError(
+            f"there is no field {', '.join(sorted(unused))}; the fields are {', '.join(paths)}{_REMEMBERED}"
+        )
     if not fields:
         raise UsageError("every field would be dropped; keep at least one")
     return fields

@@ -24,7 +24,8 @@ def loose_text(slot: Slot, fixed: list[Share], reader: Reader) -> list[Slot]:
     """Slots for what lies between the `fixed` children, each known by the child before it."""
     fixed = [share for share in fixed if share.tag != "img"]
     role = {node: at for at, share in enumerate(fixed) for node in share.nodes}
-    stops = " | ".join(share.select for share in fixed) or "()"
+    selects = [share.select for share in fixed]
+    stops = " | ".join(selects) or "()"
     # Runs go by the role of the child before them, and by whether that is the last child in its role.
     found: dict[tuple[int, bool], Rows] = {}
     counts: Counter[int] = Counter()
@@ -49,12 +50,17 @@ def loose_text(slot: Slot, fixed: list[Share], reader: Reader) -> list[Slot]:
             slots.append(slot.below(f"local:run-before(., {stops})", rows))
         else:
             which = ("[last()]" if last else "[position() < last()]") if fixed[at].repeated else ""
-            ends = _ends(fixed[at], rows) if labelled else ""
-            slots.append(slot.below(f"local:run-after({fixed[at].select}{which}, {stops}{ends})", rows))
+            ends = _ends(fixed[at], rows) if labelled else []
+            slots.append(
+                slot.below(
+                    f"local:run-after({fixed[at].select}{which}, {' | '.join(dict.fromkeys(selects + ends))})",
+                    rows,
+                )
+            )
     return [each for each in slots if not (each.repeated and _are_connectives(each))]
 
 
-def _ends(label: Share, values: Rows) -> str:
+def _ends(label: Share, values: Rows) -> list[str]:
     """What else ends a labelled value, so that a label which a later page adds is not read as part of it."""
     nodes = flat(values)
     ends = [label.tag] if all(each.tag != label.tag for node in nodes for each in node.elements) else []
@@ -63,7 +69,7 @@ def _ends(label: Share, values: Rows) -> str:
         for node in nodes
     ):
         ends.append("br")
-    return "".join(f" | h:{tag}" for tag in ends)
+    return [f"h:{tag}" for tag in ends]
 
 
 def _between(parent: Node, fixed: dict[Node, int]) -> list[tuple[Node | None, Node]]:

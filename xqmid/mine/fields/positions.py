@@ -21,7 +21,7 @@ def by_position(base: str, rows: Rows, usual: int, reader: Reader) -> list[Share
     """A share for each position among the children that `base` selects, of which most parents have
     `usual`.
     """
-    full = [row for row in rows if len(row) == usual]
+    full = [row for row in rows if len(row) == usual > 0]
     columns = [list(column) for column in zip(*full, strict=True)]
     # Cells keep their place when empty, and the content of wrappers is told apart further down.
     if (

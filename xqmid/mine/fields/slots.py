@@ -5,7 +5,8 @@ from itertools import chain
 from typing import Literal
 
 from xqmid.mine import runs
-from xqmid.page import Node
+from xqmid.mine.shapes import has_content
+from xqmid.page import Node, visible_text
 
 #: For each record in turn, some of its nodes.
 Rows = list[list[Node]]
@@ -91,4 +92,7 @@ def _start(node: Node) -> Node | str:
     """The node, or the first thing that a run shows."""
     if node.tag != runs.RUN:
         return node
-    return next((each for each in node.children if not isinstance(each, str) or each.strip()), node)
+    shown = (
+        each for each in node.children if has_content(each if isinstance(each, str) else visible_text(each))
+    )
+    return next(shown, node)
