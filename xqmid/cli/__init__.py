@@ -56,6 +56,6 @@ def main() -> None:
 
     PAGE is a file, a URL, or - for standard input.
     """
-    # Imports make many objects and no garbage; collecting it, at the start and the end, is a tenth of a short run.
+    # Imports make many objects and no garbage, and looking for it would be a tenth of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

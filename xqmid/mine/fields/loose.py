@@ -51,12 +51,8 @@ def loose_text(slot: Slot, fixed: list[Share], reader: Reader) -> list[Slot]:
         else:
             which = ("[last()]" if last else "[position() < last()]") if fixed[at].repeated else ""
             ends = _ends(fixed[at], rows) if labelled else []
-            slots.append(
-                slot.below(
-                    f"local:run-after({fixed[at].select}{which}, {' | '.join(dict.fromkeys(selects + ends))})",
-                    rows,
-                )
-            )
+            until = " | ".join(dict.fromkeys(selects + ends))
+            slots.append(slot.below(f"local:run-after({fixed[at].select}{which}, {until})", rows))
     return [each for each in slots if not (each.repeated and _are_connectives(each))]
 
 

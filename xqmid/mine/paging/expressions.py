@@ -21,9 +21,7 @@ _SHOWN = "[local:shown(.)]"
 _USUAL = f"local:usual-next(.){_SHOWN}/@href"
 #: All that `local:usual-next` looks at.
 _USUAL_PARTS = '[rel~="next"], [class*="pagin" i], [class*="pager" i], [class*="pagenav" i], a[href*="page"]'
-_PATH = re.compile(
-    r"(?:local:onward)?\((/.*?)(?: ! local:pager-next\(\.\))?\)\[local:shown\(\.\)\]/@href"
-)
+_PATH = re.compile(r"(?:local:onward)?\((/.*?)(?: ! local:pager-next\(\.\))?\)\[local:shown\(\.\)\]/@href")
 _TOKEN_TEST = re.compile(r'contains-token\((@\w+), "([^"]*)"\)')
 #: Names with digits or odd signs are generated, or change from page to page.
 _STABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z_-]*")
