@@ -40,7 +40,7 @@ def below(parent: click.Context) -> Iterator[click.Context]:
 
 
 def contexts() -> list[click.Context]:
-    return list(below(click.Context(main, info_name="xqmid", terminal_width=WIDTH)))
+    return list(below(click.Context(main, info_name="xqmid", terminal_width=WIDTH, **main.context_settings)))
 
 
 def _row(context: click.Context) -> str:

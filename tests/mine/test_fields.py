@@ -65,7 +65,7 @@ def test_repeated_values():
 
 def test_a_value_that_repeats_only_on_a_later_page_is_not_lost():
     one = '<span class="author">{author}</span><b class="price">${price}</b>'
-    root = extracted(cards('<span class="author">Ivy Second</span>' + one), xqmid.learn([cards(one)]))
+    root = extracted(cards('<span class="author">Ivy Second</span>' + one, one), xqmid.learn([cards(one)]))
     assert "Ivy Second" in "".join(root[0].itertext())
     assert AUTHORS[0] in "".join(root[0].itertext())
 
