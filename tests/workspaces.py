@@ -79,7 +79,10 @@ class _Shared(Pool):
 
 @pytest.fixture(scope="session")
 def shared_workers():
-    pools = {True: _Shared(QueryWorker, 4), False: _Shared(lambda: Worker("xqmid.database.extracting"), 2)}
+    pools = {
+        True: _Shared(QueryWorker, 4),
+        False: _Shared(lambda: Worker("xqmid.database.sources.extracting"), 2),
+    }
     yield pools
     for pool in pools.values():
         Pool.close(pool)

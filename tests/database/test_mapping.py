@@ -1,6 +1,6 @@
 from lxml import etree
 
-from xqmid.database.mapping import map_fields
+from xqmid.database.views.mapping import map_fields
 from xqmid.meaning.domain import Domain
 
 FILMS = [

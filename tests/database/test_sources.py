@@ -9,8 +9,8 @@ import pytest
 from tests.loopback import Answer
 from tests.workspaces import listing
 from xqmid import Database, DriftError
-from xqmid.database import places
 from xqmid.database.errors import FetchLimitError, SourceError, UnknownSourceError
+from xqmid.database.sources import places
 from xqmid.engine.errors import QuerySyntaxError, TimeLimitError
 from xqmid.engine.resolver import Resolver
 from xqmid.errors import UsageError

@@ -85,7 +85,7 @@ def command(
 
 def _of_sources(sources: tuple[str, ...], save: bool, **terms: Any) -> list[Keyword]:
     from xqmid.database import Database
-    from xqmid.database.subjects import keywords_of, save_keywords
+    from xqmid.database.search.subjects import keywords_of, save_keywords
     from xqmid.database.workspace import Workspace
 
     with Database(Workspace.find().folder) as database:

@@ -31,7 +31,7 @@ def command(
     xqmid learn shop samples/shop/page1.html samples/shop/page2.html
     xqmid learn shop --rename badge=offer --drop image
     """
-    from xqmid.database.registering import learn_source
+    from xqmid.database.adding.registering import learn_source
 
     keys = options.steered(flags) | source_keys(flags)
     if param:

@@ -10,7 +10,7 @@ import click
 from xqmid.cli import options
 from xqmid.cli.progress import source_bars
 from xqmid.database import Database
-from xqmid.database.answering import NOTES
+from xqmid.database.queries.answering import NOTES
 from xqmid.database.workspace import Workspace, decoded, read_text
 from xqmid.errors import UsageError
 
@@ -70,7 +70,7 @@ def command(
             **terms,
         )
     if not as_xml:
-        from xqmid.database.output import write
+        from xqmid.database.queries.output import write
 
         write(answer, output_format, sys.stdout.buffer)
     elif answer:

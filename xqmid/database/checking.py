@@ -12,7 +12,7 @@ from xqmid.database.drifting import PageDriftError
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import Source
-from xqmid.database.sources import WIDTH, SourceReader
+from xqmid.database.sources.reader import WIDTH, SourceReader
 from xqmid.database.workspace import Workspace
 from xqmid.errors import UsageError, WorkspaceError, XqmidError
 

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from xqmid.database.addresses import SEARCH, Address, locate, locate_all, members
 from xqmid.database.answer import Answer
-from xqmid.database.answering import Answering
 from xqmid.database.document import Document
-from xqmid.database.reading import Reading
-from xqmid.database.sampling import Sampler
+from xqmid.database.queries.answering import Answering
+from xqmid.database.queries.reading import Reading
 from xqmid.database.session import Resources, Session
+from xqmid.database.sources.sampling import Sampler
 from xqmid.database.workspace import Workspace
 from xqmid.engine.running import Query
 from xqmid.engine.workers import Budget

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from xqmid.database import journal, places
+from xqmid.database import journal
 from xqmid.database.checking import Progress, drifts_of, trial_read, trial_session, trial_values
 from xqmid.database.document import Account
 from xqmid.database.drifting import PageDriftError
-from xqmid.database.extract import Content, Task
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
-from xqmid.database.visiting import Visitor
+from xqmid.database.sources import places
+from xqmid.database.sources.extract import Content, Task
+from xqmid.database.sources.visiting import Visitor
 from xqmid.database.workspace import Workspace
 from xqmid.engine.workers import Budget
 from xqmid.errors import RepairError, XqmidError

@@ -5,9 +5,9 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xqmid.database.assembly import detail_name
 from xqmid.database.document import Account
 from xqmid.database.settings import Source, View
+from xqmid.database.sources.assembly import detail_name
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.errors import WorkspaceError
 

@@ -39,7 +39,7 @@ class Resources:
         self.workspace = workspace
         self.queries = Pool(QueryWorker, workers or QUERY_WORKERS)
         # A query may hold its worker while it waits for a source, so rules need workers of their own.
-        self.rules = Pool(partial(Worker, "xqmid.database.extracting"), RULE_WORKERS, RULE_PATIENCE)
+        self.rules = Pool(partial(Worker, "xqmid.database.sources.extracting"), RULE_WORKERS, RULE_PATIENCE)
         #: For recent queries, by their hash, the URIs that they computed.
         self.computed: dict[int, tuple[str, ...]] = {}
         #: Whether the URLs of saved pages keep this machine's folders to themselves.

@@ -65,7 +65,7 @@ def answer_reply(
 
 def records_reply(answer: Answer, format: str, encoding: str = "UTF-8") -> Response:
     """An itemized answer in one of `RECORD_FORMATS`."""
-    from xqmid.database.output import write
+    from xqmid.database.queries.output import write
 
     write(answer, format, out := io.BytesIO())
     return text_reply(out.getvalue().decode(), MEDIA_TYPES[format], encoding, answer)
@@ -113,7 +113,7 @@ def _linked(xml: str, link: str) -> str:
 @lru_cache(maxsize=4)
 def _as_records(database: Database, document: Document, format: str) -> str:
     """With a learnt rule's pattern, a field has one shape in JSON whatever the pages hold today."""
-    from xqmid.database.output import as_result
+    from xqmid.database.queries.output import as_result
     from xqmid.rule import Result, Rule, formats
 
     path = database.workspace.rule_path(document.name)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from xqmid.database import Database
-from xqmid.database.drafting import Draft
+from xqmid.database.adding.drafting import Draft
 from xqmid.errors import UsageError
 from xqmid.limits import PAGE_BYTES
 from xqmid.server.access import require_local

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from xqmid.database import Database
 from xqmid.database.addresses import CATALOGUE
 from xqmid.database.answer import Answer
-from xqmid.database.assembly import parse_xml
+from xqmid.database.sources.assembly import parse_xml
 from xqmid.database.workspace import read_text
 from xqmid.errors import UsageError, WorkspaceError
 from xqmid.server.access import is_local
@@ -116,7 +116,7 @@ def _fields(parent: etree._Element, above: str = "") -> Iterator[dict[str, Any]]
 
 
 def _table(answer: Answer) -> dict[str, Any]:
-    from xqmid.database.output import as_result
+    from xqmid.database.queries.output import as_result
 
     try:
         return showing.table([as_result(answer)])

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from lxml import etree
 
 from xqmid.database.answer import Answer, partial_mark
-from xqmid.database.assembly import parse_xml, records_of
+from xqmid.database.sources.assembly import parse_xml, records_of
 from xqmid.engine.running import Item
 from xqmid.errors import UsageError
 from xqmid.rule import formats

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from xqmid.database.places import values_in
-from xqmid.database.sampling import Sampler
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import Source, is_url
+from xqmid.database.sources.places import values_in
+from xqmid.database.sources.sampling import Sampler
 from xqmid.database.workspace import Workspace
 from xqmid.errors import UsageError
 from xqmid.learning import learn

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from lxml import etree
 
-from xqmid.database.assembly import records_of
 from xqmid.database.errors import suggestion
-from xqmid.database.extract import FINGERPRINT, Content, Extract, Task
+from xqmid.database.sources.assembly import records_of
+from xqmid.database.sources.extract import FINGERPRINT, Content, Extract, Task
 from xqmid.engine.planning import check
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import PageError, QueryError, RuleError, WorkspaceError

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from xqmid.database import places
 from xqmid.database.document import Account
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
-from xqmid.database.sources import WIDTH
-from xqmid.database.visiting import Origin, Visitor
+from xqmid.database.sources import places
+from xqmid.database.sources.reader import WIDTH
+from xqmid.database.sources.visiting import Origin, Visitor
 from xqmid.errors import UsageError
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from xqmid.database.index import Searchable, matches, spell_out
+from xqmid.database.search.index import Searchable, matches, spell_out
 from xqmid.errors import LimitError, UsageError, WorkspaceError
 
 #: Past this many characters of search words, `LimitError` is raised.

@@ -9,7 +9,7 @@ from xqmid.database.document import Account, Document, digest
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
 from xqmid.database.settings import View
-from xqmid.database.sources import SourceReader
+from xqmid.database.sources.reader import SourceReader
 from xqmid.database.workspace import stamp
 from xqmid.errors import UsageError
 
@@ -81,7 +81,7 @@ class Reading:
         if stored := shelf.get(slot, version_of(_terms(view))):
             xml = stored[0]
         else:
-            from xqmid.database.views import unite
+            from xqmid.database.views.uniting import unite
 
             view, xml = unite(workspace, view, parts)
             if not account.failures:
@@ -89,7 +89,7 @@ class Reading:
         return Document(view.name, address.uri, version_of(_terms(view)), xml, account=account)
 
     def _search(self, address: Address) -> Document:
-        from xqmid.database.search import search
+        from xqmid.database.search.ranking import search
 
         asked = dict(address.parameters)
         if not asked.get("top", "0").isdecimal():

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from lxml import etree
 
-from xqmid.database.assembly import parse_xml, records_of
 from xqmid.database.document import Document
 from xqmid.database.errors import suggestion
 from xqmid.database.schemas import fields_of, printed, source_schema, view_schema
 from xqmid.database.settings import View
+from xqmid.database.sources.assembly import parse_xml, records_of
 from xqmid.database.workspace import Workspace
 from xqmid.errors import WorkspaceError
 from xqmid.files import write_atomically
@@ -37,7 +37,7 @@ def unite(workspace: Workspace, view: View, documents: Sequence[Document]) -> tu
         united += each
     # A source that failed or found nothing may have been the only one with a field of the key.
     if view.key and united and (all(records.values()) or _have_key(united, view.key)):
-        from xqmid.database.merging import merge_records
+        from xqmid.database.views.merging import merge_records
 
         try:
             united = merge_records(united, view.key)
@@ -81,7 +81,7 @@ def _have_key(records: Sequence[etree._Element], key: Sequence[str]) -> bool:
 def _mappings(workspace: Workspace, view: View, records: _Records) -> Mapping[str, Mapping[str, str]]:
     if all(_names(each) <= view.fields.get(source, {}).keys() for source, each in records.items()):
         return view.fields
-    from xqmid.database.mapping import map_fields
+    from xqmid.database.views.mapping import map_fields
     from xqmid.meaning.domain import Domain
 
     name = next(filter(None, [view.domain, *(workspace.source(each).domain for each in view.sources)]), None)

@@ -7,7 +7,7 @@ from itertools import count
 
 from lxml import etree
 
-from xqmid.database.rows import row_of
+from xqmid.database.views.rows import row_of
 from xqmid.meaning.domain import Domain
 from xqmid.meaning.matching.fields import same_fields
 

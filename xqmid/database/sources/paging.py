@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
-from xqmid.database.extract import Task
-from xqmid.database.places import identity
-from xqmid.database.visiting import Visit, Visitor
+from xqmid.database.sources.extract import Task
+from xqmid.database.sources.places import identity
+from xqmid.database.sources.visiting import Visit, Visitor
 from xqmid.errors import LimitError, PageError
 
 #: A new value of this shape may be a cursor, which stands for the whole search.

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xqmid.database.extract import Extract
+from xqmid.database.sources.extract import Extract
 
 #: Marks a document whose root only holds XML documents together; `collection()` gives each by itself.
 DOCUMENTS = "xqmid-documents"

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
-from xqmid.database import places
 from xqmid.database.addresses import Address
 from xqmid.database.document import Account, Document, digest
 from xqmid.database.errors import FetchLimitError, SourceError
-from xqmid.database.paging import is_continued, later_pages, without_repeats
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
-from xqmid.database.visiting import Visit, Visitor
+from xqmid.database.sources import places
+from xqmid.database.sources.paging import is_continued, later_pages, without_repeats
+from xqmid.database.sources.visiting import Visit, Visitor
 from xqmid.errors import PageError, XqmidError
 
 #: Pages of one source that are asked for at once. The fetcher paces each host.
@@ -110,7 +110,7 @@ class SourceReader:
         slot = (str(resources.workspace.folder), self._address.uri)
         if stored := resources.shelf.get(slot, version):
             return stored[0]
-        from xqmid.database.assembly import assemble
+        from xqmid.database.sources.assembly import assemble
 
         extracts = {link: visit.extract for link, visit in details.items()}
         xml = assemble(self._source.name, [page.extract for page in pages], extracts, declared)

@@ -13,7 +13,7 @@ from xqmid.database.answer import Answer, Explanation
 from xqmid.database.document import Document
 from xqmid.database.errors import UnknownSourceError
 from xqmid.database.parallel import in_parallel
-from xqmid.database.reading import WIDTH, Reading
+from xqmid.database.queries.reading import WIDTH, Reading
 from xqmid.database.session import KEPT_DOCUMENTS, Session
 from xqmid.engine.errors import EvaluationError, WorkerError
 from xqmid.engine.ordering import ordered_names

@@ -8,11 +8,11 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from xqmid.database import places
 from xqmid.database.database import Database
 from xqmid.database.document import Account
-from xqmid.database.sampling import Sampler
 from xqmid.database.settings import Source, check_name, is_url, read_settings
+from xqmid.database.sources import places
+from xqmid.database.sources.sampling import Sampler
 from xqmid.engine.workers import Budget
 from xqmid.errors import LearnError, LimitError, UsageError, WorkspaceError
 from xqmid.files import write_atomically
@@ -20,8 +20,8 @@ from xqmid.pattern import Pattern
 from xqmid.rule.rule import sidecar_path
 
 if TYPE_CHECKING:
-    from xqmid.database.registering import Registered
-    from xqmid.database.trials import Offers, Trial
+    from xqmid.database.adding.registering import Registered
+    from xqmid.database.adding.trials import Offers, Trial
     from xqmid.page import Page
 
 #: Where a workspace keeps uploaded pages, in a folder for each source.
@@ -43,7 +43,7 @@ class Draft:
     @classmethod
     def from_address(cls, database: Database, address: str, **keys: Any) -> "Draft":
         """The pages at a URL, or at a path or glob inside the workspace, loaded as a query loads them."""
-        from xqmid.database.registering import MOST_PAGES
+        from xqmid.database.adding.registering import MOST_PAGES
 
         source = _checked({**keys, "pages": [address]})
         if "${" in address:
@@ -56,7 +56,7 @@ class Draft:
     @classmethod
     def from_uploads(cls, database: Database, files: Sequence[tuple[str, bytes]], **keys: Any) -> "Draft":
         """The pages in (name, content) pairs. The names serve only in messages."""
-        from xqmid.database.registering import MOST_PAGES
+        from xqmid.database.adding.registering import MOST_PAGES
         from xqmid.page import parse
 
         if len(files) > MOST_PAGES:
@@ -83,7 +83,7 @@ class Draft:
 
     def save(self, name: str, steering: Mapping[str, Any]) -> "Registered":
         """Adds the source that `trial` shows, or raises and adds nothing."""
-        from xqmid.database.registering import learn_source
+        from xqmid.database.adding.registering import learn_source
 
         workspace = self.database.workspace
         tried = self.trial(steering).pattern
@@ -130,7 +130,7 @@ class Draft:
         budget = Budget(limits.time, limits.memory, f"learning from {self.pages[0].name}")
         arguments = self.pages, self.keys.get("domain"), workspace.folder, *more
         with self.database._session() as session, session.resources.rules.borrow(limits.queue) as worker:
-            return worker.call(f"xqmid.database.trials.{function}", *arguments, budget=budget)
+            return worker.call(f"xqmid.database.adding.trials.{function}", *arguments, budget=budget)
 
 
 def _checked(keys: Mapping[str, Any]) -> Source:

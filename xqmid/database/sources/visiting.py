@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xqmid.database import places
 from xqmid.database.document import Account, digest
 from xqmid.database.drifting import PageDriftError
-from xqmid.database.extract import Content, Extract, Task
-from xqmid.database.places import Place
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
+from xqmid.database.sources import places
+from xqmid.database.sources.extract import Content, Extract, Task
+from xqmid.database.sources.places import Place
 from xqmid.database.workspace import stamp
 from xqmid.engine.workers import Budget
 from xqmid.errors import DriftError, PageError
@@ -142,7 +142,7 @@ class Visitor:
         try:
             with self._resources.rules.borrow() as worker:
                 extract: Extract = worker.call(
-                    "xqmid.database.extracting.extract", task, content, budget=budget
+                    "xqmid.database.sources.extracting.extract", task, content, budget=budget
                 )
         except DriftError as error:
             raise PageDriftError(str(error), task, content) from error

@@ -1,0 +1,1 @@
+"""Answering one query: the documents that it reads, running it, and its items as records."""

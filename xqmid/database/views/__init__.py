@@ -1,0 +1,1 @@
+"""Several sources under one name: mapping their fields, and merging their records."""
