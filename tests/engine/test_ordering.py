@@ -34,6 +34,49 @@ def test_a_field_that_the_schema_calls_a_number_is_ordered_as_one(shop, clauses,
     assert shop.query(f"string-join({ITEMS} {clauses} return $i/title)") == titles
 
 
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("sort(ALL, (), function($i) { $i/price })", "bceda"),
+        ("ALL => sort((), function($i as item()) { data($i/price) }) => reverse()", "adecb"),
+        ("sort(reverse(ALL), (), function($i) { $i/price, $i/title })", "bceda"),
+        ("sort(ALL, (), function($i) { $i/title = 'b', $i/price/data() })", "cedab"),
+        ("sort(ALL, (), function($i) as xs:string { $i/price })", "badce"),
+        ("sort(ALL/price) ! ..", "bceda"),
+        ("sort(ALL/price, ()) ! ..", "bceda"),
+        ("sort(ALL/price, (), function($p) { $p }) ! ..", "bceda"),
+        ("sort(for $i in ALL return $i/price) ! ..", "bceda"),
+        ("array:sort(array { ALL/price })?* ! ..", "bceda"),
+        ("for $i in ALL group by $p := $i/price order by $p return $i", "bceda"),
+        ("for $i in ALL let $p := $i/price group by $p order by $p descending return $i", "adceb"),
+        ("for $p in distinct-values(ALL/price) order by $p return ALL[price = $p]", "bceda"),
+        ("for $p in sort(distinct-values(ALL/price)) return ALL[price = $p]", "bceda"),
+    ],
+)
+def test_so_it_is_by_sort_and_as_a_group_or_a_distinct_value(shop, query, expected):
+    assert shop.query(f"string-join(({query}) ! title)".replace("ALL", 'doc("shop")/*/*')) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "value", "expected"),
+    [
+        ("ALL[price = $p]", "9.00", "ce"),
+        ("ALL[$p = price]", ["20.0", "100"], "ad"),
+        ("ALL[price = $p]", "nine", ""),
+        ("ALL[price = $p or title = $p]", "20", "d"),
+        ("for $p in ALL/title return ALL[price = $p]", "9", ""),
+    ],
+)
+def test_a_variable_equals_a_number_however_it_is_spelt(shop, query, value, expected):
+    query = f"string-join(({query}) ! title)".replace("ALL", 'doc("shop")/*/*')
+    assert shop.query(query, {"p": value}) == expected
+
+
+def test_a_variable_declared_as_text_is_compared_as_text(shop):
+    query = 'declare variable $p as xs:string external; count(doc("shop")/*/*[price = $p])'
+    assert [shop.query(query, {"p": each}) for each in ("9", "9.0")] == ["2", "0"]
+
+
 def test_a_view_orders_as_its_sources_do(shop):
     shop.workspace.put_view("all", sources=["shop"])
     answer = shop.query('string-join(for $i in doc("all")/*/* order by $i/price return $i/title)')

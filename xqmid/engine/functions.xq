@@ -38,7 +38,10 @@ declare function xqmid:uri-collection() as xs:anyURI* {
   xqmid:uri-collection(())
 };
 
-(:~ The items, with each of the $fields ("source/field") as the number that it holds, if it holds one. :)
+(:~
+ : The items, with each of the $fields ("source/field") as the number that it holds, if it holds one.
+ : An untyped value no longer tells its field, and is a number if it looks like one.
+ :)
 declare function xqmid:typed($items as item()*, $fields as xs:string*) as item()* {
   for $item in $items
   return
@@ -47,6 +50,8 @@ declare function xqmid:typed($items as item()*, $fields as xs:string*) as item()
       and root($item) instance of document-node()
       and string-join(remove($item/ancestor-or-self::*, 2) ! local-name(), "/") = $fields
     ) then $item[. castable as xs:decimal] ! xs:decimal(.)
+    else if ($item instance of xs:untypedAtomic and ($item castable as xs:decimal or $item = "")) then
+      $item[. != ""] ! xs:decimal(.)
     else $item
 };
 

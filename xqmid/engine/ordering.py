@@ -6,40 +6,66 @@ Saxon-HE reads no schemas, so to it `order by $i/price` and `$a/price < $b/price
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from xqmid.engine.dependence import sets_focus
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.parser import parse
-from xqmid.engine.syntax import FN, XQMID, XS, Module, Node, local_name
+from xqmid.engine.syntax import FN, PREDECLARED, XQMID, XS, Module, Node, local_name
 
 KEPT_QUERIES = 256
 _ORDERING = {"<", "<=", ">", ">=", "lt", "le", "gt", "ge"}
 _IS_NUMBER = f". instance of Q{{{XS}}}decimal"
+#: Functions whose result is some of their first argument's items, or those items' values.
+_PASSING = set("data distinct-values head tail reverse subsequence remove sort unordered".split())
+
+
+class _Operand(NamedTuple):
+    """An expression that may be ordered as text by mistake."""
+
+    node: Node
+    #: The names of the elements that it may give.
+    names: set[str]
+    #: A side of a comparison, a key of `order by`, a key of `sort()`, or a call of `sort()` with no key.
+    role: Literal["side", "order", "key", "sort"]
 
 
 @lru_cache(maxsize=KEPT_QUERIES)
-def ordered_names(text: str) -> frozenset[str]:
-    """The names of the elements that the query sorts by, or compares with what may be text."""
-    if not re.search(r"\border\b|[<>]|\b[lg][te]\b", text):
+def ordered_names(text: str, numerals: frozenset[str]) -> frozenset[str]:
+    """The names of the elements that the query sorts by, or compares with what may be text.
+
+    `numerals` are the external variables that hold a number as untyped text.
+    """
+    if not (numerals or re.search(r"\b(order|sort|[lg][te])\b|[<>]", text)):
         return frozenset()
-    return frozenset(name for _, names in _operands(parse(text)) for name in names)
+    return frozenset(name for each in _operands(parse(text), numerals) for name in each.names)
 
 
 @lru_cache(maxsize=KEPT_QUERIES)
-def ordering_numbers(text: str, fields: frozenset[str]) -> Edited:
+def ordering_numbers(text: str, numerals: frozenset[str], fields: frozenset[str]) -> Edited:
     """The query with `fields`, each as "source/field" or "source/field/part", ordered by their values."""
     edits = []
-    for operand, names in _operands(parse(text)):
-        if paths := ", ".join(f'"{path}"' for path in sorted(fields) if path.rpartition("/")[2] in names):
-            inner = _without_data(operand)
-            value = Copy(inner.start, inner.end, Layer.NAME)
-            typed: Pieces = [f" Q{{{XQMID}}}typed((", value, f"), ({paths}))"]
-            if operand.parent and operand.parent.kind == "clause":
-                # Numbers and text get a key each, since one key may not hold both.
-                typed = [*typed, f"[{_IS_NUMBER}] ", *_up_to_next_key(operand), *typed]
-                typed.append(f"[fn:not({_IS_NUMBER})]")
-            edits.append(Edit(operand.start, operand.end, Layer.NAME, [*typed, " "]))
+    for each in _operands(parse(text), numerals):
+        if paths := [f'"{path}"' for path in sorted(fields) if path.rpartition("/")[2] in each.names]:
+            edits.append(_typing(each, ", ".join(paths)))
     return apply(text, edits, [Copy(0, len(text))])
+
+
+def _typing(operand: _Operand, paths: str) -> Edit:
+    node, opening, closing = operand.node, f" Q{{{XQMID}}}typed((", f"), ({paths}))"
+    if operand.role == "sort":
+        collation = ", ()" * (len(node.children) == 1)
+        key = f"function($item) {{{opening}$item{closing}}}"
+        return Edit(node.end - 1, node.end, Layer.NAME, [f"{collation}, {key})"])
+    inner = _without_data(node)
+    typed: Pieces = [opening, Copy(inner.start, inner.end, Layer.NAME), closing]
+    if operand.role == "order":
+        # Numbers and text get a key each, since one key may not hold both.
+        typed = [*typed, f"[{_IS_NUMBER}] ", *_up_to_next_key(node), *typed, f"[fn:not({_IS_NUMBER})]"]
+    elif operand.role == "key":
+        # NaN holds the place of a missing number, so that later keys stay in step.
+        typed = ["(", *typed, ", 0e0 div 0)"]
+    return Edit(node.start, node.end, Layer.NAME, [*typed, " "])
 
 
 def _up_to_next_key(key: Node) -> Pieces:
@@ -49,18 +75,8 @@ def _up_to_next_key(key: Node) -> Pieces:
     return [Copy(key.end, later[0])] if later else [Copy(key.end, key.parent.end), ","]
 
 
-def _focus_of(node: Node) -> list[Node]:
-    """The expression whose items `.` stands for here."""
-    while parent := node.parent:
-        if sets_focus(parent) and node is parent.children[1]:
-            return parent.children[:1]
-        node = parent
-    return []
-
-
-def _operands(module: Module) -> Iterator[tuple[Node, set[str]]]:
-    """The expressions that may be ordered as text by mistake, each with the elements that it may give."""
-    nodes = list(module.root.walk())
+def _operands(module: Module, numerals: frozenset[str]) -> Iterator[_Operand]:
+    text, nodes = module.text, list(module.root.walk())
     bound: dict[str, set[str]] = {}
 
     def names(node: Node) -> set[str]:
@@ -68,33 +84,85 @@ def _operands(module: Module) -> Iterator[tuple[Node, set[str]]]:
         if node.kind == "variable":
             return bound.get(node.local, set())
         if node.kind == "step":
-            return {local_name(module.text[node.start : node.end])}
-        return {name for each in _givers(node, module.text) for name in names(each)}
+            return {local_name(text[node.start : node.end])}
+        return {name for each in _givers(node, text) for name in names(each)}
 
     def may_be_text(comparison: Node, side: Node) -> bool:
         # `lt` refuses a field beside a number, where `<` converts it.
         kind = side.bare().kind
         return bool(names(side)) or kind == "variable" or (kind == "number" and comparison.name.isalpha())
 
+    def is_numeral(side: Node) -> bool:
+        return side.kind == "variable" and side.name in numerals and side.name not in rebound
+
+    def compares(node: Node) -> bool:
+        if node.name in ("=", "!="):
+            return any(is_numeral(side.bare()) for side in node.children)
+        return node.name in _ORDERING and all(may_be_text(node, side) for side in node.children)
+
+    rebound = {variable for node in nodes if node.kind != "global" for variable in node.binds}
     for node in nodes:
-        if node.kind in ("for", "let", "global") and node.children:
-            for variable in node.binds[:1] or [node.local]:
-                bound[variable] = bound.get(variable, set()) | names(node.children[0])
+        for variable, value in _bindings(node, text):
+            bound[variable] = bound.get(variable, set()) | names(value)
     for node in nodes:
-        sorts = node.kind == "clause" and node.name in ("order", "stable")
-        compares = node.kind == "operation" and node.name in _ORDERING
-        if sorts or (compares and all(may_be_text(node, side) for side in node.children)):
-            yield from ((each, names(_without_data(each))) for each in node.children)
+        if node.kind == "clause" and node.name in ("order", "stable"):
+            yield from (_Operand(key, names(key), "order") for key in node.children)
+        elif node.kind == "operation" and compares(node):
+            yield from (_Operand(side, names(side), "side") for side in node.children)
+        elif _is_sort(node) and len(node.children) < 3:
+            yield _Operand(node, names(node.children[0]), "sort")
+        elif _is_sort(node):
+            yield from (_Operand(key, names(key), "key") for key in _keys(node.children[2].bare(), text))
+
+
+def _is_sort(node: Node) -> bool:
+    is_call = node.kind == "call" and bool(node.children)
+    return is_call and node.local == "sort" and node.uri in (FN, PREDECLARED["array"])
+
+
+def _keys(function: Node, text: str) -> list[Node]:
+    """What an inline function gives as keys, unless it declares their type."""
+    if function.kind != "function" or not function.children:
+        return []
+    body = function.children[0].bare()
+    if re.search(r"\)\s*as\b", text[function.start : body.start]):
+        return []
+    return body.children if body.kind == "sequence" else [body]
+
+
+def _bindings(node: Node, text: str) -> Iterator[tuple[str, Node]]:
+    """The variables that a node binds, each with the expression that its items come from."""
+    if node.kind in ("for", "let", "global") and node.children:
+        yield (node.binds or (node.local,))[0], node.children[0]
+    elif node.kind == "clause" and node.name == "group":
+        for key in node.children:
+            yield local_name(re.findall(r"\$\s*([\w.:-]*[\w.-])", text[node.start : key.start])[-1]), key
+    elif _is_sort(node) and len(node.children) == 3:
+        yield from ((variable, node.children[0]) for variable in node.children[2].bare().binds)
 
 
 def _givers(node: Node, text: str) -> list[Node]:
-    """The expressions whose items, or whose items' text, this one gives."""
+    """The expressions whose items, or whose items' values, this one gives."""
     if node.kind == "context":
         return _focus_of(node)
+    if node.kind == "call" and node.uri == FN and node.local in _PASSING:
+        return node.children[:1] or _focus_of(node)
     if node.kind == "operation" and node.name in ("/", "//", "!"):
         last = node.children[-1]
         return [node.children[0] if text[last.start : last.end] == "text()" else last]
-    return {"filter": node.children[:1], "sequence": node.children}.get(node.kind, [])
+    if node.kind == "other" and text.startswith("array", node.start):
+        return node.children[:1]
+    givers = {"filter": node.children[:1], "sequence": node.children, "flwor": node.children[-1:]}
+    return givers.get(node.kind, [])
+
+
+def _focus_of(node: Node) -> list[Node]:
+    """The expression whose items `.` stands for here."""
+    while parent := node.parent:
+        if sets_focus(parent) and node is parent.children[1]:
+            return parent.children[:1]
+        node = parent
+    return []
 
 
 def _without_data(operand: Node) -> Node:

@@ -12,10 +12,10 @@ from urllib.parse import quote
 from xqmid.engine.edits import Edited
 from xqmid.engine.messages import explain
 from xqmid.engine.nils import passing_over_nils
-from xqmid.engine.ordering import ordering_numbers
+from xqmid.engine.ordering import ordered_names, ordering_numbers
 from xqmid.engine.planning import Plan, plan
 from xqmid.engine.resolver import Resolver
-from xqmid.engine.variables import check_characters, encode
+from xqmid.engine.variables import check_characters, encode, numerals
 from xqmid.engine.workers import Budget, Worker
 from xqmid.errors import QueryError, UsageError
 
@@ -93,6 +93,15 @@ class Query:
         return encode(self.variables, self.text)
 
     @cached_property
+    def numerals(self) -> frozenset[str]:
+        return numerals(self.values, self.text)
+
+    @property
+    def ordered_names(self) -> frozenset[str]:
+        """The names of the fields that it must know to be numbers, if they are."""
+        return ordered_names(self.text, self.numerals)
+
+    @cached_property
     def plan(self) -> Plan:
         text = self._edits[-1].text if self._edits else self.text
         return _plan(text, tuple(name for name in self.values if "{" not in name), joins=self.rewrites_joins)
@@ -107,7 +116,7 @@ class Query:
     @cached_property
     def _edits(self) -> list[Edited]:
         """What the schemas call for, each made to the text of the one before."""
-        edits = [ordering_numbers(self.text, self.numbers)] if self.numbers else []
+        edits = [ordering_numbers(self.text, self.numerals, self.numbers)] if self.numbers else []
         if self.passes_over_nils:
             edits.append(passing_over_nils(edits[-1].text if edits else self.text))
         return edits

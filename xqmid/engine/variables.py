@@ -38,6 +38,16 @@ def encode(variables: Mapping[str, object], query: str) -> dict[str, list[tuple[
     return encoded
 
 
+def numerals(encoded: Mapping[str, list[tuple[str, str]]], query: str) -> frozenset[str]:
+    """The variables that stay untyped although they hold only numbers."""
+    return frozenset(
+        name
+        for name, items in encoded.items()
+        if all(kind == "untypedAtomic" and _NUMBER.fullmatch(text) for kind, text in items)
+        and not _has_type(name, query)
+    )
+
+
 def check_characters(text: str, what: str) -> None:
     """Refuses what XML cannot hold. Saxon would take a NUL for the end of the text."""
     if found := _NOT_XML.search(text):
@@ -57,9 +67,8 @@ def _check_name(name: str, given: Mapping[str, object], query: str) -> None:
 def _item(name: str, value: object, query: str) -> tuple[str, str]:
     match value:
         case str():
-            return "decimal" if _NUMBER.fullmatch(value) and _is_ordered(
-                name, query
-            ) else "untypedAtomic", value
+            is_number = _NUMBER.fullmatch(value) and _is_ordered(name, query)
+            return "decimal" if is_number else "untypedAtomic", value
         case Typed():
             return value.type.removeprefix("xs:"), value.text
         case bool():
@@ -80,6 +89,9 @@ def _item(name: str, value: object, query: str) -> tuple[str, str]:
 def _is_ordered(name: str, query: str) -> bool:
     """Whether a variable of no declared type stands beside `<` or the like, where "100" < "20" as text."""
     variable = rf"\${re.escape(name)}(?![\w.-])"
-    if re.search(rf"declare\s+variable\s+{variable}\s+as\b", query):
-        return False
-    return bool(re.search(rf"{_ORDER}\s*{variable}|{variable}\s*{_ORDER}", query))
+    beside = re.search(rf"{_ORDER}\s*{variable}|{variable}\s*{_ORDER}", query)
+    return bool(beside) and not _has_type(name, query)
+
+
+def _has_type(name: str, query: str) -> bool:
+    return bool(re.search(rf"declare\s+variable\s+\${re.escape(name)}\s+as\b", query))

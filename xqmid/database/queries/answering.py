@@ -16,7 +16,6 @@ from xqmid.database.parallel import in_parallel
 from xqmid.database.queries.reading import WIDTH, Reading
 from xqmid.database.session import KEPT_DOCUMENTS, Session
 from xqmid.engine.errors import EvaluationError, WorkerError
-from xqmid.engine.ordering import ordered_names
 from xqmid.engine.running import Query, read_items
 from xqmid.engine.workers import Budget
 from xqmid.errors import XqmidError
@@ -92,7 +91,7 @@ class Answering:
 
     def _type_fields(self) -> None:
         """Tells the query which of the fields that it orders hold numbers."""
-        if names := ordered_names(self._query.text):
+        if names := self._query.ordered_names:
             from xqmid.database.catalogue import numeric_fields
 
             catalogue = Reading(self._session).document(locate(CATALOGUE, self._session.settings))
