@@ -1,5 +1,6 @@
 import json
 import shutil
+from urllib.parse import quote
 
 import pytest
 from click.testing import CliRunner
@@ -128,3 +129,48 @@ def test_a_page_that_fills_the_template_does_not_replace_it(desk, serve):
     assert run("learn", "films", site.url + "/s?q={q}", "--param", "q=a").exit_code == 0
     assert run("learn", "films", site.url + "/s?q=b").exit_code == 0
     assert desk.query('count(doc("films?q=a")/*/*)') == "6"
+
+
+def test_following_from_more_records_than_are_tried(desk, serve):
+    cards = (
+        f'<li><h3><a href="/{n}">{FILMS[n % 6]} {n}</a></h3><p>by {PEOPLE[n % 5]}</p><b>${n}.50</b></li>'
+        for n in range(30)
+    )
+    details = {
+        f"/{n}": f"<title>Book</title><main><h1>{FILMS[n % 6]} {n}</h1><dl><dt>Author<dd>{PEOPLE[n % 5]}"
+        f"<dt>Pages<dd>{100 + n}<dt>ISBN<dd>978-0-00-{n:06}-1</dl></main>"
+        for n in range(30)
+    }
+    site = serve({"/": f"<title>Books</title><main><ul>{''.join(cards)}</ul></main>", **details})
+    assert run("learn", "books", site.url, "--follow").exit_code == 0
+    assert desk.query('count(doc("books")/*/*/isbn)') == "30"
+
+
+@pytest.mark.parametrize("flags", [["/s?q={q}"], ["/s", "--form", "q={q}"]])
+@pytest.mark.parametrize(
+    ("meta", "header", "sample", "sent"),
+    [
+        ("<meta charset=euc-kr>", "", "a", "euc-kr"),
+        ('<meta http-equiv=Content-Type content="text/html; charset=ks_c_5601-1987">', "", "a", "euc-kr"),
+        ("", "; charset=euc-kr", "a", "euc-kr"),
+        ("<meta charset=euc-kr>", "; charset=utf-8", "a", "utf-8"),
+        ("", "", "a", "utf-8"),
+        ("<meta charset=euc-kr>", "", "강", "utf-8"),
+    ],
+)
+def test_search_words_are_sent_as_a_browser_on_the_site_would(desk, serve, flags, meta, header, sample, sent):
+    site = serve({"/s": Answer((meta + films()).encode(), headers={"Content-Type": f"text/html{header}"})})
+    assert run("learn", "films", site.url + flags[0], *flags[1:], "--param", f"q={sample}").exit_code == 0
+    desk.titles("films?q=책")
+    last = site.visits[-1]
+    assert (last.path + last.body.decode()).endswith("q=" + quote("책", encoding=sent))
+
+
+def test_a_header_may_be_written_as_for_curl(desk, serve):
+    site = serve({"/": films()})
+    assert run("learn", "films", site.url, "--header", "Cookie: a=b", "--header", "Key=c: d").exit_code == 0
+    assert (site.visits[0].headers["Cookie"], site.visits[0].headers["Key"]) == ("a=b", "c: d")
+
+
+def test_a_forgotten_name_is_asked_for(shop):
+    assert "xqmid learn NAME saved/page1.html" in run("learn", "saved/page1.html").stderr

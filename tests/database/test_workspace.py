@@ -45,7 +45,7 @@ def workspace(tmp_path, monkeypatch):
             SHOP + '[views.all]\nsources = ["shp"]',
             "views.all.sources: there is no source shp; did you mean shop?",
         ),
-        (SHOP + '[views.Shop]\nsources = ["shop"]', "taken by source shop"),
+        (SHOP + '[views.Shop]\nsources = ["shop"]', "source shop and view Shop"),
         (SHOP + '[views.v]\nsources = ["shop"]\nfields.shop.a = "b c"', "views.v.fields.shop.a"),
         ("[limits]\ntimes = 3", "did you mean time?"),
         ("sources = 3", "sources must be a table"),

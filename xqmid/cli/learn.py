@@ -8,6 +8,7 @@ import click
 from xqmid.cli import options
 from xqmid.cli.sources import source_flags, source_keys
 from xqmid.database.workspace import Workspace
+from xqmid.errors import UsageError
 
 
 @click.command("learn")
@@ -33,6 +34,8 @@ def command(
     """
     from xqmid.database.adding.registering import learn_source
 
+    if "/" in name and not pages:
+        raise UsageError(f"the source's name comes first: xqmid learn NAME {name}")
     keys = options.steered(flags) | source_keys(flags)
     if param:
         keys["samples"] = options.pairs("--param", param)

@@ -1,5 +1,6 @@
 """xqmid sources: list, add, remove and refresh sources and views."""
 
+import re
 import sys
 from typing import Any
 
@@ -35,10 +36,9 @@ def source_flags(command: Any) -> Any:
 
 def source_keys(flags: dict[str, Any]) -> dict[str, Any]:
     """The keys of xqmid.toml for those flags that were set."""
-    tables = {
-        "form": options.pairs("--form", flags["form"]),
-        "headers": options.pairs("--header", flags["headers"]),
-    }
+    # "Name: value" is how curl takes a header.
+    headers = (re.sub(r"^([\w-]+): *", r"\1=", header) for header in flags["headers"])
+    tables = {"form": options.pairs("--form", flags["form"]), "headers": options.pairs("--header", headers)}
     return {key: value for key, value in (flags | tables).items() if value not in (None, {})}
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from itertools import product
 from typing import Any, TypeVar
 
 from xqmid.database.errors import suggestion
@@ -131,6 +132,7 @@ class Source:
     cookies: str | None = _key(_text, None)
     proxy: str | None = _key(_text, None)
     encoding: str | None = _key(_text, None)
+    parameter_encoding: str | None = _key(_text, None)
     url: str | None = _key(_text, None)
     tidier: str | None = _key(_one_of("html5", "tidy"), None)
 
@@ -145,6 +147,11 @@ class Source:
     kind: str | None = _key(_one_of("auto", "list", "table", "detail"), None)
     domain: str | None = _key(_text, None)
     namespace: str | None = _key(_text, None)
+
+    @property
+    def sends_in(self) -> str:
+        """The encoding in which its parameters and form are sent."""
+        return self.parameter_encoding or self.encoding or "utf-8"
 
     @property
     def takes(self) -> tuple[str, ...]:
@@ -233,10 +240,10 @@ def _refuse_unknown(table: Mapping[str, Any], keys: list[str], prefix: str) -> N
 def _check_names_differ(settings: Settings) -> None:
     # Names become file names, and many file systems ignore case.
     seen: dict[str, str] = {}
-    for name in [*settings.sources, *settings.views]:
+    for kind, name in [*product(["source"], settings.sources), *product(["view"], settings.views)]:
         if (folded := unicodedata.normalize("NFC", name).casefold()) in seen:
-            raise WorkspaceError(f"the name {name} is taken by {seen[folded]}; choose another")
-        seen[folded] = f"source {name}" if name in settings.sources else f"view {name}"
+            raise WorkspaceError(f"{seen[folded]} and {kind} {name} cannot share a name; choose another")
+        seen[folded] = f"{kind} {name}"
 
 
 def _check_source(source: Source) -> None:

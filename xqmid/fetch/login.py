@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from xqmid.errors import FetchError
 from xqmid.fetch.cookies import read_cookies
-from xqmid.fetch.request import Pairs, Request
+from xqmid.fetch.request import Request
 from xqmid.fetch.secrets import Secrets, escape, names_in
 from xqmid.fetch.urls import Origin, origin_of, split_credentials
 
@@ -39,7 +39,15 @@ class Login:
                 raise FetchError(f"{url}: the header {name!r} holds a character that HTTP does not allow")
             if name.lower() in _HARMLESS and value == written:
                 self._harmless[name.lower()] = value
-        known = (url, first.method, first.form, self._headers, self.cookies, self.proxy, self.secrets.values)
+        known = (
+            url,
+            first.method,
+            _encode(first),
+            self._headers,
+            self.cookies,
+            self.proxy,
+            self.secrets.values,
+        )
         #: Differs between any two requests that a site could answer differently.
         self.identity = hashlib.sha256(ascii(known).encode()).hexdigest()
 
@@ -67,12 +75,12 @@ class Login:
         url = split_credentials(request.url.strip())[0].replace("${$}", "%24")
         url = self.secrets.hide_text(url) if request.first else url
         if request.method == "POST":
-            return url, _encode(request.form)
+            return url, _encode(request)
         if request.form:
             url = url.partition("#")[0]
-            url += ("&" if "?" in url else "?") + _encode(request.form)
+            url += ("&" if "?" in url else "?") + _encode(request)
         return url, None
 
 
-def _encode(form: Pairs) -> str:
-    return "&".join(f"{escape(name)}={escape(value)}" for name, value in form)
+def _encode(request: Request) -> str:
+    return "&".join("=".join(escape(text, request.form_encoding) for text in pair) for pair in request.form)

@@ -59,6 +59,7 @@ class Request:
     delay: float | None = None
     #: Seconds that one attempt may take, from connecting to the last byte.
     timeout: float = 30
+    form_encoding: str = "utf-8"
     #: For a link: the user's own request that led to it. Headers and secrets go to its origin alone.
     first: "Request | None" = None
     #: For a link: it stood in a page from a public address, so it may not lead to a private one.

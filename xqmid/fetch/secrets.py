@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from urllib.parse import quote, quote_plus
 
 from xqmid.errors import FetchError
+from xqmid.fetch.urls import as_sent
 
 #: A shorter value could be an ordinary word of the page, so it is hidden only as a URL parameter's value.
 DISTINCTIVE_LENGTH = 8
@@ -19,10 +20,10 @@ def names_in(texts: Iterable[str]) -> list[str]:
     return sorted({name for text in texts for name in _REFERENCE.findall(text)} - {"$"})
 
 
-def escape(text: str) -> str:
+def escape(text: str, encoding: str) -> str:
     """`text` as part of a query string, with its references to secrets left standing."""
     pieces = _REFERENCE.split(text)
-    pieces[::2] = map(quote_plus, pieces[::2])
+    pieces[::2] = (quote_plus(as_sent(piece, encoding)) for piece in pieces[::2])
     pieces[1::2] = ("%24" if name == "$" else f"${{{name}}}" for name in pieces[1::2])
     return "".join(pieces)
 

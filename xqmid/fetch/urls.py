@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
+import webencodings
+
 from xqmid.errors import FetchError
 
 _PORTS = {"http": 80, "https": 443}
@@ -58,3 +60,11 @@ def split_credentials(url: str) -> tuple[str, str]:
     """The URL without its `user:password@`, and that part, which may be empty."""
     found = _CREDENTIALS.match(url, url.find("://") + 3)
     return (url[: found.start()] + url[found.end() :], found[1]) if found else (url, "")
+
+
+def as_sent(text: str, label: str) -> bytes:
+    """A parameter as a browser sends it from a page in that encoding, which older sites rely on."""
+    encoding = webencodings.lookup(label)
+    if encoding is None or encoding.name.startswith("utf-"):
+        encoding = webencodings.UTF8
+    return bytes(encoding.codec_info.encode(text, "xmlcharrefreplace")[0])

@@ -17,6 +17,7 @@ from xqmid.meaning.domain import Domain, grown, suggest
 from xqmid.meaning.keywords import AnalyserError, site_keywords
 from xqmid.mine.paging import unfollowable_pager
 from xqmid.page import Page
+from xqmid.page.encodings import known_encoding
 from xqmid.rule import Rule
 from xqmid.rule.store import Saved, save
 
@@ -87,6 +88,7 @@ def learn_source(
         followed = _followed(rule, loaded, sampler, domain) if follows else None
         sampler.keep()
     keys["follow"] = followed and followed.path
+    keys["parameter_encoding"] = source.parameter_encoding or _parameter_encoding(source, loaded[0])
     subjects, notes = [loaded[0].title], list(_paging_notes(source, rule, loaded))
     try:
         keywords = site_keywords(loaded, _SUGGESTING_KEYWORDS)
@@ -94,9 +96,10 @@ def learn_source(
         subjects += (keyword.text for keyword in keywords if keyword.count > 1)
     except AnalyserError as error:
         notes.append(f"The source has no keywords: {error}")
-    patterns = (rule.pattern, followed.rule.pattern if followed else None)
-    fields = [field for pattern in patterns if pattern for field in pattern.fields]
-    if not domain and (fitting := suggest(fields, workspace.folder, subjects)):
+    patterns = [each for each in (rule.pattern, followed and followed.rule.pattern) if each]
+    # Fields are judged against each other record by record, so each rule's are judged apart.
+    fits = (suggest(pattern.fields, workspace.folder, subjects) for pattern in patterns)
+    if not domain and (fitting := next(filter(None, fits), None)):
         notes.append(
             f"These records fit the domain {fitting.name}. To name their fields by it: "
             f"xqmid learn {name} --domain {fitting.name}"
@@ -107,6 +110,7 @@ def learn_source(
             rules.append(Learnt(followed.rule, save(followed.rule, workspace.rule_path(name, detail=True))))
         source = workspace.put_source(name, **keys)
         if domain:
+            fields = [field for pattern in patterns for field in pattern.fields]
             grown(domain, name, fields).save(workspace.folder)
     return Registered(source, tuple(rules), records, tuple(notes))
 
@@ -142,6 +146,17 @@ def _getting(given: dict[str, Any], pages: Sequence[str], old: Source | None) ->
             kept = {name: value for name, value in getattr(old, key).items() if name in takes}
             keys[key] = kept | given.get(key, {})
     return keys
+
+
+def _parameter_encoding(source: Source, page: Page) -> str | None:
+    """The page's declared encoding, in which a browser sends forms, unless UTF-8 has just found records."""
+    values = {**source.parameters, **source.samples}.values()
+    if source.encoding or source.render or not source.takes or not all(map(str.isascii, values)):
+        return None
+    declared = page.tree.xpath("//*[local-name() = 'meta']/@*[name() = 'charset' or contains(., 'charset=')]")
+    labels = [page.encoding, *(each.rpartition("=")[2].strip("'\"; ") for each in declared)]
+    encoding = next(filter(None, map(known_encoding, labels)), "utf-8")
+    return None if encoding.startswith("utf-") else encoding
 
 
 def _proven(rule: Rule, pages: Sequence[Page]) -> int:

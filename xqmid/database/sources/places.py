@@ -43,9 +43,8 @@ def values_in(source: Source, url: str) -> dict[str, str] | None:
         parts = PARAMETER.split(template)
         found = re.fullmatch("([^/?&#{}]+)".join(map(re.escape, parts[::2])), url)
         if found and found.groups():
-            encoding = source.encoding or "utf-8"
             with suppress(LookupError):
-                values = (unquote_plus(value, encoding) for value in found.groups())
+                values = (unquote_plus(value, source.sends_in) for value in found.groups())
                 return dict(zip(parts[1::2], values, strict=True))
     return None
 
@@ -95,11 +94,12 @@ def as_counted(name: str) -> tuple[str, str]:
 
 def _request(source: Source, template: str, values: Mapping[str, str], folder: Path) -> "Request":
     from xqmid.fetch import Request, verbatim
+    from xqmid.fetch.urls import as_sent
 
     def fill(text: str, escape: Callable[[str], str]) -> str:
         return PARAMETER.sub(lambda name: escape(values[name[1]]), text)
 
-    url = fill(template, lambda value: _encoded(value, source.encoding))
+    url = fill(template, lambda value: quote(as_sent(value, source.sends_in), safe=""))
     if _climbs(url) > _climbs(template):
         raise UsageError("a parameter in a URL's path cannot be . or ..")
     given = {"lifetime": source.lifetime, "timeout": source.timeout}
@@ -107,6 +107,7 @@ def _request(source: Source, template: str, values: Mapping[str, str], folder: P
         url,
         method="POST" if source.form else "GET",
         form=tuple((name, fill(text, verbatim)) for name, text in source.form.items()),
+        form_encoding=source.sends_in,
         headers=tuple(source.headers.items()),
         cookies=folder / source.cookies if source.cookies else None,
         proxy=source.proxy,
@@ -115,14 +116,6 @@ def _request(source: Source, template: str, values: Mapping[str, str], folder: P
         delay=source.delay,
         **{name: value for name, value in given.items() if value is not None},  # type: ignore[arg-type]
     )
-
-
-def _encoded(value: str, label: str | None) -> str:
-    """As a browser sends it: in the site's own encoding, which older Korean sites rely on."""
-    import webencodings
-
-    encoding = webencodings.lookup(label or "utf-8") or webencodings.UTF8
-    return quote(encoding.codec_info.encode(value, "xmlcharrefreplace")[0], safe="")
 
 
 def _climbs(url: str) -> int:

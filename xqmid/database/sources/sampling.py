@@ -31,7 +31,7 @@ class Sampler:
         if missing := [name for name in source.takes if name not in values]:
             raise UsageError(
                 f"{source.name} has the parameter {missing[0]}; give a value that finds records, "
-                f"with: xqmid learn {source.name} --param {missing[0]}=VALUE"
+                f"by adding --param {missing[0]}=VALUE to xqmid learn"
             )
         starts = places.starts(source, values, self._resources.workspace.folder, Account())
         return in_parallel(self._load, starts[:limit], WIDTH)
