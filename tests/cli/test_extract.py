@@ -129,3 +129,32 @@ def test_what_gives_no_records_gets_one_message(tmp_path, request, with_rule, co
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert "bad.html" in result.stderr
     assert words in result.stderr
+
+
+def test_a_syntax_error_names_the_rules_file(shop, rule):
+    rule.write_text("<a>\n{ 1 + }</a>")
+    assert f"{rule}, line 2, column 7: expected" in extract(shop, "--rule", rule).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "start"),
+    [("a.CSV", [], "image,"), ("a.csv", ["--format", "xml"], "<"), ("a.txt", [], "<")],
+)
+def test_a_files_ending_names_the_format_unless_one_is_given(shop, rule, tmp_path, name, flags, start):
+    assert extract(shop, "--rule", rule, "-o", tmp_path / name, *flags).exit_code == 0
+    assert (tmp_path / name).read_text("utf-8").startswith(start)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '<body><div class="line-gutter-backdrop"></div><table>',
+        '<body><div class="webkit-line-gutter-backdrop"></div><table>',
+        '<body id="viewsource" class="highlight"><table>',
+    ],
+)
+def test_a_saved_view_source_listing_is_named(opening):
+    lines = "".join(f'<tr><td class="line-content">&lt;li&gt;Book {n}&lt;/li&gt;' for n in range(20))
+    result = extract("-", stdin=f"<html><head></head>{opening}{lines}".encode())
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "view-source:" in result.stderr

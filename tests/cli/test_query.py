@@ -90,3 +90,10 @@ def test_managing_sources(shop, serve):
     assert run("sources", "refresh", "news").exit_code == 1
     assert [run("sources", "remove", name).exit_code for name in ("news", "all", "news")] == [1, 0, 0]
     assert list(shop.workspace.settings.sources) == ["shop"]
+
+
+def test_a_beginners_slips_are_named(shop):
+    shop.write("report.xq", "1")
+    assert "-f report.xq" in run("query", "report.xq").stderr
+    assert 'doc("NAME")' in run("query", "//title").stderr
+    assert 'doc("NAME")' in run("query", "doc(shop)").stderr

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from xqmid.cli import options
 from xqmid.cli.progress import page_bar
@@ -27,7 +28,8 @@ if TYPE_CHECKING:
     "--output",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Write to this file. If the run is interrupted, the same command resumes it.",
+    help="Write to this file, by default in the format that its ending names. "
+    "If the run is interrupted, the same command resumes it.",
 )
 @click.option("--with-page", is_flag=True, help="Say on each record which page it came from.")
 @click.option(
@@ -79,6 +81,9 @@ def command(
         steering["domain"] = options.domain_named(steering.get("domain"))
         return learn(sample, **steering)
 
+    defaulted = click.get_current_context().get_parameter_source("output_format") is ParameterSource.DEFAULT
+    if defaulted and output and (suffix := output.suffix.lower()[1:]) in ("csv", "json", "jsonl"):
+        output_format = suffix
     sharing = Sharing(flags.pop("jobs"), flags.pop("scheduler"), flags.pop("timeout"))
     settings = Settings(
         output_format, **{key: value for key, value in flags.items() if value not in (None, "")}

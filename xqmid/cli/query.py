@@ -89,6 +89,8 @@ def _text(workspace: Workspace, text: str | None, file: str | None, run: str | N
     match text, file, run:
         case ("-", None, None) | (None, "-", None):
             return decoded(sys.stdin.buffer.read(), "standard input")
+        case str(), None, None if text.endswith((".xq", ".xqy", ".xquery")) and Path(text).is_file():
+            raise UsageError(f"{text} is a file; to run it, write: xqmid query -f {text}")
         case str(), None, None:
             return text
         case None, str(), None:

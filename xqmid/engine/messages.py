@@ -15,6 +15,7 @@ _TRACE = re.compile(r"\n(?:During |In function|In global| *Focus| +at .*\(.*#\d+
 _ONLY_SOURCES = "; a query reads nothing but its sources"
 _REWORDED = {
     r"\[x[0-9a-f]+\]|Q\{http://www.w3.org/2005/xpath-functions\}|xqmid:(?=doc|collection|uri-)": "",
+    r"(?<=context item is absent).*": '; in a query, start a path from doc("NAME")',
     r" before \.\.\.$": "",
     r"\.? Caused by java\.(net|io)\..*|(?<=has been prohibited).*": _ONLY_SOURCES,
 }

@@ -11,7 +11,7 @@ from xqmid.engine.parser import namespace_of, parse
 from xqmid.engine.reach import reads_source, sure_sources
 from xqmid.engine.scanner import QNAME, error_at
 from xqmid.engine.syntax import FN, OUTPUT, PREDECLARED, SAXON, XQMID, Module
-from xqmid.errors import UsageError
+from xqmid.errors import QueryError, RuleError, UsageError
 
 #: fn:transform reads files whatever Saxon's settings, and the other two would reach it unseen.
 _REFUSED = frozenset({"transform", "function-lookup", "load-xquery-module"})
@@ -50,6 +50,14 @@ def check(text: str) -> Module:
                 message = f"{node.name}() is not allowed, since it could read more than the query's sources"
                 raise error_at(module.text, node.name_at, message, "XPST0017")
     return module
+
+
+def check_rule(text: str, file: object) -> None:
+    """As `check`, but raises `RuleError`, naming the rule's file."""
+    try:
+        check(text)
+    except QueryError as error:
+        raise RuleError(f"{file}{str(error).removeprefix('query')}") from error
 
 
 def plan(text: str, variables: Iterable[str] = (), *, joins: bool = True) -> Plan:

@@ -29,6 +29,8 @@ _MHTML = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?Content-Type: *multipart/r
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\x00]*")
 _BARE_UTF16 = re.compile(rb"(?:\s\x00)*<\x00[!a-zA-Z]\x00|((?:\x00\s)*\x00<\x00[!a-zA-Z])")
 _MARKUP = re.compile(rb"(?i)<(?:!doctype|html|head|body|meta|div|table|span|[uo]l>|li>|p>|h[1-6]>|a href)")
+#: How Chromium and Safari, and Firefox, open the listing that view-source: shows.
+_LISTING = re.compile(rb'<body[^<>]*>\s*<div class="[\w-]*line-gutter-backdrop"|<body id="viewsource"')
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\f\r\x1b"})
 #: How much of the start of a file is looked at.
 _HEAD = 4096
@@ -58,7 +60,7 @@ def unpack(data: bytes, name: str) -> Content:
 
 
 def check_text(data: bytes, name: str, *, utf16: bool) -> None:
-    """Raises `PageError` if `data` is empty or binary. `utf16` says that it is labelled so."""
+    """Raises `PageError` if `data` is empty or no page. `utf16` says that it is labelled so."""
     if _BLANK.fullmatch(data):
         raise PageError(f"{name} is empty; check that the page was saved or sent in full")
     if known := _SIGNATURE.match(data):
@@ -70,6 +72,8 @@ def check_text(data: bytes, name: str, *, utf16: bool) -> None:
     if bare := _BARE_UTF16.match(head):
         label = "utf-16be" if bare[1] else "utf-16le"
         raise PageError(f"{name} is UTF-16 with no byte order mark; give its encoding as {label}")
+    if _LISTING.search(head):
+        raise PageError(f"{name} is a browser's view-source: listing of a page; save the page itself")
     controls = len(head) - len(head.translate(None, _CONTROLS))
     if controls > _BINARY_SHARE * len(head) and not _MARKUP.search(head):
         raise PageError(f"{name} is binary data, not a web page; give the page's HTML instead")

@@ -93,7 +93,7 @@ def test_a_page_that_hangs_is_stopped(run, tmp_path):
         (["a", "--jobs", 2, "--scheduler", "tcp://127.0.0.1:1"], "cannot go with"),
         (["a", "--output", "a/page0.html"], "also an input"),
         (["a", "--output", "empty"], "no plain file"),
-        (["a", "--rule", "broken.xq"], "rule broken"),
+        (["a", "--rule", "broken.xq"], "broken.xq, line 1"),
     ],
 )
 def test_what_cannot_work_is_refused_once(run, tmp_path, arguments, words):

@@ -12,7 +12,7 @@ from xqmid.database.bulk.extracting import extract_page, outcome_of
 from xqmid.database.bulk.inputs import File, Inputs, Piece
 from xqmid.database.bulk.job import TIMEOUT, Job, Outcome, Output, Settings, Sharing, Tally
 from xqmid.database.bulk.reading import first_pages, loaded, read_pipes
-from xqmid.errors import PageError, QueryError, RuleError, UsageError
+from xqmid.errors import PageError, UsageError
 from xqmid.fetch import Fetcher
 from xqmid.page import Page
 from xqmid.page.encodings import required_encoding
@@ -98,12 +98,9 @@ def _check(inputs: Inputs, settings: Settings, out: BinaryIO | Path) -> None:
 
 def _check_text(rule: Rule) -> None:
     if rule.edited:
-        from xqmid.engine.planning import check
+        from xqmid.engine.planning import check_rule
 
-        try:
-            check(rule.xquery)
-        except QueryError as error:
-            raise RuleError(f"rule {rule.name}: {error}") from error
+        check_rule(rule.xquery, rule.path or f"rule {rule.name}")
 
 
 def _no_page(settings: Settings) -> PageError:

@@ -12,9 +12,9 @@ from lxml import etree
 from xqmid.database.errors import suggestion
 from xqmid.database.sources.assembly import records_of
 from xqmid.database.sources.extract import FINGERPRINT, Content, Extract, Task
-from xqmid.engine.planning import check
+from xqmid.engine.planning import check_rule
 from xqmid.engine.saxon import run_rule
-from xqmid.errors import PageError, QueryError, RuleError, WorkspaceError
+from xqmid.errors import PageError, RuleError, WorkspaceError
 from xqmid.mine.paging import unfollowable_pager
 from xqmid.page import Page
 from xqmid.rule import Result, Rule
@@ -60,10 +60,7 @@ def _pages_by_script(page: Page) -> bool:
 @lru_cache(maxsize=KEPT_RULES)
 def _rule(path: Path, version: str) -> Rule:
     rule = Rule.load(path)
-    try:
-        check(rule.xquery)
-    except QueryError as error:
-        raise RuleError(f"rules/{path.name}: {error}") from error
+    check_rule(rule.xquery, f"rules/{path.name}")
     return rule
 
 
