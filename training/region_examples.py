@@ -1,7 +1,7 @@
 """Candidate regions with known answers: each corpus page as it is, and in altered forms.
 
 The alterations stand in for what the corpus has too little of: short lists, sites whose class names
-mean nothing, lists in sections, and bare pages.
+mean nothing or mislead, lists in sections, bare pages, and one site's list amid another's furniture.
 """
 
 import copy
@@ -11,7 +11,7 @@ import random
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lxml import etree
@@ -26,6 +26,7 @@ from xqmid.page.outline import outline
 
 Truth = list[list[str]]
 _MADE_PAGES = 500
+_MISLEADING = "modal sidebar carousel featured widget filter menu tabs recent comments".split()
 
 
 @dataclass
@@ -39,6 +40,19 @@ class Example:
     rows: list[dict[str, float]]
     #: Each candidate's record F1.
     agreement: list[float]
+    #: The site of the page around the list, if that is another.
+    host: str = ""
+
+
+@dataclass
+class _Solved:
+    """A list page, and the candidate that is its main list."""
+
+    case: Path
+    truth: dict
+    body: Node
+    records: Truth
+    region: Candidate
 
 
 def fold(text: str) -> str:
@@ -49,8 +63,20 @@ def examples(corpus: Path) -> Iterator[Example]:
     """The list pages in all their forms, pages that are one table, articles, which hold no list, and made
     pages.
     """
+    solved = []
     for file in sorted(corpus.glob("lists/*/truth.json")):
-        yield from _list_page(file.parent, json.loads(file.read_bytes()))
+        case, truth = file.parent, json.loads(file.read_bytes())
+        body = _body(case, truth)
+        records = [[fold(value) for value in record.values()] for record in truth["records"]]
+        example, found = _example(case, truth, "", body, records)
+        yield example
+        yield _example(case, truth, "unnamed", _unnamed(body), records)[0]
+        if max(example.agreement, default=0) >= 0.9:
+            pairs = zip(example.agreement, found, strict=True)
+            right = max(pairs, key=lambda pair: (pair[0], pair[1].size))[1]
+            solved.append(_Solved(case, truth, body, records, right))
+            yield from _altered(solved[-1])
+    yield from _moved([each for each in solved if _box(each.region) is not each.body])
     for file in sorted(corpus.glob("tables/*/truth.json")):
         yield from _table_page(file.parent, json.loads(file.read_bytes()))
     for file in sorted(corpus.glob("keywords/*/truth.json")):
@@ -74,15 +100,8 @@ def _body(case: Path, truth: dict) -> Node:
     return xqmid.load((case / "page.html").read_bytes(), encoding=truth.get("encoding")).body
 
 
-def _list_page(case: Path, truth: dict) -> Iterator[Example]:
-    body = _body(case, truth)
-    records = [[fold(value) for value in record.values()] for record in truth["records"]]
-    example, found = _example(case, truth, "", body, records)
-    yield example
-    yield _example(case, truth, "unnamed", _unnamed(body), records)[0]
-    if max(example.agreement, default=0) < 0.9:
-        return
-    right = max(zip(example.agreement, found, strict=True), key=lambda pair: (pair[0], pair[1].size))[1]
+def _altered(page: _Solved) -> Iterator[Example]:
+    case, truth, body, records, right = page.case, page.truth, page.body, page.records, page.region
     chance = random.Random(case.name)
     if (
         len(right.tallies) > 7
@@ -106,6 +125,40 @@ def _list_page(case: Path, truth: dict) -> Iterator[Example]:
                 cut,
                 [_true_of(text, records) or own for text, own in zip(texts, kept, strict=True)],
             )[0]
+    yield _example(case, truth, "misnamed", _misnamed(body, right, chance), records)[0]
+
+
+def _moved(pages: list[_Solved]) -> Iterator[Example]:
+    """Each list in the place of the lists of some other pages."""
+    chance = random.Random(0)
+    for page in pages:
+        for host in chance.sample(pages, 3):
+            root, twins = _copied(host.body)
+            hole, box = twins[_box(host.region).element], copy.deepcopy(_box(page.region).element)
+            box.tail = hole.tail
+            hole.getparent().replace(hole, box)
+            example = _example(page.case, page.truth, "moved", outline(root), page.records)[0]
+            yield replace(example, host=host.truth["site"])
+
+
+def _box(region: Candidate) -> Node:
+    """The lowest element around the records that can stand anywhere."""
+    around = (region.container, *region.container.ancestors())
+    return next(node for node in around if node.tag not in ("tbody", "tr", "td", "li"))
+
+
+def _copied(body: Node) -> tuple[etree._Element, dict[etree._Element, etree._Element]]:
+    """A copy of the body, and each element's twin in it."""
+    root = copy.deepcopy(body.element)
+    return root, dict(zip(body.element.iter(), root.iter(), strict=True))
+
+
+def _misnamed(body: Node, region: Candidate, chance: random.Random) -> Node:
+    """The page with a class on one of the region's wrappers that mostly stands for something else."""
+    root, twins = _copied(body)
+    wrapper = twins[chance.choice([region.container, *region.container.ancestors()][:4]).element]
+    wrapper.set("class", f"{chance.choice(_MISLEADING)} {wrapper.get('class', '')}")
+    return outline(root)
 
 
 def _table_page(case: Path, truth: dict) -> Iterator[Example]:
@@ -160,8 +213,7 @@ def _unnamed(body: Node) -> Node:
 
 def _grouped(body: Node, region: Candidate, chance: random.Random) -> Node:
     """The page with the region's records in sections of uneven length, each under a heading."""
-    root = copy.deepcopy(body.element)
-    twins = dict(zip(body.element.iter(), root.iter(), strict=True))
+    root, twins = _copied(body)
     records = [twins[node.element] for node in region.nodes]
     parent = records[0].getparent()
     shell = parent.getparent() if parent.tag.endswith("tbody") else parent
@@ -187,8 +239,7 @@ def _grouped(body: Node, region: Candidate, chance: random.Random) -> Node:
 
 def _cut(body: Node, region: Candidate, keep: int, *, bare: bool) -> Node:
     """The page with only the first records of the region; if `bare`, with nothing around it either."""
-    root = copy.deepcopy(body.element)
-    twins = dict(zip(body.element.iter(), root.iter(), strict=True))
+    root, twins = _copied(body)
     for record in region.records()[keep:]:
         for node in record.elements if region.runs_on else [record]:
             twin = twins[node.element]

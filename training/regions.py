@@ -79,7 +79,12 @@ def folds(known: list[Example]) -> list[tuple[dict[str, Any], list[Example]]]:
     splits = GroupKFold(FOLDS, shuffle=True, random_state=0).split(
         known, groups=[each.site for each in known]
     )
-    return [(fit([known[at] for at in train]), [known[at] for at in test]) for train, test in splits]
+    found = []
+    for train, test in splits:
+        unseen = {known[at].site for at in test}
+        model = fit([known[at] for at in train if known[at].host not in unseen])
+        found.append((model, [known[at] for at in test]))
+    return found
 
 
 def cross_validate(known: list[Example], corpus: Path) -> dict[str, float]:

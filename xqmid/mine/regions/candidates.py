@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median_low
 
 from xqmid.mine import runs
 from xqmid.mine.regions.groups import Group, like_nodes, settled
@@ -14,7 +15,7 @@ from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
 # Only so many of the groups, those with the most text, are looked at closely.
-_MOST_GROUPS = 36
+_MOST_GROUPS = 24
 # Records are runs of siblings when this share of a group's members is followed by more text.
 _FOLLOWED = 0.5
 # The likeness from which runs are taken for the records, rather than any one of their nodes.
@@ -99,13 +100,17 @@ def candidates(survey: Survey) -> list[Candidate]:
 
 
 def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
-    """The groups with the most text. A large menu makes many such, so links in a margin count for little."""
+    """The groups with the most text in members of the usual size, which leaves out the page's wrappers.
+
+    A large menu makes many such groups, so links in a margin count for little.
+    """
     tallies, margins = survey.tallies, survey.margins
 
     def promise(group: Group) -> float:
+        usual = median_low([tallies[node.index].size for node in group]) * (len(group) - 1)
         if not margins[group[0].index]:
-            return sizes[group]
-        return (sizes[group] - 0.9 * sum([tallies[node.index].linked for node in group])) / 2
+            return usual
+        return usual * (1 - 0.9 * sum([tallies[node.index].linked for node in group]) / sizes[group]) / 2
 
     return sorted(sizes, key=promise, reverse=True)[:_MOST_GROUPS]
 

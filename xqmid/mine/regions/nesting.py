@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from xqmid.mine import runs
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.paper import RECORD_TAGS
-from xqmid.mine.regions.survey import HEAD_CELL, LINK
+from xqmid.mine.regions.survey import HEAD_CELL, HEADING, IMAGE, LINK, PRICE
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
 
 def sectioned(candidates: list[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
-    """Each pair of a candidate and a list whose records fill its own, in uneven numbers."""
+    """Each pair of a candidate and a list whose records fill its own: as a grid, under heads, or unevenly."""
     lists = list(filter(_is_listing, candidates))
     for outer in candidates:
         for inner in lists:
             fills = 0.5 < inner.size / outer.size < 1.1 and len(inner.tallies) > 1.3 * len(outer.tallies)
-            if fills and _unevenly_within(inner, outer):
+            if fills and (_is_grid(inner, outer) or _divide(outer, inner)):
                 yield outer, inner
 
 
@@ -29,7 +29,7 @@ def adds_only_headings(outer: Candidate, inner: Candidate) -> bool:
         - sum(getattr(each, measure) for each in inner.tallies)
         for measure in ("pieces", "linked")
     )
-    heads = inner.sample[0].pieces + 1 if outer.sample[0].holds & ~inner.sample[0].holds & HEAD_CELL else 0
+    heads = inner.sample[0].pieces + 1 if _adds_heads(outer, inner) else 0
     return own_pieces <= (1.5 + heads) * len(outer.tallies) and own_linked < 2 * len(outer.tallies)
 
 
@@ -60,12 +60,23 @@ def _is_listing(candidate: Candidate) -> bool:
     )
 
 
-def _unevenly_within(inner: Candidate, outer: Candidate) -> bool:
-    """The fields of a record come in a steady number, or differ; the records of a section do neither."""
+def _is_grid(cells: Candidate, rows: Candidate) -> bool:
+    """Whether the rows hold nothing but cells that are all alike, each with a link and more to it."""
+    rich = all(tally.holds & LINK and tally.holds & (IMAGE | HEADING | PRICE) for tally in cells.sample)
+    return rich and cells.span == rows.span and cells.size == rows.size and cells.likeness > 0.9
+
+
+def _adds_heads(outer: Candidate, inner: Candidate) -> bool:
+    return bool(outer.sample[0].holds & ~inner.sample[0].holds & HEAD_CELL)
+
+
+def _divide(outer: Candidate, inner: Candidate) -> bool:
+    """The fields of a record come in a steady number, and under no column heads, unlike a section's rows."""
     start, end = outer.span
     if inner.span[1] <= start or end <= inner.span[0]:
         return False
     starts = [tally.start for tally in outer.tallies]
     held = Counter(bisect_right(starts, tally.start) for tally in inner.tallies if start <= tally.start < end)
     counts = Counter(held.values())
-    return held.total() > 0.8 * len(inner.tallies) and 4 * max(counts.values()) < 3 * counts.total()
+    is_uneven = 4 * max(counts.values(), default=0) < 3 * counts.total()
+    return held.total() > 0.8 * len(inner.tallies) and (is_uneven or _adds_heads(outer, inner))
