@@ -23,10 +23,9 @@ def test_lifetime_refresh_and_offline(serve, fetcher, cache):
     site.pages["/"] = "new"
     with Fetcher(cache) as later:
         again = later.fetch(fresh)
-        assert (again.content, again.cached, again.digest, again.charset) == (
+        assert (again.content, again.cached, again.charset) == (
             b"old",
             True,
-            first.digest,
             "utf-8",
         )
         assert later.fetch(stale, offline=True).content == b"old"

@@ -1,12 +1,15 @@
-"""Replies on disk. An entry is one file, replaced in one step, so processes share a cache without locks."""
+"""The disk cache. An entry is one file, replaced in one step, so processes share it without locks."""
 
+import hashlib
 import json
 import logging
 import os
 import tempfile
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from xqmid.fetch.request import Reply, Request
 
@@ -27,50 +30,66 @@ def cache_folder() -> Path:
     return user_cache_path("xqmid")
 
 
+class Entries:
+    """A folder of files, each a line of JSON and then its content. Only the owner may read them."""
+
+    def __init__(self, folder: Path, version: object) -> None:
+        self.folder, self._version = folder, version
+        #: Bytes that may be written before the folder's size is looked at again.
+        self._room = 0
+
+    def read(self, name: str, **wanted: object) -> tuple[dict[str, Any], bytes] | None:
+        """The head and content. None if the entry is missing, damaged, of another version or not `wanted`."""
+        with suppress(OSError, ValueError, LookupError, TypeError), (self.folder / name).open("rb") as file:
+            head = json.loads(file.readline())
+            if all(head[key] == value for key, value in {"version": self._version, **wanted}.items()):
+                content = file.read()
+                return (head, content) if head["digest"] == hashlib.sha256(content).hexdigest() else None
+        return None
+
+    def write(self, name: str, head: Mapping[str, object], content: bytes) -> None:
+        """Raises `OSError`. It does not wait for the disk, since `read` notices a damaged entry."""
+        head = {"version": self._version, "digest": hashlib.sha256(content).hexdigest(), **head}
+        self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=self.folder, suffix=".tmp")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.writelines([json.dumps(head).encode(), b"\n", content])
+            Path(draft).replace(self.folder / name)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        self._room -= len(content)
+        if self._room < 0:
+            _prune(self.folder)
+            self._room = CACHE_BYTES // 10
+
+
 class Cache:
-    """Each entry is a line of JSON, then the content. Only the owner may read it."""
+    """The replies that sites gave."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder / "pages"
-        self._room = 0
+        self._entries = Entries(folder / "pages", VERSION)
 
     def read(self, key: str, request: Request) -> Reply | None:
         """None if the entry is missing, damaged or of another version."""
-        try:
-            with (self._folder / key).open("rb") as file:
-                head = json.loads(file.readline())
-                reply = Reply(
-                    request, content=file.read(), cached=True, **{name: head[name] for name in _STORED}
-                )
-            return reply if (head["version"], head["digest"]) == (VERSION, reply.digest) else None
-        except (OSError, ValueError, LookupError, TypeError):
+        if (entry := self._entries.read(key)) is None or not entry[0].keys() >= {*_STORED}:
             return None
+        return Reply(request, content=entry[1], cached=True, **{name: entry[0][name] for name in _STORED})
 
     def write(self, key: str, reply: Reply) -> None:
         """A cache that cannot be written costs a warning, not the page."""
-        head = {"version": VERSION, "digest": reply.digest} | {name: getattr(reply, name) for name in _STORED}
         try:
-            self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._folder.mkdir(mode=0o700, exist_ok=True)
-            handle, draft = tempfile.mkstemp(dir=self._folder, suffix=".tmp")
-            try:
-                with os.fdopen(handle, "wb") as file:
-                    file.writelines([json.dumps(head).encode(), b"\n", reply.content])
-                Path(draft).replace(self._folder / key)
-            finally:
-                Path(draft).unlink(missing_ok=True)
-            self._room -= len(reply.content)
-            if self._room < 0:
-                prune(self._folder)
-                self._room = CACHE_BYTES // 10
+            self._entries.write(key, {name: getattr(reply, name) for name in _STORED}, reply.content)
         except OSError as error:
-            logging.getLogger("xqmid").warning("%s was not cached in %s: %s", reply.url, self._folder, error)
+            folder = self._entries.folder
+            logging.getLogger("xqmid").warning("%s was not cached in %s: %s", reply.url, folder, error)
 
     def remove(self, key: str) -> None:
-        (self._folder / key).unlink(missing_ok=True)
+        (self._entries.folder / key).unlink(missing_ok=True)
 
 
-def prune(folder: Path) -> None:
+def _prune(folder: Path) -> None:
     """Removes abandoned drafts, and the oldest files past `CACHE_BYTES`."""
     entries = []
     for path in folder.iterdir():

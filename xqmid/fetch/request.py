@@ -1,8 +1,6 @@
 """What is asked of a site, and what it answered."""
 
-import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urljoin
@@ -90,11 +88,6 @@ class Reply:
     last_modified: str | None = None
     #: Where the cache would keep it; empty if it is there already.
     cache_key: str = field(default="", repr=False)
-
-    @cached_property
-    def digest(self) -> str:
-        """The SHA-256 of `content`, in hexadecimal."""
-        return hashlib.sha256(self.content).hexdigest()
 
     def page(self, *, url: str | None = None, encoding: str | None = None, tidier: str = "html5") -> "Page":
         """The content as a page. `url` and `encoding` override what the site gave."""
