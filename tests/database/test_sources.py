@@ -206,7 +206,7 @@ def test_a_damaged_cache_is_only_a_miss(desk):
 def test_a_process_killed_while_writing_harms_no_other(desk):
     desk.saved("shop", "a")
     before = desk.workspace.file.read_text()
-    dying = "import os, xqmid; os.fsync = lambda _: os.kill(os.getpid(), 9); database = xqmid.Database(); "
+    dying = "import os, xqmid; os.replace = lambda *_: os.kill(os.getpid(), 9); database = xqmid.Database(); "
     for writing in ("database.document('shop')", "database.workspace.remove('shop')"):
         assert subprocess.run([sys.executable, "-c", dying + writing]).returncode == -9
     assert desk.workspace.file.read_text() == before
@@ -295,3 +295,11 @@ def test_a_url_is_known_as_a_template_filled_in(desk):
     assert places.values_in(source, "https://shop.example/b?q=a+%26") == {"kind": "b", "q": "a &"}
     for other in ("https://shop.example/b?q=a&sort=new", "https://shop.example/{kind}?q={q}", "page.html"):
         assert places.values_in(source, other) is None
+
+
+def test_a_cookie_file_may_lie_in_the_home_folder(desk, serve, monkeypatch):
+    site = serve({"/": lambda visit: listing(visit.headers["Cookie"])})
+    monkeypatch.setenv("HOME", str(desk.write("home/jar", "127.0.0.1 FALSE / FALSE 0 a b").parent))
+    desk.source("shop", site.url)
+    desk.configure('cookies = "~/jar"')
+    assert desk.titles("shop") == ["a=b"]

@@ -48,12 +48,14 @@ def workspace(tmp_path, monkeypatch):
         (SHOP + '[views.Shop]\nsources = ["shop"]', "source shop and view Shop"),
         (SHOP + '[views.v]\nsources = ["shop"]\nfields.shop.a = "b c"', "views.v.fields.shop.a"),
         ("[limits]\ntimes = 3", "did you mean time?"),
+        ("version =\xa01", "column 10); that is a no-break space"),
+        ("[sources.a]\r\npages = [“a”]", "left double quotation mark"),
         ("sources = 3", "sources must be a table"),
         ("version = 1\n[sources", "xqmid.toml: "),
     ],
 )
 def test_a_mistake_names_its_key(workspace, text, said):
-    workspace.file.write_text(text)
+    workspace.file.write_text(text, "utf-8")
     with pytest.raises(WorkspaceError) as raised:
         _ = workspace.settings
     assert said in str(raised.value)

@@ -50,6 +50,8 @@ def test_valid_queries_pass_unchanged(query):
 @pytest.mark.parametrize(
     ("query", "message"),
     [
+        ('doc("a?b=1&amp;c=2&d=3")', "line 1, column 19: in a string, write & as &amp;"),
+        ("1\xa0+ 2", "a no-break space"),
         ("1 +\r\n  ]", "line 2, column 3: expected an expression, but found `]`"),
         ("for $a in 1 retrun $a", "column 13: expected `return`"),
         ("count(1 2)", "column 9: expected `,` or `\\)`"),

@@ -135,7 +135,7 @@ def test_a_session_lasts_along_links_and_stays_its_own(serve, fetcher):
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
 def test_cookie_files_are_read_as_people_save_them(serve, fetcher, tmp_path, host):
     lines = [
-        f"#HttpOnly_{host}\tFALSE\t/\tFALSE\t0\tsession\ta b",
+        f"#HttpOnly_{host}\tFALSE\t/\tFALSE\t0\tsession \ta b",
         "",
         f"{host}  FALSE  /  FALSE  99999999999.5  spaced  1",
         f"{host}\tFALSE\t/\tFALSE\t0\tempty",
@@ -152,7 +152,12 @@ def test_cookie_files_are_read_as_people_save_them(serve, fetcher, tmp_path, hos
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"#\nsid=sesame", "line 2"), ("#".encode("utf-16"), "UTF-8"), (None, "cannot read")],
+    [
+        (b"#\nsid=sesame", "line 2"),
+        ("#".encode("utf-16"), "UTF-8"),
+        (None, "cannot read"),
+        (b"# Netscape\n\n", "no cookie"),
+    ],
 )
 def test_a_faulty_cookie_file_is_named_but_not_quoted(serve, fetcher, tmp_path, content, message):
     if content:

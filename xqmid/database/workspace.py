@@ -1,7 +1,9 @@
 """A workspace: the folder with xqmid.toml, `rules/` and `schemas/`."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -184,7 +186,9 @@ class Workspace:
     def _parse(self, text: str) -> Settings:
         try:
             return read_settings(tomllib.loads(text))
-        except (tomllib.TOMLDecodeError, WorkspaceError) as error:
+        except tomllib.TOMLDecodeError as error:
+            raise WorkspaceError(f"{FILE}: {error}{_stray(text, str(error))}") from error
+        except WorkspaceError as error:
             raise WorkspaceError(f"{FILE}: {error}") from error
 
 
@@ -202,6 +206,15 @@ def decoded(data: bytes, name: str) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise WorkspaceError(f"{name}: not UTF-8 text; save it as UTF-8") from error
+
+
+def _stray(text: str, message: str) -> str:
+    """Names the character at a TOML error's place, if it is one that an editor hides or a user mistakes."""
+    place = re.search(r"line (\d+), column (\d+)", message)
+    character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if character.isascii():
+        return ""
+    return f"; that is a {unicodedata.name(character, 'control character').lower()}"
 
 
 def _spelt(keys: Mapping[str, Any]) -> dict[str, Any]:

@@ -65,6 +65,15 @@ def sets_focus(node: Node) -> bool:
     return node.kind == "filter" or (node.kind == "operation" and node.name in ("/", "//", "!"))
 
 
+def focus_of(node: Node) -> list[Node]:
+    """The expression whose items `.` stands for here; none outside a step or a predicate."""
+    while parent := node.parent:
+        if sets_focus(parent) and node is parent.children[1]:
+            return parent.children[:1]
+        node = parent
+    return []
+
+
 def uses_focus(*nodes: Node) -> bool:
     """Whether any of the expressions reads the context item, position or size from around it."""
     todo = list(nodes)

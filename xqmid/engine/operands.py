@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 
 from xqmid.engine.markup import direct_constructor, string_constructor
-from xqmid.engine.scanner import NCNAME, Scanner, Token, string_value
+from xqmid.engine.scanner import NCNAME, Scanner, Token
 from xqmid.engine.syntax import Node, local_name
 
 COMPARISONS = "= != < <= > >= eq ne lt le gt ge is << >>"
@@ -143,11 +143,10 @@ class Operands(Scanner, ABC):
         start = token.start
         if token.kind == "name":
             return self._named(token)
-        if token.kind in ("string", "number"):
-            self.take()
-            return self.node(
-                token.kind, start, name=string_value(token.text) if token.kind == "string" else ""
-            )
+        if token.kind == "string":
+            return self.node("string", start, name=self.string())
+        if token.kind == "number":
+            return self.node("number", self.take().start)
         match token.text:
             case "$":
                 return self.node("variable", start, name=self.variable())

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from xqmid.engine.dependence import sets_focus
+from xqmid.engine.dependence import focus_of
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.parser import parse
 from xqmid.engine.syntax import FN, PREDECLARED, XQMID, XS, Module, Node, local_name
@@ -144,9 +144,9 @@ def _bindings(node: Node, text: str) -> Iterator[tuple[str, Node]]:
 def _givers(node: Node, text: str) -> list[Node]:
     """The expressions whose items, or whose items' values, this one gives."""
     if node.kind == "context":
-        return _focus_of(node)
+        return focus_of(node)
     if node.kind == "call" and node.uri == FN and node.local in _PASSING:
-        return node.children[:1] or _focus_of(node)
+        return node.children[:1] or focus_of(node)
     if node.kind == "operation" and node.name in ("/", "//", "!"):
         last = node.children[-1]
         return [node.children[0] if text[last.start : last.end] == "text()" else last]
@@ -154,15 +154,6 @@ def _givers(node: Node, text: str) -> list[Node]:
         return node.children[:1]
     givers = {"filter": node.children[:1], "sequence": node.children, "flwor": node.children[-1:]}
     return givers.get(node.kind, [])
-
-
-def _focus_of(node: Node) -> list[Node]:
-    """The expression whose items `.` stands for here."""
-    while parent := node.parent:
-        if sets_focus(parent) and node is parent.children[1]:
-            return parent.children[:1]
-        node = parent
-    return []
 
 
 def _without_data(operand: Node) -> Node:

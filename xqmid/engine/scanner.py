@@ -1,6 +1,7 @@
 """The tokens of XQuery 3.1, read one at a time, since what a character means depends on where it stands."""
 
 import re
+import unicodedata
 from typing import NamedTuple, NoReturn
 
 from xqmid.engine.errors import QuerySyntaxError
@@ -22,6 +23,7 @@ _TOKEN = re.compile(
 _SPACE = re.compile(r"[ \t\r\n]*")
 _COMMENT_MARK = re.compile(r"\(:|:\)")
 _REFERENCE = re.compile(r"&(?:(lt|gt|amp|quot|apos)|#0*([0-9]{1,7})|#x0*([0-9a-fA-F]{1,6}));")
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 _ENTITIES = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 LINE_END = re.compile(r"\r\n?|\n")
 
@@ -85,9 +87,18 @@ class Scanner:
             self.fail(f"this {what} is never closed; add `{closer}`", start)
         self.at = found + len(closer)
 
+    def string(self) -> str:
+        """Takes a string literal, and gives its value."""
+        token = self.take_a("string")
+        if bare := _BARE_AMPERSAND.search(token.text):
+            self.fail("in a string, write & as &amp;", token.start + bare.start())
+        return string_value(token.text)
+
     def expected(self, what: str) -> NoReturn:
         token = self.peek()
         found = "the end of the query" if token.kind == "end" else f"`{token.text[:30]}`"
+        if len(token.text) == 1 and not token.text.isascii():
+            found += f", a {unicodedata.name(token.text, 'control character').lower()}"
         self.fail(f"expected {what}, but found {found}", self.at if token.kind == "end" else token.start)
 
     def fail(self, message: str, at: int) -> NoReturn:

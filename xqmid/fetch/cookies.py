@@ -8,7 +8,8 @@ from xqmid.errors import FetchError
 
 # Editors turn tabs into spaces and trim the tab before an empty value, so neither is insisted on.
 _LINE = re.compile(
-    r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d*)?\s+([^\t]+(?=\t)|\S+)\s*(.*)", re.I
+    r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d*)?\s+([^\t]+?(?= *\t)|\S+)\s*(.*)",
+    re.IGNORECASE | re.ASCII,
 )
 
 
@@ -31,9 +32,11 @@ def read_cookies(path: Path, host: str) -> list[Cookie]:
         raise FetchError(f"{path}: cannot read the cookie file: {error.strerror}") from error
     except UnicodeError:
         raise FetchError(f"{path}: the cookie file is not UTF-8 text; save it as UTF-8") from None
+    lines = [line.strip().removeprefix("#HttpOnly_") for line in lines]
+    if all(line[:1] in ("", "#") for line in lines):
+        raise FetchError(f"{path}: the cookie file holds no cookie; sign in and write it again")
     cookies = []
     for number, line in enumerate(lines, 1):
-        line = line.strip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
         if not (found := _LINE.fullmatch(line)):

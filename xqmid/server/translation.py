@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from xqmid.database.answer import Answer
-from xqmid.engine.dependence import sets_focus
+from xqmid.engine.dependence import focus_of
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.errors import EvaluationError, QuerySyntaxError
 from xqmid.engine.messages import excerpt
@@ -136,7 +136,7 @@ def _functions(module: Module) -> list[tuple[str, int]]:
 
 
 def _edits(node: Node, around: Surroundings) -> Iterator[Edit]:
-    if node.kind == "root" and around.everywhere and not _has_focus(node):
+    if node.kind == "root" and around.everywhere and not focus_of(node):
         yield Edit(node.start, node.end, Layer.NAME, ["fn:collection()"])
     if node.kind == "call" and reads_source(node) and len(node.children) == 1:
         path = node.children[0]
@@ -146,12 +146,3 @@ def _edits(node: Node, around: Surroundings) -> Iterator[Edit]:
             inner = Copy(path.start, path.end, Layer.SEQUENCE)
             pieces: Pieces = ["((", inner, f") ! fn:replace(., {literal(_PATH)}, '$1$2'))"]
             yield Edit(path.start, path.end, Layer.SEQUENCE, pieces)
-
-
-def _has_focus(node: Node) -> bool:
-    """Whether it stands in a step or a predicate, where `/` is the root of the item at hand."""
-    while parent := node.parent:
-        if sets_focus(parent) and node is parent.children[1]:
-            return True
-        node = parent
-    return False

@@ -17,6 +17,11 @@ def parse_xml(xml: str) -> etree._Element:
     return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
 
 
+def field_name(element: etree._Element) -> str:
+    """An element's name, less any namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
 def records_of(root: etree._Element) -> list[etree._Element]:
     """A document's records: its root's children, or a feed's entries."""
     if getattr(root.getprevious(), "target", "") == DOCUMENTS:
@@ -64,20 +69,20 @@ def _join_details(
 ) -> None:
     taken = {
         *declared,
-        *(etree.QName(field).localname for each in records for field in each.iterchildren("*")),
+        *(field_name(field) for each in records for field in each.iterchildren("*")),
     }
     roots = {link: parse_xml(detail.xml) for link, detail in details.items()}
     for record, link in zip(records, links, strict=True):
         fields = roots[link].findall("*/*") if link in roots else []
         listed, detailed = _values(record.iterchildren("*")), _values(fields)
         for field in fields:
-            name = etree.QName(field).localname
+            name = field_name(field)
             if listed.get(name) == detailed[name]:
                 continue
             joined = deepcopy(field)
             joined.tag, joined.tail = detail_name(name, taken), None
             for element in joined.iter("*"):
-                element.tag = etree.QName(etree.QName(record).namespace, etree.QName(element).localname).text
+                element.tag = etree.QName(etree.QName(record).namespace, field_name(element)).text
             record.append(joined)
 
 
@@ -86,5 +91,5 @@ def _values(fields: Iterable[etree._Element]) -> dict[str, list[tuple[str | None
     values: dict[str, list[tuple[str | None, ...]]] = {}
     for field in fields:
         text = etree.tostring(field, method="text", encoding="unicode", with_tail=False) or field.get("text")
-        values.setdefault(etree.QName(field).localname, []).append((text, field.get("currency")))
+        values.setdefault(field_name(field), []).append((text, field.get("currency")))
     return values

@@ -10,7 +10,7 @@ from pathlib import Path
 from lxml import etree
 
 from xqmid.database.errors import suggestion
-from xqmid.database.sources.assembly import records_of
+from xqmid.database.sources.assembly import field_name, records_of
 from xqmid.database.sources.extract import FINGERPRINT, Content, Extract, Task
 from xqmid.engine.planning import check_rule
 from xqmid.engine.saxon import run_rule
@@ -109,17 +109,15 @@ def _links(records: list[etree._Element], task: Task) -> list[str]:
     for record in records:
         fields = [record]
         for step in steps:
-            fields = [part for each in fields for part in each.iterchildren("*") if _name(part) == step]
+            fields = [part for each in fields for part in each.iterchildren("*") if field_name(part) == step]
         links.append(next(filter(None, map(_link, fields)), ""))
     if records and not any(links):
-        linked = {_name(each) for record in records for each in record.iterdescendants("*") if _link(each)}
+        linked = {
+            field_name(each) for record in records for each in record.iterdescendants("*") if _link(each)
+        }
         hint = suggestion(task.follow, linked, "fields with links")
         raise WorkspaceError(f"sources.{task.source}.follow: no record has a link in {task.follow}; {hint}")
     return links
-
-
-def _name(element: etree._Element) -> str:
-    return etree.QName(element).localname
 
 
 def _link(field: etree._Element) -> str:

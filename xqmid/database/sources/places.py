@@ -27,13 +27,13 @@ def starts(source: Source, values: Mapping[str, str], folder: Path, account: Acc
     for name in re.findall(r"\$\{(\w+)\}", repr((source.pages, source.form, source.headers, source.proxy))):
         account.watch(os.environ.get, name)
     if source.cookies:
-        account.watch(stamp, str(folder / source.cookies))
+        account.watch(stamp, str(folder / _expanded(source.cookies)))
     places: list[Place] = []
     for page in source.pages:
         if is_url(page):
             places.append(_request(source, page, values, folder))
         else:
-            places += _files(os.path.expanduser(page), folder, account)  # noqa: PTH111
+            places += _files(_expanded(page), folder, account)
     return list({identity(place): place for place in places}.values())
 
 
@@ -70,6 +70,10 @@ def saved(link: str, page: Path, base: str, account: Account) -> Path | None:
     path = page.parent / link.removeprefix(folder).lstrip("/")
     inside = Path(os.path.realpath(path)).is_relative_to(os.path.realpath(page.parent))
     return path if inside and account.watch(stamp, str(path)) and path.is_file() else None
+
+
+def _expanded(path: str) -> str:
+    return os.path.expanduser(path)  # noqa: PTH111  Unlike a Path, this leaves an unknown user's ~ as it is.
 
 
 def _files(pattern: str, folder: Path, account: Account) -> list[Path]:
@@ -109,7 +113,7 @@ def _request(source: Source, template: str, values: Mapping[str, str], folder: P
         form=tuple((name, fill(text, verbatim)) for name, text in source.form.items()),
         form_encoding=source.sends_in,
         headers=tuple(source.headers.items()),
-        cookies=folder / source.cookies if source.cookies else None,
+        cookies=folder / _expanded(source.cookies) if source.cookies else None,
         proxy=source.proxy,
         render=source.render,
         robots=source.robots,

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from lxml import etree
 
 from xqmid.database.errors import suggestion
-from xqmid.database.views.rows import SOURCE, URL, field_name, row_of
+from xqmid.database.sources.assembly import field_name
+from xqmid.database.views.rows import SOURCE, URL, row_of
 from xqmid.errors import WorkspaceError
 
 #: Where the sources of one value link it to different pages, this attribute lists them all.

@@ -2,15 +2,12 @@
 
 from lxml import etree
 
+from xqmid.database.sources.assembly import field_name
+
 #: The attributes with which a view says where a record came from.
 SOURCE, URL = "source", "url"
 
 _SEPARATOR = "; "
-
-
-def field_name(element: etree._Element) -> str:
-    """An element's name, less any namespace."""
-    return str(element.tag).rpartition("}")[2]
 
 
 def row_of(record: etree._Element, *, parts: bool = False) -> dict[str, str]:

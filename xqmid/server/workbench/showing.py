@@ -5,8 +5,7 @@ from typing import Any
 
 from lxml import etree
 
-from xqmid.database.sources.assembly import parse_xml, records_of
-from xqmid.database.views.rows import field_name
+from xqmid.database.sources.assembly import field_name, parse_xml, records_of
 from xqmid.rule.result import Result
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 500, 100, 200_000
