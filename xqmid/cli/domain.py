@@ -16,7 +16,6 @@ def command() -> None:
     """List, show and train domains: what is known of a subject.
 
     \b
-    Examples:
       xqmid domain list
       xqmid domain show film
     """
@@ -27,7 +26,6 @@ def list_domains() -> None:
     """List the shipped domains and the workspace's, with their entities. A star marks those of the key.
 
     \b
-    Example:
       xqmid domain list
     """
     folder = Workspace.find().folder
@@ -44,7 +42,6 @@ def show(name: str) -> None:
     """Write a domain as a TOML file, to read or to start your own from.
 
     \b
-    Example:
       xqmid domain show film
     """
     click.echo(Domain.load(name, Workspace.find().folder).toml.encode(), nl=False)
@@ -60,7 +57,6 @@ def train(name: str, examples: Path, **reading: Any) -> None:
     EXAMPLES is a JSON file such as {"page.html": {"title": "Salt", "cast": ["Ann", "Bo"]}}.
 
     \b
-    Example:
       xqmid domain train film samples/films/examples.json
     """
     folder = Workspace.find().folder

@@ -16,7 +16,6 @@ def command(page: str, report: bool, **reading: Any) -> None:
     """Write a page as the XHTML that rules read.
 
     \b
-    Examples:
       xqmid tidy samples/hanbit/index.html > hanbit.xhtml
       xqmid tidy --report samples/news/index.html
     """
