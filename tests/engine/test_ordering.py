@@ -44,6 +44,8 @@ def test_a_field_that_the_schema_calls_a_number_is_ordered_as_one(shop, clauses,
         ("sort(ALL, (), function($i) as xs:string { $i/price })", "badce"),
         ("sort(ALL/price) ! ..", "bceda"),
         ("sort(ALL/price, ()) ! ..", "bceda"),
+        ("(ALL/price => sort()) ! ..", "bceda"),
+        ("(ALL/price => sort(())) ! ..", "bceda"),
         ("sort(ALL/price, (), function($p) { $p }) ! ..", "bceda"),
         ("sort(for $i in ALL return $i/price) ! ..", "bceda"),
         ("array:sort(array { ALL/price })?* ! ..", "bceda"),
@@ -70,6 +72,11 @@ def test_so_it_is_by_sort_and_as_a_group_or_a_distinct_value(shop, query, expect
 def test_a_variable_equals_a_number_however_it_is_spelt(shop, query, value, expected):
     query = f"string-join(({query}) ! title)".replace("ALL", 'doc("shop")/*/*')
     assert shop.query(query, {"p": value}) == expected
+
+
+def test_a_variables_default_may_be_a_field(shop):
+    query = 'declare variable $p external := doc("shop")//price[. = "20"]; count(doc("shop")/*/*[price = $p])'
+    assert [shop.query(query, each) for each in ({}, {"p": "9.0"})] == ["1", "2"]
 
 
 def test_a_variable_declared_as_text_is_compared_as_text(shop):

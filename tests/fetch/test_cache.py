@@ -19,7 +19,7 @@ def test_lifetime_refresh_and_offline(serve, fetcher, cache):
     fresh, stale = Request(site.url), Request(site.url, lifetime=0)
     with pytest.raises(FetchError, match="not in the cache"):
         fetcher.fetch(fresh, offline=True)
-    first = fetcher.fetch(fresh)
+    fetcher.fetch(fresh)
     site.pages["/"] = "new"
     with Fetcher(cache) as later:
         again = later.fetch(fresh)

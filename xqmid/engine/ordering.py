@@ -54,12 +54,17 @@ def ordering_numbers(text: str, numerals: frozenset[str], fields: frozenset[str]
 def _typing(operand: _Operand, paths: str) -> Edit:
     node, opening, closing = operand.node, f" Q{{{XQMID}}}typed((", f"), ({paths}))"
     if operand.role == "sort":
-        collation = ", ()" * (len(node.children) == 1)
+        comma = ", " * (node.children[-1].start > node.name_at)  # After `=>`, the parentheses may be empty.
+        collation = "(), " * (len(node.children) == 1)
         key = f"function($item) {{{opening}$item{closing}}}"
-        return Edit(node.end - 1, node.end, Layer.NAME, [f"{collation}, {key})"])
+        return Edit(node.end - 1, node.end, Layer.NAME, [f"{comma}{collation}{key})"])
     inner = _without_data(node)
     typed: Pieces = [opening, Copy(inner.start, inner.end, Layer.NAME), closing]
-    if operand.role == "order":
+    if node.parent and node.parent.name == "=" and operand.role == "side":
+        # Typing an item costs ten times what comparing it does, so only those that may be equal are typed.
+        variable = "$" + next(each for each in node.parent.children if each is not node).bare().name
+        typed = [opening, "(", typed[1], f")[fn:number(.) = {variable}]", closing]
+    elif operand.role == "order":
         # Numbers and text get a key each, since one key may not hold both.
         typed = [*typed, f"[{_IS_NUMBER}] ", *_up_to_next_key(node), *typed, f"[fn:not({_IS_NUMBER})]"]
     elif operand.role == "key":
@@ -108,7 +113,8 @@ def _operands(module: Module, numerals: frozenset[str]) -> Iterator[_Operand]:
         if node.kind == "clause" and node.name in ("order", "stable"):
             yield from (_Operand(key, names(key), "order") for key in node.children)
         elif node.kind == "operation" and compares(node):
-            yield from (_Operand(side, names(side), "side") for side in node.children)
+            sides = (side for side in node.children if not is_numeral(side.bare()))
+            yield from (_Operand(side, names(side), "side") for side in sides)
         elif _is_sort(node) and len(node.children) < 3:
             yield _Operand(node, names(node.children[0]), "sort")
         elif _is_sort(node):
