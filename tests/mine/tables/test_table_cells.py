@@ -168,3 +168,46 @@ def test_tables_with_the_same_heads_make_one_list_and_each_keeps_its_own_order()
         AIRI | {"section": "Sales"},
         AIRI | {"section": "Board"},
     )
+
+
+def shown(html, later):
+    """Each record as what the page showed of its fields."""
+    root = xqmid.learn([page(html)], table=0).extract(page(later)).root
+    return [{field.tag: field.get("text", field.text) for field in item} for item in root]
+
+
+def prices(*cells):
+    return table("*Name|*Price", *(f"Item {at}|{cell}" for at, cell in enumerate(cells)))
+
+
+def test_words_that_a_later_page_sets_beside_a_price_are_kept():
+    usual = ("<b>$5.00</b>", "<s>$90.00</s> <b>$70.00</b>", "<b>$3.00</b>")
+    records = shown(prices(*usual), prices("from <b>$8.00</b> a night", *usual))
+    assert [record["price"] for record in records] == ["from $8.00 a night", "$5.00", "$70.00", "$3.00"]
+
+
+def test_words_beside_every_price_are_its_note():
+    usual = ("<b>$5.00</b> /mo", "<s>$90.00</s> <b>$70.00</b> /mo", "<b>$3.00</b> /mo", "<b>$4.00</b> /mo")
+    first = read(prices(*usual), prices("<b>$8.00</b> /yr", *usual))[0]
+    assert (first["price"], first["price-note"]) == ("8.00", "/yr")
+
+
+MIXED = ("Sales|CHF|298|", "Other|-|565|", "Fees||12|million", "Rent|n/a||", "Tax|$|(5|)")
+
+
+@pytest.mark.parametrize("learnt", [MIXED, ("Sales|$|298|", "Other||(565|)", "Fees||12|")])
+def test_whatever_stands_in_the_cells_of_signs_joins_the_figure(learnt):
+    top = ("<thead>", "*Line|<td colspan=3><b>Amount</b>", "<tbody>")
+    amounts = [record["amount"] for record in shown(table(*top, *learnt), table(*top, *MIXED))]
+    assert amounts == ["CHF 298", "-565", "12 million", "n/a", "$(5)"]
+
+
+def test_units_under_a_head_of_their_own_stay_apart():
+    records = read(table("*Part|*Amount|*Unit", "Fat|12|%", "Salt|3|g", "Iron|8|mg"))
+    assert records[0] == {"part": "Fat", "amount": "12", "unit": "%"}
+
+
+def test_a_label_with_a_colon_and_no_figures_titles_a_section():
+    rows = ("Revenue:||", "Goods|5|6", "Services|7|8", "Costs:||", "Wages|3|4", "Rent|1|2")
+    records = read(table("*Line|*Plan|*Actual", *rows))
+    assert [record["section"] for record in records] == ["Revenue:"] * 2 + ["Costs:"] * 2

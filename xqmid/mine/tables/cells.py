@@ -79,19 +79,40 @@ def _opened(whole: Field) -> list[Field]:
     texts = price.evidence.texts[:_FIRST]
     if 2 * sum(kind_of(text) == "money" for text in texts) <= len(texts):
         return [whole]
+    others = [part for part in whole.parts if part is not price]
+    own = f"({price.select})[local:text(.)]"
+    worded = [part for part in others if part.read == "text"]
+    labels = [part.label for part in whole.parts if part.label]
+    known = ", ".join([own, *(part.select for part in worded), *map(literal, labels)])
+    rest = f"local:less(., ({known}))"
+    if any(unread := _unread(whole, [price, *worded], labels)):
+        others.append(Field(f".[{own}] ! {rest}", evidence=Evidence(unread)))
+        select = f"({own}, .)[1]"
+    else:
+        # Words that a later page adds, such as "from" or "a night", must not be lost.
+        select = f"(if ({rest}) then . else ({own}, .)[1])"
     # A cell without the price's markup, such as "Sold out", is read whole.
     values = tuple(
-        own or cell for own, cell in zip(price.evidence.values, whole.evidence.values, strict=True)
+        held or cell for held, cell in zip(price.evidence.values, whole.evidence.values, strict=True)
     )
-    select = f"({whole.select}) ! (({price.select})[local:text(.)], .)[1]"
     opened = [
         replace(price, select=select, label=whole.label, evidence=replace(price.evidence, values=values))
     ]
-    for part in whole.parts:
-        if part is not price:
-            label = f"Old {whole.label}" if _is_former(part) else f"{whole.label} {part.label or 'note'}"
-            opened.append(replace(part, select=f"({whole.select}) ! ({part.select})", label=label))
-    return opened
+    for part in others:
+        label = f"Old {whole.label}" if _is_former(part) else f"{whole.label} {part.label or 'note'}"
+        opened.append(replace(part, label=label))
+    return [replace(field, select=f"({whole.select}) ! ({field.select})") for field in opened]
+
+
+def _unread(whole: Field, parts: list[Field], labels: list[str]) -> tuple[tuple[str, ...], ...]:
+    """For each record that has the first part, the words of its cell that none of them holds."""
+    found = []
+    for at, texts in enumerate(whole.evidence.values):
+        rest = " ".join(texts) if parts[0].evidence.values[at] else ""
+        for text in [value for part in parts for value in part.evidence.values[at]] + labels:
+            rest = rest.replace(text, " ", 1)
+        found.append((" ".join(rest.split()),) if any(map(str.isalnum, rest)) else ())
+    return tuple(found)
 
 
 def _is_former(part: Field) -> bool:

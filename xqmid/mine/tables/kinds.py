@@ -22,7 +22,7 @@ _MARGIN = 0.2
 def kind_of(parts: Parts) -> Kind:
     """The relation that the table's heads and values suggest. In doubt, each row is a record."""
     table = parts.table
-    if parts.head_table or (parts.heads and affix_columns([row.line for row in parts.body], parts.width)):
+    if parts.head_table or (parts.heads and affix_columns(parts)):
         return "rows"
     sample = sample_of(table.node)
     skip = sum(place < table.head_cols for place in sample.column_places)

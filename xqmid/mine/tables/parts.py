@@ -208,9 +208,9 @@ def _is_title(line: Line) -> bool:
 
 
 def _stands_out(cell: Node) -> bool:
-    """Whether the cell is a header cell, or bold throughout."""
-    if is_header(cell) or not len(cell.element):
-        return is_header(cell)
+    """Whether the cell is a header cell, ends in a colon, or is bold throughout."""
+    if is_header(cell) or visible_text(cell).endswith(":"):
+        return True
     bold = (visible_text(node) for node in cell.walk() if node.tag in ("b", "strong"))
     return any(text and text == visible_text(cell) for text in bold)
 

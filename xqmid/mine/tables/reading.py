@@ -126,7 +126,7 @@ def _rows(parts: Parts) -> _Plan:
     ignored = set(filter(None, map(total_label, parts.body)))
     head_grid = "local:grid($head-table)" if parts.head_table else "$grid"
     variables = [("columns", f"local:columns($head-rows, {head_grid})")] if labels else []
-    affixes = affix_columns([row.line for row in parts.body], parts.width)
+    affixes = affix_columns(parts)
     line = "$grid"
     if any(spans(cell)[0] > 1 for cell in ignored):
         line = "$line"
@@ -147,8 +147,11 @@ def _rows(parts: Parts) -> _Plan:
             label = label or next(
                 (labels[each] for each in affixes if affixes[each] == at and each < len(labels)), ""
             )
-            figures = [figure(row.line, at) for row in parts.body]
-            columns.append(Column(f"local:figure({line}(.), {position})", label, figures))
+            sides = [
+                side for side in (-1, 1) if affixes.get(at + side) == at or _shares_head(parts, at, side)
+            ]
+            select = f"local:figure({line}(.), {position}, ({', '.join(map(str, sides))}))"
+            columns.append(Column(select, label, [figure(row.line, at, sides) for row in parts.body]))
             continue
         cells = [slot(row.line, at) for row in parts.body]
         if any(cell not in ignored for cell in cells if cell):
@@ -156,6 +159,18 @@ def _rows(parts: Parts) -> _Plan:
         columns.append(Column(f"{line}(.)[{position}]", label, cells))
     plan = _Plan(_BODY, [row.node for row in parts.body], columns, tuple(variables), "local:total(.)")
     return _with_banners(plan, parts, parts.body, ".")
+
+
+def _shares_head(parts: Parts, column: int, side: int) -> bool:
+    """Whether the column on that side is blank, and under the same head."""
+    if not parts.heads or column + side < 0:
+        return False
+    heads = parts.heads[-1].line
+    return slot(heads, column + side) is slot(heads, column) and not any(
+        _has_text(cell)
+        for row in parts.body
+        if (cell := slot(row.line, column + side)) is not slot(row.line, column)
+    )
 
 
 def _with_banners(plan: _Plan, parts: Parts, rows: list[Row], select_row: str) -> _Plan:

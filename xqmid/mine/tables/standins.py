@@ -1,20 +1,21 @@
 """Columns whose values are not just their cells' text. It must agree with `rule/library/cells.xq`."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import tee
 
 from lxml import etree
 
 from xqmid.mine.tables.glance import local_name
 from xqmid.mine.tables.grid import Line, slot
-from xqmid.mine.tables.parts import head
+from xqmid.mine.tables.parts import Parts, head
 from xqmid.page import HIDDEN, XHTML, Node, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.xquery import literal
 
 _PREFIX = re.compile(r"[A-Z]{0,2}[$€£¥₩₹] ?\(?|\(")
 _SUFFIX = re.compile(r"\) ?%?|% ?\)?")
+_BRIEF = re.compile(r"\D{1,8}|\(\d\)")
 _TICK = re.compile(r"(?<!\S)(?:fa|bi|mdi|icon|glyphicon)-(check|ok|tick|times|xmark|x|cross)(?![^\s-])")
 _PARTS = etree.XPath(f".//*[not(ancestor-or-self::*[@{HIDDEN}])]")
 _NOTE_MARK = re.compile(r"\[[^\[\]]{1,20}\]")
@@ -102,33 +103,52 @@ def _without_note_marks(cell: Node) -> Node:
     return _holding(cell, kept) if marked and kept else cell
 
 
-def affix_columns(lines: Sequence[Line], width: int) -> dict[int, int]:
-    """Columns of nothing but currency signs or closing brackets, each with the column of its figures.
+def affix_columns(parts: Parts) -> dict[int, int]:
+    """Columns of currency signs or closing brackets, each with the column of its figures.
 
-    Financial statements set these apart so that the digits line up.
+    Financial statements set these apart so that the digits line up. Such a column may also hold a
+    unit or the mark of a note, unless it has a head of its own.
     """
+    lines = [row.line for row in parts.body]
     found = {}
-    for at in range(width):
+    for at in range(parts.width):
         for affix, beside in ((_PREFIX, at + 1), (_SUFFIX, at - 1)):
+            if not 0 <= beside < parts.width:
+                continue
+            fits = _BRIEF if parts.heads and _under_one_head(parts, at, beside) else affix
             own = (cell for line in lines if (cell := slot(line, at)) and cell is not slot(line, beside))
-            texts = filter(None, map(visible_text, own))
-            if 0 <= beside < width and affix.fullmatch(next(texts, "")) and all(map(affix.fullmatch, texts)):
+            one, two = tee(filter(None, map(visible_text, own)))
+            if all(map(fits.fullmatch, one)) and any(map(affix.fullmatch, two)):
                 figures = (visible_text(cell) for line in lines if (cell := slot(line, beside)))
                 if any(text[:1].isdigit() or text[1:2].isdigit() for text in figures):
                     found[at] = beside
     return found
 
 
-def figure(line: Line, column: int) -> Node | None:
-    """The line's cell in a column, with the affixes beside it."""
+def _under_one_head(parts: Parts, column: int, figures: int) -> bool:
+    """Whether a column has no head but that of the figures beside it."""
+    cells = ((slot(row.line, column), slot(row.line, figures)) for row in parts.heads)
+    return all(own is theirs or not (own and visible_text(own)) for own, theirs in cells)
+
+
+def figure(line: Line, column: int, sides: list[int]) -> Node | None:
+    """The line's cell in a column, with the affixes beside it, and all that stands on these `sides`."""
     cell = slot(line, column)
-    if cell is None or not visible_text(cell):
+    if cell is None:
         return None
-    before, after = (
-        visible_text(each) if each else "" for each in (slot(line, column - 1), slot(line, column + 1))
+
+    def beside(side: int, affix: re.Pattern[str]) -> str:
+        other = slot(line, column + side) if column + side >= 0 else None
+        text = visible_text(other) if other and other is not cell else ""
+        return text if side in sides or affix.fullmatch(text) else ""
+
+    before, own, after = beside(-1, _PREFIX), visible_text(cell), beside(1, _SUFFIX)
+    if not (own or any(map(str.isalnum, before + after))):
+        return None
+    text = (
+        before + " " * before[-1:].isalnum() + own + " " * (after[:1].isalnum() or after[:1] == "(") + after
     )
-    before = before if column and _PREFIX.fullmatch(before) else ""
-    return _holding(cell, [before + visible_text(cell) + (after if _SUFFIX.fullmatch(after) else "")])
+    return _holding(cell, [squeeze(text)])
 
 
 def _holding(cell: Node, children: list[Node | str]) -> Node:

@@ -16,14 +16,29 @@ declare function local:filled($cell as element()?) as node()? {
   )[normalize-space()][1]
 };
 
-(:~ A figure with the currency sign and closing bracket that stand in the cells beside it. :)
-declare function local:figure($line as element()*, $column as xs:integer?) as xs:string? {
-  for $figure in $line[$column] ! local:text(.)[.]
-  return string-join((
-    $line[$column - 1] ! local:text(.)[matches(., "^([A-Z]{0,2}[$€£¥₩₹] ?\(?|\()$")],
-    $figure,
-    $line[$column + 1] ! local:text(.)[matches(., "^(\) ?%?|% ?\)?)$")]
-  ))
+(:~ A figure with the currency sign and closing bracket that stand in the cells beside it. Where such a cell
+    is kept for them, which `$sides` says by -1 and 1, whatever it holds belongs to the figure. :)
+declare function local:figure(
+  $line as element()*, $column as xs:integer?, $sides as xs:integer*
+) as xs:string? {
+  for $cell in $line[$column]
+  let $before := ($line[$column - 1] except $cell)
+    ! local:text(.)[$sides = -1 or matches(., "^([A-Z]{0,2}[$€£¥₩₹] ?\(?|\()$")]
+  let $after := ($line[$column + 1] except $cell)
+    ! local:text(.)[$sides = 1 or matches(., "^(\) ?%?|% ?\)?)$")]
+  where local:text($cell) or matches($before || $after, "[\p{L}\p{N}]")
+  return normalize-space(
+    $before || " "[matches($before, "[\p{L}\p{N}]$")] || local:text($cell)
+    || " "[matches($after, "^[\p{L}\p{N}(]")] || $after
+  )
+};
+
+(:~ The words of a cell that none of its parts holds. :)
+declare function local:less($cell as element(), $parts as item()*) as xs:string? {
+  normalize-space(fold-left($parts ! local:text(.), local:text($cell), function($rest, $part) {
+    if (contains($rest, $part)) then substring-before($rest, $part) || " " || substring-after($rest, $part)
+    else $rest
+  }))[matches(., "[\p{L}\p{N}]")]
 };
 
 (:~ The next table, unless some text comes first. :)

@@ -269,9 +269,9 @@ declare function local:banner($line as element()*) as element()? {
     ]
 };
 
-(:~ Whether a cell is a header cell, or bold throughout. :)
+(:~ Whether a cell is a header cell, ends in a colon, or is bold throughout. :)
 declare function local:stands-out($cell as element()) as xs:boolean {
-  $cell/self::h:th or ends-with($cell/@role, "header")
+  $cell/self::h:th or ends-with($cell/@role, "header") or ends-with(local:text($cell), ":")
   or $cell//(h:b | h:strong) ! local:text(.) = local:text($cell)[.]
 };
 
