@@ -225,7 +225,7 @@ def test_paragraphs_of_one_text_stay_together():
         ('<p class="card__publisher-name col-6">{author}</p>', "publisher-name"),
         ("<p>{date}</p>", "date"),
         ("<p>{n}2 reviews</p>", "reviews"),
-        ("<p>x{n}y</p>", "field2"),
+        ("<p>{author} {n} and 1{n}</p>", "field2"),
     ],
 )
 def test_names(inside, name):

@@ -154,3 +154,16 @@ def test_a_javascript_shell_is_named():
     shell = b'<title>App</title><div id="root"></div><script src="/app.js"></script>'
     with pytest.raises(xqmid.XqmidError, match="JavaScript"):
         xqmid.learn([xqmid.load(shell)])
+
+
+def test_wrappers_do_not_crowd_a_short_list_out():
+    html = "<p>" + "Words about the shop and its long history. " * 40 + "</p>" + joined(CARD, 4)
+    for depth in range(40):
+        html = f'<div class="layer-{"ab"[depth % 2]}">{html}</div><div>{depth}</div>'
+    assert column(extracted(site(html)), "title") == TITLES[:4]
+
+
+def test_tables_of_equal_length_under_the_same_heads_are_one_list():
+    table = "<div><h2>Shelf {}</h2><table><tr><th>Title<th>Price</tr>{}</table></div>"
+    page = site(*(table.format(start, joined(ROW, 2, start)) for start in (0, 2, 4, 6)))
+    assert column(extracted(page), "title") == TITLES

@@ -9,9 +9,10 @@ from functools import lru_cache
 from statistics import median
 from xml.parsers import expat
 
+from xqmid.meaning.guesses import BYLINE, Guess, guesses
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import is_generated, is_utility
-from xqmid.mine.shapes import TIME, kind_of
+from xqmid.mine.shapes import kind_of
 from xqmid.pattern import Field
 
 _LONGEST = 40
@@ -56,21 +57,10 @@ _KNOWN = frozenset(
 _SUMS = frozenset("salary rent fee shipping discount total wage deposit".split())
 _ICONS = {"calendar": "date", "clock": "time", "marker": "location", "eye": "views", "comment": "comments"}
 _OCCASION = re.compile(r"date|publish|posted|creat|modif|releas|deadline|expir|start|end|clos|open|filed|due")
-_BYLINE = re.compile(r"(?:^|\W)(?:by|von|par|por|door)\W*$", re.IGNORECASE)
-_VALUE_KINDS = {
-    "time": re.compile(rf"{TIME}(?: ?[–-] ?{TIME})?"),
-    "year": re.compile(r"\(?(?:1[89]|20)\d\d\)?"),
-    "email": re.compile(r"[^@\s]+@[^@\s]+\.\w+"),
-    "url": re.compile(r"(?:https?://|www\.)\S+"),
-    "percent": re.compile(r"-?\d+(?:[.,]\d+)? ?%"),
-    "phone": re.compile(r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}"),
-    "code": re.compile(r"#?[A-Z]{0,5}[- ]?\d[\dA-Z/-]{3,}"),
-}
-_PROPER_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d]*\.?(?:[ '’-][A-ZÀ-Þ][^\W\d]*\.?){1,3}")
-_UNIT = re.compile(r"\d[\d.,]*[kKmM]? ?([^\W\d]{1,15})|([^\W\d]{2,15}) ?\d[\d.,]*")
-_LINK_PART = re.compile(
-    r"/(author|user|member|profile|tag|categor(?=y|ies)|brand|genre|compan(?=y|ies))[a-z]{0,3}[/.?]"
-)
+_SUBTITLE = re.compile(r"sub[-_]?(?:title|head(?:line|ing)?)", re.IGNORECASE)
+#: Guesses that say too little to be given twice.
+_VAGUE = ("tag", "code")
+_LAST_RESORT = 9
 
 
 def name_fields(fields: Iterable[Field]) -> tuple[Field, ...]:
@@ -91,15 +81,35 @@ def name_fields(fields: Iterable[Field]) -> tuple[Field, ...]:
             option for option in options[at] if option[1] not in taken and option[0] < max(_LAST_RESORT, rank)
         )
         _, name, reason = next(free, options[at][0])
-        if rank == _LAST_RESORT:
-            name = f"field{at + 1}"
+        if rank == _LAST_RESORT or (name in taken and name in _VAGUE and rank > 6):
+            name, reason = f"field{at + 1}", options[at][-1][2]
         name = next(each for each in _numbered(name) if each not in taken)
         taken.add(name)
         fields[at] = replace(fields[at], name=name, evidence=replace(fields[at].evidence, reason=reason))
-    return tuple(replace(field, parts=name_fields(field.parts)) if field.parts else field for field in fields)
+    return tuple(replace(field, parts=_named_parts(field)) if field.parts else field for field in fields)
 
 
-_LAST_RESORT = 9
+def _named_parts(whole: Field) -> tuple[Field, ...]:
+    """A label such as "Title / Author" names the parts in turn. A lone part with no name is `text`."""
+    parts, words = whole.parts, whole.label.split("/")
+    if len(words) == len(parts) and all(part.read == "text" and all(part.evidence.values) for part in parts):
+        parts = tuple(
+            replace(part, label=part.label or word.strip()) for part, word in zip(parts, words, strict=True)
+        )
+    named = list(name_fields(parts))
+    plain = [
+        at
+        for at, (part, given) in enumerate(zip(named, parts, strict=True))
+        if not (given.name or given.label or given.parts or given.repeated)
+        and part.name in (whole.name, f"field{at + 1}")
+        and not all(text[:1].isdigit() for text in part.evidence.texts[:3])
+    ]
+    if len(plain) == 1 and all(part.name not in ("text", f"{whole.name}-2") for part in named):
+        main = named[plain[0]]
+        named[plain[0]] = replace(
+            main, name="text", evidence=replace(main.evidence, reason="the rest of its whole")
+        )
+    return tuple(named)
 
 
 def element_name(words: str) -> str:
@@ -151,7 +161,7 @@ def _options(field: Field) -> Iterator[tuple[int, str, str]]:
             "an image" if field.read == "image" else "a link",
         )
         if name := element_name(evidence.beside or next(_class_names(evidence.classes[:2]), "")):
-            yield 3, f"{name}-{field.read}", "its caption or class"
+            yield 3, f"{name.removesuffix(f'-{field.read}')}-{field.read}", "its caption or class"
         yield _LAST_RESORT - 1, "image" if field.read == "image" else "url", "an image or link"
         return
     texts = spread(evidence.texts, 20)
@@ -163,7 +173,7 @@ def _options(field: Field) -> Iterator[tuple[int, str, str]]:
     if kind == "money":
         named = (name for name in _class_names(evidence.classes) if name in _SUMS)
         yield 3, next(named, "price"), "its values are amounts of money"
-    if _BYLINE.search(evidence.beside) and kind == "text" and not field.parts:
+    if BYLINE.search(evidence.beside) and kind == "text" and not field.parts:
         yield 4, "author", f'it follows "{evidence.beside}"'
     for name in _class_names(evidence.classes):
         if kind == "date" and _OCCASION.search(name):
@@ -182,7 +192,7 @@ def _class_names(classes: tuple[str, ...]) -> Iterator[str]:
     for token in classes[:6]:
         words = [
             _SPELT_OUT.get(word.lower(), word.lower())
-            for word in _WORD.findall(token.rpartition("__")[2] or token)
+            for word in _WORD.findall(_SUBTITLE.sub("subtitle", token.rpartition("__")[2] or token))
         ]
         if words and words[0] in ("fa", "icon", "ico", "glyphicon", "bi"):
             yield from (_ICONS.get(word, word) for word in words if word in _ICONS or word in _KNOWN)
@@ -202,43 +212,13 @@ def _class_names(classes: tuple[str, ...]) -> Iterator[str]:
     yield from rest
 
 
-def _from_values(field: Field, texts: list[str], kind: str) -> Iterator[tuple[str, str]]:
+def _from_values(field: Field, texts: list[str], kind: str) -> Iterator[Guess]:
     evidence = field.evidence
     if field.parts:
-        bylined = any(_BYLINE.search(part.evidence.beside) for part in field.parts)
+        bylined = any(BYLINE.search(part.evidence.beside) for part in field.parts)
         if texts and median(map(len, texts)) > 120:
             yield "description", "it is running text"
         yield "byline" if bylined else "details", "it holds several values"
-        return
-    if not texts:
-        return
-    if kind == "date" or "time" in evidence.tags[:1]:
-        yield "date", "its values are dates"
-    for name, expression in _VALUE_KINDS.items():
-        if (
-            all(map(expression.fullmatch, texts))
-            and kind != "date"
-            and not (name == "code" and kind == "number")
-        ):
-            yield name, "the look of its values"
-    units = [found[1] or found[2] for text in texts if (found := _UNIT.fullmatch(text))]
-    if kind == "number" and evidence.beside:
-        units = [evidence.beside] * len(texts)
-    if 2 * len(units) > len(texts) and (name := element_name(Counter(units).most_common(1)[0][0])):
-        yield name, "the word beside its numbers"
-    parts = {found[1] if (found := _LINK_PART.search(link)) else "" for link in evidence.links}
-    if len(parts) == 1 and (part := parts.pop()):
-        yield (
-            {"categor": "category", "compan": "company", "profile": "user"}.get(part, part),
-            "where it links to",
-        )
-    if kind == "text" and len(set(texts)) > 1 and all(map(_PROPER_NAME.fullmatch, texts)):
-        yield "name", "its values are proper names"
-    if kind == "number":
-        yield "number", "its values are numbers"
-    elif (
-        kind == "text"
-        and (median(map(len, texts)) > 45 or evidence.tags[:1] in (("dd",), ("p",)))
-        and median(map(len, texts)) > 25
-    ):
-        yield "description", "it is running text"
+    elif texts:
+        named = ((element_name(words), reason) for words, reason in guesses(texts, kind, evidence))
+        yield from (guess for guess in named if guess[0])

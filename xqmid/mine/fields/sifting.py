@@ -9,7 +9,7 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Slot
 from xqmid.mine.fields.variants import joined
 from xqmid.mine.regions.survey import HEADINGS
-from xqmid.mine.shapes import has_content, has_digit
+from xqmid.mine.shapes import COLONS, has_content, has_digit
 from xqmid.page import Node, visible_text
 
 _CONTROL = re.compile(r"btn|button|more|cart|compare|wishlist|quick|share|action|toggle", re.IGNORECASE)
@@ -20,10 +20,12 @@ _CAPTION = re.compile(
     r"|close|reply|quote|edit|장바구니.*|바로 ?구매|구매하기|더 ?보기|자세히.*)\W*",
     re.IGNORECASE,
 )
+_SHARING = re.compile(r"share|tweet|like", re.IGNORECASE)
 _ACTION = re.compile(
     r"share|facebook|twitter|pinterest|whatsapp|cart|basket|compare|wish|favou?rit|translat|login|report|cache|reply|quote|copy|hide|vote|^#",
     re.IGNORECASE,
 )
+_FORMAT = re.compile(r"\W*(?:pdf|docx?|xlsx?|csv|zip|mp[34]|hwp|html)\W*", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|zip|mp[34]|hwp)\b|download", re.IGNORECASE)
 
 
@@ -64,11 +66,15 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     if not found:
         return None
     if slot.read == "image":
-        return slot if len(distinct) > 1 or (len(found) == 1 and len(slot.rows) < 4) else None
+        are_icons = len(found) > 2 * slot.filled and 4 * len(distinct) < slot.filled
+        is_alone = len(found) == 1 and len(slot.rows) < 4
+        return slot if (len(distinct) > 1 and not are_icons) or is_alone else None
     if slot.read == "url":
         return slot if len(distinct) > len(found) / 2 else None
-    if len(distinct) > 3 or slot.label:
+    if len(distinct) > 3 or (slot.label and not all(map(_SHARING.fullmatch, distinct))):
         return slot
+    if len(found) > len(distinct) == 1 and found[0].endswith(COLONS):
+        return None
     if not any(map(has_content, distinct)):
         return slot if len(distinct) > 1 and max(map(len, distinct)) > 2 else None
     if len(found) == len(distinct) or any(map(has_digit, distinct)):
@@ -77,6 +83,8 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     control = any(
         node.tag in ("button", "label") or _CONTROL.search(" ".join(node.classes)) for node in chain[:3]
     )
+    if len(distinct) == 1 and _FORMAT.fullmatch(found[0]) and link_of(slot.first, reader):
+        return replace(slot, read="url", beside=found[0], parts=[])
     if all(map(_CAPTION.fullmatch, distinct)) or any(
         "material-" in " ".join(node.classes) for node in chain[:2]
     ):
