@@ -1,5 +1,6 @@
 """Whatever a page holds, learning gives a rule whose output is valid, or a clear error."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -43,3 +44,10 @@ def test_records_of_any_markup(pieces, tag, chance):
         assert "records" in str(error)
     else:
         assert len(extracted(page, rule)) > 0
+
+
+def test_a_feed_is_refused_since_an_html_parser_would_lose_its_titles():
+    items = (f"<item><title>Story {n}</title><link>https://news.example/{n}</link></item>" for n in range(9))
+    feed = xqmid.load(f'<?xml version="1.0"?><rss><channel>{"".join(items)}</channel></rss>'.encode())
+    with pytest.raises(xqmid.XqmidError, match=r"RSS or Atom feed.*xqmid sources add"):
+        xqmid.learn([feed])

@@ -17,6 +17,7 @@ from xqmid.rule.drift.observation import census_of
 from xqmid.rule.printing import body_of, print_rule
 from xqmid.rule.reach import reach_of
 from xqmid.rule.running import evaluate
+from xqmid.rule.sidecar import Sidecar, digest
 from xqmid.rule.wrapping import WIDTH, wrapped
 from xqmid.xquery import literal
 
@@ -123,3 +124,13 @@ def test_long_selectors_are_wrapped():
     select = "/".join(['h:div[contains-token(@class, "wrapper")][not(@id = "other")]'] * 6)
     rule = print_rule(replace(LIST, fields=(Field(select, "title"),), variables=(("x", literal("a" * 400)),)))
     assert max(map(len, rule[rule.index("(: ====") :].splitlines())) <= WIDTH
+
+
+def test_an_editor_that_only_changes_line_ends_leaves_the_rule_unedited(tmp_path):
+    rule, path = Rule.from_pattern(LIST), tmp_path / "records.xq"
+    path.with_suffix(".json").write_text(Sidecar(LIST, {}, digest(rule.xquery)).dumps())
+    path.write_bytes(rule.xquery.rstrip().replace("\n", " \r\n").encode())
+    assert not Rule.load(path).edited
+    assert len(Rule.load(path).extract(parse(b'<ul class="books"><li>One<li>Two</ul>'))) == 2
+    path.write_text(rule.xquery + "(: mine :)")
+    assert Rule.load(path).edited

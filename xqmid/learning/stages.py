@@ -121,6 +121,10 @@ def _mine(
     examples: Mapping[str, str],
     kind: str,
 ) -> Pattern:
+    for page in pages:
+        # An HTML parser hides a feed's titles, and leaves enough else to pass for records.
+        if any(node.tag in ("rss", "feed") for node in page.body.elements):
+            raise no_records(page, has_regions=False)
     if kind == "detail":
         return detail_pattern(pages, domain)
     found = regions(pages)

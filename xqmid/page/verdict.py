@@ -80,7 +80,7 @@ def obstacle(page: Page) -> str | None:
         return "it is JSON, not HTML; give the page that shows this data"
     reading = _Reading(page)
     if reading.has("rss") or reading.has("feed"):
-        return "it is an RSS or Atom feed, not HTML; give the site's own list page"
+        return "it is an RSS or Atom feed, not HTML; add it as it is with: xqmid sources add NAME PAGE"
     if (
         len(visible_text(page.body)) > _LONG_PAGE
         or len(reading.text) > _ANNOUNCED_NOTICE

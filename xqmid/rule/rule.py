@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from xqmid.errors import DriftError, LimitError, QueryError, RuleError
+from xqmid.errors import DriftError, LimitError, RuleError
 from xqmid.page import Page
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.detection import only_suggests, symptoms
@@ -130,7 +130,7 @@ class Rule:
         except RuleError as error:
             if cause := str(error).partition("drift: ")[2]:
                 raise DriftError(self._drifted(page, [cause], has_records=False)) from error
-            raise RuleError(f"rule {self.name} failed on {page.name}: {error}") from error
+            raise self._failed(page, error) from error
 
     def _result(self, output: str, page: Page) -> Result:
         result = Result(output, None if self.edited else self.pattern)
@@ -138,8 +138,12 @@ class Rule:
             if self.edited:
                 _ = result.root
         except RuleError as error:
-            raise RuleError(f"rule {self.name} failed on {page.name}: {error}") from error
+            raise self._failed(page, error) from error
         return result
+
+    def _failed(self, page: Page, error: RuleError) -> RuleError:
+        where = f" ({self.path})" if self.path else ""
+        return RuleError(f"rule {self.name}{where} failed on {page.name}: {error}")
 
     def _drifted(self, page: Page, signs: list[str], *, has_records: bool) -> str:
         """The message. A page that only stands in the way of the wanted one calls for no repair."""
@@ -167,14 +171,10 @@ def schema_path(rule: Path) -> Path:
 @lru_cache(maxsize=256)
 def _vet(xquery: str, path: Path) -> None:
     """Refuses the functions that could read files in spite of a closed Saxon."""
-    if not _SUSPECT.search(html.unescape(xquery)):
-        return
-    from xqmid.engine.planning import check
+    if _SUSPECT.search(html.unescape(xquery)):
+        from xqmid.engine.planning import check_rule
 
-    try:
-        check(xquery)
-    except QueryError as error:
-        raise RuleError(f"{path}: {error}") from error
+        check_rule(xquery, path)
 
 
 def _read(path: Path) -> str:

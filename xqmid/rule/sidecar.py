@@ -51,8 +51,9 @@ class Sidecar:
 
 
 def digest(xquery: str) -> str:
-    """The hash by which an edit to a rule is noticed."""
-    return hashlib.sha256(xquery.encode()).hexdigest()
+    """The hash by which an edit to a rule is noticed. White space at the ends of lines is no edit."""
+    lines = [line.rstrip() for line in xquery.rstrip().split("\n")]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:
