@@ -164,3 +164,89 @@ def test_every_mutation_is_survived_or_repaired(write, mutation):
     rule, later = xqmid.learn(page(write(OLD))), page(write(NEW))
     changed = Draft.of(later).changed(mutation, seed=1).page()
     assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(later).records
+
+
+def read(rule, changed, *paths):
+    """What the repaired rule shows for each record, at the paths."""
+    root = xqmid.repair(rule, changed).extract(changed).root
+    found = [[record.find(path) for path in paths] for record in root]
+    return [[None if each is None else each.get("text", each.text) for each in row] for row in found]
+
+
+def filled(records, *templates):
+    return [[each and each.format(**record) for each in templates] for record in records]
+
+
+@pytest.mark.parametrize("spelling", ["%A, %B %d, %Y", "%b %d, %Y", "%m/%d/%y"])
+def test_a_date_is_found_under_another_head_and_spelling(spelling):
+    rule = xqmid.learn(page(table(OLD, {"Title": "{title}", "Out": "{day:%Y-%m-%d}", "Price": "${price}"})))
+    day = f"{{day:{spelling}}}"
+    changed = page(table(NEW, {"When": day, "Title": "{title}", "Price": "${price}"}))
+    assert read(rule, changed, "out") == filled(NEW, day)
+
+
+def test_a_date_is_cut_out_of_a_longer_text():
+    rule = xqmid.learn(page(table(OLD, {"Title": "{title}", "Out": "{day:%Y-%m-%d}", "Price": "${price}"})))
+    changed = page(
+        table(NEW, {"Title": "{title}", "Price": "${price}", "Out": "{author} {day:%Y-%m-%d} {blurb}"})
+    )
+    assert read(rule, changed, "out") == filled(NEW, "{day:%Y-%m-%d}")
+
+
+def test_columns_that_merge_and_split():
+    apart = {"Title": "{title}", "Code": "BK-{id}-{pages}", "Price": "${price}"}
+    merged = {"Price": "${price}", "Title / Code": '<a href="/b/{id}">{title}</a><br>BK-{id}-{pages}'}
+    wanted = filled(NEW, "{title}", "BK-{id}-{pages}")
+    assert read(xqmid.learn(page(table(OLD, apart))), page(table(NEW, merged)), "title", "code") == wanted
+    rule = xqmid.learn(page(table(OLD, merged)))
+    assert (
+        read(rule, page(table(NEW, apart)), *(path for path, _ in rule.pattern.walk() if "/" in path))
+        == wanted
+    )
+
+
+def test_records_grouped_under_their_dates_stay_apart(rule):
+    groups = [NEW[:1], NEW[1:3], *([each] for each in NEW[3:8])]
+    entry = '<li><a href="/b/{id}">{title}</a> <i>{author}</i> <b>${price}</b></li>'
+    content = "".join(f"<h3>{each[0]['day']}</h3>{cards(each, entry, '<ul>{}</ul>')}" for each in groups)
+    assert read(rule, page(f"<div>{content}</div>"), "title", "price") == filled(
+        NEW[:8], "{title}", "${price}"
+    )
+
+
+def test_a_head_of_another_sense_is_another_field():
+    def listed(records, head, words):
+        rows = [each | {"word": words[at % len(words)]} for at, each in enumerate(records)]
+        return page(
+            table(rows, {"Title": "{title}", "Price": "${price}", head: "{word}", "Pages": "{pages}"})
+        )
+
+    rule = xqmid.learn(listed(OLD, "Judge", ["Example", "Sample", "Madeup", "Nobody", "Dummy"]))
+    with pytest.raises(RepairError, match="or gone"):
+        xqmid.repair(rule, listed(NEW, "Status", ["Pending", "Settled"]))
+    assert read(rule, listed(NEW, "Opinion by", ["Fictive", "Standin"]), "judge")[1] == ["Standin"]
+
+
+def test_a_gone_text_is_not_filled_with_the_whole_record():
+    rule = xqmid.learn(page(cards(OLD, CARD.replace("</li>", '<p class="blurb">{blurb}</p></li>'))))
+    wrapped = TILE.replace('"x1">', '"x1"><div class="body">') + "</div>"
+    assert read(rule, tiles(NEW, wrapped), "title", "blurb") == filled(NEW, "{title}", None)
+
+
+def test_one_date_where_there_were_two_is_unsure():
+    rule = xqmid.learn(page(table(OLD)))
+    with pytest.raises(RepairError, match="could be"):
+        xqmid.repair(rule, tiles(NEW))
+
+
+def test_measures_are_found_by_their_units_when_the_headline_is_gone():
+    def flats(seed):
+        return [
+            each | {"rooms": 1 + at % 5, "area": 40 + 7 * at + seed} for at, each in enumerate(books(seed))
+        ]
+
+    card = '<li><h3><a href="/{id}">{title}</a></h3><p class="agent">{author}</p><b>{pages}.000 €</b>'
+    rule = xqmid.learn(page(cards(flats(1), card + "<p>{rooms} Zimmer | {area} m²</p></li>")))
+    card = "<div><i>{author}</i><dl><dt>Wohnfläche</dt><dd>{area}</dd><dt>Zimmer</dt><dd>{rooms}</dd></dl>"
+    changed = tiles(flats(2), card + "<h2>{pages}.000 €</h2></div>")
+    assert read(rule, changed, "title", "*/zimmer", "*/m2") == filled(flats(2), None, "{rooms}", "{area}")

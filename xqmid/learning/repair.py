@@ -7,7 +7,7 @@ from xqmid.errors import DriftError, RepairError, UsageError
 from xqmid.learning.finishing import rule_for
 from xqmid.learning.repairing.candidates import candidates
 from xqmid.learning.repairing.grafting import grafted
-from xqmid.learning.repairing.matching import Matching, best_fit, match
+from xqmid.learning.repairing.matching import NEARLY, Matching, best_fit, match
 from xqmid.learning.repairing.offers import offers
 from xqmid.learning.repairing.verifying import doubts, inversions, may_trade
 from xqmid.mine import blocks
@@ -132,8 +132,8 @@ def _repaired(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Repair:
     following = "" if old.kind == "detail" else next_link(pages)
     pattern = replace(grafted(old, best, pages[0].language), next=following)
     rule = rule_for(pattern, pages)
-    rank = next(inversions(rule, profile, pages), ())
-    if rank and all(may_trade(path, profile, best) for path in rank):
+    rank = next(inversions(rule, profile, pages), None)
+    if rank and may_trade(rank, profile, best):
         best = best.traded(*rank)
         pattern = replace(grafted(old, best, pages[0].language), next=following)
         rule = rule_for(pattern, pages)
@@ -149,10 +149,11 @@ def _matchings(old: Pattern, profile: Profile, pages: Sequence[Page]) -> list[Ma
     """Best first. An offer is passed over if its standing keeps it from coming near the best."""
     found: list[Matching] = []
     for offer in offers(old, profile, pages):
-        if not found or best_fit(offer) > _RIVAL * max(each.fit for each in found):
+        if not found or best_fit(offer) > NEARLY * max(each.fit for each in found):
             records = offer.nodes if offer.pattern.kind == "list" else ()
             found.append(match(old, profile, offer, candidates(old, offer.pattern, records, pages)))
-    return sorted(found, key=lambda each: -each.fit)
+    kept = (each for each in found if not any(other.outdoes(each) for other in found))
+    return sorted(kept, key=lambda each: -each.fit)
 
 
 def _changes(old: Pattern, before: Profile, after: Profile, matching: Matching) -> tuple[FieldChange, ...]:

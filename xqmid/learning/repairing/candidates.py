@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import cycle
 
 from xqmid.errors import DriftError, RuleError
+from xqmid.learning.repairing.labels import part_labels
 from xqmid.mine.selectors import has_class
 from xqmid.mine.shapes import DAY, MONEY, kind_of
 from xqmid.page import Node, Page, visible_text
@@ -17,6 +18,8 @@ from xqmid.rule.drift.profile import FieldProfile, described
 from xqmid.rule.drift.sketch import sketch
 
 _WITHIN = {"money": MONEY, "date": DAY}
+#: A number and a name, such as a postcode and its town.
+_NUMBERED = re.compile(r"\d+ [^\W\d]{3}")
 #: Elements are offered by their class only so far, and only if this share of the records has them.
 _MOST_CLASSES, _COMMON = 60, 0.3
 
@@ -39,13 +42,31 @@ class Candidate:
         known = described(
             self.field, sketch(telling(self.field, evidence.texts)), sum(map(bool, self.values))
         )
-        if self.whole and self.whole.values == self.values:
-            return replace(known, label=known.label or self.whole.field.label)
-        return known
+        if known.label or not (whole := self.whole):
+            return known
+        if whole.values == self.values:
+            return replace(known, label=whole.field.label)
+        parts = whole.field.parts
+        # A label that does not name each part is that of the first.
+        labels = dict(
+            zip(
+                map(id, parts),
+                part_labels(whole.field.label, len(parts)) or [whole.field.label],
+                strict=False,
+            )
+        )
+        return replace(known, label=labels.get(id(self.field), ""))
 
     @property
     def values(self) -> tuple[tuple[str, ...], ...]:
         return self.field.evidence.values
+
+    @property
+    def rows(self) -> tuple[tuple[str, ...], ...]:
+        """What shows how often each record has it. A part is there as often as a repeated whole."""
+        return (
+            self.whole.rows if self.whole and (self.whole.field.repeated or self.whole.whole) else self.values
+        )
 
     @property
     def is_of_page(self) -> bool:
@@ -63,8 +84,9 @@ class Candidate:
         return sum(same) / (len(same) or 1)
 
     def shows(self, other: "Candidate") -> float:
-        """The share of the other's values that lie within this one's text in the same record."""
-        shown = [two[0] in " ".join(one) for one, two in zip(self.values, other.values, strict=False) if two]
+        """Of the records that have both, the share in which the other's value lies within this one's text."""
+        rows = zip(self.values, other.values, strict=False)
+        shown = [two[0] in " ".join(one) for one, two in rows if one and two]
         return sum(shown) / (len(shown) or 1)
 
 
@@ -77,12 +99,20 @@ def candidates(old: Pattern, new: Pattern, records: Sequence[Node], pages: Seque
             seen.add(each.values)
             mined.append(each)
     derived = [Candidate(part, each, spare=True) for each in mined for part in _cuts(each.field, old)]
-    derived = [each for each in derived if each.values not in seen]
+    derived = [each for each in derived if each.values not in seen and not _is_second_cut(each, mined)]
     if not any(each.field.read == "url" for each in mined):
         derived += [
             Candidate(_link(each.field), each, spare=True) for each in mined if each.field.evidence.links
         ]
     return [*mined, *derived, *_still_working(old, new, pages)]
+
+
+def _is_second_cut(cut: Candidate, mined: list[Candidate]) -> bool:
+    """Whether it is cut from a mere wrapper of a mined value that has it too."""
+    whole = cut.whole
+    return bool(whole and whole.spare and not whole.is_of_page) and any(
+        not each.spare and each.shows(cut) == 1 for each in mined
+    )
 
 
 def shares_terms(old: Pattern, new: Pattern) -> bool:
@@ -131,12 +161,14 @@ def _cuts(field: Field, old: Pattern) -> Iterator[Field]:
     wanted = {each.type.name for _, each in old.walk()}
     cuts = [each.cut for _, each in old.walk() if each.cut]
     cuts += [
-        rf"^(?:.*?[^\d.,])??({expression})(?:[^\d].*)?$"
+        rf"^(?:|.*?[^\d.,])({expression})(?:[^\d].*)?$"
         for kind, expression in _WITHIN.items()
         if kind in wanted
         and not field.parts
         and any(kind_of(text) != kind or ":" in text for text in texts[:5])
     ]
+    if any(each.parts for _, each in old.walk()) and not field.parts and all(map(_NUMBERED.match, texts[:5])):
+        cuts += [r"^(\d+) .+$", r"^\d+ (.+)$"]
     for cut in dict.fromkeys(cuts):
         match = re.compile(cut).match
         values = tuple(

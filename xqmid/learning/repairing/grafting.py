@@ -44,7 +44,7 @@ class _Grafter:
         found = pair.candidate if pair else None
         parts = tuple(self.field(part, f"{path}/{part.name}", found) for part in old.parts)
         if found is None:
-            if joined := self._joined(path):
+            if joined := self._joined(old, path):
                 return replace(old, select=joined, cut="", parts=parts)
             is_kept = path in self._idle and ("/" not in path or whole is not None)
             return old if is_kept else replace(old, select=_NOTHING, cut="", parts=parts)
@@ -66,11 +66,13 @@ class _Grafter:
             evidence=found.field.evidence,
         )
 
-    def _joined(self, path: str) -> str:
-        """For a whole whose parts now stand apart: their texts together."""
-        parts = [pair.candidate for each, pair in self._pairs.items() if each.rpartition("/")[0] == path]
-        texts = [_text(each) for each in parts if each.field.read == "text"]
-        return f'text {{ string-join(({", ".join(texts)})[.], " ") }}' if texts else ""
+    def _joined(self, old: Field, path: str) -> str:
+        """For a whole whose parts now stand apart: their texts together, with the first link among them."""
+        found = [pair.candidate for part in old.parts if (pair := self._pairs.get(f"{path}/{part.name}"))]
+        texts = [_text(each) for each in found if each.field.read == "text"]
+        linked = [each for each in found if old.linked and (each.whole or each).field.linked][:1]
+        link = "".join(f"({_select(each, None, is_part=True)})[1] ! local:href(.), " for each in linked)
+        return f'<h:a>{{ {link}string-join(({", ".join(texts)})[.], " ") }}</h:a>' if texts else ""
 
     def _spelt(self, old: Field, found: Candidate) -> ValueType:
         """The old type, spelt as the site spells it now."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Indel
 
 from xqmid.learning.repairing.candidates import Candidate
+from xqmid.learning.repairing.labels import are_opposed, label_likeness
 from xqmid.mine.shapes import has_digit
 from xqmid.pattern import Field
 from xqmid.rule.drift.profile import FEW, FieldProfile
@@ -25,14 +26,19 @@ _PROSE = 40
 #: File names that look so alike are of one series.
 _SAME_FILES = 0.85
 _KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
-_WORD = re.compile(r"[^\W\d_]+|\d+|#")
-_SPELT_OUT = {"no": "number", "num": "number", "nr": "number", "#": "number"}
+#: What a label is worth against a name that came from a class or a unit.
+_BY_NAME = 0.6
+#: What it costs if two labels name different things.
+_OPPOSED = 0.8
+#: The longest unit beside a number.
+_UNIT = 10
+_FIGURE = re.compile(r"\d+(?:[ .,']\d{3})*")
 _COUNTED = re.compile(r"\[\d+\]")
 #: The number of `price-2` tells only of order.
 _NUMBERED = re.compile(r"-\d+$")
 _NAMED = re.compile(r'"[^"]+"')
 #: Names that mining gives for want of a better one.
-_VAGUE = re.compile(r"(?:field|details|number|name|code)[-\d]*")
+_VAGUE = re.compile(r"(?:field|details|number|name|code|date)[-\d]*")
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,11 @@ class Pair:
     #: The strongest clues, in words.
     reason: str
 
+    @property
+    def is_named(self) -> bool:
+        """Whether more than its look speaks for it."""
+        return self.reason != "its look"
+
 
 def paired(
     path: str, field: Field, old: FieldProfile, shares: tuple[float, float], new: Candidate
@@ -57,23 +68,29 @@ def paired(
         return None
     if new.spare and not field.repeated and theirs.count > _ONE_EACH * new.profile.filled:
         return None
-    label = _label_likeness(old.label or field.label, new.profile.label)
+    label = label_likeness(old.label or field.label, new.profile.label)
     if not (ours.count and theirs.count):
         is_named = label == 1 or (
             not old.filled and new.field.name == field.name and not _VAGUE.match(field.name)
         )
         return Pair(path, new, _LABEL, _LABEL, "its label") if is_named else None
+    if is_by_name := bool(old.label) != bool(new.profile.label):
+        label = _BY_NAME * label_likeness(
+            old.label or _plain_name(field), new.profile.label or _plain_name(new.field)
+        )
     look = _look(field, ours, theirs)
     if look is None or (label < 1 and field.read == "text" and _is_beyond(ours, theirs)):
         return None
     words = ours.shares_words(theirs) if field.type.name == "text" else 0
+    # A redesign may give an old place in the markup to something else.
+    credit = min(1, 2 * look)
     clues = {
         "its values": _VALUES * ours.shares_values(theirs) * _distinctness(ours),
-        "its label": _LABEL * label,
+        "its name" if is_by_name else "its label": _LABEL * label,
         "its look": _LOOK * look + _WORDS * words,
-        "its markup": _MARKUP * _markup_likeness(path, field, old, new),
+        "its markup": _MARKUP * _markup_likeness(path, field, old, new) * credit,
     }
-    is_named = max(clues["its values"], clues["its label"], clues["its markup"]) >= _ROLE
+    is_named = max(clues["its values"], _LABEL * label, clues["its markup"]) >= _ROLE
     is_stray = new.spare and old.tags != new.profile.tags
     if new.is_of_page and not is_named and (is_stray or (old.label and field.type.name == "text")):
         return None
@@ -83,10 +100,16 @@ def paired(
     if not is_named and new.spare and shares[0] < _RARE and field.type.name == "text":
         return None
     score = sum(clues.values()) + _FILL * (1 - 2 * abs(shares[0] - shares[1]))
-    score += _ROLE * ((old.headline and new.profile.headline) + (field.linked == new.field.linked) / 2)
+    score += (
+        credit * _ROLE * ((old.headline and new.profile.headline) + (field.linked == new.field.linked) / 2)
+    )
     score -= _ROLE * (ours.is_varied != theirs.is_varied and min(ours.count, theirs.count) >= FEW)
-    if old.label and new.profile.label and not label:
-        score -= _ROLE
+    if are_opposed(old.label or _plain_name(field), new.profile.label or _plain_name(new.field)):
+        score -= max(0, _OPPOSED - clues["its values"])
+    elif not is_named and not words and _is_closed(field, ours) and not _is_closed(field, theirs):
+        score -= _OPPOSED
+    elif old.label and new.profile.label and not label:
+        score -= _ROLE * (field.type.name == "text")
     score -= _SPARE * new.spare
     best = [clue for clue, worth in clues.items() if worth >= _ROLE]
     chance = (
@@ -114,10 +137,20 @@ def _is_beyond(ours: Sketch, theirs: Sketch) -> bool:
     """Whether no redesign would make the one of the other: a paragraph of a name, or a caption of a title."""
     if ours.shares_values(theirs) >= 0.5:
         return False
-    is_caption = ours.is_varied and len(theirs.known) == 1 and min(ours.count, theirs.count) >= FEW
     if "date" in ours.kinds or "money" in ours.kinds:
         return False
-    return is_caption or theirs.lengths[1] > 3 * ours.lengths[2] + 20
+    is_caption = len(ours.known) > 1 == len(theirs.known) and min(ours.count, theirs.count) >= FEW
+    is_caption = is_caption and ours.known.isdisjoint(theirs.known)
+    was_caption = len(ours.known) == 1 and ours.count >= FEW and theirs.is_varied and theirs.count >= FEW
+    is_cut_short = ours.lengths[0] > 3 * theirs.lengths[2] + 20
+    return is_caption or was_caption or is_cut_short or theirs.lengths[1] > 3 * ours.lengths[2] + 20
+
+
+def _is_closed(field: Field, values: Sketch) -> bool:
+    """Whether a few words come again and again, as those of a status do. They outlast new content."""
+    return (
+        field.read == "text" and field.type.name == "text" and len(values.known) <= min(FEW, values.count / 3)
+    )
 
 
 def _look(field: Field, ours: Sketch, theirs: Sketch) -> float | None:
@@ -125,34 +158,40 @@ def _look(field: Field, ours: Sketch, theirs: Sketch) -> float | None:
     look = ours.looks_like(theirs)
     if field.read != "text":
         return (1 + look) / 2
+    if spelt := max(min(ours.kinds.get(kind, 0), theirs.kinds.get(kind, 0)) for kind in ("date", "money")):
+        look = max(look, (3 * spelt + look) / 4)
     if field.type.name in ("text", "uri"):
         short, long = sorted((ours.lengths[1], theirs.lengths[1]))
         return 0.8 * look + 0.2 * (short + 2) / (long + 2)
     if not any(map(has_digit, theirs.examples)):
         return None
+    if field.type.name not in _KINDS and not theirs.kinds.keys() & {"date", "money"}:
+        # A count or a measure may gain or lose its unit, but keeps its size.
+        is_one = all(len(_FIGURE.findall(each)) == 1 for each in theirs.examples)
+        if is_one and theirs.lengths[1] <= ours.lengths[1] + _UNIT:
+            size = 1 - abs(_digits(ours) - _digits(theirs)) / 2
+            return (look + size) / 2 if size > 0 or look > 0.5 else None
+        return look if look > 0.5 else None
     kinds = _KINDS.get(field.type.name, {"number"}) | (ours.kinds.keys() - {"text"})
     if sum(theirs.kinds.get(kind, 0) for kind in kinds) >= 0.4:
         return (look + max(ours.shares_kind(theirs), 0.3)) / 2
     return look if ours.shares_kind(theirs) >= 0.4 or theirs.kinds.get("code", 0) >= 0.4 else None
 
 
+def _digits(values: Sketch) -> float:
+    """How many digits the values' first figures have."""
+    figures = [found[0] for each in values.examples if (found := _FIGURE.search(each))]
+    return sum(each.isdigit() for figure in figures for each in figure) / (len(figures) or 1)
+
+
+def _plain_name(field: Field) -> str:
+    """The field's name, if that tells what it holds."""
+    return "" if _VAGUE.fullmatch(field.name) else _NUMBERED.sub("", field.name)
+
+
 def _distinctness(values: Sketch) -> float:
     """Small numbers recur by chance."""
     return 0.5 if values.lengths[1] <= 2 else 1
-
-
-def _label_likeness(old: str, new: str) -> float:
-    ours, theirs = _words(old), _words(new)
-    if not (ours and theirs):
-        return 0
-    if "".join(ours) == "".join(theirs):
-        return 1
-    shared = sum(any(Indel.normalized_similarity(one, other) >= 0.75 for other in theirs) for one in ours)
-    return 0.7 * shared / max(len(ours), len(theirs))
-
-
-def _words(text: str) -> list[str]:
-    return [_SPELT_OUT.get(word, word) for word in _WORD.findall(text.casefold())]
 
 
 def _markup_likeness(path: str, field: Field, old: FieldProfile, new: Candidate) -> float:
@@ -163,7 +202,8 @@ def _markup_likeness(path: str, field: Field, old: FieldProfile, new: Candidate)
         return 1.5
     ours, theirs = set(old.classes.split()), set(known.classes.split())
     classes = len(ours & theirs) / (len(ours | theirs) or 1)
-    is_vague = _VAGUE.fullmatch(field.name) or (old.label and known.label)
-    name = 0 if is_vague else _label_likeness(*(_NUMBERED.sub("", each.name) for each in (field, new.field)))
+    # Labels and the headline's role count on their own, and names come from them.
+    is_counted = old.label or known.label or (old.headline and known.headline and not new.is_of_page)
+    name = 0 if is_counted else label_likeness(_plain_name(field), _plain_name(new.field))
     tags = Indel.normalized_similarity(old.tags.split(), known.tags.split()) if old.tags else 0
     return 0.7 * max(classes, name) + 0.4 * tags

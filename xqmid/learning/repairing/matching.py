@@ -1,26 +1,27 @@
 """Which of an offer's values is which old field, and whether that is beyond doubt."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.learning.repairing.candidates import Candidate
+from xqmid.learning.repairing.choosing import CONCEIVABLE, SAME, Choice
+from xqmid.learning.repairing.labels import part_labels
 from xqmid.learning.repairing.likeness import Pair, paired
-from xqmid.learning.repairing.offers import Offer
+from xqmid.learning.repairing.offers import MARGINAL, Offer
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.profile import FieldProfile, Profile, described
 from xqmid.rule.drift.sketch import Sketch
 
-#: A pair below this score is no match; from the second up it is certain enough to count in full.
-_LEAST, _AMPLE = 0.8, 1.8
+#: From this score up, a pair is certain enough to count in full.
+_AMPLE = 1.8
 #: Another way of pairing must be worse by this much.
 _MARGIN, _TWINS_MARGIN = 0.08, 0.25
 _LOOK_ALIKE = 0.88
-#: Candidates that agree in this share of the records are one value, read in two ways.
-_SAME = 0.8
+#: A fuller reading of one list is preferred if it fits this nearly as well.
+NEARLY = 0.8
 #: From this share of headlines in common, the records are those that were learnt.
 _RECURRING = 0.7
-#: An unpaired field is not taken for gone while a free candidate has this score.
-_CONCEIVABLE = 0.55
 #: The share of the old fields, by weight, that must be found again.
 _ENOUGH = 0.5
 #: The pairs must be this strong on average: any list has some text that is a little like any other.
@@ -48,8 +49,20 @@ class Matching:
             if not (each.whole or each.kept or each.spare)
             and each.profile.filled
             and not any(
-                other is each or other.is_within(each) or other.agreement(each) >= _SAME for other in used
+                other is each or other.is_within(each) or other.agreement(each) >= SAME for other in used
             )
+        )
+
+    def outdoes(self, other: "Matching") -> bool:
+        """Whether it reads the other's list nearly as well and finds more whole records in it."""
+        if self.doubt or self.fit < NEARLY * other.fit or self.offer.is_apart_from(other.offer):
+            return False
+        common = [
+            path for path, pair in other.pairs.items() if pair.candidate.profile.filled == other.offer.count
+        ]
+        return bool(common) and all(
+            path in self.pairs and self.pairs[path].candidate.profile.filled > other.offer.count
+            for path in common
         )
 
     def traded(self, one: str, other: str) -> "Matching":
@@ -77,6 +90,10 @@ def match(old: Pattern, profile: Profile, offer: Offer, candidates: Sequence[Can
     """The best pairs, each taken in turn."""
     fields = dict(old.walk())
     known = {path: profile.fields.get(path) or described(each, Sketch(), 0) for path, each in fields.items()}
+    for path, whole in fields.items():
+        for part, label in zip(whole.parts, part_labels(known[path].label, len(whole.parts)), strict=False):
+            at = f"{path}/{part.name}"
+            known[at] = replace(known[at], label=known[at].label or label)
     shares = {path: each.filled / (profile.records or 1) for path, each in known.items()}
     options = [
         pair
@@ -89,35 +106,68 @@ def match(old: Pattern, profile: Profile, offer: Offer, candidates: Sequence[Can
         )
     ]
     options = _against_recurring(_pooled(options, candidates), known)
-    pairs: dict[str, Pair] = {}
-    for pair in sorted(options, key=lambda pair: -pair.score):
-        if pair.score >= _LEAST and pair.path not in pairs and _is_free(pair, pairs, fields, known):
-            pairs[pair.path] = pair
+    choice = Choice(options, fields, known)
+    pairs = choice.best()
     weights = {
         path: _weight(each, known[path], shares[path], bool(profile.records)) for path, each in fields.items()
     }
+    # A whole counts where it was found as one, and otherwise its parts do.
     weights = {
-        path: weight
+        path: weight / (len(fields[above].parts) if above else 1)
         for path, weight in weights.items()
-        if "/" not in path or path.rpartition("/")[0] not in pairs
+        for above in [path.rpartition("/")[0]]
+        if above not in pairs and (path in pairs or not fields[path].parts)
     }
     total = sum(weights.values()) or 1
     found = sum(weight for path, weight in weights.items() if path in pairs)
     strength = sum(
         weight * min(pairs[path].score, _AMPLE) for path, weight in weights.items() if path in pairs
     )
-    if found < _ENOUGH * total or (profile.records and strength < _CONVINCING * found):
+    fit = strength / total / _AMPLE * best_fit(offer)
+    is_vouched = any("values" in pair.reason or "label" in pair.reason for pair in pairs.values())
+    if (
+        found < _ENOUGH * total
+        or (profile.records and strength < _CONVINCING * found)
+        or (offer.standing < MARGINAL and not is_vouched)
+    ):
         doubt = "nothing on it is like the records that were learnt"
+    elif old.kind != "detail" and _is_crowded(pairs, fields):
+        fit, doubt = fit / 2, "several records would be read as one"
     else:
-        options = _unranked(options, pairs, profile)
-        doubts = (_doubt(path, pairs, options, known[path]) for path in fields if shares[path] > 0.5)
+        options = [
+            each
+            for each in _unranked(options, pairs, profile)
+            if each in pairs.values() or not choice.held(each, pairs)
+        ]
+        doubts = (
+            _rivalry(path, pairs, options)
+            if path in pairs
+            else _missing(path, pairs, options, known, candidates)
+            for path in fields
+            # A constant caption is no reason to refuse.
+            if shares[path] > 0.5 and not _is_caption(known[path])
+        )
         doubt = next(filter(None, doubts), "")
-    return Matching(offer, candidates, pairs, strength / total / _AMPLE * best_fit(offer), doubt)
+    return Matching(offer, candidates, pairs, fit, doubt)
 
 
 def best_fit(offer: Offer) -> float:
     """The offer's fit if every field is found in it for certain."""
     return (2 + offer.standing) / 3
+
+
+def _is_crowded(pairs: Mapping[str, Pair], fields: Mapping[str, Field]) -> bool:
+    """Whether some record has several values for most of the fields that have one, as a day's group does."""
+    single = [pair.candidate.rows for path, pair in pairs.items() if not _may_repeat(path, fields)]
+    crowds = Counter(at for rows in single for at, row in enumerate(rows) if len(set(row)) > 1)
+    return max(crowds.values(), default=0) >= max(2, len(single) / 2)
+
+
+def _may_repeat(path: str, fields: Mapping[str, Field]) -> bool:
+    each = fields[path]
+    return (
+        each.repeated or each.read != "text" or ("/" in path and _may_repeat(path.rpartition("/")[0], fields))
+    )
 
 
 def _weight(field: Field, known: FieldProfile, share: float, is_profiled: bool) -> float:
@@ -149,7 +199,7 @@ def _against_recurring(options: list[Pair], known: Mapping[str, FieldProfile]) -
     """Where the learnt records are still on the page, words that none of them had are not theirs."""
 
     def is_wording(values: Sketch) -> bool:
-        return values.is_varied and values.kinds.get("text", 0) > _SAME
+        return values.is_varied and values.kinds.get("text", 0) > SAME
 
     def recurs(pair: Pair) -> bool:
         ours, theirs = known[pair.path].values, pair.candidate.profile.values
@@ -157,7 +207,7 @@ def _against_recurring(options: list[Pair], known: Mapping[str, FieldProfile]) -
 
     def is_foreign(pair: Pair) -> bool:
         ours, theirs = known[pair.path].values, pair.candidate.profile.values
-        return is_wording(ours) and max(ours.shares_values(theirs), ours.shares_words(theirs)) < 1 - _SAME
+        return is_wording(ours) and max(ours.shares_values(theirs), ours.shares_words(theirs)) < 1 - SAME
 
     if not any(known[pair.path].headline and recurs(pair) for pair in options):
         return options
@@ -179,56 +229,61 @@ def _unranked(options: list[Pair], pairs: Mapping[str, Pair], profile: Profile) 
     ]
 
 
-def _is_free(
-    pair: Pair, pairs: Mapping[str, Pair], fields: Mapping[str, Field], known: Mapping[str, FieldProfile]
-) -> bool:
-    """Whether the candidate is not yet another field's, and lies where the field's whole or parts do."""
-    for other in pairs.values():
-        is_part, is_whole = pair.path.startswith(f"{other.path}/"), other.path.startswith(f"{pair.path}/")
-        if is_part or is_whole:
-            part, whole = (pair, other) if is_part else (other, pair)
-            is_inside = part.candidate.is_within(whole.candidate) or part.candidate is whole.candidate
-            if not is_inside and (
-                fields[whole.path].repeated or whole.candidate.shows(part.candidate) < _SAME
-            ):
-                return False
-        elif _clash(pair, other, known):
-            return False
-    return True
+def _is_caption(known: FieldProfile) -> bool:
+    return len(known.values.known) == 1 < known.filled and not (known.headline or known.label)
 
 
-def _clash(pair: Pair, other: Pair, known: Mapping[str, FieldProfile]) -> bool:
-    """Whether two fields would read one value. They may if they did so before, or have their own labels."""
-    ours, theirs = pair.candidate, other.candidate
-    if ours is theirs:
-        return known[pair.path].values.hashes != known[other.path].values.hashes or not ours.profile.filled
-    if ours.profile.label and theirs.profile.label and ours.profile.label != theirs.profile.label:
-        return False
-    were_alike = known[pair.path].values.shares_values(known[other.path].values) >= 0.5
-    return ours.agreement(theirs) >= _SAME and not were_alike
+def _rivalry(path: str, pairs: Mapping[str, Pair], options: list[Pair]) -> str:
+    """Why the pairing of a field is unsure. A part has rivals only within its whole."""
+    whole = pairs.get(path.rpartition("/")[0])
+    own = (
+        each
+        for each in options
+        if each.path == path
+        and each.candidate.field.read == "text"
+        and (not whole or whole.candidate.shows(each.candidate) >= SAME)
+    )
+    rival = next((each for each in own if _is_rival(each, pairs[path], pairs, options)), None)
+    return f"{path} could be {_shown(pairs[path])} or {_shown(rival)}" if rival else ""
 
 
-def _doubt(path: str, pairs: Mapping[str, Pair], options: list[Pair], known: FieldProfile) -> str:
-    """Why the pairing of a field that most records had, or its lack of one, is unsure."""
-    if len(known.values.known) == 1 < known.filled and not (known.headline or known.label):
-        return ""  # A constant caption is no reason to refuse.
-    own = [each for each in options if each.path == path and each.candidate.field.read == "text"]
-    if path in pairs:
-        rival = next((each for each in own if _is_rival(each, pairs[path], pairs, options)), None)
-        return f"{path} could be {_shown(pairs[path])} or {_shown(rival)}" if rival else ""
-    if "/" in path or any(each.startswith(f"{path}/") for each in pairs):
+def _missing(
+    path: str,
+    pairs: Mapping[str, Pair],
+    options: list[Pair],
+    known: Mapping[str, FieldProfile],
+    candidates: Sequence[Candidate],
+) -> str:
+    """Why a field that was not found cannot be taken for gone."""
+    if any(each.startswith(f"{path}/") for each in pairs):
         return ""
-    if known.headline:
-        return f"nothing in its records is like {path}"
+    values, whole = known[path].values, pairs.get(path.rpartition("/")[0])
+
+    def is_free(new: Candidate) -> bool:
+        others = (other for other in pairs.values() if not path.startswith(f"{other.path}/"))
+        is_placed = not whole or new.is_within(whole.candidate)
+        return is_placed and not new.spare and not any(_overlap(new, other.candidate) for other in others)
+
+    if known[path].headline:
+        others = [each for each in pairs.values() if each.candidate.profile.values.is_varied]
+        texts = (each for each in candidates if each.field.read == "text" and is_free(each))
+        if sum(each.candidate.field.read == "text" and "/" not in each.path for each in others) < 2 or any(
+            2 * each.profile.values.lengths[1] > values.lengths[1]
+            and each.profile.values.is_varied
+            and "text" in each.profile.values.kinds
+            for each in texts
+        ):
+            return f"nothing in its records is like {path}"
+    own = (each for each in options if each.path == path and each.candidate.field.read == "text")
     for each in sorted(own, key=lambda each: -each.score):
         new = each.candidate
-        is_conceivable = each.score >= _CONCEIVABLE and known.values.shares_kind(new.profile.values) >= 0.5
-        if (
-            is_conceivable
-            and not new.spare
-            and not any(_overlap(new, other.candidate) for other in pairs.values())
-        ):
+        is_conceivable = each.score >= CONCEIVABLE and values.shares_kind(new.profile.values) >= 0.5
+        if is_conceivable and is_free(new):
             return f"{path} may be {_shown(each)}, or gone"
+        for other in pairs.values():
+            are_alike = values.looks_like(known[other.path].values) >= _LOOK_ALIKE
+            if other.candidate is new and are_alike and each.firm > other.firm - _MARGIN:
+                return f"{_shown(each)} could be {path} or {other.path}"
     return ""
 
 
@@ -256,9 +311,9 @@ def _is_rival(rival: Pair, pair: Pair, pairs: Mapping[str, Pair], options: list[
 
 def _overlap(one: Candidate, other: Candidate) -> bool:
     """Whether they are, or are cut from, one text."""
-    if one is other or one.is_within(other) or other.is_within(one) or one.agreement(other) >= _SAME:
+    if one is other or one.is_within(other) or other.is_within(one) or one.agreement(other) >= SAME:
         return True
-    return (one.spare or other.spare or one.is_of_page) and max(one.shows(other), other.shows(one)) >= _SAME
+    return (one.spare or other.spare or one.is_of_page) and max(one.shows(other), other.shows(one)) >= SAME
 
 
 def _shown(pair: Pair) -> str:

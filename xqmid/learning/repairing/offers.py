@@ -18,6 +18,8 @@ _REGIONS, _FURTHER_REGIONS = 5, 3
 _TABLES = 12
 #: The block graph's part in a region's standing. The rest is its rank as a main list.
 _BY_GRAPH = 0.3
+#: A list of a lower standing is a sidebar or a menu, unless its values or labels say otherwise.
+MARGINAL = 0.15
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,14 @@ def _lists(profile: Profile, pages: Sequence[Page]) -> Iterator[Offer]:
     def is_hot(region: Region) -> bool:
         return 2 * len(inside.intersection(region.found[0])) >= len(region.found[0])
 
+    main = {node for record in found[0].records[0] for node in record.walk()} if found else set()
     promise = [(sum(map(profile.recalls, each.found[0][:20])), is_hot(each)) for each in found]
     further = sorted(range(_REGIONS, len(found)), key=promise.__getitem__, reverse=True)[:_FURTHER_REGIONS]
     for region in (*found[:_REGIONS], *(found[at] for at in further if any(promise[at]))):
         with suppress(LearnError):
             standing = (1 - _BY_GRAPH) * (region.score / found[0].score) ** 0.5 + _BY_GRAPH * is_hot(region)
+            if not main.isdisjoint(region.found[0]):
+                standing = max(standing, MARGINAL)
             records = [record for each in region.records for record in each if visible_text(record)]
             yield Offer(list_pattern(region), standing, records)
 

@@ -26,12 +26,18 @@ def inversions(rule: Rule, old: Profile, pages: Sequence[Page]) -> Iterator[tupl
             yield low, high
 
 
-def may_trade(path: str, old: Profile, matching: Matching) -> bool:
-    """Whether nothing ties the field to its new value: no whole, no label and no class that it had."""
-    if "/" in path or path not in matching.pairs:
+def may_trade(rank: tuple[str, str], old: Profile, matching: Matching) -> bool:
+    """Whether nothing ties two fields to their new values: no whole, no label and no class of their own."""
+    pairs = matching.pairs
+    if any(
+        path not in pairs or path.rpartition("/")[0] in pairs or "label" in pairs[path].reason
+        for path in rank
+    ):
         return False
-    was, now = old.fields[path], matching.pairs[path].candidate.profile
-    return "label" not in matching.pairs[path].reason and (not was.classes or was.classes != now.classes)
+    now = {path: matching.pairs[path].candidate.profile.classes for path in rank}
+    return len(set(now.values())) == 1 or not any(
+        old.fields[path].classes == now[path] != "" for path in rank
+    )
 
 
 def doubts(
