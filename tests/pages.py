@@ -48,6 +48,19 @@ def site(*content, head=""):
     return xqmid.load(html.encode(), url=URL)
 
 
+def cards(*insides, count=6, head=""):
+    """A list whose records take turns at holding `insides` below their headline."""
+    items = [
+        each(
+            f'<li class="book"><h3><a href="/b/{{n}}">{{title}}</a></h3>{insides[n % len(insides)]}</li>',
+            1,
+            n,
+        )[0]
+        for n in range(count)
+    ]
+    return site("<ul>", *items, "</ul>", head=head)
+
+
 def extracted(page, rule=None):
     """The root of a rule's output, which must be valid. Without a rule, one is learnt from the page."""
     rule = rule or xqmid.learn([page])

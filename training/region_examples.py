@@ -60,9 +60,7 @@ def fold(text: str) -> str:
 
 
 def examples(corpus: Path) -> Iterator[Example]:
-    """The list pages in all their forms, pages that are one table, articles, which hold no list, and made
-    pages.
-    """
+    """The list pages in all their forms, pages that are one table, listless articles, and made pages."""
     solved = []
     for file in sorted(corpus.glob("lists/*/truth.json")):
         case, truth = file.parent, json.loads(file.read_bytes())

@@ -88,8 +88,10 @@ def folds(known: list[Example]) -> list[tuple[dict[str, Any], list[Example]]]:
 
 
 def cross_validate(known: list[Example], corpus: Path) -> dict[str, float]:
-    """The corpus's own figures with each page learnt by a model that saw none of its site, and how often
-    that model puts the right region first on each altered form."""
+    """The corpus's own figures, with each page learnt by a model that saw none of its site.
+
+    For each altered form, the figure is how often that model puts the right region first.
+    """
     score = runpy.run_path(str(corpus.parent / "score.py"))
     found = defaultdict(list)
     for model, held_out in folds(known):

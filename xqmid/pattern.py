@@ -91,8 +91,7 @@ class Pattern:
     tidier: str = "html5"
     #: (name, expression) pairs, evaluated once a page against the document node, for selectors to use.
     variables: tuple[tuple[str, str], ...] = ()
-    #: (name, expression) pairs: string attributes of each record, left out where the expression gives
-    #: nothing.
+    #: (name, expression) pairs: attributes of each record, left out where the expression gives nothing.
     marks: tuple[tuple[str, str], ...] = ()
 
     def walk(self) -> Iterator[tuple[str, Field]]:

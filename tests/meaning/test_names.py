@@ -1,11 +1,7 @@
 import pytest
 
 import xqmid
-from tests.pages import each, extracted, site
-
-
-def cards(inside):
-    return site(*each(f'<div class="book"><h3><a href="/b/{{n}}">{{title}}</a></h3>{inside}</div>'))
+from tests.pages import cards, each, extracted, site
 
 
 def names(root):

@@ -1,20 +1,7 @@
 import pytest
 
 import xqmid
-from tests.pages import AUTHORS, PRICES, TITLES, column, each, extracted, names, site
-
-
-def cards(*insides, count=6, head=""):
-    """A list whose records take turns at holding `insides` below their headline."""
-    items = [
-        each(
-            f'<li class="book"><h3><a href="/b/{{n}}">{{title}}</a></h3>{insides[n % len(insides)]}</li>',
-            1,
-            n,
-        )[0]
-        for n in range(count)
-    ]
-    return site("<ul>", *items, "</ul>", head=head)
+from tests.pages import AUTHORS, PRICES, TITLES, cards, column, each, extracted, names, site
 
 
 def alternate(values):

@@ -167,3 +167,17 @@ def test_tables_of_equal_length_under_the_same_heads_are_one_list():
     table = "<div><h2>Shelf {}</h2><table><tr><th>Title<th>Price</tr>{}</table></div>"
     page = site(*(table.format(start, joined(ROW, 2, start)) for start in (0, 2, 4, 6)))
     assert column(extracted(page), "title") == TITLES
+
+
+def test_the_first_record_counts_where_p_only_parts_them():
+    record = '<font><b><a href="/b/{n}">{title}</a></b></font><br><font>{author}, ${price}</font><p>'
+    assert column(extracted(site(f"<div><h2>Stock</h2>{joined(record)}</div>")), "title") == TITLES[:6]
+
+
+def test_paragraphs_under_headings_are_the_records():
+    event = '<p><b>7:{n}0 pm</b> <a href="/b/{n}">{title}</a><br>{author}</p>'
+    days = (
+        f"<h2>{day} March 2025</h2>{joined(event, count, day)}"
+        for day, count in ((0, 3), (3, 1), (4, 2), (6, 2))
+    )
+    assert column(extracted(site(*days)), "title") == TITLES

@@ -160,9 +160,7 @@ def _cut_out(fields: tuple[Field, ...], name: str, value: str) -> Field:
 
 
 def _cuts(text: str, value: str) -> Iterator[str]:
-    """Expressions for the value within the text, those with the most of its neighbouring words and marks
-    first.
-    """
+    """Expressions for the value within the text, those with the most of its surroundings first."""
     before, _, after = (re.findall(r"\w+|\W", part) for part in text.partition(value))
     inner = r"\d[\d.,]*\d|\d" if re.fullmatch(r"[\d.,]+", value) else ".+?"
     for leading, trailing in product((3, 2, 1), repeat=2):

@@ -13,6 +13,7 @@ from xqmid.pattern import Evidence
 Guess = tuple[str, str]
 
 BYLINE = re.compile(r"(?:^|\W)(?:by|von|par|por|door)\W*$", re.IGNORECASE)
+UNIT = "the words beside its numbers"
 #: A look names a field if this share of its values have it.
 _MOST = 0.8
 _SINCE = (
@@ -28,16 +29,19 @@ _LOOKS = {
     "phone": r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}",
     "code": r"#?[A-Z]{0,5}[- ]?\d[\dA-Z/-]{3,}",
     "size": r"\(?\d[\d.,]* ?[KkMG]i?[Bb]\)?",
-    "date": rf"{_SINCE}|.{{3,20}} {TIME}(?: [A-Z]{{3}})?",
+    "date": rf"{_SINCE}|(?=[^:]*\d\D+\d)[^:]{{3,20}} {TIME}(?: [A-Z]{{3}}|\))?",
+    "duration": r"(?:\d+ ?(?:h|hrs?|hours?|m|mins?|minutes)\b ?){1,2}",
+    "address": r"\d+ .{2,40} (?:St|Street|Rd|Road|Ave|Avenue|Blvd|Lane|Drive)\b.{0,40}",
+    "location": r"[^\d,]{2,30}, [A-Z]{2}(?: \d{5})?",
     "author": r"(?:(?:Posted|Written) )?[Bb]y .{3,40}",
     "case": r"\S.* (?:[Vv][Ss]?\.|[Vv]s) \S.*|In [Rr]e:? .*",
-    "category": r"[\[【][^\]】]{1,20}[\]】]",
+    "category": r"[\[【](?!\d)[^\]】]{1,20}[\]】]",
 }
 _PROPER_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d]*\.?(?:[ '’-][A-ZÀ-Þ][^\W\d]*\.?){1,3}")
 _COUNT = re.compile(r"\d[\d.,]*[kKmM]?")
 _NUMBER = re.compile(r"\d(?:[\d.,/-]*\d)?")
 _WORD = re.compile(
-    r"(?<![^\W_])[^\W\d_]{2,15}(?![^\W_])|(?<=\d)[^\W\d_\x00-\x7f]{1,4}$|^[^\W\d_]{2,15}(?=\d)"
+    r"(?<![^\W_])[^\W\d_]{2,15}(?![^\W_])|(?<=\d)(?:[^\W\d_\x00-\x7f]{1,4}|[A-Za-z]{2,4})$|^[^\W\d_]{2,15}(?=\d)"
 )
 _SMALL_WORDS = frozenset("all from in of to at on and the".split())
 _LINK_PART = re.compile(
@@ -50,15 +54,16 @@ def guesses(texts: list[str], kind: str, evidence: Evidence) -> Iterator[Guess]:
     """Best first, for some of a plain field's values, whose commonest kind is `kind`."""
     if kind == "date" or "time" in evidence.tags[:1]:
         yield "date", "its values are dates"
-    if kind != "date":
-        for name, look in _LOOKS.items():
-            if _mostly(re.compile(look), texts) and not (name == "code" and kind == "number"):
-                yield name, "the look of its values"
-    if unit := evidence.beside if kind == "number" and evidence.beside else _beside_numbers(texts):
-        yield unit, "the words beside its numbers"
+    looks = [name for name, look in _LOOKS.items() if kind != "date" and _mostly(re.compile(look), texts)]
+    yield from ((name, "the look of its values") for name in looks if (name, kind) != ("code", "number"))
+    if unit := (kind == "number" and evidence.beside) or ("" if looks else _beside_numbers(texts)):
+        yield unit, UNIT
     parts = {found[1] if (found := _LINK_PART.search(link)) else "" for link in evidence.links}
     if len(parts) == 1 and (part := parts.pop()):
         yield _LINKED.get(part, part), "where it links to"
+    ends = {link.rpartition("/")[2] for link in evidence.links}
+    if kind == "number" and len(evidence.links) > len(ends) == 1 and (end := ends.pop()).isalpha():
+        yield end, "where it links to"
     yield from _by_sort(texts, kind, evidence)
 
 
@@ -79,7 +84,7 @@ def _by_sort(texts: list[str], kind: str, evidence: Evidence) -> Iterator[Guess]
 
 
 def _is_coded(text: str) -> bool:
-    return 4 * sum(map(str.isdigit, text)) > len(text) and not (has_colon(text) or is_priced(text))
+    return sum(map(str.isdigit, text)) > max(3, len(text) / 4) and not (has_colon(text) or is_priced(text))
 
 
 def _mostly(look: re.Pattern[str], texts: list[str]) -> bool:
@@ -89,7 +94,8 @@ def _mostly(look: re.Pattern[str], texts: list[str]) -> bool:
 def _beside_numbers(texts: list[str]) -> str:
     """The few words that most of the texts have around their one number, as in "Cited by 12"."""
     counted = [text for text in texts if len(_NUMBER.findall(text)) == 1]
-    worded = Counter(" ".join(_WORD.findall(text)).lower() for text in counted)
+    phrases = [" ".join(_WORD.findall(text)).lower() for text in counted]
+    worded = Counter(f"{each}s" if f"{each}s" in phrases else each for each in phrases)
     for words, count in worded.most_common(1):
         if 2 * count > len(texts) and len(words.split()) <= (3 if len(set(counted)) > 2 else 1):
             return " ".join(word for word in words.split() if word not in _SMALL_WORDS)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from statistics import median
 from xml.parsers import expat
 
-from xqmid.meaning.guesses import BYLINE, Guess, guesses
+from xqmid.meaning.guesses import BYLINE, UNIT, Guess, guesses
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import is_generated, is_utility
 from xqmid.mine.shapes import kind_of
@@ -22,7 +22,7 @@ _EMPTY = frozenset(
     """
     item items product products post entry card list listing result results search wrap wrapper
     container inner outer box block cell col column row field fields views value val text txt content
-    data info meta detail details link label main top bottom left right center small big large bold
+    data info meta metadata detail details link label main top bottom left right center small big large bold
     light dark gray grey muted red blue green black white primary secondary default new area holder
     section div span icon ico fas far glyphicon clearfix module node type style font body head header
     footer inline element grid tile teaser line first second last base break words clear display theme
@@ -182,7 +182,8 @@ def _options(field: Field) -> Iterator[tuple[int, str, str]]:
             yield 4 if name in _KNOWN else 6, name, "its class"
     for name, reason in _from_values(field, texts, kind):
         # A class that is no known word names a field better than a guess from its values does.
-        yield 5 if name in ("date", "description", "byline") else 7, name, reason
+        is_sure = name in ("date", "description", "byline") or (reason == UNIT and len(name) > 3)
+        yield 5 if is_sure else 7, name, reason
     yield _LAST_RESORT, "field", "nothing on the page names it"
 
 

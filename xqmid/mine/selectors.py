@@ -1,6 +1,4 @@
-"""Steps of a path, each both as XPath and as a test on nodes, so that learning sees what a rule will
-select.
-"""
+"""Steps of a path, both as XPath and as tests on nodes, so that learning sees what a rule will select."""
 
 import re
 from collections.abc import Callable, Iterable

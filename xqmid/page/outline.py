@@ -40,8 +40,7 @@ class Node:
         self.tag = tag
         self.parent = parent
         self.element = element
-        #: The page's nodes in document order, if this is one of them, and the part that is this one and
-        #: those below it.
+        #: The page's nodes in document order; `index` and `end` bound this one and those below it.
         self.order: list[Node] | None = None
         self.index = self.end = index
         self.attrs: dict[str, str] = {}

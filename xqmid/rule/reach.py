@@ -14,7 +14,7 @@ _TEST = re.compile(r'\[(?:contains-token\(@(class), "([\w-]+)"\)|@(id) = "([\w:.
 #: A slash that starts at the root.
 _ABSOLUTE = re.compile(r"(?<![\w\])*./])/")
 _OUTWARD = re.compile(r"\.\.|(?<![\w:-])(?:(?:ancestor|parent|preceding|following)[a-z-]*::|(?:root|id)\()")
-_SECTION = re.compile(r"(?:\.\./)*preceding-sibling::h:(h[1-6])\[local:shown\(\.\)\]\[1\]")
+_SECTION = re.compile(r"(?:\.\./)*preceding-sibling::h:(h[1-6])\[local:text\(\.\)\]\[1\]")
 _TABLES = re.compile(r"//h:table\b")
 #: A function of the library that has such a step may read anything on the page,
 _ROAMS = re.compile(r"preceding::|following::|\broot\(|[ (]//?[h*]|table/(?:\.\.|[a-z]+-sibling)")

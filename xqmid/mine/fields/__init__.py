@@ -1,12 +1,13 @@
 """The fields of a set of records, aligned so that a gap in one record never shifts its neighbours."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from xqmid.mine import runs
 from xqmid.mine.fields import cutting, extras
 from xqmid.mine.fields.aligning import Aligner
-from xqmid.mine.fields.clues import NAMING_ATTRIBUTES
+from xqmid.mine.fields.clues import NAMING_ATTRIBUTES, hint
 from xqmid.mine.fields.contents import kind, link_of, surroundings, values
 from xqmid.mine.fields.headlines import headline
 from xqmid.mine.fields.reader import Reader
@@ -18,6 +19,8 @@ from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 
 __all__ = ["cell_field", "fields_of"]
+
+_ICON = re.compile(r"#|\b\w*icon\w*[-_ ]?")
 
 
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
@@ -158,6 +161,7 @@ class _Writer:
         classes += [
             name for icon in chain[0].elements[:1] if not reader.pieces(icon) for name in icon.classes
         ]
+        classes += [node.tag for node in chain[:2] if "-" in node.tag]
         classes[:0] = [node.attrs.get(name, "") for node in chain[:2] for name in NAMING_ATTRIBUTES[1][:3]]
         if slot.former:
             classes.insert(0, "old-price")
@@ -169,8 +173,14 @@ class _Writer:
             tags=tuple(node.tag for node in chain),
             links=tuple(filter(None, (link_of(node, reader) for node in slot.nodes[:5]))),
             headline=slot is self._title,
-            beside=slot.beside,
+            beside=slot.beside or _hinted(slot),
         )
+
+
+def _hinted(slot: Slot) -> str:
+    """The words of the tooltip or icon that a count has in its first and last record alike."""
+    first, last = (hint(node)[1] for node in (slot.first, slot.nodes[-1]))
+    return _ICON.sub("", first).strip() if first == last else ""
 
 
 def _select(slot: Slot, depth: int, through: Sequence[str] = ()) -> str:

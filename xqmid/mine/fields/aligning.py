@@ -16,14 +16,14 @@ from xqmid.mine.fields.shares import Share, filled_by
 from xqmid.mine.fields.siblings import share_out
 from xqmid.mine.fields.slots import Rows, Slot, flat, in_order
 from xqmid.mine.selectors import content_classes, has_class, stable
-from xqmid.mine.shapes import A_DAY, A_PRICE, TIME, has_content
+from xqmid.mine.shapes import A_DAY, A_PRICE, MONTH, TIME, has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
 
 # Below this many steps, whatever is left is one text.
 _DEEPEST = 40
 #: Times, prices with loose cents, and days, however many elements spell them.
-_SHORT_VALUE = re.compile(rf"{TIME}|[$€£] ?\d+ ?[.,] ?\d\d|\d\d? ?[A-Za-z]{{3,9}} ?(?:\d{{4}})?")
+_SHORT_VALUE = re.compile(rf"{TIME}|[$€£] ?\d+ ?[.,] ?\d\d|\d\d? ?{MONTH} ?(?:\d{{4}})?")
 _PRICE_END, _DAY_END = re.compile(r"(?: ?[.,]? ?\d\d)?[*¹]?"), re.compile(rf"(?:,? ?{TIME})?")
 _DASH = re.compile(" ?[–~] ?| - |-(?=[^\\d])")
 _MOST_PIECES_OF_A_VALUE = 7
@@ -139,8 +139,7 @@ class Aligner:
             elif loose and not any(map(reader.pieces, child.nodes)):
                 found.append([replace(child, icon=child.first.classes or ("icon",))])
         slots = labelled(found, reader) if found else []
-        # A line that joins several values by words or marks is a whole, unless each value is labelled or
-        # named.
+        # A line that joins several values by words or marks is a whole, unless each is labelled or named.
         values = [each for each in slots if each.read == "text"]
         joined = loose or (between and not all(share.told for share in fixed))
         whole = slot.path and joined and len(values) > 1 and not all(each.label for each in values)
@@ -167,9 +166,7 @@ class Aligner:
         return [share for share in shares if 2 * len(flow.intersection(share.nodes)) < len(share.nodes)]
 
     def _divides(self, share: Share, *, loose: bool) -> bool:
-        """Whether a share sets one value apart from another: it holds text, or is an icon within loose
-        text.
-        """
+        """Whether a share sets values apart: it holds text, or is an icon within loose text."""
         return any(map(self._reader.pieces, share.nodes)) or (loose and share.told and share.tag != "img")
 
     def _child(self, slot: Slot, share: Share) -> Slot:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from xqmid.mine.fields.labels import may_label
+from xqmid.mine.fields.labels import caption_below, may_label, singular
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.selectors import (
     Test,
@@ -16,7 +16,7 @@ from xqmid.mine.selectors import (
     stable,
 )
 from xqmid.mine.shapes import COLONS, KINDS, has_digit, kind_of
-from xqmid.page import Node, visible_text
+from xqmid.page import XHTML, Node, visible_text
 from xqmid.page.outline import BLOCKS
 from xqmid.xquery import literal, regex
 
@@ -26,9 +26,19 @@ NAMING_ATTRIBUTES = (
     ("data-testid", "data-test", "data-field", "property", "rel"),
 )
 _LOOKS = ("style", "color", "size", "align", "width", "target")
+_HINTS = (
+    (".", "title"),
+    (".", "aria-label"),
+    ("h:img", "alt"),
+    ("h:svg", "aria-label"),
+    ("h:svg/h:use", "href"),
+    ("h:svg/h:use", "xlink_href"),
+    ("h:svg", "class"),
+)
 _OWN_LABEL = re.compile(r"[^\d:：]{1,30}[:：]|[^\W\d][^\d:：]{0,20}(?=\d[\d.,]*$)")
 _UNIT = re.compile(r"\d[\d.,]*[kKmM]? ?([^\W\d]{1,3})[^\d]{0,14}")
 _LINK_KIND = re.compile(r"(?:[a-z]+://[^/]+|\.*)(/?[A-Za-z_.-]{2,24}[/?]|mailto:)")
+_LINK_END = re.compile(r"/[a-z]{3,20}$")
 
 
 @dataclass(frozen=True)
@@ -56,11 +66,17 @@ def clues(tag: str, reader: Reader, *, real: bool, steady: bool) -> Iterator[Clu
     yield Clue(lambda node: _caption(node, reader), lambda key: _equal("text", key, visible_text), True, True)
     if real:
         heads = tag == "dd" or (tag == "td" and not steady)
-        yield _after("lead", lambda node: reader.leads(node)[1], any_words=tag not in BLOCKS or heads)
-        yield _after("previous", lambda node: reader.leads(node)[0], any_words=heads)
+        lead = _after("lead", lambda node: reader.leads(node)[1], any_words=tag not in BLOCKS or heads)
+        # One label may lead a series of links, in the plural, and does not set the first of them apart.
+        yield _in_any_number(lead, reader) if tag == "a" else lead
+        if tag != "a":
+            yield _after("previous", lambda node: reader.leads(node)[0], any_words=heads)
     if cells and steady:
         return
     yield Clue(lambda node: own_label(node, reader), _starts_with, meant=True, label=True)
+    if real:
+        yield Clue(lambda node: _some(singular(caption_below(node))), _ends_with, label=True)
+        yield Clue(lambda node: _some(hint(node)[0]), _hinted)
     yield Clue(lambda node: _unit(node, reader), _counts, label=True)
     yield Clue(_inner_classes, lambda key: has_below(*key.split(" ")))
     yield Clue(lambda node: stable(node.classes), has_class)
@@ -68,6 +84,7 @@ def clues(tag: str, reader: Reader, *, real: bool, steady: bool) -> Iterator[Clu
         yield Clue(lambda node: tuple(filter(is_generated, node.classes)), has_class, meant=True)
         yield Clue(lambda node: _kind(node, reader), is_kind)
     yield Clue(_link_kind, _links_to)
+    yield Clue(_link_end, _links_to, meant=True)
     if not steady:
         yield Clue(
             lambda node: tuple({each.tag: None for each in node.elements if each.tag != "br"}), has_below
@@ -92,6 +109,25 @@ def own_label(node: Node, reader: Reader) -> tuple[str, ...]:
     return (label,) if may_label(label) and label != text and text.startswith(label) else ()
 
 
+def hint(node: Node) -> tuple[str, str]:
+    """What tells of a count in place of a label, a tooltip or an icon: a test for it, and its words."""
+    if not has_digit(visible_text(node)[:3]):
+        return "", ""
+    for step, attribute in _HINTS:
+        holder = node.element.find(step.replace("h:", f"{{{XHTML}}}"))
+        if holder is not None and may_label(words := holder.get(attribute, "")):
+            return f"{step}/@{attribute} = {literal(words)}", words
+    return "", ""
+
+
+def _hinted(test: str) -> Test:
+    return Test(test, lambda node: bool(node.element.xpath(test, namespaces={"h": XHTML})))
+
+
+def _some(key: str) -> tuple[str, ...]:
+    return (key,) if key else ()
+
+
 def _attribute(name: str, *, meant: bool) -> Clue:
     def keys(node: Node) -> tuple[str, ...]:
         return (
@@ -110,6 +146,20 @@ def _after(function: str, before: Callable[[Node], str], *, any_words: bool) -> 
         return (text,) if (plain or text.endswith(COLONS)) and may_label(text) else ()
 
     return Clue(keys, lambda key: _equal(function, key, before), meant=function == "lead", label=True)
+
+
+def _in_any_number(lead: Clue, reader: Reader) -> Clue:
+    def test(key: str) -> Test:
+        if not (key.isascii() and key.endswith(":")):
+            return lead.test(key)
+        both = (key, re.sub("(?= ?:$)", "s", key, count=1))
+        xpath = f"local:lead(.) = ({', '.join(map(literal, both))})"
+        return Test(xpath, lambda node: reader.leads(node)[1] in both)
+
+    def keys(node: Node) -> tuple[str, ...]:
+        return tuple(singular(key) if key.isascii() and key.endswith(":") else key for key in lead.keys(node))
+
+    return replace(lead, keys=keys, test=test)
 
 
 def _caption(node: Node, reader: Reader) -> tuple[str, ...]:
@@ -144,6 +194,12 @@ def _link_kind(node: Node) -> tuple[str, ...]:
     return (found[1],) if found else ()
 
 
+def _link_end(node: Node) -> tuple[str, ...]:
+    """The last step of a link that shows only a count, such as `/forks`."""
+    found = _LINK_END.search(node.attrs.get("href", ""))
+    return (found[0],) if found and visible_text(node)[:1].isdigit() else ()
+
+
 def _links_to(part: str) -> Test:
     return Test(f"contains(@href, {literal(part)})", lambda node: part in node.attrs.get("href", ""))
 
@@ -156,6 +212,10 @@ def _starts_with(label: str) -> Test:
     return Test(
         f"starts-with(local:text(.), {literal(label)})", lambda node: visible_text(node).startswith(label)
     )
+
+
+def _ends_with(label: str) -> Test:
+    return _matches(f"{regex(label)}s?$")
 
 
 def _counts(unit: str) -> Test:

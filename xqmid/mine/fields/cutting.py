@@ -20,10 +20,11 @@ _INNER_LABEL = re.compile(r" [^\W\d]{2,20} ?[:：] ?")
 _BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
 _WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
 _WHEN = rf"(?:{_WEEKDAY})?(?:{DAY}|{AGO})(?:(?:\([^()]{{1,3}}\))?(?:,| at| -)? ?{TIME})?"
-_TYPED = (re.compile(_WHEN), A_PRICE)
+#: A date is no stretch of a longer number, such as an ISBN.
+_TYPED = (re.compile(rf"(?<!\d)(?<!\d[-/.])(?:{_WHEN})(?!\d|[-/.]\d)"), A_PRICE)
 #: Punctuation that a template leaves at the start and at the end of a value.
-_OPENS = re.compile(r"(?:[,;:|·•»)\] ]|[–—/-] )+")
-_CLOSES = re.compile(r"(?:[,;|·•(\[ ]| [–—/-])+$")
+_OPENS = re.compile(r"(?:[,;:|·•»→)\] ]|[–—/.-] )+")
+_CLOSES = re.compile(r"(?:[,;|·•(\[ ]| [–—/»›→-])+$")
 _TOKEN = re.compile(r"\d+|[^\W\d년월일年月日전前]+|.")
 _AMOUNT = re.compile(r"\d.*\d[⁰¹²³⁴-⁹]*|\d[⁰¹²³⁴-⁹]*")
 
@@ -54,11 +55,10 @@ class _Piece:
 
 
 def trimmed(texts: list[str], *, loose: bool, labelled: bool) -> Cut:
-    """The cut that takes a constant label off texts that may be `labelled` and, off `loose` ones, stray
-    punctuation.
-    """
+    """The cut that takes a constant label off `labelled` texts, and stray punctuation off `loose` ones."""
     texts = spread(texts, 200)
-    before, after, texts = _edges(texts) if loose else ("", "", texts)
+    is_marked = labelled and len(texts) > 2 and all(_CLOSES.search(text[-3:]) for text in texts)
+    before, after, texts = _edges(texts) if loose or is_marked else ("", "", texts)
     lead = (_lead(texts) if labelled else None) or _Piece("")
     if not (before or after or lead.expression):
         return Cut("")
@@ -68,9 +68,7 @@ def trimmed(texts: list[str], *, loose: bool, labelled: bool) -> Cut:
 
 
 def _edges(texts: Sequence[str]) -> tuple[str, str, list[str]]:
-    """The punctuation that the texts start and end with, each for a character class, and the texts
-    without it.
-    """
+    """The marks that the texts start and end with, each for a character class, and the bare texts."""
     starts: set[str] = set()
     ends: set[str] = set()
     bare = []

@@ -12,9 +12,7 @@ from xqmid.pattern import Evidence, Field
 
 
 def headed(slots: list[Slot], records: Sequence[Node]) -> list[Slot]:
-    """The slots with the labels of a head row, where the element before the records has a few words for
-    each child.
-    """
+    """The slots with the labels of a head row: an element before the records, with words for each child."""
     first = records[0]
     siblings = first.parent.elements if first.parent else []
     head = siblings[siblings.index(first) - 1] if first in siblings[1:] else None

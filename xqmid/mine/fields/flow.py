@@ -8,7 +8,7 @@ from statistics import median
 
 from xqmid.mine.fields.reader import EMPHASIS, Reader
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import has_content
+from xqmid.mine.shapes import A_PRICE, has_content, kind_of
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS, is_raised, squeeze
 
@@ -19,6 +19,7 @@ _HIGHLIGHT = re.compile(
 _WORD_BEFORE = re.compile(r"[^\W_][,.'\"”’]? ?[\"“‘]?$").search
 _WORD_AFTER = re.compile(r"[,.'\"”’]? ?[^\W_]").match
 _SENTENCE = 30
+_MARKS = tuple('.,:;"“”')
 _DIGITS = re.compile(r"\d+")
 _TITLES = frozenset("a h1 h2 h3 h4 h5 h6 cite".split())
 
@@ -40,7 +41,8 @@ def flowing(parents: list[Node], reader: Reader) -> set[Node]:
         for before, child, after in zip(children, children[1:], children[2:], strict=False):
             if isinstance(child, str) or child.tag in BLOCKS or child.tag == "img":
                 continue
-            if child.tag in _ALWAYS or is_raised(child) or reader.is_search_term(child):
+            is_amount = _is_amount(before, child, after)
+            if is_amount or child.tag in _ALWAYS or is_raised(child) or reader.is_search_term(child):
                 found.add(child)
             else:
                 token = child.attrs.get("itemprop") or next(iter(content_classes(child)), "")
@@ -53,6 +55,14 @@ def flowing(parents: list[Node], reader: Reader) -> set[Node]:
             ):
                 found.update(place.node for place in places)
     return found
+
+
+def _is_amount(before: Node | str, node: Node, after: Node | str) -> bool:
+    """Whether the node is the number of a price whose currency stands outside it."""
+    if kind_of(text := visible_text(node)) != "number":
+        return False
+    lead, trail = (squeeze(each) if isinstance(each, str) else "" for each in (before, after))
+    return bool(A_PRICE.fullmatch(lead[-1:] + text) or A_PRICE.fullmatch(text + trail[:1]))
 
 
 def _loose(sibling: Node | str) -> str:
@@ -94,7 +104,9 @@ def _flows(tag: str, named: bool, places: list[_Place], parents: int, reader: Re
         if present >= 0.5 * parents and count > 1:
             return False
     if present >= 0.8 * parents and count <= 1.15 * present:
-        return within > 0.5 * count and not named
+        # Between marks of punctuation it stands alone, as the title does in a citation.
+        apart = sum(place.before.endswith(_MARKS) and place.after.startswith(_MARKS) for place in places)
+        return within > 0.5 * count > apart and not named
     if in_title and not named:
         return True
     if within >= 0.2 * count and (not named or count > present or within > 0.5 * count):

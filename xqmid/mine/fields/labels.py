@@ -7,7 +7,7 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Rows, Slot, flat
 from xqmid.mine.selectors import content_classes
 from xqmid.mine.shapes import COLONS, has_content, has_digit, kind_of
-from xqmid.page import visible_text
+from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
 
 LONGEST_LABEL = 40
@@ -18,12 +18,18 @@ _VALUE_WORDS = re.compile(
     re.IGNORECASE,
 )
 _NAMES_VALUE = re.compile(r"name|author|user|categor|status|type|tag|brand", re.IGNORECASE)
+_PLURAL = re.compile(r"s(?= ?[:：]?$)")
 _NAMES_LABEL = re.compile(r"label$|^key$")
 
 
 def may_label(text: str) -> bool:
     """Whether a text is a few words with no digits."""
     return 0 < len(text) <= LONGEST_LABEL and bool(has_content(text)) and not has_digit(text)
+
+
+def singular(label: str) -> str:
+    """The label without an English plural's ending."""
+    return _PLURAL.sub("", label)
 
 
 def constant(rows: Rows) -> str:
@@ -34,8 +40,7 @@ def constant(rows: Rows) -> str:
         return ""
     if len(nodes) == 1 and not text.endswith(COLONS) and nodes[0].tag not in ("dt", "th"):
         return ""
-    stem = text.removesuffix("s")
-    if not all(visible_text(node).removesuffix("s") == stem for node in nodes):
+    if not all(singular(visible_text(node)) == singular(text) for node in nodes):
         return ""
     return max(map(visible_text, nodes), key=len)
 
@@ -49,10 +54,17 @@ def is_label(rows: Rows) -> bool:
     return marked and all(each.tag != "a" for each in (node, *node.elements))
 
 
+def caption_below(node: Node | None) -> str:
+    """The words under the figure in one of a row of like tiles, as "Rooms" under "3"."""
+    if not (node and node.parent and len(parts := node.elements) == 2):
+        return ""
+    is_tile = sum(runs.kind(each) == runs.kind(node) for each in node.parent.elements[:8]) > 1
+    words = visible_text(parts[1]) if is_tile and parts[1].tag != "a" else ""
+    return words if may_label(words) and has_digit(visible_text(parts[0])[:4]) else ""
+
+
 def labelled(children: list[list[Slot]], reader: Reader) -> list[Slot]:
-    """The slots of each child of one parent in turn, less the icons and constants that name their
-    neighbours.
-    """
+    """The slots of one parent's children, less the icons and constants that name their neighbours."""
     slots: list[Slot] = []
     for own, following in zip(children, [*children[1:], []], strict=True):
         first, after = own[0], next((each for each in following if each.read == "text"), None)
@@ -75,6 +87,8 @@ def labelled(children: list[list[Slot]], reader: Reader) -> list[Slot]:
             after.beside = text
             if first.first.tag != runs.RUN:
                 after.label = after.label or text
+        elif len(children) == 2 and len(slots) == 1 and caption_below(first.first.parent):
+            slots[0].label = slots[0].label or text
         elif slots and _accompanies(first, slots[-1]) and _is_unit(first, slots[-1]):
             slots[-1].beside = text
         else:

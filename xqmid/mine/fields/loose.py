@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from xqmid.mine import runs
+from xqmid.mine.fields.clues import is_kind
 from xqmid.mine.fields.labels import constant, is_label
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.shares import Share, filled_by
@@ -52,8 +53,23 @@ def loose_text(slot: Slot, fixed: list[Share], reader: Reader) -> list[Slot]:
             which = ("[last()]" if last else "[position() < last()]") if fixed[at].repeated else ""
             ends = _ends(fixed[at], rows) if labelled else []
             until = " | ".join(dict.fromkeys(selects + ends))
-            slots.append(slot.below(f"local:run-after({fixed[at].select}{which}, {until})", rows))
-    return [each for each in slots if not (each.repeated and _are_connectives(each))]
+            after = slot.below(f"local:run-after({fixed[at].select}{which}, {until})", rows)
+            if not ((after.repeated or not last) and _are_connectives(after)):
+                slots += _dates_apart(after)
+    return slots
+
+
+def _dates_apart(slot: Slot) -> list[Slot]:
+    """A date that some records have where others have the template's words, as a slot of its own."""
+    test = is_kind("date")
+    dates = [[node for node in row if test.holds(node)] for row in slot.rows]
+    others = [[node for node in row if not test.holds(node)] for row in slot.rows]
+    if not (any(dates) and any(others) and constant(others)):
+        return [slot]
+    return [
+        replace(slot, path=(*slot.path[:-1], f"{slot.path[-1]}[{each.xpath}]"), rows=rows, shortcut=())
+        for each, rows in ((test, dates), (~test, others))
+    ]
 
 
 def _ends(label: Share, values: Rows) -> list[str]:

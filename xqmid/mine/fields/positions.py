@@ -9,7 +9,7 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.shares import Share
 from xqmid.mine.fields.slots import Rows, flat
 from xqmid.mine.selectors import Test, has_below
-from xqmid.mine.shapes import KINDS, kind_of
+from xqmid.mine.shapes import KINDS, has_digit, kind_of
 from xqmid.page import Node, visible_text
 
 #: Parents have "the same" number of children when this share of them does.
@@ -18,9 +18,7 @@ _WIDEST = 8
 
 
 def by_position(base: str, rows: Rows, usual: int, reader: Reader) -> list[Share]:
-    """A share for each position among the children that `base` selects, of which most parents have
-    `usual`.
-    """
+    """A share for each position among the children that `base` selects. Most parents have `usual`."""
     full = [row for row in rows if len(row) == usual > 0]
     columns = [list(column) for column in zip(*full, strict=True)]
     # Cells keep their place when empty, and the content of wrappers is told apart further down.
@@ -110,7 +108,8 @@ def odd_end(rows: Rows) -> int | None:
 def _unlike(these: list[Node], those: list[Node]) -> bool:
     def look(node: Node) -> tuple[object, ...]:
         text = visible_text(node)
-        return kind_of(text), bool(text), *[(child.tag, child.classes[:1]) for child in node.elements[:2]]
+        children = [(child.tag, child.classes[:1]) for child in node.elements[:2]]
+        return kind_of(text), bool(text), bool(has_digit(text)), text[:1].isdigit(), *children
 
     usual, count = Counter(map(look, these)).most_common(1)[0]
     if count >= STEADY * len(these) and sum(look(node) == usual for node in those) <= (1 - STEADY) * len(

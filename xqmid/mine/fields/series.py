@@ -1,6 +1,8 @@
 """Whether siblings are several values of one field, rather than several fields."""
 
+import re
 from collections import Counter
+from itertools import pairwise
 from statistics import median
 
 from xqmid.mine.fields.labels import may_label
@@ -10,6 +12,8 @@ from xqmid.mine.selectors import content_classes
 from xqmid.mine.shapes import COLONS, has_digit, kind_of
 from xqmid.page import visible_text
 from xqmid.page.outline import BLOCKS
+
+_JOINT = re.compile(r"\s*(?:[,、&]|,?\s*(?:and|und|et|en|y|e|и|및))\s*")
 
 
 def are_records(rows: Rows, reader: Reader) -> bool:
@@ -37,6 +41,21 @@ def are_records(rows: Rows, reader: Reader) -> bool:
         if usual > 1 or any(word.endswith(COLONS) for word in words):
             return False
     return True
+
+
+def are_enumerated(rows: Rows) -> bool:
+    """Whether a varying number of like inline elements have only commas or an "and" between them."""
+    nodes = flat(rows)
+    if nodes[0].tag not in ("a", "span") or len(set(map(len, filter(None, rows)))) < 2:
+        return False
+    neighbours = [pair for row in rows for pair in pairwise(row)]
+    return all(
+        one.element.getnext() is other.element
+        and _JOINT.fullmatch(one.element.tail or "")
+        and content_classes(one)[:1] == content_classes(other)[:1]
+        and kind_of(visible_text(one)) == kind_of(visible_text(other))
+        for one, other in neighbours
+    )
 
 
 def are_values(rows: Rows, reader: Reader) -> bool:

@@ -14,6 +14,8 @@ from xqmid.mine.shapes import COLONS, has_colon, has_digit, kind_of
 from xqmid.page import HIDDEN, XHTML, Node, visible_text
 
 _MOST_PEELS = 60
+#: Tags of labels and their values, any of which a record may lack.
+_ENTRIES = ("dt", "dd", "th", "td", "tr")
 #: Mean length from which sibling paragraphs are taken for running text.
 PARAGRAPH = 60
 
@@ -38,7 +40,8 @@ class _Sorter:
         if not counts:
             return []
         several = max(counts) > 1
-        if series.are_records(rows, reader) if several else not self._mixed(group.nodes):
+        is_series = several and (series.are_records(rows, reader) or series.are_enumerated(rows))
+        if is_series or not (several or self._mixed(group.nodes)):
             return [_pinned(group)]
         usual, often = counts.most_common(1)[0]
         steady = usual if often >= STEADY * counts.total() else 0
@@ -99,9 +102,7 @@ class _Sorter:
         )
 
     def _telling_keys(self, group: Share, clue: Clue, steady: int) -> list[str]:
-        """The clue's keys that stand for a role: those that pick one child of a parent first, then the
-        commonest.
-        """
+        """The clue's keys that stand for a role: first those that pick one child, then the commonest."""
         places: dict[str, _Places] = {}
         for at, row in enumerate(group.rows):
             for position, node in enumerate(row):
@@ -119,23 +120,20 @@ class _Sorter:
 
         def tells(key: str) -> bool:
             count, once = parents[key], len(places[key]) <= 1.1 * parents[key]
+            positions = {position for at, position in places[key] if len(group.rows[at]) == steady}
             if clue.label:
-                sure = (
+                if (
                     key.endswith(COLONS)
                     and not prose
                     and (count > 1 or filled < 4 or self._tag in ("dt", "dd"))
-                )
-                least = (
-                    0.25
-                    if self._tag in ("dt", "dd", "th", "td", "tr")
-                    else 0.8
-                    if self._tag in ("a", "span")
-                    else 0.5
-                )
+                ):
+                    return once or clue.meant
+                if steady > 1 and len(positions) == 1 and count < filled and self._tag not in _ENTRIES:
+                    return False  # "1 stop" beside "Nonstop": words of some values, at the place of them all.
+                least = 0.25 if self._tag in _ENTRIES else 0.8 if self._tag in ("a", "span") else 0.5
                 return (once or clue.meant) and (
-                    sure or count > max(1, least * filled) or (count == filled * least > 1)
+                    count > max(1, least * filled) or count == filled * least > 1
                 )
-            positions = {position for at, position in places[key] if len(group.rows[at]) == steady}
             if steady > 1 and (len(positions) == 1 or self._tag in ("td", "th") or not clue.meant):
                 # A key that only some have at one position is a state, not a role.
                 return len(places[key]) >= filled * len(positions) > 0 and (once or clue.meant)

@@ -56,9 +56,7 @@ def _filled(slot: Slot, reader: Reader) -> list[list[Node]]:
 
 
 def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
-    """The slot, the link alone if its text is a caption, or nothing if it is the same furniture in each
-    record.
-    """
+    """The slot; its link alone if its text is a caption; nothing if it is furniture of every record."""
     if slot.read == "text" and len({visible_text(row[0]) for row in slot.rows[:8] if row}) > 3:
         return slot
     found = [value for row in values(slot, reader) for value in row]
@@ -73,7 +71,7 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
         return slot if len(distinct) > len(found) / 2 else None
     if len(distinct) > 3 or (slot.label and not all(map(_SHARING.fullmatch, distinct))):
         return slot
-    if len(found) > len(distinct) == 1 and found[0].endswith(COLONS):
+    if len(distinct) == 1 and found[0].endswith(COLONS):
         return None
     if not any(map(has_content, distinct)):
         return slot if len(distinct) > 1 and max(map(len, distinct)) > 2 else None

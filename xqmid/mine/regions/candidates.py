@@ -116,9 +116,7 @@ def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
 
 
 def _absorbs(running: Candidate, single: Candidate) -> bool:
-    """Whether each of `single`'s records is only a part of one of `running`'s, as a post's body is beside
-    its head.
-    """
+    """Whether `single`'s records are only parts of `running`'s, as a post's body is beside its head."""
     count = len(running.tallies)
     if abs(count - len(single.tallies)) > count / 10 or running.nodes[0].parent is not single.nodes[0].parent:
         return False
@@ -171,9 +169,7 @@ def _holds_twin(run: runs.Run, survey: Survey) -> bool:
 
 
 def _out_of_step(starts: Group, split: list[runs.Run], survey: Survey) -> bool:
-    """Whether each run ends with the head of the next record: one such stands before the first, and none
-    ends the last.
-    """
+    """Whether each run ends with the next record's head: one stands before the first, none after the last."""
 
     def shown(siblings: Iterable[Node | str]) -> list[Node]:
         return [each for each in siblings if not isinstance(each, str) and survey.tallies[each.index].size]

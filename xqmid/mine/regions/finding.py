@@ -17,9 +17,8 @@ from xqmid.page import Node, Page
 _UNCHANGING = 0.01
 # Regions are compared across at most this many pages; the others are read with the path that these give.
 _MOST_COMPARED = 8
-# The probability that a list needs: if it looks like a menu, a form or prose, and otherwise. In cross-
-# validation
-# 97% of the main lists pass the first, and 99% the second.
+# The probability that a list needs: if it looks like a menu, a form or prose, and otherwise.
+# In cross-validation 97% of the main lists pass the first, and 99% the second.
 _LIKELY, _CONCEIVABLE = 0.3, 0.02
 # Characters from which a bit of text is a sentence, and below which a link is a menu's.
 _SENTENCE, _MENU_ENTRY = 40, 20
@@ -30,8 +29,7 @@ class Region:
     """Where records repeat, on each of the pages that were given."""
 
     pages: Sequence[Page]
-    #: On the pages where it was found: the records, the first node of each, or the parent that `separator`
-    #: divides.
+    #: On each page that has it: the records, the first node of each, or the parent that `separator` divides.
     found: list[Sequence[Node]]
     runs_on: bool = False
     separator: str = ""
@@ -66,9 +64,7 @@ class _Judged:
 
     @property
     def is_list(self) -> bool:
-        """Menus, forms and prose repeat too, so what looks like one of them must be likely, not just
-        possible.
-        """
+        """Menus, forms and prose repeat too, so what looks like them must be likely, not just possible."""
         row = self.features
         slight = row["pieces"] < 4 or row["link_share"] > 0.6
         margin = slight and (row["in_margin"] or row["near_menu"] or row["within_edge"])
@@ -138,9 +134,7 @@ def regions(pages: Sequence[Page]) -> list[Region]:
 
 
 def main_list(found: Sequence[Region]) -> Region | None:
-    """The best of some pages' regions if it is a list; failing that, as in an article, the best data
-    table.
-    """
+    """The best region if it is a list; failing that, as in an article, the best data table."""
     return found[0] if found and found[0].is_list else next((each for each in found if each.is_table), None)
 
 

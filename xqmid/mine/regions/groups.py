@@ -13,8 +13,7 @@ from xqmid.page import Node, visible_text
 
 Group = tuple[Node, ...]
 
-# A sibling with this share of the group's common shape is a record too; a member with less than the second
-# is not.
+# The share of a group's common shape from which a sibling joins it, and below which a member leaves it.
 _JOINS, _STRAYS = 0.6, 0.3
 _ADVERT_NAME = re.compile(
     r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|sponsor\w*|promoted|banner|werbung)(?:$|[^a-z])"

@@ -28,6 +28,10 @@ _NO_ADVERT = ~Test(
     f"tokenize(@class) = ({', '.join(map(literal, _ADVERTS))})",
     lambda node: any(token in _ADVERTS for token in node.classes),
 )
+_BEFORE_PARAGRAPHS = Test(
+    "not(preceding-sibling::h:p)",
+    lambda node: next(node.element.itersiblings(f"{{{XHTML}}}p", preceding=True), None) is None,
+)
 _TELLING = 1 << ROLES.index("record") | 1 << ROLES.index("main")
 
 
@@ -42,6 +46,8 @@ class Location:
     ends: tuple[Step, ...] | None = None
     #: For records that are divided by one of `runs.SEPARATORS`; the steps then lead to their parent.
     separator: str = ""
+    #: For paragraphs whose `<p>` only parts them, where the first record starts, which none holds.
+    opening: Step | None = None
 
     @property
     def container(self) -> str:
@@ -51,6 +57,8 @@ class Location:
     def records(self) -> str:
         if self.separator:
             return f"{_path(self.steps)} ! local:divided(., {literal(self.separator)})"
+        if self.opening:
+            return f"{_path(self.steps[:-1])} ! (local:runs({self.opening}, h:p), {self.steps[-1]})"
         if self.ends is None:
             return _path(self.steps)
         ends = " | ".join(map(str, self.ends)) or "()"
@@ -65,13 +73,13 @@ class Location:
             return [run for parent in nodes for run in runs.divided(parent, self.separator)]
         if (ends := self.ends) is not None:
             return runs.starting_at(nodes, lambda node: any(end.passes(node) for end in ends))
+        if self.opening:
+            return [*_up_to_paragraph(_select((*self.steps[:-1], self.opening), body)), *nodes]
         return nodes
 
 
 def locate(found: Sequence[Sequence[Node]], *, runs_on: bool = False, separator: str = "") -> Location:
-    """A path to the nodes found on each of some pages, and as far as tests can tell them apart, to no
-    others.
-    """
+    """A path to the nodes found on some pages and, as far as tests can tell them apart, to no others."""
     lines = [[[*reversed([*node.ancestors()]), node] for node in nodes] for nodes in found]
     bodies = [each[0][0] for each in lines]
     shared = min(_shared_depth(each, own=bool(separator)) for each in lines)
@@ -95,7 +103,26 @@ def locate(found: Sequence[Sequence[Node]], *, runs_on: bool = False, separator:
         return replace(location, ends=tuple(end for end in ends if not any(map(end.passes, own))))
     if not separator and all(map(_NO_ADVERT.holds, wanted)) and steps[-1].tests and not steps[-1].position:
         location = replace(location, steps=(*location.steps[:-1], steps[-1].also(_NO_ADVERT)))
+    if not separator and len(location.steps) == container_steps + 1:
+        location = replace(location, opening=_opening(found[0]))
     return _shortened(location, bodies)
+
+
+def _opening(records: Sequence[Node]) -> Step | None:
+    """The step to an element before the first paragraph, from which on the markup is that of a record."""
+    first = records[0]
+    if first.tag != "p" or not first.parent or not (lead := first.elements[:1]):
+        return None
+    step = Step(lead[0].tag, (_BEFORE_PARAGRAPHS,), position=1)
+    for run in _up_to_paragraph(step.select([first.parent])):
+        own = {node.tag for node in run.walk()} - {runs.RUN}
+        if len(own) > 1 and any(own == {node.tag for node in each.walk()} - {"p"} for each in records[:8]):
+            return step
+    return None
+
+
+def _up_to_paragraph(starts: list[Node]) -> list[Node]:
+    return runs.starting_at(starts, lambda node: node.tag == "p")
 
 
 def _path(steps: Sequence[Step]) -> str:

@@ -50,14 +50,13 @@ def with_replies(records: Sequence[Node]) -> Sequence[Node]:
 
 def _is_listing(candidate: Candidate) -> bool:
     tag = candidate.nodes[0].tag
-    if candidate.separator or candidate.runs_on or tag == "p" or tag not in RECORD_TAGS:
+    if candidate.separator or candidate.runs_on or tag not in RECORD_TAGS:
         return False
-    full = sum(bool(tally.holds & LINK) or tally.pieces > 1 for tally in candidate.sample)
-    return (
-        full > 0.8 * len(candidate.sample)
-        and candidate.likeness > 0.7
-        and candidate.nodes[0].parent is not candidate.nodes[-1].parent
-    )
+    full = [(bool(tally.holds & LINK), tally.pieces > 1) for tally in candidate.sample]
+    if tag == "p" or candidate.nodes[0].parent is candidate.nodes[-1].parent:
+        # These could as well be the paragraphs or fields of a record that a heading opens.
+        return all(map(all, full)) and candidate.likeness > 0.9
+    return sum(map(any, full)) > 0.8 * len(full) and candidate.likeness > 0.7
 
 
 def _is_grid(cells: Candidate, rows: Candidate) -> bool:

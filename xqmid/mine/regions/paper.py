@@ -22,8 +22,6 @@ def union(*shares: float) -> float:
 
 
 def scores(factors: Sequence[tuple[float, float, float]]) -> list[float]:
-    """Each region's score from its depth, count and size, each taken as a share of the sum over all
-    regions.
-    """
+    """Each region's score from its depth, count and size, each as a share of the sum over all regions."""
     totals = [sum(column) or 1 for column in zip(*factors, strict=True)]
     return [union(*(value / total for value, total in zip(row, totals, strict=True))) for row in factors]

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from xqmid.mine.forest import Forest
 
 MODEL = Path(__file__).with_name("model.json")
-# Taken off the score of mere sections. The corpus has too few such pages for the model to learn how sure
-# that is.
+# Taken off the score of mere sections. The corpus has too few of them for the model to learn that.
 _ONLY_SECTIONS = 8
 
 

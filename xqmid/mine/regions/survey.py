@@ -54,8 +54,7 @@ class Tally:
         #: Characters of text: all, those within links, and those of the longest link.
         self.size = self.linked = self.longest_link = 0
         self.pieces = self.nodes = self.holds = self.digest = 0
-        #: A bit for each kind of parent and child within it that shows something: with classes, and by tag
-        #: alone.
+        #: A bit for each kind of parent and child in it that shows something: by class, and by tag alone.
         self.shape = self.tags = 0
 
     def add(self, other: "Tally") -> None:

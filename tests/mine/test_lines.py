@@ -1,0 +1,97 @@
+"""Values that share a line, and siblings that have no class to tell them apart."""
+
+from tests.pages import AUTHORS, TITLES, cards, column, extracted, names
+
+
+def texts(record, path):
+    return [each.text for each in record.iterfind(path)]
+
+
+def test_an_isbn_holds_no_date():
+    root = extracted(cards("<p>Author: {author}<br>ISBN: 978-0-4{n}-35920{n}-1</p>"))
+    assert column(root, "isbn") == [f"978-0-4{n}-35920{n}-1" for n in range(6)]
+
+
+def test_a_label_leads_all_the_values_of_a_series():
+    tags = '<div>Tags: <a href="/t/{n}">{author}</a>{more}</div>'
+    root = extracted(
+        cards(tags.replace("{more}", ""), tags.replace("{more}", ' <a href="/t/y">Ivy Second</a>'))
+    )
+    assert [texts(record, "tags") for record in root[:2]] == [AUTHORS[:1], [AUTHORS[1], "Ivy Second"]]
+
+
+def test_and_joins_values_of_one_field():
+    one = '<p>by <a href="/a/{n}">{author}</a> | {date}</p>'
+    root = extracted(cards(one, one.replace(" |", ' and <a href="/a/9">Ivy Second</a> |')))
+    assert [texts(record, ".//author") for record in root[:2]] == [AUTHORS[:1], [AUTHORS[1], "Ivy Second"]]
+    assert column(root, ".//date")[:2] == ["2024-03-13", "2024-03-14"]
+
+
+def test_a_label_in_the_plural_is_the_same_label():
+    line = '<p>Director: <a href="/p/{n}">{author}</a> <span>|</span> Year: <i>199{n}</i></p>'
+    root = extracted(cards(line, line.replace("Director", "Directors")))
+    assert column(root, ".//directors") == AUTHORS[:6]
+
+
+def test_a_date_is_one_field_whatever_stands_before_it():
+    line = '<p>In <a class="shelf" href="/c">x{n}</a> {tags} on {date}</p>'
+    tagged = 'and tagged <a class="tag" href="/t">y{n}</a>'
+    root = extracted(cards(line.replace("{tags}", ""), line.replace("{tags}", tagged)))
+    assert column(root, ".//date") == [f"2024-03-{day}" for day in range(13, 19)]
+
+
+def test_icons_and_tooltips_tell_counts_apart():
+    for spelt in (
+        '<span><svg><use href="#{}"/></svg> {}</span>',
+        '<span><img src="/i.png" alt="{}"> {}</span>',
+        '<span title="{}">{}</span>',
+    ):
+        beds, baths, cars = (
+            spelt.format(name, f"{at}{{n}}") for at, name in enumerate(("beds", "baths", "cars"), 1)
+        )
+        root = extracted(cards(f"<p>{beds}{baths}{cars}</p>", f"<p>{beds}{cars}</p>"))
+        assert column(root, "baths")[:3] == ["20", None, "22"]
+        assert column(root, "cars")[:3] == ["30", "31", "32"]
+
+
+def test_the_end_of_a_link_tells_counts_apart():
+    stars, forks = '<a href="/r/{n}/stars">1{n}</a> ', '<a href="/r/{n}/forks">2{n}</a>'
+    root = extracted(
+        cards(
+            f"<p>{stars}{forks}</p>", f"<p>{stars}{forks}</p>", f"<p>{stars}</p>", f"<p>{forks}</p>", count=8
+        )
+    )
+    assert column(root, ".//forks")[:4] == ["20", "21", None, "23"]
+
+
+def test_a_caption_under_a_figure_names_it():
+    tile = '<div class="fact"><div class="v">{}</div><div class="k">{}</div></div>'
+    root = extracted(cards(tile.format("5{n} m²", "Fläche") + tile.format("{n}", "Zimmer")))
+    assert names(root) == {"title", "fläche", "zimmer"}
+    assert column(root, "zimmer") == list("012345")
+
+
+def test_a_currency_outside_the_number_makes_it_a_price():
+    root = extracted(cards("<p><del>2{n},000원</del> → <strong>1{n},500</strong>원</p>"))
+    assert column(root, "price")[:2] == ["10500", "11500"]
+    assert root[0].find("price").get("currency") == "KRW"
+
+
+def test_an_optional_range_of_prices_shifts_nothing():
+    chips = "<span>{author}</span><span>Room {n}</span>"
+    root = extracted(cards(f"<p><span>$6{{n}}k – $9{{n}}k</span>{chips}</p>", f"<p>{chips}</p>"))
+    assert column(root, "price")[:2] == ["$60k – $90k", None]
+    assert column(root, "name") == AUTHORS[:6]
+
+
+def test_words_in_only_some_values_do_not_split_their_field():
+    leg = "<div>{author}</div><div>{stops}</div><div>${price}</div>"
+    root = extracted(cards(*(leg.replace("{stops}", each) for each in ("1 stop", "Nonstop", "2 stops"))))
+    assert [each.get("text") for each in root.iterfind("*/stops")][:3] == ["1 stop", "Nonstop", "2 stops"]
+
+
+def test_the_title_within_a_citation_is_a_field():
+    root = extracted(cards("<p>{author}. <i>On {title}</i>. Journal of {author} Studies {n}.</p>"))
+    assert [each.text for each in root.iter() if each.text and each.text.startswith("On ")] == [
+        f"On {title}" for title in TITLES[:6]
+    ]
