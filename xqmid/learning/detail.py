@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, LimitError
-from xqmid.mine.detail.glance import may_hold_records
+from xqmid.mine.detail.glance import SURE_LIST, may_hold_records
 from xqmid.page import Node, Page
 from xqmid.pattern import Pattern
 
@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
     from xqmid.mine.detail.template import Template
 
-#: Below this probability a list is doubtful enough for a close look at the page.
-_SURE_LIST = 0.5
 #: No list of this many records is an aside to one record.
 _MOST_ROWS = 500
 #: A page nested this deep is a run of unclosed elements, in which every label would introduce all the rest.
@@ -29,10 +27,10 @@ def is_detail(
     domain: "Domain | None" = None,
 ) -> bool:
     """Whether the pages hold one record each, given the best list's records on each and its probability."""
-    if records and len(records[0]) > _MOST_ROWS and confidence >= _SURE_LIST:
+    if records and len(records[0]) > _MOST_ROWS and confidence >= SURE_LIST:
         return False
     records = [*records, *[()] * (len(pages) - len(records))]
-    if confidence >= _SURE_LIST and records[0] and not may_hold_records(pages, records[0]):
+    if confidence >= SURE_LIST and records[0] and not may_hold_records(pages, records[0]):
         return False
     if any(page.tree.xpath("/*" * _DEEPEST) for page in pages[:_DECIDING_PAGES]):
         return False

@@ -83,8 +83,7 @@ class Domain:
             if known:
                 del entities[known.name]
             else:
-                lent = _counterpart(storage.common_entities(), name, found)
-                known = replace(lent, key=False) if lent else Entity(name)
+                known = _lent(name, found)
             labels = known.labels if known.name == name else (known.name, *known.labels)
             entities[name] = replace(known, name=name, labels=labels, sightings=tuple(found))
         return tuple(entities.values())
@@ -125,6 +124,17 @@ def names(workspace: Workspace | None = None) -> list[str]:
     files = [] if workspace is None else [path.name for path in Path(workspace, FOLDER).glob("*")]
     own = {name.removesuffix(end) for name in files for end in (".toml", _LEARNT) if name.endswith(end)}
     return sorted(own | set(storage.shipped()))
+
+
+def _lent(name: str, sightings: Sequence[Sighting]) -> Entity:
+    """What is known of a new field from other subjects."""
+    lent = _counterpart(storage.common_entities(), name, sightings)
+    if lent is None:
+        return Entity(name)
+    alike = [each for each in storage.common_entities() if each.name == lent.name and each.type == lent.type]
+    return replace(
+        lent, key=False, labels=tuple(dict.fromkeys(label for each in alike for label in each.labels))
+    )
 
 
 def _counterpart(entities: Sequence[Entity], name: str, sightings: Sequence[Sighting]) -> Entity | None:

@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from xqmid.meaning.domain.knowledge import words
+from xqmid.mine.detail.forms import PHONE, PLACE, STREET
+from xqmid.mine.shapes import AGO, DAY
 
-_MONTH = r"\b(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_MONTH = r"(?i:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+#: Whole dates, and months with their year.
 _DATE = (
-    rf"{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|{_MONTH},? \d{{4}}|\d\d?\.? [^\W\d]{{3,10}},? (?:19|20)\d\d"
-    r"|(?<![\d-])(?:(?:19|20)\d\d ?[-./년年] ?\d\d?(?!\d)|\d\d?[-./]\d\d?[-./](?:19|20)?\d\d(?!\d))"
+    rf"(?<![\d-])(?:{DAY}|{AGO})(?!\d)|\b{_MONTH},? \d{{4}}|\d\d?\.? [^\W\d]{{3,10}},? (?:19|20)\d\d"
+    r"|(?<![\d-])(?:19|20)\d\d ?[-./년年] ?\d\d?(?!\d)"
 )
 _CURRENCY = r"(?:[$€£¥₩₽₹]|USD|EUR|GBP|KRW|원|円|元|руб\.?)"
 _AMOUNT = r"\d[\d.,⁰¹²³⁴⁵⁶⁷⁸⁹ ]*\*?"
@@ -21,13 +24,16 @@ _KINDS = {
     "email": r"\S+@\S+\.\w+",
     "money": rf"[A-Z]{{0,3}} ?{_CURRENCY} ?{_AMOUNT}(?:[-–] ?{_CURRENCY}{_AMOUNT})?|{_AMOUNT}{_CURRENCY}",
     "isbn": r"97[89](?:[- ]?\d){10}",
-    "phone": r"(?:\+?\d{1,3}[ .-])?\(?\d{2,4}\)?[ ./-]{0,2}\d{3,4}[ .-]\d{4}(?: ?(?:x|ext\.?) ?\d+)?",
-    "date": rf"(?i:.{{0,12}}?(?:{_DATE}).{{0,20}})",
-    "year": r"\(?(?:19|20)\d\d\)?",
+    "phone": rf"{PHONE}(?: ?(?:x|ext\.?) ?\d+)?",
+    "date": rf"(?:.{{0,12}}?|\d\d?:\d\d.{{0,20}}?)(?:{_DATE})(?! by ).{{0,20}}"
+    rf"|{_MONTH} \d\d?|[Tt]oday|[Yy]esterday",
+    "year": r"\(?(?:19|20)\d\d(?: ?г\.?|[년年])?\)?",
+    "feet": r"[4-7](?:-|['’′] ?| ?ft\.? ?)\d\d?(?:[\"”″]|''| ?in\.?)?",
+    "rank": r"(?:#|No\.) ?\d+",
     "number": r"\d[\d.,]*",
     "numbers": r"[\W\d]+",
-    "place": r"(?:[^\W\d]+[ .-]{1,2}){0,3}[^\W\d]+ ?, ?[A-Z]{2}(?:,? [\d-]{5,10})?(?:,? USA?)?",
-    "street": r"\d+ .{2,40}\b(?:St|Street|Ave|Avenue|Blvd|Boulevard|Rd|Road|Lane|Dr|Drive|Way)\b.{0,50}",
+    "place": PLACE,
+    "street": STREET,
     "measure": r"\d[\d.,]* ?[^\d\s]{1,8}(?:[ (/]*\d[\d.,]* ?[^\d\s]{0,8}){0,3}",
     "name": rf"{_NAME}(?: (?:van|von|de|del|da|la))?(?: {_NAME}){{1,2}}",
     "word": r"[^\W\d_]+",

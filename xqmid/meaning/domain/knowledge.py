@@ -37,6 +37,8 @@ class Sighting:
     marks: tuple[str, ...] = ()
     #: Whether it was what the record is called.
     headline: bool = False
+    #: Whether a record had several values of it.
+    repeated: bool = False
 
 
 @dataclass(frozen=True)

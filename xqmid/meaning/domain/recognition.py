@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from math import exp
 
 from xqmid.meaning.domain.domain import Domain
+from xqmid.meaning.domain.features import features
 from xqmid.meaning.domain.knowledge import Entity
-from xqmid.meaning.domain.likelihood import Judgement, Model, Observed, all_terms
-from xqmid.mine.detail.finding import PageEvidence
+from xqmid.meaning.domain.likelihood import Judgement, Model, Observed
+from xqmid.mine.detail.finding import PageEvidence, are_alternatives, either
 from xqmid.pattern import Field
 
 #: A field is named only if the entity is at least this probable.
@@ -20,8 +22,13 @@ _PER_SOURCE = 4.0
 _RARE = 0.1
 #: The least prior of an entity whose label or property a field bears, however many entities there are.
 _STATED_PRIOR = 0.15
+#: A second field is the same entity only if that is this probable.
+_SURE = 0.8
+_NESTED = ("kind:date", "kind:phone", "kind:url")
 #: A clue with lower log-odds than this is not worth telling.
 _TELLING = 1.0
+
+_Table = dict[Observed, dict[str, Judgement]]
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,8 @@ class Recognised:
     name: str
     probability: float
     judgement: Judgement
+    #: The fields that are the entity on pages which lack this one.
+    others: tuple[Field, ...] = ()
 
     def reason(self, domain: Domain) -> str:
         """Why, in words for the user."""
@@ -54,6 +63,7 @@ def recognise(fields: Sequence[Field], domain: Domain) -> tuple[Field, ...]:
         field = replace(field, parts=tuple(map(named, field.parts)))
         if not each:
             return field
+        field = reduce(either, each.others, field)
         return replace(field, name=each.name, evidence=replace(field.evidence, reason=each.reason(domain)))
 
     return tuple(map(named, fields))
@@ -63,15 +73,16 @@ def recognitions(fields: Sequence[Field], domain: Domain) -> Iterator[Recognised
     """Each field that is an entity, the surest first."""
     every = list(walk(fields))
     taken = {field.name for field in every}
-    models = [Model(entity) for entity in domain.entities if entity.name not in taken]
+    models = [Model(entity, domain.entities) for entity in domain.entities if entity.name not in taken]
     priors = {model.entity.name: _prior(model.entity) for model in models}
-    rivals = all_terms(domain.entities)
     observed = [seen for seen in observe(every) if not seen.field.name]
-    table = {seen: {model.entity.name: model.judge(seen, rivals) for model in models} for seen in observed}
+    table = {seen: {model.entity.name: model.judge(seen) for model in models} for seen in observed}
     while best := _surest(table, priors):
+        best = replace(best, others=tuple(_stand_ins(best, table, priors)))
         yield best
         del priors[best.name]
-        table = {seen: row for seen, row in table.items() if not _clashes(seen.field, best.field)}
+        for field in (best.field, *best.others):
+            table = {seen: row for seen, row in table.items() if not _clashes(seen.field, field)}
 
 
 def walk(fields: Sequence[Field]) -> Iterator[Field]:
@@ -90,24 +101,53 @@ def _prior(entity: Entity) -> float:
     return (_RARE if entity.needs_label else 1) + _PER_SOURCE * min(3, len(entity.sightings))
 
 
-def _surest(table: dict[Observed, dict[str, Judgement]], priors: dict[str, float]) -> Recognised | None:
+def _surest(table: _Table, priors: dict[str, float]) -> Recognised | None:
     """The next field to name. The priors are shared out anew among the entities that are left."""
     total = sum(priors.values())
-    highest = {name: max((row[name].odds for row in table.values()), default=0.0) for name in priors}
+    highest = {
+        name: max((row[name].odds + seen.patchiness for seen, row in table.items()), default=0.0)
+        for name in priors
+    }
     options = []
     for seen, row in table.items():
         weights = {
             name: max(prior / total, _STATED_PRIOR * row[name].stated) * exp(row[name].odds)
             for name, prior in priors.items()
+            if priors.keys().isdisjoint(row[name].yields_to)
         }
         none = _NONE_ON_PAGE if isinstance(seen.field.evidence, PageEvidence) else _NONE_IN_RECORD
         everything = none + sum(weights.values())
         for name, weight in weights.items():
             if weight >= THRESHOLD * everything:
                 # A label comes first, unless some other field is still likelier to be the entity.
-                rank = row[name].stated and row[name].odds == highest[name], weight
+                # Between rivals, gaps count twice.
+                first = row[name].stated and row[name].odds + seen.patchiness == highest[name]
+                rank = first, weight * exp(seen.patchiness)
                 options.append((rank, Recognised(seen.field, name, weight / everything, row[name])))
     return max(options, key=lambda option: option[0])[1] if options else None
+
+
+def _stand_ins(best: Recognised, table: _Table, priors: dict[str, float]) -> Iterator[Field]:
+    """The fields that show the entity on other pages, such as a sale's price, or those of a second layout."""
+    whole = best.field
+    while isinstance(whole.evidence, PageEvidence) and not all(whole.evidence.values):
+        rest = {
+            seen: {name: each.less(seen.patchiness) for name, each in row.items()}
+            for seen, row in table.items()
+            if are_alternatives(seen.field, whole) and _is_like(seen, row[best.name], best.field)
+        }
+        found = (_surest({seen: row}, priors) for seen, row in rest.items())
+        others = [each for each in found if each and each.name == best.name and each.probability >= _SURE]
+        if not others:
+            return
+        other = max(others, key=lambda each: each.judgement.odds).field
+        yield other
+        whole = either(whole, other)
+
+
+def _is_like(seen: Observed, judgement: Judgement, field: Field) -> bool:
+    """Whether the field is as plainly the entity as the one it stands in for: labelled, if that one is."""
+    return seen.prominence - seen.patchiness > 0 and (judgement.stated or not field.label)
 
 
 def _clashes(field: Field, named: Field) -> bool:
@@ -122,6 +162,12 @@ def _clashes(field: Field, named: Field) -> bool:
     )
     if named.evidence.headline and 2 * same > len(field.evidence.values):
         return True
+    # A date or a telephone number within a text is a value besides that text.
+    kinds = {features(each.evidence.texts[0])[0] for each in (field, named)}
+    if len(kinds) > 1 and any(
+        each.cut and features(each.evidence.texts[0])[0] in _NESTED for each in (field, named)
+    ):
+        return False
     apart = (
         field.select == named.select
         and field.cut

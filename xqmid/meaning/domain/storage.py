@@ -30,7 +30,14 @@ _ENTITY_KEYS = {
     "headline": bool,
     "needs_label": bool,
 }
-_SIGHTING_KEYS = {"values": int, "counts": dict, "label": str, "marks": list, "headline": bool}
+_SIGHTING_KEYS = {
+    "values": int,
+    "counts": dict,
+    "label": str,
+    "marks": list,
+    "headline": bool,
+    "repeated": bool,
+}
 _KINDS = {int: "a number", list: "a list of strings", dict: "a table", str: "a string", bool: "true or false"}
 
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from xqmid.mine.detail.finding import Finding
+from xqmid.mine.detail.forms import BETWEEN, DATE, PHONE, PLACE, URL
+from xqmid.mine.shapes import TIME
 from xqmid.xquery import regex
 
 _MARKS = "[ |·•,;:–—]*"
@@ -15,24 +17,23 @@ _LEAD = re.compile(
     r"|[a-z]+ed by|starring|by|on|von|par|por) )",
     re.IGNORECASE,
 )
-_TRAIL = re.compile(rf"( (?:by|on|in|at)){_MARKS}$")
+_TRAIL = re.compile(rf"( (?:by|on|at)|(?<![ .]\d)(?<![ .]\d\d)(?<!^\d)(?<!^\d\d) in){_MARKS}$")
 _EDGE = re.compile("^[|·•,;:–—]|[|·•,;–—]$")
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-_DAY = "[0-9]{1,2}(?:st|nd|rd|th)?"
-_DATE = (
-    f"(?:{_MONTH} {_DAY},? [0-9]{{4}}|{_DAY} {_MONTH},? [0-9]{{4}}"
-    r"|[0-9]{4}[./\-][0-9]{1,2}[./\-][0-9]{1,2}|[0-9]{1,2}[./\-][0-9]{1,2}[./\-][0-9]{4})"
-    "(?:,?(?: at)? [0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?: ?[AaPp]\\.?[Mm]\\.?)?(?: [A-Z]{2,4})?)?"
-)
 #: A longer text is prose that mentions a date.
 _LINE_CHARACTERS = 120
 #: A further label within a label's value.
 _NEXT_LABEL = re.compile(
-    r"[ |·•,;]+((?:[A-Z][a-z]+ ){0,2}[A-ZÀ-ÞА-Я가-힣][^\W\d_]{1,19}(?:\.|-1[03]| #)?) ?[:：](?!/)"
+    r"[ |·•,;]+((?:[A-Z][a-z]+ ){0,2}[A-ZÀ-ÞА-Я가-힣一-鿿][^\W\d_]{1,19}(?:\.|-1[03]| ?#)?) ?[:：](?!/)"
 )
-_BETWEEN = r"|·•/–—\-"
-_SEPARATOR = f" [{_BETWEEN}] "
-_BY = r"^.+ by ([A-ZÀ-Þ][^ ,|]*(?: [A-ZÀ-Þ][^ ,|]*){0,3}).*$"
+#: What parts the values of a line, each with an expression for one of those values.
+_SEPARATORS = {f" [{BETWEEN}] ": f"(?:[^ ]| [^{BETWEEN}])+", ", ": "(?:[^,]|,[^ ])+", "/": "[^/]+"}
+#: The name after "by", less any title or further words.
+_BYLINE = r"([^ ,|·•(]+(?: (?:and|&|[A-Z][a-z]?\.|[A-ZÀ-Þ][^ ,|.]*)){0,6})(?:[ ,.|·•(].*)?$"
+_WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\.?,? "
+#: A date, with any time and day of the week before it.
+_DATED = f"(?:{TIME}(?: [A-Z]{{2,4}}| on)?,? )?(?:{_WEEKDAY})?{DATE}"
+#: Cuts out a value that is no part of a longer number. Saxon gets an optional group wrong here.
+_WITHIN = r"^(?:|.*?[^\d\-]-?)({})(?:-?[^\d\-].*)?$"
 _WORD, _DIGITS = re.compile(r"[^\W\d]+"), re.compile(r"\d+")
 _MOST_PIECES = 6
 #: An opening of more words than this is no label.
@@ -47,7 +48,9 @@ def with_cuts(found: Finding) -> Iterator[Finding]:
     if found.field.cut or found.field.read != "text" or not 0 < max(map(len, texts)) <= _LINE_CHARACTERS:
         yield found
         return
-    if found.labelled and (labels := _further_labels(texts)):
+    # Without a label of its own, a text must start with a value: "Dress Code: Casual" has one label.
+    opens = len({text.split()[0] for text in texts}) > 2 and not any(":" in text.split()[0] for text in texts)
+    if (found.labelled or opens) and (labels := _further_labels(texts)):
         yield from _labelled_pieces(found, labels)
         return
     lead, trail = _shared(_LEAD.match, texts), _shared(_TRAIL.search, texts)
@@ -62,18 +65,42 @@ def with_cuts(found: Finding) -> Iterator[Finding]:
         whole = _cut(found, r"^(.+)\)$", label[1:])
     elif lead or trail or any(map(_EDGE.search, texts)):
         whole = _cut(found, f"{start}(.+?){f'(?:{regex(trail)})?' if trail else ''}{_MARKS}$", label)
+    if told := _sentence(found, start, label):
+        yield from (replace(whole, spare=True), *told)
+        return
     yield whole
+    for part in _parts(found, start, label):
+        if part.pages == found.pages and part.values != whole.values:
+            yield replace(part, spare=True)
     yield from _pieces(found, texts, start, label)
     if not label and (opening := _opening(texts)):
         yield replace(_cut(found, f"^{regex(opening)} (.+)$", opening), spare=True)
-    dated = _cut(found, f"^.*?({_DATE}).*$", "")
-    if dated.pages == found.pages and dated.values != whole.values:
-        yield replace(dated, spare=True)
-        before = _cut(found, f"{start}(.+?)(?: on)?[ |·•,;:–—(\\-]+(?:[A-Z][a-z]+day,? )?{_DATE}.*$", label)
-        if before.pages == found.pages and lead:
-            yield replace(before, spare=True)
-        if (by := _cut(found, _BY, "by")).pages == found.pages:
-            yield replace(by, spare=True)
+
+
+def _sentence(found: Finding, start: str, label: str) -> list[Finding]:
+    """The name and the date of "Published by Ann on 4 March 2015", in either order."""
+    verb = label.removesuffix("by").removesuffix("By").removesuffix(" on").strip()
+    by = f"{verb} by".strip()
+    orders = (
+        (f"{start}(.+?) (?:on|at) {_DATED}.*$", f"^.+? (?:on|at) ({_DATED}).*$"),
+        (f"^.+ by {_BYLINE}", f"{start}({_DATED}),? by .+$"),
+    )
+    name, date = orders[not label.lower().endswith("by")]
+    told = [replace(_cut(found, name, by), piece=1), replace(_cut(found, date, verb), piece=2)]
+    return told if all(each.pages == found.pages for each in told) else []
+
+
+def _parts(found: Finding, start: str, label: str) -> Iterator[Finding]:
+    """The values that their form or a "by" sets off within a text."""
+    yield (dated := _cut(found, _WITHIN.format(_DATED), ""))
+    if dated.pages == found.pages:
+        yield _cut(found, f"^.+ by {_BYLINE}", "by")
+        if label:
+            yield _cut(found, f"{start}(.+?)[ |·•,;:–—(\\-]+{_DATED}.*$", label)
+    yield _cut(found, _WITHIN.format(PHONE), label)
+    yield _cut(found, f"^(?:.* )?({URL})(?: .*)?$", "")
+    if label.lower().split()[-1:] == ["by"]:
+        yield _cut(found, f"{start}{_BYLINE}", label)
 
 
 def _further_labels(texts: list[str]) -> list[str]:
@@ -106,21 +133,31 @@ def _labelled_pieces(found: Finding, labels: list[str]) -> Iterator[Finding]:
 
 def _pieces(found: Finding, texts: list[str], start: str, label: str) -> Iterator[Finding]:
     """As spares, the values of a line such as "PG · 95 min · Drama". A line with more or fewer has none."""
-    counts = {len(re.split(_SEPARATOR, text)) for text in texts}
-    if len(counts) > 1 or not 1 < (count := counts.pop()) <= _MOST_PIECES:
+    for separator, value in _SEPARATORS.items():
+        pieces = [re.split(separator, text) for text in texts]
+        count = len(pieces[0])
+        if any(len(each) != count for each in pieces) or not 1 < count <= _MOST_PIECES:
+            continue
+        # "Ht./Wt." labels two values, as "City/Hwy" does the two parts of one.
+        labels = re.split(" ?[/,] ?", label)
+        labels = labels if len(labels) == count else [label, *[""] * count]
+        shapes = [{_WORD.sub("a", _DIGITS.sub("9", piece)) for piece in each} for each in pieces]
+        # Pieces that look alike, as in "27 mpg city / 36 mpg hwy", are one value.
+        if all(len(each) == 1 for each in shapes) or _is_one_value(texts, separator, labels):
+            continue
+        for place in range(count):
+            values = (f"({value})" if each == place else value for each in range(count))
+            cut = _cut(found, f"{start}{separator.join(values)}$", labels[place])
+            if cut.pages:
+                yield replace(cut, spare=True, piece=place + 1, sole=cut.sole and bool(labels[place]))
         return
-    # Pieces that look alike, as in "27 mpg city / 36 mpg hwy", are one value.
-    shapes = (
-        {_WORD.sub("a", _DIGITS.sub("9", each)) for each in re.split(_SEPARATOR, text)} for text in texts
-    )
-    if all(len(each) == 1 for each in shapes):
-        return
-    value = f"(?:[^ ]| [^{_BETWEEN}])+"
-    for place in range(count):
-        values = (f"({value})" if each == place else value for each in range(count))
-        cut = _cut(found, f"{start}{_SEPARATOR.join(values)}$", "" if place else label)
-        if cut.pages:
-            yield replace(cut, spare=True, piece=place + 1)
+
+
+def _is_one_value(texts: list[str], separator: str, labels: list[str]) -> bool:
+    """Whether the separator belongs to the value, as the commas of a labelled one or of an address do."""
+    if separator != ", ":
+        return separator == "/" and not labels[1]
+    return bool(labels[0] and not labels[1]) or any(re.search(f"{DATE}|{PLACE}$", text) for text in texts)
 
 
 def _opening(texts: list[str]) -> str:

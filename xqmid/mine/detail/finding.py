@@ -1,12 +1,13 @@
 """What the ways of finding a detail page's values all give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from xqmid.mine.detail.layout import Layout, Span
 from xqmid.page.outline import Node
 from xqmid.pattern import Evidence, Field
+from xqmid.xquery import literal
 
 #: How many elements around a value still tell of it, and how many other texts they may hold.
 _WRAPPERS = 3
@@ -42,6 +43,8 @@ class Finding:
     positions: int = 0
     #: If its text holds several values side by side, which of them it is, from 1.
     piece: int = 0
+    #: Whether it is a column of a table, whose rows may be the record's variants or other things.
+    column: bool = False
 
     @cached_property
     def values(self) -> tuple[tuple[str, ...], ...]:
@@ -82,6 +85,8 @@ class PageEvidence(Evidence):
     fact: bool = False
     #: Whether it deserves a place in the record even if no domain recognises it.
     wanted: bool = False
+    #: The part of `prominence` that it loses for being absent from some pages.
+    patchiness: float = 0.0
     #: Where its values lie on each page.
     spans: tuple[tuple[Span, ...], ...] = ()
     #: As in `Finding`.
@@ -101,3 +106,39 @@ class PageEvidence(Evidence):
             if ours and theirs
         ]
         return 2 * sum(shared) > len(shared)
+
+
+def are_alternatives(one: Field, other: Field) -> bool:
+    """Whether no page has both fields."""
+    return not any(map(all, zip(one.evidence.values, other.evidence.values, strict=True)))
+
+
+def either(one: Field, other: Field) -> Field:
+    """The field that is `one` on the pages that have it, and `other` on the rest."""
+    ours, theirs = one.evidence, other.evidence
+    assert isinstance(ours, PageEvidence)
+    assert isinstance(theirs, PageEvidence)
+    repeated, alike = one.repeated or other.repeated, one.cut == other.cut
+
+    def select(field: Field) -> str:
+        if field.cut and not alike:
+            found = f"({field.select}) ! local:cut(local:text(.), {literal(field.cut)})[.]"
+        else:
+            found = f"({field.select})[local:text(.)]"
+        return f"head({found})" if repeated and not field.repeated else found
+
+    evidence = replace(
+        ours,
+        values=tuple(a or b for a, b in zip(ours.values, theirs.values, strict=True)),
+        spans=tuple(a or b for a, b in zip(ours.spans, theirs.spans, strict=True)),
+        prominence=ours.prominence - ours.patchiness,
+        patchiness=0.0,
+    )
+    return replace(
+        one,
+        select=f"(let $usual := {select(one)} return if (exists($usual)) then $usual else {select(other)})",
+        cut=one.cut if alike else "",
+        linked=one.linked and other.linked and alike,
+        repeated=repeated,
+        evidence=evidence,
+    )

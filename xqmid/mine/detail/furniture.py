@@ -1,9 +1,11 @@
 """The parts of a detail page that are not about its record."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from xqmid.mine.detail.layout import Layout, marks
+from xqmid.mine.detail.runs import head
 from xqmid.page.outline import Node
 
 _FURNITURE_TAGS = frozenset(["nav", "button"])
@@ -15,13 +17,16 @@ _FURNITURE = re.compile(
 _ASIDE = re.compile("sidebar|footer", re.IGNORECASE)
 #: Words for other records that presuppose one which the page is about, and then words that do not.
 _RELATED = (
-    r"related|similar|also.?(like|viewed|bought|enjoy)|see also|might|more (from|by|like)|nearby|competitors"
-    r"|관련|비슷한|ähnlich|похож|相关|関連"
+    r"related|similar|compare (to|with)|also.?(like|viewed|bought|enjoy)|see also|might|more (from|by|like)"
+    r"|nearby|competitors|관련|비슷한|ähnlich|похож|相关|関連"
 )
-_ELSEWHERE = re.compile(rf"{_RELATED}|recommend|popular|^prev|^next|추천|이전|다음|推荐", re.IGNORECASE)
+_ELSEWHERE = re.compile(
+    rf"{_RELATED}|recommend|popular|most (read|viewed)|best.?sell|top sell|^prev|^next|추천|이전|다음|推荐",
+    re.IGNORECASE,
+)
 _DEPENDENT = re.compile(rf"{_RELATED}|upsell|cross-?sell|comment|recommend(ations|ed for you)", re.IGNORECASE)
 _REMARKS = re.compile(
-    r"\W*(\d+ |one |customer |user |reader |top )?(comments?|responses?|replies|reviews)\b|댓글|리뷰",
+    r"\W*(\d+ |one |customer |user |reader |owner |top )?(comments?|responses?|replies|reviews)\b|댓글|리뷰",
     re.IGNORECASE,
 )
 _HEADINGS = ("h2", "h3", "h4", "h5")
@@ -62,6 +67,23 @@ def sidelines(layout: Layout, cores: set[Node]) -> Iterator[Node]:
                     if node in cores or any(each.tag == heading.tag for each in (node, *node.elements[:1])):
                         break
                     yield node
+
+
+def teasers(layout: Layout, cores: set[Node], labels: set[str]) -> Iterator[Node]:
+    """The items of lists that each tell several things of another record. Facts each have their own label."""
+    lists: dict[Node | None, list[Node]] = defaultdict(list)
+    for node in layout.members:
+        lists[node.parent].append(node)
+    for members in lists.values():
+        openings = {node: head(layout.within(node)[0].text) for node in members}
+        uses = Counter(openings.values())
+        others = [
+            node
+            for node, opening in openings.items()
+            if layout.size(node) > 1 and not (opening in labels and uses[opening] == 1)
+        ]
+        if 2 * len(others) > len(members) and cores.isdisjoint(members):
+            yield from others
 
 
 def is_furniture(node: Node) -> bool:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
+from itertools import chain, dropwhile, takewhile
 
 from xqmid.mine.detail.furniture import is_furniture, leads_elsewhere, relates
 from xqmid.mine.detail.layout import marks
 from xqmid.page import Node, Page, visible_text
 
+#: Below this probability a list is doubtful enough for a close look at the page.
+SURE_LIST = 0.7
 #: How many facts make a record that outranks a real list below it.
 FACTS_BESIDE_LIST = 4
 #: A specification has no more rows than this.
@@ -16,7 +18,8 @@ _MOST_ROWS = 80
 _MOST_RELATED = 24
 #: The facts of a record start within this many elements of its headline.
 _REACH = 120
-_LABELLED = re.compile(r"[^:：\d]{0,40}[:：](?!/)")
+_HEADINGS = ("h1", "h2", "h3", "b")
+_LABELLED = re.compile(r"[^:：\d]{0,40}(1[03])?[:：](?!/)")
 _PAGE_NUMBER = re.compile(
     r"\b(page|seite|p|página|страница)\W*\d+( of \d+)?|\d+ ?(페이지|页|頁|ページ)", re.IGNORECASE
 )
@@ -34,8 +37,14 @@ def may_hold_records(pages: Sequence[Page], records: Sequence[Node]) -> bool:
     if len(records) <= _MOST_ROWS and _is_labelled_row(records[len(records) // 2]):
         return True
     before = list(takewhile(lambda node: node.index < records[0].index, pages[0].body.walk()))
-    heading = "h1" if any(node.tag == "h1" for node in before) else "h2"
-    above = list(dropwhile(lambda node: node.tag != heading, before))
+    title = pages[0].title.casefold()
+    headings = [node for node in before if node.tag in _HEADINGS and node.children]
+    named = (
+        node for node in headings if len(text := visible_text(node)) > 3 and title.startswith(text.casefold())
+    )
+    ranked = (node for tag in _HEADINGS[:2] for node in headings if node.tag == tag)
+    headline = next(chain(named, ranked), None)
+    above = list(dropwhile(lambda node: node is not headline, before))
     if not above:
         return False
     if len(records) <= _MOST_RELATED and is_sideline(records[0], above[0], _texts(above[-_REACH:])):

@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from math import sqrt
 from statistics import fmean
 
 from xqmid.mine.detail.finding import Finding, Spot, around
-from xqmid.mine.detail.layout import Layout, link_around, marks
+from xqmid.mine.detail.layout import Layout, fold, link_around, marks
+from xqmid.page.outline import Node
 
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W_]+")
 _NAMING = re.compile("title|headline|name|heading", re.IGNORECASE)
 _FURNITURE = re.compile("crumb|logo|masthead|site-?(title|name)", re.IGNORECASE)
+_LARGE = re.compile(r"[4-7]|\+[1-4]")
 _HOME = re.compile(r"((https?:)?//[^/]+)?/?(index\.\w+)?")
-_HEADINGS = {"h1": 1.0, "h2": 0.6, "h3": 0.3}
+_HEADINGS = {"h1": 1.0, "h2": 0.6, "h3": 0.3, "big": 0.3, "b": 0.15, "strong": 0.15}
 #: The score of an `<h1>` by itself.
 CLEAR_HEADLINE = 1.0
 _LONGEST = 250
 _NAMED = 0.25
+_OPENS_TITLE = 0.2
+_LABELLED = 0.8
 _IN_FURNITURE = 0.4
+_LINK = 0.7
+_NUMBER = 0.1
 _CONSTANT = 0.2
 _SPARE = 0.8
 #: A heading is better found by its own markup than by a constant text that happens to precede it.
@@ -37,8 +42,8 @@ def headings(layouts: Sequence[Layout], findings: Sequence[Finding]) -> list[flo
             score = fmean(_score(layout, spots, title, title - common) for layout, spots, title in pages)
         variety = len({values for values in found.values if values}) / found.pages
         score *= _CONSTANT if found.constant else 0.7 + 0.3 * variety
-        if found.field.label and not found.labelled:
-            score *= _AFTER_CONSTANT
+        if found.field.label:
+            score *= _LABELLED if found.labelled else _AFTER_CONSTANT
         scores.append(score * (_SPARE if found.spare else 1) * (0.97 if found.loose else 1))
     return scores
 
@@ -48,17 +53,28 @@ def _score(layout: Layout, spots: Sequence[Spot], title: set[str], own: set[str]
         return 0.0
     wrappers = around(layout, spots)
     nodes = [*wrappers, *list(spots[0].node.ancestors())[:2]]
-    titled = len(said & title) / len(said) * (0.3 + 0.9 * sqrt(len(said & own) / max(1, len(own))))
+    titled: float = (len(said & title) / len(said)) ** 0.6 * (
+        0.2 + (len(said & own) / max(1, len(own))) ** 0.6
+    )
     names = [name for node in wrappers for name in (*marks(node), node.attrs.get("itemprop", ""))]
     score = (
         titled
-        + max(_HEADINGS.get(node.tag, 0.0) for node in nodes)
+        + _OPENS_TITLE * (bool(said & own) and fold(layout.page.title).startswith(fold(spots[0].text)))
+        + max(map(_rank, nodes))
         + _NAMED * any(map(_NAMING.search, names))
     )
     link = link_around(wrappers[0])
     home = link and link.attrs["href"] and _HOME.fullmatch(link.attrs["href"])
     furniture = home or any(_FURNITURE.search(name) for node in nodes for name in marks(node))
-    return score * (_IN_FURNITURE if furniture else 1)
+    plain_link = link and not any(map(_rank, nodes))
+    score *= 1 if any(map(str.isalpha, spots[0].text)) else _NUMBER
+    return score * (_IN_FURNITURE if furniture else _LINK if plain_link else 1)
+
+
+def _rank(node: Node) -> float:
+    """How much the element looks like a page's main heading."""
+    large = node.tag == "font" and _LARGE.fullmatch(node.attrs.get("size", ""))
+    return _HEADINGS.get("h2" if large else node.tag, 0.0)
 
 
 def _words(text: str) -> set[str]:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from statistics import median
 
-from xqmid.mine.detail.glance import FACTS_BESIDE_LIST, is_sideline, subject
-from xqmid.mine.detail.layout import Layout, Leaf, Span, fold
+from xqmid.mine.detail.forms import form_of
+from xqmid.mine.detail.glance import FACTS_BESIDE_LIST, SURE_LIST, is_sideline, subject
+from xqmid.mine.detail.layout import Layout, Leaf, Span, fold, link_around
 from xqmid.mine.detail.likeness import same_template
 from xqmid.mine.detail.template import Template, evidence
 from xqmid.mine.shapes import kind_of
@@ -84,17 +85,36 @@ class Rivalry:
 
     def _one_record(self) -> bool:
         titled, share = self._template.titled, self._listed_share()
+        if self._is_article():
+            return True
         if self._list_is_real or (self._confidence >= _NO_LIST and share >= _MINOR and not self._is_aside):
-            rivals = [field for field in self._facts if share < _SLIGHT or self._is_above_list(field)]
-            if not titled or len(rivals) < FACTS_BESIDE_LIST:
-                return False
-            close = all(evidence(field).prominence >= _ADJOINING for field in rivals[:FACTS_BESIDE_LIST])
-            return close and _are_unlike([field.evidence.texts[0] for field in rivals])
+            close = [field for field in self._facts if evidence(field).prominence >= _ADJOINING]
+            minor = share < _SLIGHT or self._confidence < REAL_LIST
+            texts = [field.evidence.texts[0] for field in close if minor or self._is_above_list(field)]
+            if self._template.described and len(texts) > _FACTS:
+                return titled
+            return (
+                (titled or self._is_titled_by_headline())
+                and len(texts) >= FACTS_BESIDE_LIST
+                and _are_unlike(texts)
+            )
         if (self._confidence < _NO_LIST or self._is_aside) and (
             self._template.described or (titled and self._has_own_values())
         ):
             return True
         return len(self._facts) >= (_FACTS if titled else _FACTS + 1)
+
+    def _is_article(self) -> bool:
+        """Whether the page's title heads a long text, and no more than a doubtful list follows."""
+        if self._confidence >= SURE_LIST or not (self._template.titled and self._is_titled_by_headline()):
+            return False
+        assert self._headline is not None
+        layout, start = self._layouts[0], evidence(self._headline).spans[0][0][1]
+        # The paragraphs of a text may pass for a list.
+        ends = [first for first, _ in self._rows[0] if self._confidence >= _NO_LIST and first >= start]
+        leaves = layout.leaves[start : min(ends, default=None)]
+        lengths = [len(leaf.text) for leaf in leaves if leaf.parent not in layout.lists]
+        return bool(self._own) and sum(n for n in lengths if n > _FACT_CHARACTERS) >= _ARTICLE_CHARACTERS
 
     def _has_own_values(self) -> bool:
         """Whether a lone page tells enough under its headline, be it without labels."""
@@ -116,10 +136,30 @@ class Rivalry:
             return False
         if self._is_introduced():
             return True
-        outside = [field for field in self._own if not self._is_in_list(field)]
+        outside = [field for field in self._own if self._stands_apart(field)]
+        if self._is_recognised(outside):
+            return True
         if self._list_is_real and self._varied_share() >= _MINOR * (2 - self._confidence):
             return len(self._facts) >= _FACTS and all(map(self._is_above_list, self._facts))
         return bool(self._own) if self._confidence < _NO_LIST or self._is_aside else len(outside) >= _FACTS
+
+    def _is_recognised(self, fields: Sequence[Field]) -> bool:
+        """Whether a domain knows the headline, and more of these fields than would head a list."""
+        known = [field for field in fields if field.name and not self._echoes(field)]
+        known = [field for field in known if field.label or not _is_tally(field)]
+        brief = [field for field in known if median(map(len, field.evidence.texts)) <= _FACT_CHARACTERS]
+        worded = any(kind_of(field.evidence.texts[0]) == "text" for field in brief)
+        return bool(self._headline and self._headline.name) and len(brief) >= _TOLD - worded
+
+    def _echoes(self, field: Field) -> bool:
+        """Whether the field just repeats the headline."""
+        assert self._headline is not None
+        texts = zip(self._headline.evidence.values, field.evidence.values, strict=True)
+        return all(
+            fold(theirs[0]) in fold(ours[0]) and len(ours[0]) <= _FACT_CHARACTERS
+            for theirs, ours in texts
+            if ours and theirs
+        )
 
     def _is_introduced(self) -> bool:
         """Whether more stands between the headline and the list than the heading of a list would tell."""
@@ -130,22 +170,14 @@ class Rivalry:
         share = self._varied_share()
         if brief and prose >= _ARTICLE_CHARACTERS and share < 0.5:
             return True
-        # The heading of a list may well tell a date or a lowest price.
-        known = [field for field in brief if field.name and kind_of(field.evidence.texts[0]) == "text"]
-        return (len(brief) + bool(prose) >= _TOLD or len(known) >= _FACTS) and share < _NEARLY_ALL
+        return len(brief) + bool(prose) >= _TOLD and share < _NEARLY_ALL
 
     def _lies_between(self, field: Field) -> bool:
         """Whether the field follows the headline, precedes the list and does not just repeat the headline."""
         assert self._headline is not None
         pages = zip(evidence(self._headline).spans, evidence(field).spans, strict=True)
         follows = [ours[0] > theirs[0] for theirs, ours in pages if ours and theirs]
-        texts = zip(self._headline.evidence.values, field.evidence.values, strict=True)
-        echoes = all(
-            fold(theirs[0]) in fold(ours[0]) and len(ours[0]) <= _FACT_CHARACTERS
-            for theirs, ours in texts
-            if ours and theirs
-        )
-        return bool(follows) and all(follows) and not echoes and self._is_above_list(field)
+        return bool(follows) and all(follows) and not self._echoes(field) and self._is_above_list(field)
 
     def _varied_share(self) -> float:
         """How much of the text that tells the pages apart is in the list."""
@@ -184,14 +216,22 @@ class Rivalry:
         ]
 
     def _stands_apart(self, field: Field) -> bool:
-        """Whether the field is outside the list and, on a lone page, not in what precedes the headline."""
-        if (
-            len(self._layouts) == 1
-            and self._headline
-            and evidence(field).spans < evidence(self._headline).spans
-        ):
+        """Whether the list's records do not tell the like. On a lone page, it must follow the headline."""
+        lone = len(self._layouts) == 1
+        if lone and self._headline and evidence(field).spans < evidence(self._headline).spans:
             return False
-        return not self._is_in_list(field)
+        return not self._is_in_list(field) or not (
+            (lone and self._confidence >= REAL_LIST) or self._is_column(field)
+        )
+
+    def _is_column(self, field: Field) -> bool:
+        """Whether most of the list's records have a value that is marked up and written as this one is."""
+        if field.label and evidence(field).fact:
+            return False
+        page, spans = next((page, spans) for page, spans in enumerate(evidence(field).spans) if spans)
+        leaves, rows = self._layouts[page].leaves, self._rows[page]
+        look = _look(leaves[spans[0][0]])
+        return 2 * sum(look in map(_look, leaves[start:end]) for start, end in rows) > len(rows)
 
     def _is_in_list(self, field: Field) -> bool:
         """Whether it starts within a record, on most of the pages that have it."""
@@ -215,16 +255,33 @@ class Rivalry:
             return True
         texts = {tuple(map(visible_text, nodes)) for nodes in self._records}
         constant = len(self._layouts) > 1 and len(texts) == 1
-        if constant or self._is_frame():
+        if constant or self._is_frame() or (len(self._layouts) > 1 and self._are_bullets(page)):
             return True
         return self._is_related(page) or self._is_specification(page) or self._is_grid()
 
     def _is_frame(self) -> bool:
-        """Whether a doubtful list is just the parts of each page: a few, or one that has its headline."""
-        if len(self._layouts) < 3 or self._confidence >= 2 * REAL_LIST:
-            return False
+        """Whether the list is just the parts of each page: one has its headline, or they are few."""
         headed = self._template.titled and self._headline is not None and self._is_in_list(self._headline)
+        if headed and self._is_titled_by_headline():
+            return True
+        if len(self._layouts) < 3 or self._confidence >= SURE_LIST:
+            return False
         return headed or max(map(len, self._records)) <= _FEW
+
+    def _is_titled_by_headline(self) -> bool:
+        """Whether the headline is a good part of each page's title, as that of a list's record is not."""
+        if self._headline is None or not all(evidence(self._headline).spans[:1]):
+            return False
+        pages = zip(self._layouts, self._headline.evidence.values, strict=True)
+        texts = [(fold(values[0]), fold(layout.page.title)) for layout, values in pages if values]
+        return all(text in title and 3 * len(text) > len(title) for text, title in texts)
+
+    def _are_bullets(self, page: int) -> bool:
+        """Whether the list's items are single phrases that lead nowhere, as a text's points are."""
+        leaves = self._layouts[page].leaves
+        return all(
+            end - start == 1 and not link_around(leaves[start].parent) for start, end in self._rows[page]
+        )
 
     def _is_related(self, page: int) -> bool:
         """Whether the list's markup or heading says that it is an aside to something above it."""
@@ -253,6 +310,10 @@ class Rivalry:
             if field.label and evidence(field).fact and all(field.evidence.values) and self._is_in_list(field)
         ]
         return len(self._layouts) > 2 and len(facts) >= FACTS_BESIDE_LIST and _are_unlike(facts)
+
+
+def _look(leaf: Leaf) -> tuple[object, ...]:
+    return leaf.parent.tag, leaf.parent.classes[:1], form_of(leaf.text)
 
 
 def _is_tally(field: Field) -> bool:

@@ -10,7 +10,7 @@ from xqmid.mine.detail import runs
 from xqmid.mine.detail.finding import Finding, Spot
 from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
 from xqmid.mine.detail.paths import Path, Paths
-from xqmid.page.outline import BLOCKS, XHTML, Node, squeeze, visible_text
+from xqmid.page.outline import BLOCKS, XHTML, Node, has_text, squeeze, visible_text
 from xqmid.pattern import Field
 from xqmid.xquery import literal
 
@@ -28,10 +28,11 @@ _BAND_ROWS = 12
 _STEADY = 0.8
 _STRESS = frozenset(["b", "strong", "em", "h3", "h4", "h5", "h6"])
 _LETTER = re.compile(r"[^\W\d_]")
+_LONG_WORD = re.compile(r"\S\S+")
 _TIME_OR_URL = re.compile(r"[^:]*(\d:\d|://)")
 _LABEL_CLASS = re.compile(r"label|lbl|(^|[-_])(key|term|k)$", re.IGNORECASE)
 _CONTROLS = [f"{{{XHTML}}}{tag}" for tag in ("input", "select", "textarea")]
-_SEPARATOR = re.compile(r"[,;/|·•、&]|\band\b")
+_SEPARATOR = re.compile(r"[,;/／|·•、&]|\band\b")
 #: Takes the separators off the ends of one value in a list.
 _ITEM = "^[ :：|·•,;/、]*(.+?)[ |·•,;/、]*$"
 
@@ -104,10 +105,12 @@ class Labels:
             lists = (layout.lists.get(other.leaf.parent) for other in uses if other is not use)
             if around in lists:
                 return False
-        if _heads_list(use) and not self._heads_column(use):
-            return False
+        if self._heads_records(use):
+            return len(self._layouts) > 1 and self._is_constant(use.leaf)
         if use.inline:
-            short = runs.head(text).count(" ") < _INLINE_LABEL_WORDS and not _TIME_OR_URL.match(text)
+            short = len(
+                _LONG_WORD.findall(runs.head(text))
+            ) <= _INLINE_LABEL_WORDS and not _TIME_OR_URL.match(text)
             free = use.leaf.parent.tag != "h1" and not link_around(use.leaf.parent)
             return short and free and self._recurs(uses)
         if self._is_plain_label(use):
@@ -148,6 +151,25 @@ class Labels:
         present = [use for use in uses if use]
         if not present:
             return
+        if self._heads_records(sample):
+            pages = zip(self._layouts, uses, strict=True)
+            spots = tuple(runs.column(layout, _cell(use) if use else None) for layout, use in pages)
+            yield Finding(Field(f"local:column({label})", repeated=True), spots, spare=True, column=True)
+            return
+        if _ends_credit(sample):
+            rows = [
+                cell.parent if use and _ends_credit(use) and (cell := _cell(use)) else None for use in uses
+            ]
+            spots = tuple(
+                runs.line(layout, [row.elements[0]]) if row else ()
+                for layout, row in zip(self._layouts, rows, strict=True)
+            )
+            yield Finding(
+                Field(f"{label}/ancestor::h:td[1]/preceding-sibling::*[last()][.//h:a]"),
+                spots,
+                spare=True,
+                labelled=True,
+            )
         if column := all(self._heads_column(use) for use in present):
             select = f"local:below({label})"
             found = [runs.below(cell) if use and (cell := _cell(use)) else [] for use in uses]
@@ -162,6 +184,9 @@ class Labels:
         if any(found) and not any(_is_section(layout, run) for layout, run in pairs):
             plain = column or self._is_plain_label(sample)
             yield from (replace(each, labelled=plain) for each in _readings(select, pairs))
+
+    def _heads_records(self, use: _Use) -> bool:
+        return _heads_list(use) and not self._heads_column(use)
 
     def _heads_column(self, use: _Use) -> bool:
         cell = _cell(use)
@@ -235,7 +260,7 @@ def _cell(use: _Use) -> Node | None:
 def _heads_list(use: _Use) -> bool:
     """Whether the text is in the head row of a table of records."""
     cell = _cell(use)
-    if not (cell and cell.parent and len(cell.parent.elements) > 2) or use.leaf.text.endswith((":", "：")):
+    if not (cell and cell.parent and len(_filled(cell.parent)) > 2) or use.leaf.text.endswith((":", "：")):
         return False
     rows = runs.first_rows(cell)
     if any(visible_text(each) in (":", "：") for each in cell.parent.elements):
@@ -243,9 +268,24 @@ def _heads_list(use: _Use) -> bool:
     return len(rows) > 2 and rows[0] is cell.parent and len({each.tag for each in cell.parent.elements}) == 1
 
 
+def _ends_credit(use: _Use) -> bool:
+    """Whether the text ends a row that starts with a link, as the role does in a table of credits."""
+    cell = _cell(use)
+    cells = cell.parent.elements if cell and cell.parent and cell.tag == "td" else []
+    return len(cells) in (2, 3) and cells[-1] is cell and any(node.tag == "a" for node in cells[0].walk())
+
+
 def _heads_row(node: Node) -> bool:
-    cells = node.parent.elements if node.tag == "td" and node.parent else []
-    return len(cells) == 2 and cells[0] is node and not any(each.tag == "a" for each in node.walk())
+    if node.tag != "td" or not node.parent or any(each.tag == "a" for each in node.walk()):
+        return False
+    cells = node.parent.elements
+    cells = cells if len(cells) == 2 else _filled(node.parent)
+    return len(cells) == 2 and cells[0] is node
+
+
+def _filled(row: Node) -> list[Node]:
+    """The cells that do not just make room."""
+    return [cell for cell in row.elements if cell.tag == "th" or has_text(cell)]
 
 
 def _within(scope: Path, uses: Sequence[_Use], page: int) -> list[_Use]:
@@ -295,6 +335,8 @@ def _readings(select: str, found: Sequence[tuple[Layout, runs.Run]]) -> Iterator
             len({_block(leaf) for leaf in leaves if _block(leaf).tag != "p"}) > 1 for leaves in items
         )
         yield replace(whole, spare=blocks)
+    if several and all(map(_are_lines, items)):
+        yield Finding(field, spots, spare=True)
     if first.values != whole.values:
         yield replace(first, spare=True)
 
@@ -319,6 +361,18 @@ def _is_list(layout: Layout, leaves: Sequence[Leaf]) -> bool:
         if not ((apart and alike) or (parted and (alike or any(links)) and _is_brief(one, other))):
             return False
     return True
+
+
+def _are_lines(leaves: Sequence[Leaf]) -> bool:
+    """Whether a `<br>` parts each text from the next."""
+    return all(
+        one.parent is other.parent
+        and any(
+            isinstance(each, Node) and each.tag == "br"
+            for each in one.parent.children[one.place : other.place]
+        )
+        for one, other in pairwise(leaves)
+    )
 
 
 def _is_brief(*leaves: Leaf) -> bool:

@@ -115,8 +115,8 @@ class Layout:
         return found
 
     @cached_property
-    def lists(self) -> dict[Node, Node]:
-        """For each element in a list of linked things, such as related items, what holds that list."""
+    def members(self) -> set[Node]:
+        """The items of lists of linked things, such as related records."""
         builds: dict[Node, frozenset[str]] = {}
         members: set[Node] = set()
         for node in reversed(self.nodes):
@@ -134,6 +134,12 @@ class Layout:
                 )
                 if counts[kind] >= _LIST_MEMBERS or twins:
                     members.add(child)
+        return members
+
+    @cached_property
+    def lists(self) -> dict[Node, Node]:
+        """For each element in such a list, what holds the list."""
+        members = self.members
         found: dict[Node, Node] = {}
         for node in self.nodes:
             if node.parent and (node in members or node.parent in found):

@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
+from xqmid.mine.detail.forms import form_of
 from xqmid.mine.detail.layout import Layout, Leaf
 from xqmid.mine.selectors import has_class, is_generated, stable
 from xqmid.page.outline import Node
@@ -15,6 +16,11 @@ from xqmid.xquery import literal
 
 #: Attributes that say what an element is, the most telling first.
 _TELLING = ("itemprop", "property", "data-testid", "data-test", "id")
+#: Pages without classes tell their elements apart by these.
+_LOOKS = ("size", "color", "width", "bgcolor", "colspan", "align", "cellpadding", "style")
+_LONGEST_LOOK = 60
+#: The part of a link that tells what sort of page it leads to.
+_FOLDER = re.compile(r"(https?://[^/]+)?/[a-z_-]+/|mailto:|tel:")
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 #: Tags that need no class to be found by, where a page has only one.
 _LANDMARKS = frozenset(["h1", "main", "article", "address", "time"])
@@ -23,6 +29,8 @@ _LABEL_TAGS = frozenset(["th", "dt", "label", "h3", "h4", "h5", "h6"])
 _REACH = 8
 #: Among more siblings than this, none is looked for by its label.
 _MOST_SIBLINGS = 200
+#: An element with more texts than this is no one value.
+_LINE_LEAVES = 5
 _INDEX = attrgetter("index")
 _SHOWN = "[local:shown(.)]"
 
@@ -114,6 +122,8 @@ class Paths:
         siblings = self.with_siblings(node, node.parent)
         if not siblings.single:
             named = self._by_opening(siblings, node)
+            if not named and len({len(nodes) for nodes in siblings.found if nodes}) > 1:
+                named = self._by_content(siblings, node)
             options += [named] if named else self._by_position(siblings, node)
         return max(options, key=_merit)
 
@@ -134,16 +144,39 @@ class Paths:
     def _by_opening(self, siblings: Path, node: Node) -> Path | None:
         """The selector for the sibling that starts with the same label as this one, if it has a label."""
         opening = self._openings.get(node)
-        if opening is None or max(map(len, siblings.found)) > _MOST_SIBLINGS:
+        if opening is None:
             return None
-        select = f"{siblings.select}[local:opening(.) = {literal(opening)}]"
-        if select not in self._known:
-            found = tuple(
-                [each for each in nodes if self._openings.get(each) == opening] for nodes in siblings.found
+        test = f"local:opening(.) = {literal(opening)}"
+        path = self._where(siblings, test, lambda _, each: self._openings.get(each) == opening)
+        return path if path and path.pages >= min(2, len(self._layouts)) else None
+
+    def _by_content(self, siblings: Path, node: Node) -> Path | None:
+        """The selector for the one sibling with a value of this form, or that starts as this one does."""
+        layout = next(layout for layout in self._layouts if node in layout.spans)
+        if 0 < layout.size(node) <= _LINE_LEAVES and (form := form_of(layout.text(node))):
+            path = self._where(
+                siblings, has_form(form), lambda layout, each: bool(re.match(form, layout.text(each)))
             )
+            if path and 2 * path.pages >= siblings.pages:
+                return path
+        if (first := _first_tag(node)) and _TAG.fullmatch(first):
+            path = self._where(
+                siblings, f'local-name(*[1]) = "{first}"', lambda _, each: _first_tag(each) == first
+            )
+            if path and path.pages == siblings.pages:
+                return path
+        return None
+
+    def _where(self, siblings: Path, test: str, passes: Callable[[Layout, Node], bool]) -> Path | None:
+        """The selector for the sibling that passes a test, unless a page has several that do."""
+        if max(map(len, siblings.found)) > _MOST_SIBLINGS:
+            return None
+        select = f"{siblings.select}[{test}]"
+        if select not in self._known:
+            pages = zip(self._layouts, siblings.found, strict=True)
+            found = tuple([each for each in nodes if passes(layout, each)] for layout, nodes in pages)
             self._known[select] = Path(select, found, siblings.steps, siblings.positions, siblings.loose)
-        path = self._known[select]
-        return path if path.single and path.pages >= min(2, len(self._layouts)) else None
+        return self._known[select] if self._known[select].single else None
 
     def _by_position(self, siblings: Path, node: Node) -> Iterator[Path]:
         """A position holds only among as many siblings as here; a loose one holds among any number."""
@@ -166,6 +199,16 @@ def position(place: int, count: int | None) -> str:
     return f"[{place}]" if count is None else f"[last() = {count}][{place}]"
 
 
+def has_form(form: str) -> str:
+    """The predicate for a text that matches one of `forms`."""
+    return f"matches(local:text(.), {literal(form)})"
+
+
+def _first_tag(node: Node) -> str:
+    first = next(node.element.iterchildren("*"), None)
+    return "" if first is None else str(first.tag).rpartition("}")[2]
+
+
 def _is_label(leaf: Leaf) -> bool:
     tags = {leaf.parent.tag, leaf.parent.parent.tag if leaf.parent.parent else ""}
     return leaf.text.endswith((":", "：")) or not tags.isdisjoint(_LABEL_TAGS)
@@ -184,5 +227,10 @@ def _tests(node: Node) -> Iterator[str]:
     for token in stable(node.classes):
         yield f"{tag}[{has_class(token).xpath}]"
     if "class" not in node.attrs:
+        if node.tag == "a" and (folder := _FOLDER.match(node.attrs.get("href", ""))):
+            yield f"{tag}[not(@class)][starts-with(@href, {literal(folder[0])})]"
         yield f"{tag}[not(@class)]"
+        for name in _LOOKS:
+            if 0 < len(value := node.attrs.get(name, "")) <= _LONGEST_LOOK and value.isprintable():
+                yield f"{tag}[not(@class)][@{name} = {literal(value)}]"
     yield tag if tag != "*" else f"*[local-name() = {literal(node.tag)}]"

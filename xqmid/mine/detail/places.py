@@ -1,12 +1,14 @@
 """Fields that are known by their place in the template: an element, a text in one, or a row of siblings."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 from xqmid.mine.detail.finding import Finding, Spot
+from xqmid.mine.detail.forms import form_of
 from xqmid.mine.detail.layout import PROSE_CHARACTERS, Layout, Leaf, is_wordy, link_around
-from xqmid.mine.detail.paths import Path, Paths, position
+from xqmid.mine.detail.paths import Path, Paths, has_form, position
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
 
@@ -14,6 +16,8 @@ from xqmid.pattern import Field
 _STRESS = frozenset(["b", "strong", "i", "em", "u", "mark", "sup", "sub", "font", "abbr", "code", "wbr"])
 #: Among more like siblings than this, a position means nothing.
 _COUNTABLE = 8
+#: Nor does a form, among more texts than this.
+_MOST_LINES = 40
 #: The share of an element's text that its paragraphs must hold for it to be one text.
 _PARAGRAPH_SHARE = 0.6
 
@@ -40,9 +44,10 @@ class Places:
                     if whole or (node not in layout.stacked and layout.size(node) > 1):
                         yield from self._element(node, spare or not whole)
                     spare = spare or whole
-                    if layout.size(node) > 1 and len(layout.own[node]) <= _COUNTABLE:
+                    if layout.size(node) > 1 and len(layout.own[node]) <= _MOST_LINES:
                         for leaf in layout.own[node]:
-                            yield from self._own_text(layout, leaf, spare)
+                            if len(layout.own[node]) <= _COUNTABLE or form_of(leaf.text):
+                                yield from self._own_text(layout, leaf, spare)
                 todo += [(child, spare) for child in reversed(node.elements)]
 
     def _is_new(self, select: str) -> bool:
@@ -99,6 +104,10 @@ class Places:
             loose = len(counts) > 1
             step = f"text()[local:text(.)]{position(place + 1, None if loose else counts.pop())}"
             found = [leaves[place : place + 1] for leaves in texts]
+            if loose and (form := form_of(leaf.text)):
+                alike = [[each for each in leaves if re.match(form, each.text)] for leaves in texts]
+                if max(map(len, alike)) == 1:
+                    step, loose, found = f"text()[{has_form(form)}]", False, alike
         if self._is_new(select := f"{path.select}/{step}"):
             spots = tuple(
                 tuple(Spot(each.text, each.parent, each.span) for each in leaves) for leaves in found

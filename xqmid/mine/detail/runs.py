@@ -14,9 +14,9 @@ _HEAD = re.compile(" ?[:：].*")
 _UP_TO_COLON = re.compile("^[^:：]+[:：]?")
 _ENDS_LABEL = re.compile("[^ :：] ?[:：]$")
 _EDGES = re.compile("^[ :：|·•,;]+|[ |·•,;/]+$")
-_MARKS = r"[ :：|·•,;/、&.…»›>+()\-]*"
+_MARKS = r"[ :：|·•,;/／、&.…»›>+()\[\]\-]*"
 _MORE = "(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多"
-_FILLER = re.compile(rf"{_MARKS}(and|\(.*\)|{_MORE})?{_MARKS}", re.IGNORECASE)
+_FILLER = re.compile(rf"{_MARKS}(and|edit|著|\(.*\)|{_MORE})?{_MARKS}", re.IGNORECASE)
 #: A run of more siblings than this is running text, or a list of records.
 _LONGEST_RUN = 200
 
@@ -53,6 +53,16 @@ def below(cell: Node) -> Run:
         return []
     under = row.element[cell.parent.element.index(cell.element)]
     return [each for each in row.elements if each.element is under]
+
+
+def column(layout: Layout, cell: Node | None) -> tuple[Spot, ...]:
+    """The values under a column's head, in the rows that are as long as its own."""
+    if cell is None or cell.parent is None:
+        return ()
+    width, place = len(cell.parent.element), cell.parent.element.index(cell.element)
+    rows = (row for row in _rows_around(cell) if row.index > cell.index and len(row.element) == width)
+    cells = (each for row in rows for each in row.elements if each.element is row.element[place])
+    return tuple(Spot(text, each, layout.spans[each]) for each in cells if (text := layout.text(each)))
 
 
 def first_rows(cell: Node) -> list[Node]:
@@ -120,8 +130,10 @@ def _is_label(layout: Layout, each: Node | Leaf, label: Node | Leaf) -> bool:
         return True
     if not (isinstance(each, Node) and isinstance(label, Node) and _look(each) == _look(label)):
         return False
-    last = each.element.getnext() is None
-    return not (label.element.getnext() is each.element and (each.tag == "td" or last))
+    # Its partner follows it at once, or ends the row after cells that only make room.
+    return (label.element.getnext() is each.element) + (each.element.getnext() is None) + (
+        each.tag == "td"
+    ) < 2
 
 
 def _look(node: Node) -> tuple[object, ...]:

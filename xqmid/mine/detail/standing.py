@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from math import log, log1p
 from statistics import fmean, median
 
-from xqmid.mine.detail.finding import Finding, PageEvidence, Spot, around
-from xqmid.mine.detail.furniture import imprint, is_aside, is_furniture, leads_elsewhere, sidelines
+from xqmid.mine.detail.finding import Finding, PageEvidence, Spot, around, either
+from xqmid.mine.detail.forms import form_of
+from xqmid.mine.detail.furniture import imprint, is_aside, is_furniture, leads_elsewhere, sidelines, teasers
 from xqmid.mine.detail.headlines import headings
 from xqmid.mine.detail.layout import PROSE_CHARACTERS, Layout, Leaf, fold, is_wordy, link_around, marks
 from xqmid.mine.shapes import kind_of
@@ -22,17 +23,22 @@ _BESIDE_HEADLINE = 1.5
 _PER_DISTANCE = -0.7  # for each step of log(1 + leaves from the headline / 8)
 _ABOVE_HEADLINE = 4  # a leaf above the headline is as far away as this many below it
 _UNSHOWN = -1.5
-_ELSEWHERE = -2.5
+_ELSEWHERE = -3.5
 _IN_ASIDE = -1.0
 _IN_LIST = -2.0
+_COLUMN = -3.5
+_ONE_OF_SEVERAL = -3.0
 _CONSTANT = -2.5
 _CONSTANT_UNDER_LABEL = -0.5
 _IN_TITLE = 1.0
 _PER_FILL = 2.5  # times the log of the share of pages that have it
 _SPARE = -1.5
+_PIECE = -0.8
 _PER_POSITION = -0.1
 #: A constant heading that scores less than this is the site's name, even if there is no other.
 _LOGO = 0.2
+#: A second headline scores at least this share of the first, page for page.
+_RIVAL = 0.4
 #: Below this, a field that nothing recognises is left out.
 _WANTED = -0.8
 #: On a lone page, a value without a label must stand as well as this.
@@ -42,8 +48,13 @@ _VALUE_CLASS = re.compile(
     re.IGNORECASE,
 )
 _BIDDING = re.compile(
-    r"(write an?|(see|view|read|show) (all|more)|add to|sign (in|up)|click|be the first)\b", re.IGNORECASE
+    r"(write an?|(see|view|read|show) (all|more|details)|add to|sign (in|up)|click|be the first"
+    r"|follow @\w*|by$)\b",
+    re.IGNORECASE,
 )
+#: What follows a name to say whose it is: "(Author)".
+_ROLE = re.compile(r"[(（【\[][^\W\d_]{1,12}[)）】\]],?|[著저]|지음|기자")
+_GRID_CELLS = 4
 #: A link with more words than this is a title, not a name or a category.
 _NAME_WORDS = 3
 
@@ -69,22 +80,44 @@ class Standing:
         #: The score of the headline.
         self.top = self._headings[best]
         self._headline = findings[best].spots if self.top else tuple(() for _ in layouts)
+        #: The headline of the pages that lack that one, since they are laid out in another way.
+        self._second = max(
+            (
+                number
+                for number, found in enumerate(findings)
+                if not (found.loose or any(map(all, zip(found.spots, self._headline, strict=True))))
+                and self._headings[number] / found.pages > _RIVAL * self.top / findings[best].pages > 0
+            ),
+            key=self._headings.__getitem__,
+            default=None,
+        )
+        if self._second is not None:
+            pages = zip(self._headline, findings[self._second].spots, strict=True)
+            self._headline = tuple(ours or theirs for ours, theirs in pages)
 
     def fields(self) -> list[Field]:
         """The findings as fields, less the site's, other records' and any that may read a neighbour.
 
         The headline is never missing.
         """
-        return [
+        fields = [
             self._field(found, heading)
             for found, heading in zip(self._findings, self._headings, strict=True)
             if heading == self.top > 0 or not (found.loose or self._is_foreign(found))
         ]
+        if self._second is None:
+            return fields
+        second = self._field(self._findings[self._second], self.top)
+        return [either(field, second) if field.evidence.headline else field for field in fields]
 
     def _is_foreign(self, found: Finding) -> bool:
         if found.constant:
             return self._share(found, self._imprints) == 1
-        return not found.sole and self._share(found, self._sidelines) == self._share(found, self._listed) == 1
+        if found.sole:
+            return False
+        if not found.field.repeated and self._share(found, self._teasers) > 0.5:
+            return True
+        return self._share(found, self._sidelines) == self._share(found, self._listed) == 1
 
     def _field(self, found: Finding, heading: float) -> Field:
         wrappers = next(around(*each) for each in zip(self._layouts, found.spots, strict=True) if each[1])
@@ -100,6 +133,7 @@ class Standing:
             tags=tuple(node.tag for node in wrappers),
             links=tuple(link.attrs["href"] for link in links if link),
             prominence=prominence,
+            patchiness=self._patchiness(found),
             heading=headline,
             fact=found.sole or (bool(itemprop) and bool(wrappers) and not self._share(found, self._listed)),
             headline=headline == 1,
@@ -114,15 +148,18 @@ class Standing:
         if found.spare or self._elsewhere(found) > 0.5:
             return False
         texts = [text for values in found.values for text in values]
+        if 2 * sum(self._is_caption(text, found.labelled) for text in texts) > len(texts):
+            return False
         if found.labelled or (marked and not found.positions):
-            return not found.constant or (prominence >= _WANTED and (found.sole or marked))
-        if found.constant or 2 * sum(map(self._is_caption, texts)) > len(texts):
+            varies = not found.constant and len(self._layouts) > 1
+            return varies or ((found.sole or marked) and (prominence >= _WANTED or not found.constant))
+        if found.constant:
             return False
         if found.pages < 2 and (len(self._layouts) > 1 or not self._is_evident(found, prominence)):
             return False
         # With no label to say otherwise, links in a list and links with a long text lead to other records.
         nodes = [spots[0].node for spots in found.spots if spots]
-        if nodes[0] and nodes[0].tag in ("dt", "th", "label"):
+        if nodes[0] and (nodes[0].tag in ("dt", "th", "label") or _is_in_grid(nodes[0])):
             return False
         rows = any(each and each.tag == "li" for node in nodes if node for each in (node, node.parent))
         if found.field.linked and (rows or median(len(text.split()) for text in texts) > _NAME_WORDS):
@@ -130,9 +167,13 @@ class Standing:
         listed = self._share(found, self._listed) and not (found.field.repeated and found.field.linked)
         return prominence >= _WANTED and not listed
 
-    def _is_caption(self, text: str) -> bool:
+    def _is_caption(self, text: str, labelled: bool) -> bool:
         """Whether the text is some label, or bids the reader do something."""
-        return text.endswith((":", "：")) or text in self._labels or bool(_BIDDING.match(text))
+        return (
+            text.endswith((":", "："))
+            or (text in self._labels and not labelled)
+            or bool(_BIDDING.match(text))
+        )
 
     def _is_evident(self, found: Finding, prominence: float) -> bool:
         """Whether a lone page shows that this is the record's, by its place and by what it is."""
@@ -150,7 +191,11 @@ class Standing:
         """The share of pages on which the finding is about other records or the site."""
         if found.field.linked and leads_elsewhere(found.field.label):
             return 1.0
-        own = found.sole and found.pages > 1 and not (found.constant or found.field.linked)
+        own = (
+            found.sole
+            and 2 * found.pages > max(2, len(self._layouts))
+            and not (found.constant or found.field.linked)
+        )
         return 0.0 if own else self._share(found, self._furniture)
 
     def _prominence(self, found: Finding) -> float:
@@ -165,19 +210,62 @@ class Standing:
             else _UNSHOWN * (1 + found.spare)
         )
         odds += min(_ELSEWHERE * self._elsewhere(found), _IN_ASIDE * self._share(found, self._asides))
-        if not (found.field.label or found.field.repeated):
+        if self._has_peers(found):
+            odds += _ONE_OF_SEVERAL * (2 if found.field.label else 1)
+        elif not (found.field.label or found.field.repeated):
             odds += _IN_LIST * self._share(found, self._listed)
         if found.constant:
             menu = found.field.linked and any(len(spots) > 1 for spots in found.spots)
-            odds += _CONSTANT_UNDER_LABEL if found.labelled and not menu else _CONSTANT * (1 + menu)
+            above = self._precedes_headline(found)
+            # Mastheads show today's date.
+            sites = menu or (above and kind_of(next(filter(None, found.values))[0]) == "date")
+            odds += (
+                _CONSTANT_UNDER_LABEL if found.labelled and not (menu or above) else _CONSTANT * (1 + sites)
+            )
         titled = (
             len(text := fold(values[0])) > 2 and text in title
             for values, title in zip(found.values, self._titles, strict=True)
             if values
         )
         odds += _IN_TITLE * fmean(titled)
-        odds += _PER_FILL * log(found.pages / len(self._layouts)) * (0.5 if found.labelled else 1)
-        return odds + _SPARE * found.spare + _PER_POSITION * found.positions
+        odds += self._patchiness(found)
+        return (
+            odds
+            + (_PIECE if found.piece and not found.labelled else _SPARE) * found.spare
+            + _COLUMN * found.column
+            + _PER_POSITION * found.positions
+        )
+
+    def _has_peers(self, found: Finding) -> bool:
+        """Whether only its position tells it from other prices or dates of its class."""
+        page, spot = next((page, spots[0]) for page, spots in enumerate(found.spots) if spots)
+        layout, node = self._layouts[page], spot.node
+        if found.sole or found.field.repeated or not (node and node.classes and form_of(layout.text(node))):
+            return False
+        alike = [
+            each
+            for each in self._classed[page][node.classes]
+            if form_of(layout.text(each)) == form_of(layout.text(node))
+        ]
+        siblings = sum(each.parent is node.parent for each in alike)
+        return siblings > 2 or (found.positions > 0 and len(alike) > siblings and not found.field.label)
+
+    @cached_property
+    def _classed(self) -> list[dict[tuple[str, ...], list[Node]]]:
+        found: list[dict[tuple[str, ...], list[Node]]] = [defaultdict(list) for _ in self._layouts]
+        for classed, layout in zip(found, self._layouts, strict=True):
+            for node in layout.own:
+                classed[node.classes].append(node)
+        return found
+
+    def _patchiness(self, found: Finding) -> float:
+        return _PER_FILL * log(found.pages / len(self._layouts)) * (0.7 if found.labelled else 1)
+
+    def _precedes_headline(self, found: Finding) -> bool:
+        pages = zip(found.spots, self._headline, strict=True)
+        return any(
+            ours[0].node and ours[0].span < theirs[0].span for ours, theirs in pages if ours and theirs
+        )
 
     def _distance(self, page: int, spot: Spot) -> int:
         if not self._headline[page]:
@@ -202,6 +290,12 @@ class Standing:
     def _sidelines(self) -> set[Node]:
         headed = {node for layout in self._layouts for node in sidelines(layout, self._cores)}
         return self._inside(headed.__contains__)
+
+    @cached_property
+    def _teasers(self) -> set[Node]:
+        labels = {found.field.label for found in self._findings if not found.constant or found.labelled}
+        items = {node for layout in self._layouts for node in teasers(layout, self._cores, labels)}
+        return self._inside(items.__contains__)
 
     @cached_property
     def _imprints(self) -> set[Node]:
@@ -230,6 +324,8 @@ class Standing:
                 start = spots[0].span[0]
                 leaves = [leaf for leaf in layout.leaves[max(0, start - 3) : start] if is_wordy(leaf.text)]
                 texts = [leaf.text for leaf in leaves[-1:] if not _ends_row(layout, leaf)]
+                after = [leaf.text for leaf in layout.leaves[spots[0].span[1] : spots[0].span[1] + 1]]
+                texts = [*filter(_ROLE.fullmatch, after)] or [*filterfalse(_ROLE.fullmatch, texts)]
                 before.update(text for text in texts if 2 * self._recurring[text] > len(self._layouts))
         return next((text for text, count in before.most_common(1) if 2 * count > found.pages), "")
 
@@ -242,6 +338,11 @@ class Standing:
             for name in dict.fromkeys(stated.get(fold(values[0]), ()))
         )
         return next((name for name, count in names.most_common(1) if 2 * count > found.pages), "")
+
+
+def _is_in_grid(node: Node) -> bool:
+    """Whether the element is a cell among many, whose meaning only the heads of its table give."""
+    return node.tag == "td" and node.parent is not None and len(node.parent.elements) >= _GRID_CELLS
 
 
 def _ends_row(layout: Layout, leaf: Leaf) -> bool:

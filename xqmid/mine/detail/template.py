@@ -5,7 +5,7 @@ from statistics import median
 
 from xqmid.mine.detail import statements
 from xqmid.mine.detail.cuts import with_cuts
-from xqmid.mine.detail.finding import Finding, PageEvidence
+from xqmid.mine.detail.finding import Finding, PageEvidence, are_alternatives, either
 from xqmid.mine.detail.headlines import CLEAR_HEADLINE
 from xqmid.mine.detail.labels import Labels
 from xqmid.mine.detail.layout import Layout, fold, is_wordy
@@ -58,10 +58,16 @@ class Template:
             seen = evidence(field)
             if not seen.wanted or (_gist(field) in said and not field.label):
                 continue
+            if not field.label and _is_covered(field, kept):
+                continue
             if field.read == "image" and any(each.read == "image" for each in kept):
                 continue
             if not any(seen.overlaps(each.evidence) or _restates(field, each) for each in kept):
-                kept.append(field)
+                twins = (n for n, each in enumerate(kept) if _are_twins(each, field))
+                if (twin := next(twins, None)) is None:
+                    kept.append(field)
+                else:
+                    kept[twin] = either(kept[twin], field)
                 said.add(_gist(field))
             if len(kept) > MOST_FIELDS:
                 break
@@ -78,8 +84,25 @@ def evidence(field: Field) -> PageEvidence:
     return field.evidence
 
 
+def _are_twins(one: Field, other: Field) -> bool:
+    """Whether two layouts of a site have one fact under the same label."""
+    return fold(one.label) == fold(other.label) != "" and are_alternatives(one, other)
+
+
+def _is_covered(field: Field, others: Sequence[Field]) -> bool:
+    """Whether on most pages it reads what one of the others does, be it a different one each time."""
+    covered = [
+        any(start <= spans[0][0] < end for other in others for start, end in evidence(other).spans[page])
+        for page, spans in enumerate(evidence(field).spans)
+        if spans and field.read == "text" and not evidence(field).piece
+    ]
+    return 2 * sum(covered) > len(covered)
+
+
 def _restates(field: Field, shown: Field) -> bool:
-    """Whether a property that the pages do not show is one that they do, in another spelling."""
+    """Whether it is a fact that the pages give twice, or state for machines in another spelling."""
+    if fold(field.label) == fold(shown.label) != "" and _gist(field) == _gist(shown):
+        return True
     ours, theirs = evidence(field), evidence(shown)
     return ours.itemprop == theirs.itemprop != "" and any(theirs.spans) and not any(ours.spans)
 
@@ -110,15 +133,22 @@ def _container(fields: Sequence[Field], described: str) -> str:
         )
 
     readable = [field for field in fields if field.read == "text" and not _is_stated(field)]
-    ranked = sorted(readable, key=steadiness, reverse=True)[:_LANDMARKS]
-    marks = [
-        f"{each.select}[local:text(.)]" for each in ranked if steadiness(each)[0] == steadiness(ranked[0])[0]
-    ]
+    ranked = sorted(readable, key=steadiness, reverse=True)
+    chosen = [each for each in ranked[:_LANDMARKS] if steadiness(each)[0] == steadiness(ranked[0])[0]]
+    needed = min(len(chosen), 2)
+    # The pages of a second layout need landmarks of their own.
+    for page in range(len(fields[0].evidence.values) if fields else 0):
+        shown = [each for each in ranked if each.evidence.values[page]]
+        if shown and sum(each in chosen for each in shown) < needed:
+            chosen += [each for each in shown[:_LANDMARKS] if each not in chosen]
+            needed = min(needed, len(shown))
+    marks = [f"{each.select}[local:text(.)]" for each in chosen]
     if described:
         # The script counts even where it is not JSON, which must not fail the page.
         marks.append(f'.//h:script[contains(@type, "ld+json")][contains(., {literal(described)})]')
+        needed = min(needed + 1, 2)
     tests = ",\n".join(f"  head({mark})" for mark in marks)
-    return f"h:html[count((\n{tests}\n)) >= {min(len(marks), 2)}]"
+    return f"h:html[count((\n{tests}\n)) >= {needed}]"
 
 
 def _is_stated(field: Field) -> bool:

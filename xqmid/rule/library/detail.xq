@@ -32,8 +32,8 @@ declare function local:introduced($label as node()?) as node()* {
 declare function local:is-label($node as node(), $label as node()) as xs:boolean {
   let $twin := $node instance of element()
     and deep-equal($node ! (name(), string(@class), name(*[1])), $label ! (name(), string(@class), name(*[1])))
-  let $partner := $node is $label/following-sibling::*[1]
-    and ($node/self::h:td or empty($node/following-sibling::*))
+  let $partner :=
+    count(($node is $label/following-sibling::*[1], empty($node/following-sibling::*), name($node) = "td")[.]) > 1
   return $node/(self::h:th, self::h:dt)
     or matches(local:opening($node), "[^ :：] ?[:：]$")
     or ($twin and not($partner))
@@ -52,6 +52,13 @@ declare function local:below($label as node()?) as element()? {
   return $row/*[count($head/preceding-sibling::*) + 1]
 };
 
+(:~ The cells under a column's head, in the rows that are as long as its own. :)
+declare function local:column($label as node()?) as element()* {
+  for $head in $label/ancestor::*[self::h:td or self::h:th][1]
+  return $head/ancestor::h:table[1]/*/h:tr[. >> $head][count(*) = count($head/../*)]
+    /*[count($head/preceding-sibling::*) + 1]
+};
+
 (:~ Whether the node is shown, and is no part of a script, a form control or the like. :)
 declare function local:readable($node as node()) as xs:boolean {
   local:shown($node) and not($node/ancestor-or-self::* ! $local:roles(local-name()) = "unread")
@@ -64,9 +71,9 @@ declare function local:line($nodes as node()*) as xs:string {
 
 (:~ The nodes as a list of values: each text but separators, remarks in brackets and links to more. :)
 declare function local:items($nodes as node()*) as text()* {
-  let $filler := "^[ :：|·•,;/、&amp;.…»›>+()\-]*"
-    || "(and|\(.*\)|(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多)?"
-    || "[ :：|·•,;/、&amp;.…»›>+()\-]*$"
+  let $filler := "^[ :：|·•,;/／、&amp;.…»›>+()\[\]\-]*"
+    || "(and|edit|著|\(.*\)|(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多)?"
+    || "[ :：|·•,;/／、&amp;.…»›>+()\[\]\-]*$"
   return ($nodes ! (if (self::text()) then . else .//text()[local:readable(.)]))
     [not(matches(local:text(.), $filler, "i"))]
 };

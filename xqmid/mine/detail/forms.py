@@ -1,0 +1,36 @@
+"""Values that can be told by their form alone. Each expression means the same in Python and in XQuery."""
+
+import re
+from functools import lru_cache
+
+from xqmid.mine.shapes import AGO, DAY, MONEY, TIME
+
+DATE = f"(?:{DAY}|{AGO})(?:,?(?: at| um| à)? {TIME}(?: [A-Z]{{2,4}})?)?"
+PHONE = r"(?:\+?\d{1,3}[ .\-])?\(?\d{2,4}\)?[ ./\-]{0,2}\d{3,4}[ .\-]\d{4}"
+_WAYS = (
+    "St|Street|Ave|Avenue|Blvd|Boulevard|Rd|Road|Lane|Ln|Dr|Drive|Way|Pl|Place|Plaza|Pkwy|Parkway|Hwy|Highway"
+    "|Sq|Square|Ct|Court|Pike|Broadway"
+)
+STREET = rf"\d[^ ]* (?:.{{1,40}} )?(?:{_WAYS})(?:[ .,].{{0,60}})?"
+PLACE = r"(?:[A-Z][^ \d,]* ){0,3}[A-Z][^ \d,]* ?, ?[A-Z]{2}(?:,? [\d\-]{5,10})?(?:,? USA?)?"
+URL = r"(?:https?://|www\.)[^ ]+"
+#: What may stand between the values of one line, with a space on each side.
+BETWEEN = r"|·•/–—\-"
+
+_CAPTION = r"[^\d]{0,16}"
+_FORMS = (
+    f"^{_CAPTION}(?:{DATE})[^\\d]{{0,8}}$",
+    f"^{_CAPTION}(?:{MONEY})[^\\d]{{0,12}}$",
+    f"^{_CAPTION}{PHONE}$",
+    f"^{STREET}$",
+    f"^{PLACE}$",
+    f"^{URL}$",
+    f"^.{{1,60}} [{BETWEEN}] .{{1,60}}$",
+)
+_LONGEST = 120
+
+
+@lru_cache(maxsize=4096)
+def form_of(text: str) -> str:
+    """An expression for the texts that have this one's form; empty if it has none that tells."""
+    return next((form for form in _FORMS if re.match(form, text)), "") if len(text) <= _LONGEST else ""
