@@ -17,6 +17,7 @@ from xqmid.page.verdict import obstacle
 from xqmid.pattern import Pattern
 from xqmid.rule import Rule
 from xqmid.rule.drift.profile import Profile
+from xqmid.rule.drift.strips import in_strips, without_strips
 
 #: A second list that fits this nearly as well as the best leaves the choice unsure.
 _RIVAL = 0.95
@@ -137,7 +138,10 @@ def _repaired(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Repair:
         best = best.traded(*rank)
         pattern = replace(grafted(old, best, pages[0].language), next=following)
         rule = rule_for(pattern, pages)
-    if reason := next(doubts(rule, pattern, profile, best, pages), ""):
+    if strays := sum(len(in_strips(page, rule.observe(page), pattern, profile)) for page in pages):
+        pattern = without_strips(pattern)
+        rule = rule_for(pattern, pages)
+    if reason := next(doubts(rule, pattern, profile, best, pages, best.offer.count - strays), ""):
         raise RepairError(reason)
     rule = replace(rule, profile=best.remembered(rule.usual, profile).plain())
     return Repair(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import cycle
+from itertools import combinations, cycle
 
 from xqmid.errors import DriftError, RuleError
 from xqmid.learning.repairing.labels import part_labels
@@ -22,6 +22,7 @@ _WITHIN = {"money": MONEY, "date": DAY}
 _NUMBERED = re.compile(r"\d+ [^\W\d]{3}")
 #: Elements are offered by their class only so far, and only if this share of the records has them.
 _MOST_CLASSES, _COMMON = 60, 0.3
+_ONE_LOOK = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,7 @@ def candidates(old: Pattern, new: Pattern, records: Sequence[Node], pages: Seque
         if each.values not in seen:
             seen.add(each.values)
             mined.append(each)
+    mined += _either([each for each in mined if not (each.whole or each.spare or each.is_of_page)])
     derived = [Candidate(part, each, spare=True) for each in mined for part in _cuts(each.field, old)]
     derived = [each for each in derived if each.values not in seen and not _is_second_cut(each, mined)]
     if not any(each.field.read == "url" for each in mined):
@@ -142,6 +144,23 @@ def _by_class(records: Sequence[Node]) -> Iterator[Candidate]:
         if any(values):
             evidence = Evidence(values, classes=(token,), tags=(tag,))
             yield Candidate(Field(f".//h:{tag}[{has_class(token).xpath}]", evidence=evidence), spare=True)
+
+
+def _either(mined: list[Candidate]) -> Iterator[Candidate]:
+    """Two values of one look that no record has both of: one field in two markups."""
+    plain = [each for each in mined if each.field.read == "text" and not (each.field.parts or each.field.cut)]
+    plain.sort(key=lambda each: -each.profile.filled)
+    for one, other in combinations(plain, 2):
+        rows = list(zip(one.values, other.values, strict=False))
+        if (
+            other.profile.filled
+            and not any(ours and theirs for ours, theirs in rows)
+            and one.profile.label == other.profile.label
+            and one.profile.values.looks_like(other.profile.values) >= _ONE_LOOK
+        ):
+            evidence = replace(one.field.evidence, values=tuple(ours or theirs for ours, theirs in rows))
+            select = f"(({one.field.select}), ({other.field.select}))"
+            yield Candidate(replace(one.field, select=select, evidence=evidence))
 
 
 def _link(field: Field) -> Field:

@@ -41,9 +41,9 @@ def may_trade(rank: tuple[str, str], old: Profile, matching: Matching) -> bool:
 
 
 def doubts(
-    rule: Rule, pattern: Pattern, old: Profile, matching: Matching, pages: Sequence[Page]
+    rule: Rule, pattern: Pattern, old: Profile, matching: Matching, pages: Sequence[Page], count: int
 ) -> Iterator[str]:
-    """Why the rule, which is that of `pattern`, cannot be accepted."""
+    """Why the rule, which is that of `pattern` and should read `count` records, cannot be accepted."""
     new = rule.usual
     for page in pages:
         try:
@@ -53,8 +53,8 @@ def doubts(
                 f"no one rule reads both it and {page.name}" if pages[1:] else "the new rule does not read it"
             )
             return
-    if new.records < (1 - _SHORTFALL) * matching.offer.count or not new.records:
-        yield f"the new rule reads only {new.records} of its {matching.offer.count} records"
+    if new.records < (1 - _SHORTFALL) * count or not new.records:
+        yield f"the new rule reads only {new.records} of its {count} records"
     seen = rule.observe(pages[0])
     if len(seen.census.missed) > _SHORTFALL * seen.count and not old.passed_over and seen.count < old.records:
         yield f"the new rule reads {seen.count} records but would miss {len(seen.census.missed)} like them"
@@ -74,7 +74,7 @@ def doubts(
         is_thin = now.filled < (1 - _SHORTFALL) * new.records and old.is_steady(path) and each.read == "text"
         if is_thin and (text := absence.still_shown(path, by_values=path not in matching.pairs)):
             yield f'the new rule would not read "{text[:40]}" as {path}'
-        if text := absence.stray_amount(path):
+        if text := absence.stray(path) or (each.type.name == "money" and absence.second(path)):
             yield f'the new rule would not read "{text[:40]}" as {path}'
         if is_thin and 0 < 2 * now.filled < new.records and min(old.records, new.records) >= FEW:
             yield f"the new rule would find {path} in only {now.filled} of {new.records} records"

@@ -1,5 +1,6 @@
 (: Follows a list rule's body, with $container and $records bound. It counts the records that show text and
-   their pieces of text, and names the elements beside them that are built like them but were not selected. :)
+   their pieces of text, names the elements beside them that are built like them but were not selected, and
+   gives a text for each markup that holds any. :)
 let $shape := function($element) { string-join(subsequence($element//*, 1, 6) ! local-name(), " ") }
 let $shown := $records[not(@data-xqmid-hidden)][.//text()[normalize-space()]]
 let $parents := $records/..
@@ -20,6 +21,11 @@ let $kindred := $siblings[let $own := distinct-values(.//*/local-name()) let $sh
 let $like := $near[$shapes($shape(.))] | $kindred[2 * count($kindred) >= count($shown)]
 let $missed := outermost($like[not(ancestor-or-self::*/@data-xqmid-hidden)][normalize-space()]
   [(.//*)[3] or (node-name() = node-name($records[1]) and $beside(generate-id(..)))])
-return <census selected="{ count($shown) }" pieces="{ count(subsequence($shown, 1, 8)//text()[normalize-space()]) }">{
-  $missed ! <missed>{ string-join((local-name(), tokenize(@class)[not(matches(., "[0-9]"))]), ".") }</missed>
+let $is-divided := exists($container[2] | $parents[2] | $records[1]/following-sibling::*[local-name() = $headings][1])
+return <census selected="{ count($shown) }" pieces="{ count(subsequence($shown, 1, 8)//text()[normalize-space()]) }"
+  divided="{ $is-divided }">{
+  $missed ! <missed>{ string-join((local-name(), tokenize(@class)[not(matches(., "[0-9]"))]), ".") }</missed>,
+  for $text in $shown//text()[normalize-space()]
+  group by $markup := $text/.. ! concat(local-name(), " ", (@class, ../@class)[1])
+  return <text in="{ $markup }">{ substring(normalize-space($text[1]), 1, 200) }</text>
 }</census>

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from xqmid.page import Page
 from xqmid.pattern import Pattern
-from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING
+from xqmid.rule.drift.notice import HEADING, NOTHING_FOUND, SUGGESTING
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile
+from xqmid.rule.drift.strips import in_strips
 from xqmid.rule.drift.symptoms import Examination, Symptom
 
 #: A quick sign that a page may link to a next one.
 _NEXT_WORDS = re.compile(r'="next"|> ?(?:[Nn]ext|Weiter|Suivant|Siguiente|다음|次へ|下一)'.encode())
-#: The start of each heading that could be over a list. A title with a link is a record's.
-_HEADING = re.compile(rb"<h[1-4][^<>]*>(?:\s*<span[^<>]*>)?([^<]{4,80})")
 _TAG = re.compile(rb"(?:\s|<[^<>]*>)+")
 _SOON = 1500
 
@@ -39,8 +38,11 @@ def symptoms(
     if edited:
         # An edit may mean a field to hold something else, but not to be empty.
         found = [each for each in found if each.key.startswith(("lost ", "type "))]
-    elif profile.paged and not seen.result.next:
-        found += _lost_pager(page)
+    else:
+        if seen.census.is_divided and (strip := in_strips(page, seen, pattern, profile)):
+            words = f'{len(strip)} entries under "{strip[0][:40]}" would be taken for records'
+            found.append(Symptom("strip", words))
+        found += _lost_pager(page) if profile.paged and not seen.result.next else ()
     return [each for each in found if each.key not in profile.excused]
 
 
@@ -57,7 +59,7 @@ def only_suggests(page: Page, seen: Observation, pattern: Pattern | None, profil
 
 def _may_suggest(data: bytes) -> bool:
     """A quick sign in the page's bytes: a heading that suggests things, soon after words of a notice."""
-    for heading in _HEADING.finditer(data):
+    for heading in HEADING.finditer(data):
         if SUGGESTING.search(heading[1].decode(errors="replace")):
             before = data[max(0, heading.start() - _SOON) : heading.start()]
             if NOTHING_FOUND.search(_TAG.sub(b" ", before).decode(errors="replace")):

@@ -19,6 +19,8 @@ SUGGESTING = re.compile(
     r"empfehl|beliebt|recommand|recomend",
     re.IGNORECASE,
 )
+#: In a page's bytes, the start of each heading that could be over a list. A title with a link is a record's.
+HEADING = re.compile(rb"<h[1-4][^<>]*>(?:\s*<span[^<>]*>)?([^<]{4,80})")
 _VARIABLE = "nothing-found"
 _GUARDED = re.compile(rf"local:unless-notice\((.*), \${_VARIABLE}\)", re.DOTALL)
 

@@ -39,6 +39,10 @@ class Census:
     pieces: float = 0
     #: Tag and classes of each element that is built like a record but was not selected.
     missed: tuple[str, ...] = ()
+    #: Whether the records have several parents, or a heading among them.
+    is_divided: bool = False
+    #: A text for each markup that holds any, with that markup: a tag and the nearest classes.
+    texts: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass
@@ -73,7 +77,7 @@ class Observation:
         return columns
 
     @cached_property
-    def unread(self) -> list[tuple[set[str], list[str]]]:
+    def unread(self) -> list[tuple[dict[str, Column], list[str]]]:
         """For each record: the fields that it has, and the pieces of its text that none of them holds."""
         if not (self._pattern and self._as_printed):
             return []
@@ -85,7 +89,7 @@ class Observation:
             _gather(record, "", 0, columns)
             pieces = columns.pop(_PIECE, Column()).texts
             values = [text for path in columns.keys() - wholes for text in columns[path].texts]
-            found.append((set(columns), _unread(pieces, values)))
+            found.append((dict(columns), _unread(pieces, values)))
         return found
 
     def emptied(self) -> Result:
@@ -119,7 +123,9 @@ def split_census(output: str) -> tuple[str, Census]:
     census = etree.fromstring(output[start:])
     selected = int(census.attrib["selected"])
     pieces = int(census.attrib["pieces"]) / (min(selected, _COUNTED) or 1)
-    return output[:start], Census(selected, pieces, tuple(each.text or "" for each in census))
+    missed = tuple(each.text or "" for each in census.iter("{*}missed"))
+    texts = tuple((each.text or "", each.attrib["in"]) for each in census.iter("{*}text"))
+    return output[:start], Census(selected, pieces, missed, census.get("divided") == "true", texts)
 
 
 @cache

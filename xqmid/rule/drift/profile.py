@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import stable
+from xqmid.mine.shapes import has_digit
 from xqmid.page import Node, Page, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Field, Pattern
@@ -63,6 +64,8 @@ class Profile:
     passed_over: Sequence[str] = ()
     #: Hashes of the texts in records that no field read, such as captions.
     unread: str = ""
+    #: Hashes of the `marks` of the markup that held the records' texts.
+    markup: str = ""
     #: The paths of each two fields of which the first was always the lesser.
     ranks: Sequence[Sequence[str]] = ()
     #: Whether a page had a link to the next.
@@ -110,6 +113,19 @@ class Profile:
         old = [text for text in texts if len(text) < FEW or hashed(text) in self._frame]
         return 2 * sum(map(len, old)) > sum(map(len, texts))
 
+    def showed(self, text: str) -> bool:
+        """Whether the learnt page had the text, near the records or as a value."""
+        known = hashed(text)
+        return known in self._frame or any(known in each.values.known for each in self.fields.values())
+
+    def knows(self, markup: str) -> bool:
+        """Whether learnt records had text in such markup."""
+        return self._markup.issuperset(marks(markup))
+
+    @cached_property
+    def _markup(self) -> frozenset[str]:
+        return frozenset(self.markup.split())
+
     @cached_property
     def _frame(self) -> frozenset[str]:
         return frozenset(self.frame.split())
@@ -139,6 +155,9 @@ def profile_of(pattern: Pattern, pages: Sequence[Page], seen: Sequence[Observati
         pieces=round(sum(each.census.pieces for each in listed) / (len(listed) or 1), 2),
         passed_over=sorted({name for each in seen for name in each.census.missed}),
         unread=hashes(piece for piece, _ in common.most_common(_MOST_UNREAD)),
+        markup=" ".join(
+            sorted({mark for each in seen for _, markup in each.census.texts for mark in marks(markup)})
+        ),
         ranks=[list(pair) for pair in ranks(pattern, [each.result for each in seen])],
         paged=any(each.result.next for each in seen),
         other_lists="" if pattern.kind == "detail" else _other_lists(page, held),
@@ -151,6 +170,13 @@ def pieces_of(node: Node) -> Iterator[str]:
     """Each stretch of text in and below the node."""
     texts = (child for each in node.walk() for child in each.children if isinstance(child, str))
     return filter(None, map(squeeze, texts))
+
+
+@lru_cache(maxsize=4096)
+def marks(markup: str) -> tuple[str, ...]:
+    """The hash of a tag with each of its classes, but for those that are one record's own."""
+    tag, *classes = markup.split()
+    return tuple(hashed(f"{tag}.{token}") for token in classes if not has_digit(token)) or (hashed(tag),)
 
 
 def address(record: Node) -> str:

@@ -27,6 +27,7 @@ _TODAY = re.compile(rf"\D{{0,12}}{TIME}")
 _AGO = re.compile(AGO)
 _CAPTION = re.compile(r"[^\W\d]\D+[ :：]")
 _BY_NAME = re.compile(r'@(?:class|id)(?:,| =) "')
+_SPECIAL = re.compile(r"featur|highlight|premium|sticky|pinned|[._-](?:hot|new|top|sale|sold)", re.IGNORECASE)
 _POSITIONAL = re.compile(r"\[\d+\]|local:run")
 
 
@@ -68,7 +69,8 @@ class Examination:
     def _missed(self) -> Iterator[Symptom]:
         profile, census, count = self._profile, self._seen.census, self._seen.count
         missed = [name for name in census.missed if name not in profile.passed_over]
-        if len(missed) >= _NOTICEABLE * (count + len(missed)):
+        # Even one counts if it is marked as a special record, and not as something else.
+        if len(missed) >= _NOTICEABLE * (count + len(missed)) or any(map(_SPECIAL.search, missed)):
             name = Counter(missed).most_common(1)[0][0]
             yield Symptom(
                 "missed", f"the rule reads {count} records but misses {len(missed)} like them ({name})"
@@ -185,7 +187,8 @@ class Examination:
     def _traded(self, path: str) -> str:
         """The field whose very values this one shows, and which shows them no longer."""
         learnt = self._learnt[path].values
-        now = self._wordings(path)
+        first = hashed(self._seen.columns[path].texts[0])
+        now = set() if first in learnt.known else self._wordings(path)
         if len(now) < 2 or not now.isdisjoint(learnt.known):
             return ""
         for other, theirs in self._learnt.items():
