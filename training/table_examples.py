@@ -111,9 +111,9 @@ def _matrix(random: Random) -> tuple[str, Truth]:
 
 
 def _menu(random: Random) -> tuple[str, Truth]:
-    width = random.randint(2, 4)
+    width, style = random.randint(2, 4), random.choice(("th", "b"))
     rows = (row([link(LINKS(random)) for _ in range(width)]) for _ in range(random.randint(2, 4)))
-    top = random.choice(("", "", f"<tr>{row([LINKS(random) for _ in range(width)], 'th')}"))
+    top = random.choice(("", "", f"<tr>{row([LINKS(random) for _ in range(width)], style)}"))
     return top + "<tr>" + "<tr>".join(rows), {"meaningful": False}
 
 

@@ -111,10 +111,10 @@ def _navbox(random: Random) -> tuple[list[str], Truth]:
 def _listing(random: Random) -> tuple[list[str], Truth]:
     """Source code beside its line numbers."""
     lines = ("import os", "x = load(path)", "for each in items:", "}", "return total / n;", "if (a) {", "end")
-    code = random.choice(("<code>{}</code>", "<pre>{}</pre>"))
-    return [row([str(at + 1), code.format(random.choice(lines))]) for at in _some(random, 3)], {
-        "meaningful": False
-    }
+    code = random.choice(("<code>{}</code>", "<pre>{}</pre>", "<span class=line>{}</span>"))
+    first, numbers = random.choice((1, 1, 40, 215)), random.choice((1, 1, 2))
+    rows = [row([str(first + at)] * numbers + [code.format(random.choice(lines))]) for at in _some(random, 3)]
+    return rows, {"meaningful": False}
 
 
 def _gallery(random: Random) -> tuple[list[str], Truth]:

@@ -9,6 +9,7 @@ import xqmid
 from xqmid.errors import UsageError
 from xqmid.mine.forest import Forest
 from xqmid.mine.tables import table_at, table_of
+from xqmid.mine.tables.kernel import Kernel
 from xqmid.mine.tables.table import MODELS
 
 
@@ -38,6 +39,12 @@ def link(text):
         (["品名|数量|単価", "鉛筆|12|80円", "消しゴム|3|120円"], (1, 0)),
         (["<th>Born<td>1815", "<th>Field<td>Mathematics"], (0, 1)),
         (["ISBN:|978-0-00-000000-2", "Binding:|Paperback", "Language:|Welsh"], (0, 1)),
+        (
+            [f"Publisher:|{link('Quill')}", f"Series:|{link('Classics')}", f"Editor:|{link('Ann Lee')}"],
+            (0, 1),
+        ),
+        (["Size|S|M|L|XL", "Chest|88|96|104|112", "Waist|72|80|88|96"], (1, 1)),
+        (["|".join("<span></span> " * 9 + head for head in ("Tool", "Price")), "Saw|$9", "Awl|$2"], (1, 0)),
         (["<td><th>Tea<th>Milk", "<th>Small<td>2<td>1", "<th>Large<td>3<td>2"], (1, 1)),
         (["|Jan|Feb|Mar", "Rain|80|61|55", "Snow|20|14|3"], (1, 1)),
         (["<th colspan=2>Rivers", "<th>River<th>Mouth", "Nile|Egypt", "Po|Italy"], (2, 0)),
@@ -73,6 +80,7 @@ MONTH = ["<th>M<th>T<th>W<th>T<th>F<th>S<th>S"] + [
         ["one", "column", "alone"],
         [f"{link('Start')}|{link('Team')}", f"{link('Press')}|{link('Legal')}"],
         ["<th>Shop<th>Firm", f"{link('Sale')}|{link('Team')}", f"{link('Gifts')}|{link('Legal')}"],
+        ["<a onclick=go(1)>Maps</a>|<a onclick=go(2)>1999</a>", "<a onclick=go(3)>Tides</a>|<a>2000</a>"],
         ["User:|<input>", "Password:|<input>", "|<input type=submit>"],
         ["<th>Country<td><select><option>Peru</select>", "<th>Remarks<td><textarea></textarea>"],
         ["<img src=a>|<img src=b>", "<img src=c>|<img src=d>"],
@@ -111,12 +119,19 @@ def test_absurd_spans_do_not_slow_the_verdict():
 def test_the_shipped_models_take_todays_features_and_export_is_exact():
     pytest.importorskip("sklearn")
     from training.export import expected, export
-    from training.tables import fit, made_up, training_sets
+    from training.table_kernel import fit_kernel
+    from training.tables import TREES, fit, made_up, training_sets
 
-    for name, (rows, answers, weights) in training_sets(list(made_up(40))).items():
+    sets = training_sets(list(made_up(40)))
+    for name in TREES:
+        rows, answers, weights = sets[name]
         shipped = json.loads((MODELS / f"{name}.json").read_bytes())
         assert len(shipped["features"]) == rows.shape[1]
         assert np.mean((Forest(shipped).predict(rows) > 0) == answers) > 0.95
         model = fit(name, rows, answers, weights)
         exported = Forest(export(model, shipped["features"]))
         np.testing.assert_allclose(exported.predict(rows), expected(model, rows), atol=1e-6)
+    rows, answers, weights = sets["head_columns"]
+    # Fitting fails unless the result agrees with scikit-learn.
+    for kernel in Kernel.load(MODELS / "head_columns.json"), Kernel(fit_kernel(rows, answers, weights)):
+        assert np.mean((kernel.predict(rows) > 0) == answers) > 0.9

@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from math import sqrt
 from operator import attrgetter
 
 from xqmid.mine.tables.heads import head_words
@@ -20,6 +19,10 @@ _SENTENCE = 40
 _SURROUNDINGS = 12
 _WEEK = 7
 _LIST_NUMBER = re.compile(r"\(?\w{1,2}[.)]")
+_WAYFINDING = re.compile(
+    r"\b(home|next|prev(ious)?|back|forward|contact|about|help|faq|search|log ?in|sign|more|top|site ?map"
+    r"|privacy|click|index|go|here|copyright|subscribe|e-?mail)\b"
+)
 _LAYOUT_NAME = re.compile("nav|menu|layout|foot|form|search|login|pag(er|ina|ing)|calendar|tool|button|wrap")
 
 
@@ -99,6 +102,11 @@ def _contents(cells: Looks) -> list[float]:
         share(len({look.text for look in texts}), len(texts)),
         share(len(plain), len(texts)),
         len(plain),
+        share(sum(look.links for look in texts), len(texts)),
+        share(sum(look.links > 0 for look in texts), len(texts)),
+        share(sum(look.links > 1 for look in texts), len(texts)),
+        share(sum(look.linked and look.content <= Content.CODE for look in texts), len(texts)),
+        share(len(_WAYFINDING.findall("|".join([look.text[:30] for look in texts]).lower())), len(texts)),
         lengths[len(lengths) // 2],
         lengths[-1],
     ]
@@ -106,56 +114,31 @@ def _contents(cells: Looks) -> list[float]:
 
 def _outline(sample: Sample) -> list[float]:
     rows, columns = sample.rows, sample.columns
-    filled = [sum(look.content > Content.MARK for look in row) for row in sample.starts]
-    down = [len(written(column)) for column in columns]
-    usual, times = Counter(filled).most_common(1)[0]
+    filled = [len(written(row)) for row in sample.starts]
     pairs = sum(count > 1 for count in filled)
     return [
-        min(sample.row_count, 40),
         len(rows),
         len(columns),
         len(rows) / (sample.row_places[-1] + 1),
-        len(columns) / (sample.column_places[-1] + 1),
-        usual,
-        times / len(rows),
         pairs,
         pairs / len(rows),
-        sum(filled) / len(rows),
         sum(filled) / (len(rows) * len(columns)),
-        _spread(filled),
-        _spread(down),
-        _spread([len(row) for row in sample.starts]),
-        sum(a is b for row in rows[1:] for a, b in pairwise(row)) / len(rows),
-        sum(a is b for column in columns for a, b in pairwise(column)) / len(rows),
         is_month(sample),
     ]
 
 
 def _consistency(lines: Sequence[Looks]) -> list[float]:
-    """How alike the cells along each line are, and what the most telling line holds."""
-    steps = content = shape = style = 0
-    spreads, numeric, links, lengths, unlike = [], [], [], [], []
+    """How alike the cells along each line are."""
+    count = steps = content = shape = style = 0
     for line in lines:
         cells = [look for look in dict.fromkeys(line) if look.content > Content.MARK]
-        if len(cells) < 2:
-            continue
-        steps += len(cells) - 1
+        count += len(cells) > 1
         for a, b in pairwise(cells):
+            steps += 1
             content += a.content == b.content
             shape += a.shape == b.shape
             style += a.linked == b.linked and a.bold == b.bold and a.font == b.font
-        sizes = [len(look.text) for look in cells]
-        spreads.append(_spread(sizes))
-        lengths.append(sum(sizes) / len(cells))
-        numeric.append(sum(look.content <= Content.CODE and not look.linked for look in cells) / len(cells))
-        links.append(sum(look.linked for look in cells) / len(cells))
-        unlike.append(len({look.text for look in cells}) / len(cells))
-    summaries = [
-        summary
-        for values in (spreads, numeric, links, lengths, unlike)
-        for summary in (min(values, default=-1), share(sum(values), len(values)), max(values, default=-1))
-    ]
-    return [len(spreads), share(content, steps), share(shape, steps), share(style, steps), *summaries]
+    return [count, share(content, steps), share(shape, steps), share(style, steps)]
 
 
 def _edge(lines: Sequence[Looks]) -> list[float]:
@@ -163,21 +146,28 @@ def _edge(lines: Sequence[Looks]) -> list[float]:
     at = next((at for at, line in enumerate(lines[:3]) if len(written(line)) > 1), 0)
     first = written(lines[at])
     later = [look for line in lines[at + 1 : at + 5] for look in line if look.text]
-    traits: list[Callable[[Look], bool]] = [
-        lambda look: look.header,
-        lambda look: look.bold,
-        lambda look: look.linked,
-        lambda look: look.text[-1] in ":：",
-        lambda look: look.content == Content.WORDS and len(look.text) <= SHORT_TEXT,
-    ]
     found: list[float] = [at, share(len(first), len(lines[at])), head_words(first)]
-    for trait in traits:
-        here = share(sum(map(trait, first)), len(first))
-        found += [here, here - share(sum(map(trait, later)), len(later))]
+    for here, there in zip(_head_shares(first), _head_shares(later), strict=True):
+        found += [here, here - there]
     for style in (attrgetter("background"), attrgetter("bold", "font", "token"), attrgetter("content")):
         seen = set(map(style, later))
         found.append(share(sum(style(look) not in seen for look in first), len(first)))
     return found
+
+
+def _head_shares(cells: Looks) -> list[float]:
+    """How many of the cells bear each mark of a head."""
+    marks = [
+        (
+            look.header,
+            look.bold,
+            look.linked,
+            look.text[-1] in ":：",
+            look.content == Content.WORDS and len(look.text) <= SHORT_TEXT,
+        )
+        for look in cells
+    ]
+    return [sum(each) / len(cells) for each in zip(*marks, strict=True)] or [0] * 5
 
 
 def _relation(sample: Sample) -> list[float]:
@@ -185,27 +175,13 @@ def _relation(sample: Sample) -> list[float]:
     body = [row for row in sample.rows if len(written(row)) > 1]
     columns = [cells for column in zip(*body, strict=True) if len(cells := written(column)) > 1]
     telling = [cells for cells in columns if len({look.text for look in cells}) > 1 and not _counts(cells)]
-    if not telling:
-        return [0, len(columns), *[-1] * 9]
-    lengths = [sum(len(look.text) for look in cells) / len(cells) for cells in telling]
-    ordered = [
-        sum(a.text.lower() <= b.text.lower() for a, b in pairwise(cells)) / (len(cells) - 1)
-        for cells in telling
-    ]
-    usual = {(cells[-1].shape, cells[-1].linked, cells[-1].bold) for cells in telling}
-    cells = [look for row in body for look in written(row)]
+    links = [[look.linked for look in row if look.text] for row in body]
     return [
         len(telling),
         len(columns) - len(telling),
         sum(not cells[-1].linked and not cells[1].linked for cells in telling),
-        min(lengths) / max(lengths),
-        lengths[0] / lengths[-1],
-        min(ordered),
-        len(usual),
-        sum(len(cells) for cells in telling) / (len(body) * len(telling)),
-        sum(": " in look.text[:SHORT_TEXT] for look in cells) / len(cells),
-        sum(look.text[-1] in ".!?" for look in cells) / len(cells),
-        head_words(telling[0]),
+        len({(cells[-1].shape, cells[-1].linked, cells[-1].bold) for cells in telling}),
+        share(sum(any(row) and not all(row) for row in links), len(links)),
     ]
 
 
@@ -219,9 +195,3 @@ def _areas(rows: Sequence[Looks], style: Callable[[Look], object]) -> float:
     patterns = {tuple(map(style, row)) for row in rows}
     styles = len({each for pattern in patterns for each in pattern})
     return 0 if styles == 1 else 1 / (styles - 1) + min(0, styles - len(patterns))
-
-
-def _spread(values: Sequence[int]) -> float:
-    """The standard deviation over the mean."""
-    mean = sum(values) / len(values)
-    return share(sqrt(sum([(value - mean) ** 2 for value in values]) / len(values)), mean)

@@ -7,9 +7,10 @@ background, font, spans, repetition of content and of markup), and a model picks
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from operator import attrgetter
+from itertools import pairwise
+from operator import ne
 
-from xqmid.mine.tables.sample import Content, Look, Looks, Sample, share, written
+from xqmid.mine.tables.sample import BLANK, LONG_TEXT, Content, Look, Looks, Sample, share, written
 
 #: The largest head that is looked for without markup: its rows, and those of them below the titles.
 _MOST_ROWS = 5
@@ -28,8 +29,7 @@ _COMMON_IN_HEADS = """
     datum preis anzahl beschreibung ort nom prix nombre fecha precio nome prezzo naam название дата цена
     번호 제목 이름 날짜 설명 구분 가격 名称 日期 价格 名前 日付 価格"""
 _HEAD_WORDS = frozenset(_COMMON_IN_HEADS.split())
-_STYLES = ("content", "shape", "background", "bold", "font", "token", "align")
-_STYLES_AND_TEXT = attrgetter(*_STYLES, "text")
+_FIGURES = (Content.NUMBER, Content.CODE)
 
 
 def head_words(cells: Looks) -> float:
@@ -85,7 +85,6 @@ def row_candidates(sample: Sample) -> list[list[float]]:
     nothing = [-1.0] * len(described[0])
     found = []
     for size in range(count):
-        last, first = described[size - 1] if size else nothing, described[size]
         wide = [at for at in range(size) if is_wide[at]]
         coming = next((at for at in range(size, count) if is_wide[at]), size)
         columns = [column[:size] for column in sample.columns]
@@ -104,8 +103,7 @@ def row_candidates(sample: Sample) -> list[list[float]]:
                 described[coming][0] - (described[wide[-1]][0] if wide else 0),
                 share(is_wide[size + 1 :].count(False), len(rows)),
                 share(sum(row[0].text.endswith(":") for row in rows[size:]), len(rows) - size),
-                *last,
-                *first,
+                *(described[size - 1] if size else nothing),
                 *described[coming],
             ]
         )
@@ -119,7 +117,7 @@ def column_features(sample: Sample, head_rows: int) -> list[float]:
     heads = [row for row in sample.rows[:head_rows] if len(written(row)) > 1 or not row[0].text]
     corner = heads[-1][0] if heads else Look()
     values = [look for column in others for look in column if look.text]
-    labels = written(first)
+    labels, tops = written(first), written(heads[-1][1:]) if heads else []
     return [
         len(heads),
         len(sample.columns),
@@ -129,15 +127,32 @@ def column_features(sample: Sample, head_rows: int) -> list[float]:
         share(sum(look.content == Content.NUMBER for row in heads for look in row), len(sample.columns)),
         share(len({look.text for look in labels}), len(first)),
         share(sum(look.content == Content.NUMBER for look in values), len(values)),
-        share(sum(look.content in (Content.NUMBER, Content.CODE) for look in values), len(values)),
+        share(sum(look.content in _FIGURES for look in values), len(values)),
         share(sum(look.bold for look in values), len(values)),
         share(sum(look.linked for look in values), len(values)),
         share(sum(len(look.text) for look in values), len(values)),
+        share(len({look.text for look in values}), len(values)),
+        share(len({look.shape for look in values}), len(values)),
+        share(len({look.shape for look in labels}), len(labels)),
+        *map(_with_digits, (tops, labels, values)),
+        head_words(tops),
+        _kinship(tops),
+        _kinship(labels),
         likeness(others),
         likeness([row[1:] for row in body]),
         *_line(first, others),
         *_line(others[0], others[1:]),
     ]
+
+
+def _with_digits(cells: Looks) -> float:
+    return share(sum([look.digits for look in cells]), len(cells))
+
+
+def _kinship(cells: Looks) -> float:
+    """How often a cell shares a word with the one before it, as "Low risk" and "High risk" do."""
+    words = [set(_WORD.findall(look.text[:LONG_TEXT].lower())) for look in cells]
+    return share(sum([not a.isdisjoint(b) for a, b in pairwise(words)]), max(0, len(words) - 1))
 
 
 def likeness(lines: Sequence[Looks]) -> float:
@@ -159,17 +174,21 @@ def _line(line: Looks, later: Sequence[Looks]) -> list[float]:
     """What a row or column holds, and how it differs from those after it. The first number sums that up."""
     cells = written(line)
     count = len(cells) or 1
-    unlike = [0.0] * len(_STYLES)
+    unlike = [0.0] * len(Look.traits)
     compared = over_numbers = repeated = 0
     for look, *under in zip(line, *later, strict=True):
         if look.text and (under := [each for each in under if each.text and each is not look]):
             compared += 1
-            *styles, texts = zip(*map(_STYLES_AND_TEXT, under), strict=True)
-            for at, (own, others) in enumerate(zip(_STYLES_AND_TEXT(look), styles, strict=False)):
-                unlike[at] += 1 - others.count(own) / len(under)
-            numbers = styles[0].count(Content.NUMBER) + styles[0].count(Content.CODE)
+            numbers = 0
+            step = 1 / len(under)
+            for each in under:
+                numbers += each.content in _FIGURES
+                if each.traits != look.traits:
+                    for at, differs in enumerate(map(ne, each.traits, look.traits)):
+                        if differs:
+                            unlike[at] += step
             over_numbers += look.content == Content.WORDS and 2 * numbers > len(under)
-            repeated += look.text in texts
+            repeated += look.text in [each.text for each in under]
     unlike = [share(each, compared) for each in unlike]
     return [
         sum(unlike),
@@ -181,12 +200,19 @@ def _line(line: Looks, later: Sequence[Looks]) -> list[float]:
         len(set(line)) / len(line),
         not line[0].text,
         head_words(cells),
-        sum([look.header for look in cells]) / count,
-        sum([look.bold for look in cells]) / count,
-        sum([look.linked for look in cells]) / count,
-        sum([look.text[-1] in ":：" for look in cells]) / count,
-        sum([look.text.isupper() for look in cells]) / count,
-        sum([look.content == Content.NUMBER for look in cells]) / count,
-        sum([look.content == Content.WORDS for look in cells]) / count,
-        sum([len(look.text) for look in cells]) / count,
+        *[sum(each) / count for each in zip(*map(_counts, cells or [BLANK]), strict=True)],
     ]
+
+
+def _counts(look: Look) -> tuple[int, ...]:
+    text = look.text
+    return (
+        look.header,
+        look.bold,
+        look.linked,
+        text.endswith((":", "：")),
+        text.isupper(),
+        look.content == Content.NUMBER,
+        look.content == Content.WORDS,
+        len(text),
+    )

@@ -56,19 +56,33 @@ class Content(IntEnum):
     PROSE = 7
 
 
+_WORDLESS = (Content.NOTHING, Content.IMAGE)
+
+
 class Look:
     """What a reader takes in of one cell at a glance. These are the values of an empty one."""
 
     text = font = background = align = token = shape = ""
-    bold = header = linked = image = control = nests = nests_heads = False
-    breaks = 0
+    bold = header = linked = image = control = digits = nests = nests_heads = False
+    breaks = links = 0
     content = Content.NOTHING
+    #: All by which it can differ from the cells of its line.
+    traits = (content, shape, background, bold, font, token, align)
 
     def __init__(self, cell: Node | None = None, row: Node | None = None) -> None:
         if cell is not None and row is not None:
             self._read_style(cell, row)
             self._read_content(cell.element)
             self._classify()
+            self.traits = (
+                self.content,
+                self.shape,
+                self.background,
+                self.bold,
+                self.font,
+                self.token,
+                self.align,
+            )
 
     def _read_style(self, cell: Node, row: Node) -> None:
         self.bold = self.header = is_header(cell)
@@ -109,7 +123,7 @@ class Look:
             if len(runs) > _RUNS_READ:
                 return
             tag, names = local_name(str(child.tag)), child.keys()
-            if HIDDEN not in names:
+            if HIDDEN not in names and not (tag in _FONTS and not child.text and not len(child)):
                 inner_font = font
                 if tag in _FONTS:
                     get = child.get
@@ -132,22 +146,29 @@ class Look:
                 if tag not in _EMPTY:
                     strong = bold or tag in _STRONG
                     strong = strong or ("style" in names and bool(_BOLD.search(child.get("style", ""))))
-                    self._read_runs(
-                        child, runs, strong, linked or (tag == "a" and "href" in names), inner_font
-                    )
-            if tail := child.tail:
+                    # A script may stand in for a link's address; an anchor with a name is only a place.
+                    link = tag == "a" and ("href" in names or not ("name" in names or "id" in names))
+                    self.links += link
+                    self._read_runs(child, runs, strong, linked or link, inner_font)
+            if (tail := child.tail) and not (tail.isspace() and runs[-1][0].isspace()):
                 runs.append((tail[:_LETTERS_READ], bold, linked, font))
 
     def _classify(self) -> None:
         text = self.text
         if not text:
-            self.content = Content.CONTROL if self.control else Content(self.image)
-        elif len(text) > LONG_TEXT:
+            self.content = Content.CONTROL if self.control else _WORDLESS[self.image]
+            return
+        self.digits = bool(_DIGIT.search(text))
+        # A printed form rules a line where the answer goes.
+        self.control |= "____" in text
+        if len(text) > LONG_TEXT:
             self.content, self.shape = Content.PROSE, "a"
-        elif not _DIGIT.search(text):
+        elif not self.digits:
             self.content, self.shape = (Content.WORDS, "a") if _WORDY.search(text) else (Content.MARK, "-")
         elif len(text) > SHORT_TEXT:
             self.content, self.shape = Content.WORDS, "a"
+        elif _DIGIT_RUN.fullmatch(text):
+            self.content, self.shape = Content.NUMBER, "9"
         else:
             self.content = Content.NUMBER if _NUMBER.fullmatch(text) else Content.CODE
             self.shape = _LETTER_RUN.sub("a", _DIGIT_RUN.sub("9", text))

@@ -20,6 +20,7 @@ from xqmid.page.outline import UNREAD
 
 if TYPE_CHECKING:
     from xqmid.mine.forest import Forest
+    from xqmid.mine.tables.kernel import Kernel
 
 MODELS = Path(__file__).parent / "models"
 #: With header cells over more rows than this, `role="presentation"` is not taken at its word.
@@ -61,7 +62,7 @@ class Table:
 
 
 class Models(NamedTuple):
-    """Each gives log odds for rows of features."""
+    """Each gives a score for each row of features, above 0 for yes. The verdict's is the log odds."""
 
     verdict: Callable[[list[list[float]]], Any]
     head_rows: Callable[[list[list[float]]], Any]
@@ -187,15 +188,16 @@ def _heads(sample: Sample, models: Models | None) -> tuple[int, int]:
 
 
 def _shipped(name: str, rows: list[list[float]]) -> Any:
-    return _forest(name).predict(rows)
+    return _model(name).predict(rows)
 
 
 @cache
-def _forest(name: str) -> "Forest":
+def _model(name: str) -> "Forest | Kernel":
     """Each model is loaded when a table first needs it. Most tables with header cells need one or none."""
     from xqmid.mine.forest import Forest
+    from xqmid.mine.tables.kernel import Kernel
 
-    return Forest.load(MODELS / f"{name}.json")
+    return (Kernel if name == "head_columns" else Forest).load(MODELS / f"{name}.json")
 
 
 _SHIPPED = Models(*(partial(_shipped, name) for name in Models._fields))
