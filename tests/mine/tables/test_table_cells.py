@@ -211,3 +211,26 @@ def test_a_label_with_a_colon_and_no_figures_titles_a_section():
     rows = ("Revenue:||", "Goods|5|6", "Services|7|8", "Costs:||", "Wages|3|4", "Rent|1|2")
     records = read(table("*Line|*Plan|*Actual", *rows))
     assert [record["section"] for record in records] == ["Revenue:"] * 2 + ["Costs:"] * 2
+
+
+def test_an_arrow_beside_a_figure_is_a_field():
+    rows = ("Acme|<img src=d alt=Down> 1.20", "Bolt|<img src=u alt=Up> 0.30", "Cord|0.00")
+    records = read(table("*Stock|*Change", *rows))
+    assert [record.get("change-icon") for record in records] == ["Down", "Up", None]
+    assert records[0]["change"] == "1.20"
+
+
+def test_a_picture_names_the_column_that_it_heads():
+    heads = "*Team|*<img src=g alt=Gold>|*<img src=s alt=Silver>"
+    assert read(table(heads, "Peru|3|2", "Chad|1|0"))[0] == {"team": "Peru", "gold": "3", "silver": "2"}
+
+
+def test_the_items_of_a_list_stay_apart():
+    records = read(table("*Firm|*Offices", "Acme|<ul><li>New York<li>San Jose</ul>", "Bolt|Oslo", "Cord|"))
+    assert [list(record.values())[1:] for record in records] == [["New York", "San Jose"], ["Oslo"], []]
+
+
+def test_a_label_that_recurs_is_named_with_its_section():
+    rows = ("*Mayor|Ann Lee", "<td colspan=2>Area", "*Urban|127", "<td colspan=2>People", "*Urban|298")
+    [record] = read(table("*Country|Peru", "*Region|North", *rows))
+    assert (record["area-urban"], record["people-urban"]) == ("127", "298")

@@ -11,6 +11,7 @@ from xqmid.mine.tables.standins import (
     WITHOUT_NOTE_MARKS,
     Column,
     filled,
+    icons,
     unlabelled,
     without_note_marks,
 )
@@ -23,15 +24,20 @@ _FIRST = 20
 
 
 def fields_of_columns(columns: Iterable[Column]) -> tuple[Field, ...]:
-    """A field for each column; after a price, also those of whatever shares its cell."""
-    return tuple(field for column in columns for field in _opened(_field_of(filled(unlabelled(column)))))
+    """A field for each column; after a price or a figure, also those of whatever shares its cell."""
+    found = []
+    for column in map(unlabelled, columns):
+        found += _opened(_field_of(filled(column)))
+        if beside := icons(column):
+            found.append(_field_of(beside))
+    return tuple(found)
 
 
 def _field_of(column: Column) -> Field:
     """A cell may be split into parts, but is cut only in ways that any later row fits."""
     bare = without_note_marks(column.cells)
     field = cell_field(bare or column.cells, column.select, column.label)
-    if inner := _inner_rows(column.cells):
+    if inner := _inner_rows(column.cells) or (None if field.parts else _items(column.cells)):
         field = replace(field, select=column.select, read="text", linked=False, parts=(inner,))
     elif field.parts:
         return replace(field, parts=(_as_headline(field.parts[0]), *field.parts[1:]))
@@ -121,6 +127,24 @@ def _is_former(part: Field) -> bool:
 
 def _texts(nodes: list[Node | None]) -> tuple[tuple[str, ...], ...]:
     return tuple((text,) if node and (text := visible_text(node)) else () for node in nodes)
+
+
+def _items(cells: list[Node | None]) -> Field | None:
+    """A repeated field for the items of lists that fill the cells, where some cell has several."""
+    if not any(
+        node.tag in ("ul", "ol") for cell in cells if cell and len(cell.element) for node in cell.elements
+    ):
+        return None
+    items = [[node for node in cell.walk() if node.tag == "li"] if cell else [] for cell in cells]
+    values = tuple(tuple(filter(None, map(visible_text, each))) for each in items)
+    if max(map(len, values)) < 2 or any(
+        own and (" ".join(own),) != whole for own, whole in zip(values, _texts(cells), strict=True)
+    ):
+        return None
+    linked = any(node.tag == "a" for each in items for item in each for node in item.walk())
+    values = tuple(own or whole for own, whole in zip(values, _texts(cells), strict=True))
+    select = "(if (.//h:li) then .//h:li else .)"
+    return Field(select, repeated=True, linked=linked, label="Entry", evidence=Evidence(values))
 
 
 def _inner_rows(cells: list[Node | None]) -> Field | None:

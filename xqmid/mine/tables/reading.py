@@ -19,7 +19,7 @@ from xqmid.mine.tables.parts import (
     starting,
     total_label,
 )
-from xqmid.mine.tables.standins import Column, affix_columns, figure
+from xqmid.mine.tables.standins import Column, affix_columns, figure, word_for
 from xqmid.mine.tables.table import Table
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
@@ -37,7 +37,7 @@ class Reading:
     kind: Kind
     pattern: Pattern
     records: list[Node]
-    #: One for each of the pattern's fields, bar those that stand beside a price.
+    #: One for each of the pattern's fields, bar those that stand beside a price or a figure.
     columns: list[Column]
 
 
@@ -140,7 +140,7 @@ def _rows(parts: Parts) -> _Plan:
         ):
             continue
         if at < len(labels):
-            position, label = f"$columns({literal(names[at])})", labels[at]
+            position, label = f"$columns({literal(names[at])})", labels[at] or _pictured_head(parts, at)
         else:
             position, label = f"map:size($columns) + {at + 1 - len(labels)}" if labels else str(at + 1), ""
         if is_figure:
@@ -159,6 +159,12 @@ def _rows(parts: Parts) -> _Plan:
         columns.append(Column(f"{line}(.)[{position}]", label, cells))
     plan = _Plan(_BODY, [row.node for row in parts.body], columns, tuple(variables), "local:total(.)")
     return _with_banners(plan, parts, parts.body, ".")
+
+
+def _pictured_head(parts: Parts, column: int) -> str:
+    """The name of the picture that heads a column, such as a medal."""
+    cell = slot(parts.heads[-1].line, column)
+    return word_for(cell) if cell and any(node.tag == "img" for node in cell.walk()) else ""
 
 
 def _shares_head(parts: Parts, column: int, side: int) -> bool:
@@ -233,16 +239,18 @@ def _key_value(parts: Parts) -> _Plan | None:
         return None
     places, step = found
     pairs = [
-        (head(label), slot(row.line, at + step))
+        (head(label), slot(row.line, at + step), row.node)
         for row in parts.body
         for at in places
         if (label := starting(row.line, at)) and label is not slot(row.line, at + step)
     ]
-    columns = [
-        Column(f"$value({literal(key)})", label, [cell])
-        for key, (label, cell) in zip(keys([label for label, _ in pairs]), pairs, strict=True)
-        if label or _has_content(cell)
-    ]
+    labels, titles = [label for label, _, _ in pairs], sections(parts.rows)
+    columns = []
+    for key, (text, cell, node) in zip(keys(labels), pairs, strict=True):
+        # A label that recurs is told apart by its section: "Area total", "Population total".
+        title = head(above) if text and key != text and (above := titles.get(node)) else ""
+        if text or _has_content(cell):
+            columns.append(Column(f"$value({literal(key)})", f"{title} {text}".strip(), [cell]))
     listed = ", ".join(str(at + 1) for at in places)
     value = f"local:pairs({_BODY}, {f'({listed})' if places[1:] else listed}, {step}, $grid)"
     return _Plan("$table", [parts.table.node], columns, (("value", value),))

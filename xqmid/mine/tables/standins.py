@@ -18,6 +18,9 @@ _SUFFIX = re.compile(r"\) ?%?|% ?\)?")
 _BRIEF = re.compile(r"\D{1,8}|\(\d\)")
 _TICK = re.compile(r"(?<!\S)(?:fa|bi|mdi|icon|glyphicon)-(check|ok|tick|times|xmark|x|cross)(?![^\s-])")
 _PARTS = etree.XPath(f".//*[not(ancestor-or-self::*[@{HIDDEN}])]")
+_WORDLESS_PARTS = etree.XPath(f"{_PARTS.path}[not(normalize-space()) or local-name() = 'select']")
+_FIGURE = re.compile(r"\W{0,2}\d[\d,. ]*%?")
+_MOST_ICONS = 4
 _NOTE_MARK = re.compile(r"\[[^\[\]]{1,20}\]")
 #: Takes the marks of footnotes off the end of a text. Any text matches.
 WITHOUT_NOTE_MARKS = r"^(.+?)(?: ?\[[^\[\]]{1,20}\])*$"
@@ -37,7 +40,7 @@ class Column:
 def filled(column: Column) -> Column:
     """The column with words for its ticks, icons and boxes. Pictures that differ by row stay pictures."""
     silent = [cell for cell in column.cells if cell and len(cell.element) and not visible_text(cell)]
-    words = {cell: word for cell in silent if (word := _word_for(cell))}
+    words = {cell: word for cell in silent if (word := word_for(cell))}
     if not words:
         return column
     if not any(visible_text(cell) for cell in column.cells if cell):
@@ -49,8 +52,22 @@ def filled(column: Column) -> Column:
     return replace(column, select=f"local:filled({column.select})", cells=cells)
 
 
-def _word_for(cell: Node) -> str:
-    return next((word for part in _PARTS(cell.element) for word in map(squeeze, _words(part)) if word), "")
+def icons(column: Column) -> Column | None:
+    """A column for the few icons that qualify its figures, as arrows for "up" and "down" do."""
+    written = [cell for cell in column.cells if cell and visible_text(cell)]
+    if not all(_FIGURE.fullmatch(visible_text(cell)) for cell in written):
+        return None
+    words = {cell: word_for(cell) if len(cell.element) else "" for cell in written}
+    if not 1 < len(set(words.values())) <= _MOST_ICONS:
+        return None
+    cells = [_holding(cell, [words[cell]]) if cell and words.get(cell) else None for cell in column.cells]
+    return Column(f"({column.select})[local:text(.)] ! local:icon(.)", f"{column.label} icon".strip(), cells)
+
+
+def word_for(cell: Node) -> str:
+    """What a cell says without text: the name of a picture or icon, or what a control shows."""
+    parts = _WORDLESS_PARTS(cell.element) if visible_text(cell) else _PARTS(cell.element)
+    return next((word for part in parts for word in map(squeeze, _words(part)) if word), "")
 
 
 def _words(part: etree._Element) -> list[str]:

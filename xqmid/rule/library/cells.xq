@@ -1,8 +1,12 @@
-(:~ The cell, or else what stands in it for text: the name of a picture or icon, or what a control shows. :)
+(:~ The cell, or else what stands in it for text. :)
 declare function local:filled($cell as element()?) as node()? {
-  if (empty($cell) or local:text($cell)) then $cell
-  else (
-    for $part in $cell//*[local:shown(.)]
+  if (empty($cell) or local:text($cell)) then $cell else local:icon($cell)
+};
+
+(:~ What a cell says without text: the name of a picture or icon, or what a control shows. :)
+declare function local:icon($cell as element()?) as node()? {
+  (
+    for $part in $cell//*[local:shown(.)][not(normalize-space()) or self::h:select or not(local:text($cell))]
     return
       if ($part/self::h:input) then
         if ($part/@type = ("checkbox", "radio")) then $part/@checked ! text { "checked" }
