@@ -250,3 +250,26 @@ def test_measures_are_found_by_their_units_when_the_headline_is_gone():
     card = "<div><i>{author}</i><dl><dt>Wohnfläche</dt><dd>{area}</dd><dt>Zimmer</dt><dd>{rooms}</dd></dl>"
     changed = tiles(flats(2), card + "<h2>{pages}.000 €</h2></div>")
     assert read(rule, changed, "title", "*/zimmer", "*/m2") == filled(flats(2), None, "{rooms}", "{area}")
+
+
+def test_a_detail_page_renames_its_labels():
+    facts = "<h1>{{title}}</h1><dl><dt>{}</dt><dd>BK-{{id}}-{{pages}}</dd><dt>{}</dt><dd>{{day:{}}}</dd></dl>"
+    before, after = facts.format("Code", "Out", "%d %B %Y"), facts.format("Reference", "When", "%m/%d/%Y")
+    rule = xqmid.learn([detail(each, before) for each in OLD[:3]], kind="detail")
+    repaired = xqmid.repair(rule, [detail(each, after) for each in NEW[:3]])
+    assert repaired.extract(detail(NEW[5], after)).records == rule.extract(detail(NEW[5], before)).records
+
+
+def test_a_detail_page_tells_look_alikes_by_what_surrounds_them():
+    def written(book, one, two, three):
+        related = cards(OLD[:3], '<li><a href="/b/{id}">{title}</a></li>', "<h4>More</h4><ul>{}</ul>")
+        offers = (
+            f'<section><button>Buy</button><p class="{two}">${{price}}</p><a href="/t">Terms</a></section>'
+            f'<div><img src="/i.png"><div><p class="{three}">${{pages}}.00</p><a href="/s">Shops</a></div></div>'
+        )
+        return detail(book, f'<p class="{one}">{{author}}</p><h1>{{title}}</h1>{offers}{related}')
+
+    old, new = ("author", "price", "total"), ("kuna", "bolo", "tira")
+    rule = xqmid.learn([written(each, *old) for each in OLD[:3]], kind="detail")
+    repaired = xqmid.repair(rule, [written(each, *new) for each in NEW[:3]])
+    assert repaired.extract(written(NEW[5], *new)).records == rule.extract(written(NEW[5], *old)).records

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, cycle
+from itertools import chain, combinations, cycle
 
 from xqmid.errors import DriftError, RuleError
 from xqmid.learning.repairing.labels import part_labels
-from xqmid.mine.selectors import has_class
+from xqmid.mine.selectors import has_attribute, has_class
 from xqmid.mine.shapes import DAY, MONEY, kind_of
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Evidence, Field, Pattern, ValueType
 from xqmid.rule import Result, Rule
 from xqmid.rule.drift.observation import telling
 from xqmid.rule.drift.profile import FieldProfile, described
+from xqmid.rule.drift.setting import Setting
 from xqmid.rule.drift.sketch import sketch
 
 _WITHIN = {"money": MONEY, "date": DAY}
@@ -23,6 +24,7 @@ _NUMBERED = re.compile(r"\d+ [^\W\d]{3}")
 #: Elements are offered by their class only so far, and only if this share of the records has them.
 _MOST_CLASSES, _COMMON = 60, 0.3
 _ONE_LOOK = 0.7
+_PROSE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,8 @@ class Candidate:
     kept: str = ""
     #: Whether it is only offered in case mining divided the record otherwise than it did before.
     spare: bool = False
+    #: That of its detail pages.
+    setting: Setting | None = None
 
     @cached_property
     def profile(self) -> FieldProfile:
@@ -58,6 +62,16 @@ class Candidate:
         )
         return replace(known, label=labels.get(id(self.field), ""))
 
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        """What surrounds it on a detail page."""
+        setting = self.setting or (self.whole and self.whole.setting)
+        return (
+            setting.of(self.values, self.profile.tags.split())
+            if setting and self.field.read == "text"
+            else frozenset()
+        )
+
     @property
     def values(self) -> tuple[tuple[str, ...], ...]:
         return self.field.evidence.values
@@ -72,7 +86,7 @@ class Candidate:
     @property
     def is_of_page(self) -> bool:
         """Whether it is one of the very many texts of a detail page."""
-        return hasattr((self.whole or self).field.evidence, "wanted")
+        return (self.whole or self).setting is not None
 
     def is_within(self, other: "Candidate") -> bool:
         return self.whole is not None and (self.whole is other or self.whole.is_within(other))
@@ -93,9 +107,15 @@ class Candidate:
 
 def candidates(old: Pattern, new: Pattern, records: Sequence[Node], pages: Sequence[Page]) -> list[Candidate]:
     """`records` are the nodes of the new pattern's records, where it is a list's."""
-    mined = list(_mined(new.fields, None))
+    setting = Setting(pages) if new.kind == "detail" else None
+    mined = list(_mined(new.fields, None, setting))
+    if labels := tuple(f"{each.field.label}:" for each in mined if each.is_of_page and each.field.label):
+        # A fact is offered without its label too.
+        mined = [
+            each for each in mined if not all(text.startswith(labels) for text in each.field.evidence.texts)
+        ]
     seen = {each.values for each in mined}
-    for each in _by_class(records):
+    for each in chain(_by_class(records), _prose(pages, setting) if setting else ()):
         if each.values not in seen:
             seen.add(each.values)
             mined.append(each)
@@ -124,10 +144,13 @@ def shares_terms(old: Pattern, new: Pattern) -> bool:
     return declared.isdisjoint(used)
 
 
-def _mined(fields: Sequence[Field], whole: Candidate | None) -> Iterator[Candidate]:
+def _mined(fields: Sequence[Field], whole: Candidate | None, setting: Setting | None) -> Iterator[Candidate]:
     for field in fields:
-        yield (candidate := Candidate(field, whole, spare=not getattr(field.evidence, "wanted", True)))
-        yield from _mined(field.parts, candidate)
+        candidate = Candidate(
+            field, whole, spare=not getattr(field.evidence, "wanted", True), setting=setting
+        )
+        yield candidate
+        yield from _mined(field.parts, candidate, setting)
 
 
 def _by_class(records: Sequence[Node]) -> Iterator[Candidate]:
@@ -144,6 +167,23 @@ def _by_class(records: Sequence[Node]) -> Iterator[Candidate]:
         if any(values):
             evidence = Evidence(values, classes=(token,), tags=(tag,))
             yield Candidate(Field(f".//h:{tag}[{has_class(token).xpath}]", evidence=evidence), spare=True)
+
+
+def _prose(pages: Sequence[Page], setting: Setting) -> Iterator[Candidate]:
+    """Each long text that an id or a class picks out on every detail page."""
+    held: list[dict[str, list[Node]]] = [{} for _ in pages]
+    for page, nodes in zip(pages, held, strict=True):
+        for node in page.body.walk():
+            tests = [has_class(token) for token in node.classes]
+            tests += [has_attribute("id", name)] if (name := node.attrs.get("id")) else []
+            for test in tests:
+                nodes.setdefault(f".//h:{node.tag}[{test.xpath}]", []).append(node)
+    for select, (node, *_) in held[0].items():
+        if all(len(nodes.get(select, ())) == 1 for nodes in held):
+            texts = [visible_text(nodes[select][0]) for nodes in held]
+            if min(map(len, texts)) >= _PROSE and len(set(texts)) == len(texts):
+                evidence = Evidence(tuple((text,) for text in texts), tags=(node.tag,))
+                yield Candidate(Field(select, evidence=evidence), spare=True, setting=setting)
 
 
 def _either(mined: list[Candidate]) -> Iterator[Candidate]:

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 
-from xqmid.learning.repairing.likeness import Pair
+from xqmid.learning.repairing.likeness import CONCEIVABLE, LEAST, Pair
 from xqmid.pattern import Field
 from xqmid.rule.drift.profile import FEW, FieldProfile
 
-#: A pair below this score is no match. From the second up, it is conceivable.
-_LEAST, CONCEIVABLE = 0.8, 0.55
 #: Candidates that agree in this share of the records are one value, read in two ways.
 SAME = 0.8
 
@@ -19,9 +17,7 @@ class Choice:
         self, options: list[Pair], fields: Mapping[str, Field], known: Mapping[str, FieldProfile]
     ) -> None:
         self._fields, self._known = fields, known
-        self._ranked = sorted(
-            (pair for pair in options if pair.score >= _LEAST), key=lambda pair: -pair.score
-        )
+        self._ranked = sorted((pair for pair in options if pair.score >= LEAST), key=lambda pair: -pair.score)
 
     def best(self) -> dict[str, Pair]:
         """Each whole is tried both as one value and as parts that now stand apart."""

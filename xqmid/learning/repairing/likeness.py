@@ -7,25 +7,32 @@ from rapidfuzz.distance import Indel
 
 from xqmid.learning.repairing.candidates import Candidate
 from xqmid.learning.repairing.labels import are_opposed, label_likeness
+from xqmid.meaning.types import infer_type
 from xqmid.mine.shapes import has_digit
 from xqmid.pattern import Field
 from xqmid.rule.drift.profile import FEW, FieldProfile
+from xqmid.rule.drift.setting import nearness
 from xqmid.rule.drift.sketch import Sketch
 
 # What each clue is worth at its strongest. Values that recur are near proof, and a label is the site's own
 # word; names in the markup often outlive a redesign, but may be used again for something else.
 _VALUES, _LABEL, _LOOK, _WORDS, _MARKUP, _ROLE, _FILL = 1.2, 0.9, 1.0, 0.4, 0.4, 0.2, 0.2
+_SETTING = 1.0
 #: Two fields of one look share so much by chance.
 _CHANCE_WORDS, _CHANCE_VALUES = 0.4, 0.25
 #: A class that gives more values than this for each record is not that of a single field.
 _ONE_EACH = 1.5
 _SPARE = 0.1
+#: A pair below the first score is no match. From the second up, it is conceivable.
+LEAST, CONCEIVABLE = 0.8, 0.55
 _RARE = 0.5
 #: A detail page has few main texts of this length.
 _PROSE = 40
+_FACT_LOOK, _SAME_FORM = 0.5, 0.8
 #: File names that look so alike are of one series.
 _SAME_FILES = 0.85
 _KINDS = {"money": {"money", "number"}, "date": {"date"}, "dateTime": {"date"}}
+_FAMILIES = {"money": ("money",), "date": ("date", "dateTime"), "dateTime": ("date", "dateTime")}
 #: What a label is worth against a name that came from a class or a unit.
 _BY_NAME = 0.6
 #: What it costs if two labels name different things.
@@ -85,17 +92,21 @@ def paired(
     # A redesign may give an old place in the markup to something else.
     credit = min(1, 2 * look)
     clues = {
-        "its values": _VALUES * ours.shares_values(theirs) * _distinctness(ours),
+        "its values": _VALUES * ours.shares_values(theirs) * _distinctness(ours, new),
         "its name" if is_by_name else "its label": _LABEL * label,
         "its look": _LOOK * look + _WORDS * words,
         "its markup": _MARKUP * _markup_likeness(path, field, old, new) * credit,
     }
+    near = nearness(frozenset(old.setting.split()), new.traits) if old.setting else 0
+    clues["its surroundings"] = _SETTING * near**2 * credit
     is_named = max(clues["its values"], _LABEL * label, clues["its markup"]) >= _ROLE
-    is_stray = new.spare and old.tags != new.profile.tags
-    if new.is_of_page and not is_named and (is_stray or (old.label and field.type.name == "text")):
-        return None
-    if new.is_of_page and not (label or _is_tied(field, old, new)):
-        return None
+    if new.is_of_page and not (label or near > 0.5 or _stands_out(field, old, new, look)):
+        is_stray = new.spare and old.tags != new.profile.tags
+        is_loose = not is_named and (is_stray or (old.label and field.type.name == "text"))
+        if is_loose or not _is_tied(field, old, new):
+            # Too little to take it for the field, and too much to take the field for gone.
+            is_conceivable = not new.spare and look >= _FACT_LOOK
+            return Pair(path, new, CONCEIVABLE, 0, "its look") if is_conceivable else None
     # Any text is a little like the few values of a rare field.
     if not is_named and new.spare and shares[0] < _RARE and field.type.name == "text":
         return None
@@ -116,6 +127,22 @@ def paired(
         _LOOK * look + _WORDS * min(words, _CHANCE_WORDS) + min(clues["its values"], _VALUES * _CHANCE_VALUES)
     )
     return Pair(path, new, score, score - chance, ", ".join(best) or "its look")
+
+
+def _stands_out(field: Field, old: FieldProfile, new: Candidate, look: float) -> bool:
+    """Whether a text of a detail page is one of the few that could be the field: a stated fact of its look,
+    or a value with figures in just its form.
+    """
+    if field.read != "text":
+        return False
+    if getattr(new.field.evidence, "fact", False):
+        return look >= _FACT_LOOK
+    return (
+        look >= _SAME_FORM
+        and (not new.spare or len(new.values) == 1)
+        and all(map(has_digit, old.values.examples))
+        and "number" not in old.values.kinds
+    )
 
 
 def _is_tied(field: Field, old: FieldProfile, new: Candidate) -> bool:
@@ -175,7 +202,9 @@ def _look(field: Field, ours: Sketch, theirs: Sketch) -> float | None:
     kinds = _KINDS.get(field.type.name, {"number"}) | (ours.kinds.keys() - {"text"})
     if sum(theirs.kinds.get(kind, 0) for kind in kinds) >= 0.4:
         return (look + max(ours.shares_kind(theirs), 0.3)) / 2
-    return look if ours.shares_kind(theirs) >= 0.4 or theirs.kinds.get("code", 0) >= 0.4 else None
+    # Spellings that `kind_of` does not know.
+    is_typed = infer_type(list(theirs.examples)).name in _FAMILIES.get(field.type.name, ())
+    return max(look, 0.6) if is_typed else look if ours.shares_kind(theirs) >= 0.4 else None
 
 
 def _digits(values: Sketch) -> float:
@@ -189,8 +218,10 @@ def _plain_name(field: Field) -> str:
     return "" if _VAGUE.fullmatch(field.name) else _NUMBERED.sub("", field.name)
 
 
-def _distinctness(values: Sketch) -> float:
-    """Small numbers recur by chance."""
+def _distinctness(values: Sketch, new: Candidate) -> float:
+    """Small numbers recur by chance, and the margins of a detail page show the values of other records."""
+    if new.is_of_page and new.spare and len(new.values) > 1:
+        return 0.1
     return 0.5 if values.lengths[1] <= 2 else 1
 
 

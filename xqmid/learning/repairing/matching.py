@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.learning.repairing.candidates import Candidate
-from xqmid.learning.repairing.choosing import CONCEIVABLE, SAME, Choice
+from xqmid.learning.repairing.choosing import SAME, Choice
 from xqmid.learning.repairing.labels import part_labels
-from xqmid.learning.repairing.likeness import Pair, paired
+from xqmid.learning.repairing.likeness import CONCEIVABLE, Pair, paired
 from xqmid.learning.repairing.offers import MARGINAL, Offer
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.profile import FieldProfile, Profile, described
@@ -17,7 +17,7 @@ from xqmid.rule.drift.sketch import Sketch
 _AMPLE = 1.8
 #: Another way of pairing must be worse by this much.
 _MARGIN, _TWINS_MARGIN = 0.08, 0.25
-_LOOK_ALIKE = 0.88
+_LOOK_ALIKE, _TWINS_LOOK = 0.88, 0.5
 #: A fuller reading of one list is preferred if it fits this nearly as well.
 NEARLY = 0.8
 #: From this share of headlines in common, the records are those that were learnt.
@@ -106,6 +106,11 @@ def match(old: Pattern, profile: Profile, offer: Offer, candidates: Sequence[Can
         )
     ]
     options = _against_recurring(_pooled(options, candidates), known)
+    if old.kind == "detail":
+        # Among so many values, those under the very same label are the only ones in question.
+        same = [each for each in options if "" != known[each.path].label == each.candidate.profile.label]
+        stated = {each.path for each in same}
+        options = [*same, *(each for each in options if each.path not in stated)]
     choice = Choice(options, fields, known)
     pairs = choice.best()
     weights = {
@@ -295,6 +300,7 @@ def _is_rival(rival: Pair, pair: Pair, pairs: Mapping[str, Pair], options: list[
     is_runner_up = rival.candidate.spare and not pair.candidate.spare and rival.score < pair.score
     # A detail page gives so few values that their look cannot decide between two in the same tags.
     are_twins = pair.candidate.is_of_page and pair.candidate.profile.tags == rival.candidate.profile.tags
+    are_twins = are_twins and ours.looks_like(theirs) >= _TWINS_LOOK
     if ours.hashes == theirs.hashes or (is_runner_up and not are_twins):
         return False
     are_alike = are_twins or ours.looks_like(theirs) >= _LOOK_ALIKE

@@ -74,7 +74,7 @@ def doubts(
         is_thin = now.filled < (1 - _SHORTFALL) * new.records and old.is_steady(path) and each.read == "text"
         if is_thin and (text := absence.still_shown(path, by_values=path not in matching.pairs)):
             yield f'the new rule would not read "{text[:40]}" as {path}'
-        if text := absence.stray(path) or (each.type.name == "money" and absence.second(path)):
+        if text := absence.stray(path) or (absence.second(path) if each.type.name == "money" else ""):
             yield f'the new rule would not read "{text[:40]}" as {path}'
         if is_thin and 0 < 2 * now.filled < new.records and min(old.records, new.records) >= FEW:
             yield f"the new rule would find {path} in only {now.filled} of {new.records} records"

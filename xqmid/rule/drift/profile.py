@@ -15,6 +15,7 @@ from xqmid.page.outline import squeeze
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.observation import Observation, telling
 from xqmid.rule.drift.ranking import field_of, ranks
+from xqmid.rule.drift.setting import Setting
 from xqmid.rule.drift.sketch import Sketch, hashed, hashes, sketch
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ class FieldProfile:
     classes: str = ""
     tags: str = ""
     headline: bool = False
+    #: On detail pages, the traits of its `Setting`.
+    setting: str = ""
 
 
 @dataclass(frozen=True)
@@ -148,9 +151,15 @@ def profile_of(pattern: Pattern, pages: Sequence[Page], seen: Sequence[Observati
     page, fullest = max(zip(pages, seen, strict=True), key=lambda pair: pair[1].count)
     texts = [path for path, each in pattern.walk() if each.read == "text"]
     held = spread([text for path in texts for text in fullest.columns[path].texts if len(text) > 3], 30)
+    fields = {path: _field(path, each, seen, unread) for path, each in pattern.walk()}
+    if pattern.kind == "detail":
+        setting = Setting(pages)
+        for path in texts:
+            traits = setting.of([each.columns[path].texts for each in seen], fields[path].tags.split())
+            fields[path] = replace(fields[path], setting=" ".join(sorted(traits)))
     return Profile(
         records=sum(each.count for each in seen),
-        fields={path: _field(path, each, seen, unread) for path, each in pattern.walk()},
+        fields=fields,
         selected=sum(each.census.selected for each in listed),
         pieces=round(sum(each.census.pieces for each in listed) / (len(listed) or 1), 2),
         passed_over=sorted({name for each in seen for name in each.census.missed}),
