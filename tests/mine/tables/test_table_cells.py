@@ -234,3 +234,17 @@ def test_a_label_that_recurs_is_named_with_its_section():
     rows = ("*Mayor|Ann Lee", "<td colspan=2>Area", "*Urban|127", "<td colspan=2>People", "*Urban|298")
     [record] = read(table("*Country|Peru", "*Region|North", *rows))
     assert (record["area-urban"], record["people-urban"]) == ("127", "298")
+
+
+def test_heads_repeated_under_another_title_open_a_section():
+    rows = ("*Group A|*Won|*Lost", "Peru|3|0", "Chad|0|3", "*Group B|*Won|*Lost", "Fiji|2|1", "Oman|1|2")
+    assert [(record["section"], record["won"]) for record in read(table(*rows))] == [
+        ("Group A", "3"),
+        ("Group A", "0"),
+        ("Group B", "2"),
+        ("Group B", "1"),
+    ]
+
+
+def test_values_that_equal_their_heads_are_kept():
+    assert len(read(table("*×|*1|*2|*3", "*1|1|2|3", "*2|2|4|6", "*3|3|6|9"))) == 9

@@ -60,6 +60,8 @@ class Parts:
         #: The rows of data, totals included.
         self.body: list[Row] = []
         self.repeats_heads = False
+        #: Whether the heads are repeated with a section's title in place of the first, as "Group B".
+        self.retitles_heads = False
         self._sort_rows()
         self.width = max((len(row.line) for row in self.heads + self.body), default=0)
         #: Whether any cell pushes another out of its place, or heads several columns.
@@ -94,8 +96,22 @@ class Parts:
             first = next(filter(None, map(head, cells_of(row.node))), "")
             if (first,) in firsts and _wording(row.node) in wordings:
                 self.repeats_heads = True
+            elif self._is_titled_head(row):
+                self.retitles_heads = True
             elif (first or _has_picture(row.node)) and not (banner(row.line) or _is_toolbar(row)):
                 self.body.append(row)
+
+    def _is_titled_head(self, row: Row) -> bool:
+        """Its cells must look like heads: the first row of a table of products repeats them too."""
+        cells = cells_of(row.node)
+        if not (self.heads and cells[2:] and _is_marked(cells[-1]) and _stands_out(cells[0])):
+            return False
+        rest = [head(cell) for cell in cells[1:]]
+        return all(rest) and rest == [head(cell) for cell in cells_of(self.heads[-1].node)[1:]]
+
+    def with_head_titles(self) -> list[Row]:
+        """All rows, with those of heads cut down to the title that opens them."""
+        return [Row(row.node, row.line[:1]) if self._is_titled_head(row) else row for row in self.rows]
 
     def column_heads(self) -> list[str]:
         """For each column under the heads, its heads from the top down."""
@@ -209,8 +225,12 @@ def _is_title(line: Line) -> bool:
 
 def _stands_out(cell: Node) -> bool:
     """Whether the cell is a header cell, ends in a colon, or is bold throughout."""
-    if is_header(cell) or visible_text(cell).endswith(":"):
-        return True
+    return _is_marked(cell) or visible_text(cell).endswith(":")
+
+
+def _is_marked(cell: Node) -> bool:
+    if is_header(cell) or not len(cell.element):
+        return is_header(cell)
     bold = (visible_text(node) for node in cell.walk() if node.tag in ("b", "strong"))
     return any(text and text == visible_text(cell) for text in bold)
 

@@ -181,6 +181,9 @@ def _shares_head(parts: Parts, column: int, side: int) -> bool:
 
 def _with_banners(plan: _Plan, parts: Parts, rows: list[Row], select_row: str) -> _Plan:
     """Adds the field that rows set across the table make: a note under each record, or a section's title."""
+    if parts.retitles_heads:
+        titled = "local:rows($table), local:head-titles($grid, $head-rows)"
+        return _with_sections(plan, sections(parts.with_head_titles()), titled, rows, select_row)
     body = {row.node for row in parts.body}
     shown = [row for row in parts.below if row.node in body or banner(row.line)]
     first = next((at for at, row in enumerate(shown) if row.node in body), len(shown))
@@ -198,8 +201,14 @@ def _with_banners(plan: _Plan, parts: Parts, rows: list[Row], select_row: str) -
     from_top = parts.repeats_heads or not parts.heads
     titles = sections(parts.rows if from_top else parts.below)
     scope = "local:rows($table)" + ("" if from_top else "[. >> $head-rows[last()]]")
+    return _with_sections(plan, titles, f"{scope}, $grid", rows, select_row)
+
+
+def _with_sections(
+    plan: _Plan, titles: dict[Node, Node | None], arguments: str, rows: list[Row], select_row: str
+) -> _Plan:
     section = Column(f"$section({select_row})", "Section", [titles.get(row.node) for row in rows])
-    variable = ("section", f"local:sections({scope}, $grid)")
+    variable = ("section", f"local:sections({arguments})")
     return replace(plan, columns=[section, *plan.columns], variables=(*plan.variables, variable))
 
 

@@ -57,6 +57,7 @@ def _of_twins(page: Page, tables: list[Table], records: list[Node]) -> Pattern |
     if not labels or any(
         parts.column_heads() != labels
         or parts.width > len(labels)
+        or parts.retitles_heads
         or any(banner(row.line) for row in parts.below)
         for parts in twins
     ):

@@ -236,13 +236,30 @@ declare function local:body(
   let $rows := local:rows($table)
   let $above := max((0, for $row at $n in subsequence($rows, 1, 64) return $n[$row is $head-rows[last()]]))
   let $heads := $head-rows ! (local:cells(.) ! local:head(.))[.][1]
+  let $lowest := local:cells($head-rows[last()]) ! local:head(.)
   let $wordings := $head-rows ! local:wording(.)
   for $row in subsequence($rows, $above + 1)
   let $first := (local:cells($row) ! local:head(.))[.][1]
   where ($first or $row//h:img[@alt != ""][local:shown(.)]) and empty(local:banner($grid($row)))
   where not($first = $heads and local:wording($row) = $wordings)
+  where not(local:is-titled-head($row, $lowest))
   where $row/parent::h:tbody or not(local:is-toolbar($row))
   return $row
+};
+
+(:~ Whether a row has the heads, with a section's title in place of the first. :)
+declare function local:is-titled-head($row as element(), $heads as xs:string*) as xs:boolean {
+  let $cells := local:cells($row)
+  return count($cells) = count($heads)[. > 2] and $cells[last()][self::h:th or * or @role] ! local:stands-out(.)
+    and deep-equal(tail($cells) ! local:head(.)[.], tail($heads)) and local:stands-out($cells[1])
+};
+
+(:~ The grid with such rows cut down to their title. :)
+declare function local:head-titles($grid as function(*), $head-rows as element()*) as function(*) {
+  let $heads := local:cells($head-rows[last()]) ! local:head(.)
+  return function($row as element()?) as element()* {
+    if ($row ! local:is-titled-head(., $heads)) then $grid($row)[1] else $grid($row)
+  }
 };
 
 (:~ Whether a row holds filters in the table's head, or a pager or buttons in its foot. :)
