@@ -273,3 +273,10 @@ def test_a_detail_page_tells_look_alikes_by_what_surrounds_them():
     rule = xqmid.learn([written(each, *old) for each in OLD[:3]], kind="detail")
     repaired = xqmid.repair(rule, [written(each, *new) for each in NEW[:3]])
     assert repaired.extract(written(NEW[5], *new)).records == rule.extract(written(NEW[5], *old)).records
+
+
+def test_a_number_is_found_under_a_head_that_seems_to_name_a_date():
+    columns = {"Title": "{title}", "Author": "{author}", "Pages": "{pages}"}
+    rule = xqmid.learn(page(table(OLD, columns | {"File No.": "34-8{id}"})))
+    changed = page(table(NEW, columns | {"Fine": "${pages},500", "Release No.": "34-8{id}"}))
+    assert read(rule, changed, "file-no") == filled(NEW, "34-8{id}")

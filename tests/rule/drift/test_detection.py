@@ -144,6 +144,11 @@ def test_a_table_follows_its_heads_and_misses_a_renamed_one():
     )
     for row in ("", '<tr><td colspan="5">Nothing to see</td></tr>', "<tr><td>No records found</td></tr>"):
         assert not len(rule.extract(page(table([]).replace("<tbody>", "<tbody>" + row))))
+    sortable = {
+        f'<a href="?by={at}"><i>{head}</i> <i>▲</i></a>': cell
+        for at, (head, cell) in enumerate(COLUMNS.items())
+    }
+    assert not len(rule.extract(page(table([], sortable))))
     with pytest.raises(DriftError, match="due is in no record"):
         rule.extract(page(table(NEW).replace("Due", "Return by")))
 

@@ -24,7 +24,6 @@ _NUMBERED = re.compile(r"\d+ [^\W\d]{3}")
 #: Elements are offered by their class only so far, and only if this share of the records has them.
 _MOST_CLASSES, _COMMON = 60, 0.3
 _ONE_LOOK = 0.7
-_PROSE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +114,7 @@ def candidates(old: Pattern, new: Pattern, records: Sequence[Node], pages: Seque
             each for each in mined if not all(text.startswith(labels) for text in each.field.evidence.texts)
         ]
     seen = {each.values for each in mined}
-    for each in chain(_by_class(records), _prose(pages, setting) if setting else ()):
+    for each in chain(_by_class(records), _named(pages, setting) if setting else ()):
         if each.values not in seen:
             seen.add(each.values)
             mined.append(each)
@@ -169,8 +168,8 @@ def _by_class(records: Sequence[Node]) -> Iterator[Candidate]:
             yield Candidate(Field(f".//h:{tag}[{has_class(token).xpath}]", evidence=evidence), spare=True)
 
 
-def _prose(pages: Sequence[Page], setting: Setting) -> Iterator[Candidate]:
-    """Each long text that an id or a class picks out on every detail page."""
+def _named(pages: Sequence[Page], setting: Setting) -> Iterator[Candidate]:
+    """Each text of its own that an id or a class picks out on every detail page."""
     held: list[dict[str, list[Node]]] = [{} for _ in pages]
     for page, nodes in zip(pages, held, strict=True):
         for node in page.body.walk():
@@ -181,7 +180,7 @@ def _prose(pages: Sequence[Page], setting: Setting) -> Iterator[Candidate]:
     for select, (node, *_) in held[0].items():
         if all(len(nodes.get(select, ())) == 1 for nodes in held):
             texts = [visible_text(nodes[select][0]) for nodes in held]
-            if min(map(len, texts)) >= _PROSE and len(set(texts)) == len(texts):
+            if all(texts) and len(set(texts)) == len(texts):
                 evidence = Evidence(tuple((text,) for text in texts), tags=(node.tag,))
                 yield Candidate(Field(select, evidence=evidence), spare=True, setting=setting)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from xqmid.learning.repairing.labels import label_likeness
 from xqmid.learning.repairing.likeness import CONCEIVABLE, LEAST, Pair
 from xqmid.pattern import Field
 from xqmid.rule.drift.profile import FEW, FieldProfile
@@ -125,7 +126,8 @@ class Choice:
         if ours is theirs:
             return one.hashes != two.hashes or not ours.profile.filled
         is_nested = ours.is_within(theirs) or theirs.is_within(ours)
-        if "" != ours.profile.label != theirs.profile.label != "" and not is_nested:
+        labels = ours.profile.label, theirs.profile.label
+        if all(labels) and label_likeness(*labels) < 1 and not is_nested:
             return False
         return ours.agreement(theirs) >= SAME and one.shares_values(two) < 0.5
 

@@ -12,9 +12,10 @@ _SPELT_OUT = {"no": "number", "num": "number", "nr": "number", "#": "number"}
 #: The first that a label has is its sense.
 _SENSES = {
     "person": r"judges?|justices?|authors?|authoring|writer|panel|agent|contact|by$|autor|richter",
+    "docket": r"docket|(?:case|appeal|file|cause) (?:number|id)|aktenzeichen",
+    "number": r"number$",
     "closing": r"due|deadline|clos(?:es|ing)|expir\w+|until|ends?|\w*frist",
     "opening": r"posted|published|issued?|issuance|filed|released?|decided|listed|added|veröffentlicht",
-    "docket": r"docket|(?:case|appeal|file|cause) (?:number|id)|aktenzeichen",
     "citation": r"cite|citation|fundstelle",
     "outcome": r"disposition|result|outcome|ruling",
     "category": r"status|publication|type|category|kind|\w*typ|art|kategorie",
@@ -29,7 +30,7 @@ _SENSES = {
 }
 _HAS_SENSE = {sense: re.compile(rf"\b(?:{words})\b").search for sense, words in _SENSES.items()}
 #: Labels of these senses stand over all sorts of things.
-_LOOSE = {"", "summary", "title"}
+_LOOSE = {"", "number", "summary", "title"}
 
 
 def label_likeness(old: str, new: str) -> float:

@@ -107,6 +107,9 @@ def paired(
             # Too little to take it for the field, and too much to take the field for gone.
             is_conceivable = not new.spare and look >= _FACT_LOOK
             return Pair(path, new, CONCEIVABLE, 0, "its look") if is_conceivable else None
+    is_typed = theirs.kinds.keys() <= {"money", "date"} and field.read == "text"
+    if not is_named and is_typed and field.type.name == "text" and not ours.shares_kind(theirs):
+        return None
     # Any text is a little like the few values of a rare field.
     if not is_named and new.spare and shares[0] < _RARE and field.type.name == "text":
         return None
@@ -115,13 +118,14 @@ def paired(
         credit * _ROLE * ((old.headline and new.profile.headline) + (field.linked == new.field.linked) / 2)
     )
     score -= _ROLE * (ours.is_varied != theirs.is_varied and min(ours.count, theirs.count) >= FEW)
+    score -= _SPARE * new.spare
     if are_opposed(old.label or _plain_name(field), new.profile.label or _plain_name(new.field)):
-        score -= max(0, _OPPOSED - clues["its values"])
+        # Senses are guessed, so they never prove that a value of just the same look is another.
+        score = max(score - max(0, _OPPOSED - clues["its values"]), CONCEIVABLE * (look >= _SAME_FORM))
     elif not is_named and not words and _is_closed(field, ours) and not _is_closed(field, theirs):
         score -= _OPPOSED
     elif old.label and new.profile.label and not label:
         score -= _ROLE * (field.type.name == "text")
-    score -= _SPARE * new.spare
     best = [clue for clue, worth in clues.items() if worth >= _ROLE]
     chance = (
         _LOOK * look + _WORDS * min(words, _CHANCE_WORDS) + min(clues["its values"], _VALUES * _CHANCE_VALUES)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from xqmid.mine.blocks import standing
 from xqmid.mine.regions import regions
@@ -106,7 +107,8 @@ def _has_entries(container: Node, profile: Profile) -> bool:
 def _is_entry(node: Node, profile: Profile) -> bool:
     is_sentence = node.tag == "p" and not node.elements and kind_of(visible_text(node)) == "text"
     is_old = profile.stood_around(node) and not profile.recalls(node)
-    return not (_is_head(node) or is_sentence or is_old) and bool(visible_text(node))
+    is_head = any(map(_is_head, (node, *islice(node.ancestors(), 3))))
+    return not (is_head or is_sentence or is_old) and bool(visible_text(node))
 
 
 def _is_head(node: Node) -> bool:
