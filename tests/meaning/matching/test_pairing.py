@@ -57,6 +57,8 @@ TWO_THINGS = [
     ("Predator", "Predators"),
     ("Heat", "Heal"),
     ("Batman", "Batman Returns"),
+    ("Maria Garcia", "Mario Garcia"),
+    ("Daniel Okafor", "Daniela Okafor"),
     ("The Matrix Reloaded", "The Matrix Revolutions"),
     ("The Lord of the Rings: The Two Towers", "The Lord of the Rings: The Return of the King"),
     ("Solaris (1972)", "Solaris (2002)"),
@@ -115,6 +117,20 @@ def test_the_same_holds_among_records_that_are_spelt_alike(others, fields):
     found = {(left[i]["title"], right[j]["title"]) for i, j in match(left, right, key=["title"])}
     assert found & set(TWO_THINGS) == set()
     assert set(ONE_THING) - found == set()
+
+
+def test_a_letter_that_may_make_another_word_needs_evidence():
+    assert match(titled("Monster Squad"), titled("Mobster Squad"), key=["title"]) == []
+    left, right = (titled(title, year=1987) for title in ("Monster Squad", "Monstar Squad"))
+    assert match(left, right, key=["title", "year"]) == [(0, 0)]
+
+
+def test_sequels_of_the_same_year_stay_apart_where_titles_are_often_reworded():
+    films = catalogues(100)[0]
+    left = [{**film, "title": f"Tale{chr(97 + n // 26)}{chr(97 + n % 26)}x"} for n, film in enumerate(films)]
+    endings = [" Returns"] * 10 + [": A True Story"] * 20 + [""] * 70
+    right = [{**film, "title": film["title"] + ending} for film, ending in zip(left, endings, strict=True)]
+    assert match(left, right, key=["title"]) == [(n, n) for n in range(10, 100)]
 
 
 def test_reworded_names_are_matched_where_that_is_the_rule():

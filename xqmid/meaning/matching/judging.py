@@ -63,8 +63,8 @@ def judge(sides: Sides, i: Indices, j: Indices) -> Verdicts:
         one, other = (sides.leads[at] for at in pairs[n])
         if share_code(one, other) or (identified[n] and resemble(one, other)):
             log_odds[n] = SHARED_CODE
-        elif likeness[n] == Likeness.UNKNOWN and not coeval[n]:
-            barred[n] = is_continued(one, other) or is_continued(other, one)
+        elif likeness[n] == Likeness.UNKNOWN:
+            barred[n] = any(is_continued(*keys, coeval=coeval[n]) for keys in ((one, other), (other, one)))
     same_years = np.zeros(len(i))
     for keys, column in zip(sides.further, sides.key_columns, strict=True):
         for n in np.flatnonzero(~barred).tolist():

@@ -26,6 +26,7 @@ SURE_CODE = 6
 #: Two values resemble each other when this share of their letters is the same.
 RESEMBLING = 0.6
 
+_DOUBLED = re.compile(r"(.)(?=\1)")
 _LONE_VOWEL = re.compile("(?<=[^aeiou])[aeiou](?=[^aeiou])")
 
 
@@ -138,7 +139,15 @@ def _compare_slips(core: list[str], extra: list[str], lacking: list[str]) -> Lik
     if len(normalize("NFC", "".join(core))) < SLIP_SYLLABLES:
         return Likeness.NEAR
     evident = _is_garbled(extra[0], lacking[0]) and max(len(extra[0]), len(lacking[0])) > SLIP_WORD
-    return Likeness.SLIP if letters >= SLIP_KEY or evident else Likeness.NEAR
+    doubtful = not long and _may_be_two_words(extra[0], lacking[0])
+    return Likeness.SLIP if evident or (letters >= SLIP_KEY and not doubtful) else Likeness.NEAR
+
+
+def _may_be_two_words(one: str, other: str) -> bool:
+    """Whether one letter may well part two words or names: "Monster" and "Mobster", "Larsen" and "Larson"."""
+    if not one.isascii() or max(len(one), len(other)) > LONG_WORD or _is_garbled(one, other):
+        return False
+    return _DOUBLED.sub("", one) != _DOUBLED.sub("", other)
 
 
 def _is_slip(one: str, other: str, long: bool) -> bool:

@@ -21,6 +21,8 @@ _COLOUR_NAMES = "black white red green blue yellow pink purple orange brown grey
 _COLOURS = {word: word for word in _COLOUR_NAMES.split()} | {"gray": "grey"}
 _MARKS = TIERS | {"small", "medium", "large"}
 _CAPACITIES = frozenset({"mb", "gb", "tb"})
+_SUBTITLE = re.compile(r"[:;,/]| [-–—] | [Ww]ith ")
+_ENDING = re.compile("(?<=...)[aeo]$")
 _FOR = re.compile(r"\bfor((?: \w\S*){1,3})", re.IGNORECASE)
 #: Either of each pair in place of the other makes a different word, not a slip.
 _OPPOSITES = (("micro", "macro"), ("inter", "intra"), ("women", "men"), ("woman", "man"), ("female", "male"))
@@ -44,8 +46,13 @@ def are_variants(one: Key, other: Key) -> bool:
     )
 
 
-def is_continued(short: Key, long: Key) -> bool:
-    """As "Batman" is by "Batman Returns". A sequel shares its makers and its genre, so they prove nothing."""
+def is_continued(short: Key, long: Key, *, coeval: bool) -> bool:
+    """As "Batman" is by "Batman Returns". A sequel shares its makers and its genre, so they prove nothing.
+
+    Between things of one year, a subtitle or a credit is no continuation: one site may leave it out.
+    """
+    if coeval and Key(_SUBTITLE.split(long.text)[0]).core == short.core:
+        return False
     plain = not (short.codes or long.codes or split_aside(long.text)[1])
     return plain and len(short.core) <= SHORT_KEY and long.core[: len(short.core)] == short.core != long.core
 
@@ -127,10 +134,15 @@ def _are_siblings(one: Key, other: Key, extra: list[str], lacking: list[str]) ->
         pair = (extra[0], lacking[0])
         if any(a != b and a.replace(*each) == b for each in _OPPOSITES for a, b in (pair, pair[::-1])):
             return True
-        if short and f"{min(pair)}s" == max(pair):
+        if short and _differ_in_ending(*pair):
             return True
     series = one.core[0] == other.core[0] if short else _series(one) == _series(other) != ""
     return series and not any(_are_related(a, b) for a in extra for b in lacking)
+
+
+def _differ_in_ending(one: str, other: str) -> bool:
+    """As a plural does from its singular, "Maria" from "Mario" and "Paula" from "Paul"."""
+    return f"{min(one, other)}s" == max(one, other) or _ENDING.sub("", one) == _ENDING.sub("", other)
 
 
 def _series(key: Key) -> str:
