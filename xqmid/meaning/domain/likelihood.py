@@ -38,6 +38,8 @@ _PROPERTY = 4.0
 _CLASS = 2.5
 _LINK = 1.5
 _REPEATED = 2.0
+#: The most that two capitalised words on a lone page say for a name.
+_LONE_WORDS = 1.0
 _HEADLINE = 6.0
 _NO_HEADLINE = -3.0
 _UNLABELLED = -8.0
@@ -124,9 +126,12 @@ class Observed:
         self.prominence = self.patchiness = 0.0
         #: Whether several pages show the same telephone number or the like, which then is the site's own.
         self.shared = False
+        #: Whether it is a few words on a lone page, where nothing tells them from a caption.
+        self.lone_words = False
         if isinstance(evidence, PageEvidence):
             self.headline, self.prominence = evidence.heading, evidence.prominence
             self.patchiness = evidence.patchiness
+            self.lone_words = len(evidence.values) == 1 and self.values[0][0] == "kind:name"
             self.shared = len(self._texts) > 2 and len(self.terms) == 1 and self.values[0][0] in _OWN_KINDS
         else:
             self.headline = _LIST_HEADLINE * evidence.headline
@@ -152,7 +157,8 @@ class Model:
         rarer = (each for each in storage.common_entities() if each.needs_label and each.type == entity.type)
         #: The terms of its labels that are rather a rarer entity's.
         self._shared = all_terms(rarer if entity.type != "text" and not entity.needs_label else ())
-        self._shared -= {term(entity.name), *(term(each.label) for each in entity.sightings)}
+        own = " ".join(map(term, (entity.name, *(each.label for each in entity.sightings))))
+        self._shared = frozenset(each for each in self._shared if each not in own)
         samples = [*(each for each in entity.sightings if each.values), *_examples(entity)]
         # However many sites were seen, the next may well write as the examples do.
         self._rates = _rates(samples + _examples(entity) * (len(entity.sightings) // 2))
@@ -246,7 +252,8 @@ class Model:
 
     def _values(self, seen: Observed) -> float:
         """The mean over the values: those of one field are too alike to count as separate trials."""
-        return fmean(map(self._value, seen.values)) if self._rates else 0.0
+        odds = fmean(map(self._value, seen.values)) if self._rates else 0.0
+        return min(odds, _LONE_WORDS) if seen.lone_words else odds
 
     def _value(self, value: Sequence[str]) -> float:
         odds = 0.0

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from xqmid.mine.detail.finding import Finding
 from xqmid.mine.detail.forms import BETWEEN, DATE, PHONE, PLACE, URL
-from xqmid.mine.shapes import TIME
+from xqmid.mine.shapes import MONEY, TIME
 from xqmid.xquery import regex
 
 _MARKS = "[ |·•,;:–—]*"
@@ -98,6 +98,8 @@ def _parts(found: Finding, start: str, label: str) -> Iterator[Finding]:
         if label:
             yield _cut(found, f"{start}(.+?)[ |·•,;:–—(\\-]+{_DATED}.*$", label)
     yield _cut(found, _WITHIN.format(PHONE), label)
+    if label:
+        yield _cut(found, f"^[^\\d]*?({MONEY})[^\\d]+$", label)
     yield _cut(found, f"^(?:.* )?({URL})(?: .*)?$", "")
     if label.lower().split()[-1:] == ["by"]:
         yield _cut(found, f"{start}{_BYLINE}", label)
@@ -134,7 +136,7 @@ def _labelled_pieces(found: Finding, labels: list[str]) -> Iterator[Finding]:
 def _pieces(found: Finding, texts: list[str], start: str, label: str) -> Iterator[Finding]:
     """As spares, the values of a line such as "PG · 95 min · Drama". A line with more or fewer has none."""
     for separator, value in _SEPARATORS.items():
-        pieces = [re.split(separator, text) for text in texts]
+        pieces = [re.split(separator, text.strip(" |·•,;")) for text in texts]
         count = len(pieces[0])
         if any(len(each) != count for each in pieces) or not 1 < count <= _MOST_PIECES:
             continue
@@ -147,7 +149,7 @@ def _pieces(found: Finding, texts: list[str], start: str, label: str) -> Iterato
             continue
         for place in range(count):
             values = (f"({value})" if each == place else value for each in range(count))
-            cut = _cut(found, f"{start}{separator.join(values)}$", labels[place])
+            cut = _cut(found, f"{start}{separator.join(values)}{_MARKS}$", labels[place])
             if cut.pages:
                 yield replace(cut, spare=True, piece=place + 1, sole=cut.sole and bool(labels[place]))
         return

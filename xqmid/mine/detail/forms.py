@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from xqmid.mine.shapes import AGO, DAY, MONEY, TIME
 
-DATE = f"(?:{DAY}|{AGO})(?:,?(?: at| um| à)? {TIME}(?: [A-Z]{{2,4}})?)?"
+DATE = f"(?:{DAY}|{AGO})(?:,?(?: at| um| à| @)? (?:{TIME}|\\d\\d?h\\d\\d)(?: [A-Z]{{2,4}})?)?"
 PHONE = r"(?:\+?\d{1,3}[ .\-])?\(?\d{2,4}\)?[ ./\-]{0,2}\d{3,4}[ .\-]\d{4}"
 _WAYS = (
     "St|Street|Ave|Avenue|Blvd|Boulevard|Rd|Road|Lane|Ln|Dr|Drive|Way|Pl|Place|Plaza|Pkwy|Parkway|Hwy|Highway"

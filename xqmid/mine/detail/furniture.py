@@ -56,7 +56,7 @@ def sidelines(layout: Layout, cores: set[Node]) -> Iterator[Node]:
         ):
             continue
         if leads_elsewhere(text) or _REMARKS.match(text):
-            top = heading
+            top, ends = heading, _HEADINGS[: _HEADINGS.index(heading.tag) + 1]
             while (
                 top.parent and top.parent not in cores and layout.spans[top.parent] == layout.spans[heading]
             ):
@@ -64,7 +64,7 @@ def sidelines(layout: Layout, cores: set[Node]) -> Iterator[Node]:
             yield top
             for node in top.parent.children[layout.places[top] + 1 :] if top.parent else ():
                 if isinstance(node, Node):
-                    if node in cores or any(each.tag == heading.tag for each in (node, *node.elements[:1])):
+                    if node in cores or any(each.tag in ends for each in (node, *node.elements[:1])):
                         break
                     yield node
 

@@ -39,7 +39,9 @@ def headings(layouts: Sequence[Layout], findings: Sequence[Finding]) -> list[flo
         score = 0.0
         if found.field.read == "text" and not found.field.repeated:
             pages = zip(layouts, found.spots, titles, strict=True)
-            score = fmean(_score(layout, spots, title, title - common) for layout, spots, title in pages)
+            each = [_score(layout, spots, title, title - common) for layout, spots, title in pages]
+            # A loose position is as good as on its worst page, where it may read a neighbour.
+            score = (min(each) + fmean(each)) / 2 if found.loose else fmean(each)
         variety = len({values for values in found.values if values}) / found.pages
         score *= _CONSTANT if found.constant else 0.7 + 0.3 * variety
         if found.field.label:
@@ -73,8 +75,8 @@ def _score(layout: Layout, spots: Sequence[Spot], title: set[str], own: set[str]
 
 def _rank(node: Node) -> float:
     """How much the element looks like a page's main heading."""
-    large = node.tag == "font" and _LARGE.fullmatch(node.attrs.get("size", ""))
-    return _HEADINGS.get("h2" if large else node.tag, 0.0)
+    size = node.attrs.get("size", "") if node.tag == "font" else ""
+    return _HEADINGS.get("h2" if _LARGE.fullmatch(size) else "h3" if size == "3" else node.tag, 0.0)
 
 
 def _words(text: str) -> set[str]:

@@ -111,7 +111,7 @@ class Rivalry:
         assert self._headline is not None
         layout, start = self._layouts[0], evidence(self._headline).spans[0][0][1]
         # The paragraphs of a text may pass for a list.
-        ends = [first for first, _ in self._rows[0] if self._confidence >= _NO_LIST and first >= start]
+        ends = [first for first, _ in self._rows[0] if self._confidence >= REAL_LIST and first >= start]
         leaves = layout.leaves[start : min(ends, default=None)]
         lengths = [len(leaf.text) for leaf in leaves if leaf.parent not in layout.lists]
         return bool(self._own) and sum(n for n in lengths if n > _FACT_CHARACTERS) >= _ARTICLE_CHARACTERS
@@ -226,7 +226,10 @@ class Rivalry:
 
     def _is_column(self, field: Field) -> bool:
         """Whether most of the list's records have a value that is marked up and written as this one is."""
-        if field.label and evidence(field).fact:
+        # A record may start as a label does, but then it is long or not on every page.
+        if median(map(len, field.evidence.texts)) > _FACT_CHARACTERS:
+            return True
+        if field.label and evidence(field).fact and all(field.evidence.values):
             return False
         page, spans = next((page, spans) for page, spans in enumerate(evidence(field).spans) if spans)
         leaves, rows = self._layouts[page].leaves, self._rows[page]

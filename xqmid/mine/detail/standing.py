@@ -37,6 +37,8 @@ _PIECE = -0.8
 _PER_POSITION = -0.1
 #: A constant heading that scores less than this is the site's name, even if there is no other.
 _LOGO = 0.2
+#: A headline that scores less than this may well be some other text.
+_PLAIN_HEADLINE = 1.3
 #: A second headline scores at least this share of the first, page for page.
 _RIVAL = 0.4
 #: Below this, a field that nothing recognises is left out.
@@ -123,7 +125,11 @@ class Standing:
         wrappers = next(around(*each) for each in zip(self._layouts, found.spots, strict=True) if each[1])
         itemprop = found.itemprop or _itemprop(wrappers)
         is_logo = found.constant and heading < _LOGO
-        headline = (heading / self.top) ** 4 if self.top and not is_logo else 0.0
+        headline = (
+            (heading / self.top) ** (4 if self.top >= _PLAIN_HEADLINE else 2)
+            if self.top and not is_logo
+            else 0.0
+        )
         prominence = self._prominence(found)
         links = (link_around(spots[0].node) for spots in found.spots if spots and spots[0].node)
         evidence = PageEvidence(

@@ -32,8 +32,8 @@ declare function local:introduced($label as node()?) as node()* {
 declare function local:is-label($node as node(), $label as node()) as xs:boolean {
   let $twin := $node instance of element()
     and deep-equal($node ! (name(), string(@class), name(*[1])), $label ! (name(), string(@class), name(*[1])))
-  let $partner :=
-    count(($node is $label/following-sibling::*[1], empty($node/following-sibling::*), name($node) = "td")[.]) > 1
+  let $signs := ($node is $label/following-sibling::*[1], not($node/following-sibling::*), name($node) = "td")
+  let $partner := count($signs[.]) > 1
   return $node/(self::h:th, self::h:dt)
     or matches(local:opening($node), "[^ :：] ?[:：]$")
     or ($twin and not($partner))
@@ -72,7 +72,8 @@ declare function local:line($nodes as node()*) as xs:string {
 (:~ The nodes as a list of values: each text but separators, remarks in brackets and links to more. :)
 declare function local:items($nodes as node()*) as text()* {
   let $filler := "^[ :：|·•,;/／、&amp;.…»›>+()\[\]\-]*"
-    || "(and|edit|著|\(.*\)|(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多)?"
+    || "(and|edit|著|\(.*\)|"
+    || "(see|view|show|read) (all|more|full).*|((and )?[0-9]+ )?more( credits?)?|더보기|更多)?"
     || "[ :：|·•,;/／、&amp;.…»›>+()\[\]\-]*$"
   return ($nodes ! (if (self::text()) then . else .//text()[local:readable(.)]))
     [not(matches(local:text(.), $filler, "i"))]
