@@ -88,7 +88,7 @@ class Maker:
     def _in_sections(self, outer: str, parts: list[str]) -> str:
         cuts = sorted(self.chance.sample(range(2, len(parts) - 1), self.chance.randint(1, len(parts) // 4)))
         section = self.chance.choice(
-            ["<section><h2>{}</h2>{}</section>", "<h2>{}</h2>{}", "<div><!--{}-->{}</div>"]
+            ["<section><h2>{}</h2>{}</section>", "<h2>{}</h2>{}", "<div><!--{}-->{}</div>", "<b>{}</b><br>{}"]
         )
         spans = zip([0, *cuts], [*cuts, len(parts)], strict=True)
         return "".join(section.format(self.words(1, 2), outer.format("".join(parts[a:b]))) for a, b in spans)
@@ -166,4 +166,8 @@ _LISTS = [
     ("<div>{}</div>", "<b>{title}</b> <i>{a}</i> <font color=red>{b}</font> "),
     ("{}", "<p><a {link}>{title}</a><br>{a}<br>{b}</p>"),
     ("{}", "<p><b>{title}</b>, {a}</p>"),
+    ("{}", "<p><b>One:</b> {title}</p><p><b>Two:</b> {a}</p><p><b>Six:</b> {b}</p>"),
+    ("<table>{}</table>", "<tr><td>One<td><a {link}>{title}</a><tr><td>Two<td>{a}<tr><td>Six<td>{b}"),
+    ("<div>{}</div>", "<a {link}>{count}</a> {title}<br>"),
+    ("<div>{}</div>", "<font face=arial><a {link}>{title}</a> ({a})<br>{text}<br><br>"),
 ]

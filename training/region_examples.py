@@ -26,6 +26,7 @@ from xqmid.page.outline import outline
 
 Truth = list[list[str]]
 _MADE_PAGES = 500
+_ASIDES = [("aside", ""), ("div", ""), ("div", "sidebar"), ("div", "related"), ("section", "recommended")]
 _MISLEADING = "modal sidebar carousel featured widget filter menu tabs recent comments".split()
 
 
@@ -127,7 +128,7 @@ def _altered(page: _Solved) -> Iterator[Example]:
 
 
 def _moved(pages: list[_Solved]) -> Iterator[Example]:
-    """Each list in the place of the lists of some other pages."""
+    """Each list in the place of the lists of some other pages, and with one of theirs beside it."""
     chance = random.Random(0)
     for page in pages:
         for host in chance.sample(pages, 3):
@@ -137,6 +138,35 @@ def _moved(pages: list[_Solved]) -> Iterator[Example]:
             hole.getparent().replace(hole, box)
             example = _example(page.case, page.truth, "moved", outline(root), page.records)[0]
             yield replace(example, host=host.truth["site"])
+        rival = chance.choice(pages)
+        body = _rivalled(page, rival, chance)
+        yield replace(
+            _example(page.case, page.truth, "rivalled", body, page.records)[0], host=rival.truth["site"]
+        )
+
+
+def _rivalled(page: _Solved, rival: _Solved, chance: random.Random) -> Node:
+    """The page with some records of another site beside its list, marked as an aside."""
+    root, twins = _copied(page.body)
+    box = twins[_box(page.region).element]
+    others = _copied(rival.body)[1]
+    _shorten(rival.region, chance.randint(4, 12), others)
+    tag, name = chance.choice(_ASIDES)
+    aside = etree.Element(f"{{{XHTML}}}{tag}", {"class": name})
+    aside.append(others[_box(rival.region).element])
+    box.addnext(aside)
+    if not name and tag == "div":
+        main = etree.Element(f"{{{XHTML}}}main")
+        aside.addprevious(main)
+        main.append(box)
+    return outline(root)
+
+
+def _shorten(region: Candidate, keep: int, twins: dict[etree._Element, etree._Element]) -> None:
+    """Takes all but the region's first records out of a copy of its page."""
+    for record in [] if region.separator else region.records()[keep:]:
+        for node in record.elements if region.runs_on else [record]:
+            twins[node.element].getparent().remove(twins[node.element])
 
 
 def _box(region: Candidate) -> Node:
@@ -238,10 +268,7 @@ def _grouped(body: Node, region: Candidate, chance: random.Random) -> Node:
 def _cut(body: Node, region: Candidate, keep: int, *, bare: bool) -> Node:
     """The page with only the first records of the region; if `bare`, with nothing around it either."""
     root, twins = _copied(body)
-    for record in region.records()[keep:]:
-        for node in record.elements if region.runs_on else [record]:
-            twin = twins[node.element]
-            twin.getparent().remove(twin)
+    _shorten(region, keep, twins)
     if bare and region.container is not body:
         container = twins[region.container.element]
         container.tail = None

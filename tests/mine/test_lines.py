@@ -1,6 +1,6 @@
 """Values that share a line, and siblings that have no class to tell them apart."""
 
-from tests.pages import AUTHORS, TITLES, cards, column, extracted, names
+from tests.pages import AUTHORS, TITLES, cards, column, each, extracted, names, site
 
 
 def texts(record, path):
@@ -95,3 +95,31 @@ def test_the_title_within_a_citation_is_a_field():
     assert [each.text for each in root.iter() if each.text and each.text.startswith("On ")] == [
         f"On {title}" for title in TITLES[:6]
     ]
+
+
+def test_a_link_that_opens_a_line_is_a_field_of_its_own():
+    root = extracted(site("<pre>", *each('<a href="/b/{n}">23-1{n}47</a> {title}\n'), "</pre>"))
+    assert (column(root, "code")[0], column(root, "title")) == ("23-1047", TITLES[:6])
+
+
+def test_a_span_of_days_is_not_read_as_its_last_day():
+    root = extracted(cards("<p>Apr 1{n} - Apr 2{n}, 2025</p>"))
+    assert [each.text for each in root[0].iterdescendants()] == [TITLES[0], "Apr 10 - Apr 20, 2025"]
+
+
+def test_an_image_gives_the_title_where_no_text_does():
+    tile = '<div class="tile"><a href="/b/{n}"><img src="/{n}.jpg" alt="{title}"></a><b>${price}</b></div>'
+    assert column(extracted(site(*each(tile))), "title") == TITLES[:6]
+
+
+def test_the_rows_of_a_table_within_a_record_keep_their_cells_together():
+    row = "<tr><td>Size {}<td>${{price}}<td>{{author}}"
+    root = extracted(
+        cards(*(f"<table>{''.join(map(row.format, sizes))}</table>" for sizes in ("S", "SML", "ML")))
+    )
+    assert [len(record.findall("*/price")) for record in root[:3]] == [1, 3, 2]
+
+
+def test_the_word_before_a_date_names_it():
+    root = extracted(cards("<p>Posted 1{n} March 2025 · Closes 2{n} April 2025</p>"))
+    assert (column(root, "*/posted")[0], column(root, "*/closes")[0]) == ("2025-03-10", "2025-04-20")

@@ -181,3 +181,86 @@ def test_paragraphs_under_headings_are_the_records():
         for day, count in ((0, 3), (3, 1), (4, 2), (6, 2))
     )
     assert column(extracted(site(*days)), "title") == TITLES
+
+
+def test_an_item_without_a_link_is_a_record_too():
+    linked, plain = '<li><a href="/b/{n}">{title}</a> – {date}</li>', "<li>{title} – {date}</li>"
+    root = extracted(site("<ul>", joined(linked, 3), joined(plain, 2, 3), joined(linked, 3, 5), "</ul>"))
+    assert [title in "".join(record.itertext()) for title, record in zip(TITLES, root, strict=True)] == [
+        True
+    ] * 8
+
+
+def test_cards_may_be_links_or_not():
+    card = '<{0} class="tile" href="/b/{{n}}"><h3>{{title}}</h3><span class="price">${{price}}</span></{0}>'
+    page = site("<div>", *(joined(card.format("a" if n % 4 else "div"), 1, n) for n in range(8)), "</div>")
+    assert column(extracted(page), "title") == TITLES
+
+
+@pytest.mark.parametrize("tag", ["font", "div"])
+def test_records_whose_end_tag_is_missing(tag):
+    root = extracted(
+        site(joined(f'<{tag}><a href="/b/{{n}}">{{title}}</a> <i>${{price}}</i> {{author}}<br>'))
+    )
+    assert (column(root, "title"), column(root, "price")) == (TITLES[:6], PRICES[:6])
+    assert AUTHORS[1] not in "".join(root[0].itertext())
+
+
+def test_lines_under_bold_headings_are_the_records():
+    line = '<a href="/b/{n}">No. 1{n}47</a> {title}<br>'
+    days = (
+        f"<b>{day + 1} March 2025</b><br>{joined(line, count, day)}"
+        for day, count in ((0, 4), (4, 1), (5, 3))
+    )
+    assert column(extracted(site("<div>", *days, "</div>")), "title") == TITLES
+
+
+def test_the_footer_is_not_the_list_of_a_page_that_has_none():
+    links = "".join(f'<li><a href="/{word}">{word}</a></li>' for word in ("About", "Press", "Jobs", "Help"))
+    columns = "".join(
+        f"<div><h4>{title}</h4><ul>{links.replace('</a>', f' {n}</a>')}</ul></div>"
+        for n, title in enumerate(TITLES[:4])
+    )
+    with pytest.raises(xqmid.XqmidError, match="no list"):
+        xqmid.learn(
+            [xqmid.load(f"<h1>Gallery</h1><img src=/a.jpg><footer>{columns}</footer>".encode())], kind="list"
+        )
+
+
+@pytest.mark.parametrize(
+    ("around", "record"),
+    [
+        (
+            "<table>{}</table>",
+            '<tr class="row-X"><td class="cell-X"><a href="/b/{n}">{title}</a><td>{author}<td>{date}',
+        ),
+        (
+            "<div>{}</div>",
+            '<div class="box-X"><div class="top-X"><a href="/b/{n}">{title}</a></div><p class="by-X">{author}</p><p class="on-X">{date}</p></div>',
+        ),
+    ],
+)
+def test_stripes_of_any_name_are_one_list(around, record):
+    striped = "".join(joined(record.replace("X", ("pale", "shaded")[n % 2]), 1, n) for n in range(8))
+    assert column(extracted(site(around.format(striped))), "title") == TITLES
+
+
+@pytest.mark.parametrize(
+    ("around", "line"),
+    [
+        ("<div>{}</div>", "<p><b>{}:</b> {}</p>"),
+        ("<table>{}</table>", "<tr><td>{}<td>{}"),
+        ("<dl>{}</dl>", "<dt>{}</dt><dd>{}</dd>"),
+    ],
+)
+def test_a_record_is_one_round_of_the_labels(around, line):
+    record = (
+        line.format("Book", "{title}") + line.format("Writer", "{author}") + line.format("Cost", "${price}")
+    )
+    root = extracted(site(around.format(joined(record))))
+    assert (column(root, "book"), column(root, "writer")) == (TITLES[:6], AUTHORS[:6])
+
+
+def test_the_copies_that_a_carousel_keeps_are_no_records():
+    copies = joined(CARD.replace('"book"', '"book slick-cloned"'), 2)
+    assert column(extracted(site("<div>", copies, joined(CARD), copies, "</div>")), "title") == TITLES[:6]

@@ -27,7 +27,7 @@ _EMPTY = frozenset(
     section div span icon ico fas far glyphicon clearfix module node type style font body head header
     footer inline element grid tile teaser line first second last base break words clear display theme
     middle sect overflow textoverflow the and for with has not btn button align nowrap truncate mobile
-    desktop only view one two three img
+    desktop only view one two three img elementor widget normal
     """.split()
 )
 _SHORT_WORDS = frozenset("id no sku url age sex tag zip day fee bid qty tel job isbn tax pay".split())
@@ -56,7 +56,9 @@ _KNOWN = frozenset(
 )
 _SUMS = frozenset("salary rent fee shipping discount total wage deposit".split())
 _ICONS = {"calendar": "date", "clock": "time", "marker": "location", "eye": "views", "comment": "comments"}
-_OCCASION = re.compile(r"date|publish|posted|creat|modif|releas|deadline|expir|start|end|clos|open|filed|due")
+_OCCASION = re.compile(
+    r"date|publish|posted|creat|modif|releas|deadline|expir|start|end|clos|open|filed|due|updat"
+)
 _SUBTITLE = re.compile(r"sub[-_]?(?:title|head(?:line|ing)?)", re.IGNORECASE)
 #: Guesses that say too little to be given twice.
 _VAGUE = ("tag", "code")
@@ -170,6 +172,9 @@ def _options(field: Field) -> Iterator[tuple[int, str, str]]:
         yield 2, "old-price", "a price that is struck out or named as former"
     if stated := element_name(" ".join(_WORD.findall(evidence.itemprop.rpartition("/")[2]))):
         yield 2, stated, f"its markup says {evidence.itemprop}"
+    leads = {text.partition(" ")[0].lower() for text in texts}
+    if kind == "date" and len(leads) == 1 and _OCCASION.match(lead := element_name(leads.pop())):
+        yield 3, lead, "the word before its dates"
     if kind == "money":
         named = (name for name in _class_names(evidence.classes) if name in _SUMS)
         yield 3, next(named, "price"), "its values are amounts of money"

@@ -62,7 +62,7 @@ def intruders(starts: Sequence[Node]) -> set[tuple[str, str]]:
             else:
                 seen.add(kind(child))
         after |= seen
-    headings = {each for each in before if each[0] in _SECTION_TAGS and 2 * inside[each] < len(starts)}
+    headings = {each for each in before if each[0] in _HEADING_TAGS and 2 * inside[each] < len(starts)}
     trailers = {each for each in after if not inside[each] and (each[1] or each[0] in _SECTION_TAGS)}
     # In a short list, what only the last record has may still be its own.
     return headings | (
@@ -71,6 +71,7 @@ def intruders(starts: Sequence[Node]) -> set[tuple[str, str]]:
 
 
 _SECTION_TAGS = frozenset("h1 h2 h3 h4 h5 h6 hr nav footer header aside form center".split())
+_HEADING_TAGS = _SECTION_TAGS | {"b", "strong"}
 
 
 def starting_at(starts: Sequence[Node], ends: Callable[[Node], bool] | None = None) -> list[Node]:

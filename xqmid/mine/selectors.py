@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from xqmid.page import Node
+from xqmid.page import Node, visible_text
 from xqmid.xquery import literal
 
 _GENERATED = re.compile(
@@ -45,7 +45,7 @@ class Test:
 
 @dataclass(frozen=True)
 class Step:
-    """The children of a node that have a tag and pass some tests."""
+    """The children of a node that have a tag, or any for `*`, and pass some tests."""
 
     tag: str
     tests: tuple[Test, ...] = ()
@@ -64,15 +64,13 @@ class Step:
         return replace(self, tests=(*self.tests, test))
 
     def passes(self, node: Node) -> bool:
-        return node.tag == self.tag and all(test.holds(node) for test in self.tests)
+        return self.tag in (node.tag, "*") and all(test.holds(node) for test in self.tests)
 
     def select(self, parents: Iterable[Node]) -> list[Node]:
         found: list[Node] = []
         for parent in parents:
             pool = parent.walk() if self.deep else parent.elements
-            nodes = [
-                node for node in pool if node.tag == self.tag and node is not parent and self.passes(node)
-            ]
+            nodes = [node for node in pool if node is not parent and self.passes(node)]
             found += nodes[self.position - 1 : self.position] if self.position else nodes
         return list(dict.fromkeys(found))
 
@@ -137,6 +135,13 @@ def has_attribute(name: str, value: str | None = None) -> Test:
     if value is None:
         return Test(f"@{name}", lambda node: name in node.attrs)
     return Test(f"@{name} = {literal(value)}", lambda node: node.attrs.get(name) == value)
+
+
+def starts_with(label: str) -> Test:
+    """The test for a text that opens with a label."""
+    return Test(
+        f"starts-with(local:text(.), {literal(label)})", lambda node: visible_text(node).startswith(label)
+    )
 
 
 def has_below(tag: str, token: str = "") -> Test:

@@ -33,6 +33,8 @@ _NOT_PROSE = ("script", "style", "template", "noscript", "select", "title")
 _FOR_SCREEN_READERS = """
     .sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only, .show-for-sr,
     .element-invisible, .u-visually-hidden, .blind, .sound_only { clip: rect(0, 0, 0, 0) }"""
+#: A carousel that goes round keeps copies of its slides out of sight.
+_COPIES = ".slick-cloned, .swiper-slide-duplicate, .owl-item.cloned, .splide__slide--clone { display: none }"
 #: These are also ordinary words, so they count only on a page that does link to a sheet.
 _UTILITIES = """
     .hidden, .hide, .d-none, .is-hidden, .hidden-lg, .visible-xs:not(.visible-lg) { display: none }
@@ -112,7 +114,7 @@ def _possible(sheet: dict[str, list[_Declaration]], classes: set[str]) -> Iterat
 @cache
 def _assumed(links_a_sheet: bool) -> dict[str, list[_Declaration]]:
     """The sheet that stands in for linked ones, with Bootstrap's and Tailwind's classes for wide screens."""
-    css = _FOR_SCREEN_READERS
+    css = _FOR_SCREEN_READERS + _COPIES
     if links_a_sheet:
         css += _UTILITIES
         for width in _WIDTHS:

@@ -36,6 +36,8 @@ def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
         opened = sifted(opened, reader)
         title = headline(opened, reader)
     fields = _Writer(reader, title).fields(opened, 0)
+    if title is None:
+        fields += tuple(extras.captioned(opened, fields))
     if aligner.unplaced:
         evidence = Evidence(
             ((),) * len(records),

@@ -14,6 +14,7 @@ from xqmid.mine.selectors import (
     has_class,
     is_generated,
     stable,
+    starts_with,
 )
 from xqmid.mine.shapes import COLONS, KINDS, has_digit, kind_of
 from xqmid.page import XHTML, Node, visible_text
@@ -73,7 +74,7 @@ def clues(tag: str, reader: Reader, *, real: bool, steady: bool) -> Iterator[Clu
             yield _after("previous", lambda node: reader.leads(node)[0], any_words=heads)
     if cells and steady:
         return
-    yield Clue(lambda node: own_label(node, reader), _starts_with, meant=True, label=True)
+    yield Clue(lambda node: own_label(node, reader), starts_with, meant=True, label=True)
     if real:
         yield Clue(lambda node: _some(singular(caption_below(node))), _ends_with, label=True)
         yield Clue(lambda node: _some(hint(node)[0]), _hinted)
@@ -206,12 +207,6 @@ def _links_to(part: str) -> Test:
 
 def _equal(function: str, key: str, read: Callable[[Node], str]) -> Test:
     return Test(f"local:{function}(.) = {literal(key)}", lambda node: read(node) == key)
-
-
-def _starts_with(label: str) -> Test:
-    return Test(
-        f"starts-with(local:text(.), {literal(label)})", lambda node: visible_text(node).startswith(label)
-    )
 
 
 def _ends_with(label: str) -> Test:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import A_PRICE, AGO, DAY, TIME, has_content, has_digit, kind_of
+from xqmid.mine.shapes import A_PRICE, AGO, DAY, MONTH, TIME, has_content, has_digit, kind_of
 from xqmid.xquery import regex
 
 # A template holds when this share of the texts follows it.
@@ -21,10 +21,12 @@ _BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:
 _WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
 _WHEN = rf"(?:{_WEEKDAY})?(?:{DAY}|{AGO})(?:(?:\([^()]{{1,3}}\))?(?:,| at| -)? ?{TIME})?"
 #: A date is no stretch of a longer number, such as an ISBN.
-_TYPED = (re.compile(rf"(?<!\d)(?<!\d[-/.])(?:{_WHEN})(?!\d|[-/.]\d)"), A_PRICE)
+_TYPED = (re.compile(rf"(?<![\da-z])(?<!\d[-/.])(?:{_WHEN})(?!\d|[-/.]\d)"), A_PRICE)
 #: Punctuation that a template leaves at the start and at the end of a value.
 _OPENS = re.compile(r"(?:[,;:|·•»→)\] ]|[–—/.-] )+")
 _CLOSES = re.compile(r"(?:[,;|·•(\[ ]| [–—/»›→-])+$")
+#: A span of days is one value, and its end no date of its own.
+_SPAN = re.compile(rf"{MONTH} \d\d? ?[–-] ?(?:{MONTH} )?\d\d?,|\b\d\d?(?: {MONTH})? ?[–-] ?\d\d? {MONTH}")
 _TOKEN = re.compile(r"\d+|[^\W\d년월일年月日전前]+|.")
 _AMOUNT = re.compile(r"\d.*\d[⁰¹²³⁴-⁹]*|\d[⁰¹²³⁴-⁹]*")
 
@@ -153,6 +155,8 @@ def _joined(texts: list[str], separator: str, depth: int) -> list[_Piece]:
     ]
     if any(part.count("(") != part.count(")") for part in rows[0]):
         return []
+    if separator.strip() in "–-" and any(map(_SPAN.search, texts)):
+        return []
     if separator in _JOINING_WORDS and any(len(set(column)) == 1 for column in zip(*rows, strict=True)):
         return []
     if separator in (" - ", " – ", " / ") and not any(
@@ -186,7 +190,7 @@ def _around(texts: list[str], typed: re.Pattern[str], depth: int, *, at_start: b
         found = typed.match(text) if at_start else typed.search(text)
         if found and (at_start or not typed.search(text, found.end())):
             hits.append(found)
-    if len(hits) < max(2, _MOST * len(texts)):
+    if len(hits) < max(2, _MOST * len(texts)) or any(map(_SPAN.search, texts)):
         return []
     forms = sorted({_form(hit[0], typed) for hit in hits}, key=lambda form: (-len(form), form))
     before = _side([hit.string[: hit.start()] for hit in hits], depth, leads=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xqmid.mine.fields.labels import may_label
 from xqmid.mine.fields.slots import Slot
-from xqmid.mine.shapes import A_DAY
+from xqmid.mine.shapes import A_DAY, has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field
@@ -50,11 +50,21 @@ def fuller(slot: Slot, field: Field) -> Iterator[Field]:
         if all(
             title and title.startswith(text.rstrip("…. ")) for title, text in zip(titles, texts, strict=True)
         ):
-            yield _field(field, "title", titles, "full-title")
+            yield _field(slot, field, "title", titles, "full-title")
     elif "time" in field.evidence.tags[:3] and not all(map(A_DAY.search, texts)):
         stamps = _attribute(slot, "datetime")
         if all(stamps):
-            yield _field(field, "datetime", stamps, "datetime")
+            yield _field(slot, field, "datetime", stamps, "datetime")
+
+
+def captioned(slots: list[Slot], fields: tuple[Field, ...]) -> Iterator[Field]:
+    """For records with no headline: the `alt` of their image, if that names each of them."""
+    images = [field for field in fields if field.read == "image"]
+    for slot, field in zip([slot for slot in slots if slot.read == "image"], images, strict=True):
+        names = _attribute(slot, "alt")
+        if not slot.repeated and len(set(filter(has_content, names))) > 0.8 * len(slot.rows):
+            yield _field(slot, field, "alt", names, "title")
+            return
 
 
 def _attribute(slot: Slot, name: str) -> list[str]:
@@ -64,7 +74,9 @@ def _attribute(slot: Slot, name: str) -> list[str]:
     return list(map(squeeze, found))
 
 
-def _field(shown: Field, attribute: str, values: list[str], name: str) -> Field:
+def _field(slot: Slot, shown: Field, attribute: str, values: list[str], name: str) -> Field:
     each = iter(values)
-    evidence = Evidence(tuple(tuple(next(each) for _ in row) for row in shown.evidence.values), itemprop=name)
+    evidence = Evidence(
+        tuple(tuple(filter(None, [next(each) for _ in row])) for row in slot.rows), itemprop=name
+    )
     return Field(f"{shown.select}/descendant-or-self::*/@{attribute}", evidence=evidence)

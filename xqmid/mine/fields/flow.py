@@ -27,6 +27,8 @@ _TITLES = frozenset("a h1 h2 h3 h4 h5 h6 cite".split())
 @dataclass
 class _Place:
     node: Node
+    #: What holds it. In a run, that is not its parent.
+    holder: Node
     #: The loose text on each side of it.
     before: str
     after: str
@@ -46,7 +48,9 @@ def flowing(parents: list[Node], reader: Reader) -> set[Node]:
                 found.add(child)
             else:
                 token = child.attrs.get("itemprop") or next(iter(content_classes(child)), "")
-                kinds.setdefault((child.tag, token), []).append(_Place(child, _loose(before), _loose(after)))
+                kinds.setdefault((child.tag, token), []).append(
+                    _Place(child, parent, _loose(before), _loose(after))
+                )
     for (tag, token), places in kinds.items():
         if any(place.before or place.after for place in places):
             places = [place for place in places if not _is_label(place, reader)]
@@ -77,7 +81,7 @@ def _is_label(place: _Place, reader: Reader) -> bool:
 
 
 def _flows(tag: str, named: bool, places: list[_Place], parents: int, reader: Reader) -> bool:
-    count, present = len(places), len({place.node.parent for place in places})
+    count, present = len(places), len({place.holder for place in places})
     texts = Counter(visible_text(place.node).casefold() for place in places)
     if not any(texts):
         return not named

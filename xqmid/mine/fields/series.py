@@ -28,6 +28,7 @@ def are_records(rows: Rows, reader: Reader) -> bool:
     for node in nodes:
         named = (each for each in node.walk() if each is not node and (each.classes or each.tag in BLOCKS))
         parts: set[object] = {content_classes(each)[:1] or each.tag for each in named if pieces(each)}
+        parts.update(range(len(node.elements) if node.tag == "tr" and node.elements[2:] else 0))
         shared, most = parts if shared is None else shared & parts, max(most, len(parts))
         if len(shared) < max(2, most / 2):
             return False

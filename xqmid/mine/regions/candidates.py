@@ -8,18 +8,20 @@ from functools import cached_property
 from statistics import median_low
 
 from xqmid.mine import runs
-from xqmid.mine.regions.groups import Group, like_nodes, settled
+from xqmid.mine.regions.groups import Group, label_cycles, like_nodes, settled
 from xqmid.mine.regions.survey import HEADING, LINK, Survey, Tally, common, likeness
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
 # Only so many of the groups, those with the most text, are looked at closely.
-_MOST_GROUPS = 24
+_MOST_GROUPS, _MOST_ALIKE = 28, 4
 # Records are runs of siblings when this share of a group's members is followed by more text.
 _FOLLOWED = 0.5
 # The likeness from which runs are taken for the records, rather than any one of their nodes.
 _REGULAR = 0.8
+# Fewer like elements within one another are mere wrappers.
+_SHORTEST_CHAIN = 4
 
 
 @dataclass
@@ -95,8 +97,18 @@ def candidates(survey: Survey) -> list[Candidate]:
         if candidate := _running_on(group, survey):
             candidate.support = groups[group]
             running.append(candidate)
+    for starts, lines in label_cycles(survey):
+        running.append(
+            Candidate(
+                starts,
+                list(map(survey.tally, runs.split_at(starts))),
+                runs_on=True,
+                support=len(lines) // len(starts),
+            )
+        )
+        found = {group: each for group, each in found.items() if not lines.issuperset(group)}
     whole = [each for each in found.values() if not any(_absorbs(run, each) for run in running)]
-    return [*whole, *running, *_divided(survey)]
+    return [*whole, *running, *_divided(survey), *_unclosed(survey)]
 
 
 def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
@@ -112,7 +124,17 @@ def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
             return usual
         return usual * (1 - 0.9 * sum([tallies[node.index].linked for node in group]) / sizes[group]) / 2
 
-    return sorted(sizes, key=promise, reverse=True)[:_MOST_GROUPS]
+    # Every record repeats the groups among its own parts, and a few of them stand for all.
+    apart: Counter[int] = Counter()
+    taken: set[Node] = set()
+    chosen: list[Group] = []
+    for group in sorted(sizes, key=promise, reverse=True):
+        path, is_apart = survey.paths[group[0].index], taken.isdisjoint(group)
+        apart[path] += is_apart
+        if len(chosen) < _MOST_GROUPS and (apart[path] <= _MOST_ALIKE or not is_apart):
+            chosen.append(group)
+            taken.update(group)
+    return chosen
 
 
 def _absorbs(running: Candidate, single: Candidate) -> bool:
@@ -161,11 +183,17 @@ def _holds_twin(run: runs.Run, survey: Survey) -> bool:
     first, *rest = (node for node in run if not isinstance(node, str))
     own = survey.tallies[first.index]
     marks = own.holds & (HEADING | LINK)
-    twins = (survey.tallies[node.index] for node in rest if runs.kind(node) == runs.kind(first))
     named = bool(content_classes(first)) and own.pieces > 1
-    return own.nodes > 2 and any(
-        named or (twin.holds & marks == marks > 0 and likeness(twin.tags, own.tags) >= 0.5) for twin in twins
-    )
+
+    def is_twin(node: Node) -> bool:
+        twin = survey.tallies[node.index]
+        marked = twin.holds & marks == marks > 0
+        if node.classes[:1] == first.classes[:1] and (node.tag == first.tag or node.classes):
+            return named or (marked and likeness(twin.tags, own.tags) >= 0.5)
+        # Stripes alternate between two classes.
+        return marked and node.tag == first.tag and twin.tags == own.tags and twin.pieces > 1
+
+    return own.nodes > 2 and any(map(is_twin, rest))
 
 
 def _out_of_step(starts: Group, split: list[runs.Run], survey: Survey) -> bool:
@@ -203,3 +231,20 @@ def _divided(survey: Survey) -> Iterator[Candidate]:
                     for tally in tallies:
                         tally.start, start = start, start + tally.size
                     yield Candidate((parent,), tallies, separator=separator)
+
+
+def _unclosed(survey: Survey) -> Iterator[Candidate]:
+    """Records whose end tag is missing, so that each lies at the end of the one before."""
+    inner: dict[Node, Node] = {}
+    for node in survey.nodes:
+        if (parent := node.parent) and parent.end == node.end and runs.kind(parent) == runs.kind(node):
+            inner[parent] = node
+    held = set(inner.values())
+    for first in (node for node in inner if node not in held):
+        chain = [first]
+        while chain[-1] in inner:
+            chain.append(inner[chain[-1]])
+        if len(chain) >= _SHORTEST_CHAIN:
+            tallies = [survey.tally(child for child in node.children if child not in held) for node in chain]
+            if all(tally.pieces > 1 for tally in tallies):
+                yield Candidate(tuple(chain), tallies)

@@ -1,8 +1,10 @@
 """The figures by which candidate regions are ranked."""
 
+from collections import Counter
 from math import log1p, sqrt
 from statistics import median
 
+from xqmid.mine import runs
 from xqmid.mine.regions import nesting, paper
 from xqmid.mine.regions import survey as marks
 from xqmid.mine.regions.candidates import Candidate
@@ -134,6 +136,8 @@ class _Context:
             "depth": survey.depths[container.index],
             "to_pager": _FAR if pager is None else min(_FAR, log1p(pager)),
             "from_headline": _FAR if headline is None else min(_FAR, log1p(headline)),
+            "strays": _strays(candidate, survey),
+            "left_out": _left_out(candidate, survey),
             "holds_headline": sum([start < at <= end for at in survey.headlines]) == 1,
         }
         for bit, role in enumerate(ROLES):
@@ -164,6 +168,26 @@ class _Context:
             own = 0 if whole and node.tag not in ("nav", "footer", "main") else roles(node)
             self._inherited[node] = own | (self._roles_around(node.parent) if node.parent else 0)
         return self._inherited[node]
+
+
+def _strays(candidate: Candidate, survey: Survey) -> float:
+    """How many of the records, up to a few, stand or are named apart from a large majority."""
+    nodes = candidate.nodes
+    places = Counter((survey.paths[node.index], node.parent and node.parent.classes[:1]) for node in nodes)
+    strays = len(nodes) - max(places.values())
+    return min(strays, 3) if 4 * strays < len(nodes) else 0
+
+
+def _left_out(candidate: Candidate, survey: Survey) -> float:
+    """Of the linked siblings that have the records' tag and first class, the share that is left out."""
+    first = candidate.nodes[0]
+    if candidate.separator or not first.parent:
+        return 0
+    kind, tallies = runs.kind(first), survey.tallies
+    alike = [
+        node for node in first.parent.elements[:100] if runs.kind(node) == kind and tallies[node.index].linked
+    ]
+    return len(set(alike).difference(candidate.nodes)) / (len(alike) or 1)
 
 
 def _landmark(node: Node) -> str:

@@ -77,6 +77,8 @@ class _Judged:
             return False
         if plain and (prose or row["count"] < (5 if flowing else 3)):
             return False
+        if row["in_margin"] and row["link_share"] > 0.6 and row["longest_link"] < _MENU_ENTRY:
+            return False
         if margin or form or links or prose:
             return self.probability > _LIKELY
         regular = row["count"] > 2 and row["likeness"] > 0.7 and row["evenness"] > 0.6 and row["pieces"] > 1

@@ -5,16 +5,31 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
+from statistics import median_high
 
-from xqmid.mine.regions.survey import DIGIT, HEAD_CELL, HEADING, LINK, Survey, common, likeness
+from xqmid.mine.regions.survey import (
+    DATE,
+    DIGIT,
+    HEAD_CELL,
+    HEADING,
+    LINK,
+    PRICE,
+    Survey,
+    Tally,
+    common,
+    likeness,
+)
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
+from xqmid.mine.shapes import COLONS
 from xqmid.page import Node, visible_text
 
 Group = tuple[Node, ...]
 
 # The share of a group's common shape from which a sibling joins it, and below which a member leaves it.
 _JOINS, _STRAYS = 0.6, 0.3
+_FEWEST_LABELLED = 6
+_LABEL = re.compile(r"[^\W\d]\D{1,29}")
 _ADVERT_NAME = re.compile(
     r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|sponsor\w*|promoted|banner|werbung)(?:$|[^a-z])"
 )
@@ -42,6 +57,31 @@ def like_nodes(survey: Survey) -> Counter[Group]:
         if len({survey.paths[node.index] for node in nodes}) > 1 and _apart(nodes, survey):
             found[_raised(nodes)] += 1
     return found
+
+
+def label_cycles(survey: Survey) -> Iterator[tuple[Group, set[Node]]]:
+    """Where siblings have a label each, and the labels come round again: those with the first, and all."""
+    tallies = survey.tallies
+    for parent in survey.nodes:
+        if len(parent.children) < _FEWEST_LABELLED:
+            continue
+        children = parent.elements
+        labels = {node: text for node in children if _LABEL.fullmatch(text := tallies[node.index].opening)}
+        counts = Counter(labels.values())
+        lines = [node for node, label in labels.items() if counts[label] > 1]
+        if len(lines) < _FEWEST_LABELLED or not all(_is_marked(node, labels[node]) for node in lines[:4]):
+            continue
+        starts = tuple(node for node in lines if labels[node] == labels[lines[0]])
+        places = [lines.index(node) for node in starts[:50]]
+        rounds = [[labels[node] for node in lines[start:end]] for start, end in pairwise(places)]
+        is_all = 3 * len(lines) > sum(tallies[node.index].size > 0 for node in children)
+        if is_all and all(1 < len(each) == len(set(each)) for each in rounds):
+            yield starts, set(children)
+
+
+def _is_marked(node: Node, label: str) -> bool:
+    """Whether a colon or a cell of its own shows that the words which open the node are a label."""
+    return label.endswith(COLONS) or node.tag == "dt" or (node.tag == "tr" and len(node.elements) == 2)
 
 
 def _kinship(one: Node, other: Node) -> int:
@@ -82,35 +122,63 @@ def _raised(nodes: Group) -> Group:
         nodes = parents
 
 
+class _Usual:
+    """What most members of a group are like."""
+
+    def __init__(self, group: Group, survey: Survey) -> None:
+        self._members, self._tallies = set(group), survey.tallies
+        sample = spread(list(group), 9)
+        tallies = sorted([survey.tallies[node.index] for node in sample], key=lambda each: each.size)
+        self._first, self._middle = sample[0], tallies[len(sample) // 2]
+        self._shape = common([each.shape for each in tallies])
+        self._tags = common([each.tags for each in tallies])
+        self._holds = common([each.holds for each in tallies]) & (LINK | HEADING)
+        self._classes = set(content_classes(sample[0])).intersection(*[node.classes for node in sample])
+        self._cells = median_high([len(node.elements) for node in sample]) if sample[0].tag == "tr" else 0
+
+    def admits(self, node: Node) -> bool:
+        """Whether a member, or a sibling of one, is a record like the others."""
+        tally, tag, shape = self._tallies[node.index], self._first.tag, self._shape
+        named = bool(self._classes) and self._classes.issubset(node.classes)
+        if not tally.size or node.tag != tag:
+            # A card is a link, unless it has nowhere to lead.
+            return named and "a" in (tag, node.tag) and self._reads_alike(tally)
+        is_marked = tally.holds & self._holds == self._holds > 0
+        if is_marked and ((named and 10 * tally.size > self._middle.size) or self._is_other_stripe(tally)):
+            return True
+        is_row = self._cells > 2 and tally.pieces > 1 and (named or not self._classes)
+        if is_row and len(node.elements) == self._cells:
+            return True
+        if tag == "li" and node.classes == self._first.classes and self._is_unlinked_entry(tally):
+            return True
+        if node in self._members:
+            return _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, self._tags) > 2 * _STRAYS
+        if self._classes and not named and shape.bit_count() < 3:
+            return False
+        return _share(tally.shape, shape) >= _JOINS and likeness(tally.shape, shape) >= _STRAYS
+
+    def _is_other_stripe(self, tally: Tally) -> bool:
+        return (
+            tally.tags == self._tags and tally.pieces == self._middle.pieces > 2 and self._reads_alike(tally)
+        )
+
+    def _is_unlinked_entry(self, tally: Tally) -> bool:
+        return bool(self._middle.holds & tally.holds & (DATE | PRICE)) and self._reads_alike(tally)
+
+    def _reads_alike(self, tally: Tally) -> bool:
+        """Whether its text has about the usual length, and a date or heading if that is usual."""
+        usual = self._middle
+        return (
+            not (tally.holds ^ usual.holds) & (DATE | HEADING)
+            and tally.size / 3 < usual.size < 3 * tally.size
+        )
+
+
 def settled(group: Group, survey: Survey) -> Group:
     """The group with the siblings that are like its members, and without strays, head rows and adverts."""
-    tallies, tag = survey.tallies, group[0].tag
-    members = set(group)
-    sample = spread(list(group), 9)
-    shape = common([tallies[node.index].shape for node in sample])
-    tags = common([tallies[node.index].tags for node in sample])
-    holds = common([tallies[node.index].holds for node in sample]) & (LINK | HEADING)
-    size = sorted([tallies[node.index].size for node in sample])[len(sample) // 2]
-    classes = set(content_classes(sample[0])).intersection(*[node.classes for node in sample])
-    cells = sorted([len(node.elements) for node in sample])[len(sample) // 2] if tag == "tr" else 0
-    kept = []
-    for parent in dict.fromkeys([node.parent for node in group if node.parent]):
-        for node in parent.children:
-            if isinstance(node, str) or node.tag != tag or not (tally := tallies[node.index]).size:
-                continue
-            named = bool(classes) and classes.issubset(node.classes)
-            if (named and holds and tally.holds & holds == holds and 10 * tally.size > size) or (
-                cells > 2 and tally.pieces > 1 and (named or not classes) and len(node.elements) == cells
-            ):
-                fits = True
-            elif node in members:
-                fits = _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, tags) > 2 * _STRAYS
-            elif classes and not named and shape.bit_count() < 3:
-                fits = False
-            else:
-                fits = _share(tally.shape, shape) >= _JOINS and likeness(tally.shape, shape) >= _STRAYS
-            if fits:
-                kept.append(node)
+    admits = _Usual(group, survey).admits
+    parents = dict.fromkeys([node.parent for node in group if node.parent])
+    kept = [node for parent in parents for node in parent.elements if admits(node)]
     kept.sort(key=lambda node: node.index)
     if len(kept) > 2:
         adverts = {node for node in kept if _is_advert(node, survey)}

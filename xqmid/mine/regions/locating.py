@@ -1,5 +1,6 @@
 """The path that selects a region's records, on the pages it was found on and on later ones."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,12 +17,14 @@ from xqmid.mine.selectors import (
     is_generated,
     is_utility,
     stable,
+    starts_with,
 )
-from xqmid.mine.shapes import has_digit
+from xqmid.mine.shapes import COLONS, has_digit
 from xqmid.page import XHTML, Node, visible_text
 from xqmid.xquery import literal
 
 _MOST_TESTS = 6
+_LABEL = re.compile(r"[^\d:：]{2,30}[:：]|[^\W\d]{2,30}")
 _ADVERTS = ("ad", "advert", "advertisement", "sponsored")
 #: For the advert that a later page may dress as a record.
 _NO_ADVERT = ~Test(
@@ -85,7 +88,7 @@ def locate(found: Sequence[Sequence[Node]], *, runs_on: bool = False, separator:
     shared = min(_shared_depth(each, own=bool(separator)) for each in lines)
     everyone = [line for each in lines for line in each]
     top, anchor = _anchor([each[0][:shared] for each in lines])
-    uniform = len({tuple([node.tag for node in line[top:]]) for line in everyone}) == 1
+    uniform = len({tuple([node.tag for node in line[top:-1]]) for line in everyone}) == 1
     depths = [*range(top + 1, len(everyone[0]) if uniform else shared), *([] if uniform else [-1])]
     levels = [list(dict.fromkeys(line[depth] for line in everyone)) for depth in depths]
     steps = [_plain_step(level) for level in levels]
@@ -184,7 +187,8 @@ def _shared_tokens(nodes: list[Node]) -> list[str]:
 
 def _plain_step(nodes: list[Node]) -> Step:
     tokens = [token for token in _telling(_shared_tokens(nodes)) if not has_digit(token)]
-    return Step(nodes[0].tag, tuple(map(has_class, tokens[:1])))
+    tags = {node.tag for node in nodes}
+    return Step("*" if len(tags) > 1 else tags.pop(), tuple(map(has_class, tokens[:1])))
 
 
 def _narrowed(
@@ -275,6 +279,8 @@ def _tests(members: list[Node], rivals: list[Node], *, single: bool) -> Iterator
     for name in ("style", "width", "align", "valign", "bgcolor", "colspan"):
         if name in first.attrs:
             yield 0.5, has_attribute(name, first.attrs[name])
+    if not single and (label := _LABEL.match(visible_text(first))):
+        yield 0.9 if label[0].endswith(COLONS) else 0.45, starts_with(label[0])
     for text in dict.fromkeys(visible_text(rival) for rival in rivals[:4]):
         if len(text) < 200:
             yield 0.4, ~_reads(text)

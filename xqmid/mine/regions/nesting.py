@@ -15,7 +15,11 @@ from xqmid.page import Node
 def sectioned(candidates: list[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
     """Each pair of a candidate and a list whose records fill its own: as a grid, under heads, or unevenly."""
     lists = list(filter(_is_listing, candidates))
+    cells = [
+        each for each in candidates if each.nodes[0].tag == "td" and not (each.runs_on or each.separator)
+    ]
     for outer in candidates:
+        yield from ((outer, inner) for inner in cells if _is_grid(inner, outer))
         for inner in lists:
             fills = 0.5 < inner.size / outer.size < 1.1 and len(inner.tallies) > 1.3 * len(outer.tallies)
             if fills and (_is_grid(inner, outer) or _divide(outer, inner)):
@@ -50,10 +54,10 @@ def with_replies(records: Sequence[Node]) -> Sequence[Node]:
 
 def _is_listing(candidate: Candidate) -> bool:
     tag = candidate.nodes[0].tag
-    if candidate.separator or candidate.runs_on or tag not in RECORD_TAGS:
+    if candidate.separator or tag not in (("a",) if candidate.runs_on else RECORD_TAGS):
         return False
     full = [(bool(tally.holds & LINK), tally.pieces > 1) for tally in candidate.sample]
-    if tag == "p" or candidate.nodes[0].parent is candidate.nodes[-1].parent:
+    if tag in ("a", "p") or candidate.nodes[0].parent is candidate.nodes[-1].parent:
         # These could as well be the paragraphs or fields of a record that a heading opens.
         return all(map(all, full)) and candidate.likeness > 0.9
     return sum(map(any, full)) > 0.8 * len(full) and candidate.likeness > 0.7
@@ -61,8 +65,10 @@ def _is_listing(candidate: Candidate) -> bool:
 
 def _is_grid(cells: Candidate, rows: Candidate) -> bool:
     """Whether the rows hold nothing but cells that are all alike, each with a link and more to it."""
+    if cells.size != rows.size or cells.span != rows.span or len(cells.tallies) <= len(rows.tallies):
+        return False
     rich = all(tally.holds & LINK and tally.holds & (IMAGE | HEADING | PRICE) for tally in cells.sample)
-    return rich and cells.span == rows.span and cells.size == rows.size and cells.likeness > 0.9
+    return rich and cells.likeness > 0.9
 
 
 def _adds_heads(outer: Candidate, inner: Candidate) -> bool:

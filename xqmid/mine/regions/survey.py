@@ -41,6 +41,7 @@ class Tally:
         "linked",
         "longest_link",
         "nodes",
+        "opening",
         "pieces",
         "shape",
         "size",
@@ -54,10 +55,13 @@ class Tally:
         #: Characters of text: all, those within links, and those of the longest link.
         self.size = self.linked = self.longest_link = 0
         self.pieces = self.nodes = self.holds = self.digest = 0
+        #: The first piece of text.
+        self.opening = ""
         #: A bit for each kind of parent and child in it that shows something: by class, and by tag alone.
         self.shape = self.tags = 0
 
     def add(self, other: "Tally") -> None:
+        self.opening = self.opening or other.opening
         self.size += other.size
         self.linked += other.linked
         self.pieces += other.pieces
@@ -71,6 +75,7 @@ class Tally:
 
     def read(self, text: str) -> None:
         """Counts in a text that is stripped and not empty."""
+        self.opening = self.opening or text
         size = len(text)
         self.size += len(" ".join(text.split())) if size > 20 and "  " in text else size
         self.pieces += 1
