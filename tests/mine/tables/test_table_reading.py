@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+import xqmid
+from tests.pages import AUTHORS, column, each, extracted, names, site
 from xqmid.errors import DriftError, LearnError, LimitError, XqmidError
 from xqmid.mine.tables import grid, read_table, table_at
 from xqmid.page import parse, visible_text
@@ -323,3 +325,25 @@ def test_the_rule_selects_the_cells_that_mining_saw(rows, kind):
         return
     seen = zip(*(column.cells for column in learnt.reading.columns), strict=True)
     assert learnt.rows() == ["|".join(visible_text(cell) if cell else "" for cell in cells) for cells in seen]
+
+
+def test_rows_are_never_read_under_heads_that_are_not_theirs():
+    books = "<table><tr><th>Title<th>Writer</tr>" + "".join(each("<tr><td>{title}<td>{author}"))
+    both = site(books, "<tr><th>Shelf<th>Cost</tr>", *each("<tr><td>Row {n}<td>${price}"), "</table>")
+    with pytest.raises(xqmid.XqmidError, match='second row of heads, "Shelf Cost"'):
+        xqmid.learn([both], table=0)
+    with pytest.raises(xqmid.XqmidError, match="second row of heads"):
+        xqmid.learn([site(books, "</table>")]).extract(both)
+    assert "writer" not in names(extracted(both))
+
+
+def test_a_comparison_gives_a_record_for_each_column():
+    lines = {
+        "": "<th>{title}",
+        "Price": "<td>${price}",
+        "Writer": "<td>{author}",
+        "Issued": "<td>{date}",
+        "Pages": "<td>{n}20",
+    }
+    rows = (f"<tr><th>{label}{''.join(each(cell, 4))}" for label, cell in lines.items())
+    assert column(extracted(site("<table>", *rows, "</table>")), "writer") == AUTHORS[:4]

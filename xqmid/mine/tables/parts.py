@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from xqmid.mine.shapes import has_digit
 from xqmid.mine.tables.grid import Line, cells_of, is_header, lay_out, rows_of, slot, spans
 from xqmid.mine.tables.table import Table, head_table
 from xqmid.page import XHTML, Node, visible_text
@@ -63,6 +64,8 @@ class Parts:
         #: Whether the heads are repeated with a section's title in place of the first, as "Group B".
         self.retitles_heads = False
         self._sort_rows()
+        #: A row amid the body with heads of its own, under which the first heads no longer hold.
+        self.other_heads = next((row.node for row in self.body[1:-1] if self._is_other_head(row.node)), None)
         self.width = max((len(row.line) for row in self.heads + self.body), default=0)
         #: Whether any cell pushes another out of its place, or heads several columns.
         self.spanned = any(map(_shifts, nodes)) or any(
@@ -108,6 +111,15 @@ class Parts:
             return False
         rest = [head(cell) for cell in cells[1:]]
         return all(rest) and rest == [head(cell) for cell in cells_of(self.heads[-1].node)[1:]]
+
+    def _is_other_head(self, row: Node) -> bool:
+        cells = cells_of(row)
+        if not (self.heads and cells[1:] and all(cell.tag == "th" for cell in cells)):
+            return False
+        lowest = {head(cell) for cell in cells_of(self.heads[-1].node)}
+        words = [head(cell) for cell in cells]
+        are_new = all(words) and lowest.isdisjoint(words) and not any(map(has_digit, words))
+        return are_new and any(cell.tag == "td" for cell in cells_of(self.body[0].node))
 
     def with_head_titles(self) -> list[Row]:
         """All rows, with those of heads cut down to the title that opens them."""

@@ -65,6 +65,11 @@ def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
     parts = Parts(replace(table, node=node))
     if parts.head_table and kind not in (None, "rows"):
         raise LearnError(f"{where} has its heads in the table above it, and can be read only as rows")
+    if parts.other_heads:
+        raise LearnError(
+            f'{where} has a second row of heads, "{visible_text(parts.other_heads)}"; '
+            "choose the rows of one part with --region"
+        )
     kind = kind or kind_of(parts)
     plan = {"rows": _rows, "columns": _columns, "key-value": _key_value, "matrix": _matrix}[kind](parts)
     if plan is None or not plan.columns:

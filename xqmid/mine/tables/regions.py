@@ -4,6 +4,7 @@ from xqmid.mine.shapes import has_digit
 from xqmid.mine.tables import anchors
 from xqmid.mine.tables.cells import fields_of_columns
 from xqmid.mine.tables.grid import is_table, slot
+from xqmid.mine.tables.kinds import kind_of
 from xqmid.mine.tables.parts import Parts, banner, distinct_heads, keys
 from xqmid.mine.tables.reading import read_table
 from xqmid.mine.tables.standins import Column
@@ -29,8 +30,11 @@ def pattern_of_rows(page: Page, records: list[Node]) -> Pattern | None:
     if not table.meaningful:
         return None
     if table.head_rows or head_table(table):
-        reading = read_table(page, table, "rows")
-        return reading.pattern if _are_same(records, reading.records) else None
+        parts = Parts(table)
+        if parts.other_heads or not _are_same(records, [row.node for row in parts.body]):
+            return None
+        is_comparison = table.head_cols and parts.has_open_corner() and kind_of(parts) == "columns"
+        return read_table(page, table, "columns" if is_comparison else "rows").pattern
     if table.head_cols and all(_opens_with_head(row) for row in records if row.elements[1:]):
         reading = read_table(page, table)
         return None if reading.kind == "rows" else reading.pattern

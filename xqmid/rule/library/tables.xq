@@ -244,7 +244,17 @@ declare function local:body(
   where not($first = $heads and local:wording($row) = $wordings)
   where not(local:is-titled-head($row, $lowest))
   where $row/parent::h:tbody or not(local:is-toolbar($row))
-  return $row
+  return
+    if ($head-rows and not($row/h:td or $row is $rows[last()]) and $rows[$above + 1]/h:td
+      and local:is-other-head($row, $lowest))
+    then local:table-changed("the table now has a second row of heads: " || local:wording($row))
+    else $row
+};
+
+(:~ Whether a row is header cells with words of their own, under which the first heads no longer hold. :)
+declare function local:is-other-head($row as element(), $heads as xs:string*) as xs:boolean {
+  let $words := local:cells($row)[self::h:th] ! local:head(.)
+  return count($words) > 1 and not($words = ("", $heads) or $words[matches(., "\d")])
 };
 
 (:~ Whether a row has the heads, with a section's title in place of the first. :)
