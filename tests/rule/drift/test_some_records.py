@@ -117,3 +117,9 @@ def test_a_rare_field_that_is_absent_costs_no_second_run(monkeypatch):
     monkeypatch.setattr(rule_module, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
     assert len(rule.extract(page(cards(NEW[:6])))) == 6
     assert len(runs) == 1
+
+
+def test_more_price_ranges_than_were_learnt_are_content():
+    ranged = CARD.replace("${price}", "${price} - $99.00")
+    rule = xqmid.learn(mixed(ranged, [1, 4, 7], OLD))
+    assert len(rule.extract(mixed(ranged, range(11)))) == 12

@@ -176,6 +176,8 @@ class Absence:
         # A whole keeps the text of a part that is missing, so nothing is lost yet.
         if not (is_gone or "/" not in path) or not (is_steady or self._chance(path) < _SUSPECT):
             return ""
+        if values.count < FEW and values.lengths[2] <= 2:
+            return ""  # Any count is like a few small numbers.
         alike = alike_in(values, lacking)
         if not is_steady and "text" in values.kinds and values.looks_like(sketch(alike)) < _ALIKE:
             return ""

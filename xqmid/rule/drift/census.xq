@@ -26,6 +26,6 @@ return <census selected="{ count($shown) }" pieces="{ count(subsequence($shown, 
   divided="{ $is-divided }">{
   $missed ! <missed>{ string-join((local-name(), tokenize(@class)[not(matches(., "[0-9]"))]), ".") }</missed>,
   for $text in $shown//text()[normalize-space()]
-  group by $markup := $text/.. ! concat(local-name(), " ", (@class, ../@class)[1])
+  group by $markup := $text/.. ! concat(local-name(), " ", if (@class) then @class else ../@class)
   return <text in="{ $markup }">{ substring(normalize-space($text[1]), 1, 200) }</text>
 }</census>

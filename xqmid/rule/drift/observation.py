@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from lxml import etree
@@ -135,18 +135,25 @@ def _census_query() -> str:
 
 def _gather(holder: etree._Element, above: str, at: int, columns: dict[str, Column]) -> None:
     for element in holder.iterchildren("*"):
-        path = above + str(element.tag).rpartition("}")[2]
+        path = _path(above, str(element.tag))
         column = columns[path]
         column.records.add(at)
-        text = element.text
-        if attributes := element.keys():
-            text = element.get("text", text)
-            column.links += "href" in attributes
-            if _NIL in attributes:
-                column.nils.append(text or "")
-        column.texts.append(text or "")
+        text = element.text or ""
+        for name, value in element.items():
+            if name == "text":
+                text = value
+            elif name == "href":
+                column.links += 1
+            elif name == _NIL:
+                column.nils.append(element.get("text", text))
+        column.texts.append(text)
         if len(element):
             _gather(element, f"{path}/", at, columns)
+
+
+@lru_cache(maxsize=4096)
+def _path(above: str, tag: str) -> str:
+    return above + tag.rpartition("}")[2]
 
 
 def _unread(pieces: list[str], values: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from xqmid.mine.sampling import spread
 from xqmid.mine.shapes import AGO, TIME, has_digit, kind_of
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.absence import Absence, alike_in
@@ -104,6 +105,8 @@ class Examination:
         nils = column.nils
         if each.type.name == "date":
             nils = [text for text in nils if not _TODAY.fullmatch(text)]
+        elif learnt.nils and learnt.values.looks_like(glimpse(nils, _GLIMPSE)) >= 2 * _UNLIKE:
+            return []  # Such as price ranges, which the learnt records had too.
         numeric = [text for text in nils if has_digit(text) and (len(nils) == count or not _AGO.search(text))]
         respelt = [text for text in numeric if kind_of(text) in learnt.values.kinds.keys() - {"text"}]
         enough = min(2, count) if learnt.values.count > 2 else 2
@@ -168,6 +171,8 @@ class Examination:
             return
         has_more = self._seen.census.pieces > self._profile.pieces + 0.5
         is_pushed = has_more and _POSITIONAL.search(each.select)
+        if not is_pushed and learnt.known.issuperset(map(hashed, spread(column.texts, _GLIMPSE))):
+            return
         if other := self._traded(path):
             yield Symptom(f"swapped {path}", f'{path} holds what {other} held: "{column.texts[0][:40]}"')
             return
@@ -187,8 +192,7 @@ class Examination:
     def _traded(self, path: str) -> str:
         """The field whose very values this one shows, and which shows them no longer."""
         learnt = self._learnt[path].values
-        first = hashed(self._seen.columns[path].texts[0])
-        now = set() if first in learnt.known else self._wordings(path)
+        now = self._wordings(path)
         if len(now) < 2 or not now.isdisjoint(learnt.known):
             return ""
         for other, theirs in self._learnt.items():
