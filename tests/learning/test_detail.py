@@ -3,6 +3,7 @@
 import pytest
 
 import xqmid
+from tests.pages import TITLES, column, each, extracted, site
 from xqmid.learning.detail import is_detail
 
 FACTS = {"Maker": "Aldera", "Weight": "1.2 kg", "Power": "1800 W", "Colour": "Steel", "Model": "KT-17"}
@@ -118,3 +119,9 @@ def test_a_domain_finds_values_within_a_line():
         "<p class=line>Paperback · {3} · {5} pages</p><p>Written by {1}</p><p>{prose}</p>", "book"
     )
     assert (record["author"], str(record["published"])) == ("Ann Lee", "2015-03-04")
+
+
+def test_a_few_long_posts_are_a_list():
+    text = "<p>All that {author} has to say on the matter takes a good many words, and these are but some of them.</p>"
+    post = f'<div class="post"><h2><a href="/p/{{n}}">{{title}}</a></h2><span>{{date}}</span><div>{text * 7}</div></div>'
+    assert column(extracted(site(*each(post, 3))), "title") == TITLES[:3]

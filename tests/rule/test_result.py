@@ -81,3 +81,10 @@ def test_a_result_that_was_read_can_go_to_another_process():
 def test_what_is_not_one_element_is_refused():
     with pytest.raises(RuleError, match="root element"):
         len(Result("<a/><b/>"))
+
+
+def test_a_number_keeps_its_text_only_where_that_has_a_unit():
+    result = Result(
+        '<r><item><area text="127 km²">127</area><people text="1,200">1200</people></item></r>', None
+    )
+    assert result.records == [{"area": 127, "area_text": "127 km²", "people": 1200}]

@@ -16,6 +16,7 @@ Record = dict[str, Any]
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NIL = f"{_XSI}nil"
 _DECIMAL = re.compile(r"-?(?!0[0-9])[0-9]*\.?[0-9]+")
+_UNIT = re.compile(r"[^\W\d]|%")
 _READERS: dict[str, tuple[re.Pattern[str], Callable[[str], object]]] = {
     "integer": (re.compile("-?(0|[1-9][0-9]{0,99})"), int),
     "decimal": (_DECIMAL, Decimal),
@@ -152,7 +153,7 @@ def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
             values[name] = value
         for attribute, key in slot.attributes.items():
             given = element.get(attribute)
-            if attribute == "text" and (value == given or isinstance(value, int | Decimal | date)):
+            if attribute == "text" and (value == given or _says_no_more(given or "", value, element)):
                 given = None
             if not slot.repeated:
                 if given is not None:
@@ -162,6 +163,13 @@ def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
             elif given is not None:
                 values[key] = [None] * (len(values[name]) - 1) + [given]
     return values
+
+
+def _says_no_more(text: str, value: object, element: etree._Element) -> bool:
+    """Whether the page's text adds nothing to the converted value, as a unit would."""
+    if isinstance(value, int | Decimal):
+        return "currency" in element.attrib or not _UNIT.search(text)
+    return isinstance(value, date)
 
 
 def _value(slot: Slot, element: etree._Element) -> object:

@@ -85,6 +85,8 @@ class Rivalry:
 
     def _one_record(self) -> bool:
         titled, share = self._template.titled, self._listed_share()
+        if share > 0.5 and len(self._records[0]) >= _FEW and all(map(_has_linked_heading, self._records[0])):
+            return False  # A few long posts are no article.
         if self._is_article():
             return True
         if self._list_is_real or (self._confidence >= _NO_LIST and share >= _MINOR and not self._is_aside):
@@ -313,6 +315,11 @@ class Rivalry:
             if field.label and evidence(field).fact and all(field.evidence.values) and self._is_in_list(field)
         ]
         return len(self._layouts) > 2 and len(facts) >= FACTS_BESIDE_LIST and _are_unlike(facts)
+
+
+def _has_linked_heading(record: Node) -> bool:
+    links = (each for node in record.walk() if node.tag in ("h1", "h2", "h3") for each in node.elements)
+    return any(link.attrs.get("href", "#")[:1] != "#" for link in links)
 
 
 def _look(leaf: Leaf) -> tuple[object, ...]:
