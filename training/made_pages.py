@@ -74,7 +74,7 @@ class Maker:
         rows = [row | dict(zip("abc", (row[extra] for extra in extras), strict=True)) for row in rows]
         parts = [record.format(**row) for row in rows]
         arrange: Callable[[], str] = pick.choice(
-            [lambda: outer.format("".join(parts))] * 3
+            [lambda: outer.format("".join(parts))] * 2
             + [lambda: self._in_sections(outer, parts)] * (count > 5)
         )
         pager = self.maybe(
@@ -86,12 +86,14 @@ class Maker:
         return self.page(self.maybe(self.prose(1, 2), 0.3) + arrange() + pager), truth
 
     def _in_sections(self, outer: str, parts: list[str]) -> str:
-        cuts = sorted(self.chance.sample(range(2, len(parts) - 1), self.chance.randint(1, len(parts) // 4)))
+        cuts = sorted(self.chance.sample(range(1, len(parts)), self.chance.randint(1, len(parts) // 2)))
         section = self.chance.choice(
             ["<section><h2>{}</h2>{}</section>", "<h2>{}</h2>{}", "<div><!--{}-->{}</div>", "<b>{}</b><br>{}"]
         )
         spans = zip([0, *cuts], [*cuts, len(parts)], strict=True)
-        return "".join(section.format(self.words(1, 2), outer.format("".join(parts[a:b]))) for a, b in spans)
+        dated = self.chance.random() < 0.4
+        headings = (f"{day + 1} March 2024" if dated else self.words(1, 2) for day in range(len(parts)))
+        return "".join(section.format(next(headings), outer.format("".join(parts[a:b]))) for a, b in spans)
 
     def listless_page(self) -> bytes:
         """An essay, a notice or a form."""

@@ -264,3 +264,25 @@ def test_a_record_is_one_round_of_the_labels(around, line):
 def test_the_copies_that_a_carousel_keeps_are_no_records():
     copies = joined(CARD.replace('"book"', '"book slick-cloned"'), 2)
     assert column(extracted(site("<div>", copies, joined(CARD), copies, "</div>")), "title") == TITLES[:6]
+
+
+@pytest.mark.parametrize("counts", [(2, 2, 2, 2), (1, 1, 3, 1, 2)])
+@pytest.mark.parametrize(
+    ("around", "record"),
+    [
+        ("<ul>{}</ul>", '<li><a href="/b/{n}">{title}</a>, No. 1{n}47</li>'),
+        ("<table>{}</table>", "<tr><td>1{n}47<td>{title}"),
+        ("{}", '<div class="row"><span class="no">1{n}47</span> <a href="/b/{n}">{title}</a></div>'),
+    ],
+)
+def test_entries_under_dates_are_the_records_however_many_a_day_has(around, record, counts):
+    starts = [sum(counts[:day]) for day in range(len(counts))]
+    days = (
+        f"<h3>{start + 1} March 2025</h3>{around.format(joined(record, count, start))}"
+        for start, count in zip(starts, counts, strict=True)
+    )
+    root = extracted(site(*days))
+    assert [title in "".join(record.itertext()) for title, record in zip(TITLES, root, strict=True)] == [
+        True
+    ] * 8
+    assert root[0].findtext("section") == "2025-03-01"

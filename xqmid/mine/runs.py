@@ -62,7 +62,14 @@ def intruders(starts: Sequence[Node]) -> set[tuple[str, str]]:
             else:
                 seen.add(kind(child))
         after |= seen
-    headings = {each for each in before if each[0] in _HEADING_TAGS and 2 * inside[each] < len(starts)}
+    # Over headings, a higher one is a section's as soon as two records share it.
+    own = starts[0].tag if starts and starts[0].tag in _SUBHEADINGS else ""
+    headings = {
+        each
+        for each in before
+        if each[0] in _HEADING_TAGS
+        and inside[each] < (len(starts) - 1 if "h1" <= each[0] < own else len(starts) / 2)
+    }
     trailers = {each for each in after if not inside[each] and (each[1] or each[0] in _SECTION_TAGS)}
     # In a short list, what only the last record has may still be its own.
     return headings | (
@@ -71,6 +78,7 @@ def intruders(starts: Sequence[Node]) -> set[tuple[str, str]]:
 
 
 _SECTION_TAGS = frozenset("h1 h2 h3 h4 h5 h6 hr nav footer header aside form center".split())
+_SUBHEADINGS = ("h3", "h4", "h5", "h6")
 _HEADING_TAGS = _SECTION_TAGS | {"b", "strong"}
 
 

@@ -89,7 +89,8 @@ class Rivalry:
             return False  # A few long posts are no article.
         if self._is_article():
             return True
-        if self._list_is_real or (self._confidence >= _NO_LIST and share >= _MINOR and not self._is_aside):
+        is_large = share >= _MINOR and (self._confidence >= _NO_LIST or self._is_long())
+        if self._list_is_real or (is_large and not self._is_aside):
             close = [field for field in self._facts if evidence(field).prominence >= _ADJOINING]
             minor = share < _SLIGHT or self._confidence < REAL_LIST
             texts = [field.evidence.texts[0] for field in close if minor or self._is_above_list(field)]
@@ -105,6 +106,10 @@ class Rivalry:
         ):
             return True
         return len(self._facts) >= (_FACTS if titled else _FACTS + 1)
+
+    def _is_long(self) -> bool:
+        """Whether there is a list, however unlikely, of more records than one record has parts."""
+        return self._confidence > 0 and len(self._records[0]) > 2 * _FEW
 
     def _is_article(self) -> bool:
         """Whether the page's title heads a long text, and no more than a doubtful list follows."""

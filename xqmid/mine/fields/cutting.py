@@ -59,7 +59,9 @@ class _Piece:
 def trimmed(texts: list[str], *, loose: bool, labelled: bool) -> Cut:
     """The cut that takes a constant label off `labelled` texts, and stray punctuation off `loose` ones."""
     texts = spread(texts, 200)
-    is_marked = labelled and len(texts) > 2 and all(_CLOSES.search(text[-3:]) for text in texts)
+    is_marked = (
+        labelled and len(texts) > 2 and all(_CLOSES.search(text[-3:]) and has_content(text) for text in texts)
+    )
     before, after, texts = _edges(texts) if loose or is_marked else ("", "", texts)
     lead = (_lead(texts) if labelled else None) or _Piece("")
     if not (before or after or lead.expression):

@@ -9,7 +9,7 @@ from statistics import median_low
 
 from xqmid.mine import runs
 from xqmid.mine.regions.groups import Group, label_cycles, like_nodes, settled
-from xqmid.mine.regions.survey import HEADING, LINK, Survey, Tally, common, likeness
+from xqmid.mine.regions.survey import HEADING, HEADINGS, LINK, Survey, Tally, common, likeness
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
@@ -160,7 +160,9 @@ def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
         first, last = survey.tallies[group[0].index], survey.tallies[group[-1].index]
         gap = last.start + last.size - first.start - sizes[group]
         wide = gap * (50 if len(group) > 2 else 8) > survey.size
-        if wide and 2 * len({node.parent for node in group}) <= len(group):
+        # A term or a heading may well be alone in its section.
+        most_parents = len(group) - 1 if group[0].tag in ("dt", *HEADINGS) else len(group) / 2
+        if wide and len({node.parent for node in group}) <= most_parents:
             between[group] = (gap + sizes[group]) / (10 if survey.margins[group[0].index] else 1)
     return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_GROUPS]
 

@@ -199,13 +199,11 @@ def _sections(candidates: list[Candidate], rows: list[dict[str, float]]) -> None
     row_of = {id(candidate): row for candidate, row in zip(candidates, rows, strict=True)}
     for row in rows:
         row["is_sections"] = row["in_sections"] = row["only_sections"] = 0
-    for outer, inner in nesting.sectioned(candidates):
+    for outer, inner, is_sure in nesting.sectioned(candidates):
         around, within, share = row_of[id(outer)], row_of[id(inner)], inner.size / outer.size
         around["is_sections"] = max(around["is_sections"], share)
         within["in_sections"] = max(within["in_sections"], share)
-        # Rows of labels and values are a record's fields, however many each record has.
-        if within["link"] > 0.8 or within["pieces"] > 2:
-            around["only_sections"] = max(around["only_sections"], nesting.adds_only_headings(outer, inner))
+        around["only_sections"] = max(around["only_sections"], is_sure)
 
 
 def _rivals(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:

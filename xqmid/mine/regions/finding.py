@@ -20,6 +20,8 @@ _MOST_COMPARED = 8
 # The probability that a list needs: if it looks like a menu, a form or prose, and otherwise.
 # In cross-validation 97% of the main lists pass the first, and 99% the second.
 _LIKELY, _CONCEIVABLE = 0.3, 0.02
+# The least that so many regular records count for, against taking the page for one record.
+_SEVERAL, _DOUBTFUL = 5, 0.15
 # Characters from which a bit of text is a sentence, and below which a link is a menu's.
 _SENTENCE, _MENU_ENTRY = 40, 20
 
@@ -66,10 +68,14 @@ class _Judged:
     def is_list(self) -> bool:
         """Menus, forms and prose repeat too, so what looks like them must be likely, not just possible."""
         row = self.features
-        slight = row["pieces"] < 4 or row["link_share"] > 0.6
-        margin = slight and (row["in_margin"] or row["near_menu"] or row["within_edge"])
+        margin = self._is_slight and (row["in_margin"] or row["near_menu"] or row["within_edge"])
         form = row["control"] > 0.9 and row["pieces"] < 2
-        links = row["bare_links"] and row["longest_link"] < _MENU_ENTRY and row["page_share"] < 0.5
+        links = (
+            row["bare_links"]
+            and row["longest_link"] < _MENU_ENTRY
+            and row["page_share"] < 0.5
+            and row["digit"] < 1
+        )
         flowing = row["paragraphs"] or row["separated"] or (row["runs_on"] and not row["opens_with_heading"])
         prose = flowing and row["link"] < 0.5 and row["piece_size"] > _SENTENCE
         plain = row["pieces"] < 2 and row["link"] < 0.5 and row["dated_or_priced"] < 0.8
@@ -81,12 +87,25 @@ class _Judged:
             return False
         if margin or form or links or prose:
             return self.probability > _LIKELY
-        regular = row["count"] > 2 and row["likeness"] > 0.7 and row["evenness"] > 0.6 and row["pieces"] > 1
-        return (
-            self.probability > _CONCEIVABLE
-            or self.is_table
-            or (regular and not (slight and row["off_centre"]))
+        return self.probability > _CONCEIVABLE or self.is_table or self._is_regular
+
+    @property
+    def confidence(self) -> float:
+        """Its probability; but none for what is no list, and some for a long and regular one."""
+        is_plain_to_see = (
+            self._is_regular and self.features["count"] >= _SEVERAL and self.features["distinct"] > 0.9
         )
+        return max(self.probability, _DOUBTFUL * is_plain_to_see) if self.is_list else 0
+
+    @property
+    def _is_regular(self) -> bool:
+        row = self.features
+        is_even = row["count"] > 2 and row["likeness"] > 0.7 and row["evenness"] > 0.6 and row["pieces"] > 1
+        return is_even and not (self._is_slight and row["off_centre"])
+
+    @property
+    def _is_slight(self) -> bool:
+        return self.features["pieces"] < 4 or self.features["link_share"] > 0.6
 
     @property
     def is_table(self) -> bool:
@@ -127,7 +146,7 @@ def regions(pages: Sequence[Page]) -> list[Region]:
         region.score = sum(twin.score for twin in twins)
         region.is_list = any(twin.is_list for twin in twins)
         region.is_table = lead.is_table
-        region.probability = max(twin.probability for twin in twins)
+        region.probability = max(twin.confidence for twin in twins)
         found.append(region)
     total = sum(region.score for region in found)
     for region in found:
