@@ -123,8 +123,8 @@ def _beside(peer: str, times: list[tuple[float, float]]) -> Figure:
 
 def _beside_basex(cases: list[Case], ours: list[float], folder: Path) -> Figure:
     """Pages count only where BaseX's tree of the page gives the rule as many records."""
-    if not shutil.which("basex"):
-        return Figure("Applying a rule, against BaseX", "basex is not installed")
+    if not shutil.which("basex") or _output(["basex", "-q", "html:parser()"], folder, HOME=str(folder)) == "":
+        return Figure("Applying a rule, against BaseX", "needs basex with TagSoup")
     for number, case in enumerate(cases):
         (folder / f"{number}.xq").write_text(case.rule.xquery, encoding="utf-8")
         (folder / f"{number}.html").write_text(

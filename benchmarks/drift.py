@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -170,22 +171,33 @@ def false_alarms(found: list[Case]) -> Figure:
     return Figure("False alarms, half a page against the other half", measured, "under 2%", share < 0.02)
 
 
-def overhead(found: list[Case]) -> Figure:
+def overheads(found: list[Case]) -> Iterator[Figure]:
+    yield _overhead("on the page that was learnt", [(case.rule, case.page) for case in found])
+    pairs = []
+    for case in found:
+        with suppress(XqmidError):
+            rule, other = xqmid.learn(case.draft.half(0).page(), kind="list"), case.draft.half(1).page()
+            rule.extract(other)
+            pairs.append((rule, other))
+    yield _overhead("on a page of other records", pairs)
+
+
+def _overhead(where: str, pairs: list[tuple[Rule, Page]]) -> Figure:
     """From bytes to the parsed result, with and without the check."""
     times = Counter[str]()
-    for case in found:
-        rule = replace(case.rule, profile=dict(case.rule.profile))
-        load = partial(xqmid.load, case.page.data, url=case.page.url, encoding="utf-8")
+    for learnt, page in pairs:
+        rule = replace(learnt, profile=dict(learnt.profile))
+        load = partial(xqmid.load, page.data, url=page.url, encoding="utf-8")
         for job in (rule.run, rule.extract):
             times[job.__name__] += seconds(lambda job=job, load=load: job(load()).root, repeats=4)
     added = times["extract"] / times["run"] - 1
-    measured = f"{added:+.0%} on {1000 * times['run'] / len(found):.1f} ms a page"
-    return Figure("What detection adds to an extraction", measured, "at most 10%", added <= 0.1)
+    measured = f"{added:+.0%} on {1000 * times['run'] / len(pairs):.1f} ms a page"
+    return Figure(f"What detection adds to an extraction, {where}", measured, "at most 10%", added <= 0.1)
 
 
 def run(stride: int = 3) -> Iterator[Figure]:
     found = list(cases(stride))
-    yield overhead(found)
+    yield from overheads(found)
     yield false_alarms(found)
     yield from mutated(found, stride)
 
