@@ -16,7 +16,7 @@ Record = dict[str, Any]
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NIL = f"{_XSI}nil"
 _DECIMAL = re.compile(r"-?(?!0[0-9])[0-9]*\.?[0-9]+")
-_UNIT = re.compile(r"[^\W\d]|%")
+_UNIT = re.compile(r"[^\W\d]+|%")
 _READERS: dict[str, tuple[re.Pattern[str], Callable[[str], object]]] = {
     "integer": (re.compile("-?(0|[1-9][0-9]{0,99})"), int),
     "decimal": (_DECIMAL, Decimal),
@@ -166,9 +166,10 @@ def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
 
 
 def _says_no_more(text: str, value: object, element: etree._Element) -> bool:
-    """Whether the page's text adds nothing to the converted value, as a unit would."""
+    """Whether the page's text adds nothing to the converted value, as a unit would that is not its name."""
     if isinstance(value, int | Decimal):
-        return "currency" in element.attrib or not _UNIT.search(text)
+        name = _local(element.tag)
+        return "currency" in element.attrib or all(unit.lower() in name for unit in _UNIT.findall(text))
     return isinstance(value, date)
 
 
