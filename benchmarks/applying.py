@@ -162,8 +162,8 @@ def _at_size() -> Iterator[Figure]:
 
 
 def _cold(folder: Path) -> Figure:
-    """Whole processes, in CPU time, on a page with a table. `extract` learns its rule too."""
-    page = str(CORPUS / "lists" / "juriscraper-fisc-uscourts-gov" / "page.html")
+    """Whole processes, in CPU time, on the sample with tables. `extract` learns its rule too."""
+    page = str(ROOT / "samples" / "tables" / "index.html")
     one_liner = f"import pandas; print(pandas.read_html({page!r})[0].to_csv())"
     ours, theirs = (
         seconds(partial(_output, [sys.executable, *command], folder, **INSTALLED), 5, _children_time)
