@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from xqmid import Database
+from xqmid.engine import workers
 from xqmid.engine.errors import MemoryLimitError, QueueLimitError, TimeLimitError, WorkerError
 from xqmid.engine.resolver import Resolver
 from xqmid.engine.running import QueryWorker
@@ -119,3 +120,13 @@ def test_the_resolver_answers_only_under_its_secret_path():
             assert client.recv(12).endswith(status)
     resolver.close()
     assert asked == ["a b"]
+
+
+def test_a_worker_is_replaced_after_many_jobs(monkeypatch):
+    monkeypatch.setattr(workers, "RETIRING_JOBS", 3)
+    pool, served_by = workers.Pool(workers.Worker, 1), []
+    for _ in range(6):
+        with pool.borrow() as worker:
+            served_by.append(worker.call("os.getpid", budget=workers.Budget(None, 4096)))
+    pool.close()
+    assert [served_by.count(each) for each in dict.fromkeys(served_by)] == [3, 3]

@@ -21,6 +21,8 @@ WATCH_INTERVAL = 0.05
 #: A worker is replaced between jobs once it holds this share of the memory limit, so that one job does
 #: not pay for the garbage of those before it.
 RETIRING_SHARE = 0.75
+#: It is also replaced after so many jobs, since saxonche never frees about a kilobyte of each.
+RETIRING_JOBS = 5000
 #: Jobs too short to be watched are not charged, except that every so many bring a look.
 UNWATCHED_JOBS = 200
 _INHERITED = ("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_", "LD_", "DYLD_", "PYTHON", "OMP_", "OPENBLAS_")
@@ -60,7 +62,7 @@ class Worker:
             os.close(theirs)
         self.usable = True
         self._ready = False
-        self._unwatched = 0
+        self._jobs = self._unwatched = 0
 
     def call(
         self,
@@ -87,10 +89,11 @@ class Worker:
             self.process.kill()
             status = self.process.wait()
             raise WorkerError(f"the worker running {budget.job} died (status {status}); try again") from fault
+        self._jobs += 1
         self._unwatched += 1
         if self._unwatched >= UNWATCHED_JOBS:
             held = self._megabytes()
-        self.usable = held < RETIRING_SHARE * budget.megabytes
+        self.usable = held < RETIRING_SHARE * budget.megabytes and self._jobs < RETIRING_JOBS
         if error:
             raise error
         return result
