@@ -1,4 +1,4 @@
-"""Runs every benchmark beside its peers, and prints the table of docs/figures.md.
+"""Runs every benchmark beside its peers, and prints the figures that docs/figures.md draws on.
 
 python -m benchmarks [NAME...]
 """

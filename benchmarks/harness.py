@@ -11,7 +11,7 @@ CORPUS = ROOT.parent / "shared" / "corpus"
 
 @dataclass(frozen=True)
 class Figure:
-    """One row of the table in docs/figures.md."""
+    """One measurement, as a row of a table."""
 
     job: str
     measured: str

@@ -134,18 +134,23 @@ def warm(folder: Path) -> Iterator[Figure]:
             )
 
 
+def _processes() -> list[psutil.Process]:
+    """This one and its workers of the moment."""
+    return [psutil.Process(), *psutil.Process().children()]
+
+
 def endurance(folder: Path) -> Iterator[Figure]:
     add_books(folder, "books", 100)
     with Database(folder, cache=folder / "cache") as database:
 
         def usage(numbers: range) -> tuple[float, float]:
             """The most megabytes held during these queries, each one new; and CPU seconds so far."""
-            processes, most = [psutil.Process(), *psutil.Process().children()], 0
+            most = 0
             for n in numbers:
                 database.query(f'doc("books")/*/*[price = $price]/title, {n}', {"price": n % 97})
                 if n % 100 == 0:
-                    most = max(most, sum(each.memory_info().rss for each in processes))
-            return most / 2**20, sum(sum(each.cpu_times()[:2]) for each in processes)
+                    most = max(most, sum(each.memory_info().rss for each in _processes()))
+            return most / 2**20, sum(sum(each.cpu_times()[:4]) for each in _processes())
 
         database.query('doc("books")')
         # Saxon's heap saws up and down, so peaks are compared, after its first collections.
