@@ -217,3 +217,8 @@ def test_paragraphs_of_one_text_stay_together():
 )
 def test_names(inside, name):
     assert names(extracted(cards(inside))) == {"title", name}
+
+
+def test_a_value_that_all_records_share_is_kept_whatever_its_class():
+    root = extracted(cards('<h6 class="item-header">Springfield</h6><b class="price">${price}</b>'))
+    assert "Springfield" in "".join(root[0].itertext())

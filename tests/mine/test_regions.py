@@ -218,8 +218,8 @@ def test_lines_under_bold_headings_are_the_records():
 def test_the_footer_is_not_the_list_of_a_page_that_has_none():
     links = "".join(f'<li><a href="/{word}">{word}</a></li>' for word in ("About", "Press", "Jobs", "Help"))
     columns = "".join(
-        f"<div><h4>{title}</h4><ul>{links.replace('</a>', f' {n}</a>')}</ul></div>"
-        for n, title in enumerate(TITLES[:4])
+        f"<div><h4>{title}</h4><ul>{links.replace('</a>', f' {title[:3]}</a>')}</ul></div>"
+        for title in TITLES[:4]
     )
     with pytest.raises(xqmid.XqmidError, match="no list"):
         xqmid.learn(
@@ -266,7 +266,7 @@ def test_the_copies_that_a_carousel_keeps_are_no_records():
     assert column(extracted(site("<div>", copies, joined(CARD), copies, "</div>")), "title") == TITLES[:6]
 
 
-@pytest.mark.parametrize("counts", [(2, 2, 2, 2), (1, 1, 3, 1, 2)])
+@pytest.mark.parametrize("counts", [(4, 4), (1, 1, 3, 1, 2)])
 @pytest.mark.parametrize(
     ("around", "record"),
     [
@@ -286,3 +286,35 @@ def test_entries_under_dates_are_the_records_however_many_a_day_has(around, reco
         True
     ] * 8
     assert root[0].findtext("section") == "2025-03-01"
+
+
+def test_the_cells_of_a_data_table_are_not_its_records():
+    row = (
+        '<tr><td>{date}<td>S1{n}47 [<a href="/{n}.pdf">PDF</a>]<td>{title} <a href="/b/{n}">Case Details</a>'
+    )
+    page = site("<table><tr><th>Date<th>Docket<th>Case</tr>", joined(row, 8), "</table>")
+    cells = [each for each in regions([page]) if each.records[0][0].tag == "td"]
+    assert cells and all(each.score < 0.001 for each in cells)
+
+
+def test_a_name_above_the_labels_starts_its_record():
+    root = extracted(
+        site(
+            "<div>",
+            joined("<p>{title}</p><p><b>Writer:</b> {author}</p><p><b>Cost:</b> ${price}</p>"),
+            "</div>",
+        )
+    )
+    assert (column(root, "title"), column(root, "writer")) == (TITLES[:6], AUTHORS[:6])
+
+
+def test_a_first_column_that_repeats_is_no_round_of_labels():
+    rows = (f"<tr><td>{('Lions', 'Hawks')[n % 2]}<td>{name}" for n, name in enumerate(AUTHORS))
+    assert (
+        column(extracted(site("<table><tr><th>Team<th>Player</tr>", *rows, "</table>")), "player") == AUTHORS
+    )
+
+
+def test_too_many_unclosed_records_are_refused():
+    with pytest.raises(xqmid.XqmidError, match="lack </font>"):
+        xqmid.learn([site(joined('<font><a href="/b/{n}">{title}</a> <i>${price}</i> {author}<br>', 8) * 30)])

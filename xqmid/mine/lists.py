@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xqmid.errors import LearnError
+from xqmid.errors import LearnError, LimitError
 from xqmid.mine.fields import fields_of
 from xqmid.mine.fields.marks import marks_of
 from xqmid.mine.fields.sections import section_field
@@ -11,6 +11,9 @@ from xqmid.mine.regions import Region
 from xqmid.page import Node, Page
 from xqmid.page.outline import has_text
 from xqmid.pattern import Field, Pattern
+
+#: Reading a record takes longer with each one that lies within it.
+MOST_UNCLOSED = 200
 
 
 def list_pattern(region: Region) -> Pattern:
@@ -21,6 +24,11 @@ def list_pattern(region: Region) -> Pattern:
     records = [record for records in pages for record in records]
     if not records:
         raise LearnError(f"the records of {region.pages[0].name} show no text; try xqmid inspect")
+    if len(set(records).intersection(records[-1].ancestors())) > MOST_UNCLOSED:
+        raise LimitError(
+            f"over {MOST_UNCLOSED} records of {region.pages[0].name} lack </{records[-1].tag}>, "
+            "and so lie within one another; ask the site for shorter pages"
+        )
     fields = fields_of(records)
     if section := section_field([records for records in pages if records]):
         fields += (section,)

@@ -26,7 +26,7 @@ _STATE = re.compile(
 _UTILITY = re.compile(
     r"^(?:col|span|grid|flex|d|[mp][trblxyse]?|[wh]|text|font|bg|border|rounded|align|items|justify|float|pull|gap"
     r"|small|medium|large|hidden|visible|u|js|fa|leading|space|max|min|order|shadow|overflow)(?:[-_]|\d)"
-    r"|[:\[/]|^(?:row|col|cf|clear|left|right|center|bold|small|flex|grid|block|relative|absolute|container|fa|fl|fr)$"
+    r"|^Mui[A-Z]|^chakra-|[:\[/]|^(?:row|col|cf|clear|left|right|center|bold|small|flex|grid|block|relative|absolute|container|fa|fl|fr)$"
 )
 
 

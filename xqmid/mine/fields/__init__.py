@@ -180,9 +180,11 @@ class _Writer:
 
 
 def _hinted(slot: Slot) -> str:
-    """The words of the tooltip or icon that a count has in its first and last record alike."""
-    first, last = (hint(node)[1] for node in (slot.first, slot.nodes[-1]))
-    return _ICON.sub("", first).strip() if first == last else ""
+    """The words of the tooltip or icon that a count has in every record."""
+    words = hint(slot.first)[1]
+    return (
+        _ICON.sub("", words).strip() if words and all(hint(node)[1] == words for node in slot.nodes) else ""
+    )
 
 
 def _select(slot: Slot, depth: int, through: Sequence[str] = ()) -> str:

@@ -36,6 +36,7 @@ _HINTS = (
     ("h:svg/h:use", "xlink_href"),
     ("h:svg", "class"),
 )
+_PLAIN_WORDS = re.compile(r"#?[^\W\d](?:[^\W\d]|[ .-]){0,39}")
 _OWN_LABEL = re.compile(r"[^\d:：]{1,30}[:：]|[^\W\d][^\d:：]{0,20}(?=\d[\d.,]*$)")
 _UNIT = re.compile(r"\d[\d.,]*[kKmM]? ?([^\W\d]{1,3})[^\d]{0,14}")
 _LINK_KIND = re.compile(r"(?:[a-z]+://[^/]+|\.*)(/?[A-Za-z_.-]{2,24}[/?]|mailto:)")
@@ -75,7 +76,7 @@ def clues(tag: str, reader: Reader, *, real: bool, steady: bool) -> Iterator[Clu
     if cells and steady:
         return
     yield Clue(lambda node: own_label(node, reader), starts_with, meant=True, label=True)
-    if real:
+    if real and not steady:
         yield Clue(lambda node: _some(singular(caption_below(node))), _ends_with, label=True)
         yield Clue(lambda node: _some(hint(node)[0]), _hinted)
     yield Clue(lambda node: _unit(node, reader), _counts, label=True)
@@ -84,7 +85,7 @@ def clues(tag: str, reader: Reader, *, real: bool, steady: bool) -> Iterator[Clu
     if not steady:
         yield Clue(lambda node: tuple(filter(is_generated, node.classes)), has_class, meant=True)
         yield Clue(lambda node: _kind(node, reader), is_kind)
-    yield Clue(_link_kind, _links_to)
+    yield Clue(link_kind, _links_to)
     yield Clue(_link_end, _links_to, meant=True)
     if not steady:
         yield Clue(
@@ -116,7 +117,7 @@ def hint(node: Node) -> tuple[str, str]:
         return "", ""
     for step, attribute in _HINTS:
         holder = node.element.find(step.replace("h:", f"{{{XHTML}}}"))
-        if holder is not None and may_label(words := holder.get(attribute, "")):
+        if holder is not None and _PLAIN_WORDS.fullmatch(words := holder.get(attribute, "")):
             return f"{step}/@{attribute} = {literal(words)}", words
     return "", ""
 
@@ -190,7 +191,8 @@ def _inner_classes(node: Node) -> tuple[str, ...]:
     return tuple({f"{each.tag} {token}": None for each in near for token in stable(each.classes)[:3]})
 
 
-def _link_kind(node: Node) -> tuple[str, ...]:
+def link_kind(node: Node) -> tuple[str, ...]:
+    """The start of the node's link, such as `/author/`."""
     found = _LINK_KIND.match(node.attrs.get("href", ""))
     return (found[1],) if found else ()
 

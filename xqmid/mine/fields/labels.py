@@ -6,7 +6,7 @@ from xqmid.mine import runs
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Rows, Slot, flat
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import COLONS, has_content, has_digit, kind_of
+from xqmid.mine.shapes import COLONS, has_content, has_digit, is_dated, kind_of
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
 
@@ -60,7 +60,9 @@ def caption_below(node: Node | None) -> str:
         return ""
     is_tile = sum(runs.kind(each) == runs.kind(node) for each in node.parent.elements[:8]) > 1
     words = visible_text(parts[1]) if is_tile and parts[1].tag != "a" else ""
-    return words if may_label(words) and has_digit(visible_text(parts[0])[:4]) else ""
+    figure = visible_text(parts[0])
+    is_amount = has_digit(figure[:4]) and not is_dated(figure)
+    return words if may_label(words) and is_amount else ""
 
 
 def labelled(children: list[list[Slot]], reader: Reader) -> list[Slot]:

@@ -55,7 +55,7 @@ def loose_text(slot: Slot, fixed: list[Share], reader: Reader) -> list[Slot]:
             until = " | ".join(dict.fromkeys(selects + ends))
             after = slot.below(f"local:run-after({fixed[at].select}{which}, {until})", rows)
             if not ((after.repeated or not last) and _are_connectives(after)):
-                slots += _dates_apart(after)
+                slots += [after] if labelled else _dates_apart(after)
     return slots
 
 

@@ -5,12 +5,13 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
+from xqmid.mine.fields.clues import NAMING_ATTRIBUTES, link_kind
 from xqmid.mine.fields.labels import may_label
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Rows, flat
 from xqmid.mine.selectors import content_classes
 from xqmid.mine.shapes import COLONS, has_digit, kind_of
-from xqmid.page import visible_text
+from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
 
 _JOINT = re.compile(r"\s*(?:[,、&]|,?\s*(?:and|und|et|en|y|e|и|및))\s*")
@@ -53,10 +54,14 @@ def are_enumerated(rows: Rows) -> bool:
     return all(
         one.element.getnext() is other.element
         and _JOINT.fullmatch(one.element.tail or "")
-        and content_classes(one)[:1] == content_classes(other)[:1]
-        and kind_of(visible_text(one)) == kind_of(visible_text(other))
+        and _sort(one) == _sort(other)
         for one, other in neighbours
     )
+
+
+def _sort(node: Node) -> tuple[object, ...]:
+    named = [node.attrs.get(name) for names in NAMING_ATTRIBUTES for name in names]
+    return content_classes(node)[:1], kind_of(visible_text(node)), link_kind(node), *named
 
 
 def are_values(rows: Rows, reader: Reader) -> bool:

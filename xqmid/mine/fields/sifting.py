@@ -20,6 +20,7 @@ _CAPTION = re.compile(
     r"|close|reply|quote|edit|장바구니.*|바로 ?구매|구매하기|더 ?보기|자세히.*)\W*",
     re.IGNORECASE,
 )
+_STAR = re.compile(r"star|estrela|stern|rat(?:e|ing)|full|half|empty", re.IGNORECASE)
 _SHARING = re.compile(r"share|tweet|like", re.IGNORECASE)
 _ACTION = re.compile(
     r"share|facebook|twitter|pinterest|whatsapp|cart|basket|compare|wish|favou?rit|translat|login|report|cache|reply|quote|copy|hide|vote|^#",
@@ -64,12 +65,16 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     if not found:
         return None
     if slot.read == "image":
-        are_icons = len(found) > 2 * slot.filled and 4 * len(distinct) < slot.filled
+        are_icons = (
+            len(found) > 2 * slot.filled
+            and len(distinct) <= 3 < slot.filled
+            and all(map(_STAR.search, distinct))
+        )
         is_alone = len(found) == 1 and len(slot.rows) < 4
         return slot if (len(distinct) > 1 and not are_icons) or is_alone else None
     if slot.read == "url":
         return slot if len(distinct) > len(found) / 2 else None
-    if len(distinct) > 3 or (slot.label and not all(map(_SHARING.fullmatch, distinct))):
+    if len(distinct) > 3 or (slot.label and not all(map(_SHARING.match, (slot.label, *distinct)))):
         return slot
     if len(distinct) == 1 and found[0].endswith(COLONS):
         return None
@@ -91,7 +96,7 @@ def _unless_furniture(slot: Slot, reader: Reader) -> Slot | None:
     if anchor is None or visible_text(anchor) not in distinct:
         pressed = any(node.tag in ("button", "label") for node in chain[:3])
         heads = len(found) >= len(slot.rows) > 2 and any(
-            _HEAD.search(" ".join(node.classes)) for node in chain[:3]
+            _HEAD.search(" ".join(node.classes)) and node.tag not in HEADINGS for node in chain[:3]
         )
         return None if (control and pressed) or ((control or heads) and len(distinct) == 1) else slot
     links = {link_of(node, reader) for node in slot.nodes}

@@ -8,7 +8,8 @@ from functools import cached_property
 from statistics import median_low
 
 from xqmid.mine import runs
-from xqmid.mine.regions.groups import Group, label_cycles, like_nodes, settled
+from xqmid.mine.regions.cycles import label_cycles
+from xqmid.mine.regions.groups import Group, like_nodes, settled
 from xqmid.mine.regions.survey import HEADING, HEADINGS, LINK, Survey, Tally, common, likeness
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes

@@ -25,6 +25,8 @@ _HOLDINGS = {
 _WHOLE_PAGE = 0.7
 # Beyond this many characters, a longer record is no likelier to be one of a list.
 _LONG_RECORD = 400
+# Only a table with heads can be likelier than this to hold data.
+_HEADED_TABLE = 0.5
 _RELATIVE = ("size", "weight", "richness", "headlines", "support", "count", "markup")
 _FAR = 10.0
 _MOST_RIVALS = 16
@@ -150,6 +152,7 @@ class _Context:
         row["in_margin"] = landmark == "margin"
         row["outside_main"] = survey.has_main and landmark != "main"
         row["data_table"] = self._data_table(lead) if lead.tag == "tr" and not candidate.runs_on else 0
+        row["data_cells"] = lead.tag == "td" and self._data_table(lead) > _HEADED_TABLE
         return row
 
     def _data_table(self, row: Node) -> float:

@@ -83,7 +83,8 @@ class _Judged:
             return False
         if plain and (prose or row["count"] < (5 if flowing else 3)):
             return False
-        if row["in_margin"] and row["link_share"] > 0.6 and row["longest_link"] < _MENU_ENTRY:
+        is_menu = row["link_share"] > 0.6 and row["longest_link"] < _MENU_ENTRY
+        if row["in_margin"] and is_menu and max(row["digit"], row["image"]) < 0.5:
             return False
         if margin or form or links or prose:
             return self.probability > _LIKELY

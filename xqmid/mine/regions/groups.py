@@ -21,15 +21,12 @@ from xqmid.mine.regions.survey import (
 )
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import COLONS
 from xqmid.page import Node, visible_text
 
 Group = tuple[Node, ...]
 
 # The share of a group's common shape from which a sibling joins it, and below which a member leaves it.
 _JOINS, _STRAYS = 0.6, 0.3
-_FEWEST_LABELLED = 6
-_LABEL = re.compile(r"[^\W\d]\D{1,29}")
 _ADVERT_NAME = re.compile(
     r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|sponsor\w*|promoted|banner|werbung)(?:$|[^a-z])"
 )
@@ -57,31 +54,6 @@ def like_nodes(survey: Survey) -> Counter[Group]:
         if len({survey.paths[node.index] for node in nodes}) > 1 and _apart(nodes, survey):
             found[_raised(nodes)] += 1
     return found
-
-
-def label_cycles(survey: Survey) -> Iterator[tuple[Group, set[Node]]]:
-    """Where siblings have a label each, and the labels come round again: those with the first, and all."""
-    tallies = survey.tallies
-    for parent in survey.nodes:
-        if len(parent.children) < _FEWEST_LABELLED:
-            continue
-        children = parent.elements
-        labels = {node: text for node in children if _LABEL.fullmatch(text := tallies[node.index].opening)}
-        counts = Counter(labels.values())
-        lines = [node for node, label in labels.items() if counts[label] > 1]
-        if len(lines) < _FEWEST_LABELLED or not all(_is_marked(node, labels[node]) for node in lines[:4]):
-            continue
-        starts = tuple(node for node in lines if labels[node] == labels[lines[0]])
-        places = [lines.index(node) for node in starts[:50]]
-        rounds = [[labels[node] for node in lines[start:end]] for start, end in pairwise(places)]
-        is_all = 3 * len(lines) > sum(tallies[node.index].size > 0 for node in children)
-        if is_all and all(1 < len(each) == len(set(each)) for each in rounds):
-            yield starts, set(children)
-
-
-def _is_marked(node: Node, label: str) -> bool:
-    """Whether a colon or a cell of its own shows that the words which open the node are a label."""
-    return label.endswith(COLONS) or node.tag == "dt" or (node.tag == "tr" and len(node.elements) == 2)
 
 
 def _kinship(one: Node, other: Node) -> int:

@@ -1,5 +1,6 @@
 """Lists within lists: records in sections, such as days or shelves, and records within records."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,11 +11,12 @@ from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.paper import RECORD_TAGS
 from xqmid.mine.regions.survey import HEAD_CELL, HEADING, IMAGE, LINK, PRICE
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import is_dated
+from xqmid.mine.shapes import DAY, MONTH
 from xqmid.page import Node
 
 #: The characters of a heading that is only a date, at most; and of an entry in one piece, at least.
 _DATE_HEADING, _ENTRY = 32, 16
+_is_date = re.compile(rf"{DAY}|^{MONTH} \d{{4}}$").search
 
 
 class Nesting(NamedTuple):
@@ -82,7 +84,7 @@ def _is_grid(cells: Candidate, rows: Candidate) -> bool:
 
 
 def _opens_with_dates(outer: Candidate) -> bool:
-    return all(len(tally.opening) <= _DATE_HEADING and is_dated(tally.opening) for tally in outer.sample)
+    return all(len(tally.opening) <= _DATE_HEADING and _is_date(tally.opening) for tally in outer.sample)
 
 
 def _are_entries(inner: Candidate, days: Candidate) -> bool:
@@ -97,7 +99,12 @@ def _are_entries(inner: Candidate, days: Candidate) -> bool:
         return False
     if len({tally.opening for tally in sample}) < 0.9 * len(sample):
         return False
-    is_listed = inner.nodes[0].tag == "li" and len(set(held.values())) > 1
+    is_uneven = len(set(held.values())) > 1
+    # A steady number may be the parts of one thing, as the two teams of a match are.
+    is_headed = all(tally.holds & HEADING for tally in days.sample)
+    if not (is_uneven or (is_headed and held.total() > 2 * count)):
+        return False
+    is_listed = inner.nodes[0].tag == "li" and is_uneven
     return all(tally.pieces > 1 or (is_listed and tally.size >= _ENTRY) for tally in sample)
 
 

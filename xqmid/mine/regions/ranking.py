@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from xqmid.mine.forest import Forest
 
 MODEL = Path(__file__).with_name("model.json")
-# Taken off the score of mere sections. The corpus has too few of them for the model to learn that.
-_ONLY_SECTIONS = 8
+# Mere sections, and the cells of a data table, are no records. The corpus has too few to teach that.
+_NO_RECORDS, _PENALTY = ("only_sections", "data_cells"), 8
 
 
 def compressed(rows: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -38,9 +38,8 @@ class Ranker:
         names = self._trees.features
         rows = np.array([[row[name] for name in names] for row in described], dtype=np.float64)
         odds = self._trees.predict(rows)
-        scores = (
-            odds + compressed(rows) @ self._weights - _ONLY_SECTIONS * rows[:, names.index("only_sections")]
-        )
+        unfit = rows[:, [names.index(name) for name in _NO_RECORDS]].max(axis=1)
+        scores = odds + compressed(rows) @ self._weights - _PENALTY * unfit
         return list(zip(scores.tolist(), (1 / (1 + np.exp(-odds))).tolist(), strict=True))
 
 

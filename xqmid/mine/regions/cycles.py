@@ -1,0 +1,66 @@
+"""Records that nothing marks but their labels: siblings have one each, and the labels come round again."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from xqmid.mine import runs
+from xqmid.mine.regions.groups import Group
+from xqmid.mine.regions.survey import DATE, DIGIT, LINK, PRICE, Survey
+from xqmid.mine.shapes import COLONS
+from xqmid.page import Node
+
+_FEWEST_LINES = 6
+_LABEL = re.compile(r"[^\W\d]\D{1,29}")
+
+
+def label_cycles(survey: Survey) -> Iterator[tuple[Group, set[Node]]]:
+    """For each such list: the siblings that start a record, and all of them."""
+    tallies = survey.tallies
+    for parent in survey.nodes:
+        if len(parent.children) < _FEWEST_LINES:
+            continue
+        shown = [node for node in parent.elements if tallies[node.index].size]
+        openings = {node: text for node in shown if _LABEL.fullmatch(text := tallies[node.index].opening)}
+        counts = Counter(openings.values())
+        labels = {node: text for node, text in openings.items() if counts[text] > 1}
+        is_long = len(labels) >= max(_FEWEST_LINES, len(shown) / 3)
+        if is_long and _are_labels(labels, survey) and (starts := _starts(labels)):
+            yield _headed(starts, shown, labels), set(shown)
+
+
+def _are_labels(labels: dict[Node, str], survey: Survey) -> bool:
+    """A colon or a `dt` shows it. A table's first column must stand beside values of unlike sorts."""
+    if all(text.endswith(COLONS) or node.tag == "dt" for node, text in labels.items()):
+        return True
+    if not all(node.tag == "tr" and len(node.elements) == 2 for node in labels):
+        return False
+    table = next((each for each in next(iter(labels)).ancestors() if each.tag == "table"), None)
+    top = table and next((node for node in table.walk() if node.tag == "tr"), None)
+    if top and top not in labels and len(top.elements) == 2:
+        return False  # It has column heads.
+    sorts = {
+        (text, survey.tallies[node.index].holds & (DATE | DIGIT | LINK | PRICE))
+        for node, text in labels.items()
+    }
+    return len({sort for _, sort in sorts}) > 1 and len(sorts) == len(set(labels.values()))
+
+
+def _starts(labels: dict[Node, str]) -> Group:
+    """The lines with the first label; none unless that is also the one to follow the last."""
+    texts = list(labels.values())
+    places = [at for at, text in enumerate(texts) if text == texts[0]]
+    rounds = [texts[start:end] for start, end in pairwise(places)]
+    following = Counter(after for text, after in pairwise(texts) if text == texts[-1])
+    # A first record that lacks the opening label would put each record's start into the one before.
+    if following[texts[0]] == 0 or not all(1 < len(each) == len(set(each)) for each in rounds):
+        return ()
+    return tuple(node for node, text in labels.items() if text == texts[0])
+
+
+def _headed(starts: Group, shown: list[Node], labels: dict[Node, str]) -> Group:
+    """The starts; or the lines above them, where each has a like one with no label, such as a name."""
+    before = {node: above for above, node in pairwise(shown) if above not in labels}
+    heads = tuple(before[node] for node in starts if node in before)
+    return heads if len(heads) == len(starts) and len(set(map(runs.kind, heads))) == 1 else starts
