@@ -39,10 +39,6 @@ class Health:
     moves: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
-    @property
-    def is_sound(self) -> bool:
-        return self.state == "ok"
-
 
 def check(
     workspace: Workspace,

@@ -5,6 +5,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
 from lxml import etree
@@ -71,6 +72,12 @@ class Node:
         return f"<{'.'.join((self.tag, *self.classes))} #{self.index}>"
 
 
+@lru_cache(maxsize=256)
+def local_name(tag: str) -> str:
+    """An element's tag without its namespace."""
+    return tag.rpartition("}")[2]
+
+
 def outline(root: etree._Element) -> Node:
     """The tree of `root` less all that is hidden or never read."""
     tags: dict[object, str] = {}
@@ -82,7 +89,7 @@ def outline(root: etree._Element) -> Node:
         siblings = parent.children
         for element in elements:
             qualified = element.tag
-            tag = tags.get(qualified) or tags.setdefault(qualified, str(qualified).rpartition("}")[2])
+            tag = tags.get(qualified) or tags.setdefault(qualified, local_name(str(qualified)))
             attrs = dict(element.items())
             if tag in UNREAD or (HIDDEN in attrs and order):
                 if tail := element.tail:

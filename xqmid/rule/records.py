@@ -9,6 +9,7 @@ from typing import Any
 
 from lxml import etree
 
+from xqmid.page.outline import local_name
 from xqmid.pattern import Field, Pattern
 
 Record = dict[str, Any]
@@ -76,10 +77,6 @@ def read_records(root: etree._Element, record: Slot) -> Iterator[Record]:
         }
 
 
-def _local(name: object) -> str:
-    return str(name).rpartition("}")[2]
-
-
 def _is_bare(element: etree._Element) -> bool:
     return not len(element) and bool((element.text or "").strip() or element.get(_NIL))
 
@@ -112,7 +109,7 @@ def _observe(slot: Slot, element: etree._Element) -> None:
 def _observe_parts(whole: Slot, elements: Iterable[etree._Element]) -> None:
     seen = set()
     for element in elements:
-        name = _local(element.tag)
+        name = local_name(str(element.tag))
         slot = whole.parts.get(name) or whole.parts.setdefault(name, Slot())
         if name in seen:
             slot.repeated = True
@@ -132,7 +129,7 @@ def _name_keys(whole: Slot, taken: set[str]) -> None:
 def _name_attributes(slot: Slot, owner: str, taken: set[str]) -> None:
     """Where an attribute's plain key is taken, it gets one with `@`, which no element's name can hold."""
     for name in slot.attributes:
-        key = f"{owner}_{_local(name)}" if owner else _local(name)
+        key = f"{owner}_{local_name(name)}" if owner else local_name(name)
         if key in taken:
             key = f"{owner}@{name}"
         while key in taken:
@@ -144,7 +141,7 @@ def _name_attributes(slot: Slot, owner: str, taken: set[str]) -> None:
 def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
     values: Record = {}
     for element in elements:
-        name = _local(element.tag)
+        name = local_name(str(element.tag))
         slot = whole.parts[name]
         value = _value(slot, element)
         if slot.repeated:
@@ -168,7 +165,7 @@ def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
 def _says_no_more(text: str, value: object, element: etree._Element) -> bool:
     """Whether the page's text adds nothing to the converted value, as a unit would that is not its name."""
     if isinstance(value, int | Decimal):
-        name = _local(element.tag)
+        name = local_name(str(element.tag))
         return "currency" in element.attrib or all(unit.lower() in name for unit in _UNIT.findall(text))
     return isinstance(value, date)
 

@@ -11,7 +11,7 @@ from operator import attrgetter
 from xqmid.mine.detail.forms import form_of
 from xqmid.mine.detail.layout import Layout, Leaf
 from xqmid.mine.selectors import has_class, is_generated, stable
-from xqmid.page.outline import Node
+from xqmid.page.outline import Node, local_name
 from xqmid.xquery import literal
 
 #: Attributes that say what an element is, the most telling first.
@@ -206,7 +206,7 @@ def has_form(form: str) -> str:
 
 def _first_tag(node: Node) -> str:
     first = next(node.element.iterchildren("*"), None)
-    return "" if first is None else str(first.tag).rpartition("}")[2]
+    return "" if first is None else local_name(str(first.tag))
 
 
 def _is_label(leaf: Leaf) -> bool:

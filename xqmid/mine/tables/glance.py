@@ -1,17 +1,9 @@
 """An outline that is made only as far as it is read. A verdict reads little of a page."""
 
-from functools import lru_cache
-
 from lxml import etree
 
 from xqmid.page import HIDDEN, Node
-from xqmid.page.outline import UNREAD
-
-
-@lru_cache(maxsize=256)
-def local_name(tag: str) -> str:
-    """An element's tag without its namespace."""
-    return tag.rpartition("}")[2]
+from xqmid.page.outline import UNREAD, local_name
 
 
 class Glance(Node):

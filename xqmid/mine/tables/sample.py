@@ -8,10 +8,9 @@ from itertools import islice
 
 from lxml import etree
 
-from xqmid.mine.tables.glance import local_name
 from xqmid.mine.tables.grid import ROWS_SEARCHED, is_header, place, rows_of
 from xqmid.page import HIDDEN, Node
-from xqmid.page.outline import UNREAD
+from xqmid.page.outline import UNREAD, local_name
 
 #: These bound the work on a table of any size.
 SAMPLE_ROWS = 10

@@ -6,11 +6,10 @@ from itertools import tee
 
 from lxml import etree
 
-from xqmid.mine.tables.glance import local_name
 from xqmid.mine.tables.grid import Line, slot
 from xqmid.mine.tables.parts import Parts, head
 from xqmid.page import HIDDEN, XHTML, Node, visible_text
-from xqmid.page.outline import squeeze
+from xqmid.page.outline import local_name, squeeze
 from xqmid.xquery import literal
 
 _PREFIX = re.compile(r"[A-Z]{0,2}[$€£¥₩₹] ?\(?|\(")

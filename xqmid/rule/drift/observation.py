@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from xqmid.page.outline import local_name
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.notice import bare_records
 from xqmid.rule.printing import print_query, print_rule
@@ -153,7 +154,7 @@ def _gather(holder: etree._Element, above: str, at: int, columns: dict[str, Colu
 
 @lru_cache(maxsize=4096)
 def _path(above: str, tag: str) -> str:
-    return above + tag.rpartition("}")[2]
+    return above + local_name(tag)
 
 
 def _unread(pieces: list[str], values: list[str]) -> list[str]:
