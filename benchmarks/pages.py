@@ -14,7 +14,7 @@ from xqmid.engine.saxon import run_rule
 from xqmid.mine.paging import next_link
 from xqmid.page import Page, parse
 from xqmid.pattern import Pattern
-from xqmid.rule.printing import print_query
+from xqmid.rule.printer import print_query
 
 
 def run() -> Iterator[Figure]:

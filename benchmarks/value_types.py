@@ -9,12 +9,12 @@ from datetime import datetime, timedelta
 
 from benchmarks.harness import Figure, seconds, show
 from xqmid.engine.saxon import run_rule
-from xqmid.meaning.types import infer_type, type_fields
 from xqmid.pattern import Evidence, Field, Pattern
 from xqmid.rule import formats
 from xqmid.rule.conversions import element
-from xqmid.rule.printing import print_query
+from xqmid.rule.printer import print_query
 from xqmid.rule.result import Result
+from xqmid.values import infer_type, type_fields
 
 VALUES = 10_000
 PAGES = 50

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import xqmid
-from xqmid.database.adding.registering import learn_source
+from xqmid.authoring.register import learn_source
 from xqmid.database.workspace import Workspace
 
 

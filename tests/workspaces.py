@@ -6,7 +6,7 @@ import pytest
 
 from xqmid import Database, Rule
 from xqmid.database import session
-from xqmid.engine.running import QueryWorker
+from xqmid.engine.runner import QueryWorker
 from xqmid.engine.workers import Pool, Worker
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.rule.store import save
@@ -81,7 +81,7 @@ class _Shared(Pool):
 def shared_workers():
     pools = {
         True: _Shared(QueryWorker, 4),
-        False: _Shared(lambda: Worker("xqmid.database.sources.extracting"), 2),
+        False: _Shared(lambda: Worker("xqmid.database.sources.page_worker"), 2),
     }
     yield pools
     for pool in pools.values():

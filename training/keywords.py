@@ -19,9 +19,9 @@ from sklearn.model_selection import LeaveOneGroupOut
 import xqmid
 from benchmarks.harness import CORPUS
 from xqmid.meaning.keywords import ranking, signals
-from xqmid.meaning.keywords.candidates import find_candidates
-from xqmid.meaning.keywords.layout import lay_out
-from xqmid.meaning.keywords.reading import Reading
+from xqmid.meaning.keywords.main_content import lay_out
+from xqmid.meaning.keywords.phrases import find_candidates
+from xqmid.meaning.keywords.styled_words import Reading
 
 
 class Article(NamedTuple):

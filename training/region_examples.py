@@ -20,7 +20,7 @@ import xqmid
 from training.made_pages import Maker
 from xqmid.mine.regions.candidates import Candidate, candidates
 from xqmid.mine.regions.features import describe
-from xqmid.mine.regions.survey import Survey
+from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import XHTML, Node, visible_text
 from xqmid.page.outline import outline
 
@@ -210,7 +210,7 @@ def _true_of(text: str, records: Truth) -> list[str] | None:
 def _example(
     case: Path, truth: dict, form: str, body: Node, records: Truth
 ) -> tuple[Example, list[Candidate]]:
-    survey = Survey(body)
+    survey = SubtreeStats(body)
     found = candidates(survey)
     agreement = [_agreement(each, records) for each in found]
     return Example(case.name, truth["site"], form, describe(found, survey), agreement), found

@@ -1,11 +1,11 @@
-"""Fits a support vector machine, as the plain data that `xqmid.mine.tables.kernel.Kernel` reads."""
+"""Fits a support vector machine, as the plain data that `xqmid.mine.tables.svm.Kernel` reads."""
 
 from typing import Any
 
 import numpy as np
 from sklearn.svm import SVC
 
-from xqmid.mine.tables.kernel import VERSION, Kernel, damped, scaled
+from xqmid.mine.tables.svm import VERSION, Kernel, damped, scaled
 
 #: A feature's standard deviation is about so many units.
 _STEPS = 4

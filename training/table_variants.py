@@ -7,8 +7,8 @@ from random import Random
 from lxml import etree
 
 from training.table_examples import Truth
-from xqmid.mine.tables.glance import Glance
 from xqmid.mine.tables.grid import rows_of
+from xqmid.mine.tables.lazy_outline import LazyNode
 from xqmid.mine.tables.sample import Sample, sample_of
 from xqmid.page import XHTML
 
@@ -18,13 +18,13 @@ _UNMARKED = {f"{{{XHTML}}}th": f"{{{XHTML}}}td", f"{{{XHTML}}}thead": f"{{{XHTML
 
 def variants(sample: Sample, truth: Truth, random: Random) -> Iterator[tuple[str, Sample]]:
     """Each variant that the table allows, with the name of its kind."""
-    yield "unstyled", sample_of(Glance(_unstyled(sample)))
+    yield "unstyled", sample_of(LazyNode(_unstyled(sample)))
     if "head_rows" in truth:
-        yield "unmarked", sample_of(Glance(_unmarked(sample)))
+        yield "unmarked", sample_of(LazyNode(_unmarked(sample)))
     body = [place for place in sample.row_places if place >= truth.get("head_rows", 2)]
     kept = random.randint(2, 4)
     if len(body) > kept + 1:
-        yield "short", sample_of(Glance(_cut(sample, body[kept])))
+        yield "short", sample_of(LazyNode(_cut(sample, body[kept])))
 
 
 def _unstyled(sample: Sample) -> etree._Element:
@@ -46,7 +46,7 @@ def _unmarked(sample: Sample) -> etree._Element:
 
 def _cut(sample: Sample, rows: int) -> etree._Element:
     table = deepcopy(sample.table.element)
-    for row in rows_of(Glance(table))[rows:]:
+    for row in rows_of(LazyNode(table))[rows:]:
         if row.parent:
             row.parent.element.remove(row.element)
     return table

@@ -28,9 +28,9 @@ from training.table_lookalikes import lookalikes
 from training.table_variants import variants
 from xqmid.mine.forest import Forest
 from xqmid.mine.tables import heads
-from xqmid.mine.tables.features import features
-from xqmid.mine.tables.kernel import Kernel
+from xqmid.mine.tables.layout_features import features
 from xqmid.mine.tables.sample import Sample, sample_of
+from xqmid.mine.tables.svm import Kernel
 from xqmid.mine.tables.table import MODELS, Models, is_grid, judge, settled, table_nodes
 from xqmid.page import parse
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from xqmid.database.views.merging import merge_records
+from xqmid.database.views.deduplication import merge_records
 from xqmid.errors import WorkspaceError
 
 

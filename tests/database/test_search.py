@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from xqmid.database.search.ranking import LONGEST_SEARCH, search
+from xqmid.database.search.fulltext import LONGEST_SEARCH, search
 from xqmid.errors import LimitError, UsageError, WorkspaceError
 
 

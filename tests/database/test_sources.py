@@ -10,7 +10,7 @@ from tests.loopback import Answer
 from tests.workspaces import listing
 from xqmid import Database, DriftError
 from xqmid.database.errors import FetchLimitError, SourceError, UnknownSourceError
-from xqmid.database.sources import places
+from xqmid.database.sources import locations
 from xqmid.engine.errors import QuerySyntaxError, TimeLimitError
 from xqmid.engine.resolver import Resolver
 from xqmid.errors import UsageError
@@ -292,9 +292,9 @@ def test_the_pages_of_a_source_need_no_rule(desk, serve):
 
 def test_a_url_is_known_as_a_template_filled_in(desk):
     source = desk.workspace.put_source("shop", pages=["https://shop.example/{kind}?q={q}"])
-    assert places.values_in(source, "https://shop.example/b?q=a+%26") == {"kind": "b", "q": "a &"}
+    assert locations.values_in(source, "https://shop.example/b?q=a+%26") == {"kind": "b", "q": "a &"}
     for other in ("https://shop.example/b?q=a&sort=new", "https://shop.example/{kind}?q={q}", "page.html"):
-        assert places.values_in(source, other) is None
+        assert locations.values_in(source, other) is None
 
 
 def test_a_cookie_file_may_lie_in_the_home_folder(desk, serve, monkeypatch):

@@ -7,7 +7,7 @@ import saxonche
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xqmid.engine.planning import plan
+from xqmid.engine.planner import plan
 from xqmid.engine.saxon import closed_processor
 
 PROCESSOR = closed_processor()

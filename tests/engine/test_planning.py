@@ -5,7 +5,7 @@ import saxonche
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xqmid.engine.planning import check, plan
+from xqmid.engine.planner import check, plan
 from xqmid.engine.saxon import closed_processor
 from xqmid.errors import QueryError, UsageError
 

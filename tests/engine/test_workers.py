@@ -13,7 +13,7 @@ from xqmid import Database
 from xqmid.engine import workers
 from xqmid.engine.errors import MemoryLimitError, QueueLimitError, TimeLimitError, WorkerError
 from xqmid.engine.resolver import Resolver
-from xqmid.engine.running import QueryWorker
+from xqmid.engine.runner import QueryWorker
 
 FOREVER = "declare function local:f($n) { local:f($n + 1) }; local:f(1)"
 

@@ -11,7 +11,7 @@ import pytest
 from tests.loopback import Answer, Site, redirect
 from xqmid import limits
 from xqmid.errors import FetchError, LimitError
-from xqmid.fetch import Fetcher, Request, RobotsError, StatusError, manners, wire
+from xqmid.fetch import Fetcher, Request, RobotsError, StatusError, throttle, transport
 
 
 def in_turn(*answers):
@@ -23,7 +23,7 @@ def in_turn(*answers):
 def holds(monkeypatch):
     """The seconds for which hosts are put on hold, without the waiting."""
     asked = []
-    monkeypatch.setattr(manners.Host, "hold", lambda _, seconds: asked.append(seconds))
+    monkeypatch.setattr(throttle.Host, "hold", lambda _, seconds: asked.append(seconds))
     return asked
 
 
@@ -97,7 +97,7 @@ def test_retry_after_past_the_cap_is_neither_waited_for_nor_cut_short(serve, fet
     ("value", "seconds"), [(" 5", 5), ("Mon, 01 Jan 2024 00:00:09 GMT", 9), ("soon", 0), ("-1", 0), ("", 0)]
 )
 def test_retry_after_is_read_against_the_sites_own_clock(value, seconds):
-    assert manners.retry_after(value, "Mon, 01 Jan 2024 00:00:00 GMT") == seconds
+    assert throttle.retry_after(value, "Mon, 01 Jan 2024 00:00:00 GMT") == seconds
 
 
 def test_a_turn_waits_for_the_delay_and_for_holds(monkeypatch):
@@ -108,8 +108,8 @@ def test_a_turn_waits_for_the_delay_and_for_holds(monkeypatch):
             self.now += seconds
 
     clock = Clock()
-    monkeypatch.setattr(manners.time, "monotonic", lambda: clock.now)
-    host, starts = manners.Host(clock), []
+    monkeypatch.setattr(throttle.time, "monotonic", lambda: clock.now)
+    host, starts = throttle.Host(clock), []
     for hold in (0, 0, 9, 0):
         host.hold(hold)
         with host.turn(2):
@@ -164,7 +164,7 @@ def test_a_failing_robots_txt_allows_nothing(serve, fetcher):
 
 def test_crawl_delay_sets_the_pace_up_to_the_cap(serve, fetcher, monkeypatch):
     delays = []
-    monkeypatch.setattr(manners.Host, "_claim", lambda _, delay: delays.append(delay) or 0)
+    monkeypatch.setattr(throttle.Host, "_claim", lambda _, delay: delays.append(delay) or 0)
     for asked in (3, 9999):
         fetcher.fetch(Request(serve({"/robots.txt": f"User-agent: *\nCrawl-delay: {asked}", "/": "ok"}).url))
     assert [delay for delay in delays if delay] == [3, 60]
@@ -252,7 +252,7 @@ def test_certificates_are_checked_against_the_name(serve, names, monkeypatch, tm
     with Fetcher() as fetcher, pytest.raises(FetchError, match="certificate is not trusted"):
         fetcher.fetch(Request(site.at("public.test")))
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    monkeypatch.setattr(wire, "_tls", wire._tls.__wrapped__)
+    monkeypatch.setattr(transport, "_tls", transport._tls.__wrapped__)
     with Fetcher() as fetcher:
         assert fetcher.fetch(Request(site.at("public.test"))).content == b"ok"
         with pytest.raises(FetchError, match="certificate is not trusted"):

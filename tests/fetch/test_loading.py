@@ -7,7 +7,7 @@ import xqmid
 from tests.loopback import Answer, redirect
 from xqmid import limits
 from xqmid.errors import LimitError, PageError, UsageError
-from xqmid.fetch.sheets import linked_sheets
+from xqmid.fetch.linked_styles import linked_sheets
 
 HTML = "<p>café</p>".encode()
 CSS = {"Content-Type": "text/css"}

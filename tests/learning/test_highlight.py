@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import xqmid
 from xqmid.cli import main
 from xqmid.learning.highlight import framed_view, standalone_view
-from xqmid.learning.highlight.copying import inert_body, own_styles
+from xqmid.learning.highlight.sanitizer import inert_body, own_styles
 from xqmid.learning.overview import overview
 from xqmid.page import visible_text
 

@@ -12,7 +12,7 @@ from xqmid.mine.paging import next_link, pager_parts, unfollowable_pager
 from xqmid.page import parse
 from xqmid.page.excerpt import excerpt
 from xqmid.pattern import Pattern
-from xqmid.rule.printing import print_query
+from xqmid.rule.printer import print_query
 
 SITE = "https://shop.example/list"
 RECORDS = "".join(f"<li>{n} <a href=/b/{n}>Rocky {n + 1}</a> <a href=/b/{n}>»</a></li>" for n in range(1, 9))

@@ -2,7 +2,7 @@ import pytest
 
 import xqmid
 from tests.pages import AUTHORS, PRICES, TITLES, column, each, extracted, site
-from xqmid.mine.regions import paper, regions
+from xqmid.mine.regions import kwak_bae, regions
 
 CARD = '<div class="book"><h3><a href="/b/{n}">{title}</a></h3><span class="price">${price}</span></div>'
 ROW = '<tr><td><a href="/b/{n}">{title}</a></td><td>${price}</td></tr>'
@@ -126,8 +126,8 @@ def test_scores_are_shares_and_fall():
 
 
 def test_the_papers_example():
-    assert paper.union(0.41, 0.15, 0.5) == pytest.approx(0.74925)
-    assert paper.scores([(41, 15, 50), (59, 85, 50)])[0] == pytest.approx(0.74925)
+    assert kwak_bae.union(0.41, 0.15, 0.5) == pytest.approx(0.74925)
+    assert kwak_bae.scores([(41, 15, 50), (59, 85, 50)])[0] == pytest.approx(0.74925)
 
 
 PROSE = "<p>We opened our doors on a wet morning, with more shelves than books and more hope than either.</p>"

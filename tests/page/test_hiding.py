@@ -3,7 +3,7 @@
 import pytest
 
 from xqmid.page import HIDDEN, parse, visible_text
-from xqmid.page.sheets import media_applies
+from xqmid.page.stylesheets import media_applies
 
 LINK = "<link rel=stylesheet href=site.css>"
 

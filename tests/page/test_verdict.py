@@ -3,7 +3,7 @@
 import pytest
 
 from xqmid.page import parse
-from xqmid.page.verdict import obstacle
+from xqmid.page.block_page import detect_block_page
 
 MENU = "<nav><a href=/>Home</a><a href=/a>Books</a><a href=/b>Help</a></nav>"
 FORM = (
@@ -45,7 +45,7 @@ PROSE = (
     ],
 )
 def test_an_obstacle_is_named(html, cause):
-    assert cause in obstacle(parse(html.encode()))
+    assert cause in detect_block_page(parse(html.encode()))
 
 
 @pytest.mark.parametrize(
@@ -62,10 +62,10 @@ def test_an_obstacle_is_named(html, cause):
     ],
 )
 def test_a_real_page_is_no_obstacle(html):
-    assert obstacle(parse(html.encode())) is None
+    assert detect_block_page(parse(html.encode())) is None
 
 
 def test_no_sample_is_an_obstacle(samples):
     files = list(samples.glob("*/*.html"))
     assert len(files) >= 5
-    assert [file for file in files if obstacle(parse(file.read_bytes()))] == []
+    assert [file for file in files if detect_block_page(parse(file.read_bytes()))] == []

@@ -12,12 +12,12 @@ from babel import dates, numbers
 from lxml import etree
 
 from xqmid.engine.saxon import run_rule
-from xqmid.meaning.types import infer_type
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.rule.conversions import element
-from xqmid.rule.printing import print_query
+from xqmid.rule.printer import print_query
 from xqmid.rule.schema import print_schema
+from xqmid.values import infer_type
 from xqmid.xquery import literal
 
 LANGUAGES = "en en-GB en-IN de de-CH fr es pt-BR it nl ru pl cs sv fi tr hu el uk id vi hi ko ja zh"

@@ -14,11 +14,11 @@ from xqmid.page import parse
 from xqmid.pattern import Field, Pattern
 from xqmid.rule import Rule
 from xqmid.rule.drift.observation import census_of
-from xqmid.rule.printing import body_of, print_rule
+from xqmid.rule.line_wrap import WIDTH, wrapped
+from xqmid.rule.printer import body_of, print_rule
 from xqmid.rule.reach import reach_of
-from xqmid.rule.running import evaluate
+from xqmid.rule.runtime import evaluate
 from xqmid.rule.sidecar import Sidecar, digest
-from xqmid.rule.wrapping import WIDTH, wrapped
 from xqmid.xquery import literal
 
 BOOKS = '//h:ul[contains-token(@class, "books")]'

@@ -33,7 +33,7 @@ def command(
     xqmid check
     xqmid check shop --format json
     """
-    from xqmid.database.checking import check
+    from xqmid.database.health import check
     from xqmid.database.workspace import Workspace
 
     with source_bars() as progress:

@@ -3,8 +3,8 @@
 import click
 
 from xqmid.database import Database
-from xqmid.database.export import SERVER, export
 from xqmid.database.workspace import Workspace
+from xqmid.export import SERVER, export
 
 
 @click.command()

@@ -32,7 +32,7 @@ def command(
     xqmid learn shop samples/shop/page1.html samples/shop/page2.html
     xqmid learn shop --rename badge=offer --drop image
     """
-    from xqmid.database.adding.registering import learn_source
+    from xqmid.authoring.register import learn_source
 
     if "/" in name and not pages:
         raise UsageError(f"the source's name comes first: xqmid learn NAME {name}")

@@ -10,7 +10,7 @@ import click
 from xqmid.cli import options
 from xqmid.cli.progress import source_bars
 from xqmid.database import Database
-from xqmid.database.queries.answering import NOTES
+from xqmid.database.queries.execution import NOTES
 from xqmid.database.workspace import Workspace, decoded, read_text
 from xqmid.errors import UsageError
 

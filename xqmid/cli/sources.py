@@ -9,7 +9,7 @@ import click
 from xqmid.cli import options
 from xqmid.cli.progress import source_bars
 from xqmid.database import Database
-from xqmid.database.addresses import CATALOGUE
+from xqmid.database.source_uri import CATALOGUE
 from xqmid.database.workspace import Workspace
 
 
@@ -133,9 +133,9 @@ def refresh(names: tuple[str, ...]) -> None:
         documents = database.refresh(names, progress=progress)
     for document in documents:
         click.echo(document.summary())
-        for failure in document.account.failures:
+        for failure in document.report.failures:
             click.echo(f"xqmid: {failure}", err=True)
-    sys.exit(any(document.account.failures for document in documents))
+    sys.exit(any(document.report.failures for document in documents))
 
 
 def _database() -> Database:

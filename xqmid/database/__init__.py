@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from xqmid.database.answer import Answer
     from xqmid.database.database import Database
-    from xqmid.database.document import Document
+    from xqmid.database.snapshot import Document
 
 __all__ = ["Answer", "Database", "Document"]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from xqmid.database.document import Document
 from xqmid.database.errors import SourceError
-from xqmid.engine.running import Item
+from xqmid.database.snapshot import Document
+from xqmid.engine.runner import Item
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,11 @@ class Answer(str):
     def of(cls, text: str, documents: Sequence[Document], *, markup: bool = True) -> "Answer":
         """`text`, as made from these documents. Where it is markup, a comment ends it if it is partial."""
         failures = tuple(
-            sorted({each for document in documents for each in document.account.failures}, key=str)
+            sorted({each for document in documents for each in document.report.failures}, key=str)
         )
         answer = cls("\n".join(filter(None, [text, partial_mark(failures)])) if failures and markup else text)
         answer.failures = failures
-        answer.notes = tuple(dict.fromkeys(note for document in documents for note in document.account.notes))
+        answer.notes = tuple(dict.fromkeys(note for document in documents for note in document.report.notes))
         return answer
 
     @property

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from lxml import etree
 
-from xqmid.database.addresses import CATALOGUE, members
-from xqmid.database.document import Account, Document, digest
 from xqmid.database.schemas import XS, fields_of, source_schema, type_of, view_schema
 from xqmid.database.settings import Settings, Source
+from xqmid.database.snapshot import Document, ReadReport, digest
+from xqmid.database.source_uri import CATALOGUE, members
 from xqmid.database.workspace import Workspace, stamp
 
 LISTED_PAGES = 3
@@ -20,10 +20,10 @@ _PARTS = f"{{{XS}}}complexType/{{{XS}}}sequence/{{{XS}}}element[@name]"
 
 def catalogue(workspace: Workspace, settings: Settings) -> Document:
     """What `doc("xqmid:catalogue")` gives."""
-    account, root = Account(), etree.Element("catalogue")
+    report, root = ReadReport(), etree.Element("catalogue")
     for source in settings.sources.values():
         for detail in (False, True):
-            account.watch(stamp, str(workspace.schema_path(source.name, detail=detail)))
+            report.watch(stamp, str(workspace.schema_path(source.name, detail=detail)))
         entry = etree.SubElement(root, "source", name=source.name)
         if source.max_pages:
             entry.set("max-pages", str(source.max_pages))
@@ -36,7 +36,7 @@ def catalogue(workspace: Workspace, settings: Settings) -> Document:
             etree.SubElement(entry, "member", name=name)
         _describe(entry, members(view.name, settings), view.domain, view_schema(workspace, view))
     xml = etree.tostring(root, encoding="unicode")
-    return Document(CATALOGUE, CATALOGUE, digest(xml), xml, account=account)
+    return Document(CATALOGUE, CATALOGUE, digest(xml), xml, report=report)
 
 
 @lru_cache(maxsize=8)

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from xqmid.database.addresses import SEARCH, Address, locate, locate_all, members
 from xqmid.database.answer import Answer
-from xqmid.database.document import Document
-from xqmid.database.queries.answering import Answering
-from xqmid.database.queries.reading import Reading
+from xqmid.database.queries.documents import Reading
+from xqmid.database.queries.execution import Answering
 from xqmid.database.session import Resources, Session
-from xqmid.database.sources.sampling import Sampler
+from xqmid.database.snapshot import Document
+from xqmid.database.source_uri import SEARCH, Address, locate, locate_all, members
+from xqmid.database.sources.sample_pages import Sampler
 from xqmid.database.workspace import Workspace
-from xqmid.engine.running import Query
+from xqmid.engine.runner import Query
 from xqmid.engine.workers import Budget
 from xqmid.errors import UsageError, WorkspaceError
 

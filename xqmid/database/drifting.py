@@ -1,6 +1,6 @@
 """The error that keeps hold of the page on which a source's rule failed."""
 
-from xqmid.database.sources.extract import Content, Task
+from xqmid.database.sources.page_task import Content, Task
 from xqmid.errors import DriftError
 
 

@@ -5,8 +5,8 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xqmid.database.document import Account
 from xqmid.database.settings import Source, View
+from xqmid.database.snapshot import ReadReport
 from xqmid.database.sources.assembly import detail_name
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.errors import WorkspaceError
@@ -17,9 +17,9 @@ _FIELDS = "xs:element[1]/xs:complexType/*/xs:element[1]/xs:complexType/*/xs:elem
 _Element = etree._Element
 
 
-def declared_fields(workspace: Workspace, name: str, account: Account) -> dict[str, _Element]:
+def declared_fields(workspace: Workspace, name: str, report: ReadReport) -> dict[str, _Element]:
     """The declarations of the fields of a source's own rule, by name."""
-    account.watch(stamp, str(workspace.schema_path(name)))
+    report.watch(stamp, str(workspace.schema_path(name)))
     return fields_of(_stored(workspace, name))
 
 

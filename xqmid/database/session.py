@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from xqmid.database.document import Document
 from xqmid.database.errors import FetchLimitError
+from xqmid.database.extraction_cache import ExtractionCache
 from xqmid.database.settings import Settings
-from xqmid.database.shelf import Shelf
+from xqmid.database.snapshot import Document
 from xqmid.database.workspace import Workspace
 from xqmid.engine.errors import WorkerError
-from xqmid.engine.running import QueryWorker
+from xqmid.engine.runner import QueryWorker
 from xqmid.engine.workers import Pool, Worker
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Resources:
         self.workspace = workspace
         self.queries = Pool(QueryWorker, workers or QUERY_WORKERS)
         # A query may hold its worker while it waits for a source, so rules need workers of their own.
-        self.rules = Pool(partial(Worker, "xqmid.database.sources.extracting"), RULE_WORKERS, RULE_PATIENCE)
+        self.rules = Pool(partial(Worker, "xqmid.database.sources.page_worker"), RULE_WORKERS, RULE_PATIENCE)
         #: For recent queries, by their hash, the URIs that they computed.
         self.computed: dict[int, tuple[str, ...]] = {}
         #: Whether the URLs of saved pages keep this machine's folders to themselves.
@@ -57,8 +57,8 @@ class Resources:
         return self._cache or cache_folder()
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf(self.cache / "extracted")
+    def extraction_cache(self) -> ExtractionCache:
+        return ExtractionCache(self.cache / "extracted")
 
     @property
     def fetcher(self) -> "Fetcher":
@@ -84,7 +84,7 @@ class Resources:
             if uri not in self._documents:
                 return None
             under, document = self._documents[uri] = self._documents.pop(uri)
-        return document if under is settings and document.account.is_current() else None
+        return document if under is settings and document.report.is_current() else None
 
     def keep(self, document: Document, settings: Settings) -> None:
         """Holds a complete document in memory, at the cost of those least recently used."""
@@ -94,7 +94,7 @@ class Resources:
             size = sum(len(each.xml) for _, each in kept.values())
             while size > KEPT_CHARACTERS or len(kept) > KEPT_DOCUMENTS:
                 size -= len(kept.pop(next(iter(kept)))[1].xml)
-            if not document.account.failures:
+            if not document.report.failures:
                 kept[document.uri] = settings, document
 
     def close(self) -> None:

@@ -16,7 +16,7 @@ from xqmid.errors import UsageError, WorkspaceError
 from xqmid.files import write_atomically
 
 if TYPE_CHECKING:
-    from xqmid.database.editing import Changes
+    from xqmid.database.toml_edit import Changes
 
 FILE = "xqmid.toml"
 Stamp = tuple[int, ...]
@@ -174,7 +174,7 @@ class Workspace:
                 write_atomically(self.file.resolve(), new)
 
     def _edited(self, changes: "Changes") -> str:
-        from xqmid.database.editing import edited
+        from xqmid.database.toml_edit import edited
 
         old = self._text()
         self._parse(old)

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from xqmid.engine.dependence import in_scope, spellings, uses_focus
 from xqmid.engine.edits import Copy, Edit, Layer, Pieces
+from xqmid.engine.free_variables import in_scope, spellings, uses_focus
 from xqmid.engine.joins import Equality, Join
 from xqmid.engine.scanner import place
 from xqmid.engine.syntax import Node, local_name

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from xqmid.engine.dependence import (
+from xqmid.engine.dependencies import reads_source
+from xqmid.engine.free_variables import (
     LOOPS,
     counts,
     ignores_position,
@@ -14,7 +15,6 @@ from xqmid.engine.dependence import (
     uses_focus,
     variables,
 )
-from xqmid.engine.reach import reads_source
 from xqmid.engine.syntax import PREDECLARED, XS, Module, Node, local_name
 
 #: Each candidate costs a pass over part of the query, so a generated query's thousands are not all tried.

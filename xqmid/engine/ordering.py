@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from xqmid.engine.dependence import focus_of
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
+from xqmid.engine.free_variables import focus_of
 from xqmid.engine.parser import parse
 from xqmid.engine.syntax import FN, PREDECLARED, XQMID, XS, Module, Node, local_name
 

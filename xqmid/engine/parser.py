@@ -1,6 +1,6 @@
 """From a query's text to its tree: the prolog, and the expressions that begin with a keyword."""
 
-from xqmid.engine.operands import Operands
+from xqmid.engine.expressions import Operands
 from xqmid.engine.scanner import error_at, string_value, unescape
 from xqmid.engine.syntax import FN, PREDECLARED, Module, Node, local_name
 

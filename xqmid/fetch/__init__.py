@@ -1,7 +1,7 @@
 """From a URL to bytes: HTTP, cache, politeness, browser and archives."""
 
-from xqmid.fetch.cache import cache_folder
 from xqmid.fetch.fetcher import Fetcher
+from xqmid.fetch.httpcache import cache_folder
 from xqmid.fetch.request import GuardError, Reply, Request, RobotsError, StatusError, verbatim
 
 __all__ = [

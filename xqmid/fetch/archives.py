@@ -210,7 +210,7 @@ def _unchunked(data: bytes) -> bytes:
 def _decoded(data: bytes, encoding: str) -> bytes:
     import brotli
 
-    from xqmid.fetch.wire import inflate
+    from xqmid.fetch.transport import inflate
 
     try:
         if encoding == "deflate":

@@ -12,10 +12,10 @@ from xqmid.errors import FetchError, LimitError, XqmidError
 from xqmid.fetch import addresses
 from xqmid.fetch.jar import Jar
 from xqmid.fetch.login import Login
-from xqmid.fetch.manners import AGENT, LONGEST_WAIT, PUBLIC_DELAY, Host, retry_after
 from xqmid.fetch.request import GuardError, Reply, Request, RobotsError, StatusError
+from xqmid.fetch.throttle import AGENT, LONGEST_WAIT, PUBLIC_DELAY, Host, retry_after
+from xqmid.fetch.transport import BrokenError, Route, Wire
 from xqmid.fetch.urls import Origin, origin_of, split_credentials, target_of
-from xqmid.fetch.wire import BrokenError, Route, Wire
 
 REDIRECTS = 10
 #: Seconds before each further attempt, unless the site asks for longer.

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from xqmid.errors import FetchError, UsageError
-from xqmid.fetch.cache import Cache
+from xqmid.fetch.httpcache import Cache
 from xqmid.fetch.login import Login
 from xqmid.fetch.request import Reply, Request, StatusError
 

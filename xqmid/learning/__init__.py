@@ -1,5 +1,5 @@
 """Running the stages that make a rule, or repair one."""
 
-from xqmid.learning.stages import learn
+from xqmid.learning.pipeline import learn
 
 __all__ = ["learn"]

@@ -10,7 +10,7 @@ from lxml import etree
 from xqmid.errors import LearnError, XqmidError
 from xqmid.learning.detail import detail_pattern
 from xqmid.learning.finishing import rule_for
-from xqmid.learning.stages import described
+from xqmid.learning.pipeline import described
 from xqmid.mine.detail.layout import fold
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, XqmidError
-from xqmid.learning.stages import described, learn
+from xqmid.learning.pipeline import described, learn
 from xqmid.mine.lists import list_pattern
 from xqmid.mine.regions import Region, regions
 from xqmid.page import Node, Page

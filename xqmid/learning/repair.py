@@ -13,7 +13,7 @@ from xqmid.learning.repairing.verifying import doubts, inversions, may_trade
 from xqmid.mine import blocks
 from xqmid.mine.paging import next_link
 from xqmid.page import Page
-from xqmid.page.verdict import obstacle
+from xqmid.page.block_page import detect_block_page
 from xqmid.pattern import Pattern
 from xqmid.rule import Rule
 from xqmid.rule.drift.profile import Profile
@@ -75,7 +75,7 @@ def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
         return Repair(rule)
     first = next(iter(drifted))
     for page in drifted:
-        if cause := obstacle(page):
+        if cause := detect_block_page(page):
             raise RepairError(f"{rule.name} cannot be repaired from {page.name}: {cause}")
     if rule.pattern is None:
         raise RepairError(

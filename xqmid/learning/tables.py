@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from xqmid.learning.stages import described
+from xqmid.learning.pipeline import described
 from xqmid.mine.tables import Kind, Table, table_pattern
 from xqmid.page import Page
 from xqmid.rule import Result, Rule

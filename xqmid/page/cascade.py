@@ -9,9 +9,9 @@ from typing import NamedTuple, cast
 import turbohtml
 from lxml import etree
 
+from xqmid.page.css_selectors import needed_classes, own_sheets, select, specificity
 from xqmid.page.document import Page
-from xqmid.page.selectors import needed_classes, own_sheets, select, specificity
-from xqmid.page.sheets import split_list, style_rules
+from xqmid.page.stylesheets import split_list, style_rules
 
 _DECLARATION = re.compile(
     r";\s*+(font(?:-family|-size|-style|-weight)?|text-align|text-decoration(?:-line)?|color|--[\w-]++)"

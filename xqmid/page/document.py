@@ -9,7 +9,7 @@ import turbohtml
 from lxml import etree
 
 from xqmid.errors import PageError, UsageError
-from xqmid.page import containers, writing
+from xqmid.page import containers, xhtml_writer
 from xqmid.page.encodings import known_encoding, required_encoding
 from xqmid.page.hiding import mark_hidden
 from xqmid.page.language import page_language
@@ -18,7 +18,7 @@ from xqmid.page.outline import XHTML, Node, outline, squeeze
 TIDIERS = ("html5", "tidy")
 
 _CREDENTIALS = re.compile(r"^(\s*(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//)[^/?#]*@")
-_TIDIED = writing.OPENING.encode()
+_TIDIED = xhtml_writer.OPENING.encode()
 #: A browser that has rendered a page puts this on its root, and has itself marked what is hidden.
 _RENDERED = "data-xqmid-style"
 
@@ -40,7 +40,7 @@ class Page:
     @cached_property
     def xhtml(self) -> str:
         """The page as well-formed XHTML."""
-        return writing.write(self.parsed())
+        return xhtml_writer.write(self.parsed())
 
     @cached_property
     def tree(self) -> etree._Element:
@@ -95,7 +95,7 @@ class Page:
             document = self._read(repaired(self.data, document, self.name))
         root = cast(turbohtml.Element, document.root)
         if b"\f" in self.data or b"\v" in self.data:
-            writing.space_out_breaks(root)
+            xhtml_writer.space_out_breaks(root)
         root.attrs["xml:base"] = _without_credentials(document.base_url(self.url or ""))
         if _RENDERED not in root.attrs:
             mark_hidden(root)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from xqmid.page import writing
+from xqmid.page import xhtml_writer
 from xqmid.page.document import Page
 
 _KEPT = "data-xqmid-kept"
@@ -22,7 +22,7 @@ def excerpt(page: Page, keep: Sequence[str], beside: str = "") -> str:
     Selectors are CSS, or XPath 1.0 without prefixes if they start with `/`. The neighbours of what `beside`
     selects keep their places, and those with the same tag their content too.
     """
-    if page.data.startswith(writing.OPENING.encode()):
+    if page.data.startswith(xhtml_writer.OPENING.encode()):
         return page.xhtml  # Read back as XML, its elements are in a namespace that the selectors do not name.
     root = page.parsed()
     found = {selector: _selected(root, selector) for selector in {*keep, beside} - {""}}
@@ -40,7 +40,7 @@ def excerpt(page: Page, keep: Sequence[str], beside: str = "") -> str:
         _prune(root, [*kept, *stubs])
     for stub in stubs:
         stub.extract()
-    return _INDENT.sub("\n", writing.write(root))
+    return _INDENT.sub("\n", xhtml_writer.write(root))
 
 
 def _first(siblings: Iterable[Node], count: int) -> list[Element]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
+from xqmid.page.css_selectors import needed_classes, own_sheets, select_each, specificity
 from xqmid.page.outline import HIDDEN
-from xqmid.page.selectors import needed_classes, own_sheets, select_each, specificity
-from xqmid.page.sheets import split_list, style_rules
+from xqmid.page.stylesheets import split_list, style_rules
 
 #: The properties that can hide an element, and the values with which they do.
 _HIDING = {

@@ -16,9 +16,9 @@ from xqmid.rule.drift.detection import only_suggests, symptoms
 from xqmid.rule.drift.observation import Census, Observation, census_of, split_census
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.profiling import PendingProfile
-from xqmid.rule.printing import print_rule
+from xqmid.rule.printer import print_rule
 from xqmid.rule.result import Result
-from xqmid.rule.running import evaluate
+from xqmid.rule.runtime import evaluate
 from xqmid.rule.schema import print_schema
 from xqmid.rule.sidecar import Sidecar, digest
 
@@ -147,9 +147,9 @@ class Rule:
 
     def _drifted(self, page: Page, signs: list[str], *, has_records: bool) -> str:
         """The message. A page that only stands in the way of the wanted one calls for no repair."""
-        from xqmid.page.verdict import obstacle
+        from xqmid.page.block_page import detect_block_page
 
-        cause = obstacle(page)
+        cause = detect_block_page(page)
         if cause and (has_records or cause in signs):
             return f"{self.name} on {page.name}: {cause}"
         more = [f"and {len(signs) - _SIGNS_TOLD} more"] if len(signs) > _SIGNS_TOLD else []
@@ -172,7 +172,7 @@ def schema_path(rule: Path) -> Path:
 def _vet(xquery: str, path: Path) -> None:
     """Refuses the functions that could read files in spite of a closed Saxon."""
     if _SUSPECT.search(html.unescape(xquery)):
-        from xqmid.engine.planning import check_rule
+        from xqmid.engine.planner import check_rule
 
         check_rule(xquery, path)
 

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from xqmid.database import Database
 from xqmid.errors import XqmidError
-from xqmid.server import basex, exist, openapi, queries, resources, workbench
+from xqmid.server import basex, exist, openapi, query_routes, resources, workbench
 from xqmid.server.access import Access
 from xqmid.server.exchange import Threads
 from xqmid.server.failures import Failure, RefusalError, as_json
@@ -48,7 +48,7 @@ def make_app(database: Database, access: Access | None = None) -> Starlette:
             Route("/health", alive),
             *basex.routes(),
             *exist.routes(),
-            *queries.routes(),
+            *query_routes.routes(),
             *resources.routes(),
             *openapi.routes(),
             *workbench.routes(database),

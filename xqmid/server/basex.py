@@ -6,7 +6,7 @@ from lxml import etree
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from xqmid.engine.running import SERIALIZATION
+from xqmid.engine.runner import SERIALIZATION
 from xqmid.engine.variables import Typed
 from xqmid.errors import QueryError, UsageError
 from xqmid.server.exchange import Call, parse_xml, route

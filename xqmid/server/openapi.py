@@ -8,8 +8,8 @@ from urllib.parse import quote
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from xqmid.database.addresses import CATALOGUE
-from xqmid.server import queries
+from xqmid.database.source_uri import CATALOGUE
+from xqmid.server import query_routes
 from xqmid.server.exchange import Call, route
 from xqmid.server.replies import MEDIA_TYPES, XML
 from xqmid.server.resources import FORMATS, catalogue_entries
@@ -19,7 +19,7 @@ _JSON, _XQUERY = MEDIA_TYPES["json"], "application/xquery"
 _TEXT, _FLAG, _WHOLE = {"type": "string"}, {"type": "boolean"}, {"type": "integer"}
 _OPTIONS: _Json = {
     "context": _TEXT,
-    "format": {**_TEXT, "enum": list(queries.FORMATS)},
+    "format": {**_TEXT, "enum": list(query_routes.FORMATS)},
     **dict.fromkeys(("indent", "partial", "refresh"), _FLAG),
 }
 _QUESTION = {"type": "object", "properties": {"query": _TEXT, "variables": {"type": "object"}, **_OPTIONS}}

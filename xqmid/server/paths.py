@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
-from xqmid.database.addresses import members
 from xqmid.database.errors import UnknownSourceError
+from xqmid.database.source_uri import members
 from xqmid.server.exchange import Call
 
 

@@ -10,8 +10,8 @@ from starlette.responses import Response
 
 from xqmid.database import Database
 from xqmid.database.answer import Answer
-from xqmid.database.document import Document, digest
-from xqmid.engine.running import Item
+from xqmid.database.snapshot import Document, digest
+from xqmid.engine.runner import Item
 from xqmid.errors import UsageError
 from xqmid.server.exchange import Call
 from xqmid.server.failures import told

@@ -8,7 +8,7 @@ from lxml import etree
 from starlette.responses import Response
 from starlette.routing import Route
 
-from xqmid.database.addresses import CATALOGUE, members
+from xqmid.database.source_uri import CATALOGUE, members
 from xqmid.database.workspace import read_text
 from xqmid.server.exchange import Call, route
 from xqmid.server.failures import RefusalError

@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from xqmid.database.answer import Answer
-from xqmid.engine.dependence import focus_of
+from xqmid.engine.dependencies import reads_source
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.errors import EvaluationError, QuerySyntaxError
+from xqmid.engine.free_variables import focus_of
 from xqmid.engine.messages import excerpt
 from xqmid.engine.parser import parse
-from xqmid.engine.reach import reads_source
 from xqmid.engine.syntax import Module, Node
 from xqmid.server.exchange import Call
 from xqmid.server.failures import RefusalError, told

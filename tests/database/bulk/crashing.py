@@ -3,7 +3,7 @@
 import os
 import signal
 
-from xqmid.database.bulk.extracting import extract_alone, extract_shard
+from xqmid.database.bulk.shard_worker import extract_alone, extract_shard
 from xqmid.rule import Rule
 
 __all__ = ["extract_alone", "extract_shard"]

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from tests.crawls import HTML, RULE, archive, numbered, page, record, texts
 from xqmid.database.bulk import Settings, inputs
-from xqmid.database.bulk.extracting import extract_shard
 from xqmid.database.bulk.job import Job
-from xqmid.database.bulk.ordering import AHEAD, SHARD_FILES, outcomes
+from xqmid.database.bulk.scheduler import AHEAD, SHARD_FILES, outcomes
+from xqmid.database.bulk.shard_worker import extract_shard
 from xqmid.rule import Rule
 
 JOB = Job(pickle.dumps(Rule(RULE, edited=True)), Settings("jsonl"), 60)

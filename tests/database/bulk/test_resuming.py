@@ -15,7 +15,7 @@ from tests.crawls import (
     texts,
     wait_until,
 )
-from xqmid.database.bulk import Settings, extract_all, inputs, resuming
+from xqmid.database.bulk import Settings, checkpoints, extract_all, inputs
 from xqmid.rule import Rule
 
 #: Its columns grow with each page.
@@ -24,7 +24,7 @@ WIDENING = '<r>{ //*:p ! <i>{ element { "c" || . } { "a,&#10;b" } }</i> }</r>'
 
 @pytest.fixture
 def pages(tmp_path, monkeypatch):
-    monkeypatch.setattr(resuming, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
     (folder_of(tmp_path / "a", range(6)) / "page1.html").write_bytes(b"")
     return tmp_path / "a"
 
@@ -87,7 +87,7 @@ def test_a_changed_run_is_refused_until_the_part_is_deleted(pages, tmp_path, fil
     if file:
         (tmp_path / file).write_bytes(page("changed"))
     part = (tmp_path / "out.part").read_bytes()
-    with pytest.raises(resuming.ResumeError, match=words):
+    with pytest.raises(checkpoints.ResumeError, match=words):
         run(pages, tmp_path / "out", **options)
     assert (tmp_path / "out.part").read_bytes() == part
     (tmp_path / "out.part").unlink()
@@ -97,8 +97,8 @@ def test_a_changed_run_is_refused_until_the_part_is_deleted(pages, tmp_path, fil
 
 
 def test_two_runs_cannot_share_a_file(pages, tmp_path):
-    first = resuming.resumable(tmp_path / "out", "jsonl", single=False)
-    with first, pytest.raises(resuming.ResumeError, match="another run"):
+    first = checkpoints.resumable(tmp_path / "out", "jsonl", single=False)
+    with first, pytest.raises(checkpoints.ResumeError, match="another run"):
         run(pages, tmp_path / "out")
 
 

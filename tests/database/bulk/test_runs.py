@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from tests.crawls import HTML, archive, extract, folder_of, numbered, page, record, rule_in, started, texts
-from xqmid.database.bulk import crew
+from xqmid.database.bulk import executor
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_any_file_name_can_stand_on_a_record(run, tmp_path):
 
 
 def test_pages_that_are_bad_or_crash_are_named_and_the_rest_are_read(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(crew, "_TASKS", "tests.database.bulk.crashing")
+    monkeypatch.setattr(executor, "_TASKS", "tests.database.bulk.crashing")
     (folder_of(tmp_path / "a", [0, 1, "crash", *range(3, 20)]) / "page1.html").write_bytes(b"")
     archive(tmp_path / "b.warc", [record("https://a.example/c", page("crash")), *numbered(1)])
     result = run("a", "b.warc", "--jobs", 1)

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import xqmid
 from xqmid.errors import UsageError
-from xqmid.meaning.keywords import AnalyserError, east_asian, reading, stems
-from xqmid.meaning.keywords.candidates import find_candidates
-from xqmid.meaning.keywords.layout import lay_out
+from xqmid.meaning.keywords import AnalyserError, east_asian, stems, styled_words
+from xqmid.meaning.keywords.main_content import lay_out
+from xqmid.meaning.keywords.phrases import find_candidates
 from xqmid.meaning.keywords.ranking import read
 
 FILLER = "<p>" + "It was there, and then it was not, as they had said that it would be. " * 4 + "</p>"
@@ -159,7 +159,7 @@ def test_a_page_without_words_has_no_keywords(html):
 
 
 def test_the_end_of_a_very_long_page_is_not_read(monkeypatch):
-    monkeypatch.setattr(reading, "MOST_TEXT", len(FILLER))
+    monkeypatch.setattr(styled_words, "MOST_TEXT", len(FILLER))
     assert texts(f"<p>otter{FILLER * 2}<h1>Heron</h1><a rel=tag href=/>heron</a>") == ["otter"]
 
 

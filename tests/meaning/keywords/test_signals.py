@@ -4,7 +4,7 @@ import pytest
 
 import xqmid
 from xqmid.meaning.keywords import signals
-from xqmid.meaning.keywords.layout import lay_out
+from xqmid.meaning.keywords.main_content import lay_out
 from xqmid.meaning.keywords.ranking import read
 
 

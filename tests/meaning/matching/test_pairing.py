@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.matching import KEY, catalogues
 from xqmid import XqmidError, match
-from xqmid.meaning.matching.candidates import find_candidates
+from xqmid.meaning.matching.blocking import find_candidates
 from xqmid.meaning.matching.sides import Sides
 
 ONE_THING = [

@@ -9,7 +9,7 @@ import xqmid
 from xqmid.errors import UsageError
 from xqmid.mine.forest import Forest
 from xqmid.mine.tables import table_at, table_of
-from xqmid.mine.tables.kernel import Kernel
+from xqmid.mine.tables.svm import Kernel
 from xqmid.mine.tables.table import MODELS
 
 

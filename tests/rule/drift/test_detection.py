@@ -21,7 +21,7 @@ from tests.shops import (
     table,
 )
 from xqmid import DriftError, Rule
-from xqmid.engine import planning
+from xqmid.engine import planner
 from xqmid.errors import RuleError
 from xqmid.rule import rule as rule_module
 from xqmid.rule.store import save
@@ -233,4 +233,4 @@ def test_neither_a_rule_nor_its_sidecar_may_call_what_could_read_files(rule, tmp
 
 
 def test_no_refused_function_escapes_the_quick_look():
-    assert all(map(rule_module._SUSPECT.search, [*planning._REFUSED, planning.SAXON]))
+    assert all(map(rule_module._SUSPECT.search, [*planner._REFUSED, planner.SAXON]))

@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
-from xqmid.database.bulk.crew import Crew, supervise, worker_pool
+from xqmid.database.bulk.executor import Executor, supervise, worker_pool
 from xqmid.database.bulk.inputs import Piece
 from xqmid.database.bulk.job import Job, Outcome
 from xqmid.errors import UsageError, XqmidError
@@ -78,7 +78,7 @@ class _Cluster:
 
 
 @contextmanager
-def cluster_crew(address: str) -> Iterator[Crew]:
+def cluster_executor(address: str) -> Iterator[Executor]:
     """The workers of the Dask scheduler at `address`. Raises `ClusterError`."""
     try:
         distributed = import_module("distributed")

@@ -157,6 +157,6 @@ def _holds_parts_of_a_page(folder: str, beside: set[str]) -> bool:
 
 
 def _in_order(names: Iterable[str]) -> list[str]:
-    from xqmid.database.sources.places import as_counted
+    from xqmid.database.sources.locations import as_counted
 
     return sorted(names, key=as_counted)

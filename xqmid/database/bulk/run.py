@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from xqmid.database.bulk.extracting import extract_page, outcome_of
+from xqmid.database.bulk.input_pages import first_pages, loaded, read_pipes
 from xqmid.database.bulk.inputs import File, Inputs, Piece
 from xqmid.database.bulk.job import TIMEOUT, Job, Outcome, Output, Settings, Sharing, Tally
-from xqmid.database.bulk.reading import first_pages, loaded, read_pipes
+from xqmid.database.bulk.shard_worker import extract_page, outcome_of
 from xqmid.errors import PageError, UsageError
 from xqmid.fetch import Fetcher
 from xqmid.page import Page
@@ -91,14 +91,14 @@ def _check(inputs: Inputs, settings: Settings, out: BinaryIO | Path) -> None:
     if settings.render and any(isinstance(item, File) for item in inputs.items):
         raise UsageError("--render is for pages at URLs; serve the files, as with `python -m http.server`")
     if isinstance(out, Path):
-        from xqmid.database.bulk.resuming import check_target
+        from xqmid.database.bulk.checkpoints import check_target
 
         check_target(out, inputs)
 
 
 def _check_text(rule: Rule) -> None:
     if rule.edited:
-        from xqmid.engine.planning import check_rule
+        from xqmid.engine.planner import check_rule
 
         check_rule(rule.xquery, rule.path or f"rule {rule.name}")
 
@@ -115,7 +115,7 @@ def _opened(
 ) -> Iterator[Output]:
     single = len(inputs) == 1 and not inputs.has_archive
     if isinstance(out, Path):
-        from xqmid.database.bulk.resuming import identity, resumable
+        from xqmid.database.bulk.checkpoints import identity, resumable
 
         with resumable(out, settings.format, single=single) as output:
             output.take_up(identity(rule, inputs, settings), report)
@@ -132,11 +132,13 @@ def _opened(
 def _shared_out(
     rule: Rule, settings: Settings, sharing: Sharing, pieces: Iterable[Piece], offset: int | None
 ) -> Generator[Outcome, None, None]:
-    from xqmid.database.bulk.cluster import cluster_crew
-    from xqmid.database.bulk.crew import local_crew
-    from xqmid.database.bulk.ordering import outcomes
+    from xqmid.database.bulk.cluster import cluster_executor
+    from xqmid.database.bulk.executor import local_executor
+    from xqmid.database.bulk.scheduler import outcomes
 
-    with cluster_crew(sharing.scheduler) if sharing.scheduler else local_crew(sharing.jobs) as crew:
+    with (
+        cluster_executor(sharing.scheduler) if sharing.scheduler else local_executor(sharing.jobs) as executor
+    ):
         yield from outcomes(
-            crew, Job(pickle.dumps(rule), settings, sharing.timeout or TIMEOUT), pieces, offset
+            executor, Job(pickle.dumps(rule), settings, sharing.timeout or TIMEOUT), pieces, offset
         )

@@ -11,7 +11,7 @@ from lxml import etree
 
 from xqmid.database.answer import Answer, partial_mark
 from xqmid.database.sources.assembly import parse_xml, records_of
-from xqmid.engine.running import Item
+from xqmid.engine.runner import Item
 from xqmid.errors import UsageError
 from xqmid.rule import formats
 from xqmid.rule.result import Result

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from xqmid.database.addresses import Address, locate_all, member_address, members
 from xqmid.database.database import Database
+from xqmid.database.source_uri import Address, locate_all, member_address, members
 from xqmid.meaning.keywords import DOMAIN_SUPPORT, Keyword, domain_keywords, site_keywords
 from xqmid.page import Page
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xqmid.database.sources.extract import Extract
+from xqmid.database.sources.page_task import Extract
 
 #: Marks a document whose root only holds XML documents together; `collection()` gives each by itself.
 DOCUMENTS = "xqmid-documents"

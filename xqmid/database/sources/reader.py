@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
-from xqmid.database.addresses import Address
-from xqmid.database.document import Account, Document, digest
 from xqmid.database.errors import FetchLimitError, SourceError
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
-from xqmid.database.sources import places
-from xqmid.database.sources.paging import is_continued, later_pages, without_repeats
-from xqmid.database.sources.visiting import Visit, Visitor
+from xqmid.database.snapshot import Document, ReadReport, digest
+from xqmid.database.source_uri import Address
+from xqmid.database.sources import locations
+from xqmid.database.sources.page_loader import Visit, Visitor
+from xqmid.database.sources.pagination import is_continued, later_pages, without_repeats
 from xqmid.errors import PageError, XqmidError
 
 #: Pages of one source that are asked for at once. The fetcher paces each host.
@@ -24,8 +24,8 @@ class SourceReader:
     def __init__(self, session: Session, address: Address) -> None:
         self._session, self._address = session, address
         self._source = session.settings.sources[address.name]
-        self._account = Account()
-        self._visitor = Visitor(session, self._source, self._account)
+        self._report = ReadReport()
+        self._visitor = Visitor(session, self._source, self._report)
 
     def read(self) -> Document:
         """Raises `SourceError`; in a partial session, gives what could be read and lists the rest."""
@@ -41,7 +41,7 @@ class SourceReader:
         )
         xml = self._assembled(pages, details, declared, version) if pages else f"<{name}/>"
         origins = tuple((page.url, page.extract.count) for page in pages)
-        return Document(name, uri, version, xml, origins, self._account)
+        return Document(name, uri, version, xml, origins, self._report)
 
     @contextmanager
     def _failing(self) -> Iterator[None]:
@@ -53,15 +53,17 @@ class SourceReader:
             failure = SourceError(self._address.uri, error)
             if not self._session.partial:
                 raise failure from error
-            self._account.failures.append(failure)
+            self._report.failures.append(failure)
 
     def _pages(self) -> list[Visit]:
         visitor, values = self._visitor, dict(self._address.parameters)
         task = visitor.task()
-        starts = places.starts(self._source, values, self._session.resources.workspace.folder, self._account)
+        starts = locations.starts(
+            self._source, values, self._session.resources.workspace.folder, self._report
+        )
         self._session.report(self._source.name, known=len(starts))
 
-        def start(place: places.Place) -> Visit | None:
+        def start(place: locations.Place) -> Visit | None:
             with self._failing():
                 return visitor.visit(task, place)
             return None
@@ -99,7 +101,7 @@ class SourceReader:
     def _declared(self) -> list[str]:
         from xqmid.database.schemas import declared_fields
 
-        return list(declared_fields(self._session.resources.workspace, self._source.name, self._account))
+        return list(declared_fields(self._session.resources.workspace, self._source.name, self._report))
 
     def _assembled(
         self, pages: list[Visit], details: dict[str, Visit], declared: list[str], version: str
@@ -108,12 +110,12 @@ class SourceReader:
             return pages[0].extract.xml
         resources = self._session.resources
         slot = (str(resources.workspace.folder), self._address.uri)
-        if stored := resources.shelf.get(slot, version):
+        if stored := resources.extraction_cache.get(slot, version):
             return stored[0]
         from xqmid.database.sources.assembly import assemble
 
         extracts = {link: visit.extract for link, visit in details.items()}
         xml = assemble(self._source.name, [page.extract for page in pages], extracts, declared)
-        if not self._account.failures:
-            resources.shelf.put(slot, version, xml)
+        if not self._report.failures:
+            resources.extraction_cache.put(slot, version, xml)
         return xml

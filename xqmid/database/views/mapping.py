@@ -9,7 +9,7 @@ from lxml import etree
 
 from xqmid.database.views.rows import row_of
 from xqmid.meaning.domain import Domain
-from xqmid.meaning.matching.fields import same_fields
+from xqmid.meaning.matching.schema_matching import same_fields
 
 #: Names that tell what a field looks like and not what it means, so that two of them need not be one field.
 _PLAIN = re.compile(r"(?:field|text|value|column|number|code|percent|details)(?:-?\d+)?")

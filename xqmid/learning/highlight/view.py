@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 
-from xqmid.learning.highlight.copying import Marks, Place, inert_body, own_styles, written
+from xqmid.learning.highlight.sanitizer import Marks, Place, inert_body, own_styles, written
 from xqmid.learning.overview import DETAIL, Choice, Overview
 from xqmid.mine.runs import RUN
 from xqmid.page import Node

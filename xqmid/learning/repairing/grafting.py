@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from xqmid.learning.repairing.candidates import Candidate, shares_terms
 from xqmid.learning.repairing.matching import Matching
-from xqmid.meaning.types import infer_type
 from xqmid.pattern import Field, Pattern, ValueType
+from xqmid.values import infer_type
 from xqmid.xquery import literal
 
 _NOTHING = "()"

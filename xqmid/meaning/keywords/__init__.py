@@ -3,7 +3,7 @@
 from xqmid.meaning.keywords.east_asian import AnalyserError
 from xqmid.meaning.keywords.ranking import Keyword, keywords
 from xqmid.meaning.keywords.sites import DOMAIN_SUPPORT, domain_keywords, site_keywords
-from xqmid.meaning.keywords.words import stems
+from xqmid.meaning.keywords.tokenizer import stems
 
 __all__ = [
     "DOMAIN_SUPPORT",

@@ -9,10 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from xqmid.errors import UsageError
-from xqmid.meaning.keywords.candidates import Candidate, find_candidates
-from xqmid.meaning.keywords.layout import Layout, lay_out
-from xqmid.meaning.keywords.reading import Reading
+from xqmid.meaning.keywords.main_content import Layout, lay_out
+from xqmid.meaning.keywords.phrases import Candidate, find_candidates
 from xqmid.meaning.keywords.signals import Signals, score, signals, weights
+from xqmid.meaning.keywords.styled_words import Reading
 from xqmid.meaning.keywords.weighting import normaliser
 from xqmid.page import Page
 from xqmid.page.style import Style, computed_styles
@@ -92,7 +92,7 @@ def read(page: Page, layout: Layout, style: bool) -> Reading:
         return Reading(page, layout, [Style()] * len(layout.places))
     sheets = []
     if (page.url or "").startswith("http"):
-        from xqmid.fetch.sheets import linked_sheets
+        from xqmid.fetch.linked_styles import linked_sheets
 
         sheets = linked_sheets(page)
     return Reading(page, layout, computed_styles(page, sheets))

@@ -9,9 +9,9 @@ from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
-from xqmid.meaning.keywords.candidates import Candidate
-from xqmid.meaning.keywords.layout import FURNITURE, MAIN
-from xqmid.meaning.keywords.reading import Reading
+from xqmid.meaning.keywords.main_content import FURNITURE, MAIN
+from xqmid.meaning.keywords.phrases import Candidate
+from xqmid.meaning.keywords.styled_words import Reading
 
 #: Written by `training/keywords.py`.
 WEIGHTS = Path(__file__).with_name("weights.json")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from xqmid.errors import UsageError
 from xqmid.meaning.keywords import ranking
-from xqmid.meaning.keywords.layout import lay_out
+from xqmid.meaning.keywords.main_content import lay_out
 from xqmid.meaning.keywords.ranking import Keyword
-from xqmid.meaning.keywords.reading import Key, Reading
+from xqmid.meaning.keywords.styled_words import Key, Reading
 from xqmid.meaning.keywords.weighting import domain_weight, normaliser, site_weight
 from xqmid.page import Page
 

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from xqmid.meaning.matching.normalization import is_latin, words
 from xqmid.meaning.matching.vectors import Floats, Indices, Vectors
-from xqmid.meaning.matching.words import is_latin, words
 
 Row = Mapping[str, str]
 

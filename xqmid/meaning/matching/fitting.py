@@ -7,11 +7,11 @@ so on in turn. Sides that overlap little thus ask for more likeness than sides t
 
 import numpy as np
 
-from xqmid.meaning.matching.candidates import Candidates
-from xqmid.meaning.matching.features import features
-from xqmid.meaning.matching.judging import CONTRADICTION, NEVER, Verdicts
+from xqmid.meaning.matching.blocking import Candidates
+from xqmid.meaning.matching.match_rules import CONTRADICTION, NEVER, Verdicts
 from xqmid.meaning.matching.odds import chances
 from xqmid.meaning.matching.sides import Sides
+from xqmid.meaning.matching.similarities import features
 from xqmid.meaning.matching.vectors import Floats, Indices
 
 ROUNDS = 25

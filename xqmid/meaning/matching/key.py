@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from xqmid.meaning.matching.words import COUNTERS, is_latin, is_number, numbered, spelt
+from xqmid.meaning.matching.normalization import COUNTERS, is_latin, is_number, numbered, spelt
 
 #: A key is compared on this many characters, beyond which only equality counts.
 LONGEST = 400

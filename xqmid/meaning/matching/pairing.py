@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xqmid.errors import UsageError
-from xqmid.meaning.matching.candidates import find_candidates
+from xqmid.meaning.matching.blocking import find_candidates
 from xqmid.meaning.matching.fitting import fitted_odds
-from xqmid.meaning.matching.judging import NEVER, judge
+from xqmid.meaning.matching.match_rules import NEVER, judge
+from xqmid.meaning.matching.normalization import text_of
 from xqmid.meaning.matching.odds import chances
 from xqmid.meaning.matching.sides import Sides
-from xqmid.meaning.matching.words import text_of
 
 Record = Mapping[str, object]
 #: The places in a list at which each different record stands.

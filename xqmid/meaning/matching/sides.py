@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from xqmid.meaning.matching.columns import DATING, Column, Row, names_in, number_in
-from xqmid.meaning.matching.fields import agreeing_fields, evident_pairs
 from xqmid.meaning.matching.key import LONGEST, YEAR, Key, split_aside
+from xqmid.meaning.matching.schema_matching import agreeing_fields, evident_pairs
 from xqmid.meaning.matching.vectors import Vectors, grams
 
 #: Fields that name a thing, and so lead a key wherever they stand in it.

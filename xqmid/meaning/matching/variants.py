@@ -6,7 +6,7 @@ from itertools import pairwise
 from rapidfuzz.distance import JaroWinkler
 
 from xqmid.meaning.matching.key import TIERS, Key, split_aside, without
-from xqmid.meaning.matching.words import is_number
+from xqmid.meaning.matching.normalization import is_number
 
 #: A number of this many digits on one side alone is a shop's own, not a part or a size.
 STOCK_NUMBER = 5

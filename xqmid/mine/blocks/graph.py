@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from xqmid.mine.blocks.segmenting import Block
+from xqmid.mine.blocks.segmentation import Block
 from xqmid.mine.selectors import content_classes, is_generated
 
 #: A graph keeps this many blocks: those nearest to the hot one, and the page's first and last.

@@ -13,7 +13,7 @@ from xqmid.mine.fields.headlines import headline
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.sifting import sifted
 from xqmid.mine.fields.slots import Slot
-from xqmid.mine.regions.survey import HEADINGS
+from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.mine.selectors import stable
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field

@@ -6,7 +6,7 @@ from statistics import median
 from xqmid.mine.fields.contents import link_of, surroundings
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Slot
-from xqmid.mine.regions.survey import HEADINGS
+from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.mine.sampling import spread
 from xqmid.mine.shapes import kind_of
 from xqmid.page import visible_text

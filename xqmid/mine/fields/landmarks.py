@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xqmid.mine.fields.reader import Reader
-from xqmid.mine.regions.survey import HEADINGS
+from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.mine.selectors import content_classes, has_class
 from xqmid.page import Node
 

@@ -8,7 +8,7 @@ from xqmid.mine.fields.prices import priced
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Slot
 from xqmid.mine.fields.variants import joined
-from xqmid.mine.regions.survey import HEADINGS
+from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.mine.shapes import COLONS, has_content, has_digit
 from xqmid.page import Node, visible_text
 

@@ -7,7 +7,7 @@ from xqmid.mine.fields.contents import kind, link_of, surroundings
 from xqmid.mine.fields.prices import is_former
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Slot
-from xqmid.mine.regions.survey import HEADINGS
+from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import is_utility, stable
 from xqmid.page import visible_text

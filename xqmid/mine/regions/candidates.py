@@ -10,7 +10,7 @@ from statistics import median_low
 from xqmid.mine import runs
 from xqmid.mine.regions.cycles import label_cycles
 from xqmid.mine.regions.groups import Group, like_nodes, settled
-from xqmid.mine.regions.survey import HEADING, HEADINGS, LINK, Survey, Tally, common, likeness
+from xqmid.mine.regions.subtree_stats import HEADING, HEADINGS, LINK, SubtreeStats, Tally, common, likeness
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
@@ -82,7 +82,7 @@ class Candidate:
         return runs.starting_at(self.nodes) if self.runs_on else list(self.nodes)
 
 
-def candidates(survey: Survey) -> list[Candidate]:
+def candidates(survey: SubtreeStats) -> list[Candidate]:
     """The page's possible regions, in an order that depends on the page alone."""
     tallies = survey.tallies
     groups = like_nodes(survey)
@@ -112,7 +112,7 @@ def candidates(survey: Survey) -> list[Candidate]:
     return [*whole, *running, *_divided(survey), *_unclosed(survey)]
 
 
-def _promising(sizes: dict[Group, int], survey: Survey) -> list[Group]:
+def _promising(sizes: dict[Group, int], survey: SubtreeStats) -> list[Group]:
     """The groups with the most text in members of the usual size, which leaves out the page's wrappers.
 
     A large menu makes many such groups, so links in a margin count for little.
@@ -154,7 +154,7 @@ def _absorbs(running: Candidate, single: Candidate) -> bool:
     return True
 
 
-def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
+def _openers(sizes: dict[Group, int], survey: SubtreeStats) -> list[Group]:
     """The groups that have the most text between their members, and some between most."""
     between = {}
     for group in sizes:
@@ -168,7 +168,7 @@ def _openers(sizes: dict[Group, int], survey: Survey) -> list[Group]:
     return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_GROUPS]
 
 
-def _running_on(group: Group, survey: Survey) -> Candidate | None:
+def _running_on(group: Group, survey: SubtreeStats) -> Candidate | None:
     split = runs.split_at(group)
     tallies = [survey.tally(run) for run in split]
     followed = sum(
@@ -181,7 +181,7 @@ def _running_on(group: Group, survey: Survey) -> Candidate | None:
     return Candidate(group, tallies, runs_on=True)
 
 
-def _holds_twin(run: runs.Run, survey: Survey) -> bool:
+def _holds_twin(run: runs.Run, survey: SubtreeStats) -> bool:
     """Whether a run holds a second record: a node like its first, with a heading or link of its own."""
     first, *rest = (node for node in run if not isinstance(node, str))
     own = survey.tallies[first.index]
@@ -199,7 +199,7 @@ def _holds_twin(run: runs.Run, survey: Survey) -> bool:
     return own.nodes > 2 and any(map(is_twin, rest))
 
 
-def _out_of_step(starts: Group, split: list[runs.Run], survey: Survey) -> bool:
+def _out_of_step(starts: Group, split: list[runs.Run], survey: SubtreeStats) -> bool:
     """Whether each run ends with the next record's head: one stands before the first, none after the last."""
 
     def shown(siblings: Iterable[Node | str]) -> list[Node]:
@@ -219,7 +219,7 @@ def _out_of_step(starts: Group, split: list[runs.Run], survey: Survey) -> bool:
     )
 
 
-def _divided(survey: Survey) -> Iterator[Candidate]:
+def _divided(survey: SubtreeStats) -> Iterator[Candidate]:
     breaks = Counter(node.parent for node in survey.nodes if node.tag in ("br", "hr"))
     for parent, count in breaks.items():
         if parent and count > 1 and survey.tallies[parent.index].size * 20 > survey.size:
@@ -236,7 +236,7 @@ def _divided(survey: Survey) -> Iterator[Candidate]:
                     yield Candidate((parent,), tallies, separator=separator)
 
 
-def _unclosed(survey: Survey) -> Iterator[Candidate]:
+def _unclosed(survey: SubtreeStats) -> Iterator[Candidate]:
     """Records whose end tag is missing, so that each lies at the end of the one before."""
     inner: dict[Node, Node] = {}
     for node in survey.nodes:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from xqmid.mine import runs
 from xqmid.mine.regions.groups import Group
-from xqmid.mine.regions.survey import DATE, DIGIT, LINK, PRICE, Survey
+from xqmid.mine.regions.subtree_stats import DATE, DIGIT, LINK, PRICE, SubtreeStats
 from xqmid.mine.shapes import COLONS
 from xqmid.page import Node
 
@@ -15,7 +15,7 @@ _FEWEST_LINES = 6
 _LABEL = re.compile(r"[^\W\d]\D{1,29}")
 
 
-def label_cycles(survey: Survey) -> Iterator[tuple[Group, set[Node]]]:
+def label_cycles(survey: SubtreeStats) -> Iterator[tuple[Group, set[Node]]]:
     """For each such list: the siblings that start a record, and all of them."""
     tallies = survey.tallies
     for parent in survey.nodes:
@@ -30,7 +30,7 @@ def label_cycles(survey: Survey) -> Iterator[tuple[Group, set[Node]]]:
             yield _headed(starts, shown, labels), set(shown)
 
 
-def _are_labels(labels: dict[Node, str], survey: Survey) -> bool:
+def _are_labels(labels: dict[Node, str], survey: SubtreeStats) -> bool:
     """A colon or a `dt` shows it. A table's first column must stand beside values of unlike sorts."""
     if all(text.endswith(COLONS) or node.tag == "dt" for node, text in labels.items()):
         return True

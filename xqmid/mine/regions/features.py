@@ -5,11 +5,11 @@ from math import log1p, sqrt
 from statistics import median
 
 from xqmid.mine import runs
-from xqmid.mine.regions import nesting, paper
-from xqmid.mine.regions import survey as marks
+from xqmid.mine.regions import kwak_bae, nesting
+from xqmid.mine.regions import subtree_stats as marks
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.context import ROLES, roles
-from xqmid.mine.regions.survey import Survey, likeness
+from xqmid.mine.regions.subtree_stats import SubtreeStats, likeness
 from xqmid.page import Node
 
 _HOLDINGS = {
@@ -41,13 +41,13 @@ _LANDMARKS = {"main": "main"} | dict.fromkeys(
 )
 
 
-def describe(candidates: list[Candidate], survey: Survey) -> list[dict[str, float]]:
+def describe(candidates: list[Candidate], survey: SubtreeStats) -> list[dict[str, float]]:
     """The features of each candidate: its own, then how it stands among the others."""
     context = _Context(survey)
     rows = [_own(each) | context.place(each) for each in candidates]
     factors = [(row["depth"], row["count"], row["height"]) for row in rows]
     tops = {name: max([row[name] for row in rows], default=0) or 1 for name in _RELATIVE}
-    for row, score in zip(rows, paper.scores(factors), strict=True):
+    for row, score in zip(rows, kwak_bae.scores(factors), strict=True):
         row["paper"] = score
         for name, top in tops.items():
             row[f"relative_{name}"] = row[name] / top
@@ -93,9 +93,9 @@ def _own(candidate: Candidate) -> dict[str, float]:
         "height": log1p(max([tally.nodes for tally in sample])),
         "runs_on": candidate.runs_on,
         "separated": bool(candidate.separator),
-        "record_tag": tag in paper.RECORD_TAGS,
-        "field_tag": tag in paper.FIELD_TAGS,
-        "region_tag": candidate.container.tag in paper.REGION_TAGS,
+        "record_tag": tag in kwak_bae.RECORD_TAGS,
+        "field_tag": tag in kwak_bae.FIELD_TAGS,
+        "region_tag": candidate.container.tag in kwak_bae.REGION_TAGS,
         "paragraphs": tag == "p",
         "list_items": tag == "li",
         "bare_links": sum([tally.linked for tally in sample]) > 0.9 * total and pieces < 1.5 * taken,
@@ -115,7 +115,7 @@ def _own(candidate: Candidate) -> dict[str, float]:
 class _Context:
     """Where on the page a candidate lies."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: SubtreeStats) -> None:
         self._survey = survey
         self._inherited: dict[Node, int] = {}
         self._tables: dict[Node, float] = {}
@@ -173,7 +173,7 @@ class _Context:
         return self._inherited[node]
 
 
-def _strays(candidate: Candidate, survey: Survey) -> float:
+def _strays(candidate: Candidate, survey: SubtreeStats) -> float:
     """How many of the records, up to a few, stand or are named apart from a large majority."""
     nodes = candidate.nodes
     places = Counter((survey.paths[node.index], node.parent and node.parent.classes[:1]) for node in nodes)
@@ -181,7 +181,7 @@ def _strays(candidate: Candidate, survey: Survey) -> float:
     return min(strays, 3) if 4 * strays < len(nodes) else 0
 
 
-def _left_out(candidate: Candidate, survey: Survey) -> float:
+def _left_out(candidate: Candidate, survey: SubtreeStats) -> float:
     """Of the linked siblings that have the records' tag and first class, the share that is left out."""
     first = candidate.nodes[0]
     if candidate.separator or not first.parent:

@@ -7,14 +7,14 @@ from functools import lru_cache
 from itertools import pairwise
 from statistics import median_high
 
-from xqmid.mine.regions.survey import (
+from xqmid.mine.regions.subtree_stats import (
     DATE,
     DIGIT,
     HEAD_CELL,
     HEADING,
     LINK,
     PRICE,
-    Survey,
+    SubtreeStats,
     Tally,
     common,
     likeness,
@@ -35,7 +35,7 @@ _ADVERT_TEXT = re.compile(
 )
 
 
-def like_nodes(survey: Survey) -> Counter[Group]:
+def like_nodes(survey: SubtreeStats) -> Counter[Group]:
     """Each group, at the level where its members hold the most, with the number of ways it was found."""
     by_path: dict[tuple[int, str], list[Node]] = defaultdict(list)
     by_class: dict[tuple[str, str], list[Node]] = defaultdict(list)
@@ -78,7 +78,7 @@ def _clusters(nodes: Group, gaps: list[int]) -> Iterator[Group]:
                 yield from _clusters(nodes[before + 1 : last + 1], gaps[before + 1 : last])
 
 
-def _apart(nodes: Group, survey: Survey) -> bool:
+def _apart(nodes: Group, survey: SubtreeStats) -> bool:
     """Whether no node lies within another."""
     tallies = [survey.tallies[node.index] for node in nodes]
     return all(one.start + one.size <= other.start for one, other in pairwise(tallies))
@@ -97,7 +97,7 @@ def _raised(nodes: Group) -> Group:
 class _Usual:
     """What most members of a group are like."""
 
-    def __init__(self, group: Group, survey: Survey) -> None:
+    def __init__(self, group: Group, survey: SubtreeStats) -> None:
         self._members, self._tallies = set(group), survey.tallies
         sample = spread(list(group), 9)
         tallies = sorted([survey.tallies[node.index] for node in sample], key=lambda each: each.size)
@@ -146,7 +146,7 @@ class _Usual:
         )
 
 
-def settled(group: Group, survey: Survey) -> Group:
+def settled(group: Group, survey: SubtreeStats) -> Group:
     """The group with the siblings that are like its members, and without strays, head rows and adverts."""
     admits = _Usual(group, survey).admits
     parents = dict.fromkeys([node.parent for node in group if node.parent])
@@ -164,7 +164,7 @@ def _share(shape: int, wanted: int) -> float:
     return (shape & wanted).bit_count() / wanted.bit_count() if wanted else 1.0
 
 
-def _is_advert(node: Node, survey: Survey) -> bool:
+def _is_advert(node: Node, survey: SubtreeStats) -> bool:
     """Whether the node is an advert or a set of page links."""
     if (
         survey.is_pager(node)
@@ -180,7 +180,7 @@ def _names_advert(names: tuple[str, ...]) -> bool:
     return any(_ADVERT_NAME.search(name.lower()) for name in names if len(name) < 25)
 
 
-def _without_heads(nodes: list[Node], survey: Survey) -> list[Node]:
+def _without_heads(nodes: list[Node], survey: SubtreeStats) -> list[Node]:
     """The nodes less a first one that names the columns, and less its repeats."""
     first, *rest = (survey.tallies[node.index] for node in nodes)
     rest = [tally for tally in rest if tally.digest != first.digest]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from xqmid.mine import runs
 from xqmid.mine.regions.candidates import Candidate
-from xqmid.mine.regions.paper import RECORD_TAGS
-from xqmid.mine.regions.survey import HEAD_CELL, HEADING, IMAGE, LINK, PRICE
+from xqmid.mine.regions.kwak_bae import RECORD_TAGS
+from xqmid.mine.regions.subtree_stats import HEAD_CELL, HEADING, IMAGE, LINK, PRICE
 from xqmid.mine.selectors import content_classes
 from xqmid.mine.shapes import DAY, MONTH
 from xqmid.page import Node

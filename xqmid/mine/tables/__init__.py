@@ -7,8 +7,8 @@ from xqmid.mine.tables.table import Table, table_at, table_of, tables, tables_an
 
 if TYPE_CHECKING:
     from xqmid.mine.tables.kinds import Kind
-    from xqmid.mine.tables.reading import Reading, read_table, table_pattern
     from xqmid.mine.tables.regions import pattern_of_rows
+    from xqmid.mine.tables.table_patterns import Reading, read_table, table_pattern
 
 __all__ = [
     "Kind",
@@ -26,10 +26,10 @@ __all__ = [
 #: A verdict needs none of these, so they are imported when first used.
 _HOMES = {
     "Kind": "kinds",
-    "Reading": "reading",
+    "Reading": "table_patterns",
     "pattern_of_rows": "regions",
-    "read_table": "reading",
-    "table_pattern": "reading",
+    "read_table": "table_patterns",
+    "table_pattern": "table_patterns",
 }
 
 

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 from xqmid.mine.fields import cell_field, fields_of
 from xqmid.mine.shapes import kind_of
-from xqmid.mine.tables.grid import cells_of, is_header, rows_of, spans
-from xqmid.mine.tables.parts import head, keys
-from xqmid.mine.tables.standins import (
+from xqmid.mine.tables.derived_cells import (
     WITHOUT_NOTE_MARKS,
     Column,
     filled,
@@ -15,6 +13,8 @@ from xqmid.mine.tables.standins import (
     unlabelled,
     without_note_marks,
 )
+from xqmid.mine.tables.grid import cells_of, is_header, rows_of, spans
+from xqmid.mine.tables.row_kinds import head, keys
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import literal

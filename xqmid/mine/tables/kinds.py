@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from xqmid.mine.tables.derived_cells import affix_columns
 from xqmid.mine.tables.grid import spans
 from xqmid.mine.tables.heads import likeness
-from xqmid.mine.tables.parts import Parts, head, path
+from xqmid.mine.tables.row_kinds import Parts, head, path
 from xqmid.mine.tables.sample import Content, Look, Looks, sample_of, share, written
-from xqmid.mine.tables.standins import affix_columns
 
 #: A record for each row, for each column, for the whole table, or for each value.
 Kind = Literal["rows", "columns", "key-value", "matrix"]

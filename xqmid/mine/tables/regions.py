@@ -3,12 +3,12 @@
 from xqmid.mine.shapes import has_digit
 from xqmid.mine.tables import anchors
 from xqmid.mine.tables.cells import fields_of_columns
+from xqmid.mine.tables.derived_cells import Column
 from xqmid.mine.tables.grid import is_table, slot
 from xqmid.mine.tables.kinds import kind_of
-from xqmid.mine.tables.parts import Parts, banner, distinct_heads, keys
-from xqmid.mine.tables.reading import read_table
-from xqmid.mine.tables.standins import Column
+from xqmid.mine.tables.row_kinds import Parts, banner, distinct_heads, keys
 from xqmid.mine.tables.table import Table, head_table, table_of
+from xqmid.mine.tables.table_patterns import read_table
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
 from xqmid.xquery import literal

@@ -11,16 +11,16 @@ from lxml import etree
 
 from xqmid.errors import UsageError
 from xqmid.mine.tables import heads
-from xqmid.mine.tables.features import features, is_date_picker, is_month
-from xqmid.mine.tables.glance import Glance
 from xqmid.mine.tables.grid import cells_of, is_header, is_table, rows_of, spans, width_of
+from xqmid.mine.tables.layout_features import features, is_date_picker, is_month
+from xqmid.mine.tables.lazy_outline import LazyNode
 from xqmid.mine.tables.sample import Content, Sample, sample_of, written
 from xqmid.page import HIDDEN, XHTML, Node, Page, visible_text
 from xqmid.page.outline import UNREAD
 
 if TYPE_CHECKING:
     from xqmid.mine.forest import Forest
-    from xqmid.mine.tables.kernel import Kernel
+    from xqmid.mine.tables.svm import Kernel
 
 MODELS = Path(__file__).parent / "models"
 #: With header cells over more rows than this, `role="presentation"` is not taken at its word.
@@ -76,13 +76,13 @@ def tables(page: Page) -> list[Table]:
 
 def table_nodes(page: Page) -> list[Node]:
     """Every `<table>`. A hidden one is read as if it were shown."""
-    return [Glance(element) for element in page.tree.iter(f"{{{XHTML}}}table")]
+    return [LazyNode(element) for element in page.tree.iter(f"{{{XHTML}}}table")]
 
 
 def tables_and_grids(page: Page) -> list[Table]:
     """The page's tables, then its ARIA grids, numbered on from them."""
     found = tables(page)
-    with_roles = (Glance(element) for element in page.tree.iterfind(".//*[@role]"))
+    with_roles = (LazyNode(element) for element in page.tree.iterfind(".//*[@role]"))
     grids = (node for node in with_roles if node.tag != "table" and is_table(node))
     return found + [table_of(node, index) for index, node in enumerate(grids, len(found))]
 
@@ -195,7 +195,7 @@ def _shipped(name: str, rows: list[list[float]]) -> Any:
 def _model(name: str) -> "Forest | Kernel":
     """Each model is loaded when a table first needs it. Most tables with header cells need one or none."""
     from xqmid.mine.forest import Forest
-    from xqmid.mine.tables.kernel import Kernel
+    from xqmid.mine.tables.svm import Kernel
 
     return (Kernel if name == "head_columns" else Forest).load(MODELS / f"{name}.json")
 

@@ -69,7 +69,7 @@ def _may_suggest(data: bytes) -> bool:
 
 def _lost_pager(page: Page) -> Iterator[Symptom]:
     if _NEXT_WORDS.search(page.data):
-        from xqmid.mine.paging.finding import find_paging
+        from xqmid.mine.paging.next_link_finder import find_paging
 
         if (target := find_paging(page).next) and target.is_shown:
             yield Symptom("next", "the page links to a next one, but the rule no longer finds that link")

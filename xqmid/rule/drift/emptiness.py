@@ -9,8 +9,8 @@ from xqmid.mine.blocks import standing
 from xqmid.mine.regions import regions
 from xqmid.mine.shapes import kind_of
 from xqmid.page import Node, Page, notices, visible_text
+from xqmid.page.block_page import detect_block_page
 from xqmid.page.outline import BLOCKS
-from xqmid.page.verdict import obstacle
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING, bare_records
 from xqmid.rule.drift.observation import Observation
@@ -39,13 +39,13 @@ _TROUBLES = (
 def why_broken(page: Page, pattern: Pattern | None, profile: Profile, seen: Observation) -> str:
     """Why no records is not the page's answer, in words; empty if it is."""
     if pattern and pattern.kind == "detail":
-        return obstacle(page) or "the page is no longer of the template that was learnt"
+        return detect_block_page(page) or "the page is no longer of the template that was learnt"
     container = _container(page, pattern, seen)
     landmarks = standing(profile.graph, visible_text(page.body))
     is_of_the_site = landmarks is None or landmarks >= _STANDING
     if container and (is_of_the_site or (pattern and re.search(r"[@$]", pattern.container))):
         return _why_not_empty(container, page, profile)
-    if cause := obstacle(page):
+    if cause := detect_block_page(page):
         return cause
     notice = _notice(page.body, profile)
     if is_of_the_site and notice and not _has_list(page, profile, notice):
@@ -78,7 +78,7 @@ def _node(page: Page, selector: str, seen: Observation) -> Node | None:
 
 def _why_not_empty(container: Node, page: Page, profile: Profile) -> str:
     text = visible_text(container)
-    if text and (cause := obstacle(page)):
+    if text and (cause := detect_block_page(page)):
         return cause
     notice = _notice(container, profile) or _notice(page.body, profile)
     if len(text) <= _NOTICE and not notice and any(each.search(text) for each in _TROUBLES):

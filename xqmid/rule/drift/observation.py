@@ -12,7 +12,7 @@ from lxml import etree
 from xqmid.page.outline import local_name
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.notice import bare_records
-from xqmid.rule.printing import print_query, print_rule
+from xqmid.rule.printer import print_query, print_rule
 from xqmid.rule.result import Result
 
 #: Runs a main module on one page, and gives the serialised result.

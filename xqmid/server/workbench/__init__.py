@@ -7,8 +7,8 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from xqmid.database import Database
+from xqmid.server.workbench.browse import Reader
 from xqmid.server.workbench.drafts import Drafts
-from xqmid.server.workbench.reading import Reader
 
 __all__ = ["routes"]
 

@@ -9,14 +9,14 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from xqmid.authoring.draft import Draft
 from xqmid.database import Database
-from xqmid.database.adding.drafting import Draft
 from xqmid.errors import UsageError
 from xqmid.limits import PAGE_BYTES
 from xqmid.server.access import require_local
 from xqmid.server.exchange import blocking, read_json
 from xqmid.server.failures import RefusalError, without_paths
-from xqmid.server.workbench import showing
+from xqmid.server.workbench import previews
 
 #: How many drafts stay in memory; the oldest makes room.
 KEPT_DRAFTS = 4
@@ -104,5 +104,5 @@ def _tried(draft: Draft, steering: dict[str, Any]) -> dict[str, Any]:
         {"path": path, "type": field.type.name, "repeated": field.repeated, "reason": field.evidence.reason}
         for path, field in trial.pattern.walk()
     ]
-    xml = showing.markup([result.xml for result in trial.results], elements=[True] * len(trial.results))
-    return {"fields": fields, "table": showing.table(trial.results), "xml": xml, "rule": trial.xquery}
+    xml = previews.markup([result.xml for result in trial.results], elements=[True] * len(trial.results))
+    return {"fields": fields, "table": previews.table(trial.results), "xml": xml, "rule": trial.xquery}

@@ -1,0 +1,186 @@
+"""Learning a source's rule into a workspace."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from xqmid.database.session import Resources, Session
+from xqmid.database.settings import Source, is_url
+from xqmid.database.sources.locations import values_in
+from xqmid.database.sources.sample_pages import Sampler
+from xqmid.database.workspace import Workspace
+from xqmid.errors import UsageError
+from xqmid.learning import learn
+from xqmid.meaning.domain import Domain, grown, suggest
+from xqmid.meaning.keywords import AnalyserError, site_keywords
+from xqmid.mine.paging import unfollowable_pager
+from xqmid.page import Page
+from xqmid.page.encodings import known_encoding
+from xqmid.rule import Rule
+from xqmid.rule.store import Saved, save
+
+if TYPE_CHECKING:
+    from xqmid.learning.follow import Followed
+
+#: A rule is learnt from no more than this many of a source's pages.
+MOST_PAGES = 50
+#: So many of a site's keywords are kept, and so many are looked at to suggest a domain.
+_STORED_KEYWORDS, _SUGGESTING_KEYWORDS = 10, 40
+_STEERING = ("region", "table", "examples", "rename", "drop", "kind", "domain", "namespace")
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """A rule, and where it was written."""
+
+    rule: Rule
+    saved: Saved
+
+
+@dataclass(frozen=True)
+class Registered:
+    """What learning a source came to."""
+
+    source: Source
+    #: Its rule, and then that of the detail pages, if it follows links.
+    rules: tuple[Learnt, ...]
+    #: How many records the rule found on the pages it was learnt from.
+    records: int
+    #: Things that the user may want to know, in words.
+    notes: tuple[str, ...] = ()
+
+
+def learn_source(
+    workspace: Workspace,
+    name: str,
+    pages: Sequence[str] = (),
+    *,
+    forget: bool = False,
+    follow: bool | None = None,
+    **given: Any,
+) -> Registered:
+    """Learns the rule of source `name` from `pages`, or from the pages it has, and saves both.
+
+    `given` holds keys of xqmid.toml. They add to those that the source remembers, unless it is told to
+    `forget` its steering. With `follow`, the records' links are tried; by default, if they were before.
+    Nothing is written unless the rule ran and its output is valid.
+    """
+    workspace.rule_path(name)
+    old = workspace.settings.sources.get(name)
+    if not (pages or old):
+        raise UsageError(f"there is no source {name} yet; give its pages: xqmid learn {name} PAGE...")
+    if old and len(pages) == 1 and (values := values_in(old, pages[0])):
+        # A page that fills the source's template is a sample of it, and does not replace it.
+        pages, given["samples"] = (), values | given.get("samples", {})
+    keys = given | _steering(given, None if forget else old) | _getting(given, pages, old)
+    source = workspace.draft_source(name, **keys)
+    domain = Domain.load(workspace.domain(source.domain), workspace.folder) if source.domain else None
+    with closing(Resources(workspace)) as resources:
+        sampler = Sampler(Session(resources, workspace.settings, refresh=True), source)
+        loaded = sampler.pages({}, MOST_PAGES)
+        steering = {key: getattr(source, key) for key in _STEERING if getattr(source, key) is not None}
+        steering["domain"] = domain
+        rule = learn(loaded, name, **steering)
+        records = _proven(rule, loaded)
+        follows = bool(source.follow and not forget) if follow is None else follow
+        followed = _followed(rule, loaded, sampler, domain) if follows else None
+        sampler.keep()
+    keys["follow"] = followed and followed.path
+    keys["parameter_encoding"] = source.parameter_encoding or _parameter_encoding(source, loaded[0])
+    subjects, notes = [loaded[0].title], list(_paging_notes(source, rule, loaded))
+    try:
+        keywords = site_keywords(loaded, _SUGGESTING_KEYWORDS)
+        keys["keywords"] = source.keywords or [keyword.text for keyword in keywords[:_STORED_KEYWORDS]]
+        subjects += (keyword.text for keyword in keywords if keyword.count > 1)
+    except AnalyserError as error:
+        notes.append(f"The source has no keywords: {error}")
+    patterns = [each for each in (rule.pattern, followed and followed.rule.pattern) if each]
+    # Fields are judged against each other record by record, so each rule's are judged apart.
+    fits = (suggest(pattern.fields, workspace.folder, subjects) for pattern in patterns)
+    if not domain and (fitting := next(filter(None, fits), None)):
+        notes.append(
+            f"These records fit the domain {fitting.name}. To name their fields by it: "
+            f"xqmid learn {name} --domain {fitting.name}"
+        )
+    with workspace.locked():
+        rules = [Learnt(rule, save(rule, workspace.rule_path(name)))]
+        if followed:
+            rules.append(Learnt(followed.rule, save(followed.rule, workspace.rule_path(name, detail=True))))
+        source = workspace.put_source(name, **keys)
+        if domain:
+            fields = [field for pattern in patterns for field in pattern.fields]
+            grown(domain, name, fields).save(workspace.folder)
+    return Registered(source, tuple(rules), records, tuple(notes))
+
+
+def _steering(given: dict[str, Any], old: Source | None) -> dict[str, Any]:
+    """Every steering key: what was given now, on top of what the source remembers."""
+    keys: dict[str, Any] = {key: getattr(old, key, None) for key in _STEERING}
+    if "region" in given or "table" in given:
+        keys["region"] = keys["table"] = None
+    renamed = dict(keys["rename"] or {})
+    # A field that was renamed before is known to the user by its new name.
+    originals = {second: first for first, second in renamed.items()}
+    for before, after in given.get("rename", {}).items():
+        renamed[originals.get(before, before)] = after
+    added = {
+        "examples": {**(keys["examples"] or {}), **given.get("examples", {})},
+        "rename": renamed,
+        "drop": tuple(dict.fromkeys([*(keys["drop"] or ()), *given.get("drop", ())])),
+    }
+    if old and "domain" not in given:
+        # A remembered path starts from the workspace, and one that is given from the current folder.
+        del keys["domain"]
+    return keys | {key: given[key] for key in _STEERING if key in given} | added
+
+
+def _getting(given: dict[str, Any], pages: Sequence[str], old: Source | None) -> dict[str, Any]:
+    """The keys that say how the pages are got, where tables given now add to those remembered."""
+    keys: dict[str, Any] = {"pages": pages} if pages else {}
+    if old:
+        keys |= {key: {**getattr(old, key), **given.get(key, {})} for key in ("headers", "form")}
+        takes = replace(old, pages=tuple(pages) or old.pages, form=keys["form"]).takes
+        for key in ("samples", "parameters"):
+            kept = {name: value for name, value in getattr(old, key).items() if name in takes}
+            keys[key] = kept | given.get(key, {})
+    return keys
+
+
+def _parameter_encoding(source: Source, page: Page) -> str | None:
+    """The page's declared encoding, in which a browser sends forms, unless UTF-8 has just found records."""
+    values = {**source.parameters, **source.samples}.values()
+    if source.encoding or source.render or not source.takes or not all(map(str.isascii, values)):
+        return None
+    declared = page.tree.xpath("//*[local-name() = 'meta']/@*[name() = 'charset' or contains(., 'charset=')]")
+    labels = [page.encoding, *(each.rpartition("=")[2].strip("'\"; ") for each in declared)]
+    encoding = next(filter(None, map(known_encoding, labels)), "utf-8")
+    return None if encoding.startswith("utf-") else encoding
+
+
+def _proven(rule: Rule, pages: Sequence[Page]) -> int:
+    """How many records the rule gives. Raises unless it runs and its output is valid."""
+    count = 0
+    for page in pages:
+        rule.validate(result := rule.extract(page))
+        count += len(result)
+    return count
+
+
+def _followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None) -> "Followed":
+    from xqmid.learning.follow import follow
+
+    page, result = max(((page, rule.extract(page)) for page in pages), key=lambda each: len(each[1]))
+    return follow(rule, result, partial(sampler.linked, page), domain)
+
+
+def _paging_notes(source: Source, rule: Rule, pages: Sequence[Page]) -> Iterator[str]:
+    if rule.pattern is None:
+        return
+    live = any(map(is_url, source.pages)) and rule.pattern.kind != "detail"
+    if live and source.max_pages != 1 and unfollowable_pager(pages[-1]):
+        yield (
+            "Further pages lie behind a form or script, so queries will not take this source for complete. "
+            f"List their URLs as pages, or do without them: xqmid learn {source.name} --max-pages 1"
+        )

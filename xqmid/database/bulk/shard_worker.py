@@ -1,0 +1,103 @@
+"""One piece of the input through the rule, in whichever process this runs."""
+
+import pickle
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import TypeAlias
+
+from lxml import etree
+
+from xqmid.database.bulk.input_pages import page_of, stretch_of
+from xqmid.database.bulk.inputs import Failure, File, Piece, Slice
+from xqmid.database.bulk.job import Job, Outcome, Settings
+from xqmid.errors import DriftError, XqmidError
+from xqmid.fetch.archives import Capture
+from xqmid.page import Page
+from xqmid.rule import Result, Rule, formats
+from xqmid.rule.writer import Chunk
+
+Item: TypeAlias = File | Capture | Page | Failure
+#: A page's records and how many they are, or why there are none.
+Extracted: TypeAlias = tuple[Chunk, int] | Failure
+
+#: What a file's name or a URL may hold, but neither XML nor a terminal should.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_REPAIR = re.compile(r"if the site has changed, try: xqmid repair \S+$")
+_RELEARN = "it is not built like the pages that the rule was learnt from, so extract it by itself"
+
+
+def extract_shard(job: Job, shard: Sequence[Piece]) -> list[Outcome]:
+    """A worker's usual task."""
+    return [outcome_of(piece, job.settings, partial(extract_alone, job)) for piece in shard]
+
+
+def extract_alone(job: Job, item: Item) -> Extracted:
+    """A worker's task once a shard has failed as a whole."""
+    return extract_page(_unpickled(job.rule), job.settings, item)
+
+
+def outcome_of(piece: Piece, settings: Settings, extract: Callable[[Item], Extracted]) -> Outcome:
+    """What `extract` gives for each page of the piece."""
+    outcome = Outcome()
+
+    def add(extracted: Extracted) -> None:
+        if isinstance(extracted, Failure):
+            outcome.failures.append(_printable(extracted.message))
+        else:
+            outcome.chunks.append(extracted[0])
+            outcome.records += extracted[1]
+
+    if not isinstance(piece, Slice):
+        add(extract(piece))
+        return outcome
+    stretch = stretch_of(piece, settings)
+    try:
+        for capture in stretch:
+            add(extract(capture))
+    except OSError as error:
+        add(Failure(f"{piece.archive.path}, byte {piece.start}: cannot be read: {error.strerror}"))
+    return replace(outcome, skipped=stretch.skipped, began=stretch.began, ended=stretch.ended)
+
+
+def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
+    """Whatever goes wrong with one page, the others are still to be read."""
+    if isinstance(item, Failure):
+        return item
+    try:
+        page = page_of(item, settings)
+        result = rule.extract(page)
+        if settings.with_page:
+            result = _marked(result, page.url if isinstance(item, Capture) else page.name)
+        return formats.render(result, settings.format), len(result)
+    except DriftError as error:
+        # A rule learnt for this run is in no workspace, so there is nothing to repair.
+        return Failure(str(error) if rule.path else _REPAIR.sub(_RELEARN, str(error)))
+    except XqmidError as error:
+        return Failure(str(error))
+    except Exception as error:
+        return Failure(f"{item.name}: xqmid failed on this page ({error!r}); please report it")
+
+
+@lru_cache(maxsize=4)
+def _unpickled(rule: bytes) -> Rule:
+    unpickled: Rule = pickle.loads(rule)
+    return unpickled
+
+
+def _marked(result: Result, origin: str | None) -> Result:
+    """The result with `@page` on each record; `@page-` if the rule has its own use for that name."""
+    pattern, records = result.pattern, list(result.root.iterchildren("*"))
+    taken = dict(pattern.marks) if pattern else {name for record in records for name in record.attrib}
+    name = "page"
+    while name in taken:
+        name += "-"
+    for record in records:
+        record.set(name, _printable(origin or ""))
+    marked = pattern and replace(pattern, marks=(*pattern.marks, (name, "")))
+    return Result(etree.tostring(result.root, encoding="unicode"), marked)
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)

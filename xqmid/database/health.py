@@ -1,0 +1,133 @@
+"""The health of a workspace's sources. Nothing is repaired, and no rule is written."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from xqmid.database import journal
+from xqmid.database.drifting import PageDriftError
+from xqmid.database.parallel import in_parallel
+from xqmid.database.session import Resources, Session
+from xqmid.database.settings import Source
+from xqmid.database.snapshot import Document
+from xqmid.database.source_uri import address, members
+from xqmid.database.sources.reader import WIDTH, SourceReader
+from xqmid.database.workspace import Workspace
+from xqmid.errors import UsageError, WorkspaceError, XqmidError
+
+State = Literal["ok", "drift", "blocked", "failed"]
+Progress = Callable[[str, int, int], None]
+
+#: Of a source's failures, so many are told.
+_TOLD = 5
+
+
+@dataclass(frozen=True)
+class Health:
+    """How one source stands."""
+
+    source: str
+    #: `blocked`: an error, login, consent or block page came instead. `failed`: anything else went wrong.
+    state: State
+    #: On the pages that could be read.
+    records: int = 0
+    pages: int = 0
+    problems: tuple[str, ...] = ()
+    #: How far the first drifted page's block graph has moved, from 0 to 1, and how, in words.
+    distance: float | None = None
+    moves: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def check(
+    workspace: Workspace,
+    names: Sequence[str] = (),
+    parameters: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
+) -> list[Health]:
+    """Reads the sources anew, as a query would: by default all. A view stands for its sources."""
+    settings = workspace.settings
+    sources = {each.name: each for name in names or settings.sources for each in members(name, settings)}
+    if not sources:
+        raise WorkspaceError(
+            f"{workspace.folder} has no sources to check; add one with: xqmid learn NAME PAGE"
+        )
+    with trial_session(workspace, progress) as session:
+        return in_parallel(
+            lambda each: _health(session, each, parameters or {}), list(sources.values()), WIDTH
+        )
+
+
+@contextmanager
+def trial_session(workspace: Workspace, progress: Progress | None = None) -> Iterator[Session]:
+    """A session that asks the sites, goes on past failures, and repairs nothing by itself."""
+    settings = workspace.settings
+    sources = {name: replace(each, auto_repair=False) for name, each in settings.sources.items()}
+    with closing(Resources(workspace)) as resources:
+        session = Session(
+            resources, replace(settings, sources=sources), partial=True, refresh=True, progress=progress
+        )
+        try:
+            yield session
+        finally:
+            session.over = True
+
+
+def trial_values(source: Source, parameters: Mapping[str, str]) -> dict[str, str]:
+    """A value for each of the source's parameters: as given, or else its sample or default."""
+    values = {**source.parameters, **source.samples, **parameters}
+    if missing := [name for name in source.takes if name not in values]:
+        raise UsageError(
+            f"{source.name} has a parameter; give a value that finds records: --param {missing[0]}=VALUE"
+        )
+    return {name: values[name] for name in source.takes}
+
+
+def trial_read(session: Session, source: Source, parameters: Mapping[str, str]) -> Document:
+    """All of the source that can be read. Its account lists the failures."""
+    return SourceReader(
+        session, address(source.name, trial_values(source, parameters), session.settings)
+    ).read()
+
+
+def drifts_of(document: Document) -> list[PageDriftError]:
+    """The pages on which a rule failed, in a fixed order."""
+    causes = (failure.cause for failure in document.report.failures)
+    return sorted(
+        (each for each in causes if isinstance(each, PageDriftError)), key=lambda each: each.content.name
+    )
+
+
+def _health(session: Session, source: Source, parameters: Mapping[str, str]) -> Health:
+    try:
+        document = trial_read(session, source, parameters)
+    except (XqmidError, OSError) as error:
+        return Health(source.name, "failed", problems=(str(error),))
+    problems = sorted({failure.reason for failure in document.report.failures})
+    notes = list(document.report.notes)
+    if entry := journal.last(session.resources.workspace, source.name):
+        notes.append(f"last repaired {'automatically ' * entry['automatic']}on {entry['when']}")
+    health = Health(
+        source.name,
+        "failed" if problems else "ok",
+        sum(count for _, count in document.origins),
+        len(document.origins),
+        (*problems[:_TOLD], *[f"and {len(problems) - _TOLD} more"] * (len(problems) > _TOLD)),
+        notes=tuple(notes),
+    )
+    drifts = drifts_of(document)
+    return _explained(health, drifts) if drifts else health
+
+
+def _explained(health: Health, drifts: Sequence[PageDriftError]) -> Health:
+    from xqmid.learning.repair import movement
+    from xqmid.page.block_page import detect_block_page
+    from xqmid.rule import Rule
+
+    for drift in drifts[:_TOLD]:
+        page = drift.content.page(drift.task.tidier)
+        if not detect_block_page(page):
+            distance, moves = movement(Rule.load(drift.task.rule), page)
+            return replace(health, state="drift", distance=distance, moves=moves)
+    return replace(health, state="blocked")

@@ -1,0 +1,112 @@
+"""Several sources as one document."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from lxml import etree
+
+from xqmid.database.errors import suggestion
+from xqmid.database.schemas import fields_of, printed, source_schema, view_schema
+from xqmid.database.settings import View
+from xqmid.database.snapshot import Document
+from xqmid.database.sources.assembly import parse_xml, records_of
+from xqmid.database.workspace import Workspace
+from xqmid.errors import WorkspaceError
+from xqmid.files import write_atomically
+
+_XSI = "http://www.w3.org/2001/XMLSchema-instance"
+_Records = Mapping[str, Sequence[etree._Element]]
+
+
+def unite(workspace: Workspace, view: View, documents: Sequence[Document]) -> tuple[View, str]:
+    """The view's XML, and the view with a name for every field. New names are written to xqmid.toml."""
+    records = {document.name: _records(document) for document in documents}
+    _check_mappings(workspace, view, records)
+    complete = replace(view, fields=_mappings(workspace, view, records))
+    if not any(document.report.failures for document in documents):
+        # A workspace that cannot be written still answers.
+        with suppress(OSError):
+            _write_down(workspace, view, complete)
+    united = []
+    for source, each in records.items():
+        names = complete.fields.get(source, {})
+        for record in each:
+            for field in record.iterchildren("*"):
+                field.tag = names.get(str(field.tag), field.tag)
+        united += each
+    # A source that failed or found nothing may have been the only one with a field of the key.
+    if view.key and united and (all(records.values()) or _have_key(united, view.key)):
+        from xqmid.database.views.deduplication import merge_records
+
+        try:
+            united = merge_records(united, view.key)
+        except WorkspaceError as error:
+            raise WorkspaceError(f"view {view.name}: {error}") from error
+    root = etree.Element(view.name, nsmap={"xsi": _XSI})
+    root.extend(united)
+    etree.cleanup_namespaces(root)
+    return complete, etree.tostring(root, encoding="unicode")
+
+
+def _records(document: Document) -> list[etree._Element]:
+    """The source's records in no namespace, each saying where it came from."""
+    urls = [url.replace(" ", "%20") for url, count in document.origins for _ in range(count)]
+    namespaced = "xmlns" in document.xml.replace("xmlns:xsi", "")
+    records = []
+    for record, url in zip(records_of(parse_xml(document.xml)), urls, strict=True):
+        for element in record.iter("*") if namespaced else ():
+            element.tag = etree.QName(element).localname
+        item = etree.Element("item")
+        if len(record) == 0 and (record.text or "").strip():
+            item.append(record)
+        else:
+            item.attrib.update(record.attrib)
+            item.extend(record.findall("*"))
+        for field in item:
+            field.tail = None
+        item.attrib.update({"source": document.name, "url": url})
+        records.append(item)
+    return records
+
+
+def _names(records: Sequence[etree._Element]) -> set[str]:
+    return {str(field.tag) for record in records for field in record}
+
+
+def _have_key(records: Sequence[etree._Element], key: Sequence[str]) -> bool:
+    return _names(records) >= set(key)
+
+
+def _mappings(workspace: Workspace, view: View, records: _Records) -> Mapping[str, Mapping[str, str]]:
+    if all(_names(each) <= view.fields.get(source, {}).keys() for source, each in records.items()):
+        return view.fields
+    from xqmid.database.views.mapping import map_fields
+    from xqmid.meaning.domain import Domain
+
+    name = next(filter(None, [view.domain, *(workspace.source(each).domain for each in view.sources)]), None)
+    domain = Domain.load(workspace.domain(name), workspace.folder) if name else None
+    found = map_fields(records, view.fields, key=view.key, domain=domain)
+    return {**view.fields, **{source: names for source, names in found.items() if names}}
+
+
+def _check_mappings(workspace: Workspace, view: View, records: _Records) -> None:
+    """Refuses a mapping for a field that the source's schema lacks, as it would do nothing."""
+    for source, names in view.fields.items():
+        if declared := fields_of(source_schema(workspace, workspace.source(source))).keys():
+            known = declared | _names(records[source])
+            for theirs, ours in names.items():
+                if theirs not in known and theirs != ours:
+                    raise WorkspaceError(
+                        f"xqmid.toml: views.{view.name}.fields.{source}.{theirs}: "
+                        f"{source} has no such field; {suggestion(theirs, known, 'fields')}"
+                    )
+
+
+def _write_down(workspace: Workspace, written: View, complete: View) -> None:
+    if complete.fields != written.fields:
+        workspace.add_mappings(complete.name, complete.fields)
+    path, xsd = workspace.schema_path(complete.name), printed(view_schema(workspace, complete)).encode()
+    # A source that once had the view's name may have left a schema with edits in it.
+    if not path.exists() or (path.read_bytes() != xsd and not workspace.rule_path(complete.name).exists()):
+        write_atomically(path, xsd)

@@ -1,0 +1,229 @@
+"""Running a planned query in a worker that keeps its documents parsed."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import count
+from typing import NamedTuple, Protocol
+from urllib.parse import quote
+
+from xqmid.engine.edits import Edited
+from xqmid.engine.messages import explain
+from xqmid.engine.nils import passing_over_nils
+from xqmid.engine.ordering import ordered_names, ordering_numbers
+from xqmid.engine.planner import Plan, plan
+from xqmid.engine.resolver import Resolver
+from xqmid.engine.variables import check_characters, encode, numerals
+from xqmid.engine.workers import Budget, Worker
+from xqmid.errors import QueryError, UsageError
+
+#: A parsed document takes about this many times its length. A worker keeps up to a quarter of its
+#: memory limit in documents that the current query does not need.
+PARSED_SIZE, HELD_SHARE = 6, 0.25
+HELD_DOCUMENTS = 512
+KEPT_PLANS = 256
+#: Serialisation parameters that a caller may set. The others name files, or an encoding: a result is text.
+SERIALIZATION = (
+    "byte-order-mark",
+    "cdata-section-elements",
+    "doctype-public",
+    "doctype-system",
+    "escape-uri-attributes",
+    "html-version",
+    "include-content-type",
+    "indent",
+    "item-separator",
+    "json-node-output-method",
+    "media-type",
+    "method",
+    "normalization-form",
+    "omit-xml-declaration",
+    "standalone",
+    "suppress-indentation",
+    "version",
+)
+METHODS = ("xml", "xhtml", "html", "text", "json", "adaptive")
+_EVALUATION = "xqmid.engine.evaluation"
+_plan = lru_cache(maxsize=KEPT_PLANS)(plan)
+
+
+class Parsable(Protocol):
+    """XML under a URI, with a version that changes whenever the XML does."""
+
+    @property
+    def uri(self) -> str: ...
+    @property
+    def version(self) -> str: ...
+    @property
+    def xml(self) -> str: ...
+
+
+class Item(NamedTuple):
+    """One item of a result: its type, such as `element()` or `xs:integer`, and the item written out."""
+
+    type: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Query:
+    """A query, with all that bears on its result but the documents."""
+
+    text: str
+    variables: Mapping[str, object] = field(default_factory=dict)
+    serialization: Mapping[str, str] = field(default_factory=dict)
+    itemized: bool = False
+    #: The fields, as "source/field", that are to be ordered as numbers.
+    numbers: frozenset[str] = frozenset()
+    passes_over_nils: bool = False
+    rewrites_joins: bool = True
+
+    def __post_init__(self) -> None:
+        check_characters(self.text, "the query")
+        for name in self.serialization:
+            if name not in SERIALIZATION:
+                raise UsageError(f"{name} is not one of the serialisation options {', '.join(SERIALIZATION)}")
+        if self.serialization.get("method", "xml") not in METHODS:
+            raise UsageError(f"the serialisation method must be one of {', '.join(METHODS)}")
+
+    @cached_property
+    def values(self) -> dict[str, list[tuple[str, str]]]:
+        return encode(self.variables, self.text)
+
+    @cached_property
+    def numerals(self) -> frozenset[str]:
+        return numerals(self.values, self.text)
+
+    @property
+    def ordered_names(self) -> frozenset[str]:
+        """The names of the fields that it must know to be numbers, if they are."""
+        return ordered_names(self.text, self.numerals)
+
+    @cached_property
+    def plan(self) -> Plan:
+        text = self._edits[-1].text if self._edits else self.text
+        return _plan(text, tuple(name for name in self.values if "{" not in name), joins=self.rewrites_joins)
+
+    def position(self, line: int, column: int) -> tuple[int, int]:
+        """The place in the user's text for one in the text that ran."""
+        place = self.plan.position(line, column)
+        for edited in reversed(self._edits):
+            place = edited.position(*place)
+        return place
+
+    @cached_property
+    def _edits(self) -> list[Edited]:
+        """What the schemas call for, each made to the text of the one before."""
+        edits = [ordering_numbers(self.text, self.numerals, self.numbers)] if self.numbers else []
+        if self.passes_over_nils:
+            edits.append(passing_over_nils(edits[-1].text if edits else self.text))
+        return edits
+
+    @property
+    def output(self) -> str:
+        """The function of output.xq that writes the result; none where Saxon's serialiser is asked for."""
+        if self.itemized:
+            return "items"
+        return "" if self.serialization.keys() - {"indent"} or self.plan.serialises else "lines"
+
+
+def read_items(written: str) -> tuple[Item, ...]:
+    """The items of an itemized query's result."""
+    return tuple(map(Item._make, json.loads(written)))
+
+
+class QueryWorker(Worker):
+    """A worker for queries."""
+
+    def __init__(self) -> None:
+        super().__init__(_EVALUATION)
+        self._resolver = Resolver()
+        self._started = False
+        self._numbers = count()
+        #: The (URI, version, length) of each parsed document by its number, least recently used first.
+        self._held: dict[int, tuple[str, str, int]] = {}
+
+    def stop(self) -> None:
+        super().stop()
+        self._resolver.close()
+
+    def check(self, query: Query, budget: Budget) -> None:
+        """Raises `QueryError` if the query does not compile."""
+        with self._evaluating(query, budget):
+            self.call(f"{_EVALUATION}.check", query.plan.text, budget=budget)
+
+    def run(
+        self,
+        query: Query,
+        documents: Mapping[str, Parsable],
+        context: Parsable | None,
+        resolve: Callable[[str], str | None],
+        budget: Budget,
+    ) -> str:
+        """The written result. `documents` are by the URIs that the query gives; `resolve` supplies others."""
+        serialization = dict(query.serialization)
+        if serialization and not query.plan.serialises:
+            serialization = {"omit-xml-declaration": "yes", "item-separator": "\n", **serialization}
+        with self._evaluating(query, budget):
+            numbers = self._hold([*([context] if context else []), *documents.values()], budget)
+            result: str = self.call(
+                f"{_EVALUATION}.run",
+                query.plan.text,
+                {uri: numbers[document.uri] for uri, document in documents.items()},
+                numbers[context.uri] if context else None,
+                query.values,
+                query.output,
+                {**serialization, "encoding": "UTF-8"},
+                budget=budget,
+                serving={self._resolver.descriptor: lambda: self._resolver.answer(resolve)},
+            )
+        # base-uri() of a document with a computed name is where Saxon asked for it.
+        return result.replace(self._resolver.url, "xqmid:/")
+
+    @contextmanager
+    def _evaluating(self, query: Query, budget: Budget) -> Iterator[None]:
+        if not self._started:
+            self.call(f"{_EVALUATION}.start", self._resolver.url, budget=replace(budget, seconds=None))
+            self._started = True
+        try:
+            yield
+        except QueryError as error:
+            saxon = str(error).replace(self._resolver.url, "")
+            raise explain(saxon, query.text, query.position) from None
+
+    def _hold(self, documents: list[Parsable], budget: Budget) -> dict[str, int]:
+        """Has the child parse what it lacks. Returns each document's number, by URI."""
+        # Nodes of different documents sort in the order in which those were parsed. So that a result never
+        # depends on earlier queries, a copy serves only if it was parsed after the document before it.
+        numbers: dict[str, int] = {}
+        added, last = [], -1
+        for document in {each.uri: each for each in documents}.values():
+            wanted = document.uri, document.version, len(document.xml)
+            copies = [number for number, held in self._held.items() if held == wanted and number > last]
+            last = numbers[document.uri] = min(copies) if copies else next(self._numbers)
+            if not self._held.pop(last, None):
+                added.append((last, "xqmid:/" + quote(document.uri, safe="?=&%"), document.xml))
+            self._held[last] = wanted
+        if added:
+            dropped = self._drop(set(numbers.values()), budget.megabytes)
+            try:
+                self.call(f"{_EVALUATION}.hold", added, dropped, budget=replace(budget, seconds=None))
+            except QueryError:
+                self.usable = False
+                raise
+        return numbers
+
+    def _drop(self, needed: set[int], megabytes: int) -> list[int]:
+        versions = {self._held[number][0]: self._held[number][1] for number in needed}
+        room = HELD_SHARE * megabytes * 2**20 / PARSED_SIZE
+        dropped = []
+        for rank, (number, (uri, version, length)) in enumerate(reversed(self._held.items())):
+            outdated = versions.get(uri, version) != version
+            room -= 0 if outdated else length
+            if number not in needed and (outdated or room < 0 or rank >= HELD_DOCUMENTS):
+                dropped.append(number)
+        for number in dropped:
+            del self._held[number]
+        return dropped

@@ -1,0 +1,157 @@
+"""From pages to a rule: mine, name, type, print."""
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from xqmid.errors import LearnError, UsageError
+from xqmid.learning import steering
+from xqmid.learning.detail import detail_pattern, is_detail
+from xqmid.learning.finishing import rule_for
+from xqmid.meaning.names import is_name, name_fields
+from xqmid.mine.lists import list_pattern, table_pattern_of
+from xqmid.mine.paging import next_link
+from xqmid.mine.regions import main_list, regions
+from xqmid.page import Page
+from xqmid.page.block_page import detect_block_page
+from xqmid.pattern import Pattern
+from xqmid.rule import Rule
+from xqmid.values import type_fields
+
+if TYPE_CHECKING:
+    from xqmid.meaning.domain import Domain
+
+KINDS = ("auto", "list", "detail")
+# Fewer records than this may be the lines of an error or login page.
+_FEW = 5
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Holds the cycle collector off.
+
+    It would walk each page's tree over and over, and find nothing to free.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
+def learn(
+    pages: Page | Iterable[Page],
+    name: str = "records",
+    domain: "Domain | str | None" = None,
+    region: int | str | None = None,
+    examples: Mapping[str, str] | None = None,
+    kind: str = "auto",
+    *,
+    table: int | None = None,
+    rename: Mapping[str, str] | None = None,
+    drop: Iterable[str] = (),
+    namespace: str = "",
+) -> Rule:
+    """A rule for the records of `pages`, which are of one site. The same input always gives the same rule.
+
+    `region` is a number from `xqmid inspect`, an XPath or a CSS selector; `table` is a number from
+    `xqmid tables`; `examples` maps a field's name to a value that it has on the pages. `rename` and `drop`
+    take the names that the fields would otherwise get. Raises `LearnError` if there are no records.
+    """
+    pages = [pages] if isinstance(pages, Page) else list(pages)
+    _check(pages, name, kind)
+    pages = [page.retidied(pages[0].tidier) for page in pages]
+    if isinstance(domain, str):
+        from xqmid.meaning.domain import Domain
+
+        domain = Domain.load(domain)
+    if table is not None:
+        if region is not None:
+            raise UsageError("a region and a table were both chosen; give one of them")
+        pattern = table_pattern_of(pages, table)
+    else:
+        pattern = _mine(pages, domain, region, examples or {}, kind)
+    pattern = replace(pattern, name=name, namespace=steering.namespace(namespace))
+    pattern = replace(pattern, fields=steering.named_by_examples(pattern.fields, examples or {}))
+    return rule_for(described(pattern, pages, domain, rename or {}, drop), pages)
+
+
+def described(
+    pattern: Pattern,
+    pages: Sequence[Page],
+    domain: "Domain | None" = None,
+    rename: Mapping[str, str] | None = None,
+    drop: Iterable[str] = (),
+) -> Pattern:
+    """A mined pattern with its names, its types and its link to the next page."""
+    fields = pattern.fields
+    if domain and pattern.kind != "detail":
+        from xqmid.meaning.domain import recognise
+
+        fields = recognise(fields, domain)
+    fields = type_fields(name_fields(fields), pages[0].language)
+    return replace(
+        pattern,
+        fields=steering.edited(fields, rename or {}, drop),
+        next="" if pattern.kind == "detail" else next_link(pages),
+        tidier=pages[0].tidier,
+    )
+
+
+def _check(pages: list[Page], name: str, kind: str) -> None:
+    if not pages or not all(isinstance(page, Page) for page in pages):
+        raise UsageError("learn takes one or more pages; xqmid.load makes them")
+    if not is_name(name):
+        raise UsageError(
+            f"{name!r} cannot name an XML element; use letters, digits, - and _, starting with a letter"
+        )
+    if kind not in KINDS:
+        raise UsageError(f"there is no kind {kind!r}; use one of {', '.join(KINDS)}")
+
+
+def _mine(
+    pages: list[Page],
+    domain: "Domain | None",
+    region: int | str | None,
+    examples: Mapping[str, str],
+    kind: str,
+) -> Pattern:
+    for page in pages:
+        # An HTML parser hides a feed's titles, and leaves enough else to pass for records.
+        if any(node.tag in ("rss", "feed") for node in page.body.elements):
+            raise no_records(page, has_regions=False)
+    if kind == "detail":
+        return detail_pattern(pages, domain)
+    found = regions(pages)
+    if region is not None:
+        return list_pattern(steering.chosen(found, pages, region))
+    best = steering.with_examples(found, examples) if examples else next(iter(found), None)
+    if kind == "auto" and not (examples and best):
+        records, probability = (best.records, best.probability) if best else ([], 0.0)
+        if is_detail(pages, records, probability, domain):
+            return detail_pattern(pages, domain)
+    if best is None and examples:
+        raise LearnError(
+            f"no list on {pages[0].name} holds all the examples; give them as the page shows them"
+        )
+    best = best if examples else main_list(found)
+    if best is None or (max(map(len, best.records)) < _FEW and not examples and detect_block_page(pages[0])):
+        raise no_records(pages[0], has_regions=bool(found))
+    return list_pattern(best)
+
+
+def no_records(page: Page, *, has_regions: bool) -> LearnError:
+    """The error for a page that holds no list, with the cause if the page shows one."""
+    if cause := detect_block_page(page):
+        return LearnError(f"{page.name} holds no records: {cause}")
+    advice = (
+        "xqmid inspect shows what does repeat, and --region picks it"
+        if has_regions
+        else "nothing on it repeats"
+    )
+    return LearnError(f"{page.name} holds no list of records; {advice}")

@@ -1,0 +1,229 @@
+"""One pass over a page that sums up what lies below each node."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import lru_cache
+
+from xqmid.mine.regions.context import is_margin
+from xqmid.mine.sampling import spread
+from xqmid.mine.shapes import has_digit, is_dated, is_priced
+from xqmid.page import Node
+
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+
+# What a subtree holds, as bits of `Tally.holds`.
+IMAGE, HEADING, DATE, PRICE, DIGIT, LINK, CONTROL, EMPHASIS, HEAD_CELL = (1 << bit for bit in range(9))
+_HOLDS = {
+    "img": IMAGE,
+    "time": DATE,
+    "th": HEAD_CELL,
+    **dict.fromkeys(HEADINGS, HEADING),
+    **dict.fromkeys(("input", "button", "label"), CONTROL),
+    **dict.fromkeys(("b", "strong"), EMPHASIS),
+}
+# Shapes share bits past this many, which bounds the cost of comparing two on a huge page.
+_SHAPE_BITS = 2048
+# Dates and prices are looked for this far into a text.
+_GLANCE = 60
+# A menu of no more elements than this crowds no list out.
+_SMALL_MENU = 10
+_PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|num|link|list|bar)|load-?_?more", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+
+
+class Tally:
+    """Sums over a node and all below it, or over a run of siblings."""
+
+    __slots__ = (
+        "digest",
+        "holds",
+        "linked",
+        "longest_link",
+        "nodes",
+        "opening",
+        "pieces",
+        "shape",
+        "size",
+        "start",
+        "tags",
+    )
+
+    def __init__(self, start: int) -> None:
+        #: Characters of text on the page before it.
+        self.start = start
+        #: Characters of text: all, those within links, and those of the longest link.
+        self.size = self.linked = self.longest_link = 0
+        self.pieces = self.nodes = self.holds = self.digest = 0
+        #: The first piece of text.
+        self.opening = ""
+        #: A bit for each kind of parent and child in it that shows something: by class, and by tag alone.
+        self.shape = self.tags = 0
+
+    def add(self, other: "Tally") -> None:
+        self.opening = self.opening or other.opening
+        self.size += other.size
+        self.linked += other.linked
+        self.pieces += other.pieces
+        self.nodes += other.nodes
+        self.holds |= other.holds
+        self.digest += other.digest
+        self.shape |= other.shape
+        self.tags |= other.tags
+        if other.longest_link > self.longest_link:
+            self.longest_link = other.longest_link
+
+    def read(self, text: str) -> None:
+        """Counts in a text that is stripped and not empty."""
+        self.opening = self.opening or text
+        size = len(text)
+        self.size += len(" ".join(text.split())) if size > 20 and "  " in text else size
+        self.pieces += 1
+        self.digest += hash(text)
+        if has_digit(text):
+            self.holds |= _figures(_DIGITS.sub(_ones, text[:_GLANCE]) if size < _GLANCE else "")
+
+
+def _ones(digits: re.Match[str]) -> str:
+    return "1" * len(digits[0])
+
+
+@lru_cache(maxsize=4096)
+def _figures(text: str) -> int:
+    return DIGIT | (DATE if is_dated(text) else 0) | (PRICE if is_priced(text) else 0)
+
+
+@lru_cache(maxsize=4096)
+def _family(token: str) -> str:
+    """A class token without the numbers that tell its bearers apart."""
+    return _DIGITS.sub("", token)
+
+
+class SubtreeStats:
+    """A page's nodes in document order, with a tally and a tag path for each."""
+
+    def __init__(self, body: Node) -> None:
+        self.nodes = list(body.walk())
+        self.tallies = [Tally(0) for _ in self.nodes]
+        #: A number that nodes share when the tags from the body down to them are the same.
+        self.paths = [0] * len(self.nodes)
+        self.depths = [0] * len(self.nodes)
+        #: Whether a node lies in a menu, or in the page's header or footer.
+        self.margins = [False] * len(self.nodes)
+        self._bits: dict[object, int] = {}
+        #: The bits by which each node shows in its parent's `shape` and `tags`.
+        self._own = [(0, 0)] * len(self.nodes)
+        self._sum_up()
+        self._number()
+        self.size = self.tallies[0].size
+        self._pager_nodes = set(filter(self._looks_like_pager, self.nodes))
+        self._pagers = sorted(self.tallies[node.index].start for node in self._pager_nodes)
+        self.has_main = any(node.tag == "main" and self.tallies[node.index].size for node in self.nodes)
+        #: Where the text after each main heading starts.
+        self.headlines = [
+            tally.start + tally.size
+            for node, tally in zip(self.nodes, self.tallies, strict=True)
+            if node.tag == "h1" and tally.size
+        ]
+
+    def tally(self, run: Iterable[Node | str]) -> Tally:
+        """The sums over a run of siblings, as if one element held them."""
+        total = Tally(-1)
+        for child in run:
+            if isinstance(child, str):
+                if text := child.strip():
+                    total.read(text)
+                    total.shape |= self._bit("text")
+                    total.tags |= self._bit("text")
+                continue
+            part = self.tallies[child.index]
+            if total.start < 0:
+                total.start = max(0, part.start - total.size)
+            total.add(part)
+            shape, tags = self._own[child.index]
+            total.shape |= shape
+            total.tags |= tags
+        return total
+
+    def to_pager(self, offset: int) -> int | None:
+        """How much text lies between `offset` and the next set of page links."""
+        at = bisect_left(self._pagers, offset)
+        return self._pagers[at] - offset if at < len(self._pagers) else None
+
+    def _bit(self, key: object) -> int:
+        return self._bits.get(key) or self._bits.setdefault(key, 1 << len(self._bits) % _SHAPE_BITS)
+
+    def _sum_up(self) -> None:
+        tallies, own = self.tallies, self._own
+        known: dict[tuple[str, str, str], tuple[int, int]] = {}
+        for node in reversed(self.nodes):
+            tally, tag = tallies[node.index], node.tag
+            for child in node.children:
+                if isinstance(child, str):
+                    if text := child.strip():
+                        tally.read(text)
+                    continue
+                part = tallies[child.index]
+                part.start = tally.size
+                if part.size or part.holds:
+                    tally.add(part)
+                    key = tag, child.tag, child.classes[0] if child.classes else ""
+                    if key not in known:
+                        tags = self._bit(key[:2])
+                        known[key] = (
+                            tags | self._bit((key[1], ".", _family(key[2]))) if key[2] else tags,
+                            tags,
+                        )
+                    shape, tags = own[child.index] = known[key]
+                    tally.shape |= shape
+                    tally.tags |= tags
+            tally.nodes += 1
+            if tag == "a":
+                tally.linked = tally.longest_link = tally.size
+                tally.holds |= LINK if "href" in node.attrs else 0
+            elif tag in _HOLDS:
+                tally.holds |= _HOLDS[tag]
+
+    def _number(self) -> None:
+        numbers: dict[tuple[int, str], int] = {}
+        for node in self.nodes:
+            if node.parent is not None:
+                index, above = node.index, node.parent.index
+                self.tallies[index].start += self.tallies[above].start
+                self.depths[index] = self.depths[above] + 1
+                self.margins[index] = self.margins[above] or (
+                    node.end - index > _SMALL_MENU and is_margin(node)
+                )
+                self.paths[index] = numbers.setdefault((self.paths[above], node.tag), len(numbers) + 1)
+
+    def is_pager(self, node: Node) -> bool:
+        """Whether the node is a set of page links, or one of them."""
+        return node in self._pager_nodes
+
+    def _looks_like_pager(self, node: Node) -> bool:
+        tally = self.tallies[node.index]
+        if not (tally.holds & LINK and tally.size < 150):
+            return False
+        if node.tag == "a" and (node.attrs.get("rel") == "next" or node.children in (["2"], ["3"])):
+            return True
+        return bool(node.classes and _names_pager(node.classes))
+
+
+@lru_cache(maxsize=4096)
+def _names_pager(classes: tuple[str, ...]) -> bool:
+    return bool(_PAGER.search(" ".join(classes)))
+
+
+def common(shapes: list[int]) -> int:
+    """The bits that more than half of some evenly spaced `shapes` have."""
+    sample = spread(shapes, 9)
+    at_least = [-1] + [0] * (len(sample) // 2 + 1)
+    for shape in sample:
+        for count in range(len(at_least) - 1, 0, -1):
+            at_least[count] |= at_least[count - 1] & shape
+    return at_least[-1]
+
+
+def likeness(one: int, other: int) -> float:
+    """The share of two shapes' bits that both have."""
+    return (one & other).bit_count() / (one | other).bit_count() if one or other else 1.0

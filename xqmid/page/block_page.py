@@ -1,0 +1,203 @@
+"""Why a page holds no content: it stands in the way of the page that was wanted."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from xqmid.page import notices
+from xqmid.page.document import Page
+from xqmid.page.outline import XHTML, Node, squeeze, visible_text
+
+#: A page with more text of its own than this has content, whatever its title says.
+_ANNOUNCED_NOTICE = 1200
+#: So has one with more than this in all, its menus and banners included.
+_LONG_PAGE = 6000
+#: With no more than this, a phrase anywhere in the text tells what the page is.
+_SHORT_NOTICE = 400
+#: With no more than this, it says next to nothing.
+_BARE = 80
+#: Links outside a page's frame that make it a page of links, not a notice.
+_MANY_LINKS = 60
+_FEW_LINKS = 8
+
+_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_FRAME_NAMES = re.compile(r"(?:^|[\s_-])(?:nav|navbar|menu|header|masthead|footer|sidebar)$", re.I)
+_BANNER_NAMES = re.compile(r"cookie|consent|gdpr|onetrust|didomi", re.I)
+_MOUNTS = re.compile(r"root|app|__next|__nuxt|___gatsby|svelte|q-app|(?:react|app)-(?:root|app)")
+_CHALLENGES = re.compile(
+    r"captcha-delivery|px-captcha|_Incapsula_Resource|cf[_-]chl|challenge-form|validateCaptcha|"
+    r"g-recaptcha|h-captcha|cf-turnstile|anubis_challenge|awswaf"
+)
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\]\[{"])')
+
+
+class _Reading:
+    """A page's text, apart from the menus and banners that frame every page of its site."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.nodes: list[Node] = []
+        self.banners: list[Node] = []
+        pieces = []
+        todo: list[Node | str] = [page.body]
+        while todo:
+            node = todo.pop()
+            if isinstance(node, str):
+                pieces.append(node)
+                continue
+            names = [*node.classes, node.attrs.get("id", "")] if node is not page.body else []
+            if any(map(_BANNER_NAMES.search, names)) and not _holds_main(node):
+                self.banners.append(node)
+            elif not (node.tag in _FRAME_TAGS or any(map(_FRAME_NAMES.search, names))) or _holds_main(node):
+                self.nodes.append(node)
+                todo += node.children[::-1] if node.tag != "a" else ()
+        #: What it says itself, outside links.
+        self.text = squeeze(" ".join(pieces))
+        self.links = sum(node.tag == "a" for node in self.nodes)
+        self.is_short = len(self.text) <= _SHORT_NOTICE and self.links <= 2 * _FEW_LINKS
+        self.main_heading = next((visible_text(node) for node in self.nodes if node.tag == "h1"), "")
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """The parts of its title, and its first headings."""
+        heads = [visible_text(node) for node in self.nodes if node.tag in ("h1", "h2")][:2]
+        return [*re.split(r"\s+[|–—·»-]\s+|\s*::\s*", self.page.title), *heads]
+
+    def announces(self, phrases: re.Pattern[str]) -> bool:
+        """Whether its title or a heading has one of the phrases, or its text does and is short."""
+        return any(map(phrases.search, [*self.headings, self.text] if self.is_short else self.headings))
+
+    def has(self, tag: str) -> bool:
+        return next(self.page.tree.iter(f"{{{XHTML}}}{tag}"), None) is not None
+
+
+def detect_block_page(page: Page) -> str | None:
+    """Why the page holds no content, as a clause for a message ("it is a login page; ..."), or `None`.
+
+    A page that says it has no results is a real page, as is one with a login box or a cookie banner.
+    """
+    if _JSON.match(page.data):
+        return "it is JSON, not HTML; give the page that shows this data"
+    reading = _Reading(page)
+    if reading.has("rss") or reading.has("feed"):
+        return "it is an RSS or Atom feed, not HTML; add it as it is with: xqmid sources add NAME PAGE"
+    if (
+        len(visible_text(page.body)) > _LONG_PAGE
+        or len(reading.text) > _ANNOUNCED_NOTICE
+        or reading.links > _MANY_LINKS
+    ):
+        return None
+    if notices.NO_RESULTS.search(reading.text) and not any(map(notices.NOT_FOUND.search, reading.headings)):
+        return None
+    return next((reason for applies, reason in _OBSTACLES if applies(reading)), None)
+
+
+def _holds_main(node: Node) -> bool:
+    """Whether a node named like a frame or a banner is a wrapper of the content, as `has-sidebar` is."""
+    if node.tag in _FRAME_TAGS:
+        return False
+    return next(node.element.iter(f"{{{XHTML}}}main", f"{{{XHTML}}}article"), None) is not None
+
+
+def _is_bare(reading: _Reading) -> bool:
+    return len(reading.text) <= _BARE and reading.links <= 2
+
+
+def _blocks_robots(reading: _Reading) -> bool:
+    is_challenge = _is_bare(reading) and not _has_password(reading) and _CHALLENGES.search(reading.page.xhtml)
+    return bool(is_challenge) or reading.announces(notices.BOT_BLOCK)
+
+
+def _has_password(reading: _Reading) -> bool:
+    return any(node.attrs.get("type", "").lower() == "password" for node in reading.nodes)
+
+
+def _asks_for_login(reading: _Reading) -> bool:
+    if reading.announces(notices.LOGIN_REQUIRED):
+        return True
+    if notices.LOGIN.match(reading.page.title) and any(node.tag == "input" for node in reading.nodes):
+        return True
+    if not (_has_password(reading) and reading.is_short):
+        return False
+    # A login box beside the content has a heading too, but not the page's main one.
+    if reading.main_heading:
+        return bool(notices.LOGIN.match(reading.main_heading)) or _only_form(reading)
+    return any(map(notices.LOGIN.match, reading.headings)) or _only_form(reading)
+
+
+def _only_form(reading: _Reading) -> bool:
+    """Whether all that the page says, but for its main heading, is in forms."""
+    in_forms = sum(len(visible_text(node)) for node in reading.nodes if node.tag == "form")
+    return (
+        len(reading.text) - len(reading.main_heading) - in_forms <= _BARE // 4 and reading.links <= _FEW_LINKS
+    )
+
+
+def _asks_for_consent(reading: _Reading) -> bool:
+    buttons = [node.attrs.get("value", "") for node in reading.page.body.walk() if node.tag == "input"]
+    if not notices.ACCEPT.search(" ".join([visible_text(reading.page.body), *buttons])):
+        return False
+    if reading.banners:
+        return _is_bare(reading) and not reading.main_heading and not _is_shell(reading)
+    if notices.CONSENT.search(reading.main_heading or reading.page.title):
+        return reading.links <= 2 * _FEW_LINKS
+    sentences = re.split(r"(?<=[.!?。])\s*", reading.text)
+    about = sum(len(sentence) for sentence in sentences if notices.CONSENT.search(sentence))
+    return len(reading.text) - about <= _BARE < about and reading.links <= _FEW_LINKS
+
+
+def _is_shell(reading: _Reading) -> bool:
+    if reading.is_short and notices.NEEDS_SCRIPT.search(reading.main_heading or reading.text):
+        return True
+    if not reading.has("script") or len(reading.text) > _SHORT_NOTICE:
+        return False
+    for node in reading.nodes:
+        is_mount = _MOUNTS.fullmatch(node.attrs.get("id", node.tag)) or "ng-view" in node.attrs
+        if is_mount and len(visible_text(node)) <= _BARE // 4:
+            return True
+    if "{{" in reading.text or not _is_bare(reading):
+        return "{{" in reading.text
+    unscripted = " ".join("".join(each.itertext()) for each in reading.page.tree.iter(f"{{{XHTML}}}noscript"))
+    is_blank = not (reading.text or reading.links or reading.banners)
+    return is_blank or bool(notices.LOADING.search(reading.text)) or "javascript" in unscripted.lower()
+
+
+def _redirects(reading: _Reading) -> bool:
+    metas = reading.page.tree.iter(f"{{{XHTML}}}meta")
+    targets = [meta.get("content", "") for meta in metas if meta.get("http-equiv", "").lower() == "refresh"]
+    return len(reading.text) <= _SHORT_NOTICE and reading.links <= 2 and "url" in "".join(targets).lower()
+
+
+def _is_framed(reading: _Reading) -> bool:
+    only_iframe = reading.has("iframe") and not (reading.text or reading.links or reading.has("script"))
+    return only_iframe or reading.has("frameset")
+
+
+#: In order: the first that applies is the verdict.
+_OBSTACLES: list[tuple[Callable[[_Reading], bool], str]] = [
+    (
+        _blocks_robots,
+        "it is a bot check or captcha that blocks access; try later, or save the page from a browser",
+    ),
+    (lambda reading: reading.announces(notices.NOT_FOUND), "it is an error page (not found); check the URL"),
+    (
+        lambda reading: reading.announces(notices.MAINTENANCE),
+        "it is a maintenance notice: the site is unavailable; try again later",
+    ),
+    (_asks_for_login, "it is a login page; give the source your cookies, or save the page while signed in"),
+    (
+        lambda reading: reading.announces(notices.ERROR),
+        "it is an error page; check the URL, or try again later",
+    ),
+    (
+        _asks_for_consent,
+        "it is a cookie consent wall; accept it in a browser and give the source your cookies",
+    ),
+    (_is_framed, "its content is in frames; give the URL of the frame that holds the records"),
+    (_redirects, "it only redirects to another page; give that page's URL"),
+    (_is_shell, "it is a JavaScript shell that a script fills in; give its URL with --render"),
+    (
+        lambda reading: not visible_text(reading.page.body),
+        "it shows no text at all; check that it was saved in full",
+    ),
+]
