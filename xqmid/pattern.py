@@ -68,6 +68,8 @@ class Field:
     type: ValueType = ValueType()
     #: The constant label or column head that the page gives it.
     label: str = ""
+    #: What it means, whatever its name, such as `price` or `old-price`; empty where that is unsure.
+    role: str = ""
     #: A field with parts holds them as elements and keeps its own text in `@text`.
     parts: tuple["Field", ...] = ()
     evidence: Evidence = field(default=Evidence(), compare=False, repr=False)
@@ -93,6 +95,8 @@ class Pattern:
     variables: tuple[tuple[str, str], ...] = ()
     #: (name, expression) pairs: attributes of each record, left out where the expression gives nothing.
     marks: tuple[tuple[str, str], ...] = ()
+    #: What a person should look at, in plain sentences. Each stage of learning adds its own. Not stored.
+    doubts: tuple[str, ...] = field(default=(), compare=False)
 
     def walk(self) -> Iterator[tuple[str, Field]]:
         """Every field with its path, such as `byline/date`, wholes before their parts."""
