@@ -7,7 +7,7 @@ from random import Random
 from lxml import etree
 
 from training.table_examples import Truth
-from xqmid.mine.tables.grid import rows_of
+from xqmid.mine.mirror.grid import rows_of
 from xqmid.mine.tables.lazy_outline import LazyNode
 from xqmid.mine.tables.sample import Sample, sample_of
 from xqmid.page import XHTML

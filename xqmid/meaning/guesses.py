@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
-from xqmid.mine.runs import RUN
+from xqmid.mine.mirror.runs import RUN
 from xqmid.mine.shapes import TIME, has_colon, has_digit, is_priced
 from xqmid.pattern import Evidence
 

@@ -12,7 +12,8 @@ from lxml import etree
 import xqmid
 from tests.pages import AUTHORS, column, each, extracted, names, site
 from xqmid.errors import DriftError, LearnError, LimitError, XqmidError
-from xqmid.mine.tables import grid, read_table, table_at
+from xqmid.mine.mirror import grid
+from xqmid.mine.tables import read_table, table_at
 from xqmid.page import parse, visible_text
 from xqmid.rule import Rule
 

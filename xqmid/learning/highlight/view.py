@@ -11,7 +11,7 @@ from pathlib import Path
 
 from xqmid.learning.highlight.sanitizer import Marks, Place, inert_body, own_styles, written
 from xqmid.learning.overview import DETAIL, Choice, Overview
-from xqmid.mine.runs import RUN
+from xqmid.mine.mirror.runs import RUN
 from xqmid.page import Node
 from xqmid.page.outline import has_text
 

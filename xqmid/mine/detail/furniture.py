@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from xqmid.mine.detail.layout import Layout, marks
-from xqmid.mine.detail.runs import head
+from xqmid.mine.mirror.labelled_values import head
 from xqmid.page.outline import Node
 
 _FURNITURE_TAGS = frozenset(["nav", "button"])

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from xqmid.mine.detail import runs
 from xqmid.mine.detail.finding import Finding, Spot
 from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
 from xqmid.mine.detail.paths import Path, Paths
+from xqmid.mine.mirror import labelled_values
 from xqmid.page.outline import BLOCKS, XHTML, Node, has_text, squeeze, visible_text
 from xqmid.pattern import Field
 from xqmid.xquery import literal
@@ -49,7 +49,7 @@ class _Use:
     @property
     def inline(self) -> bool:
         """Whether the value starts in the label's own text."""
-        return is_wordy(self.leaf.text[len(runs.head(self.leaf.text)) :])
+        return is_wordy(self.leaf.text[len(labelled_values.head(self.leaf.text)) :])
 
     @property
     def style(self) -> tuple[tuple[str, Sequence[str]], ...]:
@@ -65,7 +65,7 @@ class Labels:
         self._uses: dict[tuple[str, str], list[_Use]] = defaultdict(list)
         for number, layout in enumerate(layouts):
             for leaf in layout.leaves:
-                label = runs.head(leaf.text)
+                label = labelled_values.head(leaf.text)
                 if (
                     len(label) <= _LABEL_CHARACTERS
                     and label.count(" ") < _LABEL_WORDS
@@ -83,7 +83,7 @@ class Labels:
         for uses in self._uses.values():
             if len(uses) > _MOST_USES * len(self._layouts):
                 continue
-            label = runs.head(uses[0].leaf.text)
+            label = labelled_values.head(uses[0].leaf.text)
             unlisted = sum(use.leaf.parent not in self._layouts[use.page].lists for use in uses)
             scopes = {self._scope(use, uses): use for use in reversed(uses) if self._may_label(use, uses)}
             for scope, use in scopes.items():
@@ -109,7 +109,7 @@ class Labels:
             return len(self._layouts) > 1 and self._is_constant(use.leaf)
         if use.inline:
             short = len(
-                _LONG_WORD.findall(runs.head(text))
+                _LONG_WORD.findall(labelled_values.head(text))
             ) <= _INLINE_LABEL_WORDS and not _TIME_OR_URL.match(text)
             free = use.leaf.parent.tag != "h1" and not link_around(use.leaf.parent)
             return short and free and self._recurs(uses)
@@ -126,7 +126,9 @@ class Labels:
     def _is_plain_label(self, use: _Use) -> bool:
         """Whether a colon or the markup says that the text is a label."""
         following = self._layouts[use.page].leaves[use.leaf.number + 1 : use.leaf.number + 2]
-        if runs.head(use.leaf.text) != use.leaf.text or any(each.text[0] in ":：" for each in following):
+        if labelled_values.head(use.leaf.text) != use.leaf.text or any(
+            each.text[0] in ":：" for each in following
+        ):
             return True
         return any(
             each.tag in ("th", "dt", "label")
@@ -153,7 +155,9 @@ class Labels:
             return
         if self._heads_records(sample):
             pages = zip(self._layouts, uses, strict=True)
-            spots = tuple(runs.column(layout, _cell(use) if use else None) for layout, use in pages)
+            spots = tuple(
+                labelled_values.column(layout, _cell(use) if use else None) for layout, use in pages
+            )
             yield Finding(Field(f"local:column({label})", repeated=True), spots, spare=True, column=True)
             return
         if _ends_credit(sample):
@@ -161,7 +165,7 @@ class Labels:
                 cell.parent if use and _ends_credit(use) and (cell := _cell(use)) else None for use in uses
             ]
             spots = tuple(
-                runs.line(layout, [row.elements[0]]) if row else ()
+                labelled_values.line(layout, [row.elements[0]]) if row else ()
                 for layout, row in zip(self._layouts, rows, strict=True)
             )
             yield Finding(
@@ -172,12 +176,12 @@ class Labels:
             )
         if column := all(self._heads_column(use) for use in present):
             select = f"local:below({label})"
-            found = [runs.below(cell) if use and (cell := _cell(use)) else [] for use in uses]
+            found = [labelled_values.below(cell) if use and (cell := _cell(use)) else [] for use in uses]
         else:
             level = min(len(use.wrappers) for use in present) - 1
             select = f"local:introduced({label}{'/..' * level})"
             found = [
-                runs.introduced(layout, use.wrappers[level]) if use else []
+                labelled_values.introduced(layout, use.wrappers[level]) if use else []
                 for layout, use in zip(self._layouts, uses, strict=True)
             ]
         pairs = list(zip(self._layouts, found, strict=True))
@@ -192,7 +196,7 @@ class Labels:
         cell = _cell(use)
         if not (cell and cell.parent and len(cell.parent.elements) > 1):
             return False
-        rows, layout = runs.first_rows(cell), self._layouts[use.page]
+        rows, layout = labelled_values.first_rows(cell), self._layouts[use.page]
         if len(rows) != 2 or rows[0] is not cell.parent:
             return self._heads_band(layout, cell.parent)
         if all(each.tag == "th" for each in cell.parent.elements):
@@ -219,12 +223,12 @@ class Labels:
 
 
 def _key(leaf: Leaf) -> tuple[str, str]:
-    return runs.head(leaf.text).removesuffix("s"), leaf.parent.tag
+    return labelled_values.head(leaf.text).removesuffix("s"), leaf.parent.tag
 
 
 def _wrappers(layout: Layout, leaf: Leaf) -> tuple[Node | Leaf, ...]:
     found: list[Node | Leaf] = [leaf]
-    if is_wordy(leaf.text[len(runs.head(leaf.text)) :]):
+    if is_wordy(leaf.text[len(labelled_values.head(leaf.text)) :]):
         return (leaf,)
     for node in (leaf.parent, *leaf.parent.ancestors()):
         if node.parent is None or layout.size(node) > 2:
@@ -262,7 +266,7 @@ def _heads_list(use: _Use) -> bool:
     cell = _cell(use)
     if not (cell and cell.parent and len(_filled(cell.parent)) > 2) or use.leaf.text.endswith((":", "：")):
         return False
-    rows = runs.first_rows(cell)
+    rows = labelled_values.first_rows(cell)
     if any(visible_text(each) in (":", "：") for each in cell.parent.elements):
         return False
     return len(rows) > 2 and rows[0] is cell.parent and len({each.tag for each in cell.parent.elements}) == 1
@@ -297,22 +301,22 @@ def _within(scope: Path, uses: Sequence[_Use], page: int) -> list[_Use]:
     ]
 
 
-def _is_section(layout: Layout, run: runs.Run) -> bool:
+def _is_section(layout: Layout, run: labelled_values.Run) -> bool:
     """Whether the run holds further labels or many blocks, and so is no one value."""
     if not any(each in layout.stacked for each in run):
         return False
-    leaves = runs.leaves(layout, run)
+    leaves = labelled_values.leaves(layout, run)
     if any(leaf.text.endswith((":", "：")) or leaf.parent.tag in ("th", "dt") for leaf in leaves):
         return True
     tables = any(node.tag == "tr" for each in run if isinstance(each, Node) for node in each.walk())
-    varied = len({leaf.parent.tag for leaf in runs.items(layout, run)}) > 1
+    varied = len({leaf.parent.tag for leaf in labelled_values.items(layout, run)}) > 1
     return (tables and len(leaves) > 1) or (len(leaves) > _VALUE_LEAVES and varied)
 
 
-def _readings(select: str, found: Sequence[tuple[Layout, runs.Run]]) -> Iterator[Finding]:
+def _readings(select: str, found: Sequence[tuple[Layout, labelled_values.Run]]) -> Iterator[Finding]:
     """The value as one text, as a list, and as its first text. All but the likeliest are spare."""
-    whole = Finding(Field(f"local:line({select})"), tuple(runs.line(*each) for each in found))
-    items = [runs.items(*each) for each in found]
+    whole = Finding(Field(f"local:line({select})"), tuple(labelled_values.line(*each) for each in found))
+    items = [labelled_values.items(*each) for each in found]
     spots = tuple(
         tuple(Spot(re.sub(_ITEM, r"\1", squeeze(leaf.text)), leaf.parent, leaf.span) for leaf in leaves)
         for leaves in items
@@ -341,10 +345,13 @@ def _readings(select: str, found: Sequence[tuple[Layout, runs.Run]]) -> Iterator
         yield replace(first, spare=True)
 
 
-def _ends_in_link(layout: Layout, run: runs.Run) -> bool:
+def _ends_in_link(layout: Layout, run: labelled_values.Run) -> bool:
     """Whether the run ends in a link that is no part of the value, such as "See more"."""
-    kept = {leaf.number for leaf in runs.items(layout, run)}
-    return any(link_around(leaf.parent) and leaf.number not in kept for leaf in runs.leaves(layout, run)[-2:])
+    kept = {leaf.number for leaf in labelled_values.items(layout, run)}
+    return any(
+        link_around(leaf.parent) and leaf.number not in kept
+        for leaf in labelled_values.leaves(layout, run)[-2:]
+    )
 
 
 def _is_list(layout: Layout, leaves: Sequence[Leaf]) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xqmid.mine import runs
 from xqmid.mine.fields import cutting, extras
 from xqmid.mine.fields.aligning import Aligner
 from xqmid.mine.fields.clues import NAMING_ATTRIBUTES, hint
@@ -13,6 +12,7 @@ from xqmid.mine.fields.headlines import headline
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.sifting import sifted
 from xqmid.mine.fields.slots import Slot
+from xqmid.mine.mirror import runs
 from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.mine.selectors import stable
 from xqmid.page import Node, visible_text

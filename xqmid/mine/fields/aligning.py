@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from xqmid.mine import runs
 from xqmid.mine.fields import prose
 from xqmid.mine.fields.flow import flowing
 from xqmid.mine.fields.labels import labelled
@@ -15,6 +14,7 @@ from xqmid.mine.fields.reader import Reader, is_backdrop
 from xqmid.mine.fields.shares import Share, filled_by
 from xqmid.mine.fields.siblings import share_out
 from xqmid.mine.fields.slots import Rows, Slot, flat, in_order
+from xqmid.mine.mirror import runs
 from xqmid.mine.selectors import content_classes, has_class, stable
 from xqmid.mine.shapes import A_DAY, A_PRICE, MONTH, TIME, has_content
 from xqmid.page import Node, visible_text

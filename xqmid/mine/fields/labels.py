@@ -2,9 +2,9 @@
 
 import re
 
-from xqmid.mine import runs
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Rows, Slot, flat
+from xqmid.mine.mirror import runs
 from xqmid.mine.selectors import content_classes
 from xqmid.mine.shapes import COLONS, has_content, has_digit, is_dated, kind_of
 from xqmid.page import Node, visible_text

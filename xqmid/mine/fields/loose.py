@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from xqmid.mine import runs
 from xqmid.mine.fields.clues import is_kind
 from xqmid.mine.fields.labels import constant, is_label
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.shares import Share, filled_by
 from xqmid.mine.fields.siblings import share_out
 from xqmid.mine.fields.slots import Rows, Slot, flat, in_order
+from xqmid.mine.mirror import runs
 from xqmid.mine.shapes import has_colon, has_content, kind_of
 from xqmid.page import Node, visible_text
 

@@ -1,10 +1,10 @@
 """Telling content that follows the site's template from content that somebody wrote freely."""
 
-from xqmid.mine import runs
 from xqmid.mine.fields.loose import PROSE
 from xqmid.mine.fields.shares import Share
 from xqmid.mine.fields.siblings import is_running_text
 from xqmid.mine.fields.slots import Slot
+from xqmid.mine.mirror import runs
 from xqmid.mine.shapes import COLONS, has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.selectors import stable
 from xqmid.mine.shapes import has_content
 from xqmid.page import Node, visible_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import has_text

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.shapes import has_content
 from xqmid.page import Node, visible_text
 

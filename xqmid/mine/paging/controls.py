@@ -5,7 +5,8 @@ from itertools import chain, islice
 
 from lxml import etree
 
-from xqmid.mine.paging import next_link_finder, page_numbers, pager_words
+from xqmid.mine.mirror import page_numbers
+from xqmid.mine.paging import next_link_finder, pager_words
 from xqmid.mine.paging.pager_words import Says
 from xqmid.page import XHTML, Page
 

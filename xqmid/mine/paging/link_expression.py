@@ -12,7 +12,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from xqmid import xquery
-from xqmid.mine.paging import page_numbers, pager_words
+from xqmid.mine.mirror import page_numbers
+from xqmid.mine.paging import pager_words
 from xqmid.mine.paging.next_link_finder import Paging, Target, find_paging, is_hidden, text_of
 from xqmid.mine.paging.pager_words import Says
 from xqmid.page import XHTML, Page

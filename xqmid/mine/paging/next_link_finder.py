@@ -9,8 +9,9 @@ from itertools import islice
 
 from lxml import etree
 
-from xqmid.mine.paging import page_numbers, pager_words
-from xqmid.mine.paging.page_numbers import LINK
+from xqmid.mine.mirror import page_numbers
+from xqmid.mine.mirror.page_numbers import LINK
+from xqmid.mine.paging import pager_words
 from xqmid.mine.paging.pager_words import Says
 from xqmid.page import HIDDEN, XHTML, Page
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import median_low
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.regions.cycles import label_cycles
 from xqmid.mine.regions.groups import Group, like_nodes, settled
 from xqmid.mine.regions.subtree_stats import HEADING, HEADINGS, LINK, SubtreeStats, Tally, common, likeness

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.regions.groups import Group
 from xqmid.mine.regions.subtree_stats import DATE, DIGIT, LINK, PRICE, SubtreeStats
 from xqmid.mine.shapes import COLONS

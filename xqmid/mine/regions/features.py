@@ -4,7 +4,7 @@ from collections import Counter
 from math import log1p, sqrt
 from statistics import median
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.regions import kwak_bae, nesting
 from xqmid.mine.regions import subtree_stats as marks
 from xqmid.mine.regions.candidates import Candidate

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.kwak_bae import RECORD_TAGS
 from xqmid.mine.regions.subtree_stats import HEAD_CELL, HEADING, IMAGE, LINK, PRICE

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from xqmid.mine import runs
+from xqmid.mine.mirror import runs
 from xqmid.mine.regions.context import ROLES, roles_of_name
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import (

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from xqmid.mine.mirror.grid import ROWS_SEARCHED, cells_of, rows_of, width_of
+from xqmid.mine.mirror.row_kinds import head
 from xqmid.mine.selectors import Test, has_attribute, has_class, is_generated, stable
-from xqmid.mine.tables.grid import ROWS_SEARCHED, cells_of, rows_of, width_of
-from xqmid.mine.tables.row_kinds import head
 from xqmid.page import Node, Page, visible_text
 from xqmid.xquery import literal
 

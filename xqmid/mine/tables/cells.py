@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from xqmid.mine.fields import cell_field, fields_of
+from xqmid.mine.mirror.grid import cells_of, is_header, rows_of, spans
+from xqmid.mine.mirror.row_kinds import head, keys
 from xqmid.mine.shapes import kind_of
 from xqmid.mine.tables.derived_cells import (
     WITHOUT_NOTE_MARKS,
@@ -13,8 +15,6 @@ from xqmid.mine.tables.derived_cells import (
     unlabelled,
     without_note_marks,
 )
-from xqmid.mine.tables.grid import cells_of, is_header, rows_of, spans
-from xqmid.mine.tables.row_kinds import head, keys
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import literal

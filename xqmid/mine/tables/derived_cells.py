@@ -6,8 +6,8 @@ from itertools import tee
 
 from lxml import etree
 
-from xqmid.mine.tables.grid import Line, slot
-from xqmid.mine.tables.row_kinds import Parts, head
+from xqmid.mine.mirror.grid import Line, slot
+from xqmid.mine.mirror.row_kinds import Parts, head
 from xqmid.page import HIDDEN, XHTML, Node, visible_text
 from xqmid.page.outline import local_name, squeeze
 from xqmid.xquery import literal

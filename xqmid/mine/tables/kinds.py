@@ -2,10 +2,10 @@
 
 from typing import Literal
 
+from xqmid.mine.mirror.grid import spans
+from xqmid.mine.mirror.row_kinds import Parts, head, path
 from xqmid.mine.tables.derived_cells import affix_columns
-from xqmid.mine.tables.grid import spans
 from xqmid.mine.tables.heads import likeness
-from xqmid.mine.tables.row_kinds import Parts, head, path
 from xqmid.mine.tables.sample import Content, Look, Looks, sample_of, share, written
 
 #: A record for each row, for each column, for the whole table, or for each value.

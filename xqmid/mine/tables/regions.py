@@ -1,12 +1,12 @@
 """A region whose records are rows of data tables, read by those tables' heads."""
 
+from xqmid.mine.mirror.grid import is_table, slot
+from xqmid.mine.mirror.row_kinds import Parts, banner, distinct_heads, keys
 from xqmid.mine.shapes import has_digit
 from xqmid.mine.tables import anchors
 from xqmid.mine.tables.cells import fields_of_columns
 from xqmid.mine.tables.derived_cells import Column
-from xqmid.mine.tables.grid import is_table, slot
 from xqmid.mine.tables.kinds import kind_of
-from xqmid.mine.tables.row_kinds import Parts, banner, distinct_heads, keys
 from xqmid.mine.tables.table import Table, head_table, table_of
 from xqmid.mine.tables.table_patterns import read_table
 from xqmid.page import Node, Page, visible_text

@@ -8,7 +8,7 @@ from itertools import islice
 
 from lxml import etree
 
-from xqmid.mine.tables.grid import ROWS_SEARCHED, is_header, place, rows_of
+from xqmid.mine.mirror.grid import ROWS_SEARCHED, is_header, place, rows_of
 from xqmid.page import HIDDEN, Node
 from xqmid.page.outline import UNREAD, local_name
 

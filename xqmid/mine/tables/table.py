@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lxml import etree
 
 from xqmid.errors import UsageError
+from xqmid.mine.mirror.grid import cells_of, is_header, is_table, rows_of, spans, width_of
 from xqmid.mine.tables import heads
-from xqmid.mine.tables.grid import cells_of, is_header, is_table, rows_of, spans, width_of
 from xqmid.mine.tables.layout_features import features, is_date_picker, is_month
 from xqmid.mine.tables.lazy_outline import LazyNode
 from xqmid.mine.tables.sample import Content, Sample, sample_of, written

@@ -3,12 +3,8 @@
 from dataclasses import dataclass, replace
 
 from xqmid.errors import LearnError
-from xqmid.mine.tables import anchors
-from xqmid.mine.tables.cells import fields_of_columns
-from xqmid.mine.tables.derived_cells import Column, affix_columns, figure, word_for
-from xqmid.mine.tables.grid import slot, spans
-from xqmid.mine.tables.kinds import Kind, has_spanned_values, kind_of, label_columns
-from xqmid.mine.tables.row_kinds import (
+from xqmid.mine.mirror.grid import slot, spans
+from xqmid.mine.mirror.row_kinds import (
     Parts,
     Row,
     banner,
@@ -20,6 +16,10 @@ from xqmid.mine.tables.row_kinds import (
     starting,
     total_label,
 )
+from xqmid.mine.tables import anchors
+from xqmid.mine.tables.cells import fields_of_columns
+from xqmid.mine.tables.derived_cells import Column, affix_columns, figure, word_for
+from xqmid.mine.tables.kinds import Kind, has_spanned_values, kind_of, label_columns
 from xqmid.mine.tables.table import Table
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
