@@ -1,9 +1,9 @@
 """Makes web sites one XML database. Each public name is imported when it is first used."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from xqmid.errors import DriftError, XqmidError
+from xqmid.lazy import import_on_use
 
 if TYPE_CHECKING:
     from xqmid.database import Database
@@ -34,21 +34,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Database": "database",
-    "Domain": "meaning.domain",
-    "Page": "page",
-    "Result": "rule",
-    "Rule": "rule",
-    "keywords": "meaning.keywords",
-    "learn": "learning",
-    "load": "fetch.loading",
-    "match": "meaning.matching",
-    "repair": "learning.repair",
-    "tables": "mine.tables",
+    "Database": "xqmid.database",
+    "Domain": "xqmid.meaning.domain",
+    "Page": "xqmid.page",
+    "Result": "xqmid.rule",
+    "Rule": "xqmid.rule",
+    "keywords": "xqmid.meaning.keywords",
+    "learn": "xqmid.learning",
+    "load": "xqmid.fetch.loading",
+    "match": "xqmid.meaning.matching",
+    "repair": "xqmid.learning.repair",
+    "tables": "xqmid.mine.tables",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'xqmid' has no attribute {name!r}")
-    return getattr(import_module(f"xqmid.{_HOMES[name]}"), name)
+__getattr__ = import_on_use(__name__, _HOMES)

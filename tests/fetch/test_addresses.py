@@ -1,7 +1,8 @@
 import pytest
 
 from tests.loopback import redirect
-from xqmid.fetch import GuardError, Request, addresses
+from xqmid.errors import GuardError
+from xqmid.fetch import Request, addresses
 
 PRIVATE = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 224.0.0.1 ::1 :: fe80::1
 fc00::1 fec0::1 ff0e::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::10.0.0.1 64:ff9b:1::1 2002:a00:1::"""

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 import pytest
 
 from tests.loopback import Answer, redirect
-from xqmid.errors import FetchError, UsageError
-from xqmid.fetch import Fetcher, GuardError, Request
+from xqmid.errors import FetchError, GuardError, UsageError
+from xqmid.fetch import Fetcher, Request
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import pytest
 
 from tests.loopback import Answer, Site, redirect
 from xqmid import limits
-from xqmid.errors import FetchError, LimitError
-from xqmid.fetch import Fetcher, Request, RobotsError, StatusError, throttle, transport
+from xqmid.errors import FetchError, LimitError, RobotsError, StatusError
+from xqmid.fetch import Fetcher, Request, throttle, transport
 
 
 def in_turn(*answers):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.loopback import Answer, redirect
-from xqmid.errors import FetchError
-from xqmid.fetch import GuardError, Request, verbatim
+from xqmid.errors import FetchError, GuardError
+from xqmid.fetch import Request, verbatim
 from xqmid.fetch.secrets import Secrets
 
 TOKEN = "sesame/42&open"

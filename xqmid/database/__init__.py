@@ -1,7 +1,8 @@
 """The workspace, its sources and views, and queries across them. Each name is imported when first used."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xqmid.lazy import import_on_use
 
 if TYPE_CHECKING:
     from xqmid.database.answer import Answer
@@ -10,8 +11,5 @@ if TYPE_CHECKING:
 
 __all__ = ["Answer", "Database", "Document"]
 
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{name.lower()}"), name)
+_HOMES = {"Answer": "answer", "Database": "database", "Document": "snapshot"}
+__getattr__ = import_on_use(__name__, {name: f"{__name__}.{home}" for name, home in _HOMES.items()})

@@ -1,8 +1,9 @@
 """From a URL to bytes: HTTP, cache, politeness, browser and archives."""
 
+from xqmid.errors import GuardError, RobotsError, StatusError
 from xqmid.fetch.fetcher import Fetcher
 from xqmid.fetch.httpcache import cache_folder
-from xqmid.fetch.request import GuardError, Reply, Request, RobotsError, StatusError, verbatim
+from xqmid.fetch.request import Reply, Request, verbatim
 
 __all__ = [
     "Fetcher",

@@ -15,9 +15,8 @@ from importlib.resources import files
 from playwright import async_api as playwright
 
 from xqmid import limits
-from xqmid.errors import FetchError, LimitError, UsageError, XqmidError
+from xqmid.errors import FetchError, GuardError, LimitError, UsageError, XqmidError
 from xqmid.fetch.client import Answer, Client, Hop
-from xqmid.fetch.request import GuardError
 from xqmid.fetch.urls import origin_of, split_credentials
 
 PAGES_AT_ONCE = 4

@@ -8,13 +8,22 @@ from typing import TypeVar
 from urllib.parse import urljoin
 from urllib.request import getproxies, proxy_bypass
 
-from xqmid.errors import FetchError, LimitError, XqmidError
+from xqmid.errors import (
+    BrokenError,
+    FetchError,
+    GuardError,
+    LimitError,
+    RedirectError,
+    RobotsError,
+    StatusError,
+    XqmidError,
+)
 from xqmid.fetch import addresses
 from xqmid.fetch.jar import Jar
 from xqmid.fetch.login import Login
-from xqmid.fetch.request import GuardError, Reply, Request, RobotsError, StatusError
+from xqmid.fetch.request import Reply, Request
 from xqmid.fetch.throttle import AGENT, LONGEST_WAIT, PUBLIC_DELAY, Host, retry_after
-from xqmid.fetch.transport import BrokenError, Route, Wire
+from xqmid.fetch.transport import Route, Wire
 from xqmid.fetch.urls import Origin, origin_of, split_credentials, target_of
 
 REDIRECTS = 10
@@ -30,10 +39,6 @@ _HEADERS = {
 }
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
-
-
-class RedirectError(FetchError):
-    """The redirects do not end."""
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from xqmid.errors import FetchError, UsageError
+from xqmid.errors import FetchError, StatusError, UsageError
 from xqmid.fetch.httpcache import Cache
 from xqmid.fetch.login import Login
-from xqmid.fetch.request import Reply, Request, StatusError
+from xqmid.fetch.request import Reply, Request
 
 if TYPE_CHECKING:
     from xqmid.fetch.browser import Browser

@@ -15,24 +15,6 @@ if TYPE_CHECKING:
 Pairs = tuple[tuple[str, str], ...]
 
 
-class StatusError(FetchError):
-    """The site answered, but with a status other than success."""
-
-    def __init__(self, message: str, status: int = 0) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class GuardError(FetchError):
-    """A link or redirect leads where a page may not send us. Nothing was sent there."""
-
-
-class RobotsError(FetchError):
-    """The site's robots.txt forbids the page."""
-
-    ADVICE = "pass --no-robots or give the source `robots = false`"
-
-
 @dataclass(frozen=True)
 class Request:
     """One page to fetch. `${NAME}` in the URL, form, headers or proxy is a secret from the environment.

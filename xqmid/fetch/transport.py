@@ -17,7 +17,7 @@ from typing import Any
 import httpcore
 
 from xqmid import limits
-from xqmid.errors import FetchError, LimitError
+from xqmid.errors import BrokenError, FetchError, LimitError
 from xqmid.fetch.urls import Origin
 
 #: Seconds between looks at whether the fetcher was closed.
@@ -26,10 +26,6 @@ _GLANCE = 0.2
 _NEXT_ADDRESS = 5
 _KEPT_CONNECTIONS = 64
 _UNSUPPORTED_ENCODINGS = frozenset({"br", "zstd", "compress"})
-
-
-class BrokenError(FetchError):
-    """The connection failed in a way that another attempt may not."""
 
 
 @dataclass(frozen=True)

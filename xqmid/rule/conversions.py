@@ -1,17 +1,29 @@
 """Prints the XQuery that builds a typed field's element. It calls `library/conversions.xq`."""
 
-from xqmid.pattern import ValueType
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from xqmid.pattern import Pattern, ValueType
 from xqmid.xquery import literal
 
 
-def element(name: str, type: ValueType, extra: str = "") -> str:
-    """The expression that builds element `name` from the visible text in `$text`.
+class Readers(NamedTuple):
+    """How a rule converts its typed fields."""
 
-    `extra` is an expression for further attribute nodes. Any type but text will do.
-    """
-    function = "date-time" if type.name == "dateTime" else type.name
-    call = f"local:{function}({', '.join(['$text', *_arguments(type)])})"
-    return f"<{name}>{{ {f'{extra}, {call}' if extra else call} }}</{name}>"
+    #: By the field's path: its element's content, with the field's text as the context item.
+    calls: Mapping[str, str]
+    #: The functions that those call, beyond the library's.
+    declarations: Sequence[str]
+
+
+def print_readers(pattern: Pattern) -> Readers:
+    """The conversions of all the pattern's fields that are not plain text."""
+    calls = {}
+    for path, field in pattern.walk():
+        if field.read == "text" and field.type.name != "text" and not field.parts:
+            function = "date-time" if field.type.name == "dateTime" else field.type.name
+            calls[path] = f"local:{function}({', '.join(['.', *_arguments(field.type)])})"
+    return Readers(calls, ())
 
 
 def _arguments(type: ValueType) -> list[str]:

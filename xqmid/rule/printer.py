@@ -93,7 +93,8 @@ def _field(field: Field, owner: str) -> str:
     elif field.read != "text" or field.type.name == "text":
         element = f"<{name}>{{ {link + ', ' if link else ''}$text }}</{name}>"
     else:
-        element = conversions.element(name, field.type, link)
+        call = conversions.print_readers(Pattern("", (field,))).calls[name].replace("(.", "($text", 1)
+        element = f"<{name}>{{ {link + ', ' if link else ''}{call} }}</{name}>"
     clauses = (
         f"for {node} in {_from(owner, field.select)}\nlet $text := {text}\nwhere $text\nreturn {element}"
     )

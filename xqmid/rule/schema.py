@@ -3,9 +3,11 @@
 from lxml import etree
 
 from xqmid.pattern import Field, Pattern
+from xqmid.rule.schema_types import simple_type
 
 XS = "http://www.w3.org/2001/XMLSchema"
-_BASES = {"text": "string", "money": "decimal", "uri": "anyURI"}
+#: The `source` of the `xs:appinfo` that holds a field's role.
+ROLE = "urn:xqmid:role"
 
 
 def print_schema(pattern: Pattern) -> str:
@@ -25,6 +27,16 @@ def print_schema(pattern: Pattern) -> str:
     _holder(record, pattern.fields, {name: "string" for name, _ in pattern.marks})
     etree.indent(schema)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(schema, encoding="unicode") + "\n"
+
+
+def read_roles(xsd: str) -> dict[str, str]:
+    """The role of each field that has one in a schema, by the field's path, such as `byline/date`."""
+    schema = etree.fromstring(xsd.encode(), etree.XMLParser(resolve_entities=False))
+    roles = {}
+    for note in schema.iterfind(f".//{{{XS}}}appinfo[@source='{ROLE}']"):
+        names = [each.get("name", "") for each in note.iterancestors(f"{{{XS}}}element")]
+        roles["/".join(names[-3::-1])] = note.text or ""
+    return roles
 
 
 def _add(parent: etree._Element, kind: str, **attributes: str) -> etree._Element:
@@ -48,18 +60,21 @@ def _field(sequence: etree._Element, field: Field) -> None:
     element = _add(sequence, "element", name=field.name, minOccurs="0")
     if field.repeated:
         element.set("maxOccurs", "unbounded")
-    if field.label:
-        _add(_add(element, "annotation"), "documentation").text = field.label
+    if field.label or field.role:
+        annotation = _add(element, "annotation")
+        if field.label:
+            _add(annotation, "documentation").text = field.label
+        if field.role:
+            _add(annotation, "appinfo", source=ROLE).text = field.role
     attributes = {"href": "anyURI"} if field.linked else {}
     if field.parts:
         _holder(element, field.parts, {"text": "string", **attributes})
         return
-    base = "xs:" + _BASES.get(field.type.name, field.type.name)
-    if field.read == "text" and field.type.name != "text":
+    value = simple_type(field)
+    base = f"xs:{value.base}"
+    attributes |= value.attributes
+    if value.nillable:
         element.set("nillable", "true")
-        attributes["text"] = "string"
-        if field.type.name == "money":
-            attributes["currency"] = "string"
     if attributes:
         _attributes(
             _add(_add(_add(element, "complexType"), "simpleContent"), "extension", base=base), attributes

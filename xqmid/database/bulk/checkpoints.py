@@ -21,7 +21,7 @@ from typing import Any, BinaryIO
 
 from xqmid.database.bulk.inputs import File, Input, Inputs
 from xqmid.database.bulk.job import Outcome, Output, Settings, Tally
-from xqmid.errors import UsageError, XqmidError
+from xqmid.errors import ResumeError, UsageError
 from xqmid.page import Page
 from xqmid.rule import Rule
 from xqmid.rule.writer import Writer, Written
@@ -30,10 +30,6 @@ VERSION = 1
 #: The most work that a crash can cost, beside what was under way.
 CHECKPOINT_SECONDS = 0.25
 _BLOCK = 1024 * 1024
-
-
-class ResumeError(XqmidError):
-    """An interrupted run cannot go on as asked. What it wrote is left as it is."""
 
 
 def identity(rule: Rule, inputs: Inputs, settings: Settings) -> dict[str, str]:

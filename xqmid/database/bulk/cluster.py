@@ -15,7 +15,7 @@ from typing import Any
 from xqmid.database.bulk.executor import Executor, supervise, worker_pool
 from xqmid.database.bulk.inputs import Piece
 from xqmid.database.bulk.job import Job, Outcome
-from xqmid.errors import UsageError, XqmidError
+from xqmid.errors import ClusterError, UsageError, XqmidError
 
 #: Seconds to wait for the scheduler to answer.
 CONNECT_SECONDS = 10
@@ -26,10 +26,6 @@ _LOOK_SECONDS = 2
 _LOOK_SHARDS = 200
 #: On a Dask worker, whose threads bound how many processes it has.
 _pool = worker_pool(sys.maxsize)
-
-
-class ClusterError(XqmidError):
-    """The Dask cluster cannot be reached, or cannot run the job."""
 
 
 class _Cluster:

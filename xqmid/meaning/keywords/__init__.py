@@ -1,6 +1,6 @@
 """What a page, a site or a domain is about, by the words that its style and markup set apart."""
 
-from xqmid.meaning.keywords.east_asian import AnalyserError
+from xqmid.errors import AnalyserError
 from xqmid.meaning.keywords.ranking import Keyword, keywords
 from xqmid.meaning.keywords.sites import DOMAIN_SUPPORT, domain_keywords, site_keywords
 from xqmid.meaning.keywords.tokenizer import stems

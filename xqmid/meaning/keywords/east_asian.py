@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from xqmid.errors import XqmidError
+from xqmid.errors import AnalyserError
 
 _HANGUL = "\uac00-\ud7a3"
 _JAMO = "\u3131-\u318e"
@@ -28,10 +28,6 @@ _KOREAN_PART = re.compile(f"(?![들님]$)[{_HANGUL}][{_HANGUL} ]*")
 _CHINESE_RUN = re.compile(f"[{_HAN}]+")
 
 Span = tuple[int, int]
-
-
-class AnalyserError(XqmidError):
-    """The text is in a language whose analyser is not installed."""
 
 
 def east_asian_language(text: str) -> str:

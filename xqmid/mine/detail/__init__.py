@@ -3,17 +3,12 @@
 `Template` is imported when it is first used, since learning a list needs only `glance`.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xqmid.lazy import import_on_use
 
 if TYPE_CHECKING:
     from xqmid.mine.detail.template import Template
 
 __all__ = ["Template"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from xqmid.mine.detail.template import Template
-
-    return Template
+__getattr__ = import_on_use(__name__, {"Template": "xqmid.mine.detail.template"})

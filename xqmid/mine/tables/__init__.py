@@ -1,8 +1,8 @@
 """Tables: which hold data, where their heads are, and the records they make."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from xqmid.lazy import import_on_use
 from xqmid.mine.tables.table import Table, table_at, table_of, tables, tables_and_grids
 
 if TYPE_CHECKING:
@@ -31,9 +31,4 @@ _HOMES = {
     "read_table": "table_patterns",
     "table_pattern": "table_patterns",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = import_on_use(__name__, {name: f"{__name__}.{home}" for name, home in _HOMES.items()})
