@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -16,7 +17,9 @@ CSS = {"Content-Type": "text/css"}
 def test_every_kind_of_source_gives_the_same_page(serve, tmp_path):
     (path := tmp_path / "a page.html").write_bytes(HTML)
     sources = [HTML, bytearray(HTML), path, str(path), path.as_uri(), serve({"/": HTML}).url]
-    [xhtml] = {xqmid.load(source, "https://shop.example/", "utf-8").xhtml for source in sources}
+    pages = [xqmid.load(source, "https://shop.example/", "utf-8") for source in sources]
+    assert [bool(page.fetched) for page in pages] == [False] * 5 + [True]
+    [xhtml] = {re.sub(' data-xqmid-fetched=".*?"', "", page.xhtml) for page in pages}
     assert "café" in xhtml
 
 

@@ -8,6 +8,7 @@ import random
 import re
 import shutil
 import subprocess
+from datetime import datetime
 from email.message import EmailMessage
 
 import pytest
@@ -20,6 +21,7 @@ from xqmid import limits
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import LimitError, PageError, UsageError
 from xqmid.page import XHTML, html_tidy, known_encoding, parse, visible_text
+from xqmid.page.document import FETCHED
 
 AWKWARD = (
     '<html xmlns="urn:x" xmlns:o="" xml:lang=ko xml:space=odd xml:base=x><!-- a--b --><?pi <!-- ?>'
@@ -266,3 +268,17 @@ def test_without_libtidy_only_that_tidier_fails(monkeypatch):
     with pytest.raises(UsageError, match="apt install"):
         parse(b"<p>x", tidier="tidy")
     assert text("<p>x") == "x"
+
+
+def test_the_root_has_the_time_of_the_fetch_only_where_it_is_known():
+    page = parse(b"<p>Text", fetched=1_800_000_000.5)
+    assert datetime.fromisoformat(page.tree.get(FETCHED)).timestamp() == 1_800_000_000
+    assert parse(page.xhtml.encode()).xhtml == page.xhtml
+    assert FETCHED not in parse(f"<html {FETCHED}=soon><p>Text".encode()).xhtml
+
+
+def test_a_saved_page_has_the_address_in_its_comment():
+    html = b"<!DOCTYPE html>\n<!-- saved from url=(0024)https://shop.example/a/b -->\n<p>Text"
+    assert parse(html, url="file:///b.html").base == "https://shop.example/a/b"
+    assert parse(html, url="https://other.example/").base == "https://other.example/"
+    assert parse(b"<!-- saved from url=(0014)about:internet --><p>Text").base == ""

@@ -13,10 +13,12 @@
     const values = properties.map((name) => read(style, name));
     // CSS does not inherit decoration, yet a link's underline runs through all that is inside it.
     if (parent && values.at(-1) === "none") values[values.length - 1] = parent.values.at(-1);
-    const gone = style.display === "none" || Boolean(parent?.gone);
+    const undisplayed = style.display === "none";
+    const gone = undisplayed || Boolean(parent?.gone);
     const block = !gone && !["inline", "contents"].includes(style.display);
     const box = block ? element.getBoundingClientRect() : null;
-    notes.set(element, { parent, values, gone, box, seen: !gone && style.visibility === "visible" });
+    const seen = !gone && style.visibility === "visible";
+    notes.set(element, { parent, values, gone, undisplayed, box, seen });
   }
   // A visible element shows through an invisible one around it.
   for (const note of [...notes.values()].reverse()) if (note.seen && note.parent) note.parent.seen = true;
@@ -24,7 +26,7 @@
   // The copy lies in a document without a window, where no script can react to the changes.
   const root = document.implementation.createHTMLDocument("").importNode(document.documentElement, true);
   const copies = [root, ...root.querySelectorAll("body, body *")];
-  [...notes.values()].forEach(({ parent, values, box, seen }, index) => {
+  [...notes.values()].forEach(({ parent, values, box, seen, undisplayed }, index) => {
     const write = (name, value) =>
       value === null ? copies[index].removeAttribute(name) : copies[index].setAttribute(name, value);
     const changed = properties.flatMap((name, at) =>
@@ -32,7 +34,7 @@
     const sides = box && [box.x + scrollX, box.y + scrollY, box.width, box.height];
     write("data-xqmid-style", seen && changed.length ? changed.join("; ") : null);
     write("data-xqmid-box", seen && sides ? sides.map(Math.round).join(" ") : null);
-    write("data-xqmid-hidden", !seen && parent?.seen ? "" : null);
+    write("data-xqmid-hidden", !seen && (parent?.seen || undisplayed) ? "" : null);
   });
   return (document.compatMode === "BackCompat" ? "" : "<!DOCTYPE html>") + root.outerHTML.toWellFormed();
 }

@@ -76,7 +76,14 @@ class Reply:
         from xqmid.page import parse
 
         charset = self.charset if self.request.render else encoding or self.charset
-        page = parse(self.content, url=url or self.url, encoding=charset, name=self.url, tidier=tidier)
+        page = parse(
+            self.content,
+            url=url or self.url,
+            encoding=charset,
+            name=self.url,
+            tidier=tidier,
+            fetched=self.fetched,
+        )
         fetched_from[page] = replace(self, content=b"")
         return page
 

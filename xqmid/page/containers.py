@@ -31,6 +31,10 @@ _BARE_UTF16 = re.compile(rb"(?:\s\x00)*<\x00[!a-zA-Z]\x00|((?:\x00\s)*\x00<\x00[
 _MARKUP = re.compile(rb"(?i)<(?:!doctype|html|head|body|meta|div|table|span|[uo]l>|li>|p>|h[1-6]>|a href)")
 #: How Chromium and Safari, and Firefox, open the listing that view-source: shows.
 _LISTING = re.compile(rb'<body[^<>]*>\s*<div class="[\w-]*line-gutter-backdrop"|<body id="viewsource"')
+#: The comment with which browsers, and the SingleFile extension, note where a saved page came from.
+_SAVED_FROM = re.compile(
+    rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://[!-~]+?)(?:\s|-->)"
+)
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\f\r\x1b"})
 #: How much of the start of a file is looked at.
 _HEAD = 4096
@@ -56,7 +60,8 @@ def unpack(data: bytes, name: str) -> Content:
         return _webarchive(data, name)
     if _MHTML.match(data, 0, _HEAD):
         return _mhtml(data, name)
-    return Content(data)
+    saved = _SAVED_FROM.search(data, 0, _HEAD)
+    return Content(data, saved[1].decode() if saved else None)
 
 
 def check_text(data: bytes, name: str, *, utf16: bool) -> None:

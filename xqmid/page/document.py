@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any, cast
 
@@ -14,8 +15,12 @@ from xqmid.page.encodings import known_encoding, required_encoding
 from xqmid.page.hiding import mark_hidden
 from xqmid.page.language import page_language
 from xqmid.page.outline import XHTML, Node, outline, squeeze
+from xqmid.page.panels import attach_shadow_roots, open_panels
 
 TIDIERS = ("html5", "tidy")
+
+#: The root's attribute for the time of the fetch, an `xs:dateTime`.
+FETCHED = "data-xqmid-fetched"
 
 _CREDENTIALS = re.compile(r"^(\s*(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//)[^/?#]*@")
 _TIDIED = xhtml_writer.OPENING.encode()
@@ -36,6 +41,8 @@ class Page:
     tidier: str = "html5"
     #: The encoding that was given with the bytes, as by an HTTP header.
     encoding: str | None = None
+    #: When it was fetched, in seconds since 1970, if that is known.
+    fetched: float | None = None
 
     @cached_property
     def xhtml(self) -> str:
@@ -97,8 +104,13 @@ class Page:
         if b"\f" in self.data or b"\v" in self.data:
             xhtml_writer.space_out_breaks(root)
         root.attrs["xml:base"] = _without_credentials(document.base_url(self.url or ""))
+        root.attrs.pop(FETCHED, None)
+        if self.fetched:
+            root.attrs[FETCHED] = datetime.fromtimestamp(int(self.fetched)).astimezone().isoformat()
+        attach_shadow_roots(root)
         if _RENDERED not in root.attrs:
             mark_hidden(root)
+        open_panels(root)
         return root
 
     def _read(self, html: bytes | str) -> turbohtml.Document:
@@ -125,7 +137,13 @@ class Page:
 
 
 def parse(
-    data: bytes, *, url: str | None = None, encoding: str | None = None, name: str = "", tidier: str = "html5"
+    data: bytes,
+    *,
+    url: str | None = None,
+    encoding: str | None = None,
+    name: str = "",
+    tidier: str = "html5",
+    fetched: float | None = None,
 ) -> Page:
     """Reads `data` as a browser would, with `encoding` as its HTTP charset.
 
@@ -139,7 +157,7 @@ def parse(
     containers.check_text(content.data, name, utf16=encoding in ("utf-16le", "utf-16be"))
     if content.url and (not url or url.startswith("file:")):
         url = content.url
-    return Page(content.data, url and _without_credentials(url), name, _usable(tidier), encoding)
+    return Page(content.data, url and _without_credentials(url), name, _usable(tidier), encoding, fetched)
 
 
 def _usable(tidier: str) -> str:
