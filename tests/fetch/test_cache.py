@@ -6,12 +6,12 @@ import pytest
 
 from tests.loopback import Answer
 from xqmid.errors import FetchError
-from xqmid.fetch import Fetcher, Reply, Request, httpcache
+from xqmid.fetch import Fetcher, Reply, Request
 from xqmid.fetch import httpcache as module
 
 
 def entries(cache):
-    return {path.name: path.read_bytes() for path in httpcache.glob("pages/*")}
+    return {path.name: path.read_bytes() for path in cache.glob("pages/*")}
 
 
 def test_lifetime_refresh_and_offline(serve, fetcher, cache):
@@ -69,7 +69,7 @@ def test_error_pages_and_those_held_back_leave_the_cache_as_it_was(serve, fetche
 
 def test_only_the_owner_can_read_the_cache(serve, fetcher, cache):
     fetcher.fetch(Request(serve({"/": "page"}).url))
-    assert [path.stat().st_mode & 0o777 for path in (cache, *httpcache.rglob("*"))] == [0o700, 0o700, 0o600]
+    assert [path.stat().st_mode & 0o777 for path in (cache, *cache.rglob("*"))] == [0o700, 0o700, 0o600]
 
 
 @pytest.mark.parametrize(
@@ -78,14 +78,14 @@ def test_only_the_owner_can_read_the_cache(serve, fetcher, cache):
 )
 def test_a_damaged_or_foreign_entry_is_fetched_again(serve, fetcher, cache, damage):
     fetcher.fetch(request := Request(serve({"/": "page"}).url))
-    [path] = httpcache.glob("pages/*")
+    [path] = cache.glob("pages/*")
     path.write_bytes(damage(path.read_bytes()))
     reply = fetcher.fetch(request)
     assert (reply.content, reply.cached) == (b"page", False)
 
 
 def test_an_unwritable_cache_costs_a_warning(serve, fetcher, cache, caplog):
-    httpcache.write_text("a file")
+    cache.write_text("a file")
     assert fetcher.fetch(Request(serve({"/": "page"}).url)).content == b"page"
     assert "was not cached" in caplog.text
 
@@ -104,7 +104,7 @@ def test_old_entries_and_abandoned_drafts_are_pruned(cache, monkeypatch):
 
 WRITER = """
 import itertools, pathlib, sys
-from xqmid.fetch import Reply, Request, cache
+from xqmid.fetch import Reply, Request, httpcache
 store = httpcache.Cache(pathlib.Path(sys.argv[1]))
 for turn in itertools.count():
     store.write("key", Reply(Request(""), "", bytes([turn % 256]) * 300_000))
