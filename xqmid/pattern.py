@@ -39,6 +39,15 @@ class Evidence:
     headline: bool = False
     #: Words that always stand beside it without being a label, such as "by" or "replies".
     beside: str = ""
+    #: Class tokens and ids of the further wrappers, which hold other values too; the nearest first.
+    around: tuple[str, ...] = ()
+    #: What tooltips, icons and the names of attributes on or beside its element say of it.
+    hints: tuple[str, ...] = ()
+    #: Whether it is struck out.
+    struck: bool = False
+    #: How likely it is to be exactly one field, and then to have its role.
+    soundness: float = 1.0
+    certainty: float = 0.0
     #: Why it has its name, in words for the user.
     reason: str = ""
 

@@ -151,6 +151,8 @@ def _numbered(name: str) -> Iterator[str]:
 def _options(field: Field) -> Iterator[tuple[int, str, str]]:
     """(rank, name, reason) for each name that the field might have, best first."""
     evidence = field.evidence
+    if field.role and (field.role in ("title", "price", "sku") or not field.label):
+        yield -1, field.role, "its role"
     if label := element_name(field.label):
         yield 0, label, f'labelled "{field.label}"'
         yield 0, f"{label}-2", f'labelled "{field.label}"'

@@ -1,0 +1,100 @@
+"""The roles that a field can have, and the words that point to each."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import pairwise
+from pathlib import Path
+
+#: The pseudo-role of what is no data, such as a button's caption.
+CLUTTER = "clutter"
+
+_WORD = re.compile(r"[A-Z]?[a-zß-öø-ÿ]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+|[%★㈜㎡]")
+_LONGEST_PHRASE = 3
+#: A Latin word counts within a longer one from this length on.
+_SHORTEST_STEM = 4
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    #: What its values usually are: money, number, date or text.
+    kind: str
+    #: Its synonyms and translations, the role's own name first. A hyphen joins a phrase.
+    names: tuple[str, ...]
+    #: Words that stand within its values.
+    values: tuple[str, ...]
+
+
+@cache
+def roles() -> dict[str, Role]:
+    """Every role by name, `CLUTTER` last."""
+    tables = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text(encoding="utf-8"))
+    return {
+        name: Role(
+            name,
+            table.get("kind", "text"),
+            tuple(dict.fromkeys([name, *table["names"].split()])),
+            tuple(table.get("values", "").split()),
+        )
+        for name, table in tables.items()
+    }
+
+
+@lru_cache(maxsize=16384)
+def split_words(text: str) -> tuple[str, ...]:
+    """The lower-case words of a label, a key or a class name in any case style, without digits."""
+    text = unicodedata.normalize("NFC", text).replace("m²", "sqm").replace("m2", "sqm")
+    return tuple(word.lower() for word in _WORD.findall(text))
+
+
+@cache
+def _index(part: str) -> dict[str, tuple[str, ...]]:
+    index: dict[str, tuple[str, ...]] = {}
+    for role in roles().values():
+        for phrase in dict.fromkeys("".join(split_words(each)) for each in getattr(role, part)):
+            index[phrase] = (*index.get(phrase, ()), role.name)
+    return index
+
+
+@lru_cache(maxsize=16384)
+def match_names(text: str) -> dict[str, float]:
+    """The roles that a label, a key or a class name speaks of, each with how firmly, up to 1.
+
+    The whole text counts most, then a phrase at its end, one elsewhere, and a part of a word. What lies
+    within a longer match, as "price" does in "old price", counts half. The result is shared.
+    """
+    words, index = split_words(text)[-12:], _index("names")
+    hits = [
+        (start, end, named)
+        for start in range(len(words))
+        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1)
+        if (named := index.get("".join(words[start:end])))
+    ]
+    found: dict[str, float] = {}
+    for start, end, named in hits:
+        weight = 1.0 if end - start == len(words) else 0.8 if end == len(words) else 0.6
+        if any(first <= start and end <= last and last - first > end - start for first, last, _ in hits):
+            weight /= 2
+        found |= {role: max(weight, found.get(role, 0)) for role in named}
+    stems = {role: 0.35 for word in words if word not in index for role in _match_stems(word, "names")}
+    return stems | found
+
+
+@lru_cache(maxsize=16384)
+def match_values(text: str) -> frozenset[str]:
+    """The roles whose typical words a value holds."""
+    words, index = split_words(text), _index("values")
+    phrases = (*words, *map("".join, pairwise(words)))
+    found = {role for phrase in phrases for role in index.get(phrase, ())}
+    return frozenset(found.union(*(_match_stems(word, "values") for word in words if word > "\u2e80")))
+
+
+@lru_cache(maxsize=16384)
+def _match_stems(word: str, part: str) -> tuple[str, ...]:
+    """The roles of the vocabulary's words that a compound starts or ends with."""
+    index, shortest = _index(part), 2 if word > "\u2e80" else _SHORTEST_STEM
+    stems = (stem for size in range(shortest, len(word)) for stem in (word[:size], word[-size:]))
+    return tuple(role for stem in stems for role in index.get(stem, ()))
