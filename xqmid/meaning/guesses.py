@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from statistics import median
 
 from xqmid.mine.mirror.runs import RUN
-from xqmid.mine.shapes import TIME, has_colon, has_digit, is_priced
 from xqmid.pattern import Evidence
+from xqmid.values.shapes import TIME, has_colon, has_digit, is_priced
 
 #: Words for a name, and the reason for them.
 Guess = tuple[str, str]

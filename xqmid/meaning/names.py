@@ -12,8 +12,8 @@ from xml.parsers import expat
 from xqmid.meaning.guesses import BYLINE, UNIT, Guess, guesses
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import is_generated, is_utility
-from xqmid.mine.shapes import kind_of
 from xqmid.pattern import Field
+from xqmid.values.shapes import kind_of
 
 _LONGEST = 40
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+")

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from xqmid.mine.shapes import KINDS
+from xqmid.values.shapes import KINDS
 from xqmid.xquery import literal
 
 _DECLARED = re.compile(r"^declare (?:function |variable \$)(local:[\w-]+)", re.MULTILINE)

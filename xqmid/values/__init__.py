@@ -1,7 +1,4 @@
-"""Decides each field's type from its values, and how the site spells them.
-
-A field gets a type only where its values leave one reading. Whatever is in doubt stays text.
-"""
+"""What kind of value a text is, and how a field's values are read as numbers, amounts and dates."""
 
 from xqmid.values.inference import infer_type, type_fields
 

@@ -9,7 +9,6 @@ from itertools import chain, combinations, cycle
 from xqmid.errors import DriftError, RuleError
 from xqmid.learning.repairing.labels import part_labels
 from xqmid.mine.selectors import has_attribute, has_class
-from xqmid.mine.shapes import DAY, MONEY, kind_of
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Evidence, Field, Pattern, ValueType
 from xqmid.rule import Result, Rule
@@ -17,6 +16,7 @@ from xqmid.rule.drift.observation import telling
 from xqmid.rule.drift.profile import FieldProfile, described
 from xqmid.rule.drift.setting import Setting
 from xqmid.rule.drift.sketch import sketch
+from xqmid.values.shapes import DAY, MONEY, kind_of
 
 _WITHIN = {"money": MONEY, "date": DAY}
 #: A number and a name, such as a postcode and its town.

@@ -7,12 +7,12 @@ from rapidfuzz.distance import Indel
 
 from xqmid.learning.repairing.candidates import Candidate
 from xqmid.learning.repairing.labels import are_opposed, label_likeness
-from xqmid.mine.shapes import has_digit
 from xqmid.pattern import Field
 from xqmid.rule.drift.profile import FEW, FieldProfile
 from xqmid.rule.drift.setting import nearness
 from xqmid.rule.drift.sketch import Sketch
 from xqmid.values import infer_type
+from xqmid.values.shapes import has_digit
 
 # What each clue is worth at its strongest. Values that recur are near proof, and a label is the site's own
 # word; names in the markup often outlive a redesign, but may be used again for something else.

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from xqmid.meaning.domain.knowledge import words
-from xqmid.mine.detail.forms import PHONE, PLACE, STREET
-from xqmid.mine.shapes import AGO, DAY
+from xqmid.values.shapes import AGO, DAY, PHONE, PLACE, STREET
 
 _MONTH = r"(?i:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 #: Whole dates, and months with their year.

@@ -11,8 +11,8 @@ from xqmid.meaning.domain import storage
 from xqmid.meaning.domain.features import count, features
 from xqmid.meaning.domain.knowledge import Entity, Sighting, term, words
 from xqmid.mine.detail.finding import PageEvidence
-from xqmid.mine.shapes import has_digit
 from xqmid.pattern import Field
+from xqmid.values.shapes import has_digit
 
 # The weights were set by judgement and checked on real pages; none is fitted.
 #: The chance that a site writes an entity in a way not seen before, for kind, shape and length.

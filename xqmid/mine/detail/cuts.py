@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from xqmid.mine.detail.finding import Finding
-from xqmid.mine.detail.forms import BETWEEN, DATE, PHONE, PLACE, URL
-from xqmid.mine.shapes import MONEY, TIME
+from xqmid.mine.detail.forms import BETWEEN, DATE
+from xqmid.values.shapes import MONEY, PHONE, PLACE, TIME, URL
 from xqmid.xquery import regex
 
 _MARKS = "[ |·•,;:–—]*"

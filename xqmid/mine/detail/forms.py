@@ -3,17 +3,9 @@
 import re
 from functools import lru_cache
 
-from xqmid.mine.shapes import AGO, DAY, MONEY, TIME
+from xqmid.values.shapes import AGO, DAY, MONEY, PHONE, PLACE, STREET, TIME, URL
 
 DATE = f"(?:{DAY}|{AGO})(?:,?(?: at| um| à| @)? (?:{TIME}|\\d\\d?h\\d\\d)(?: [A-Z]{{2,4}})?)?"
-PHONE = r"(?:\+?\d{1,3}[ .\-])?\(?\d{2,4}\)?[ ./\-]{0,2}\d{3,4}[ .\-]\d{4}"
-_WAYS = (
-    "St|Street|Ave|Avenue|Blvd|Boulevard|Rd|Road|Lane|Ln|Dr|Drive|Way|Pl|Place|Plaza|Pkwy|Parkway|Hwy|Highway"
-    "|Sq|Square|Ct|Court|Pike|Broadway"
-)
-STREET = rf"\d[^ ]* (?:.{{1,40}} )?(?:{_WAYS})(?:[ .,].{{0,60}})?"
-PLACE = r"(?:[A-Z][^ \d,]* ){0,3}[A-Z][^ \d,]* ?, ?[A-Z]{2}(?:,? [\d\-]{5,10})?(?:,? USA?)?"
-URL = r"(?:https?://|www\.)[^ ]+"
 #: What may stand between the values of one line, with a space on each side.
 BETWEEN = r"|·•/–—\-"
 

@@ -11,9 +11,9 @@ from xqmid.mine.detail.glance import FACTS_BESIDE_LIST, SURE_LIST, is_sideline, 
 from xqmid.mine.detail.layout import Layout, Leaf, Span, fold, link_around
 from xqmid.mine.detail.likeness import same_template
 from xqmid.mine.detail.template import Template, evidence
-from xqmid.mine.shapes import kind_of
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Field
+from xqmid.values.shapes import kind_of
 
 #: From this probability up, a list is the page's subject unless a record clearly stands above it.
 REAL_LIST = 0.3

@@ -14,9 +14,9 @@ from xqmid.mine.detail.forms import form_of
 from xqmid.mine.detail.furniture import imprint, is_aside, is_furniture, leads_elsewhere, sidelines, teasers
 from xqmid.mine.detail.headlines import headings
 from xqmid.mine.detail.layout import PROSE_CHARACTERS, Layout, Leaf, fold, is_wordy, link_around, marks
-from xqmid.mine.shapes import kind_of
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
+from xqmid.values.shapes import kind_of
 
 # Log-odds that a finding tells of the page's record. They were set by judgement, not fitted.
 _BESIDE_HEADLINE = 1.5

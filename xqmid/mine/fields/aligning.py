@@ -16,9 +16,9 @@ from xqmid.mine.fields.siblings import share_out
 from xqmid.mine.fields.slots import Rows, Slot, flat, in_order
 from xqmid.mine.mirror import runs
 from xqmid.mine.selectors import content_classes, has_class, stable
-from xqmid.mine.shapes import A_DAY, A_PRICE, MONTH, TIME, has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
+from xqmid.values.shapes import A_DAY, A_PRICE, MONTH, TIME, has_content
 
 # Below this many steps, whatever is left is one text.
 _DEEPEST = 40

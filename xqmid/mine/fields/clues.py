@@ -16,9 +16,9 @@ from xqmid.mine.selectors import (
     stable,
     starts_with,
 )
-from xqmid.mine.shapes import COLONS, KINDS, has_digit, kind_of
 from xqmid.page import XHTML, Node, visible_text
 from xqmid.page.outline import BLOCKS
+from xqmid.values.shapes import COLONS, KINDS, has_digit, kind_of
 from xqmid.xquery import literal, regex
 
 #: Attributes whose value says what an element is: those to trust before its class, and after.

@@ -6,8 +6,8 @@ from itertools import takewhile
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Slot
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import kind_of
 from xqmid.page import Node, visible_text
+from xqmid.values.shapes import kind_of
 
 _IMAGE_SOURCES = (
     "data-src",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import A_PRICE, AGO, DAY, MONTH, TIME, has_content, has_digit, kind_of
+from xqmid.values.shapes import A_PRICE, AGO, DAY, MONTH, TIME, has_content, has_digit, kind_of
 from xqmid.xquery import regex
 
 # A template holds when this share of the texts follows it.

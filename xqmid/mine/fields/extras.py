@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from xqmid.mine.fields.labels import may_label
 from xqmid.mine.fields.slots import Slot
-from xqmid.mine.shapes import A_DAY, has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field
+from xqmid.values.shapes import A_DAY, has_content
 
 
 def headed(slots: list[Slot], records: Sequence[Node]) -> list[Slot]:

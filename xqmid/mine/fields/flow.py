@@ -8,9 +8,9 @@ from statistics import median
 
 from xqmid.mine.fields.reader import EMPHASIS, Reader
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import A_PRICE, has_content, kind_of
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS, is_raised, squeeze
+from xqmid.values.shapes import A_PRICE, has_content, kind_of
 
 _ALWAYS = frozenset(("mark", "sub", "sup", "wbr", "ruby"))
 _HIGHLIGHT = re.compile(

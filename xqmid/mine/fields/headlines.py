@@ -8,8 +8,8 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Slot
 from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import kind_of
 from xqmid.page import visible_text
+from xqmid.values.shapes import kind_of
 
 _TITLE = re.compile(r"tit(?:le|el|re|ulo)?(?:$|[^a-z])|headline|heading|subject|name")
 _NOT_TITLE = re.compile(

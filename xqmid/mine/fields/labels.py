@@ -6,9 +6,9 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Rows, Slot, flat
 from xqmid.mine.mirror import runs
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import COLONS, has_content, has_digit, is_dated, kind_of
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
+from xqmid.values.shapes import COLONS, has_content, has_digit, is_dated, kind_of
 
 LONGEST_LABEL = 40
 #: Words that may well be the same in every record of one page, and are values all the same.

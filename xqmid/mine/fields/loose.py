@@ -11,8 +11,8 @@ from xqmid.mine.fields.shares import Share, filled_by
 from xqmid.mine.fields.siblings import share_out
 from xqmid.mine.fields.slots import Rows, Slot, flat, in_order
 from xqmid.mine.mirror import runs
-from xqmid.mine.shapes import has_colon, has_content, kind_of
 from xqmid.page import Node, visible_text
+from xqmid.values.shapes import has_colon, has_content, kind_of
 
 #: Mean length from which loose text is a body of prose.
 PROSE = 100

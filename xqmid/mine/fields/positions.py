@@ -9,8 +9,8 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.shares import Share
 from xqmid.mine.fields.slots import Rows, flat
 from xqmid.mine.selectors import Test, has_below
-from xqmid.mine.shapes import KINDS, has_digit, kind_of
 from xqmid.page import Node, visible_text
+from xqmid.values.shapes import KINDS, has_digit, kind_of
 
 #: Parents have "the same" number of children when this share of them does.
 STEADY = 0.85

@@ -5,9 +5,9 @@ from xqmid.mine.fields.shares import Share
 from xqmid.mine.fields.siblings import is_running_text
 from xqmid.mine.fields.slots import Slot
 from xqmid.mine.mirror import runs
-from xqmid.mine.shapes import COLONS, has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
+from xqmid.values.shapes import COLONS, has_content
 
 _PROSE_BLOCKS = frozenset("p blockquote ul ol pre div center table figure h3 h4 h5 h6 hr".split())
 # Content is kept as one text if it would make more fields than this that few records have.

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from xqmid.mine.mirror import runs
 from xqmid.mine.selectors import stable
-from xqmid.mine.shapes import has_content
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
+from xqmid.values.shapes import has_content
 
 EMPHASIS = frozenset(("b", "strong", "em", "i", "u", "font"))
 

@@ -10,9 +10,9 @@ from xqmid.mine.fields.labels import may_label
 from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Rows, flat
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import COLONS, has_digit, kind_of
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
+from xqmid.values.shapes import COLONS, has_digit, kind_of
 
 _JOINT = re.compile(r"\s*(?:[,、&]|,?\s*(?:and|und|et|en|y|e|и|및))\s*")
 

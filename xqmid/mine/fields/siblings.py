@@ -10,8 +10,8 @@ from xqmid.mine.fields.shares import Share
 from xqmid.mine.fields.slots import Rows
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import SHOWN, Test, content_classes, has_class, stable
-from xqmid.mine.shapes import COLONS, has_colon, has_digit, kind_of
 from xqmid.page import HIDDEN, XHTML, Node, visible_text
+from xqmid.values.shapes import COLONS, has_colon, has_digit, kind_of
 
 _MOST_PEELS = 60
 #: Tags of labels and their values, any of which a record may lack.

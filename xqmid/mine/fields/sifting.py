@@ -9,8 +9,8 @@ from xqmid.mine.fields.reader import Reader
 from xqmid.mine.fields.slots import Slot
 from xqmid.mine.fields.variants import joined
 from xqmid.mine.regions.subtree_stats import HEADINGS
-from xqmid.mine.shapes import COLONS, has_content, has_digit
 from xqmid.page import Node, visible_text
+from xqmid.values.shapes import COLONS, has_content, has_digit
 
 _CONTROL = re.compile(r"btn|button|more|cart|compare|wishlist|quick|share|action|toggle", re.IGNORECASE)
 _HEAD = re.compile(r"header|label|caption|hint|tooltip", re.IGNORECASE)

@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Literal
 
 from xqmid.mine.mirror import runs
-from xqmid.mine.shapes import has_content
 from xqmid.page import Node, visible_text
+from xqmid.values.shapes import has_content
 
 #: For each record in turn, some of its nodes.
 Rows = list[list[Node]]

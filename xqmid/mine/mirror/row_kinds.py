@@ -9,9 +9,9 @@ from typing import NamedTuple
 from lxml import etree
 
 from xqmid.mine.mirror.grid import Line, cells_of, is_header, lay_out, rows_of, slot, spans
-from xqmid.mine.shapes import has_digit
 from xqmid.mine.tables.table import Table, head_table
 from xqmid.page import XHTML, Node, visible_text
+from xqmid.values.shapes import has_digit
 
 #: Arrows, marks of footnotes, the names of icons, words that offer sorting, and a closing colon.
 _NOT_HEAD = re.compile(

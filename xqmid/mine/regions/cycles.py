@@ -8,8 +8,8 @@ from itertools import pairwise
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions.groups import Group
 from xqmid.mine.regions.subtree_stats import DATE, DIGIT, LINK, PRICE, SubtreeStats
-from xqmid.mine.shapes import COLONS
 from xqmid.page import Node
+from xqmid.values.shapes import COLONS
 
 _FEWEST_LINES = 6
 _LABEL = re.compile(r"[^\W\d]\D{1,29}")

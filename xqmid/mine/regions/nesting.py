@@ -11,8 +11,8 @@ from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.kwak_bae import RECORD_TAGS
 from xqmid.mine.regions.subtree_stats import HEAD_CELL, HEADING, IMAGE, LINK, PRICE
 from xqmid.mine.selectors import content_classes
-from xqmid.mine.shapes import DAY, MONTH
 from xqmid.page import Node
+from xqmid.values.shapes import DAY, MONTH
 
 #: The characters of a heading that is only a date, at most; and of an entry in one piece, at least.
 _DATE_HEADING, _ENTRY = 32, 16

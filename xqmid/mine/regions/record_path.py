@@ -19,8 +19,8 @@ from xqmid.mine.selectors import (
     stable,
     starts_with,
 )
-from xqmid.mine.shapes import COLONS, has_digit
 from xqmid.page import XHTML, Node, visible_text
+from xqmid.values.shapes import COLONS, has_digit
 from xqmid.xquery import literal
 
 _MOST_TESTS = 6

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from xqmid.mine.regions.context import is_margin
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import has_digit, is_dated, is_priced
 from xqmid.page import Node
+from xqmid.values.shapes import has_digit, is_dated, is_priced
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from xqmid.mine.fields import cell_field, fields_of
 from xqmid.mine.mirror.grid import cells_of, is_header, rows_of, spans
 from xqmid.mine.mirror.row_kinds import head, keys
-from xqmid.mine.shapes import kind_of
 from xqmid.mine.tables.derived_cells import (
     WITHOUT_NOTE_MARKS,
     Column,
@@ -17,6 +16,7 @@ from xqmid.mine.tables.derived_cells import (
 )
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
+from xqmid.values.shapes import kind_of
 from xqmid.xquery import literal
 
 #: So many cells tell what a column holds.

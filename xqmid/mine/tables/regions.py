@@ -2,7 +2,6 @@
 
 from xqmid.mine.mirror.grid import is_table, slot
 from xqmid.mine.mirror.row_kinds import Parts, banner, distinct_heads, keys
-from xqmid.mine.shapes import has_digit
 from xqmid.mine.tables import anchors
 from xqmid.mine.tables.cells import fields_of_columns
 from xqmid.mine.tables.derived_cells import Column
@@ -11,6 +10,7 @@ from xqmid.mine.tables.table import Table, head_table, table_of
 from xqmid.mine.tables.table_patterns import read_table
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
+from xqmid.values.shapes import has_digit
 from xqmid.xquery import literal
 
 #: A table's own reading is used when its records and the region's overlap more than this.

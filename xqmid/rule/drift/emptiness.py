@@ -7,7 +7,6 @@ from itertools import islice
 
 from xqmid.mine.blocks import standing
 from xqmid.mine.regions import regions
-from xqmid.mine.shapes import kind_of
 from xqmid.page import Node, Page, notices, visible_text
 from xqmid.page.block_page import detect_block_page
 from xqmid.page.outline import BLOCKS
@@ -15,6 +14,7 @@ from xqmid.pattern import Pattern
 from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING, bare_records
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile, address
+from xqmid.values.shapes import kind_of
 
 #: The landmarks stand when the page shows this share of them. A pager and filters go with the records.
 _STANDING = 0.3

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import stable
-from xqmid.mine.shapes import has_digit
 from xqmid.page import Node, Page, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Field, Pattern
@@ -17,6 +16,7 @@ from xqmid.rule.drift.observation import Observation, telling
 from xqmid.rule.drift.ranking import field_of, ranks
 from xqmid.rule.drift.setting import Setting
 from xqmid.rule.drift.sketch import Sketch, hashed, hashes, sketch
+from xqmid.values.shapes import has_digit
 
 if TYPE_CHECKING:
     from xqmid.mine.blocks import Graph

@@ -10,7 +10,7 @@ from math import log2, sqrt
 from zlib import crc32
 
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import kind_of
+from xqmid.values.shapes import kind_of
 
 #: So many values show a field's look, and so many are remembered by their hashes.
 _SAMPLE, _REMEMBERED = 60, 200

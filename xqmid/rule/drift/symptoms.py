@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from xqmid.mine.sampling import spread
-from xqmid.mine.shapes import AGO, TIME, has_digit, kind_of
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.drift.absence import Absence, alike_in
 from xqmid.rule.drift.observation import Column, Observation
 from xqmid.rule.drift.profile import FEW, STEADY, Profile
 from xqmid.rule.drift.ranking import field_of, tally
 from xqmid.rule.drift.sketch import Sketch, glimpse, hashed, sketch
+from xqmid.values.shapes import AGO, TIME, has_digit, kind_of
 
 #: A share of the records that may not go missing, or be no records, unnoticed.
 _NOTICEABLE = 0.1

@@ -1,7 +1,7 @@
-"""What dates, prices and counts look like within a text.
+"""What kind of value a text is, by its shape alone.
 
-These only tell one kind of text from another; `meaning.types` reads the values. Each expression
-means the same in Python and in XQuery, so that rules can carry it.
+These only tell one kind of text from another; `type_fields` decides how a field's values are read. Each
+expression means the same in Python and in XQuery, so that rules can carry it.
 """
 
 import re
@@ -25,6 +25,14 @@ MONEY = (
     rf"(?:[A-Z]{{0,2}}\$|[€£¥￥₩₹₽₺]|USD|EUR|GBP|CHF|Rs\.?) ?{_AMOUNT}|"
     rf"{_AMOUNT} ?(?:[€£$원円元₽]|USD|EUR|GBP|CHF|KRW|руб|zł|Kč|kr)"
 )
+PHONE = r"(?:\+?\d{1,3}[ .\-])?\(?\d{2,4}\)?[ ./\-]{0,2}\d{3,4}[ .\-]\d{4}"
+_WAYS = (
+    "St|Street|Ave|Avenue|Blvd|Boulevard|Rd|Road|Lane|Ln|Dr|Drive|Way|Pl|Place|Plaza|Pkwy|Parkway|Hwy|Highway"
+    "|Sq|Square|Ct|Court|Pike|Broadway"
+)
+STREET = rf"\d[^ ]* (?:.{{1,40}} )?(?:{_WAYS})(?:[ .,].{{0,60}})?"
+PLACE = r"(?:[A-Z][^ \d,]* ){0,3}[A-Z][^ \d,]* ?, ?[A-Z]{2}(?:,? [\d\-]{5,10})?(?:,? USA?)?"
+URL = r"(?:https?://|www\.)[^ ]+"
 
 is_dated = re.compile(rf"{DAY}|{AGO}|\d:\d\d|{MONTH} \d|\d {MONTH}|\d[월月]").search
 A_DAY, A_PRICE = re.compile(DAY), re.compile(MONEY)
@@ -40,15 +48,34 @@ KINDS = {
     "date": rf"^[^\d]{{0,16}}(?:{DAY}|{AGO})(?:[^\d]{{0,8}}{TIME})?[^\d]{{0,8}}$",
     "number": r"^\(?\d[\d.,]*\)?$",
 }
-_KINDS = {kind: re.compile(expression).match for kind, expression in KINDS.items()}
+#: Further kinds, which no conversion reads as a whole.
+SHAPES = KINDS | {
+    "time": rf"^[^\d]{{0,12}}{TIME}(?: ?[–~\-] ?{TIME})?[^\d]{{0,8}}$",
+    "phone": rf"^[^\d]{{0,16}}{PHONE}$",
+    "street": f"^{STREET}$",
+    "percent": r"^[^\d]{0,8}\d[\d.,]* ?%[^\d]{0,8}$",
+    "code": r"^[A-Z]*\d+(?:[A-Z\-/_]+\d+)+[A-Z]*$|^[A-Z]+[\-/_]?\d+[A-Z]*$",
+    "quantity": r"^[+−~\-]?\d[\d.,]* ?[^\d ]{1,12}$",
+    "place": f"^{PLACE}$",
+    "url": f"^{URL}$",
+    "email": r"^[^ @]+@[^ @]+\.[a-z]{2,}$",
+}
+_MATCHERS = {kind: re.compile(expression).match for kind, expression in SHAPES.items()}
+_WITHOUT_DIGITS = {kind: _MATCHERS[kind] for kind in ("place", "url", "email")}
 _LONGEST_OF_A_KIND = 80
 
 
-@lru_cache(maxsize=4096)
-def kind_of(text: str) -> str:
-    """One of `KINDS`, or "text"."""
-    if len(text) <= _LONGEST_OF_A_KIND and has_digit(text):
-        for kind, matches in _KINDS.items():
+@lru_cache(maxsize=16384)
+def classify(text: str) -> str:
+    """The first of `SHAPES` that a squeezed text has, or "text"."""
+    if len(text) <= _LONGEST_OF_A_KIND:
+        for kind, matches in (_MATCHERS if has_digit(text) else _WITHOUT_DIGITS).items():
             if matches(text):
                 return kind
     return "text"
+
+
+@lru_cache(maxsize=16384)
+def kind_of(text: str) -> str:
+    """What `classify` gives if that is one of `KINDS`, or else "text"."""
+    return kind if has_digit(text) and (kind := classify(text)) in KINDS else "text"
