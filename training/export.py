@@ -1,4 +1,4 @@
-"""Fitted scikit-learn tree ensembles as the plain data that `xqmid.mine.forest.Forest` reads."""
+"""Fitted scikit-learn tree ensembles as the plain data that `xqmid.forest.Forest` reads."""
 
 import json
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
-from xqmid.mine.forest import VERSION, Forest
+from xqmid.forest import VERSION, Forest
 
 
 def export(model: Any, features: Sequence[str]) -> dict[str, Any]:

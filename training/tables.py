@@ -26,7 +26,7 @@ from training.table_kernel import fit_kernel
 from training.table_kinds import kinds
 from training.table_lookalikes import lookalikes
 from training.table_variants import variants
-from xqmid.mine.forest import Forest
+from xqmid.forest import Forest
 from xqmid.mine.tables import heads
 from xqmid.mine.tables.layout_features import features
 from xqmid.mine.tables.sample import Sample, sample_of

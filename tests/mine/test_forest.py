@@ -9,7 +9,7 @@ from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
 from training import regions
 from training.export import expected, export
 from training.region_examples import made_examples
-from xqmid.mine.forest import Forest
+from xqmid.forest import Forest
 from xqmid.mine.regions import ranking
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import xqmid
 from xqmid.errors import UsageError
-from xqmid.mine.forest import Forest
+from xqmid.forest import Forest
 from xqmid.mine.tables import table_at, table_of
 from xqmid.mine.tables.svm import Kernel
 from xqmid.mine.tables.table import MODELS

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xqmid.mine.forest import Forest
+from xqmid.forest import Forest
 
 MODEL = Path(__file__).with_name("model.json")
 # Mere sections, and the cells of a data table, are no records. The corpus has too few to teach that.

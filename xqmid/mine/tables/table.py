@@ -19,7 +19,7 @@ from xqmid.page import HIDDEN, XHTML, Node, Page, visible_text
 from xqmid.page.outline import UNREAD
 
 if TYPE_CHECKING:
-    from xqmid.mine.forest import Forest
+    from xqmid.forest import Forest
     from xqmid.mine.tables.svm import Kernel
 
 MODELS = Path(__file__).parent / "models"
@@ -194,7 +194,7 @@ def _shipped(name: str, rows: list[list[float]]) -> Any:
 @cache
 def _model(name: str) -> "Forest | Kernel":
     """Each model is loaded when a table first needs it. Most tables with header cells need one or none."""
-    from xqmid.mine.forest import Forest
+    from xqmid.forest import Forest
     from xqmid.mine.tables.svm import Kernel
 
     return (Kernel if name == "head_columns" else Forest).load(MODELS / f"{name}.json")
