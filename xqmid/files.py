@@ -1,6 +1,7 @@
 """Writing files so that a crash leaves the old content or the new, never a part."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -19,3 +20,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A key that sorts page2 before page10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name

@@ -50,7 +50,8 @@ def test_learning_starts_a_workspace_that_holds_each_record_once(shop, pages):
     assert run("learn", "가게", *pages).exit_code == 0
     assert run("query", 'count(doc("가게")/*/*)').stdout == "18\n"
     assert shop.workspace.source("가게").pages == tuple(pages)
-    assert shop.workspace.source("가게").keywords
+    assert shop.workspace.keywords(shop.workspace.source("가게"))
+    assert "keywords" not in shop.workspace.file.read_text("utf-8")
 
 
 def test_steering_is_remembered_and_can_be_forgotten(shop):

@@ -100,13 +100,14 @@ def test_neither_a_link_nor_a_parameter_can_read_the_environment(serve, fetcher)
 
 @given(st.text("${}TOKEN"))
 def test_verbatim_text_survives(text):
-    assert Secrets(["TOKEN"], "").reveal(verbatim(text)) == text
+    assert Secrets(["TOKEN"], "", {}).reveal(verbatim(text)) == text
 
 
 def test_a_short_secret_is_hidden_in_urls_but_not_in_words(monkeypatch):
     monkeypatch.setenv("TOKEN", "ann")
     assert (
-        Secrets(["TOKEN"], "").hide(b'ann <a href="?u=ann&v=anna">') == b'ann <a href="?u=${TOKEN}&v=anna">'
+        Secrets(["TOKEN"], "", {}).hide(b'ann <a href="?u=ann&v=anna">')
+        == b'ann <a href="?u=${TOKEN}&v=anna">'
     )
 
 

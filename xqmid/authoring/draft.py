@@ -12,7 +12,7 @@ from xqmid.database.database import Database
 from xqmid.database.settings import Source, check_name, is_url, read_settings
 from xqmid.database.snapshot import ReadReport
 from xqmid.database.sources import locations
-from xqmid.database.sources.sample_pages import Sampler
+from xqmid.database.sources.page_loader import Sampler
 from xqmid.engine.workers import Budget
 from xqmid.errors import LearnError, LimitError, UsageError, WorkspaceError
 from xqmid.files import write_atomically
@@ -96,7 +96,13 @@ class Draft:
             except WorkspaceError as error:
                 raise UsageError(str(error)) from error
             undo.callback(workspace.remove, name)
-            for path in (rule := workspace.rule_path(name), sidecar_path(rule), workspace.schema_path(name)):
+            rule = workspace.rule_path(name)
+            for path in (
+                rule,
+                sidecar_path(rule),
+                workspace.schema_path(name),
+                workspace.keywords_path(name),
+            ):
                 if not path.exists():
                     undo.callback(path.unlink, missing_ok=True)
             registered = learn_source(workspace, name)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import Source, is_url
 from xqmid.database.sources.locations import values_in
-from xqmid.database.sources.sample_pages import Sampler
+from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import Workspace
 from xqmid.errors import UsageError
 from xqmid.learning import learn
@@ -92,9 +92,9 @@ def learn_source(
     subjects, notes = [loaded[0].title], list(_paging_notes(source, rule, loaded))
     try:
         keywords = site_keywords(loaded, _SUGGESTING_KEYWORDS)
-        keys["keywords"] = source.keywords or [keyword.text for keyword in keywords[:_STORED_KEYWORDS]]
         subjects += (keyword.text for keyword in keywords if keyword.count > 1)
     except AnalyserError as error:
+        keywords = []
         notes.append(f"The source has no keywords: {error}")
     patterns = [each for each in (rule.pattern, followed and followed.rule.pattern) if each]
     # Fields are judged against each other record by record, so each rule's are judged apart.
@@ -109,6 +109,7 @@ def learn_source(
         if followed:
             rules.append(Learnt(followed.rule, save(followed.rule, workspace.rule_path(name, detail=True))))
         source = workspace.put_source(name, **keys)
+        workspace.put_keywords(name, [keyword.text for keyword in keywords[:_STORED_KEYWORDS]])
         if domain:
             fields = [field for pattern in patterns for field in pattern.fields]
             grown(domain, name, fields).save(workspace.folder)

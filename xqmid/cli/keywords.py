@@ -28,7 +28,7 @@ from xqmid.meaning.keywords import DOMAIN_SUPPORT, Keyword, keywords, site_keywo
 )
 @click.option("--style/--no-style", default=True, help="Let style lift words.  [default: style]")
 @click.option("--explain", is_flag=True, help="Show which styles, and what else, lifted each keyword.")
-@click.option("--save", is_flag=True, help="Write each source's keywords to xqmid.toml, for the catalogue.")
+@click.option("--save", is_flag=True, help="Store each source's keywords, for the catalogue.")
 @click.option(
     "--format",
     "output_format",
@@ -91,7 +91,7 @@ def _of_sources(sources: tuple[str, ...], save: bool, **terms: Any) -> list[Keyw
     with Database(Workspace.find().folder) as database:
         saved = save_keywords(database, sources, **terms) if save else {}
         for name, found in saved.items():
-            click.echo(f"{name}: saved {len(found)} keywords in {database.workspace.file.name}", err=True)
+            click.echo(f"{name}: saved {len(found)} keywords", err=True)
         return saved.popitem()[1] if len(saved) == 1 else keywords_of(database, sources, **terms)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from xqmid.database.bulk import Tally
+    from xqmid.database.session import Progress
 
 #: Seconds of work before the bars appear.
 PATIENCE = 1.0
@@ -61,7 +62,7 @@ class _Bars:
 
 
 @contextmanager
-def source_bars() -> Iterator[Callable[[str, int, int], None] | None]:
+def source_bars() -> Iterator["Progress | None"]:
     """What to pass to a `Database` as `progress`."""
     with _bars(sys.stderr.isatty(), remaining=False) as bars:
         yield bars.report if bars else None

@@ -31,7 +31,7 @@ def command(context: click.Context, name: str, dry_run: bool, diff: bool, param:
     xqmid repair shop --dry-run
     xqmid repair shop
     """
-    from xqmid.database.source_repair import repair_source
+    from xqmid.database.health import repair_source
     from xqmid.database.workspace import Workspace
 
     with source_bars() as progress:

@@ -24,17 +24,18 @@ def catalogue(workspace: Workspace, settings: Settings) -> Document:
     for source in settings.sources.values():
         for detail in (False, True):
             report.watch(stamp, str(workspace.schema_path(source.name, detail=detail)))
+        report.watch(stamp, str(workspace.keywords_path(source.name)))
         entry = etree.SubElement(root, "source", name=source.name)
         if source.max_pages:
             entry.set("max-pages", str(source.max_pages))
-        _describe(entry, [source], source.domain, source_schema(workspace, source))
+        _describe(workspace, entry, [source], source.domain, source_schema(workspace, source))
     for view in settings.views.values():
         entry = etree.SubElement(root, "view", name=view.name)
         if view.key:
             entry.set("key", " ".join(view.key))
         for name in view.sources:
             etree.SubElement(entry, "member", name=name)
-        _describe(entry, members(view.name, settings), view.domain, view_schema(workspace, view))
+        _describe(workspace, entry, members(view.name, settings), view.domain, view_schema(workspace, view))
     xml = etree.tostring(root, encoding="unicode")
     return Document(CATALOGUE, CATALOGUE, digest(xml), xml, report=report)
 
@@ -76,7 +77,11 @@ def _shown(element: etree._Element) -> str:
 
 
 def _describe(
-    entry: etree._Element, sources: Sequence[Source], domain: str | None, schema: etree._Element | None
+    workspace: Workspace,
+    entry: etree._Element,
+    sources: Sequence[Source],
+    domain: str | None,
+    schema: etree._Element | None,
 ) -> None:
     if domain:
         entry.set("domain", domain)
@@ -86,7 +91,7 @@ def _describe(
         if None not in defaults:
             parameter.set("default", str(defaults[0]))
     _list_fields(entry, fields_of(schema))
-    for word, _ in Counter(word for source in sources for word in source.keywords).most_common():
+    for word, _ in Counter(word for source in sources for word in workspace.keywords(source)).most_common():
         etree.SubElement(entry, "keyword").text = word
 
 

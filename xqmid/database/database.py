@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Self
 from xqmid.database.answer import Answer
 from xqmid.database.queries.documents import Reading
 from xqmid.database.queries.execution import Answering
-from xqmid.database.session import Resources, Session
+from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.snapshot import Document
 from xqmid.database.source_uri import SEARCH, Address, locate, locate_all, members
-from xqmid.database.sources.sample_pages import Sampler
+from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import Workspace
 from xqmid.engine.runner import Query
 from xqmid.engine.workers import Budget
@@ -22,8 +22,6 @@ from xqmid.errors import UsageError, WorkspaceError
 
 if TYPE_CHECKING:
     from xqmid.page import Page
-
-Progress = Callable[[str, int, int], None]
 
 
 class Database:

@@ -1,23 +1,26 @@
-"""The health of a workspace's sources. Nothing is repaired, and no rule is written."""
+"""Checking a workspace's sources, and repairing one when asked to."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from xqmid.database import journal
-from xqmid.database.drifting import PageDriftError
 from xqmid.database.parallel import in_parallel
-from xqmid.database.session import Resources, Session
+from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import Document
 from xqmid.database.source_uri import address, members
-from xqmid.database.sources.reader import WIDTH, SourceReader
+from xqmid.database.sources.page_loader import WIDTH
+from xqmid.database.sources.page_task import PageDriftError
+from xqmid.database.sources.reader import SourceReader
 from xqmid.database.workspace import Workspace
-from xqmid.errors import UsageError, WorkspaceError, XqmidError
+from xqmid.errors import WorkspaceError, XqmidError
+
+if TYPE_CHECKING:
+    from xqmid.database.sources.rule_repair import Mended
 
 State = Literal["ok", "drift", "blocked", "failed"]
-Progress = Callable[[str, int, int], None]
 
 #: Of a source's failures, so many are told.
 _TOLD = 5
@@ -59,6 +62,36 @@ def check(
         )
 
 
+def repair_source(
+    workspace: Workspace,
+    name: str,
+    parameters: Mapping[str, str] | None = None,
+    *,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> "list[Mended]":
+    """Repairs the source's rule, and that of its detail pages, where they have drifted; none if neither has.
+
+    Raises `RepairError`, or `SourceError` if the source cannot be read for another reason.
+    """
+    from xqmid.database.sources.rule_repair import apply_repair, plan_in_worker
+
+    source, values = workspace.source(name), parameters or {}
+    done: list[Mended] = []
+    with trial_session(workspace, progress) as session:
+        document = trial_read(session, source, values)
+        for detail in (False, True):
+            if drifts := [each for each in drifts_of(document) if each.task.detail == detail]:
+                repair = plan_in_worker(session, source, drifts, values)
+                done.append(apply_repair(session, source, drifts[0].task, repair, dry_run=dry_run))
+                if source.follow and not detail and done[0].previous:
+                    # Only now can the detail pages be reached.
+                    document = trial_read(session, source, values)
+    if not done and document.report.failures:
+        raise document.report.failures[0]
+    return done
+
+
 @contextmanager
 def trial_session(workspace: Workspace, progress: Progress | None = None) -> Iterator[Session]:
     """A session that asks the sites, goes on past failures, and repairs nothing by itself."""
@@ -74,20 +107,10 @@ def trial_session(workspace: Workspace, progress: Progress | None = None) -> Ite
             session.over = True
 
 
-def trial_values(source: Source, parameters: Mapping[str, str]) -> dict[str, str]:
-    """A value for each of the source's parameters: as given, or else its sample or default."""
-    values = {**source.parameters, **source.samples, **parameters}
-    if missing := [name for name in source.takes if name not in values]:
-        raise UsageError(
-            f"{source.name} has a parameter; give a value that finds records: --param {missing[0]}=VALUE"
-        )
-    return {name: values[name] for name in source.takes}
-
-
 def trial_read(session: Session, source: Source, parameters: Mapping[str, str]) -> Document:
     """All of the source that can be read. Its account lists the failures."""
     return SourceReader(
-        session, address(source.name, trial_values(source, parameters), session.settings)
+        session, address(source.name, source.sample_values(parameters), session.settings)
     ).read()
 
 

@@ -3,18 +3,18 @@
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from xqmid.database.errors import FetchLimitError
-from xqmid.database.extraction_cache import ExtractionCache
 from xqmid.database.settings import Settings
-from xqmid.database.snapshot import Document
-from xqmid.database.workspace import Workspace
+from xqmid.database.snapshot import Document, digest
+from xqmid.database.workspace import Workspace, stamp
 from xqmid.engine.errors import WorkerError
 from xqmid.engine.runner import QueryWorker
 from xqmid.engine.workers import Pool, Worker
@@ -30,6 +30,34 @@ RULE_WORKERS = min(max(CORES, 2), 8)
 RULE_PATIENCE = 0.5
 #: Characters of XML, and documents, that stay in memory besides the one last read.
 KEPT_CHARACTERS, KEPT_DOCUMENTS = 256_000_000, 1024
+#: Another installation of xqmid may tidy pages otherwise.
+CACHE_VERSION = [2, digest(stamp(__file__))]
+
+#: Told of work in pages: (source, pages newly known of, pages newly read). Called from any thread.
+Progress = Callable[[str, int, int], None]
+
+
+class ExtractionCache:
+    """Extracted XML on disk. Each slot holds the latest made for one purpose, with the key of its input."""
+
+    def __init__(self, folder: Path) -> None:
+        from xqmid.fetch.httpcache import Entries
+
+        self._entries = Entries(folder, CACHE_VERSION)
+
+    def has(self, slot: object) -> bool:
+        """Whether the slot was ever filled."""
+        return (self._entries.folder / digest(slot)).exists()
+
+    def get(self, slot: object, key: str) -> tuple[str, Any] | None:
+        """The XML and the facts stored with it, if they were made from `key` and are undamaged."""
+        entry = self._entries.read(digest(slot), key=key)
+        return (entry[1].decode(), entry[0]["facts"]) if entry and "facts" in entry[0] else None
+
+    def put(self, slot: object, key: str, xml: str, facts: object = None) -> None:
+        """Fills the slot. A cache that cannot be written only costs time."""
+        with suppress(OSError):
+            self._entries.write(digest(slot), {"key": key, "facts": facts}, xml.encode())
 
 
 class Resources:
@@ -113,8 +141,7 @@ class Session:
     partial: bool = False
     refresh: bool = False
     offline: bool = False
-    #: Told of work in pages: (source, pages newly known of, pages newly read). Called from any thread.
-    progress: Callable[[str, int, int], None] | None = None
+    progress: Progress | None = None
     #: Set when the query has ended, so that threads still reading for it stop.
     over: bool = False
     _fetches: "count[int]" = field(default_factory=lambda: count(1))

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any, TypeVar
 
 from xqmid.database.errors import suggestion
-from xqmid.errors import WorkspaceError
+from xqmid.errors import UsageError, WorkspaceError
 
 VERSION = 1
 NAME_LENGTH = 60
@@ -158,6 +158,16 @@ class Source:
         """The names of its parameters."""
         templates = [*filter(is_url, self.pages), *self.form.values()]
         return tuple(dict.fromkeys(name for each in templates for name in PARAMETER.findall(each)))
+
+    def sample_values(self, given: Mapping[str, str]) -> dict[str, str]:
+        """A value for each parameter: as given, or else its sample or default. Raises `UsageError`."""
+        values = {**self.parameters, **self.samples, **given}
+        if missing := [name for name in self.takes if name not in values]:
+            raise UsageError(
+                f"{self.name} has the parameter {missing[0]}; "
+                f"give a value that finds records: --param {missing[0]}=VALUE"
+            )
+        return {name: values[name] for name in self.takes}
 
 
 @dataclass(frozen=True)

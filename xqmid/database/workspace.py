@@ -1,11 +1,12 @@
 """A workspace: the folder with xqmid.toml, `rules/` and `schemas/`."""
 
+import json
 import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from xqmid.database.toml_edit import Changes
 
 FILE = "xqmid.toml"
+KEYWORDS_VERSION = 1
 Stamp = tuple[int, ...]
 
 
@@ -71,6 +73,23 @@ class Workspace:
     def schema_path(self, name: str, *, detail: bool = False) -> Path:
         """Where that rule's XSD lies, or a view's."""
         return self.folder / "schemas" / self.rule_path(name, detail=detail).with_suffix(".xsd").name
+
+    def keywords_path(self, name: str) -> Path:
+        """Where the keywords that were learnt for a source lie."""
+        return self.rule_path(name).with_suffix(".keywords.json")
+
+    def keywords(self, source: Source) -> Sequence[str]:
+        """Those that xqmid.toml gives the source, or else those that were learnt for it."""
+        with suppress(OSError, ValueError, LookupError, TypeError):  # They are learnt again at little cost.
+            stored = json.loads(self.keywords_path(source.name).read_bytes())
+            if stored["version"] == KEYWORDS_VERSION and not source.keywords:
+                return [str(word) for word in stored["keywords"]]
+        return source.keywords
+
+    def put_keywords(self, name: str, keywords: Sequence[str]) -> None:
+        """Stores the keywords that were learnt for a source."""
+        stored = {"version": KEYWORDS_VERSION, "keywords": keywords}
+        write_atomically(self.keywords_path(name), json.dumps(stored, ensure_ascii=False) + "\n")
 
     def domain(self, name: str) -> str | Path:
         """What `Domain.load` takes for a `domain` of xqmid.toml, which may be a file's path."""

@@ -89,9 +89,10 @@ class Fetcher:
             client = self._client = self._client or Client(self._closed)
         url, form = login.address(request)
         # What a script draws can change while the HTML stays the same, so that is never merely confirmed.
-        hop = Hop(url, login, request, request.public_only, known=None if request.render else known)
+        hop = Hop(url, login, request, request.public_only, headers=dict(request.script_headers))
+        hop = replace(hop, known=None if request.render else known)
         if form is not None:
-            hop = replace(hop, method="POST", body=form.encode(), headers=_FORM)
+            hop = replace(hop, method="POST", body=form.encode(), headers=hop.headers | _FORM)
         answer = client.get(hop)
         if hop.known and answer.status == HTTPStatus.NOT_MODIFIED:
             return hop.known
@@ -108,6 +109,7 @@ class Fetcher:
             private=answer.private,
             etag=_validator(answer, "etag", login),
             last_modified=_validator(answer, "last-modified", login),
+            link=login.secrets.hide_text(", ".join(answer.headers.get_all("link", ()))),
         )
 
     def _started_browser(self, client: "Client") -> "Browser":
@@ -123,7 +125,13 @@ class Fetcher:
 
 
 def _key(request: Request, login: Login) -> str:
-    parts = (login.identity, login.address(request), request.render, request.public_only)
+    parts = (
+        login.identity,
+        login.address(request),
+        request.render,
+        request.public_only,
+        *request.script_headers,
+    )
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 

@@ -18,7 +18,7 @@ VERSION = 1
 CACHE_BYTES = 2 * 1024**3
 #: A draft this many seconds old was left by a process that died while writing.
 _ABANDONED = 3600
-_STORED = ("url", "content_type", "charset", "fetched", "private", "etag", "last_modified")
+_STORED = ("url", "content_type", "charset", "fetched", "private", "etag", "last_modified", "link")
 
 
 def cache_folder() -> Path:
@@ -73,9 +73,10 @@ class Cache:
 
     def read(self, key: str, request: Request) -> Reply | None:
         """None if the entry is missing, damaged or of another version."""
-        if (entry := self._entries.read(key)) is None or not entry[0].keys() >= {*_STORED}:
+        if (entry := self._entries.read(key)) is None or not entry[0].keys() >= {*_STORED} - {"link"}:
             return None
-        return Reply(request, content=entry[1], cached=True, **{name: entry[0][name] for name in _STORED})
+        stored = {name: entry[0][name] for name in _STORED if name in entry[0]}
+        return Reply(request, content=entry[1], cached=True, **stored)
 
     def write(self, key: str, reply: Reply) -> None:
         """A cache that cannot be written costs a warning, not the page."""

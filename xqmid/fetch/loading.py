@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from xqmid import limits
 from xqmid.errors import LimitError, PageError, UsageError
+from xqmid.fetch.content import Content
 from xqmid.fetch.fetcher import Fetcher
 from xqmid.fetch.request import Request
 
@@ -50,8 +51,12 @@ def load(
     if not isinstance(source, str | PathLike):
         raise UsageError(f"a page is loaded from a URL, a path or bytes, not from {type(source).__name__}")
     path = _path_of(scheme.string) if scheme else Path(source)
-    data = read_file(path)
-    return parse(data, url=url or path.absolute().as_uri(), encoding=encoding, name=str(path), tidier=tidier)
+    return read_content(path, str(path), url, encoding).page(tidier)
+
+
+def read_content(path: Path, name: str, url: str | None, encoding: str | None) -> Content:
+    """A saved page, whose URL is by default its file's. Raises as `read_file` does."""
+    return Content(read_file(path), url or path.absolute().as_uri(), name, path.suffix.lower(), encoding)
 
 
 def read_file(path: Path) -> bytes:

@@ -27,8 +27,8 @@ class Login:
         self.home = origin_of(url)
         in_url = [url, *(text for pair in first.form for text in pair)]
         elsewhere = [credentials, first.proxy or "", *(value for _, value in first.headers)]
-        self.secrets = Secrets(names_in(in_url + elsewhere), url)
-        self._url_secrets = Secrets(names_in(in_url), url)
+        self.secrets = Secrets(names_in(in_url + elsewhere), url, dict(first.secrets))
+        self._url_secrets = Secrets(names_in(in_url), url, dict(first.secrets))
         self.proxy = first.proxy
         self.cookies = read_cookies(first.cookies, self.home.host) if first.cookies else []
         self._headers = {"authorization": self.basic(credentials)} if credentials else {}

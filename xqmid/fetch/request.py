@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 from weakref import WeakKeyDictionary
 
 from xqmid.errors import FetchError
+from xqmid.fetch.content import Content
 from xqmid.fetch.urls import split_credentials
 
 if TYPE_CHECKING:
@@ -44,6 +45,10 @@ class Request:
     first: "Request | None" = None
     #: For a link: it stood in a page from a public address, so it may not lead to a private one.
     public_only: bool = False
+    #: For a link: what the page's script would have sent with it, such as `HX-Request`.
+    script_headers: Pairs = ()
+    #: (NAME, value) pairs that `${NAME}` stands for, ahead of the environment.
+    secrets: Pairs = ()
 
     def __repr__(self) -> str:
         return f"<Request {self.method} {split_credentials(self.url)[0]}>"
@@ -68,24 +73,21 @@ class Reply:
     private: bool = False
     etag: str | None = None
     last_modified: str | None = None
+    #: The `Link` header, which may name the next page.
+    link: str = ""
     #: Where the cache would keep it; empty if it is there already.
     cache_key: str = field(default="", repr=False)
 
     def page(self, *, url: str | None = None, encoding: str | None = None, tidier: str = "html5") -> "Page":
         """The content as a page. `url` and `encoding` override what the site gave."""
-        from xqmid.page import parse
-
-        charset = self.charset if self.request.render else encoding or self.charset
-        page = parse(
-            self.content,
-            url=url or self.url,
-            encoding=charset,
-            name=self.url,
-            tidier=tidier,
-            fetched=self.fetched,
-        )
+        page = self.as_content(url, encoding).page(tidier)
         fetched_from[page] = replace(self, content=b"")
         return page
+
+    def as_content(self, url: str | None = None, encoding: str | None = None) -> Content:
+        """The content, not yet parsed. `url` and `encoding` override what the site gave."""
+        charset = self.charset if self.request.render else encoding or self.charset
+        return Content(self.content, url or self.url, self.url, self.content_type, charset, self.fetched)
 
     def follow(self, link: str, form: Pairs | None = None) -> Request:
         """The request for a link in this page or, given `form`, for posting that to the link."""
@@ -98,6 +100,7 @@ class Reply:
             url=url,
             method="GET" if form is None else "POST",
             form=form or (),
+            script_headers=(),
             first=self.request.first or self.request,
             public_only=not self.private,
         )

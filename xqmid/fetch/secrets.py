@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import quote, quote_plus
 
 from xqmid.errors import FetchError
@@ -29,10 +29,10 @@ def escape(text: str, encoding: str) -> str:
 
 
 class Secrets:
-    """The values of some environment variables, read once. Raises `FetchError` if one is unset."""
+    """Values by name: as `given`, or else from the environment. Raises `FetchError` if one is unset."""
 
-    def __init__(self, names: Iterable[str], where: str) -> None:
-        self.values = {name: os.environ.get(name, "") for name in names}
+    def __init__(self, names: Iterable[str], where: str, given: Mapping[str, str]) -> None:
+        self.values = {name: given.get(name) or os.environ.get(name, "") for name in names}
         for name, value in self.values.items():
             if not value:
                 raise FetchError(f"{where}: the environment variable {name} is not set; export it first")

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from tests.crawls import HTML, RULE, archive, numbered, page, record, texts
 from xqmid.database.bulk import Settings, inputs
+from xqmid.database.bulk.executor import AHEAD, SHARD_FILES, outcomes
 from xqmid.database.bulk.job import Job
-from xqmid.database.bulk.scheduler import AHEAD, SHARD_FILES, outcomes
 from xqmid.database.bulk.shard_worker import extract_shard
 from xqmid.rule import Rule
 

@@ -1,13 +1,18 @@
-"""Shards run in worker processes, which a page may crash or hang at no cost to the others."""
+"""Pieces go to worker processes in shards, and their outcomes come back in order, each record once.
+
+A page may crash or hang its worker at no cost to the other pages.
+"""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
-from xqmid.database.bulk.inputs import Failure, Piece
+from xqmid.database.bulk.inputs import Failure, File, Piece, Slice
 from xqmid.database.bulk.job import Job, Outcome
 from xqmid.database.bulk.shard_worker import Extracted, Item, outcome_of
 from xqmid.engine.errors import MemoryLimitError, TimeLimitError, WorkerError
@@ -15,6 +20,12 @@ from xqmid.engine.workers import Budget, Pool, Worker
 
 #: What one worker may hold.
 MEGABYTES = 4096
+#: A shard of files closes at either size: enough that sending it costs little, too little to leave one
+#: worker busy alone at the end.
+SHARD_FILES = 16
+SHARD_BYTES = 1024 * 1024
+#: Shards under way or waiting to be written, for each worker. This bounds the memory of a run.
+AHEAD = 6
 _TASKS = "xqmid.database.bulk.shard_worker"
 
 
@@ -29,7 +40,7 @@ class Executor(Protocol):
         """Queues a shard. The function waits for its outcomes."""
 
 
-class _LocalCrew:
+class _LocalExecutor:
     def __init__(self, size: int) -> None:
         self.size, self.pool, self.threads = size, worker_pool(size), ThreadPoolExecutor(size)
 
@@ -41,7 +52,7 @@ class _LocalCrew:
 def local_executor(size: int | None) -> Iterator[Executor]:
     """Workers on this machine: by default, one for each core that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    executor = _LocalCrew(size or cores or 1)
+    executor = _LocalExecutor(size or cores or 1)
     try:
         yield executor
     finally:
@@ -78,3 +89,44 @@ def supervise(pool: Pool[Worker], job: Job, shard: Sequence[Piece]) -> list[Outc
         return list(call("extract_shard", shard))
     except (TimeLimitError, MemoryLimitError, WorkerError):
         return [outcome_of(piece, job.settings, alone) for piece in shard]
+
+
+def outcomes(executor: Executor, job: Job, pieces: Iterable[Piece], offset: int | None) -> Iterator[Outcome]:
+    """One for each piece. `offset` is where the piece before them `ended`."""
+    for piece, outcome in _in_order(executor, job, pieces):
+        if isinstance(piece, Slice) and not piece.exact and offset not in (None, outcome.began):
+            # The worker took something inside a record for the start of one, or passed over damage.
+            if offset is not None and offset < piece.stop:
+                [outcome] = executor.start(job, [replace(piece, start=offset, exact=True)])()
+            else:
+                outcome = Outcome(ended=offset)
+        offset = outcome.ended
+        yield outcome
+
+
+def _in_order(executor: Executor, job: Job, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Outcome]]:
+    started: deque[tuple[list[Piece], Callable[[], list[Outcome]]]] = deque()
+
+    def oldest() -> Iterator[tuple[Piece, Outcome]]:
+        shard, wait = started.popleft()
+        return zip(shard, wait(), strict=True)
+
+    for shard in _shards(pieces):
+        started.append((shard, executor.start(job, shard)))
+        if len(started) >= AHEAD * executor.size:
+            yield from oldest()
+    while started:
+        yield from oldest()
+
+
+def _shards(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    shard: list[Piece] = []
+    size = 0
+    for piece in pieces:
+        shard.append(piece)
+        size += piece.size if isinstance(piece, File) else SHARD_BYTES
+        if size >= SHARD_BYTES or len(shard) >= SHARD_FILES:
+            yield shard
+            shard, size = [], 0
+    if shard:
+        yield shard

@@ -9,8 +9,9 @@ from xqmid.database.bulk.job import Settings
 from xqmid.errors import PageError, XqmidError
 from xqmid.fetch import Fetcher
 from xqmid.fetch.archives import Capture, Stretch, is_archive
-from xqmid.fetch.loading import load, read_file
-from xqmid.page import Page, parse
+from xqmid.fetch.content import Content
+from xqmid.fetch.loading import load, read_content
+from xqmid.page import Page
 
 
 def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Page | Failure:
@@ -59,10 +60,10 @@ def page_of(item: File | Capture | Page | Failure, settings: Settings) -> Page:
         case Capture(fault=fault) if fault:
             raise PageError(fault)
         case Capture():
-            data, url, encoding = item.data, item.url, settings.encoding or item.charset
+            content = Content(item.data, item.url, item.name, encoding=settings.encoding or item.charset)
         case File():
-            data, url, encoding = read_file(item.path), settings.url or item.path.as_uri(), settings.encoding
-    return parse(data, url=url, encoding=encoding, name=item.name, tidier=settings.tidier)
+            content = read_content(item.path, item.name, settings.url, settings.encoding)
+    return content.page(settings.tidier)
 
 
 def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher) -> list[Page]:

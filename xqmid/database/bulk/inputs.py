@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from xqmid.errors import PageError
 from xqmid.fetch.archives import HEAD, is_archive, looks_like_html
+from xqmid.files import natural_order
 from xqmid.page import Page
 
 #: An archive is cut every so many bytes: about a tenth of a second's work if it is gzipped.
@@ -157,6 +158,4 @@ def _holds_parts_of_a_page(folder: str, beside: set[str]) -> bool:
 
 
 def _in_order(names: Iterable[str]) -> list[str]:
-    from xqmid.database.sources.locations import as_counted
-
-    return sorted(names, key=as_counted)
+    return sorted(names, key=natural_order)

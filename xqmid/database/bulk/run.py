@@ -133,8 +133,7 @@ def _shared_out(
     rule: Rule, settings: Settings, sharing: Sharing, pieces: Iterable[Piece], offset: int | None
 ) -> Generator[Outcome, None, None]:
     from xqmid.database.bulk.cluster import cluster_executor
-    from xqmid.database.bulk.executor import local_executor
-    from xqmid.database.bulk.scheduler import outcomes
+    from xqmid.database.bulk.executor import local_executor, outcomes
 
     with (
         cluster_executor(sharing.scheduler) if sharing.scheduler else local_executor(sharing.jobs) as executor

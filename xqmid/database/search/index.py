@@ -119,12 +119,14 @@ def _records(xml: str) -> Iterator[tuple[str, str, str]]:
     """Each record's XML, the text of its title, and its other text with what converted values showed."""
     from lxml import etree
 
+    from xqmid.database.sources.assembly import field_name
+
     parser = etree.XMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True)
     for record in etree.fromstring(xml.encode(), parser):
         title: list[str] = []
         rest = [record.text or ""]
         for field in record:
-            texts = title if str(field.tag).rpartition("}")[2] in _TITLES else rest
+            texts = title if field_name(field) in _TITLES else rest
             for part in field.iter():
                 texts += [part.text or "", part.get("text", ""), part.tail or ""]
         written = etree.tostring(record, encoding="unicode", with_tail=False)

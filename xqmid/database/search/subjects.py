@@ -38,7 +38,7 @@ def save_keywords(
     support: float | None = None,
     style: bool = True,
 ) -> dict[str, list[Keyword]]:
-    """Writes each source's own keywords to xqmid.toml, which the catalogue lists, and gives them by name.
+    """Stores each source's own keywords for the catalogue, in place of any in xqmid.toml, and gives them.
 
     If any source cannot be read, nothing is written.
     """
@@ -47,7 +47,8 @@ def save_keywords(
         for source in _sources(database, uris)
     }
     for name, keywords in found.items():
-        database.workspace.put_source(name, keywords=[keyword.text for keyword in keywords])
+        database.workspace.put_keywords(name, [keyword.text for keyword in keywords])
+        database.workspace.put_source(name, keywords=None)
     return found
 
 

@@ -6,6 +6,7 @@ from copy import deepcopy
 from lxml import etree
 
 from xqmid.database.sources.page_task import Extract
+from xqmid.page.outline import local_name
 
 #: Marks a document whose root only holds XML documents together; `collection()` gives each by itself.
 DOCUMENTS = "xqmid-documents"
@@ -19,7 +20,7 @@ def parse_xml(xml: str) -> etree._Element:
 
 def field_name(element: etree._Element) -> str:
     """An element's name, less any namespace."""
-    return str(element.tag).rpartition("}")[2]
+    return local_name(str(element.tag))
 
 
 def records_of(root: etree._Element) -> list[etree._Element]:

@@ -13,6 +13,7 @@ from xqmid.database.settings import PARAMETER, Source, is_url
 from xqmid.database.snapshot import ReadReport, digest
 from xqmid.database.workspace import stamp
 from xqmid.errors import PageError, UsageError
+from xqmid.files import natural_order
 
 if TYPE_CHECKING:
     from xqmid.fetch import Request
@@ -88,12 +89,7 @@ def _files(pattern: str, folder: Path, report: ReadReport) -> list[Path]:
 def _matches(where: tuple[str, Path]) -> list[str]:
     pattern, folder = where
     found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207  The pattern may be absolute.
-    return sorted((match for match in found if (folder / match).is_file()), key=as_counted)
-
-
-def as_counted(name: str) -> tuple[str, str]:
-    """Sorts page2 before page10."""
-    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name
+    return sorted((match for match in found if (folder / match).is_file()), key=natural_order)
 
 
 def _request(source: Source, template: str, values: Mapping[str, str], folder: Path) -> "Request":

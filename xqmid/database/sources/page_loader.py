@@ -1,24 +1,28 @@
-"""One page of a source: fetched or read, extracted in a worker, and cached."""
+"""Loading a source's pages from their files or sites, for a query or for learning."""
 
 import os
-import threading
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xqmid.database.drifting import PageDriftError
+from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport, digest
 from xqmid.database.sources import locations
 from xqmid.database.sources.locations import Place
-from xqmid.database.sources.page_task import Content, Extract, Task
+from xqmid.database.sources.page_task import Task
 from xqmid.database.workspace import stamp
-from xqmid.engine.workers import Budget
-from xqmid.errors import DriftError, PageError
+from xqmid.errors import PageError
+from xqmid.fetch.content import Content
 
 if TYPE_CHECKING:
     from xqmid.fetch import Reply
+    from xqmid.page import Page
+
+#: Pages of one source that are asked for at once. The fetcher paces each host.
+WIDTH = 8
 
 
 @dataclass(frozen=True)
@@ -42,68 +46,29 @@ class Origin:
         return {self.name, locations.identity(self.place)}
 
 
-@dataclass(frozen=True)
-class Visit(Origin):
-    """A page that was extracted. Its reply no longer holds the content."""
-
-    #: A hash of all that `extract` was made from.
-    key: str
-    extract: Extract
-
-
-class Visitor:
-    """Reads pages for one source in one query. Threads may share it."""
+class PageLoader:
+    """Loads pages for one source in one query. Threads may share it."""
 
     def __init__(self, session: Session, source: Source, report: ReadReport) -> None:
         self.session, self.source, self.report = session, source, report
         self._resources = session.resources
-        self._counting, self._repairing = threading.Lock(), threading.Lock()
-        self._tried: set[Path] = set()
 
     def task(self, *, detail: bool = False) -> Task:
         """How the source's pages, or its detail pages, are to be read now."""
         rule = self._resources.workspace.rule_path(self.source.name, detail=detail)
         files = [path for path in (rule, rule.with_suffix(".json")) if self.report.watch(stamp, str(path))]
-        version = digest(*(path.read_bytes() for path in files)) if rule in files else ""
+        texts = [path.read_bytes() for path in files]
+        version = digest(*texts) if rule in files else ""
+        dated = any(b"data-xqmid-fetched" in text for text in texts)
         follow = None if detail else self.source.follow
-        return Task(self.source.name, rule, version, self.source.tidier, follow, detail)
-
-    def visit(self, task: Task, place: Place, base: str | None = None) -> Visit:
-        """The page as XML. Nothing reaches either cache unless that succeeds."""
-        extraction_cache = self._resources.extraction_cache
-        page = (
-            (str(place), self._resources.hides_paths) if isinstance(place, Path) else (place.url, place.form)
-        )
-        slot = (str(task.rule), page)
-        if self.session.refresh or not extraction_cache.has(slot):
-            self._resources.rules.prepare()
-        content, origin = self.content(place, base)
-        reply = origin.reply
-        key = digest(content.data, content.url, content.kind, content.encoding, task)
-        if stored := extraction_cache.get(slot, key):
-            extract = Extract(stored[0], **stored[1])
-        else:
-            try:
-                extract = self._extract(task, content)
-            except PageDriftError as drift:
-                if not self.source.auto_repair:
-                    raise
-                task = self._repaired(drift)
-                key = digest(content.data, content.url, content.kind, content.encoding, task)
-                extract = self._extract(task, content)
-            facts = {name: value for name, value in vars(extract).items() if name != "xml"}
-            extraction_cache.put(slot, key, extract.xml, facts)
-        if reply:
-            self._resources.fetcher.keep(reply)
-        self._count(reply, extracted=not stored)
-        return Visit(place, origin.url, reply and replace(reply, content=b""), key, extract)
+        return Task(self.source.name, rule, version, self.source.tidier, follow, detail, dated)
 
     def content(self, place: Place, base: str | None = None) -> tuple[Content, Origin]:
         """The page's bytes. `base` is the URL that a saved page stands for, where a link to it said so."""
         source, session = self.source, self.session
         session.before_page(fetched=not isinstance(place, Path))
         if isinstance(place, Path):
-            from xqmid.fetch.loading import read_file
+            from xqmid.fetch.loading import read_content
 
             self.report.watch(stamp, str(place))
             folder, hidden = self._resources.workspace.folder, self._resources.hides_paths
@@ -111,16 +76,11 @@ class Visitor:
                 place.name if hidden and not place.is_relative_to(folder) else os.path.relpath(place, folder)
             )
             url = base or source.url or (locations.shown(place, folder) if hidden else place).as_uri()
-            return Content(read_file(place), url, name, place.suffix.lower(), source.encoding), Origin(
-                place, url, None
-            )
+            return read_content(place, name, url, source.encoding), Origin(place, url, None)
         reply = self._resources.fetcher.fetch(
             place, refresh=session.refresh, offline=session.offline, keep=False
         )
-        encoding = reply.charset if source.render else source.encoding or reply.charset
-        return Content(reply.content, reply.url, reply.url, reply.content_type, encoding), Origin(
-            place, reply.url, reply
-        )
+        return reply.as_content(encoding=source.encoding), Origin(place, reply.url, reply)
 
     def lead(self, origin: Origin, link: str) -> "tuple[Place, str | None] | None":
         """The place and base that a page's link leads to; none from a saved page to one not beside it."""
@@ -135,36 +95,34 @@ class Visitor:
             return led
         raise PageError(f"the detail page {link} is not saved in the folder of the page that links to it")
 
-    def _extract(self, task: Task, content: Content) -> Extract:
-        """The one place where a source's rule runs, and so where its `DriftError` first shows."""
-        limits = self.session.settings.limits
-        budget = Budget(limits.time, limits.memory, f"reading {content.name} with rules/{task.rule.name}")
-        try:
-            with self._resources.rules.borrow() as worker:
-                extract: Extract = worker.call(
-                    "xqmid.database.sources.page_worker.extract", task, content, budget=budget
-                )
-        except DriftError as error:
-            raise PageDriftError(str(error), task, content) from error
-        return extract
 
-    def _repaired(self, drift: PageDriftError) -> Task:
-        """The task with its rule repaired. That is tried once in a query, by the first page to drift."""
-        from xqmid.database.source_repair import auto_repair
+class Sampler:
+    """Loads pages with one source's settings. The source need not be in xqmid.toml yet."""
 
-        with self._repairing:
-            task = self.task(detail=drift.task.detail)
-            if task.version == drift.task.version and task.rule not in self._tried:
-                self._tried.add(task.rule)
-                auto_repair(self, drift)
-            return self.task(detail=task.detail)
+    def __init__(self, session: Session, source: Source) -> None:
+        self._resources, self._source = session.resources, source
+        self._loader = PageLoader(session, source, ReadReport())
+        self._origins: dict[Page, Origin] = {}
 
-    def _count(self, reply: "Reply | None", *, extracted: bool) -> None:
-        report = self.report
-        with self._counting:
-            report.pages += 1
-            report.extracted += extracted
-            if reply:
-                report.downloaded += not reply.cached
-                report.expires = min(report.expires, reply.fetched + reply.request.lifetime)
-        self.session.report(self.source.name, read=1)
+    def pages(self, parameters: Mapping[str, str], limit: int | None = None) -> "list[Page]":
+        """The first `limit` pages that the source lists. Its defaults and samples stand in for parameters."""
+        source = self._source
+        values = source.sample_values(parameters)
+        starts = locations.starts(source, values, self._resources.workspace.folder, ReadReport())
+        return in_parallel(self._load, starts[:limit], WIDTH)
+
+    def linked(self, page: "Page", link: str) -> "Page":
+        """The page that a link in one of `pages` leads to, if a query may follow it."""
+        return self._load(*self._loader.detail_place(self._origins[page], link))
+
+    def keep(self) -> None:
+        """Caches the pages loaded so far, once they have proved to be what the source is about."""
+        for origin in self._origins.values():
+            if origin.reply:
+                self._resources.fetcher.keep(origin.reply)
+
+    def _load(self, place: "locations.Place", base: str | None = None) -> "Page":
+        content, origin = self._loader.content(place, base)
+        page = content.page(self._source.tidier)
+        self._origins[page] = origin
+        return page

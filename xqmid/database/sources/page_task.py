@@ -2,34 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from xqmid.page import Page
+from xqmid.database.snapshot import digest
+from xqmid.errors import DriftError
+from xqmid.fetch.content import Content
 
 #: Hexadecimal digits of each record's fingerprint.
 FINGERPRINT = 16
-
-
-@dataclass(frozen=True)
-class Content:
-    """A page's bytes, and how to read them."""
-
-    data: bytes = field(repr=False)
-    url: str
-    #: What messages call it.
-    name: str
-    #: A media type, or a file name's suffix.
-    kind: str
-    encoding: str | None
-
-    def page(self, tidier: str | None) -> "Page":
-        """The bytes read as HTML."""
-        from xqmid.page import parse
-
-        return parse(
-            self.data, url=self.url, encoding=self.encoding, name=self.name, tidier=tidier or "html5"
-        )
 
 
 @dataclass(frozen=True)
@@ -44,6 +23,14 @@ class Task:
     #: The path of the field whose links are wanted.
     follow: str | None = None
     detail: bool = False
+    #: Whether the rule reads the time at which a page was fetched, for dates such as "2 days ago".
+    dated: bool = False
+
+    def key(self, content: Content) -> str:
+        """A hash of all that decides what the task gives for a page."""
+        return digest(
+            content.data, content.url, content.kind, content.encoding, self.dated and content.fetched, self
+        )
 
 
 @dataclass(frozen=True)
@@ -69,3 +56,14 @@ class Extract:
         return {
             self.fingerprints[at : at + FINGERPRINT] for at in range(0, len(self.fingerprints), FINGERPRINT)
         }
+
+
+class PageDriftError(DriftError):
+    """A `DriftError` with the page and the rule that it concerns. No cache holds that page."""
+
+    def __init__(self, message: str, task: Task, content: Content) -> None:
+        super().__init__(message)
+        self.task, self.content = task, content
+
+    def __reduce__(self) -> tuple[type[DriftError], tuple[str]]:
+        return DriftError, (str(self),)

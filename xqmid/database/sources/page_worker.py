@@ -11,10 +11,11 @@ from lxml import etree
 
 from xqmid.database.errors import suggestion
 from xqmid.database.sources.assembly import field_name, records_of
-from xqmid.database.sources.page_task import FINGERPRINT, Content, Extract, Task
+from xqmid.database.sources.page_task import FINGERPRINT, Extract, Task
 from xqmid.engine.planner import check_rule
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import PageError, RuleError, WorkspaceError
+from xqmid.fetch.content import Content
 from xqmid.mine.paging import unfollowable_pager
 from xqmid.page import Page
 from xqmid.rule import Result, Rule

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from xqmid.database.sources.locations import identity
-from xqmid.database.sources.page_loader import Visit, Visitor
+from xqmid.database.sources.page_reader import PageReader, Visit
 from xqmid.database.sources.page_task import Task
 from xqmid.errors import LimitError, PageError
 
@@ -21,7 +21,7 @@ _UNSAVED = "its saved pages lead to further pages that are not saved beside them
 
 
 def later_pages(
-    visitor: Visitor,
+    reader: PageReader,
     task: Task,
     first: Visit,
     starts: Collection[str],
@@ -34,17 +34,17 @@ def later_pages(
     `starts` are the names and fingerprints of the source's own pages; `continued` says that one of those
     comes after `first` in the same list. Raises where pages remain that cannot or may not be read.
     """
-    source, limit = visitor.source, visitor.session.settings.limits.pages
+    source, limit = reader.source, reader.session.settings.limits.pages
     urls, visit = [first.url], first
     seen: set[str] = set()
     records = first.extract.records() if first.extract.next else set()
 
     def note(text: str) -> None:
-        visitor.report.notes.append(f"source {source.name}: {text}")
+        reader.report.notes.append(f"source {source.name}: {text}")
 
     while len(urls) != source.max_pages:
         link = visit.extract.next
-        led = visitor.lead(visit, link) if link else None
+        led = reader.lead(visit, link) if link else None
         if led is None:
             if not continued:
                 _at_the_end(visit, len(urls), note)
@@ -58,8 +58,8 @@ def later_pages(
                 f"still more pages after {limit}; set max-pages on the source to read only so many, "
                 "or raise pages under [limits] in xqmid.toml"
             )
-        visitor.session.report(source.name, known=1)
-        visit = visitor.visit(task, *led)
+        reader.session.report(source.name, known=1)
+        visit = reader.visit(task, *led)
         if visit.extract.records() <= records or visit.extract.fingerprints in starts:
             return
         if visit.reply and not _stays_in_search(visit.url, urls, values.values(), note):
@@ -69,7 +69,7 @@ def later_pages(
         seen |= visit.names
         records |= visit.extract.records()
     if visit.extract.next or visit.extract.pager:
-        visitor.report.capped = True
+        reader.report.capped = True
 
 
 def is_continued(page: Visit, following: Visit) -> bool:

@@ -10,12 +10,10 @@ from xqmid.database.session import Session
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import Address
 from xqmid.database.sources import locations
-from xqmid.database.sources.page_loader import Visit, Visitor
+from xqmid.database.sources.page_loader import WIDTH
+from xqmid.database.sources.page_reader import PageReader, Visit
 from xqmid.database.sources.pagination import is_continued, later_pages, without_repeats
 from xqmid.errors import PageError, XqmidError
-
-#: Pages of one source that are asked for at once. The fetcher paces each host.
-WIDTH = 8
 
 
 class SourceReader:
@@ -25,7 +23,7 @@ class SourceReader:
         self._session, self._address = session, address
         self._source = session.settings.sources[address.name]
         self._report = ReadReport()
-        self._visitor = Visitor(session, self._source, self._report)
+        self._reader = PageReader(session, self._source, self._report)
 
     def read(self) -> Document:
         """Raises `SourceError`; in a partial session, gives what could be read and lists the rest."""
@@ -56,8 +54,8 @@ class SourceReader:
             self._report.failures.append(failure)
 
     def _pages(self) -> list[Visit]:
-        visitor, values = self._visitor, dict(self._address.parameters)
-        task = visitor.task()
+        reader, values = self._reader, dict(self._address.parameters)
+        task = reader.task()
         starts = locations.starts(
             self._source, values, self._session.resources.workspace.folder, self._report
         )
@@ -65,15 +63,13 @@ class SourceReader:
 
         def start(place: locations.Place) -> Visit | None:
             with self._failing():
-                return visitor.visit(task, place)
+                return reader.visit(task, place)
             return None
 
         def chain(first: Visit) -> list[Visit]:
             pages = [first]
             with self._failing():
-                for page in later_pages(
-                    visitor, task, first, seen, values, continued=first.name in continued
-                ):
+                for page in later_pages(reader, task, first, seen, values, continued=first.name in continued):
                     pages.append(page)  # Those read before a failure are wanted.
             return pages
 
@@ -83,13 +79,13 @@ class SourceReader:
         return without_repeats(in_parallel(chain, firsts, WIDTH))
 
     def _details(self, pages: Sequence[Visit]) -> dict[str, Visit]:
-        visitor, task = self._visitor, self._visitor.task(detail=True)
+        reader, task = self._reader, self._reader.task(detail=True)
         linking = {link: page for page in pages for link in page.extract.links if link}
         self._session.report(self._source.name, known=len(linking))
 
         def detail(link: str) -> Visit | None:
             with self._failing():
-                visit = visitor.visit(task, *visitor.detail_place(linking[link], link))
+                visit = reader.visit(task, *reader.detail_place(linking[link], link))
                 if visit.extract.count != 1:
                     raise PageError(f"the detail page {link} gave {visit.extract.count} records, not one")
                 return visit
