@@ -11,7 +11,7 @@ from xqmid.errors import LearnError, XqmidError
 from xqmid.learning.detail import detail_pattern
 from xqmid.learning.finishing import rule_for
 from xqmid.learning.pipeline import described
-from xqmid.mine.detail.layout import fold
+from xqmid.mine.detail.page_text import fold
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
 from xqmid.rule import Result, Rule

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from xqmid.errors import DomainError
 from xqmid.files import write_atomically
 from xqmid.meaning.domain import storage
-from xqmid.meaning.domain.knowledge import Entity, Sighting, find_entity
+from xqmid.meaning.domain.entity import Entity, Sighting, find_entity
 from xqmid.meaning.domain.storage import Definition, Learnt
 
 if TYPE_CHECKING:

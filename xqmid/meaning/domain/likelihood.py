@@ -8,9 +8,9 @@ from math import inf, log
 from statistics import fmean
 
 from xqmid.meaning.domain import storage
-from xqmid.meaning.domain.features import count, features
-from xqmid.meaning.domain.knowledge import Entity, Sighting, term, words
-from xqmid.mine.detail.finding import PageEvidence
+from xqmid.meaning.domain.entity import Entity, Sighting, term, words
+from xqmid.meaning.domain.value_features import count, features
+from xqmid.mine.detail.field_candidate import PageEvidence
 from xqmid.pattern import Field
 from xqmid.values.shapes import has_digit
 

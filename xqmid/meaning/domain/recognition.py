@@ -6,10 +6,10 @@ from functools import reduce
 from math import exp
 
 from xqmid.meaning.domain.domain import Domain
-from xqmid.meaning.domain.features import features
-from xqmid.meaning.domain.knowledge import Entity
+from xqmid.meaning.domain.entity import Entity
 from xqmid.meaning.domain.likelihood import Judgement, Model, Observed
-from xqmid.mine.detail.finding import PageEvidence, are_alternatives, either
+from xqmid.meaning.domain.value_features import features
+from xqmid.mine.detail.field_candidate import PageEvidence, are_alternatives, either
 from xqmid.pattern import Field
 
 #: A field is named only if the entity is at least this probable.

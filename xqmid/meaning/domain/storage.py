@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from xqmid.errors import DomainError
-from xqmid.meaning.domain.knowledge import Entity, Sighting
+from xqmid.meaning.domain.entity import Entity, Sighting
 from xqmid.pattern import TypeName
 
 VERSION = 1

@@ -7,11 +7,11 @@ from unicodedata import normalize
 
 from xqmid.errors import DomainError
 from xqmid.meaning.domain import storage
-from xqmid.meaning.domain.features import count
-from xqmid.meaning.domain.knowledge import Sighting
+from xqmid.meaning.domain.entity import Sighting
 from xqmid.meaning.domain.likelihood import Observed
-from xqmid.mine.detail.layout import fold
+from xqmid.meaning.domain.value_features import count
 from xqmid.mine.detail.likeness import same_template
+from xqmid.mine.detail.page_text import fold
 from xqmid.mine.detail.template import Template, evidence
 from xqmid.page import Page
 from xqmid.pattern import Field

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from xqmid.mine.detail.layout import Layout, marks
+from xqmid.mine.detail.page_text import Layout, marks
 from xqmid.mine.mirror.labelled_values import head
 from xqmid.page.outline import Node
 

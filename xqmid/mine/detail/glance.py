@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, dropwhile, takewhile
 
 from xqmid.mine.detail.furniture import is_furniture, leads_elsewhere, relates
-from xqmid.mine.detail.layout import marks
+from xqmid.mine.detail.page_text import marks
 from xqmid.page import Node, Page, visible_text
 
 #: Below this probability a list is doubtful enough for a close look at the page.

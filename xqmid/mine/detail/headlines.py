@@ -1,11 +1,11 @@
-"""Which finding is what the record is called: it is in a heading and in the page's title, and it varies."""
+"""Which candidate is what the record is called: it is in a heading and in the page's title, and it varies."""
 
 import re
 from collections.abc import Sequence
 from statistics import fmean
 
-from xqmid.mine.detail.finding import Finding, Spot, around
-from xqmid.mine.detail.layout import Layout, fold, link_around, marks
+from xqmid.mine.detail.field_candidate import Candidate, Occurrence, around
+from xqmid.mine.detail.page_text import Layout, fold, link_around, marks
 from xqmid.page.outline import Node
 
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W_]+")
@@ -29,17 +29,17 @@ _SPARE = 0.8
 _AFTER_CONSTANT = 0.5
 
 
-def headings(layouts: Sequence[Layout], findings: Sequence[Finding]) -> list[float]:
-    """A score for each finding; the highest is the headline's, and 0 means that nothing speaks for it."""
+def headings(layouts: Sequence[Layout], candidates: Sequence[Candidate]) -> list[float]:
+    """A score for each candidate; the highest is the headline's, and 0 means that nothing speaks for it."""
     titles = [_words(layout.page.title) for layout in layouts]
     # What every title says is the site's, not the record's.
     common = set.intersection(*titles) if any(title != titles[0] for title in titles) else set()
     scores = []
-    for found in findings:
+    for found in candidates:
         score = 0.0
         if found.field.read == "text" and not found.field.repeated:
-            pages = zip(layouts, found.spots, titles, strict=True)
-            each = [_score(layout, spots, title, title - common) for layout, spots, title in pages]
+            pages = zip(layouts, found.hits, titles, strict=True)
+            each = [_score(layout, hits, title, title - common) for layout, hits, title in pages]
             # A loose position is as good as on its worst page, where it may read a neighbour.
             score = (min(each) + fmean(each)) / 2 if found.loose else fmean(each)
         variety = len({values for values in found.values if values}) / found.pages
@@ -50,18 +50,18 @@ def headings(layouts: Sequence[Layout], findings: Sequence[Finding]) -> list[flo
     return scores
 
 
-def _score(layout: Layout, spots: Sequence[Spot], title: set[str], own: set[str]) -> float:
-    if not (spots and spots[0].node and len(spots[0].text) <= _LONGEST and (said := _words(spots[0].text))):
+def _score(layout: Layout, hits: Sequence[Occurrence], title: set[str], own: set[str]) -> float:
+    if not (hits and hits[0].node and len(hits[0].text) <= _LONGEST and (said := _words(hits[0].text))):
         return 0.0
-    wrappers = around(layout, spots)
-    nodes = [*wrappers, *list(spots[0].node.ancestors())[:2]]
+    wrappers = around(layout, hits)
+    nodes = [*wrappers, *list(hits[0].node.ancestors())[:2]]
     titled: float = (len(said & title) / len(said)) ** 0.6 * (
         0.2 + (len(said & own) / max(1, len(own))) ** 0.6
     )
     names = [name for node in wrappers for name in (*marks(node), node.attrs.get("itemprop", ""))]
     score = (
         titled
-        + _OPENS_TITLE * (bool(said & own) and fold(layout.page.title).startswith(fold(spots[0].text)))
+        + _OPENS_TITLE * (bool(said & own) and fold(layout.page.title).startswith(fold(hits[0].text)))
         + max(map(_rank, nodes))
         + _NAMED * any(map(_NAMING.search, names))
     )
@@ -69,7 +69,7 @@ def _score(layout: Layout, spots: Sequence[Spot], title: set[str], own: set[str]
     home = link and link.attrs["href"] and _HOME.fullmatch(link.attrs["href"])
     furniture = home or any(_FURNITURE.search(name) for node in nodes for name in marks(node))
     plain_link = link and not any(map(_rank, nodes))
-    score *= 1 if any(map(str.isalpha, spots[0].text)) else _NUMBER
+    score *= 1 if any(map(str.isalpha, hits[0].text)) else _NUMBER
     return score * (_IN_FURNITURE if furniture else _LINK if plain_link else 1)
 
 

@@ -8,8 +8,8 @@ from statistics import median
 
 from xqmid.mine.detail.forms import form_of
 from xqmid.mine.detail.glance import FACTS_BESIDE_LIST, SURE_LIST, is_sideline, subject
-from xqmid.mine.detail.layout import Layout, Leaf, Span, fold, link_around
 from xqmid.mine.detail.likeness import same_template
+from xqmid.mine.detail.page_text import Layout, Leaf, Span, fold, link_around
 from xqmid.mine.detail.template import Template, evidence
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Field

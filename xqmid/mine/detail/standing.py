@@ -1,4 +1,4 @@
-"""How each finding stands on its pages: whether it names the record, tells of it, or is furniture."""
+"""How each candidate stands on its pages: whether it names the record, tells of it, or is furniture."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,16 +9,16 @@ from itertools import filterfalse, islice
 from math import log, log1p
 from statistics import fmean, median
 
-from xqmid.mine.detail.finding import Finding, PageEvidence, Spot, around, either
+from xqmid.mine.detail.field_candidate import Candidate, Occurrence, PageEvidence, around, either
 from xqmid.mine.detail.forms import form_of
 from xqmid.mine.detail.furniture import imprint, is_aside, is_furniture, leads_elsewhere, sidelines, teasers
 from xqmid.mine.detail.headlines import headings
-from xqmid.mine.detail.layout import PROSE_CHARACTERS, Layout, Leaf, fold, is_wordy, link_around, marks
+from xqmid.mine.detail.page_text import PROSE_CHARACTERS, Layout, Leaf, fold, is_wordy, link_around, marks
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
 from xqmid.values.shapes import kind_of
 
-# Log-odds that a finding tells of the page's record. They were set by judgement, not fitted.
+# Log-odds that a candidate tells of the page's record. They were set by judgement, not fitted.
 _BESIDE_HEADLINE = 1.5
 _PER_DISTANCE = -0.7  # for each step of log(1 + leaves from the headline / 8)
 _ABOVE_HEADLINE = 4  # a leaf above the headline is as far away as this many below it
@@ -62,57 +62,57 @@ _NAME_WORDS = 3
 
 
 class Standing:
-    """Weighs findings against each other and against the titles of their pages."""
+    """Weighs candidates against each other and against the titles of their pages."""
 
-    def __init__(self, layouts: Sequence[Layout], findings: Sequence[Finding]) -> None:
-        self._layouts, self._findings = layouts, findings
+    def __init__(self, layouts: Sequence[Layout], candidates: Sequence[Candidate]) -> None:
+        self._layouts, self._candidates = layouts, candidates
         self._titles = [fold(layout.page.title) for layout in layouts]
         self._recurring = Counter(
             text for layout in layouts for text in {leaf.text for leaf in layout.leaves}
         )
         #: For each page, the properties under which it states each value.
         self._stated: list[dict[str, list[str]]] = [defaultdict(list) for _ in layouts]
-        for found in findings:
-            for stated, spots in zip(self._stated, found.spots, strict=True):
-                for spot in spots if found.itemprop not in ("", "title", "name", "headline") else ():
-                    stated[fold(spot.text)].append(found.itemprop)
-        self._labels = {found.field.label for found in findings if found.labelled}
-        self._headings = headings(layouts, findings)
-        best = max(range(len(findings)), key=self._headings.__getitem__)
+        for found in candidates:
+            for stated, hits in zip(self._stated, found.hits, strict=True):
+                for hit in hits if found.itemprop not in ("", "title", "name", "headline") else ():
+                    stated[fold(hit.text)].append(found.itemprop)
+        self._labels = {found.field.label for found in candidates if found.labelled}
+        self._headings = headings(layouts, candidates)
+        best = max(range(len(candidates)), key=self._headings.__getitem__)
         #: The score of the headline.
         self.top = self._headings[best]
-        self._headline = findings[best].spots if self.top else tuple(() for _ in layouts)
+        self._headline = candidates[best].hits if self.top else tuple(() for _ in layouts)
         #: The headline of the pages that lack that one, since they are laid out in another way.
         self._second = max(
             (
                 number
-                for number, found in enumerate(findings)
-                if not (found.loose or any(map(all, zip(found.spots, self._headline, strict=True))))
-                and self._headings[number] / found.pages > _RIVAL * self.top / findings[best].pages > 0
+                for number, found in enumerate(candidates)
+                if not (found.loose or any(map(all, zip(found.hits, self._headline, strict=True))))
+                and self._headings[number] / found.pages > _RIVAL * self.top / candidates[best].pages > 0
             ),
             key=self._headings.__getitem__,
             default=None,
         )
         if self._second is not None:
-            pages = zip(self._headline, findings[self._second].spots, strict=True)
+            pages = zip(self._headline, candidates[self._second].hits, strict=True)
             self._headline = tuple(ours or theirs for ours, theirs in pages)
 
     def fields(self) -> list[Field]:
-        """The findings as fields, less the site's, other records' and any that may read a neighbour.
+        """The candidates as fields, less the site's, other records' and any that may read a neighbour.
 
         The headline is never missing.
         """
         fields = [
             self._field(found, heading)
-            for found, heading in zip(self._findings, self._headings, strict=True)
+            for found, heading in zip(self._candidates, self._headings, strict=True)
             if heading == self.top > 0 or not (found.loose or self._is_foreign(found))
         ]
         if self._second is None:
             return fields
-        second = self._field(self._findings[self._second], self.top)
+        second = self._field(self._candidates[self._second], self.top)
         return [either(field, second) if field.evidence.headline else field for field in fields]
 
-    def _is_foreign(self, found: Finding) -> bool:
+    def _is_foreign(self, found: Candidate) -> bool:
         if found.constant:
             return self._share(found, self._imprints) == 1
         if found.sole:
@@ -121,8 +121,8 @@ class Standing:
             return True
         return self._share(found, self._sidelines) == self._share(found, self._listed) == 1
 
-    def _field(self, found: Finding, heading: float) -> Field:
-        wrappers = next(around(*each) for each in zip(self._layouts, found.spots, strict=True) if each[1])
+    def _field(self, found: Candidate, heading: float) -> Field:
+        wrappers = next(around(*each) for each in zip(self._layouts, found.hits, strict=True) if each[1])
         itemprop = found.itemprop or _itemprop(wrappers)
         is_logo = found.constant and heading < _LOGO
         headline = (
@@ -131,7 +131,7 @@ class Standing:
             else 0.0
         )
         prominence = self._prominence(found)
-        links = (link_around(spots[0].node) for spots in found.spots if spots and spots[0].node)
+        links = (link_around(hits[0].node) for hits in found.hits if hits and hits[0].node)
         evidence = PageEvidence(
             values=found.values,
             itemprop=itemprop or self._echoed(found),
@@ -145,12 +145,12 @@ class Standing:
             headline=headline == 1,
             beside="" if found.field.label or (found.spare and found.field.cut) else self._near(found),
             wanted=headline == 1 or self._is_wanted(found, prominence, bool(itemprop)),
-            spans=tuple(tuple(spot.span for spot in spots if spot.node) for spots in found.spots),
+            spans=tuple(tuple(hit.span for hit in hits if hit.node) for hits in found.hits),
             piece=found.piece,
         )
         return replace(found.field, evidence=evidence)
 
-    def _is_wanted(self, found: Finding, prominence: float, marked: bool) -> bool:
+    def _is_wanted(self, found: Candidate, prominence: float, marked: bool) -> bool:
         if found.spare or self._elsewhere(found) > 0.5:
             return False
         texts = [text for values in found.values for text in values]
@@ -164,7 +164,7 @@ class Standing:
         if found.pages < 2 and (len(self._layouts) > 1 or not self._is_evident(found, prominence)):
             return False
         # With no label to say otherwise, links in a list and links with a long text lead to other records.
-        nodes = [spots[0].node for spots in found.spots if spots]
+        nodes = [hits[0].node for hits in found.hits if hits]
         if nodes[0] and (nodes[0].tag in ("dt", "th", "label") or _is_in_grid(nodes[0])):
             return False
         rows = any(each and each.tag == "li" for node in nodes if node for each in (node, node.parent))
@@ -181,20 +181,20 @@ class Standing:
             or bool(_BIDDING.match(text))
         )
 
-    def _is_evident(self, found: Finding, prominence: float) -> bool:
+    def _is_evident(self, found: Candidate, prominence: float) -> bool:
         """Whether a lone page shows that this is the record's, by its place and by what it is."""
-        spots, headline = found.spots[0], self._headline[0]
-        if not (headline and spots[0].node and spots[0].span > headline[0].span and prominence >= _EVIDENT):
+        hits, headline = found.hits[0], self._headline[0]
+        if not (headline and hits[0].node and hits[0].span > headline[0].span and prominence >= _EVIDENT):
             return False
-        named = any(_VALUE_CLASS.search(mark) for mark in marks(spots[0].node))
-        text = spots[0].text
+        named = any(_VALUE_CLASS.search(mark) for mark in marks(hits[0].node))
+        text = hits[0].text
         plain = named or kind_of(text) in ("money", "date") or len(text) >= PROSE_CHARACTERS
         if found.field.label:  # a word such as "By" counts, and not just any text that stands before
-            return self._layouts[0].leaves[spots[0].span[0]].text.startswith(found.field.label)
+            return self._layouts[0].leaves[hits[0].span[0]].text.startswith(found.field.label)
         return plain and found.field.read == "text"
 
-    def _elsewhere(self, found: Finding) -> float:
-        """The share of pages on which the finding is about other records or the site."""
+    def _elsewhere(self, found: Candidate) -> float:
+        """The share of pages on which the candidate is about other records or the site."""
         if found.field.linked and leads_elsewhere(found.field.label):
             return 1.0
         own = (
@@ -204,11 +204,9 @@ class Standing:
         )
         return 0.0 if own else self._share(found, self._furniture)
 
-    def _prominence(self, found: Finding) -> float:
+    def _prominence(self, found: Candidate) -> float:
         distances = [
-            self._distance(page, spots[0])
-            for page, spots in enumerate(found.spots)
-            if spots and spots[0].node
+            self._distance(page, hits[0]) for page, hits in enumerate(found.hits) if hits and hits[0].node
         ]
         odds = (
             _BESIDE_HEADLINE + _PER_DISTANCE * log1p(median(distances) / 8)
@@ -221,7 +219,7 @@ class Standing:
         elif not (found.field.label or found.field.repeated):
             odds += _IN_LIST * self._share(found, self._listed)
         if found.constant:
-            menu = found.field.linked and any(len(spots) > 1 for spots in found.spots)
+            menu = found.field.linked and any(len(hits) > 1 for hits in found.hits)
             above = self._precedes_headline(found)
             # Mastheads show today's date.
             sites = menu or (above and kind_of(next(filter(None, found.values))[0]) == "date")
@@ -242,10 +240,10 @@ class Standing:
             + _PER_POSITION * found.positions
         )
 
-    def _has_peers(self, found: Finding) -> bool:
+    def _has_peers(self, found: Candidate) -> bool:
         """Whether only its position tells it from other prices or dates of its class."""
-        page, spot = next((page, spots[0]) for page, spots in enumerate(found.spots) if spots)
-        layout, node = self._layouts[page], spot.node
+        page, hit = next((page, hits[0]) for page, hits in enumerate(found.hits) if hits)
+        layout, node = self._layouts[page], hit.node
         if found.sole or found.field.repeated or not (node and node.classes and form_of(layout.text(node))):
             return False
         alike = [
@@ -264,28 +262,28 @@ class Standing:
                 classed[node.classes].append(node)
         return found
 
-    def _patchiness(self, found: Finding) -> float:
+    def _patchiness(self, found: Candidate) -> float:
         return _PER_FILL * log(found.pages / len(self._layouts)) * (0.7 if found.labelled else 1)
 
-    def _precedes_headline(self, found: Finding) -> bool:
-        pages = zip(found.spots, self._headline, strict=True)
+    def _precedes_headline(self, found: Candidate) -> bool:
+        pages = zip(found.hits, self._headline, strict=True)
         return any(
             ours[0].node and ours[0].span < theirs[0].span for ours, theirs in pages if ours and theirs
         )
 
-    def _distance(self, page: int, spot: Spot) -> int:
+    def _distance(self, page: int, hit: Occurrence) -> int:
         if not self._headline[page]:
-            return spot.span[0]
-        gap = spot.span[0] - self._headline[page][0].span[0]
+            return hit.span[0]
+        gap = hit.span[0] - self._headline[page][0].span[0]
         return gap if gap >= 0 else -gap * _ABOVE_HEADLINE
 
-    def _share(self, found: Finding, nodes: set[Node]) -> float:
-        return fmean(spots[0].node in nodes for spots in found.spots if spots)
+    def _share(self, found: Candidate, nodes: set[Node]) -> float:
+        return fmean(hits[0].node in nodes for hits in found.hits if hits)
 
     @cached_property
     def _cores(self) -> set[Node]:
         """The elements around each page's headline, which are the record's whatever they look like."""
-        nodes = [spots[0].node for spots in self._headline if spots]
+        nodes = [hits[0].node for hits in self._headline if hits]
         return {each for node in nodes if node for each in (node, *node.ancestors())}
 
     @cached_property
@@ -299,7 +297,7 @@ class Standing:
 
     @cached_property
     def _teasers(self) -> set[Node]:
-        labels = {found.field.label for found in self._findings if not found.constant or found.labelled}
+        labels = {found.field.label for found in self._candidates if not found.constant or found.labelled}
         items = {node for layout in self._layouts for node in teasers(layout, self._cores, labels)}
         return self._inside(items.__contains__)
 
@@ -323,20 +321,20 @@ class Standing:
     def _listed(self) -> set[Node]:
         return {node for layout in self._layouts for node in layout.lists if node not in self._cores}
 
-    def _near(self, found: Finding) -> str:
+    def _near(self, found: Candidate) -> str:
         before: Counter[str] = Counter()
-        for layout, spots in zip(self._layouts, found.spots, strict=True):
-            if spots and spots[0].node:
-                start = spots[0].span[0]
+        for layout, hits in zip(self._layouts, found.hits, strict=True):
+            if hits and hits[0].node:
+                start = hits[0].span[0]
                 leaves = [leaf for leaf in layout.leaves[max(0, start - 3) : start] if is_wordy(leaf.text)]
                 texts = [leaf.text for leaf in leaves[-1:] if not _ends_row(layout, leaf)]
-                after = [leaf.text for leaf in layout.leaves[spots[0].span[1] : spots[0].span[1] + 1]]
+                after = [leaf.text for leaf in layout.leaves[hits[0].span[1] : hits[0].span[1] + 1]]
                 texts = [*filter(_ROLE.fullmatch, after)] or [*filterfalse(_ROLE.fullmatch, texts)]
                 before.update(text for text in texts if 2 * self._recurring[text] > len(self._layouts))
         return next((text for text, count in before.most_common(1) if 2 * count > found.pages), "")
 
-    def _echoed(self, found: Finding) -> str:
-        """The property under which most pages also state the finding's value."""
+    def _echoed(self, found: Candidate) -> str:
+        """The property under which most pages also state the candidate's value."""
         names = Counter(
             name
             for stated, values in zip(self._stated, found.values, strict=True)

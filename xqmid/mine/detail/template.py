@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from xqmid.mine.detail import statements
-from xqmid.mine.detail.cuts import with_cuts
-from xqmid.mine.detail.finding import Finding, PageEvidence, are_alternatives, either
+from xqmid.mine.detail import structured_data
+from xqmid.mine.detail.field_candidate import Candidate, PageEvidence, are_alternatives, either
 from xqmid.mine.detail.headlines import CLEAR_HEADLINE
-from xqmid.mine.detail.labels import Labels
-from xqmid.mine.detail.layout import Layout, fold, is_wordy
-from xqmid.mine.detail.paths import Paths
-from xqmid.mine.detail.places import Places
+from xqmid.mine.detail.labelled_fields import Labels
+from xqmid.mine.detail.line_parts import with_cuts
+from xqmid.mine.detail.page_paths import Paths
+from xqmid.mine.detail.page_text import Layout, fold, is_wordy
+from xqmid.mine.detail.placed_fields import Places
 from xqmid.mine.detail.standing import Standing
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
@@ -28,27 +28,27 @@ class Template:
     def __init__(self, pages: Sequence[Page]) -> None:
         self._pages = pages
         #: The JSON-LD type that the pages give their records, if any.
-        self.described = statements.described_type(pages)
+        self.described = structured_data.described_type(pages)
         self.layouts = layouts = [Layout(page) for page in pages]
-        findings = [
+        candidates = [
             each
-            for found in self._findings(layouts)
+            for found in self._candidates(layouts)
             if any(is_wordy(text) for values in found.values for text in values)
             for each in with_cuts(found)
             if each.pages > 1 or (each.pages and (each.labelled or each.itemprop or len(pages) <= 2))
         ]
-        standing = Standing(layouts, findings) if findings else None
+        standing = Standing(layouts, candidates) if candidates else None
         #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
         self.candidates: list[Field] = standing.fields() if standing else []
         #: Whether the headline is beyond doubt.
         self.titled = standing is not None and standing.top >= CLEAR_HEADLINE
 
-    def _findings(self, layouts: Sequence[Layout]) -> Iterator[Finding]:
+    def _candidates(self, layouts: Sequence[Layout]) -> Iterator[Candidate]:
         paths = Paths(layouts)
-        yield from Labels(layouts, paths).findings()
-        yield from Places(layouts, paths).findings()
-        yield from statements.json_findings(self._pages, self.described)
-        yield from statements.meta_findings(self._pages)
+        yield from Labels(layouts, paths).candidates()
+        yield from Places(layouts, paths).candidates()
+        yield from structured_data.json_candidates(self._pages, self.described)
+        yield from structured_data.meta_candidates(self._pages)
 
     def pattern(self, candidates: Sequence[Field]) -> Pattern:
         """The pattern of those that have a name, and of the wanted ones that add something to them."""
@@ -74,7 +74,7 @@ class Template:
         kept.sort(key=_place)
         stated = any(map(_is_stated, kept))
         container = _container(kept, self.described if stated else "")
-        variables = statements.variables(self.described) if stated else ()
+        variables = structured_data.variables(self.described) if stated else ()
         return Pattern(container, tuple(kept), container, kind="detail", variables=variables)
 
 
@@ -152,4 +152,4 @@ def _container(fields: Sequence[Field], described: str) -> str:
 
 
 def _is_stated(field: Field) -> bool:
-    return f"${statements.VARIABLE}" in field.select
+    return f"${structured_data.VARIABLE}" in field.select

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile, islice, takewhile
 
-from xqmid.mine.detail.finding import Spot
-from xqmid.mine.detail.layout import Layout, Leaf
+from xqmid.mine.detail.field_candidate import Occurrence
+from xqmid.mine.detail.page_text import Layout, Leaf
 from xqmid.page.outline import BLOCKS, Node, squeeze, visible_text
 
 Run = list[Node | Leaf]
@@ -55,14 +55,14 @@ def below(cell: Node) -> Run:
     return [each for each in row.elements if each.element is under]
 
 
-def column(layout: Layout, cell: Node | None) -> tuple[Spot, ...]:
+def column(layout: Layout, cell: Node | None) -> tuple[Occurrence, ...]:
     """The values under a column's head, in the rows that are as long as its own."""
     if cell is None or cell.parent is None:
         return ()
     width, place = len(cell.parent.element), cell.parent.element.index(cell.element)
     rows = (row for row in _rows_around(cell) if row.index > cell.index and len(row.element) == width)
     cells = (each for row in rows for each in row.elements if each.element is row.element[place])
-    return tuple(Spot(text, each, layout.spans[each]) for each in cells if (text := layout.text(each)))
+    return tuple(Occurrence(text, each, layout.spans[each]) for each in cells if (text := layout.text(each)))
 
 
 def first_rows(cell: Node) -> list[Node]:
@@ -82,7 +82,7 @@ def leaves(layout: Layout, run: Run) -> list[Leaf]:
     return [leaf for each in found for leaf in each if leaf.text.strip()]
 
 
-def line(layout: Layout, run: Run) -> tuple[Spot, ...]:
+def line(layout: Layout, run: Run) -> tuple[Occurrence, ...]:
     """The run as one value, or as none if it is blank."""
     texts = leaves(layout, run)
     if not texts:
@@ -90,7 +90,7 @@ def line(layout: Layout, run: Run) -> tuple[Spot, ...]:
     whole = Node("line", None, layout.body.element, -1)
     whole.children = [each if isinstance(each, Node) else each.text for each in run]
     text = _EDGES.sub("", visible_text(whole))
-    return (Spot(text, texts[0].parent, (texts[0].number, texts[-1].number + 1)),) if text else ()
+    return (Occurrence(text, texts[0].parent, (texts[0].number, texts[-1].number + 1)),) if text else ()
 
 
 def items(layout: Layout, run: Run) -> list[Leaf]:

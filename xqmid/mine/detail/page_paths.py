@@ -9,7 +9,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from xqmid.mine.detail.forms import form_of
-from xqmid.mine.detail.layout import Layout, Leaf
+from xqmid.mine.detail.page_text import Layout, Leaf
 from xqmid.mine.selectors import has_class, is_generated, stable
 from xqmid.page.outline import Node, local_name
 from xqmid.xquery import literal

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from xqmid.mine.detail.finding import Finding
+from xqmid.mine.detail.field_candidate import Candidate
 from xqmid.mine.detail.forms import BETWEEN, DATE
 from xqmid.values.shapes import MONEY, PHONE, PLACE, TIME, URL
 from xqmid.xquery import regex
@@ -42,8 +42,8 @@ _LABEL_WORDS = 3
 _PHRASE_WORDS = 7
 
 
-def with_cuts(found: Finding) -> Iterator[Finding]:
-    """The finding less the template's words, then as spares the values that may be in it."""
+def with_cuts(found: Candidate) -> Iterator[Candidate]:
+    """The candidate less the template's words, then as spares the values that may be in it."""
     texts = [text for values in found.values for text in values]
     if found.field.cut or found.field.read != "text" or not 0 < max(map(len, texts)) <= _LINE_CHARACTERS:
         yield found
@@ -77,7 +77,7 @@ def with_cuts(found: Finding) -> Iterator[Finding]:
         yield replace(_cut(found, f"^{regex(opening)} (.+)$", opening), spare=True)
 
 
-def _sentence(found: Finding, start: str, label: str) -> list[Finding]:
+def _sentence(found: Candidate, start: str, label: str) -> list[Candidate]:
     """The name and the date of "Published by Ann on 4 March 2015", in either order."""
     verb = label.removesuffix("by").removesuffix("By").removesuffix(" on").strip()
     by = f"{verb} by".strip()
@@ -90,7 +90,7 @@ def _sentence(found: Finding, start: str, label: str) -> list[Finding]:
     return told if all(each.pages == found.pages for each in told) else []
 
 
-def _parts(found: Finding, start: str, label: str) -> Iterator[Finding]:
+def _parts(found: Candidate, start: str, label: str) -> Iterator[Candidate]:
     """The values that their form or a "by" sets off within a text."""
     yield (dated := _cut(found, _WITHIN.format(_DATED), ""))
     if dated.pages == found.pages:
@@ -126,14 +126,14 @@ def _further_labels(texts: list[str]) -> list[str]:
     return sorted(whole, key=lambda label: (max(text.find(label) for text in texts), label))
 
 
-def _labelled_pieces(found: Finding, labels: list[str]) -> Iterator[Finding]:
+def _labelled_pieces(found: Candidate, labels: list[str]) -> Iterator[Candidate]:
     rest = f"(?:{_MARKS}(?:{'|'.join(map(regex, labels))}) ?[:：].*)?$"
     yield replace(_cut(found, f"^(.+?){rest}", found.field.label), piece=1)
     for piece, label in enumerate(labels, 2):
         yield replace(_cut(found, f"^.*?{regex(label)} ?[:：] ?(.*?){rest}", label), piece=piece)
 
 
-def _pieces(found: Finding, texts: list[str], start: str, label: str) -> Iterator[Finding]:
+def _pieces(found: Candidate, texts: list[str], start: str, label: str) -> Iterator[Candidate]:
     """As spares, the values of a line such as "PG · 95 min · Drama". A line with more or fewer has none."""
     for separator, value in _SEPARATORS.items():
         pieces = [re.split(separator, text.strip(" |·•,;")) for text in texts]
@@ -176,14 +176,14 @@ def _shared(find: Callable[[str], re.Match[str] | None], texts: list[str]) -> st
     return found.pop() if len(found) == 1 else ""
 
 
-def _cut(found: Finding, cut: str, label: str) -> Finding:
+def _cut(found: Candidate, cut: str, label: str) -> Candidate:
     expression = re.compile(cut)
-    spots = tuple(
+    hits = tuple(
         tuple(
-            replace(spot, text=match[1].strip())
-            for spot in spots
-            if (match := expression.match(spot.text)) and match[1].strip()
+            replace(hit, text=match[1].strip())
+            for hit in hits
+            if (match := expression.match(hit.text)) and match[1].strip()
         )
-        for spots in found.spots
+        for hits in found.hits
     )
-    return replace(found, field=replace(found.field, cut=cut, label=label), spots=spots)
+    return replace(found, field=replace(found.field, cut=cut, label=label), hits=hits)

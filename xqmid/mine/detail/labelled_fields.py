@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from xqmid.mine.detail.finding import Finding, Spot
-from xqmid.mine.detail.layout import Layout, Leaf, is_wordy, link_around
-from xqmid.mine.detail.paths import Path, Paths
+from xqmid.mine.detail.field_candidate import Candidate, Occurrence
+from xqmid.mine.detail.page_paths import Path, Paths
+from xqmid.mine.detail.page_text import Layout, Leaf, is_wordy, link_around
 from xqmid.mine.mirror import labelled_values
 from xqmid.page.outline import BLOCKS, XHTML, Node, has_text, squeeze, visible_text
 from xqmid.pattern import Field
@@ -78,7 +78,7 @@ class Labels:
             if self._recurs(uses) and self._is_plain_label(uses[0])
         )
 
-    def findings(self) -> Iterator[Finding]:
+    def candidates(self) -> Iterator[Candidate]:
         """For each label, the ways to read its value."""
         for uses in self._uses.values():
             if len(uses) > _MOST_USES * len(self._layouts):
@@ -149,28 +149,26 @@ class Labels:
                     break
         return scope
 
-    def _read(self, label: str, uses: Sequence[_Use | None], sample: _Use) -> Iterator[Finding]:
+    def _read(self, label: str, uses: Sequence[_Use | None], sample: _Use) -> Iterator[Candidate]:
         present = [use for use in uses if use]
         if not present:
             return
         if self._heads_records(sample):
             pages = zip(self._layouts, uses, strict=True)
-            spots = tuple(
-                labelled_values.column(layout, _cell(use) if use else None) for layout, use in pages
-            )
-            yield Finding(Field(f"local:column({label})", repeated=True), spots, spare=True, column=True)
+            hits = tuple(labelled_values.column(layout, _cell(use) if use else None) for layout, use in pages)
+            yield Candidate(Field(f"local:column({label})", repeated=True), hits, spare=True, column=True)
             return
         if _ends_credit(sample):
             rows = [
                 cell.parent if use and _ends_credit(use) and (cell := _cell(use)) else None for use in uses
             ]
-            spots = tuple(
+            hits = tuple(
                 labelled_values.line(layout, [row.elements[0]]) if row else ()
                 for layout, row in zip(self._layouts, rows, strict=True)
             )
-            yield Finding(
+            yield Candidate(
                 Field(f"{label}/ancestor::h:td[1]/preceding-sibling::*[last()][.//h:a]"),
-                spots,
+                hits,
                 spare=True,
                 labelled=True,
             )
@@ -313,12 +311,12 @@ def _is_section(layout: Layout, run: labelled_values.Run) -> bool:
     return (tables and len(leaves) > 1) or (len(leaves) > _VALUE_LEAVES and varied)
 
 
-def _readings(select: str, found: Sequence[tuple[Layout, labelled_values.Run]]) -> Iterator[Finding]:
+def _readings(select: str, found: Sequence[tuple[Layout, labelled_values.Run]]) -> Iterator[Candidate]:
     """The value as one text, as a list, and as its first text. All but the likeliest are spare."""
-    whole = Finding(Field(f"local:line({select})"), tuple(labelled_values.line(*each) for each in found))
+    whole = Candidate(Field(f"local:line({select})"), tuple(labelled_values.line(*each) for each in found))
     items = [labelled_values.items(*each) for each in found]
-    spots = tuple(
-        tuple(Spot(re.sub(_ITEM, r"\1", squeeze(leaf.text)), leaf.parent, leaf.span) for leaf in leaves)
+    hits = tuple(
+        tuple(Occurrence(re.sub(_ITEM, r"\1", squeeze(leaf.text)), leaf.parent, leaf.span) for leaf in leaves)
         for leaves in items
     )
     linked = any(link_around(leaf.parent) for leaves in items for leaf in leaves)
@@ -328,9 +326,9 @@ def _readings(select: str, found: Sequence[tuple[Layout, labelled_values.Run]]) 
     listed = all(_is_list(layout, leaves) for (layout, _), leaves in zip(found, items, strict=True))
     all_links = linked and all(link_around(leaf.parent) for leaves in items for leaf in leaves)
     if listed and (several or all_links):
-        yield Finding(field, spots)
+        yield Candidate(field, hits)
         return
-    first = Finding(replace(field, repeated=False), tuple(each[:1] for each in spots))
+    first = Candidate(replace(field, repeated=False), tuple(each[:1] for each in hits))
     if not several and any(_ends_in_link(*each) for each in found):
         yield first
         return
@@ -340,7 +338,7 @@ def _readings(select: str, found: Sequence[tuple[Layout, labelled_values.Run]]) 
         )
         yield replace(whole, spare=blocks)
     if several and all(map(_are_lines, items)):
-        yield Finding(field, spots, spare=True)
+        yield Candidate(field, hits, spare=True)
     if first.values != whole.values:
         yield replace(first, spare=True)
 

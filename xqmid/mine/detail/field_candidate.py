@@ -1,10 +1,10 @@
-"""What the ways of finding a detail page's values all give."""
+"""What the ways of candidate a detail page's values all give."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from xqmid.mine.detail.layout import Layout, Span
+from xqmid.mine.detail.page_text import Layout, Span
 from xqmid.page.outline import Node
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import literal
@@ -15,7 +15,7 @@ _NEIGHBOURS = 8
 
 
 @dataclass(frozen=True)
-class Spot:
+class Occurrence:
     """One value on one page. Data that the page states without showing it has no node."""
 
     text: str
@@ -24,18 +24,18 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Candidate:
     """A field that the pages may have, with its values on each page."""
 
     field: Field
-    spots: tuple[tuple[Spot, ...], ...]
+    hits: tuple[tuple[Occurrence, ...], ...]
     #: The property that the markup gives it.
     itemprop: str = ""
     #: Whether its label is one beyond doubt, and not just a constant text that stands before it.
     labelled: bool = False
     #: Whether that label is the page's only one of its kind, and belongs to no form.
     sole: bool = False
-    #: Whether it is another way of cutting a text that another finding reads, for use if recognised.
+    #: Whether it is another way of cutting a text that another candidate reads, for use if recognised.
     spare: bool = False
     #: Whether its selector may find a neighbour where the value is missing.
     loose: bool = False
@@ -49,12 +49,12 @@ class Finding:
     @cached_property
     def values(self) -> tuple[tuple[str, ...], ...]:
         """Its texts on each page."""
-        return tuple(tuple(spot.text for spot in spots) for spots in self.spots)
+        return tuple(tuple(hit.text for hit in hits) for hits in self.hits)
 
     @cached_property
     def pages(self) -> int:
         """On how many pages it has a value."""
-        return sum(map(bool, self.spots))
+        return sum(map(bool, self.hits))
 
     @cached_property
     def constant(self) -> bool:
@@ -62,14 +62,14 @@ class Finding:
         return self.pages > 1 and len({values for values in self.values if values}) == 1
 
 
-def around(layout: Layout, spots: Sequence[Spot]) -> list[Node]:
+def around(layout: Layout, hits: Sequence[Occurrence]) -> list[Node]:
     """The elements that tell of a page's values: the innermost of the first value, and those close around."""
-    node, (start, end) = spots[0].node, spots[0].span
+    node, (start, end) = hits[0].node, hits[0].span
     if node is None:
         return []
     inner = layout.leaves[start].parent if end - start == 1 else node
     chain = [inner, *inner.ancestors()]
-    own, room = chain.index(node) + 1, spots[-1].span[1] - start + _NEIGHBOURS
+    own, room = chain.index(node) + 1, hits[-1].span[1] - start + _NEIGHBOURS
     return chain[:own] + [each for each in chain[own : own + _WRAPPERS] if layout.size(each) <= room]
 
 
@@ -89,7 +89,7 @@ class PageEvidence(Evidence):
     patchiness: float = 0.0
     #: Where its values lie on each page.
     spans: tuple[tuple[Span, ...], ...] = ()
-    #: As in `Finding`.
+    #: As in `Candidate`.
     piece: int = 0
 
     def overlaps(self, other: Evidence) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-from xqmid.meaning.domain.knowledge import words
+from xqmid.meaning.domain.entity import words
 from xqmid.values.shapes import AGO, DAY, PHONE, PLACE, STREET
 
 _MONTH = r"(?i:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"

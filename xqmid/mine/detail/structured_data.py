@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from xqmid.mine.detail.finding import Finding, Spot
+from xqmid.mine.detail.field_candidate import Candidate, Occurrence
 from xqmid.page import XHTML, Page
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Field
@@ -57,22 +57,22 @@ def described_type(pages: Sequence[Page]) -> str:
 
 
 def variables(kind: str) -> tuple[tuple[str, str], ...]:
-    """What a pattern must declare for the selectors of `json_findings`."""
+    """What a pattern must declare for the selectors of `json_candidates`."""
     return ((VARIABLE, f"local:described(., {literal(kind)})"),)
 
 
-def json_findings(pages: Sequence[Page], kind: str) -> Iterator[Finding]:
+def json_candidates(pages: Sequence[Page], kind: str) -> Iterator[Candidate]:
     """A field for each property of the pages' JSON-LD objects of this type."""
     objects = [next((each for each in _objects(page) if kind in _types(each)), None) for page in pages]
     for keys in dict.fromkeys(keys for each in objects for keys in _paths(each, ())):
         texts = (filter(None, map(squeeze, _stated(each, keys))) for each in objects)
-        spots = tuple(tuple(map(Spot, each)) for each in texts)
+        hits = tuple(tuple(map(Occurrence, each)) for each in texts)
         path = ", ".join(map(literal, keys))
         select = f"local:stated(${VARIABLE}, {f'({path})' if keys[1:] else path})"
-        yield Finding(Field(select, repeated=any(len(each) > 1 for each in spots)), spots, keys[-1])
+        yield Candidate(Field(select, repeated=any(len(each) > 1 for each in hits)), hits, keys[-1])
 
 
-def meta_findings(pages: Sequence[Page]) -> Iterator[Finding]:
+def meta_candidates(pages: Sequence[Page]) -> Iterator[Candidate]:
     """A field for each `<meta>` that no page has twice. Those that are not microdata are spare."""
     found: dict[tuple[str, str], list[list[str]]] = {}
     for number, page in enumerate(pages):
@@ -83,9 +83,9 @@ def meta_findings(pages: Sequence[Page]) -> Iterator[Finding]:
                     contents[number].append(squeeze(meta.get("content", "")))
     for (attribute, name), contents in found.items():
         if all(len(each) <= 1 for each in contents):
-            spots = tuple(tuple(Spot(text) for text in each if text) for each in contents)
+            hits = tuple(tuple(Occurrence(text) for text in each if text) for each in contents)
             field = Field(f".//h:meta[@{attribute} = {literal(name)}]/string(@content)")
-            yield Finding(field, spots, re.split("[:.]", name)[-1], spare=attribute != "itemprop")
+            yield Candidate(field, hits, re.split("[:.]", name)[-1], spare=attribute != "itemprop")
 
 
 def _objects(page: Page) -> Iterator[dict[str, Any]]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from xqmid.mine.detail.finding import Finding, Spot
+from xqmid.mine.detail.field_candidate import Candidate, Occurrence
 from xqmid.mine.detail.forms import form_of
-from xqmid.mine.detail.layout import PROSE_CHARACTERS, Layout, Leaf, is_wordy, link_around
-from xqmid.mine.detail.paths import Path, Paths, has_form, position
+from xqmid.mine.detail.page_paths import Path, Paths, has_form, position
+from xqmid.mine.detail.page_text import PROSE_CHARACTERS, Layout, Leaf, is_wordy, link_around
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
 
@@ -29,7 +29,7 @@ class Places:
         self._layouts, self._paths = layouts, paths
         self._seen: set[str] = set()
 
-    def findings(self) -> Iterator[Finding]:
+    def candidates(self) -> Iterator[Candidate]:
         """Each place once, though its text may be in several: a line, and also the pieces of that line."""
         for layout in self._layouts:
             todo = [(layout.body, False)]
@@ -55,7 +55,7 @@ class Places:
         self._seen.add(select)
         return not known
 
-    def _element(self, node: Node, spare: bool) -> Iterator[Finding]:
+    def _element(self, node: Node, spare: bool) -> Iterator[Candidate]:
         assert node.parent is not None
         path = self._paths.to(node)
         crowd = max(map(len, self._paths.with_siblings(node, node.parent).found))
@@ -64,7 +64,7 @@ class Places:
         ):
             yield self._finding(path, spare)
 
-    def _siblings(self, node: Node, parent: Node, spare: bool) -> Iterator[Finding]:
+    def _siblings(self, node: Node, parent: Node, spare: bool) -> Iterator[Candidate]:
         path = self._paths.with_siblings(node, parent)
         if path.single or not self._is_new(path.select):
             return
@@ -77,18 +77,18 @@ class Places:
             columns = counted and not (listed or prose)
             yield replace(found, field=replace(found.field, repeated=True), spare=spare or columns)
 
-    def _finding(self, path: Path, spare: bool) -> Finding:
-        spots, linked = [], False
+    def _finding(self, path: Path, spare: bool) -> Candidate:
+        hits, linked = [], False
         for layout, nodes in zip(self._layouts, path.found, strict=True):
             filled = [node for node in nodes if layout.text(node)]
-            spots.append(tuple(Spot(layout.text(node), node, layout.spans[node]) for node in filled))
+            hits.append(tuple(Occurrence(layout.text(node), node, layout.spans[node]) for node in filled))
             linked = linked or any(
                 layout.size(node) == 1 and link_around(layout.within(node)[0].parent) for node in filled
             )
         field = Field(path.select, linked=linked)
-        return Finding(field, tuple(spots), spare=spare, loose=path.loose, positions=path.positions)
+        return Candidate(field, tuple(hits), spare=spare, loose=path.loose, positions=path.positions)
 
-    def _own_text(self, layout: Layout, leaf: Leaf, spare: bool) -> Iterator[Finding]:
+    def _own_text(self, layout: Layout, leaf: Leaf, spare: bool) -> Iterator[Candidate]:
         if not is_wordy(leaf.text):
             return
         path = self._paths.to(leaf.parent)
@@ -109,21 +109,21 @@ class Places:
                 if max(map(len, alike)) == 1:
                     step, loose, found = f"text()[{has_form(form)}]", False, alike
         if self._is_new(select := f"{path.select}/{step}"):
-            spots = tuple(
-                tuple(Spot(each.text, each.parent, each.span) for each in leaves) for leaves in found
+            hits = tuple(
+                tuple(Occurrence(each.text, each.parent, each.span) for each in leaves) for leaves in found
             )
-            yield Finding(
-                Field(select), spots, spare=spare, loose=loose or path.loose, positions=path.positions
+            yield Candidate(
+                Field(select), hits, spare=spare, loose=loose or path.loose, positions=path.positions
             )
 
-    def _image(self, node: Node) -> Iterator[Finding]:
+    def _image(self, node: Node) -> Iterator[Candidate]:
         path = self._paths.to(node)
         if not path.loose and self._is_new(path.select):
-            spots = tuple(
-                tuple(Spot(_source(each), each, layout.spans[each]) for each in nodes if _source(each))
+            hits = tuple(
+                tuple(Occurrence(_source(each), each, layout.spans[each]) for each in nodes if _source(each))
                 for layout, nodes in zip(self._layouts, path.found, strict=True)
             )
-            yield Finding(Field(path.select, read="image"), spots, positions=path.positions)
+            yield Candidate(Field(path.select, read="image"), hits, positions=path.positions)
 
 
 def _opens(leaf: Leaf) -> bool:

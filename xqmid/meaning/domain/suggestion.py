@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from xqmid.meaning.domain.domain import Domain, Workspace, names
-from xqmid.meaning.domain.knowledge import term, words
+from xqmid.meaning.domain.entity import term, words
 from xqmid.meaning.domain.likelihood import all_terms
 from xqmid.meaning.domain.recognition import observe, recognitions, walk
 from xqmid.pattern import Field
