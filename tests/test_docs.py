@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -134,4 +135,10 @@ def test_the_limits_are_those_of_the_code():
     rows = re.findall(r"\| ([\d,]+) ?(\w*) \|[^|]*\| `([\w.]+)` \|$", read(DOCS / "limits.md"), re.M)
     assert len(rows) == len(re.findall(r"` \|$", read(DOCS / "limits.md"), re.M)) > 0
     stated = {name: int(number.replace(",", "")) * UNITS[unit] for number, unit, name in rows}
-    assert stated == {name: pkgutil.resolve_name(f"xqmid.{name}") for name in stated}
+    for name, value in stated.items():
+        try:
+            assert (name, pkgutil.resolve_name(f"xqmid.{name}")) == (name, value)
+        except AttributeError:
+            # A module that needs an extra cannot be imported without it, so its limit is read from its text.
+            module, _, constant = name.rpartition(".")
+            assert f"\n{constant} = {value}\n" in read(Path(find_spec(f"xqmid.{module}").origin))

@@ -103,20 +103,21 @@ def test_a_busy_worker_ends_with_an_unguarded_script(tmp_path, ending):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, script], cwd=tmp_path, **pipes) as parent:
         assert parent.stdout.readline() == b"2\n"
-        [worker] = psutil.Process(parent.pid).children()
+        children = psutil.Process(parent.pid).children()
+        [worker] = [each for each in children if "xqmid.engine.child" in each.cmdline()]
         idle = worker.cpu_times().user
         until(lambda: worker.cpu_times().user > idle + 0.05)
         os.kill(parent.pid, ending)
-    until(lambda: has_ended(worker))
+    until(lambda: all(map(has_ended, children)))
 
 
 def test_the_resolver_answers_only_under_its_secret_path():
-    resolver, asked = Resolver(), []
+    resolver, asked = Resolver(lambda chore: chore()), []
+    resolver.resolve = lambda uri: asked.append(uri) or "<a/>"
     _, _, host, secret, _ = resolver.url.split("/")
     for path, status in ((secret, b"200"), ("0" * len(secret), b"404")):
         with socket.create_connection(("127.0.0.1", int(host.split(":")[1]))) as client:
             client.sendall(f"GET /{path}/a%20b HTTP/1.1\r\n\r\n".encode())
-            resolver.answer(lambda uri: asked.append(uri) or "<a/>")
             assert client.recv(12).endswith(status)
     resolver.close()
     assert asked == ["a b"]

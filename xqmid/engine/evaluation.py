@@ -1,9 +1,10 @@
 """A query worker's side: one closed Saxon, the documents it has parsed, and queries run on them."""
 
-import os
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import saxonche
@@ -12,23 +13,28 @@ from xqmid.engine.saxon import closed_processor
 from xqmid.errors import QueryError, UsageError
 
 _CATALOG = """<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">
-  <uri name="urn:xqmid" uri="{functions}"/>
+  {modules}
   <rewriteURI uriStartString="xqmid:/" rewritePrefix="{resolver}"/>
 </catalog>"""
 _HERE = Path(__file__).parent
-_OPEN_FILES = Path("/proc/self/fd")
+_MODULES = {"urn:xqmid": "functions.xq"}
 _state: dict[str, Any] = {}
 _documents: dict[int, Any] = {}
 
 
 def start(resolver: str) -> None:
     """Sets Saxon up to ask `resolver`, an HTTP URL, for any document that a query computes the name of."""
-    # Saxon reads a catalog only from a file. This one is a pipe, which leaves nothing behind on any exit.
-    reading, writing = os.pipe()
-    functions = _nameless(_HERE / "functions.xq").as_uri()
-    os.write(writing, _CATALOG.format(functions=functions, resolver=resolver).encode())
-    os.close(writing)
-    _state["saxon"] = closed_processor("xqmid,urn", f"/dev/fd/{reading}")
+    # A module is given as data, since a query could read a file's path in `$err:module`.
+    modules = "".join(
+        f'<uri name="{uri}" uri="data:;base64,{b64encode((_HERE / file).read_bytes()).decode()}"/>'
+        for uri, file in _MODULES.items()
+    )
+    with TemporaryDirectory() as folder:
+        catalog = Path(folder, "catalog.xml")
+        catalog.write_text(_CATALOG.format(modules=modules, resolver=resolver), "utf-8")
+        _state["saxon"] = closed_processor("xqmid,urn", str(catalog))
+        # Saxon reads the catalog once, when it first needs it.
+        _runner().run_query_to_value(query_text='import module "urn:xqmid"; 1')
     output = _runner().run_query_to_value(query_text=(_HERE / "output.xq").read_text("utf-8")).head
     _state["output"] = output.get_map_value()
 
@@ -84,11 +90,6 @@ def run(
         write = _state["output"].get(output).head.get_function_value()
         written = write.call([saxon.empty_sequence() if result is None else result, indent])
         return str(written.head.get_string_value(encoding="UTF-8"))
-
-
-def _nameless(path: Path) -> Path:
-    """A way to the file that does not say where it lies, since a query can read that in `$err:module`."""
-    return _OPEN_FILES / str(os.open(path, os.O_RDONLY)) if _OPEN_FILES.is_dir() else path
 
 
 def _runner() -> Any:

@@ -5,8 +5,10 @@ SaxonC cannot call back into Python, so such a request comes over loopback, unde
 
 import os
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from hmac import compare_digest
 from urllib.parse import unquote
 
@@ -16,27 +18,22 @@ REQUEST_BYTES = 1024 * 1024
 
 
 class Resolver:
-    """A listening socket for one worker. It has no thread: the one that waits for the worker answers."""
+    """A listening socket for one worker. `defer` hands each request to the thread that waits for it."""
 
-    def __init__(self) -> None:
+    def __init__(self, defer: Callable[[Callable[[], None]], None]) -> None:
         self._socket = socket.create_server(("127.0.0.1", 0))
-        self._socket.setblocking(False)
         self._path = f"/{os.urandom(16).hex()}/"
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}{self._path}"
-        self.descriptor = self._socket.fileno()
+        #: Gives the XML for a URI, or None. Each query sets its own.
+        self.resolve: Callable[[str], str | None] = {}.get
+        threading.Thread(target=self._listen, args=[defer], name="xqmid-resolver", daemon=True).start()
 
-    def answer(self, resolve: Callable[[str], str | None]) -> None:
-        """Answers one request with the XML that `resolve` gives for its URI, or with "not found"."""
-        try:
-            connection, _ = self._socket.accept()
-        except OSError:
-            return
+    def answer(self, connection: socket.socket, uri: str | None) -> None:
+        """Answers one request with its XML, or with "not found"."""
         with connection:
-            uri = self._read(connection)
-            xml = None if uri is None else resolve(uri)
-            body = (xml or "").encode()
+            body = ((uri is not None and self.resolve(uri)) or "").encode()
             head = (
-                f"HTTP/1.0 {'200 OK' if xml else '404 Not Found'}\r\n"
+                f"HTTP/1.0 {'200 OK' if body else '404 Not Found'}\r\n"
                 f"Content-Type: application/xml; charset=UTF-8\r\nContent-Length: {len(body)}\r\n\r\n"
             )
             with suppress(OSError):
@@ -44,7 +41,18 @@ class Resolver:
                 connection.sendall(head.encode() + body)
 
     def close(self) -> None:
-        self._socket.close()
+        # Linux ends a waiting accept() on shutdown, and other systems on close.
+        with self._socket, suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _listen(self, defer: Callable[[Callable[[], None]], None]) -> None:
+        while self._socket.fileno() >= 0:
+            with suppress(OSError):
+                connection, _ = self._socket.accept()
+                if (uri := self._read(connection)) is None:
+                    self.answer(connection, None)
+                else:
+                    defer(partial(self.answer, connection, uri))
 
     def _read(self, connection: socket.socket) -> str | None:
         connection.settimeout(REQUEST_TIME)

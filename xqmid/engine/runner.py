@@ -139,7 +139,7 @@ class QueryWorker(Worker):
 
     def __init__(self) -> None:
         super().__init__(_EVALUATION)
-        self._resolver = Resolver()
+        self._resolver = Resolver(self._events.put)
         self._started = False
         self._numbers = count()
         #: The (URI, version, length) of each parsed document by its number, least recently used first.
@@ -167,6 +167,7 @@ class QueryWorker(Worker):
         if serialization and not query.plan.serialises:
             serialization = {"omit-xml-declaration": "yes", "item-separator": "\n", **serialization}
         with self._evaluating(query, budget):
+            self._resolver.resolve = resolve
             numbers = self._hold([*([context] if context else []), *documents.values()], budget)
             result: str = self.call(
                 f"{_EVALUATION}.run",
@@ -177,7 +178,6 @@ class QueryWorker(Worker):
                 query.output,
                 {**serialization, "encoding": "UTF-8"},
                 budget=budget,
-                serving={self._resolver.descriptor: lambda: self._resolver.answer(resolve)},
             )
         # base-uri() of a document with a computed name is where Saxon asked for it.
         return result.replace(self._resolver.url, "xqmid:/")
@@ -192,6 +192,8 @@ class QueryWorker(Worker):
         except QueryError as error:
             saxon = str(error).replace(self._resolver.url, "")
             raise explain(saxon, query.text, query.position) from None
+        finally:
+            self._resolver.resolve = {}.get
 
     def _hold(self, documents: list[Parsable], budget: Budget) -> dict[str, int]:
         """Has the child parse what it lacks. Returns each document's number, by URI."""

@@ -2,16 +2,16 @@
 
 import os
 import pickle
-import select
 import subprocess
 import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from xqmid.engine.errors import MemoryLimitError, QueueLimitError, TimeLimitError, WorkerError
@@ -25,7 +25,13 @@ RETIRING_SHARE = 0.75
 RETIRING_JOBS = 5000
 #: Jobs too short to be watched are not charged, except that every so many bring a look.
 UNWATCHED_JOBS = 200
-_INHERITED = ("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_", "LD_", "DYLD_", "PYTHON", "OMP_", "OPENBLAS_")
+_INHERITED = (
+    *("PATH", "HOME", "TMP", "TEMP", "TZ", "LANG", "LC_", "LD_", "DYLD_", "PYTHON", "OMP_", "OPENBLAS_"),
+    *("SYSTEMROOT", "WINDIR", "USERPROFILE", "LOCALAPPDATA"),
+)
+#: Saxon holds the GIL, so no thread of a worker could watch its parent. A small process beside it does:
+#: its input ends when the parent does, even by `kill -9`.
+_GUARD = "import os, sys\ntry: os.read(0, 1)\nfinally: os.kill(int(sys.argv[1]), 9)"
 
 
 @dataclass(frozen=True)
@@ -45,47 +51,35 @@ class Worker:
     """One child process, used by one thread at a time. It starts at once, and never outlives its parent."""
 
     def __init__(self, *modules: str) -> None:
-        theirs, self._lifeline = os.pipe()
         # Secrets in the environment stay in the parent.
         environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
         environment["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
-        try:
-            self.process: Any = subprocess.Popen(
-                [sys.executable, "-P", "-m", "xqmid.engine.child", str(theirs), *modules],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                pass_fds=[theirs],
-                env=environment,
-                start_new_session=True,
-            )
-        finally:
-            os.close(theirs)
+        terms: dict[str, Any] = {"stdin": subprocess.PIPE, "env": environment, "start_new_session": True}
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-m", "xqmid.engine.child", *modules], stdout=subprocess.PIPE, **terms
+        )
+        terms |= {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self._guard = subprocess.Popen([sys.executable, "-IS", "-c", _GUARD, str(self.process.pid)], **terms)
+        #: The child's replies, the fault that ended them, and chores for the thread that waits for one.
+        self._events: SimpleQueue[tuple[Any, Any] | Exception | Callable[[], None]] = SimpleQueue()
+        # Windows cannot wait on a pipe with a time limit, so a thread reads it.
+        threading.Thread(target=self._read, name="xqmid-worker", daemon=True).start()
         self.usable = True
         self._ready = False
         self._jobs = self._unwatched = 0
 
-    def call(
-        self,
-        function: str,
-        *arguments: object,
-        budget: Budget,
-        serving: Mapping[int, Callable[[], None]] | None = None,
-    ) -> Any:
-        """The result of the function of that dotted name, called in the child; or its `XqmidError`.
-
-        `serving` says what to do when one of its file descriptors is readable. That time is not charged.
-        """
+    def call(self, function: str, *arguments: object, budget: Budget) -> Any:
+        """The result of the function of that dotted name, called in the child; or its `XqmidError`."""
         # Whatever interrupts the exchange, Ctrl-C included, leaves a child that cannot be used again.
         self.usable = False
         try:
             if not self._ready:
-                pickle.load(self.process.stdout)
+                self._wait(replace(budget, seconds=None))
                 self._ready = True
             pickle.dump((function, arguments), self.process.stdin)
             self.process.stdin.flush()
-            held = self._wait(budget, serving or {})
-            result, error = pickle.load(self.process.stdout)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError) as fault:
+            result, error, held = self._wait(budget)
+        except (OSError, EOFError, pickle.UnpicklingError) as fault:
             self.process.kill()
             status = self.process.wait()
             raise WorkerError(f"the worker running {budget.job} died (status {status}); try again") from fault
@@ -100,27 +94,34 @@ class Worker:
 
     def stop(self) -> None:
         """Ends the child, whatever it is doing."""
-        self.process.kill()
-        self.process.wait()
-        with suppress(BrokenPipeError):
-            self.process.stdin.close()
-        self.process.stdout.close()
-        os.close(self._lifeline)
+        for process in (self._guard, self.process):
+            process.kill()
+            process.wait()
+            with suppress(OSError):
+                process.stdin.close()  # type: ignore[union-attr]
 
-    def _wait(self, budget: Budget, serving: Mapping[int, Callable[[], None]]) -> float:
-        """Waits for the reply. Returns the megabytes that the child held when last seen."""
-        watch = select.poll()
-        for descriptor in (self.process.stdout.fileno(), *serving):
-            watch.register(descriptor, select.POLLIN)
+    def _read(self) -> None:
+        with self.process.stdout as replies:
+            try:
+                while True:
+                    self._events.put(pickle.load(replies))
+            except Exception as fault:
+                self._events.put(fault)
+
+    def _wait(self, budget: Budget) -> tuple[Any, Exception | None, float]:
+        """The reply's result and error, and the megabytes last seen in use. Chores are not charged."""
         spent = seen_at = held = 0.0
         while True:
-            start = time.monotonic()
-            events = watch.poll(WATCH_INTERVAL * 1000)
+            start, event = time.monotonic(), None
+            with suppress(Empty):
+                event = self._events.get(timeout=WATCH_INTERVAL)
             spent += time.monotonic() - start
-            for descriptor, _ in events:
-                if descriptor not in serving:
-                    return held
-                serving[descriptor]()
+            if isinstance(event, tuple):
+                return *event, held
+            if isinstance(event, Exception):
+                raise event
+            if event:
+                event()
             if budget.abandoned and budget.abandoned.is_set():
                 raise WorkerError(f"{budget.job} was stopped, as nobody waits for it")
             if budget.seconds and spent > budget.seconds:

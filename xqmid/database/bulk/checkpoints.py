@@ -4,7 +4,6 @@ The document grows in FILE.part, which becomes FILE when it is whole. FILE.resum
 Lines: what the run is of, and then checkpoints, each written once the bytes that it counts are on disk.
 """
 
-import fcntl
 import hashlib
 import io
 import json
@@ -14,10 +13,12 @@ import shutil
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
 
 from xqmid.database.bulk.inputs import File, Input, Inputs
 from xqmid.database.bulk.job import Outcome, Output, Settings, Tally
@@ -100,6 +101,7 @@ class Resumable(Output):
                     self.writer.redraft(self._part, out)
                     out.flush()
                     os.fsync(out.fileno())
+            self._part.close()  # Windows moves no open file.
             whole.replace(self._path)
 
     def _checkpoint(self) -> None:
@@ -143,28 +145,38 @@ class Resumable(Output):
 def resumable(path: Path, format: str, *, single: bool) -> Iterator[Resumable]:
     """The output at `path`, which no other run may write meanwhile."""
     path = path.resolve() if path.is_symlink() else path
-    with _beside(path, ".resume").open("a+b") as journal:
+    spent = False
+    with _locked(path):
         try:
-            fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise ResumeError(f"another run is writing {path}; wait for it, or name another file") from error
-        with _beside(path, ".part").open("a+b") as part:
-            if path.exists():
-                shutil.copymode(path, part.name)
-            output = Resumable(path, part, journal, format, single=single)
-            try:
-                yield output
-            except BaseException:
-                if not os.fstat(part.fileno()).st_size:
-                    _clear(path)
-                raise
-            output.finish()
-            _clear(path)
+            with _beside(path, ".resume").open("a+b") as journal, _beside(path, ".part").open("a+b") as part:
+                if path.exists():
+                    shutil.copymode(path, part.name)
+                output = Resumable(path, part, journal, format, single=single)
+                try:
+                    yield output
+                except BaseException:
+                    spent = not os.fstat(part.fileno()).st_size
+                    raise
+                output.finish()
+                spent = True
+        finally:
+            for suffix in (".part", ".resume") if spent else ():
+                _beside(path, suffix).unlink(missing_ok=True)
 
 
-def _clear(path: Path) -> None:
-    _beside(path, ".part").unlink(missing_ok=True)
-    _beside(path, ".resume").unlink()
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    path.parent.stat()  # filelock would make a folder that was mistyped.
+    try:
+        lock = FileLock(_beside(path, ".lock")).acquire(blocking=False)
+    except Timeout as error:
+        raise ResumeError(f"another run is writing {path}; wait for it, or name another file") from error
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                _beside(path, ".lock").unlink()
 
 
 def _beside(path: Path, suffix: str) -> Path:
