@@ -39,7 +39,6 @@ PROSE = (
         ("<p>Подтвердите, что вы не робот", "bot check"),
         ("<frameset><frame src=a.html></frameset>", "frames"),
         ("<meta http-equiv=refresh content='0; URL=/new'>", "redirects"),
-        ('{"items": []}', "JSON"),
         ("<?xml version='1.0'?><rss><channel><item>x</item></channel></rss>", "feed"),
         ("<html></html>", "no text"),
     ],

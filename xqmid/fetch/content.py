@@ -32,4 +32,5 @@ class Content:
             name=self.name,
             tidier=tidier or "html5",
             fetched=self.fetched,
+            content_type=self.kind,
         )

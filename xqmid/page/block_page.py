@@ -28,7 +28,6 @@ _CHALLENGES = re.compile(
     r"captcha-delivery|px-captcha|_Incapsula_Resource|cf[_-]chl|challenge-form|validateCaptcha|"
     r"g-recaptcha|h-captcha|cf-turnstile|anubis_challenge|awswaf"
 )
-_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[\]\[{"])')
 
 
 class _Reading:
@@ -76,8 +75,8 @@ def detect_block_page(page: Page) -> str | None:
 
     A page that says it has no results is a real page, as is one with a login box or a cookie banner.
     """
-    if _JSON.match(page.data):
-        return "it is JSON, not HTML; give the page that shows this data"
+    if page.is_data:
+        return None
     reading = _Reading(page)
     if reading.has("rss") or reading.has("feed"):
         return "it is an RSS or Atom feed, not HTML; add it as it is with: xqmid sources add NAME PAGE"

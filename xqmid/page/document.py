@@ -1,6 +1,7 @@
 """A page: its bytes, and the XHTML and trees that are made from them when first asked for."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from functools import cached_property
@@ -11,11 +12,14 @@ from lxml import etree
 
 from xqmid.errors import PageError, UsageError
 from xqmid.page import containers, xhtml_writer
+from xqmid.page.data_page import DATA_PAGE, JSON, data_as_xhtml
 from xqmid.page.encodings import known_encoding, required_encoding
 from xqmid.page.hiding import mark_hidden
+from xqmid.page.json_text import parse_json
 from xqmid.page.language import page_language
 from xqmid.page.outline import XHTML, Node, outline, squeeze
 from xqmid.page.panels import attach_shadow_roots, open_panels
+from xqmid.page.states import mark_states
 
 TIDIERS = ("html5", "tidy")
 
@@ -47,7 +51,10 @@ class Page:
     @cached_property
     def xhtml(self) -> str:
         """The page as well-formed XHTML."""
-        return xhtml_writer.write(self.parsed())
+        root = self.parsed()
+        if not self.data.startswith(_TIDIED):
+            mark_states(root)
+        return xhtml_writer.write(root)
 
     @cached_property
     def tree(self) -> etree._Element:
@@ -59,6 +66,27 @@ class Page:
         """What a reader sees of the page."""
         body = self.tree.find(f"{{{XHTML}}}body")
         return outline(self.tree if body is None else body)
+
+    @property
+    def is_data(self) -> bool:
+        """Whether it is a JSON or CSV file, and not HTML."""
+        return bool(DATA_PAGE.match(self.data))
+
+    @cached_property
+    def states(self) -> list[tuple[str, Any]]:
+        """(name, value) for the JSON that it holds. A JSON or CSV file has one, whose name is empty."""
+        found = []
+        for element in self.tree.iter(f"{{{XHTML}}}pre", f"{{{XHTML}}}script"):
+            with suppress(ValueError, RecursionError):
+                found += (
+                    [(element.attrib[JSON], parse_json(element.text or ""))] if JSON in element.attrib else []
+                )
+        return found
+
+    @property
+    def json(self) -> Any:
+        """The value of a JSON file, with numbers as `Decimal`; a CSV file's rows; `None` for HTML."""
+        return self.states[0][1] if self.is_data and self.states else None
 
     @property
     def base(self) -> str:
@@ -144,9 +172,11 @@ def parse(
     name: str = "",
     tidier: str = "html5",
     fetched: float | None = None,
+    content_type: str = "",
 ) -> Page:
     """Reads `data` as a browser would, with `encoding` as its HTTP charset.
 
+    `content_type` is a media type or a file name's suffix. JSON and CSV are told by it, or by their look.
     Raises `PageError` for what is empty or no web page, `LimitError` past the size limit, and `UsageError`
     for an unknown encoding or tidier. Pass a server's label through `known_encoding` first.
     """
@@ -157,7 +187,8 @@ def parse(
     containers.check_text(content.data, name, utf16=encoding in ("utf-16le", "utf-16be"))
     if content.url and (not url or url.startswith("file:")):
         url = content.url
-    return Page(content.data, url and _without_credentials(url), name, _usable(tidier), encoding, fetched)
+    data = data_as_xhtml(content.data, content_type, encoding, name) or content.data
+    return Page(data, url and _without_credentials(url), name, _usable(tidier), encoding, fetched)
 
 
 def _usable(tidier: str) -> str:
