@@ -1,12 +1,15 @@
 """The one intermediate form. The XQuery rule and the XSD are two printings of a `Pattern`.
 
 Selectors are XQuery expressions. They name XHTML elements with the prefix `h`, and may call any
-function of `rule/library/`, which the rule then carries with it.
+function of `rule/library/`, which the rule then carries with it. They are given and stored as text,
+and read as the trees of `selector.py`.
 """
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from xqmid.selector import Selector, parse
 
 TypeName = Literal["text", "integer", "decimal", "money", "date", "dateTime", "uri"]
 Kind = Literal["list", "table", "detail"]
@@ -82,6 +85,13 @@ class Field:
     #: A field with parts holds them as elements and keeps its own text in `@text`.
     parts: tuple["Field", ...] = ()
     evidence: Evidence = field(default=Evidence(), compare=False, repr=False)
+    #: The start of one of its values, which the rule shows in a comment.
+    sample: str = field(default="", compare=False)
+
+    @property
+    def selector(self) -> Selector:
+        """`select`, as a tree."""
+        return parse(self.select)
 
 
 @dataclass(frozen=True)
@@ -106,6 +116,21 @@ class Pattern:
     marks: tuple[tuple[str, str], ...] = ()
     #: What a person should look at, in plain sentences. Each stage of learning adds its own. Not stored.
     doubts: tuple[str, ...] = field(default=(), compare=False)
+    #: A regular expression. A lone record with such words says that nothing was found, and is left out.
+    notice: str = ""
+    #: Whether records hold the fields and never `other`: so it is where the user declared the fields.
+    closed: bool = False
+    #: Text in records that is no value: captions, and places of clutter such as `<span.tools>`. Where it is
+    #: `None`, unread text is not looked for.
+    known: tuple[str, ...] | None = None
+
+    @property
+    def other(self) -> str:
+        """The name of the element for unread text that is not `known`; empty if no such text is kept."""
+        if self.known is None or self.closed or self.kind == "detail":
+            return ""
+        taken = {each.name for each in self.fields}
+        return next(name for count in range(len(taken) + 1) if (name := "other" + "_" * count) not in taken)
 
     def walk(self) -> Iterator[tuple[str, Field]]:
         """Every field with its path, such as `byline/date`, wholes before their parts."""

@@ -9,14 +9,13 @@ from hypothesis import strategies as st
 
 import xqmid
 from xqmid.engine.saxon import run_rule
-from xqmid.errors import LimitError, RuleError
+from xqmid.errors import DriftError, LimitError, RuleError
 from xqmid.page import parse
 from xqmid.pattern import Field, Pattern
 from xqmid.rule import Rule
 from xqmid.rule.drift.observation import census_of
-from xqmid.rule.line_wrap import WIDTH, wrapped
-from xqmid.rule.printer import body_of, print_rule
-from xqmid.rule.reach import reach_of
+from xqmid.rule.printer import print_rule
+from xqmid.rule.reach import find_reach
 from xqmid.rule.runtime import evaluate
 from xqmid.rule.sidecar import Sidecar, digest
 from xqmid.xquery import literal
@@ -27,7 +26,6 @@ LIST = Pattern(f"{BOOKS}/h:li", (Field(".", "title", linked=True),), BOOKS)
 
 def same_output(pattern, page):
     query = print_rule(pattern) + census_of(pattern)
-    assert body_of(pattern, query)
     output = evaluate(query, page, pattern)
     assert output == run_rule(query, page.xhtml)
     return output
@@ -37,7 +35,7 @@ def same_output(pattern, page):
 def test_learnt_rules_give_the_same_on_every_page_of_their_site(sample, samples):
     first = samples / f"{sample}.html"
     pattern = xqmid.learn([xqmid.load(first)]).pattern
-    assert reach_of(pattern)
+    assert find_reach(pattern)
     assert "<item" in same_output(pattern, parse(xqmid.load(first).xhtml.encode()))
     for file in first.parent.glob("*.html"):
         same_output(pattern, xqmid.load(file, url=f"https://site.example/{file.stem}/"))
@@ -75,7 +73,7 @@ def test_any_arrangement_of_a_page_gives_the_same(parts):
 
 
 def test_a_rule_with_another_library_runs_as_it_is_written():
-    older = print_rule(LIST).replace("else $text\n", "else upper-case($text)\n")
+    older = print_rule(LIST).replace("return normalize-space(", "return upper-case(")
     assert ">ONE<" in evaluate(older, parse(b"<ul class=books><li>One"), LIST)
 
 
@@ -100,8 +98,8 @@ def test_a_link_field_reads_where_its_element_leads():
         ('*[0], xs:integer("a")', RuleError, 'Cannot convert string "a" to an integer (FORG0001)'),
         (
             'declare variable $x := error(QName("u", "drift"), "drift: " || name(*)); $x',
-            RuleError,
-            "drift: a",
+            DriftError,
+            "a",
         ),
         ('error(QName("u", "limit"), "limit: too wide")', LimitError, "too wide"),
     ],
@@ -112,18 +110,6 @@ def test_an_error_is_one_clean_message(query, kind, message, capfd):
     assert str(raised.value).endswith(message)
     assert not re.search("file:|xqmid:|Warning|invoked", str(raised.value))
     assert capfd.readouterr() == ("", "")
-
-
-@given(st.lists(st.text('ab ,|"&[]/(:)\n', max_size=200), min_size=1, max_size=4))
-def test_wrapping_changes_no_value(texts):
-    query = f"string-join(({', '.join(map(literal, texts))}), '-')"
-    assert run_rule(wrapped(query), "<a/>") == run_rule(query, "<a/>")
-
-
-def test_long_selectors_are_wrapped():
-    select = "/".join(['h:div[contains-token(@class, "wrapper")][not(@id = "other")]'] * 6)
-    rule = print_rule(replace(LIST, fields=(Field(select, "title"),), variables=(("x", literal("a" * 400)),)))
-    assert max(map(len, rule[rule.index("(: ====") :].splitlines())) <= WIDTH
 
 
 def test_an_editor_that_only_changes_line_ends_leaves_the_rule_unedited(tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NewType, cast
@@ -10,7 +10,7 @@ from typing import Any, NewType, cast
 import saxonche
 
 from xqmid.engine.messages import explain
-from xqmid.errors import LimitError, RuleError
+from xqmid.errors import DriftError, LimitError, RuleError
 
 FEATURE = "http://saxon.sf.net/feature/"
 # Saxon's XML parser refuses deep or entity-rich documents by default. Those limits guard against
@@ -62,17 +62,10 @@ def run_rule(xquery: str, xhtml: str) -> str:
         return str(runner.run_query_to_string(query_text=xquery, encoding="UTF-8") or "")
 
 
-def functions_of(xquery: str, variables: Mapping[str, Function]) -> list[Function]:
-    """The function items that `xquery` gives, with external variables bound by their `{uri}name`.
-
-    Saxon compiles a query anew for every run, but a function item stays compiled.
-    """
+def compile_function(xquery: str) -> Function:
+    """The function item that `xquery` gives. Unlike a query, it stays compiled between runs."""
     with _saxon() as processor:
-        runner = _runner(processor)
-        for name, function in variables.items():
-            runner.set_parameter(name, function)
-        value = runner.run_query_to_value(query_text=xquery, encoding="UTF-8")
-        return [value.item_at(at) for at in range(value.size)]
+        return Function(_runner(processor).run_query_to_value(query_text=xquery, encoding="UTF-8").item_at(0))
 
 
 def call(function: Function, xhtml: str) -> str:
@@ -99,5 +92,5 @@ def _saxon(shown: str | None = None) -> Iterator[Any]:
             told = explain(said, shown or "", lambda line, column: (line, column) if shown else (0, 0))
             message = str(told).partition("\n")[0].removeprefix("query").lstrip(",: ")
             if stop := _STOP.search(message):
-                raise (LimitError(stop[2]) if stop[1] == "limit" else RuleError(stop[0])) from error
+                raise (LimitError if stop[1] == "limit" else DriftError)(stop[2]) from error
             raise RuleError(message) from error

@@ -1,10 +1,11 @@
 """From whatever names a page to the page."""
 
 import re
+from collections.abc import Iterable
 from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from xqmid import limits
 from xqmid.errors import LimitError, PageError, UsageError
@@ -14,6 +15,9 @@ from xqmid.fetch.request import Request
 
 if TYPE_CHECKING:
     from xqmid.page import Page
+
+#: A page, or what `load` makes one of.
+PageSource: TypeAlias = "Page | str | PathLike[str] | bytes"
 
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _MARKUP = re.compile(r"<[A-Za-z!?/]")
@@ -52,6 +56,25 @@ def load(
         raise UsageError(f"a page is loaded from a URL, a path or bytes, not from {type(source).__name__}")
     path = _path_of(scheme.string) if scheme else Path(source)
     return read_content(path, str(path), url, encoding).page(tidier)
+
+
+def as_page(source: PageSource) -> "Page":
+    """The page itself, or else the one that `load` reads."""
+    from xqmid.page import Page
+
+    return source if isinstance(source, Page) else load(source)
+
+
+def as_pages(sources: "PageSource | Iterable[PageSource]") -> "list[Page]":
+    """The same for one page or several. Those at URLs are paced together."""
+    from xqmid.page import Page
+
+    several = (
+        [sources] if isinstance(sources, str | bytes) or not isinstance(sources, Iterable) else [*sources]
+    )
+    has_urls = any(isinstance(each, str) and _SCHEME.match(each) for each in several)
+    with Fetcher() if has_urls else nullcontext() as fetcher:
+        return [each if isinstance(each, Page) else load(each, fetcher=fetcher) for each in several]
 
 
 def read_content(path: Path, name: str, url: str | None, encoding: str | None) -> Content:

@@ -1,13 +1,79 @@
 """The last stage of learning: from a named, typed pattern to its rule."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
+from lxml import etree
+
+from xqmid.errors import DriftError, LimitError
 from xqmid.page import Page
+from xqmid.page.outline import local_name
 from xqmid.pattern import Pattern
-from xqmid.rule import Rule
-from xqmid.rule.drift.notice import guarded
+from xqmid.rule import Result, Rule
+from xqmid.rule.drift.notice import print_notice
+from xqmid.rule.printer import UNREAD, print_rule, with_samples
+from xqmid.rule.rule import with_profile
+from xqmid.rule.runtime import evaluate, remember
+
+#: Unread texts in one place are captions if they recur, and are this few and this short. Otherwise they are
+#: clutter, which is known by its place alone, so that the rule holds little of the page's text.
+_MOST_CAPTIONS = 6
+_LONGEST_CAPTION = 40
+_REPORT = re.compile(rf"<{UNREAD} [^>]*/>")
 
 
 def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
-    """The rule of a pattern that was learnt from `pages`, with their profile. Nothing is run yet."""
-    return Rule.from_pattern(guarded(pattern)).profiled(pages)
+    """The rule of a pattern that was learnt from `pages`, with their profile.
+
+    A trial on the pages gives the fields' sample values, and the unread text that is to be known.
+    """
+    if pattern.kind != "detail":
+        pattern = replace(pattern, notice=print_notice(pages[0].language), known=())
+    trial, outputs = print_rule(pattern, trial=True), {}
+    for page in pages:
+        # Where the rule stops itself, it will say so when it is given the page.
+        with suppress(DriftError, LimitError):
+            outputs[page] = evaluate(trial, page.retidied(pattern.tidier), pattern)
+    roots = [Result(output).root for output in outputs.values()]
+    known = tuple(_find_known(roots)) if pattern.other else None
+    fields = with_samples(pattern.fields, _find_samples(roots))
+    rule = Rule.from_pattern(replace(pattern, fields=fields, known=known))
+    for page, output in outputs.items():
+        remember(rule.xquery, page, _REPORT.sub("", output))
+    return with_profile(rule, pages)
+
+
+def _find_known(roots: Sequence[etree._Element]) -> Iterator[str]:
+    texts: dict[str, Counter[str]] = defaultdict(Counter)
+    for root in roots:
+        for report in root.iterchildren(f"{{*}}{UNREAD}"):
+            texts[report.attrib["place"]][report.attrib["rest"]] += 1
+    captions: set[str] = set()
+    for place, counts in texts.items():
+        is_short = len(counts) <= _MOST_CAPTIONS and max(map(len, counts)) <= _LONGEST_CAPTION
+        if is_short and counts.total() >= 2 * len(counts):
+            yield from (text for text in counts if text not in captions)
+            captions.update(counts)
+        else:
+            yield place
+
+
+def _find_samples(roots: Sequence[etree._Element]) -> Mapping[str, str]:
+    """Each field's first value, by its path."""
+    samples: dict[str, str] = {}
+
+    def gather(holder: etree._Element, above: str) -> None:
+        for element in holder:
+            path = above + local_name(str(element.tag))
+            if path not in samples:
+                samples[path] = element.get("text") or element.text or ""
+            if len(element):
+                gather(element, f"{path}/")
+
+    for root in roots:
+        for record in root:
+            gather(record, "")
+    return samples

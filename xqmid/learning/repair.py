@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.errors import DriftError, RepairError, UsageError
+from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.learning.finishing import rule_for
 from xqmid.learning.repairing.candidates import candidates
 from xqmid.learning.repairing.grafting import grafted
@@ -18,6 +19,7 @@ from xqmid.pattern import Pattern
 from xqmid.rule import Rule
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.strips import in_strips, without_strips
+from xqmid.rule.rule import observe, read_profile
 
 #: A second list that fits this nearly as well as the best leaves the choice unsure.
 _RIVAL = 0.95
@@ -58,12 +60,12 @@ class Repair:
         return tuple(each.path for each in self.fields if each.before and not each.reason)
 
 
-def repair(rule: Rule, page: Page | Iterable[Page]) -> Rule:
+def repair(rule: Rule, page: "PageSource | Iterable[PageSource]") -> Rule:
     """A rule with the same names, types and XSD that reads the page, or pages, as they are now.
 
     It is `rule` itself if that still works. Raises `RepairError` unless a repair can be verified.
     """
-    return plan_repair(rule, [page] if isinstance(page, Page) else list(page)).rule
+    return plan_repair(rule, as_pages(page)).rule
 
 
 def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
@@ -86,18 +88,18 @@ def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
         page.retidied(rule.pattern.tidier) for page in (*drifted, *(p for p in pages if p not in drifted))
     ]
     try:
-        found = _repaired(rule.pattern, rule.usual, pages)
+        found = _repaired(rule.pattern, read_profile(rule), pages)
     except RepairError as error:
         raise RepairError(
             f"{rule.name} cannot be repaired from {first.name}: {error}. The old rule stands; "
             f"if the page is the right one, start afresh with: xqmid learn {rule.source}"
         ) from error
-    old, new = rule.usual.graph, found.rule.usual.graph
+    old, new = read_profile(rule).graph, read_profile(found.rule).graph
     return replace(
         found,
         rule=replace(found.rule, name=rule.name),
         drift=drifted[first],
-        lost=tuple(filter(rule.usual.is_steady, found.gone)),
+        lost=tuple(filter(read_profile(rule).is_steady, found.gone)),
         distance=round(blocks.distance(old, new), 2),
         moves=tuple(blocks.changes(old, new)),
     )
@@ -105,7 +107,7 @@ def plan_repair(rule: Rule, pages: Sequence[Page]) -> Repair:
 
 def movement(rule: Rule, page: Page) -> tuple[float | None, tuple[str, ...]]:
     """How far the page's block graph is from the learnt one, if that is known, and what moved, in words."""
-    old, found = rule.usual.graph, blocks.blocks_of(page.body)
+    old, found = read_profile(rule).graph, blocks.blocks_of(page.body)
     hot = blocks.hot_again(old, found)
     if hot is None:
         return None, ()
@@ -138,14 +140,17 @@ def _repaired(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Repair:
         best = best.traded(*rank)
         pattern = replace(grafted(old, best, pages[0].language), next=following)
         rule = rule_for(pattern, pages)
-    if strays := sum(len(in_strips(page, rule.observe(page), pattern, profile)) for page in pages):
+    if strays := sum(len(in_strips(page, observe(rule, page), pattern, profile)) for page in pages):
         pattern = without_strips(pattern)
         rule = rule_for(pattern, pages)
     if reason := next(doubts(rule, pattern, profile, best, pages, best.offer.count - strays), ""):
         raise RepairError(reason)
-    rule = replace(rule, profile=best.remembered(rule.usual, profile).plain())
+    rule = replace(rule, profile=best.remembered(read_profile(rule), profile).plain())
     return Repair(
-        rule, fields=_changes(old, profile, rule.usual, best), new=best.unused(), records=rule.usual.records
+        rule,
+        fields=_changes(old, profile, read_profile(rule), best),
+        new=best.unused(),
+        records=read_profile(rule).records,
     )
 
 

@@ -2,14 +2,22 @@
 
 import re
 
-NO_RESULTS = re.compile(
-    r"\b(?:no|0|zero) (?:\w+ )?(?:results?|matches|items|products|records|books|entries|jobs|listings)\b|"
-    r"did not match|nothing (?:was )?found|keine (?:ergebnisse|treffer|produkte)|"
-    r"aucun (?:résultat|produit)|(?:sin|no hay|no se encontraron) resultados|nenhum resultado|"
-    r"nessun risultato|geen resultaten|ничего не найдено|brak wyników|결과가 없|상품이 없|게시[물글]이 없|"
-    r"該当する.{0,12}(?:ありません|見つかりません)|没有找到(?:相关|符合)|暂无(?:数据|结果)|查無",
-    re.IGNORECASE,
-)
+NO_RESULTS_IN = {
+    "en": r"\b(?:no|0|zero) (?:\w+ )?(?:results?|matches|items|products|records|books|entries|jobs|listings)"
+    r"\b|did not match|nothing (?:was )?found",
+    "de": "keine (?:ergebnisse|treffer|produkte)",
+    "fr": "aucun (?:résultat|produit)",
+    "es": "(?:sin|no hay|no se encontraron) resultados",
+    "pt": "nenhum resultado",
+    "it": "nessun risultato",
+    "nl": "geen resultaten",
+    "ru": "ничего не найдено",
+    "pl": "brak wyników",
+    "ko": "결과가 없|상품이 없|게시[물글]이 없",
+    "ja": "該当する.{0,12}(?:ありません|見つかりません)",
+    "zh": "没有找到(?:相关|符合)|暂无(?:数据|结果)|查無",
+}
+NO_RESULTS = re.compile("|".join(NO_RESULTS_IN.values()), re.IGNORECASE)
 BOT_BLOCK = re.compile(
     r"^just a moment|^attention required|checking (?:your browser|if the site connection)|^access denied|"
     r"(?:verify(?:ing)?|confirm|prove|sure) (?:that )?you(?: are|['’]re) (?:a )?(?:human|not a (?:ro)?bot)|"

@@ -1,116 +1,171 @@
-"""A `Pattern` printed as a standalone XQuery main module."""
+"""A `Pattern` printed as a standalone XQuery main module: the site's part, then the helpers that it calls."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from textwrap import indent
 
-from xqmid import xquery
 from xqmid.page import XHTML
 from xqmid.pattern import Field, Pattern
-from xqmid.rule import conversions
-from xqmid.rule.line_wrap import wrapped
-from xqmid.rule.prolog import declarations
+from xqmid.rule.conversions import print_readers
+from xqmid.rule.prolog import declarations, shorten_comment
+from xqmid.rule.selector_printer import WIDTH, print_selector
+from xqmid.xquery import comment, literal
 
-_BRACKETED = re.compile(r'"[^"]*"|\([^()"]*\)|\[[^\[\]"]*\]')
-_PLAIN_PATH = re.compile(r"[\w.:/@*-]+")
-_CALL = re.compile(r"local:|\$")
-_OWN_PART = "(: ==================== Records and fields ==================== :)"
-_WHERE_TO_EDIT = (
-    'General functions come first; all that is particular to the site is under "Records and fields".'
-)
-
-
-def print_rule(pattern: Pattern) -> str:
-    """The rule. The same pattern always gives the same text."""
-    about = f"The rule for {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
-    return print_query(pattern, print_body(pattern), about)
+#: The element by which a `trial` reports a text that no field has read.
+UNREAD = "xqmid-unread"
+_VERSION = 'xquery version "3.1";'
+_HELPERS = "(: Helpers. :)"
+_SAMPLE_WIDTH = 36
+#: Sample values line up in this column, if their line leaves room.
+_SAMPLE_COLUMN = 96
+_PREFIXES = {"h": XHTML, "map": "http://www.w3.org/2005/xpath-functions/map"}
 
 
-def print_body(pattern: Pattern) -> str:
-    """The expression with which the rule ends."""
-    content = [f"{_from('$record', mark)}[1] ! attribute {name} {{ . }}" for name, mark in pattern.marks]
-    content += [_field(field, "$record") for field in pattern.fields]
-    record = _element(pattern.record, content)
-    body = [f"for $record in {pattern.records}\nreturn\n{indent(record, '  ')}[*]"]
+def print_rule(pattern: Pattern, *, trial: bool = False) -> str:
+    """The rule. The same pattern always gives the same text.
+
+    In a `trial`, each record is followed by an `UNREAD` element for each text that would be `other`.
+    """
+    readers = print_readers(pattern)
+    content = []
     if pattern.next:
-        body.insert(0, f"({pattern.next})[1] ! local:url(.) ! attribute next {{ . }}")
-    return wrapped(_element(pattern.name, body))
+        link = print_selector(pattern.next, "$page", as_step=True)
+        content.append(f"local:url({link}[1]) ! attribute next {{ . }},")
+    content += _print_records(pattern, readers.calls, trial)
+    root = indent(_print_element(pattern.name, content), "  ")
+    own = [f"declare function local:page($page as document-node()) as element() {{\n{root}\n}};"]
+    if pattern.notice:
+        words = _print_list(re.findall(r".{1,100}(?:\||$)|.+", pattern.notice), " ||")
+        own.append(f"declare function local:no-results() as xs:string {{ {words} }};")
+    about = f"The rule for {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
+    return _print_module(pattern, about, own, readers.declarations, "local:page(.)")
 
 
-def print_query(pattern: Pattern, body: str, about: str = "") -> str:
+def print_query(pattern: Pattern, body: str) -> str:
     """A main module around `body`, with all that the pattern's selectors may rely on."""
-    header = ['xquery version "3.1";']
-    if about:
-        header.append(f"(:~ {xquery.comment(about)}\n    {_WHERE_TO_EDIT} :)")
-    return "\n".join([*header, print_namespaces(pattern.namespace), "", _declared(pattern, body + "\n")])
+    variables = [f"declare variable ${name} := {expression};" for name, expression in pattern.variables]
+    return _print_module(pattern, "", variables, print_readers(pattern).declarations, body)
 
 
-def print_namespaces(default: str = "") -> str:
-    """The declarations of the prefixes that rules use, and of their output's namespace if it has one."""
-    lines = [
-        f'declare namespace h = "{XHTML}";',
-        'declare namespace map = "http://www.w3.org/2005/xpath-functions/map";',
+def is_rule(query: str) -> bool:
+    """Whether a printed query is a rule, as against a question of `print_query`'s."""
+    return query.startswith(f"{_VERSION}\n(:~ The rule for ")
+
+
+def with_samples(fields: Sequence[Field], values: Mapping[str, str], above: str = "") -> tuple[Field, ...]:
+    """The fields, each with the start of the value that is given for its path."""
+    sampled = []
+    for field in fields:
+        value = values.get(above + field.name, "")
+        if field.read != "text":
+            # The rest of a URL depends on where the page was, and its query may hold a secret.
+            value = re.split("[?#;]", value)[0].rstrip("/").rpartition("/")[2]
+        sample = value if len(value) <= _SAMPLE_WIDTH else value[: _SAMPLE_WIDTH - 1] + "…"
+        parts = with_samples(field.parts, values, f"{above}{field.name}/")
+        sampled.append(replace(field, sample="" if parts else sample, parts=parts))
+    return tuple(sampled)
+
+
+def _print_module(pattern: Pattern, about: str, own: list[str], readers: Sequence[str], body: str) -> str:
+    helpers = [*readers, *declarations("\n".join([*own, *readers, body]))]
+    code = "\n".join([*own, "", _HELPERS, *map(shorten_comment, helpers), "", body, ""])
+    header = [_VERSION, *([f"(:~ {comment(about)} :)"] if about else [])]
+    for prefix, uri in _PREFIXES.items():
+        if prefix == "h" or f"{prefix}:" in code:
+            header.append(f'declare namespace {prefix} = "{uri}";')
+    if pattern.namespace:
+        header.append(f"declare default element namespace {literal(pattern.namespace)};")
+    return "\n".join([*header, "", code])
+
+
+def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> list[str]:
+    """The clauses that give the records' elements."""
+    lines = [f"let ${name} := {print_selector(value, '$page')}" for name, value in pattern.variables]
+    records = print_selector(pattern.records, "$page")
+    if pattern.notice:
+        records = f"local:unless-notice({records}, local:no-results())"
+    marks = [
+        (f"{print_selector(mark, '$record', as_step=True)}[1] ! attribute {name} {{ . }}", "")
+        for name, mark in pattern.marks
     ]
-    if default:
-        lines.append(f"declare default element namespace {xquery.literal(default)};")
-    return "\n".join(lines)
+    fields = [_print_field(field, "", "$record", calls) for field in pattern.fields]
+    item = _print_element(pattern.record, _print_sequence(marks + fields))
+    lines += [f"for $record in {records}", f"let $item := {item}", "where $item/*"]
+    if not pattern.other:
+        return [*lines, "return $item"]
+    known = f"({_print_list(pattern.known or (), ',')})"
+    if trial:
+        report = f'<{UNREAD} rest="{{ ?rest }}" place="{{ ?place }}"/>'
+        return [*lines, f"return ($item, local:unread($record, $item, {known}) ! {report})"]
+    other = f"<{pattern.other}>{{ $other }}</{pattern.other}>"
+    widened = f"<{pattern.record}>{{ $item/(@*, *), {other} }}</{pattern.record}>"
+    return [
+        *lines,
+        f"let $other := local:unread($record, $item, {known})?text",
+        f"return if ($other[1]) then {widened} else $item",
+    ]
 
 
-def body_of(pattern: Pattern, query: str) -> str | None:
-    """The body of a query of `print_query`'s; `None` if its declarations are not those printed today."""
-    body = query.partition(_opening(pattern))[2]
-    return body if body and query.endswith(_declared(pattern, body)) else None
+def _print_field(field: Field, above: str, owner: str, calls: Mapping[str, str]) -> tuple[str, str]:
+    """The expression for all of a field's elements within `owner`, a variable; and its sample value."""
+    name, call = field.name, calls.get(above + field.name)
+    first = "" if field.repeated else "[1]"
+    if field.parts or (field.linked and (field.cut or field.read != "text")):
+        return _print_whole(field, above, owner, calls), field.sample
+    nodes = print_selector(field.select, owner)
+    if field.linked:
+        value = f"?text ! ({call})" if call else "?text"
+        values, content = f"local:linked({nodes})", f"?href, {value}"
+    else:
+        values, content = _print_values(field, nodes), call or "."
+    return f"{values}{first} ! <{name}>{{ {content} }}</{name}>", field.sample
 
 
-def _declared(pattern: Pattern, body: str) -> str:
-    """`body` with the declarations that it needs."""
-    own = _opening(pattern) + body
-    return "\n\n".join([*declarations(own), own])
+def _print_values(field: Field, nodes: str) -> str:
+    """The expression for the field's texts or URLs, none of them empty."""
+    if field.read != "text":
+        return f"local:{'links' if field.read == 'url' else 'images'}({nodes})"
+    return f"local:cuts({nodes}, {literal(field.cut)})" if field.cut else f"local:texts({nodes})"
 
 
-def _opening(pattern: Pattern) -> str:
-    variables = (f"declare variable ${name} := {expression};\n" for name, expression in pattern.variables)
-    return f"{_OWN_PART}\n{wrapped(''.join(variables))}\n"
+def _print_whole(field: Field, above: str, owner: str, calls: Mapping[str, str]) -> str:
+    """A field whose element needs the node as well as its value."""
+    path = above + field.name
+    content = [("local:href($node)", "")] if field.linked else []
+    if field.parts:
+        content.insert(0, ("attribute text { $text }", ""))
+        content += [_print_field(part, f"{path}/", "$node", calls) for part in field.parts]
+    else:
+        content.append((f"$text ! ({calls[path]})" if path in calls else "$text", ""))
+    nodes = print_selector(field.select, owner)
+    element = _print_element(field.name, _print_sequence(content))
+    loop = f"for $node in {nodes}, $text in {_print_values(field, '$node')} return {element}"
+    return f"({loop}){'' if field.repeated else '[1]'}"
 
 
-def _element(name: str, content: list[str]) -> str:
-    inside = indent(",\n".join(content), "  ")
+def _print_element(name: str, lines: list[str]) -> str:
+    inside = indent("\n".join(lines), "  ")
     return f"<{name}>{{\n{inside}\n}}</{name}>"
 
 
-def _field(field: Field, owner: str) -> str:
-    """The expression for all of a field's elements within `owner`, a variable."""
-    node = "$whole" if field.parts else "$node"
-    name, link = field.name, f"local:href({node})" if field.linked else ""
-    if field.read == "text":
-        text = f"local:text({node})"
-        if field.cut:
-            text = f"local:cut({text}, {xquery.literal(field.cut)})"
-    else:
-        text = f"local:{'link' if field.read == 'url' else 'image'}({node})"
-    if field.parts:
-        parts = [_field(part, node) for part in field.parts]
-        element = _element(name, ["attribute text { $text }", *filter(None, [link]), *parts])
-    elif field.read != "text" or field.type.name == "text":
-        element = f"<{name}>{{ {link + ', ' if link else ''}$text }}</{name}>"
-    else:
-        call = conversions.print_readers(Pattern("", (field,))).calls[name].replace("(.", "($text", 1)
-        element = f"<{name}>{{ {link + ', ' if link else ''}{call} }}</{name}>"
-    clauses = (
-        f"for {node} in {_from(owner, field.select)}\nlet $text := {text}\nwhere $text\nreturn {element}"
-    )
-    return f"(\n{indent(clauses, '  ')}\n){'' if field.repeated else '[1]'}"
+def _print_sequence(entries: list[tuple[str, str]]) -> list[str]:
+    """Expressions with commas between them, each followed by its sample value."""
+    lines = []
+    for at, (expression, sample) in enumerate(entries, 1):
+        line = expression + "," * (at < len(entries))
+        if sample := comment(sample):
+            line += " " * max(2, _SAMPLE_COLUMN - len(line.rpartition("\n")[2])) + f"(: {sample} :)"
+        lines.append(line)
+    return lines or ["()"]
 
 
-def _from(owner: str, expression: str) -> str:
-    """`expression` evaluated with `owner` as its context item."""
-    if expression == ".":
-        return owner
-    bare, count = expression, 1
-    while count:
-        bare, count = _BRACKETED.subn("", bare)
-    if _CALL.match(expression) and _PLAIN_PATH.fullmatch(bare.removeprefix("$")):
-        # A slash would sort what the function gives.
-        return f"{owner} ! {expression}"
-    if _PLAIN_PATH.fullmatch(bare) and not expression.startswith("/"):
-        return owner + ("/" + expression).replace("/.//", "//", expression.startswith(".//"))
-    return f"({owner} ! ({expression}))"
+def _print_list(texts: Sequence[str], joint: str) -> str:
+    """String literals with `joint` between them, in lines that fit."""
+    lines = [""]
+    for text in map(literal, texts):
+        if lines[-1] and len(lines[-1]) + len(text) > WIDTH - 30:
+            lines.append(text)
+        else:
+            lines[-1] += f"{joint} " * bool(lines[-1]) + text
+    return f"{joint}\n  ".join(lines)

@@ -8,6 +8,8 @@ from xqmid.values.shapes import KINDS
 from xqmid.xquery import literal
 
 _DECLARED = re.compile(r"^declare (?:function |variable \$)(local:[\w-]+)", re.MULTILINE)
+_COMMENTED = re.compile(r"\(:~(.*?):\)\n(declare [^\n]*)(.*)", re.DOTALL)
+_FIRST_SENTENCE = re.compile(r"(?<=\.) (?=[A-Z]|fn:)")
 _MENTIONED = re.compile(r"local:[\w-]+")
 
 
@@ -49,3 +51,13 @@ def declarations(body: str) -> list[str]:
     names = needed(body)
     sources = [source for name, (source, _) in library().items() if name in names]
     return sorted(sources, key=lambda source: "\ndeclare function" in source)
+
+
+def shorten_comment(declaration: str) -> str:
+    """The declaration with only the first sentence of its comment, set at the end of its first line."""
+    if not (found := _COMMENTED.fullmatch(declaration)):
+        return declaration
+    summary = _FIRST_SENTENCE.split(" ".join(re.sub(r"(?m)^ : ", "", found[1]).split()))[0]
+    if found[2].count('"') % 2:
+        return f"(: {summary} :)\n{found[2]}{found[3]}"
+    return f"{found[2]}  (: {summary} :){found[3]}"

@@ -1,25 +1,23 @@
 """The parts of a page that a pattern's rule can read. What is not understood here reaches the whole page."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from xqmid.mine.paging import pager_parts
 from xqmid.pattern import Pattern
 from xqmid.rule.prolog import library, needed
+from xqmid.selector import Path, Selector, Step, parse
 
-_STRING = re.compile(r'"[^"]*"')
-_BODY = "/h:html/h:body"
-_STEP = re.compile(r"(//?)h:([a-z][a-z0-9-]*)(?=[\[/]|$)")
-_TEST = re.compile(r'\[(?:contains-token\(@(class), "([\w-]+)"\)|@(id) = "([\w:.-]+)")\]', re.ASCII)
-#: A slash that starts at the root.
-_ABSOLUTE = re.compile(r"(?<![\w\])*./])/")
-_OUTWARD = re.compile(r"\.\.|(?<![\w:-])(?:(?:ancestor|parent|preceding|following)[a-z-]*::|(?:root|id)\()")
-_SECTION = re.compile(r"(?:\.\./)*preceding-sibling::h:(h[1-6])\[local:text\(\.\)\]\[1\]")
-_TABLES = re.compile(r"//h:table\b")
+_BODY = parse("/h:html/h:body").path
+_TAG = re.compile(r"h:([a-z][a-z0-9-]*)")
+_NAME = re.compile(r'"[\w:.-]+"', re.ASCII)
+_OUTWARD = ("ancestor", "parent", "preceding", "following")
+_HEADINGS = {f"preceding-sibling::h:h{level}[local:text(.)][1]": f"h{level}" for level in range(1, 7)}
 #: A function of the library that has such a step may read anything on the page,
-_ROAMS = re.compile(r"preceding::|following::|\broot\(|[ (]//?[h*]|table/(?:\.\.|[a-z]+-sibling)")
+_ROAMS = re.compile(r"preceding::|following::|\broot\(|[ (]//?[h*](?!/@)|table/(?:\.\.|[a-z]+-sibling)")
 #: unless it is known to read only this.
-_BEYOND = {"local:base": "", "local:caption": "h1, h2, h3, h4", "local:headless": "table"}
+_BEYOND = {"local:caption": "h1, h2, h3, h4", "local:headless": "table"}
 
 
 class Reach(NamedTuple):
@@ -30,46 +28,79 @@ class Reach(NamedTuple):
     beside: str = ""
 
 
-def reach_of(pattern: Pattern) -> Reach | None:
+def find_reach(pattern: Pattern) -> Reach | None:
     """`None` for the whole page."""
     pager = pager_parts(pattern.next)
     if pager is None or pattern.kind == "detail":
         return None
-    selects = [field.select for _, field in pattern.walk()]
-    sections = [found[1] for each in selects if (found := _SECTION.fullmatch(each))]
-    inner = [each for each in selects if not _SECTION.fullmatch(each)]
-    inner += [expression for _, expression in (*pattern.variables, *pattern.marks)]
-    source = "\n".join([pattern.records, *inner])
+    headings = {field.selector: _find_heading(field.selector.path) for _, field in pattern.walk()}
+    inner = [selector for selector, heading in headings.items() if not heading]
+    inner += [parse(expression) for _, expression in (*pattern.variables, *pattern.marks)]
+    records, container = parse(pattern.records), parse(pattern.container).path
     if pattern.kind == "table":
-        keep, beside = "table", ""
-        rest = _TABLES.sub("$tables", source)
+        keep, beside, container = "table", "", (Step("//", "h:table"),)
     else:
-        keep, is_container = _leading_css(pattern.container)
+        keep, is_container = _leading_css(container)
         beside = keep * is_container
-        rest = (
-            source.replace(pattern.container, "$container") if pattern.container in pattern.records else "/"
-        )
-    rest = _STRING.sub('""', rest)
-    roaming = {name for name in needed(source) if _ROAMS.search(library()[name][0])}
-    if not keep or _ABSOLUTE.search(rest) or _OUTWARD.search(rest) or roaming - _BEYOND.keys():
+        if not any(_starts_with(path, container) for path in records.paths()):
+            return None
+    selectors = [records, *inner]
+    roaming = {name for name in needed(" ".join(map(str, selectors))) if _ROAMS.search(library()[name][0])}
+    if not keep or _leaves(selectors, container) or roaming - _BEYOND.keys():
         return None
-    beyond = filter(None, map(_BEYOND.get, sorted(roaming)))
-    return Reach((keep, *sections, *beyond, *pager), beside)
+    beyond = [_BEYOND[name] for name in sorted(roaming)]
+    return Reach((keep, *filter(None, headings.values()), *beyond, *pager), beside)
 
 
-def _leading_css(path: str) -> tuple[str, bool]:
+def _find_heading(path: Path) -> str:
+    """The tag, if the path leads to the nearest such heading before the record or before what holds it."""
+    if not path or any(step.head != ".." or step.predicates for step in path[:-1]):
+        return ""
+    return _HEADINGS.get(str(path[-1]._replace(slash="")), "")
+
+
+def _starts_with(path: Path, start: Path) -> bool:
+    """Whether the path selects only within what `start` does, unless a later step leads outward."""
+    if not start or len(path) < len(start):
+        return False
+    ours, theirs = path[len(start) - 1], start[-1]
+    narrowed = ours._replace(predicates=ours.predicates[: len(theirs.predicates)])
+    return path[: len(start) - 1] == start[:-1] and narrowed == theirs
+
+
+def _leaves(selectors: Iterable[Selector], container: Path) -> bool:
+    """Whether some path starts outside the container, or leads outward."""
+    return any(
+        (path[0].slash and not _starts_with(path, container)) or any(map(_is_outward, path))
+        for selector in selectors
+        for path in selector.paths()
+    ) or any(len(each.parts) == 1 and isinstance(each.parts[0], str) for each in selectors)
+
+
+def _is_outward(step: Step) -> bool:
+    return step.axis.startswith(_OUTWARD) or step.head in ("root", "id")
+
+
+def _leading_css(path: Path) -> tuple[str, bool]:
     """CSS for at least what the path's first steps select, and whether those are all its steps.
 
     It ends with the first step that has a test other than of class or id, since that may look at anything
     below the element, or count its fellows.
     """
-    if path == _BODY or _OUTWARD.search(_STRING.sub("", path)):
-        return "", False
-    css, at = ("body", len(_BODY)) if path.startswith(_BODY + "/") else ("", 0)
-    while (step := _STEP.match(path, at)) and (css or step[1] == "//"):
-        css += (" > " if step[1] == "/" else " ") + step[2]
-        at = step.end()
-        while test := _TEST.match(path, at):
-            css += f'[class~="{test[2]}"]' if test[1] else f'[id="{test[4]}"]'
-            at = test.end()
-    return css.strip(), "/" not in _STRING.sub("", path[at:]) or "[" in path[at:]
+    css, steps = ("body", path[2:]) if path[:2] == _BODY else ("", path)
+    for step in steps:
+        if not ((tag := _TAG.fullmatch(step.head)) and (css or step.slash == "//")):
+            return css.strip(), False
+        css += (" > " if step.slash == "/" else " ") + tag[1]
+        for predicate in step.predicates:
+            if not (test := _css_test(predicate)):
+                return css.strip(), True
+            css += test
+    return css.strip() if steps else "", True
+
+
+def _css_test(predicate: Selector) -> str:
+    """A test of one class or of the id, in CSS; empty for any other."""
+    name = next((step.head for step in predicate.steps() if _NAME.fullmatch(step.head)), "")
+    tests = {f"contains-token(@class, {name})": f"[class~={name}]", f"@id = {name}": f"[id={name}]"}
+    return tests.get(str(predicate), "")

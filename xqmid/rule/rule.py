@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from xqmid.errors import DriftError, LimitError, RuleError
+from xqmid.fetch.loading import PageSource, as_page
 from xqmid.page import Page
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.detection import only_suggests, symptoms
@@ -40,6 +41,8 @@ class Rule:
     profile: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
     #: Whether a person wrote or changed the XQuery.
     edited: bool = False
+    #: The same for the schema.
+    schema_edited: bool = field(default=False, repr=False)
     #: The file that it was loaded from. Anyone may have written that, and the sidecar too.
     path: Path | None = field(default=None, repr=False, compare=False)
 
@@ -59,51 +62,55 @@ class Rule:
             return cls(xquery, xsd, path.stem, edited=True, path=path)
         sidecar = Sidecar.read(sidecar_path(path))
         edited = digest(xquery) != sidecar.sha256
-        return cls(xquery, xsd, path.stem, sidecar.pattern, sidecar.profile, edited, path)
+        schema_edited = bool(xsd) and digest(xsd) != sidecar.schema_sha256
+        return cls(xquery, xsd, path.stem, sidecar.pattern, sidecar.profile, edited, schema_edited, path)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Writes the rule, its sidecar and its schema, and returns where the rule went.
+
+        That is NAME.proposed.xq if a person has edited the rule at `path`. Raises `RuleError`.
+        """
+        from xqmid.rule.store import save
+
+        return save(self, Path(path)).rule
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """What learning was unsure of, in plain sentences; empty when the rule can be trusted unread."""
+        return tuple(dict.fromkeys(self.pattern.doubts)) if self.pattern else ()
 
     @property
     def source(self) -> str:
         """The name of the source that it belongs to, as `shop` for the rule `shop.detail`."""
         return self.name.partition(".")[0]
 
-    def profiled(self, pages: Sequence[Page]) -> "Rule":
-        """The same rule, taking what it gives for `pages` as what is usual."""
-        if self.pattern is None:
-            return self
-        return replace(self, profile=PendingProfile(self.pattern, pages, self.observe))
-
-    def extract(self, page: Page) -> Result:
+    def extract(self, page: PageSource) -> Result:
         """The page's records. Raises `DriftError` if the page is no longer what the rule was written for."""
+        page = as_page(page)
         is_learnt = isinstance(self.profile, PendingProfile) and self.profile.is_of(page)
         if is_learnt and len(result := self.run(page)):
             return result
         page = self._tidied(page)
-        seen = self.observe(page)
-        if not self.edited and only_suggests(page, seen, self.pattern, self.usual):
+        seen = observe(self, page)
+        if not self.edited and only_suggests(page, seen, self.pattern, self._usual):
             return seen.emptied()
-        if found := symptoms(page, seen, self.pattern, self.usual, self.xquery if self.edited else ""):
+        if found := symptoms(page, seen, self.pattern, self._usual, self.xquery if self.edited else ""):
             raise DriftError(self._drifted(page, [each.words for each in found], has_records=seen.count > 0))
         return seen.result
 
-    def run(self, page: Page) -> Result:
+    def run(self, page: PageSource) -> Result:
         """The rule's output for the page, with no check for drift."""
+        page = as_page(page)
         return self._result(self._evaluate(self._tidied(page), self.xquery), page)
-
-    def observe(self, page: Page) -> Observation:
-        """The rule's output, with what the same run of Saxon tells of the records' surroundings."""
-        run = partial(self._evaluate, self._tidied(page))
-        output, census = split_census(run(self._counting)) if self._counting else (run(self.xquery), Census())
-        return Observation(self._result(output, page), census, self.pattern, run, as_printed=not self.edited)
-
-    @cached_property
-    def usual(self) -> Profile:
-        """`profile`, as typed values."""
-        return Profile.read(self.profile)
 
     def validate(self, result: Result) -> None:
         """Raises `RuleError` unless the result meets the rule's schema."""
         for error in self._schema.iter_errors(result.root):
             raise RuleError(f"rule {self.name}: {error.path} does not meet the schema: {error.reason}")
+
+    @cached_property
+    def _usual(self) -> Profile:
+        return Profile.read(self.profile)
 
     @cached_property
     def _schema(self) -> Any:
@@ -127,9 +134,9 @@ class Rule:
             return evaluate(xquery, page, None if self.edited else self.pattern)
         except LimitError as error:
             raise LimitError(f"rule {self.name} on {page.name}: {error}") from error
+        except DriftError as error:
+            raise DriftError(self._drifted(page, [str(error)], has_records=False)) from error
         except RuleError as error:
-            if cause := str(error).partition("drift: ")[2]:
-                raise DriftError(self._drifted(page, [cause], has_records=False)) from error
             raise self._failed(page, error) from error
 
     def _result(self, output: str, page: Page) -> Result:
@@ -155,6 +162,25 @@ class Rule:
         more = [f"and {len(signs) - _SIGNS_TOLD} more"] if len(signs) > _SIGNS_TOLD else []
         advice = f"if the site has changed, try: xqmid repair {self.source}"
         return f"{self.name} on {page.name}: {'; '.join([*signs[:_SIGNS_TOLD], *more, advice])}"
+
+
+def observe(rule: Rule, page: Page) -> Observation:
+    """The rule's output, with what the same run of Saxon tells of the records' surroundings."""
+    run = partial(rule._evaluate, rule._tidied(page))
+    output, census = split_census(run(rule._counting)) if rule._counting else (run(rule.xquery), Census())
+    return Observation(rule._result(output, page), census, rule.pattern, run, as_printed=not rule.edited)
+
+
+def read_profile(rule: Rule) -> Profile:
+    """The rule's profile, as typed values."""
+    return rule._usual
+
+
+def with_profile(rule: Rule, pages: Sequence[Page]) -> Rule:
+    """The same rule, taking what it gives for `pages` as what is usual."""
+    if rule.pattern is None:
+        return rule
+    return replace(rule, profile=PendingProfile(rule.pattern, pages, partial(observe, rule)))
 
 
 def sidecar_path(rule: Path) -> Path:

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from xqmid.engine.saxon import Function, call, run_rule
 from xqmid.page import Page
 from xqmid.page.excerpt import excerpt
 from xqmid.pattern import Pattern
-from xqmid.rule.linker import linked
-from xqmid.rule.printer import body_of, print_body
-from xqmid.rule.reach import Reach, reach_of
+from xqmid.rule.linker import link
+from xqmid.rule.printer import is_rule
+from xqmid.rule.reach import Reach, find_reach
 
 _COMPILED_RULES = 256
+#: The rule that was last learnt from a page, and its output there.
+_learnt: WeakKeyDictionary[Page, tuple[str, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,20 @@ def evaluate(xquery: str, page: Page, pattern: Pattern | None) -> str:
 
     Raises `RuleError`, or `LimitError`.
     """
-    prepared = _prepared(_Query(xquery, pattern)) if pattern else None
-    if prepared is None:
+    rule, output = _learnt.get(page, ("", ""))
+    if rule and rule == xquery:
+        return output
+    if pattern is None:
         return run_rule(xquery, page.xhtml)
-    function, reach = prepared
+    function, reach = _prepare(_Query(xquery, pattern))
     return call(function, excerpt(page, reach.keep, reach.beside) if reach else page.xhtml)
 
 
+def remember(xquery: str, page: Page, output: str) -> None:
+    """Keeps what learning found a rule to give for a page, as long as the page is kept."""
+    _learnt[page] = xquery, output
+
+
 @lru_cache(maxsize=_COMPILED_RULES)
-def _prepared(query: _Query) -> tuple[Function, Reach | None] | None:
-    body = body_of(query.pattern, query.text)
-    if body is None:
-        return None
-    is_the_rule = body.startswith(print_body(query.pattern))
-    return linked(query.pattern, body), reach_of(query.pattern) if is_the_rule else None
+def _prepare(query: _Query) -> tuple[Function, Reach | None]:
+    return link(query.text), find_reach(query.pattern) if is_rule(query.text) else None

@@ -1,16 +1,20 @@
 """A `Pattern` printed as an XSD 1.0 schema."""
 
+from collections.abc import Callable
+
 from lxml import etree
 
 from xqmid.pattern import Field, Pattern
-from xqmid.rule.schema_types import simple_type
+from xqmid.rule.schema_types import SimpleType, simple_type
 
 XS = "http://www.w3.org/2001/XMLSchema"
 #: The `source` of the `xs:appinfo` that holds a field's role.
 ROLE = "urn:xqmid:role"
 
+Types = Callable[[Field], SimpleType]
 
-def print_schema(pattern: Pattern) -> str:
+
+def print_schema(pattern: Pattern, types: Types = simple_type) -> str:
     """The schema that every output of the pattern's rule meets.
 
     Each field is optional, since a later page may lack it; how often it is filled is watched as drift.
@@ -24,7 +28,8 @@ def print_schema(pattern: Pattern) -> str:
         _add(root, "sequence"), "element", name=pattern.record, minOccurs="0", maxOccurs="unbounded"
     )
     _attributes(root, {"next": "anyURI"})
-    _holder(record, pattern.fields, {name: "string" for name, _ in pattern.marks})
+    other = (Field("", pattern.other),) if pattern.other else ()
+    _holder(record, pattern.fields + other, {name: "string" for name, _ in pattern.marks}, types)
     etree.indent(schema)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(schema, encoding="unicode") + "\n"
 
@@ -48,15 +53,17 @@ def _attributes(parent: etree._Element, types: dict[str, str]) -> None:
         _add(parent, "attribute", name=name, type=f"xs:{base}")
 
 
-def _holder(element: etree._Element, fields: tuple[Field, ...], attributes: dict[str, str]) -> None:
+def _holder(
+    element: etree._Element, fields: tuple[Field, ...], attributes: dict[str, str], types: Types
+) -> None:
     holder = _add(element, "complexType")
     sequence = _add(holder, "sequence")
     for field in fields:
-        _field(sequence, field)
+        _field(sequence, field, types)
     _attributes(holder, attributes)
 
 
-def _field(sequence: etree._Element, field: Field) -> None:
+def _field(sequence: etree._Element, field: Field, types: Types) -> None:
     element = _add(sequence, "element", name=field.name, minOccurs="0")
     if field.repeated:
         element.set("maxOccurs", "unbounded")
@@ -68,9 +75,9 @@ def _field(sequence: etree._Element, field: Field) -> None:
             _add(annotation, "appinfo", source=ROLE).text = field.role
     attributes = {"href": "anyURI"} if field.linked else {}
     if field.parts:
-        _holder(element, field.parts, {"text": "string", **attributes})
+        _holder(element, field.parts, {"text": "string", **attributes}, types)
         return
-    value = simple_type(field)
+    value = types(field)
     base = f"xs:{value.base}"
     attributes |= value.attributes
     if value.nillable:

@@ -1,4 +1,4 @@
-"""The file beside a rule that holds its pattern, its profile and the hash of its text."""
+"""The file beside a rule that holds its pattern, its profile and the hashes of its text and schema."""
 
 import hashlib
 import json
@@ -10,8 +10,11 @@ from typing import Any
 from xqmid.errors import RuleError
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.rule.drift.profile import Profile
+from xqmid.rule.migration import print_first_schema, upgrade_pattern
 
-VERSION = 1
+VERSION = 2
+#: What learning saw is not kept.
+_UNSTORED = ("evidence", "doubts")
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,13 @@ class Sidecar:
     pattern: Pattern
     profile: Mapping[str, Any]
     sha256: str
+    schema_sha256: str = ""
 
     def dumps(self) -> str:
         content = {
             "version": VERSION,
             "sha256": self.sha256,
+            "schema-sha256": self.schema_sha256,
             "pattern": _plain(self.pattern),
             "profile": dict(self.profile),
         }
@@ -36,14 +41,18 @@ class Sidecar:
         """Raises `RuleError` for a damaged file, or one from a later xqmid."""
         try:
             content = json.loads(path.read_bytes())
-            if content["version"] != VERSION:
+            if content["version"] not in (1, VERSION):
                 raise RuleError(
                     f"{path}: format version {content['version']!r} is not one that this xqmid reads; "
                     "upgrade xqmid"
                 )
             Profile.read(content["profile"])
-            return cls(_pattern(**content["pattern"]), dict(content["profile"]), content["sha256"])
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            pattern = _pattern(**content["pattern"])
+            if content["version"] == 1:
+                content["schema-sha256"] = digest(print_first_schema(pattern))
+                pattern = upgrade_pattern(pattern)
+            return cls(pattern, dict(content["profile"]), content["sha256"], content["schema-sha256"])
+        except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
             raise RuleError(
                 f"{path}: the sidecar is damaged ({type(error).__name__}: {error}); "
                 "restore it, or delete it to run the rule unchecked"
@@ -62,16 +71,19 @@ def _plain(value: Any) -> Any:
         return {
             each.name: _plain(getattr(value, each.name))
             for each in fields(value)
-            if each.compare and getattr(value, each.name) not in (each.default, {})
+            if each.name not in _UNSTORED and getattr(value, each.name) not in (each.default, {})
         }
     return [_plain(each) for each in value] if isinstance(value, tuple) else value
 
 
-def _pattern(fields: list[Any], variables: Any = (), marks: Any = (), **rest: Any) -> Pattern:
+def _pattern(
+    fields: list[Any], variables: Any = (), marks: Any = (), known: Any = None, **rest: Any
+) -> Pattern:
     return Pattern(
         fields=tuple(_field(**each) for each in fields),
         variables=tuple((name, expression) for name, expression in variables),
         marks=tuple((name, expression) for name, expression in marks),
+        known=None if known is None else tuple(known),
         **rest,
     )
 

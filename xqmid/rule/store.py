@@ -7,7 +7,6 @@ from pathlib import Path
 from xqmid.errors import RuleError
 from xqmid.files import write_atomically
 from xqmid.rule.rule import Rule, schema_path, sidecar_path
-from xqmid.rule.schema import print_schema
 from xqmid.rule.sidecar import Sidecar, digest
 
 
@@ -32,7 +31,10 @@ def save(rule: Rule, path: Path) -> Saved:
     target = path.with_suffix(".proposed.xq") if proposed else path
     # The rule goes last: until then, readers take the old one for edited and neither trust nor replace it.
     write_atomically(schema_path(target), rule.xsd)
-    write_atomically(sidecar_path(target), Sidecar(rule.pattern, rule.profile, digest(rule.xquery)).dumps())
+    write_atomically(
+        sidecar_path(target),
+        Sidecar(rule.pattern, rule.profile, digest(rule.xquery), digest(rule.xsd)).dumps(),
+    )
     write_atomically(target, rule.xquery)
     return Saved(target, schema_path(target), proposed, difference(old, rule, path, target) if old else "")
 
@@ -54,7 +56,7 @@ def difference(old: Rule, new: Rule, old_path: Path, new_path: Path) -> str:
 
 def is_users(rule: Rule) -> bool:
     """Whether a person wrote or changed the rule or its schema."""
-    return rule.edited or rule.pattern is None or rule.xsd not in ("", print_schema(rule.pattern))
+    return rule.edited or rule.pattern is None or rule.schema_edited
 
 
 def _difference(old: str, new: str, old_path: Path, new_path: Path) -> str:

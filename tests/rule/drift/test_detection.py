@@ -24,6 +24,7 @@ from xqmid import DriftError, Rule
 from xqmid.engine import planner
 from xqmid.errors import RuleError
 from xqmid.rule import rule as rule_module
+from xqmid.rule.rule import read_profile
 from xqmid.rule.store import save
 
 OLD, NEW = books(1), books(2)
@@ -180,7 +181,7 @@ def test_every_learnt_page_passes_after_saving(tmp_path):
 
 
 def test_a_healthy_page_costs_one_run_and_no_tree(rule, monkeypatch):
-    assert rule.usual.records == 10
+    assert read_profile(rule).records == 10
     runs, evaluate = [], rule_module.evaluate
     monkeypatch.setattr(rule_module, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
     first, later = page(cards(OLD)), page(cards(NEW))

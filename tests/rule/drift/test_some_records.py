@@ -7,6 +7,7 @@ from tests.shops import CARD, books, cards, entries, page, table
 from xqmid import DriftError
 from xqmid.errors import RepairError
 from xqmid.rule import rule as rule_module
+from xqmid.rule.rule import read_profile
 
 OLD, NEW = books(1, 12), books(2, 12)
 AUTHOR, PRICE = '<span class="author">{author}</span>', '<span class="price">${price}</span>'
@@ -112,7 +113,7 @@ def test_an_icon_may_go_from_a_column_that_is_still_read():
 
 def test_a_rare_field_that_is_absent_costs_no_second_run(monkeypatch):
     rule = xqmid.learn(mixed(CARD.replace("</li>", '<p class="blurb">{blurb}</p></li>'), [2, 5], OLD))
-    assert 2 in [each.filled for each in rule.usual.fields.values()]
+    assert 2 in [each.filled for each in read_profile(rule).fields.values()]
     runs, evaluate = [], rule_module.evaluate
     monkeypatch.setattr(rule_module, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
     assert len(rule.extract(page(cards(NEW[:6])))) == 6

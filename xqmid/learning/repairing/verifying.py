@@ -10,6 +10,7 @@ from xqmid.rule import Rule
 from xqmid.rule.drift.absence import Absence
 from xqmid.rule.drift.profile import FEW, FieldProfile, Profile
 from xqmid.rule.drift.ranking import tally
+from xqmid.rule.rule import observe, read_profile
 
 #: By how much the records or a field's fill may fall short, and its share of nils exceed the old one.
 _SHORTFALL, _MORE_NILS = 0.2, 0.2
@@ -44,7 +45,7 @@ def doubts(
     rule: Rule, pattern: Pattern, old: Profile, matching: Matching, pages: Sequence[Page], count: int
 ) -> Iterator[str]:
     """Why the rule, which is that of `pattern` and should read `count` records, cannot be accepted."""
-    new = rule.usual
+    new = read_profile(rule)
     for page in pages:
         try:
             rule.validate(rule.extract(page))
@@ -55,7 +56,7 @@ def doubts(
             return
     if new.records < (1 - _SHORTFALL) * count or not new.records:
         yield f"the new rule reads only {new.records} of its {count} records"
-    seen = rule.observe(pages[0])
+    seen = observe(rule, pages[0])
     if len(seen.census.missed) > _SHORTFALL * seen.count and not old.passed_over and seen.count < old.records:
         yield f"the new rule reads {seen.count} records but would miss {len(seen.census.missed)} like them"
     for low, high in inversions(rule, old, pages):

@@ -11,7 +11,7 @@ from xqmid.page import Node, Page, notices, visible_text
 from xqmid.page.block_page import detect_block_page
 from xqmid.page.outline import BLOCKS
 from xqmid.pattern import Pattern
-from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING, bare_records
+from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile, address
 from xqmid.values.shapes import kind_of
@@ -56,7 +56,7 @@ def why_broken(page: Page, pattern: Pattern | None, profile: Profile, seen: Obse
 def are_suggestions(page: Page, pattern: Pattern, profile: Profile, seen: Observation) -> bool:
     """Whether the records all stand under a new heading that suggests other things, as nothing was found."""
     notice = _notice(page.body, profile)
-    first = notice and _node(page, bare_records(pattern), seen)
+    first = notice and _node(page, pattern.records, seen)
     if not (notice and first):
         return False
     between = (node for node in page.body.walk() if notice.index <= node.index < first.index)

@@ -11,7 +11,6 @@ from lxml import etree
 
 from xqmid.page.outline import local_name
 from xqmid.pattern import Field, Pattern
-from xqmid.rule.drift.notice import bare_records
 from xqmid.rule.printer import print_query, print_rule
 from xqmid.rule.result import Result
 
@@ -82,7 +81,7 @@ class Observation:
         """For each record: the fields that it has, and the pieces of its text that none of them holds."""
         if not (self._pattern and self._as_printed):
             return []
-        widened = replace(self._pattern, fields=(*self._pattern.fields, _PIECES), next="")
+        widened = replace(self._pattern, fields=(*self._pattern.fields, _PIECES), next="", known=None)
         wholes = {path for path, each in self._pattern.walk() if each.parts}
         found = []
         for record in Result(self._run(print_rule(widened))).root:
@@ -114,7 +113,8 @@ def census_of(pattern: Pattern) -> str:
     """What to append to the pattern's rule so that the same run takes its census; empty if it needs none."""
     if pattern.kind != "list" or not pattern.container:
         return ""
-    bindings = f"let $container := {pattern.container}\nlet $records := {bare_records(pattern)}"
+    values = (*pattern.variables, ("container", pattern.container), ("records", pattern.records))
+    bindings = "\n".join(f"let ${name} := {value}" for name, value in values)
     return f",\n{bindings}\n{_census_query()}"
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from xqmid.page import Page
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Pattern
-from xqmid.rule.drift.notice import HEADING, bare_records
+from xqmid.rule.drift.notice import HEADING
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import Profile
 from xqmid.xquery import literal
@@ -30,7 +30,7 @@ def in_strips(page: Page, seen: Observation, pattern: Pattern, profile: Profile)
     texts = (squeeze(html.unescape(each[1].decode(errors="replace"))) for each in HEADING.finditer(page.data))
     if pattern.kind == "detail" or not any(_is_strip(text) and not profile.showed(text) for text in texts):
         return []
-    query = f"let $records := {bare_records(pattern)} return $records ! {_OWN_HEADING}"
+    query = f"let $records := {pattern.records} return $records ! {_OWN_HEADING}"
     headings = html.unescape(seen.ask(f'string-join({query}, "&#10;")')).split("\n")
     found = list(filter(_is_strip, headings))
     return found if len(found) < len(headings) else []
@@ -40,4 +40,4 @@ def without_strips(pattern: Pattern) -> Pattern:
     """The pattern, with no records from strips unless the page has no others."""
     own = f'$records[not(matches({_OWN_HEADING}, {literal(_WORDS)}, "i"))]'
     chosen = f"let $own := {own} return if ($own) then $own else $records"
-    return replace(pattern, records=f"(let $records := {bare_records(pattern)} {chosen})")
+    return replace(pattern, records=f"(let $records := {pattern.records} {chosen})")

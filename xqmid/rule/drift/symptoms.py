@@ -27,9 +27,7 @@ _FUSED = 2
 _TODAY = re.compile(rf"\D{{0,12}}{TIME}")
 _AGO = re.compile(AGO)
 _CAPTION = re.compile(r"[^\W\d]\D+[ :：]")
-_BY_NAME = re.compile(r'@(?:class|id)(?:,| =) "')
 _SPECIAL = re.compile(r"featur|highlight|premium|sticky|pinned|[._-](?:hot|new|top|sale|sold)", re.IGNORECASE)
-_POSITIONAL = re.compile(r"\[\d+\]|local:run")
 
 
 class Symptom(NamedTuple):
@@ -139,7 +137,7 @@ class Examination:
         named = [
             path
             for path, each in self._fields.items()
-            if _BY_NAME.search(each.select) and self._profile.is_steady(path)
+            if each.selector.is_named and self._profile.is_steady(path)
         ]
         if len(named) > 1 and not any(self._seen.columns[path].records for path in named):
             yield Symptom(
@@ -170,7 +168,7 @@ class Examination:
         if 2 * self._learnt[path].filled < self._profile.records:
             return
         has_more = self._seen.census.pieces > self._profile.pieces + 0.5
-        is_pushed = has_more and _POSITIONAL.search(each.select)
+        is_pushed = has_more and each.selector.is_positional
         if not is_pushed and learnt.known.issuperset(map(hashed, spread(column.texts, _GLIMPSE))):
             return
         if other := self._traded(path):

@@ -1,10 +1,8 @@
-(:~ Those links that lead to another page: not greyed out, scripted, or back to this one. :)
+(:~ The links that lead to another page. Not those that are greyed out, scripted, or back to this one. :)
 declare function local:onward($links as element()*) as element()* {
-  for $link in $links
-  where not($link/(., ..)[@disabled or @aria-disabled = "true" or matches(@class, "disabled(\s|$)", "i")])
-  where matches($link/@href, "^\s*[^#\s]") and not(matches($link/@href, "^\s*(javascript|mailto|tel):", "i"))
-  where local:url($link/@href) ! replace(., "#.*", "") != replace($local:base, "#.*", "")
-  return $link
+  $links[not((., ..)[@disabled or @aria-disabled = "true" or matches(@class, "disabled(\s|$)", "i")])]
+    [matches(@href, "^\s*[^#\s]") and not(matches(@href, "^\s*(javascript|mailto|tel):", "i"))]
+    [local:url(@href) ! replace(., "#.*", "") != replace($local:base, "#.*", "")]
 };
 
 (:~ A pager's link to the number after the current one; where the numbers end, its link that says "next". :)
@@ -37,10 +35,12 @@ declare function local:says-next($link as element()) as xs:boolean {
     "^(next( page)?|older( posts)?|다음|下一[页頁]|次へ|weiter|suivante?|siguiente|próxima|далее|[›>→])[ ›>→»]*$", "i")
 };
 
-(:~ The next page's link where sites usually put it, for a site whose pager has not been seen. :)
+(:~ The next page's link where sites usually put it. It is for a site whose pager has not been seen. :)
 declare function local:usual-next($page as node()) as element()* {
-  local:onward($page//(h:link | h:a)[@rel][contains-token(@rel, "next")]),
-  $page//@class[contains(., "pag") or contains(., "Pag")][matches(., "pagin|pager|pagenav", "i")]
-    /..[string-length(normalize-space()) < 300] ! local:pager-next(.),
-  local:onward($page//h:a[contains(@href, "page")][local:says-next(.)])
+  let $pagers := $page//@class[contains(., "ag")][matches(., "pagin|pager|pagenav", "i")]/..[string-length(normalize-space()) < 300]
+  let $current := $pagers//text()[translate(., "[]|", "") castable as xs:integer][not(local:onward(ancestor::h:a[1]))
+    or (.., ../..)[@aria-current != "false" or matches(@class, "current|(^|[^n])active|selected|(^|\s)on(\s|$)", "i")]]
+  return local:onward(($page//@rel[contains-token(., "next")]/(parent::h:link, parent::h:a),
+    $pagers//h:a[number(translate(., "[]", "")) = $current ! (number(translate(., "[]|", "")) + 1)],
+    ($pagers//h:a, $page//h:a[contains(@href, "page")])[local:says-next(.)]))
 };

@@ -1,51 +1,38 @@
+(:~ Whether the node has this class. :)
+declare function local:class($node as node(), $name as xs:string) as xs:boolean {
+  contains($node/@class, $name) and ($node/@class eq $name or contains-token($node/@class, $name))
+};
+
+(:~ The text of each node that has any. :)
+declare function local:texts($nodes as item()*) as xs:string* {
+  $nodes ! local:text(.)[.]
+};
+
 (:~ Whether a reader can see the node. Tidying marks what attributes and style sheets hide. :)
 declare function local:shown($node as node()) as xs:boolean {
-  not(
-    $node/ancestor-or-self::*[@data-xqmid-hidden]
-    or $node/ancestor-or-self::h:noscript or $node/ancestor-or-self::h:template
-  )
+  not($node[ancestor-or-self::*[@data-xqmid-hidden] or ancestor-or-self::h:noscript or ancestor-or-self::h:template])
 };
 
-(:~ The node's text as a reader sees it, on one line. :)
+(:~ The node's visible text, on one line. Odd spaces become plain ones; marks of no width and icons go. :)
 declare function local:text($node as item()) as xs:string {
-  let $text := normalize-space(
-    if (not($node instance of node())) then string($node)
-    else if (not(local:shown($node))) then ""
-    else if ($node/*) then string-join(local:pieces($node))
-    else string($node)
-  )
-  return
-    if (matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x2060;&#x3000;&#xE000;-&#xF8FF;&#xFEFF;]"))
-    then normalize-space(local:plain-spaces($text))
-    else $text
+  let $text := if (not($node instance of node())) then string($node) else if (not(local:shown($node))) then ""
+    else if ($node/*) then string-join(local:pieces($node)) else string($node)
+  return normalize-space(
+    if (not(matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x2060;&#x3000;&#xE000;-&#xFEFF;]"))) then $text
+    else replace($text, "[&#xAD;&#x200B;&#x200E;&#x200F;&#x2060;&#xE000;-&#xF8FF;&#xFEFF;]", "")
+      => replace("[&#x85;&#xA0;&#x1680;&#x2000;-&#x200A;&#x2028;&#x2029;&#x202F;&#x205F;&#x3000;]", " "))
 };
 
-(:~ Odd spaces become plain ones; marks of no width and icon glyphs go. :)
-declare function local:plain-spaces($text as xs:string) as xs:string {
-  translate(
-    if (matches($text, "[&#xE000;-&#xF8FF;]")) then replace($text, "[&#xE000;-&#xF8FF;]", "") else $text,
-    "&#x85;&#xA0;&#x1680;&#x2000;&#x2001;&#x2002;&#x2003;&#x2004;&#x2005;&#x2006;&#x2007;&#x2008;&#x2009;"
-      || "&#x200A;&#x2028;&#x2029;&#x202F;&#x205F;&#x3000;&#xAD;&#x200B;&#x200E;&#x200F;&#x2060;&#xFEFF;",
-    "                   "
-  )
-};
-
-(:~ The visible text below a node. Blocks stand apart, and raised digits, such as cents, stay raised. :)
+(:~ Blocks stand apart, and raised digits stay raised. Two digits set hard against a number are cents. :)
 declare function local:pieces($parent as node()) as xs:string* {
-  for $node in $parent/node()
-  return
-    if ($node instance of text()) then string($node)
-    else if ($node/@data-xqmid-hidden) then ()
-    else switch ($local:roles(local-name($node)))
-      case "unread" return ()
-      case "block" return (" ", local:pieces($node), " ")
-      case "small" return
-        if (not($node/*) and (
-          if ($node/self::h:sup) then matches($node, "^\s*[0-9]+\s*$")
-          else matches($node, "^[0-9]{2}$") and matches(string($node/preceding-sibling::node()[1]), "[0-9]$")
-        )) then translate(normalize-space($node), "0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-        else local:pieces($node)
-      default return local:pieces($node)
+  for $node in $parent/node()[not(@data-xqmid-hidden)]
+  return if ($node instance of text()) then string($node) else switch ($local:roles(local-name($node)))
+    case "unread" return ()
+    case "block" return (" ", local:pieces($node), " ")
+    case "small" return if ($node/* or not(if ($node/self::h:sup) then matches($node, "^\s*[0-9]+\s*$") else
+        string-length($node) eq 2 and matches($node/preceding-sibling::node()[1] || $node, "[0-9]{3}$")))
+      then local:pieces($node) else translate(normalize-space($node), "0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+    default return local:pieces($node)
 };
 
 (:~ What each element does to its text. :)
@@ -61,4 +48,26 @@ declare variable $local:roles as map(xs:string, xs:string) := map:merge((
 (:~ The part of a text that the expression's first group captures; empty where it does not match. :)
 declare function local:cut($text as xs:string, $expression as xs:string) as xs:string {
   normalize-space(substring-after(replace($text, $expression, "&#9;$1"), "&#9;"))
+};
+
+(:~ That part of each node's text, where the expression matches. :)
+declare function local:cuts($nodes as item()*, $expression as xs:string) as xs:string* {
+  $nodes ! local:text(.)[.] ! local:cut(., $expression)[.]
+};
+
+(:~ Visible texts that no field holds. `$known` has captions, and places such as "<span.tools>", which end in
+    "+" where fields take part of the text. A short text may lie in a value by chance, so it counts as read only
+    together with the text before or after it. :)
+declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {
+  let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
+  let $bare := translate(?, "⁰¹²³⁴⁵⁶⁷⁸⁹, ", "0123456789"), $read := $bare(string-join($values, "&#9;"))
+  for $node at $at in $nodes where not(normalize-space($node) = ($values, $known))
+  let $text := local:text($node), $near := ($nodes[$at - 1] ! (local:text(.) || $text), $nodes[$at + 1] ! ($text || local:text(.)))
+  where $text and not($text = $values or (some $each in ($text[string-length() gt 12], $near) satisfies contains($read, $bare($each))))
+  let $rest := normalize-space(fold-right(sort($values[.][contains($text, .)], (), string-length#1), $text, function($value, $left) { replace($left, $value, " ", "q") }))
+  let $class := translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
+  let $place := "<" || local-name($node/..) || "." || $class || "+"[$rest ne $text] || ">"
+  where not(($place, $rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
+  where not($node/ancestor::*[$local:roles(local-name()) = "unread"])
+  return map { "text": $text, "rest": $rest, "place": $place }
 };
