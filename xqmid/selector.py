@@ -88,9 +88,16 @@ class Selector(NamedTuple):
         )
 
     @property
-    def is_named(self) -> bool:
-        """Whether it tests a class or an id."""
-        return any(step.head in ("@class", "@id") for step in self.steps())
+    def names(self) -> tuple[str, ...]:
+        """The classes and ids that it tests for."""
+        tests = (each for step in self.steps() for each in step.inner)
+        return tuple(
+            other.head[1:-1]
+            for test in tests
+            if test.parts[:1] in (((Step("", "@class"),),), ((Step("", "@id"),),))
+            for other in test.steps()
+            if other.is_literal
+        )
 
 
 @lru_cache(maxsize=4096)

@@ -163,7 +163,10 @@ def test_a_hand_written_rule_is_refused():
 def test_every_mutation_is_survived_or_repaired(write, mutation):
     rule, later = xqmid.learn(page(write(OLD))), page(write(NEW))
     changed = Draft.of(later).changed(mutation, seed=1).page()
-    assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(later).records
+    records = xqmid.repair(rule, changed).extract(changed).records
+    assert [{key: each[key] for key in each if key != "other"} for each in records] == rule.extract(
+        later
+    ).records
 
 
 def read(rule, changed, *paths):

@@ -78,7 +78,9 @@ def steering(command: Any) -> Any:
         click.option("--rename", multiple=True, metavar="OLD=NEW", help="Give a field another name."),
         click.option("--drop", multiple=True, metavar="NAME", help="Leave a field out."),
         click.option(
-            "--kind", type=click.Choice(["auto", "list", "detail"]), help="Many records a page, or one."
+            "--kind",
+            type=click.Choice(["auto", "list", "table", "detail"]),
+            help="Many records a page, a table's, or one.",
         ),
         click.option(
             "--domain", metavar="NAME", help="Name fields by what is known of a subject, such as film."

@@ -12,6 +12,7 @@ from xqmid.database.settings import Settings, Source
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import CATALOGUE, members
 from xqmid.database.workspace import Workspace, stamp
+from xqmid.rule.schema import UNREAD_ROLE, role_of
 
 LISTED_PAGES = 3
 _NUMBERS = ("xs:decimal", "xs:integer", "xs:int", "xs:long")
@@ -97,7 +98,11 @@ def _describe(
 
 def _list_fields(parent: etree._Element, declarations: Mapping[str, etree._Element]) -> None:
     for name, declaration in declarations.items():
+        if (role := role_of(declaration)) == UNREAD_ROLE:
+            continue
         field = etree.SubElement(parent, "field", name=name, type=type_of(declaration) or "xs:anyType")
         if declaration.get("maxOccurs") == "unbounded":
             field.set("repeated", "true")
+        if role:
+            field.set("role", role)
         _list_fields(field, {part.attrib["name"]: part for part in declaration.iterfind(_PARTS)})

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, UsageError
+from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.learning import steering
 from xqmid.learning.detail import detail_pattern, is_detail
 from xqmid.learning.finishing import rule_for
@@ -23,7 +24,7 @@ from xqmid.values import type_fields
 if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
 
-KINDS = ("auto", "list", "detail")
+KINDS = ("auto", "list", "table", "detail")
 # Fewer records than this may be the lines of an error or login page.
 _FEW = 5
 
@@ -45,7 +46,7 @@ def _uncollected() -> Iterator[None]:
 
 @_uncollected()
 def learn(
-    pages: Page | Iterable[Page],
+    pages: "PageSource | Iterable[PageSource]",
     name: str = "records",
     domain: "Domain | str | None" = None,
     region: int | str | None = None,
@@ -63,13 +64,17 @@ def learn(
     `xqmid tables`; `examples` maps a field's name to a value that it has on the pages. `rename` and `drop`
     take the names that the fields would otherwise get. Raises `LearnError` if there are no records.
     """
-    pages = [pages] if isinstance(pages, Page) else list(pages)
+    pages = as_pages(pages)
     _check(pages, name, kind)
     pages = [page.retidied(pages[0].tidier) for page in pages]
     if isinstance(domain, str):
         from xqmid.meaning.domain import Domain
 
         domain = Domain.load(domain)
+    if kind == "table" and table is None and region is None:
+        from xqmid.learning.tables import find_main_table
+
+        table = find_main_table(pages[0])
     if table is not None:
         if region is not None:
             raise UsageError("a region and a table were both chosen; give one of them")
@@ -104,8 +109,8 @@ def described(
 
 
 def _check(pages: list[Page], name: str, kind: str) -> None:
-    if not pages or not all(isinstance(page, Page) for page in pages):
-        raise UsageError("learn takes one or more pages; xqmid.load makes them")
+    if not pages:
+        raise UsageError("learn takes one or more pages, paths or URLs")
     if not is_name(name):
         raise UsageError(
             f"{name!r} cannot name an XML element; use letters, digits, - and _, starting with a letter"

@@ -11,7 +11,7 @@ _USE = re.compile(r'"[^"]*"|\(:.*?:\)|(\$?local:[\w-]+)(\(\)?)?', re.DOTALL)
 _DECLARATION = re.compile(r"^(?=declare )", re.MULTILINE)
 _DECLARED = re.compile(r"declare (?:function|variable) (\$?[\w:-]+)")
 _VALUE = re.compile(r'declare variable ((?:"[^"]*"|\(:.*?:\)|[^;"])*);', re.DOTALL)
-_PROLOG = re.compile(r".*;(?:  \(:[^\n]*)?\n\n", re.DOTALL)
+_PROLOG = re.compile(r".*;(?:  \(:[^\n]*)?[ \t]*\n[ \t]*\n", re.DOTALL)
 _SERIALISED = 'map { "method": "xml", "omit-xml-declaration": true() }'
 
 

@@ -98,7 +98,7 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
     if trial:
         report = f'<{UNREAD} rest="{{ ?rest }}" place="{{ ?place }}"/>'
         return [*lines, f"return ($item, local:unread($record, $item, {known}) ! {report})"]
-    other = f"<{pattern.other}>{{ $other }}</{pattern.other}>"
+    other = f"$other ! <{pattern.other}>{{ . }}</{pattern.other}>"
     widened = f"<{pattern.record}>{{ $item/(@*, *), {other} }}</{pattern.record}>"
     return [
         *lines,

@@ -57,6 +57,8 @@ def survey(root: etree._Element, pattern: Pattern | None) -> Slot:
             _observe_parts(record, [element])
         else:
             _observe(record, element)
+    if pattern and pattern.other in record.parts:
+        record.parts[pattern.other].repeated = True
     taken = {*record.parts, record.text_key} if record.worded else set(record.parts)
     _name_attributes(record, "", taken)
     _name_keys(record, taken)

@@ -10,6 +10,8 @@ from xqmid.rule.schema_types import SimpleType, simple_type
 XS = "http://www.w3.org/2001/XMLSchema"
 #: The `source` of the `xs:appinfo` that holds a field's role.
 ROLE = "urn:xqmid:role"
+#: The role of `other`, which is no field.
+UNREAD_ROLE = "unread"
 
 Types = Callable[[Field], SimpleType]
 
@@ -28,7 +30,7 @@ def print_schema(pattern: Pattern, types: Types = simple_type) -> str:
         _add(root, "sequence"), "element", name=pattern.record, minOccurs="0", maxOccurs="unbounded"
     )
     _attributes(root, {"next": "anyURI"})
-    other = (Field("", pattern.other),) if pattern.other else ()
+    other = (Field("", pattern.other, repeated=True, role=UNREAD_ROLE),) if pattern.other else ()
     _holder(record, pattern.fields + other, {name: "string" for name, _ in pattern.marks}, types)
     etree.indent(schema)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(schema, encoding="unicode") + "\n"
@@ -37,11 +39,16 @@ def print_schema(pattern: Pattern, types: Types = simple_type) -> str:
 def read_roles(xsd: str) -> dict[str, str]:
     """The role of each field that has one in a schema, by the field's path, such as `byline/date`."""
     schema = etree.fromstring(xsd.encode(), etree.XMLParser(resolve_entities=False))
-    roles = {}
-    for note in schema.iterfind(f".//{{{XS}}}appinfo[@source='{ROLE}']"):
-        names = [each.get("name", "") for each in note.iterancestors(f"{{{XS}}}element")]
-        roles["/".join(names[-3::-1])] = note.text or ""
-    return roles
+    return {
+        "/".join(each.xpath("ancestor-or-self::*/@name")[2:]): role
+        for each in schema.iter(f"{{{XS}}}element")
+        if (role := role_of(each))
+    }
+
+
+def role_of(declaration: etree._Element) -> str:
+    """The role that an `xs:element` states, or nothing."""
+    return declaration.findtext(f"{{{XS}}}annotation/{{{XS}}}appinfo[@source='{ROLE}']") or ""
 
 
 def _add(parent: etree._Element, kind: str, **attributes: str) -> etree._Element:

@@ -125,7 +125,8 @@ def _opened(
                 report(f"stopped after {output.tally}; the same command resumes")
                 raise
     else:
-        with streamed(settings.format, out, single=single, same_columns=not rule.edited) as writer:
+        is_fixed = not (rule.edited or (rule.pattern and rule.pattern.other))
+        with streamed(settings.format, out, single=single, same_columns=is_fixed) as writer:
             yield Output(writer)
 
 

@@ -14,13 +14,13 @@ from xqmid.meaning.domain.entity import Entity, Sighting, find_entity
 from xqmid.meaning.domain.storage import Definition, Learnt
 
 if TYPE_CHECKING:
-    from xqmid.page import Page
+    from xqmid.fetch.loading import PageSource
 
 FOLDER = "domains"
 _LEARNT = ".learnt.json"
 
 Workspace = str | PathLike[str]
-Example = tuple["Page", Mapping[str, str | Sequence[str]]]
+Example = tuple["PageSource", Mapping[str, str | Sequence[str]]]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from statistics import fmean
 from unicodedata import normalize
 
 from xqmid.errors import DomainError
+from xqmid.fetch.loading import PageSource, as_page
 from xqmid.meaning.domain import storage
 from xqmid.meaning.domain.entity import Sighting
 from xqmid.meaning.domain.likelihood import Observed
@@ -19,10 +20,13 @@ from xqmid.pattern import Field
 Known = Mapping[str, Sequence[str]]
 
 
-def sightings_by_site(examples: Iterable[tuple[Page, Mapping[str, str | Sequence[str]]]]) -> storage.Learnt:
+def sightings_by_site(
+    examples: Iterable[tuple[PageSource, Mapping[str, str | Sequence[str]]]],
+) -> storage.Learnt:
     """What each site among the examples shows of each field. Pages of one template are one site."""
     sites: list[list[tuple[Page, Known]]] = []
-    for page, values in examples:
+    for source, values in examples:
+        page = as_page(source)
         site = next((site for site in sites if same_template(site[0][0], page)), None)
         if site is None:
             sites.append(site := [])
@@ -31,8 +35,8 @@ def sightings_by_site(examples: Iterable[tuple[Page, Mapping[str, str | Sequence
 
 
 def _checked(page: Page, values: Mapping[str, str | Sequence[str]]) -> Known:
-    if not (isinstance(page, Page) and isinstance(values, Mapping)):
-        raise DomainError('each example must be a loaded page with its values: (page, {"title": ["..."]})')
+    if not isinstance(values, Mapping):
+        raise DomainError('each example must be a page with its values: (page, {"title": ["..."]})')
     known = {}
     for name, given in values.items():
         storage.check_name(name, f"the example for {page.name}")

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from xqmid.errors import UsageError
+from xqmid.fetch.loading import PageSource, as_page
 from xqmid.meaning.keywords.main_content import Layout, lay_out
 from xqmid.meaning.keywords.phrases import Candidate, find_candidates
 from xqmid.meaning.keywords.signals import Signals, score, signals, weights
@@ -51,14 +52,15 @@ class Ranked(NamedTuple):
     weight: float
 
 
-def keywords(page: Page, top: int = 10, *, style: bool = True) -> list[Keyword]:
+def keywords(page: PageSource, top: int = 10, *, style: bool = True) -> list[Keyword]:
     """The `top` keywords of what the page shows, best first; none if it shows no text.
 
     With `style=False` all text counts as if it looked alike. Linked style sheets are fetched only for a
     page that was loaded from a URL. Raises `AnalyserError` for Korean without the `korean` extra.
     """
     check_top(top)
-    reading = read(page, lay_out(check_page(page).body), style)
+    page = as_page(page)
+    reading = read(page, lay_out(page.body), style)
     return [
         Keyword(
             shown(reading, each.candidate),
@@ -75,15 +77,6 @@ def check_top(top: int) -> None:
     """Raises `UsageError` unless `top` is a number of keywords."""
     if not isinstance(top, int) or top < 0:
         raise UsageError(f"top is how many keywords to give, 0 or more, not {top!r}")
-
-
-def check_page(page: object) -> Page:
-    """Raises `UsageError` for what is no page, such as its path."""
-    if not isinstance(page, Page):
-        raise UsageError(
-            f"keywords are found in a page, not in a {type(page).__name__}; use xqmid.load first"
-        )
-    return page
 
 
 def read(page: Page, layout: Layout, style: bool) -> Reading:

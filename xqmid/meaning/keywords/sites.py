@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from xqmid.errors import UsageError
+from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.meaning.keywords import ranking
 from xqmid.meaning.keywords.main_content import lay_out
 from xqmid.meaning.keywords.ranking import Keyword
@@ -33,14 +34,14 @@ class _Tally:
 
 
 def site_keywords(
-    pages: Iterable[Page], top: int = 10, *, support: float = 0.0, style: bool = True
+    pages: Iterable[PageSource], top: int = 10, *, support: float = 0.0, style: bool = True
 ) -> list[Keyword]:
     """The `top` keywords of one site's pages, best first, of those on at least `support` of the pages.
 
     Text that the pages repeat word for word counts once. Raises what `keywords` does.
     """
     _check(top, support)
-    pages = list(pages)
+    pages = as_pages(pages)
     return [
         tally.keyword(weight, len(pages), "pages")
         for _, tally, weight in _weighed(pages, support, style)[:top]
@@ -48,7 +49,11 @@ def site_keywords(
 
 
 def domain_keywords(
-    sites: Iterable[Iterable[Page]], top: int = 10, *, support: float = DOMAIN_SUPPORT, style: bool = True
+    sites: Iterable[Iterable[PageSource]],
+    top: int = 10,
+    *,
+    support: float = DOMAIN_SUPPORT,
+    style: bool = True,
 ) -> list[Keyword]:
     """The `top` keywords that at least `support` of the sites share, best first. A site is its pages."""
     _check(top, support)
@@ -56,7 +61,7 @@ def domain_keywords(
     total = 0
     for pages in sites:
         total += 1
-        for key, tally, weight in _weighed(list(pages), 0, style):
+        for key, tally, weight in _weighed(as_pages(pages), 0, style):
             shared[key].strengths.append(weight)
             shared[key].forms.update(tally.forms)
             shared[key].styles.update(tally.styles)
@@ -95,7 +100,7 @@ def _weighed(pages: list[Page], support: float, style: bool) -> list[tuple[Key, 
 
 
 def _tallies(pages: list[Page], style: bool) -> dict[Key, _Tally]:
-    layouts = [lay_out(ranking.check_page(page).body) for page in pages]
+    layouts = [lay_out(page.body) for page in pages]
     pages_with = Counter(text for layout in layouts for text in {text for text, _, _ in layout.blocks})
     tallies: dict[Key, _Tally] = defaultdict(_Tally)
     for page, layout in zip(pages, layouts, strict=True):

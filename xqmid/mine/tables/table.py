@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lxml import etree
 
 from xqmid.errors import UsageError
+from xqmid.fetch.loading import PageSource, as_page
 from xqmid.mine.mirror.grid import cells_of, is_header, is_table, rows_of, spans, width_of
 from xqmid.mine.tables import heads
 from xqmid.mine.tables.layout_features import features, is_date_picker, is_month
@@ -69,9 +70,9 @@ class Models(NamedTuple):
     head_columns: Callable[[list[list[float]]], Any]
 
 
-def tables(page: Page) -> list[Table]:
+def tables(page: PageSource) -> list[Table]:
     """One for each `<table>`, hidden ones too, in document order."""
-    return [table_of(node, index) for index, node in enumerate(table_nodes(page))]
+    return [table_of(node, index) for index, node in enumerate(table_nodes(as_page(page)))]
 
 
 def table_nodes(page: Page) -> list[Node]:

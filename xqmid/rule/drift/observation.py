@@ -74,6 +74,7 @@ class Observation:
         columns: dict[str, Column] = defaultdict(Column)
         for at, record in enumerate(self.result.root.iterchildren("*")):
             _gather(record, "", at, columns)
+        columns.pop(self._pattern.other if self._pattern else "", None)
         return columns
 
     @cached_property

@@ -137,7 +137,7 @@ class Examination:
         named = [
             path
             for path, each in self._fields.items()
-            if each.selector.is_named and self._profile.is_steady(path)
+            if each.selector.names and self._profile.is_steady(path)
         ]
         if len(named) > 1 and not any(self._seen.columns[path].records for path in named):
             yield Symptom(
