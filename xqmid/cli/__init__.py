@@ -23,6 +23,7 @@ COMMANDS = (
     "domain",
     "check",
     "repair",
+    "reprint",
     "serve",
     "export",
 )

@@ -1,12 +1,13 @@
 """Saving a rule without ever overwriting what a person wrote."""
 
 import difflib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xqmid.errors import RuleError
 from xqmid.files import write_atomically
-from xqmid.rule.rule import Rule, schema_path, sidecar_path
+from xqmid.rule.printer import with_samples
+from xqmid.rule.rule import Rule, read_profile, schema_path, sidecar_path
 from xqmid.rule.sidecar import Sidecar, digest
 
 
@@ -37,6 +38,17 @@ def save(rule: Rule, path: Path) -> Saved:
     )
     write_atomically(target, rule.xquery)
     return Saved(target, schema_path(target), proposed, difference(old, rule, path, target) if old else "")
+
+
+def reprint(rule: Rule) -> Rule:
+    """A learnt rule as this version prints it. A field with no sample value takes one from the profile."""
+    if not (pattern := rule.pattern):
+        return rule
+    known = read_profile(rule).fields
+    values = {path: text for path, each in known.items() for text in each.values.examples[:1]}
+    values |= {path: each.sample for path, each in pattern.walk() if each.sample}
+    printed = Rule.from_pattern(replace(pattern, fields=with_samples(pattern.fields, values)))
+    return replace(rule, xquery=printed.xquery, xsd=printed.xsd, pattern=printed.pattern)
 
 
 def keep_previous(path: Path) -> Path:
