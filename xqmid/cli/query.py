@@ -30,6 +30,7 @@ NOTES.addHandler(logging.NullHandler())
 @click.option("--context", metavar="SOURCE", help="The source or view that / stands for.")
 @options.output_format
 @click.option("--indent/--no-indent", default=None, help="Indent XML.  [default: on a terminal]")
+@click.option("--strict", is_flag=True, help="Ignore the XSDs: every field is untyped, as in plain Saxon.")
 @click.option("--partial", is_flag=True, help="If a source fails, give the rest, and exit with status 3.")
 @click.option("--refresh", is_flag=True, help="Ask the sites again, however fresh the cache is.")
 @click.option("--offline", is_flag=True, help="Use only the cache, however old it is.")

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from lxml import etree
 
@@ -15,7 +14,6 @@ from xqmid.database.workspace import Workspace, stamp
 from xqmid.rule.schema import UNREAD_ROLE, role_of
 
 LISTED_PAGES = 3
-_NUMBERS = ("xs:decimal", "xs:integer", "xs:int", "xs:long")
 _PARTS = f"{{{XS}}}complexType/{{{XS}}}sequence/{{{XS}}}element[@name]"
 
 
@@ -39,15 +37,6 @@ def catalogue(workspace: Workspace, settings: Settings) -> Document:
         _describe(workspace, entry, members(view.name, settings), view.domain, view_schema(workspace, view))
     xml = etree.tostring(root, encoding="unicode")
     return Document(CATALOGUE, CATALOGUE, digest(xml), xml, report=report)
-
-
-@lru_cache(maxsize=8)
-def numeric_fields(catalogue: Document) -> tuple[str, ...]:
-    """The fields that hold numbers, each as "source/field" or "source/field/part"."""
-    fields = etree.fromstring(catalogue.xml).iter("field")
-    return tuple(
-        "/".join(each.xpath("ancestor-or-self::*/@name")) for each in fields if each.get("type") in _NUMBERS
-    )
 
 
 def listing(catalogue: Document, settings: Settings) -> str:

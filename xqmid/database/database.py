@@ -73,6 +73,7 @@ class Database:
         context: str | None = None,
         serialization: Mapping[str, str] | None = None,
         itemized: bool = False,
+        strict: bool = False,
         partial: bool = False,
         refresh: bool = False,
         offline: bool = False,
@@ -84,12 +85,12 @@ class Database:
 
         `context` names the source that `/` stands for. `partial` gives the rest when a source fails.
         `timeout` replaces the workspace's time limit, and setting `abandoned` stops the query.
-        docs/querying.md has the rest.
+        `strict` leaves every field untyped, as plain Saxon does. docs/querying.md has the rest.
         """
         if not isinstance(text, str):
             raise UsageError(f"a query is text, not {type(text).__name__}")
         self.prepare()
-        query = Query(text.removeprefix("\ufeff"), variables or {}, serialization or {}, itemized)
+        query = Query(text.removeprefix("\ufeff"), variables or {}, serialization or {}, itemized, strict)
         with self._session(partial=partial, refresh=refresh, offline=offline, progress=progress) as session:
             limits = session.settings.limits
             budget = Budget(timeout or limits.time, limits.memory, abandoned=abandoned)

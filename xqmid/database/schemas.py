@@ -1,6 +1,6 @@
 """The one XSD of a source, with its detail pages' fields, and of a view."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 
 from lxml import etree
@@ -82,9 +82,34 @@ def printed(schema: _Element) -> str:
 def _stored(workspace: Workspace, name: str, *, detail: bool = False) -> _Element | None:
     path = workspace.schema_path(name, detail=detail)
     try:
-        return etree.fromstring(path.read_bytes()) if path.exists() else None
+        if path.exists():
+            return etree.fromstring(path.read_bytes())
     except etree.XMLSyntaxError as error:
         raise WorkspaceError(f"schemas/{path.name} is not well-formed XML: {error.msg}") from error
+    # A learnt rule's sidecar holds all that its XSD was printed from.
+    if (sidecar := workspace.rule_path(name, detail=detail).with_suffix(".json")).exists():
+        from xqmid.rule.schema import print_schema
+        from xqmid.rule.sidecar import Sidecar
+
+        return etree.fromstring(print_schema(Sidecar.read(sidecar).pattern).encode())
+    return None
+
+
+def united_types(types: Collection[str | None]) -> list[str]:
+    """The built-in types, without their prefix, that a field of several sources is read as in turn."""
+    names = {str(each).removeprefix("xs:") for each in types}
+    names -= {"integer"} if "decimal" in names else set()
+    typed = sorted(names & {"decimal", "integer", "date", "dateTime"})
+    return list(names) if len(names) == 1 else typed + ["string"] * (len(typed) < len(names))
+
+
+def _base(schema: _Element, types: Collection[str | None]) -> str:
+    """The name of the type that has the values of all `types`. A union is added to the schema."""
+    members = [f"xs:{each}" for each in united_types(types)]
+    name = "-or-".join(united_types(types))
+    if len(members) > 1 and schema.find(f"xs:simpleType[@name='{name}']", _IN) is None:
+        _add(_add(schema, "simpleType", name=name), "union", memberTypes=" ".join(members))
+    return name if len(members) > 1 else members[0]
 
 
 def _declare(element: _Element, declarations: Sequence[_Element | None]) -> None:
@@ -96,8 +121,7 @@ def _declare(element: _Element, declarations: Sequence[_Element | None]) -> None
         return
     attributes = {"source": "xs:NMTOKENS"}
     if all(kind and kind.startswith("xs:") for kind in types):
-        widest = "xs:decimal" if types == {"xs:integer", "xs:decimal"} else "xs:string"
-        base = str(types.pop()) if len(types) == 1 else widest
+        base = _base(element.getroottree().getroot(), types)
         holder = _add(_add(_add(element, "complexType"), "simpleContent"), "extension", base=base)
         for each in known:
             attributes |= {

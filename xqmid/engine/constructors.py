@@ -46,7 +46,7 @@ def string_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
             scanner.at = node.end = mark.end()
             return node
         scanner.at = mark.start() + 1
-        node.children.append(enclosed())
+        node.children.append(enclosed().atomize())
         if not scanner.text.startswith("`", scanner.at):
             scanner.fail("expected ` right after }", scanner.at)
         scanner.at += 1
@@ -56,7 +56,7 @@ def string_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
 def _attribute(scanner: Scanner, enclosed: Enclosed, element: Node, name: str, quote: str) -> None:
     start = scanner.at - 1
     while scanner.match(_VALUES[quote]) and scanner.text.startswith("{", scanner.at):
-        element.children.append(enclosed())
+        element.children.append(enclosed().atomize())
     if not scanner.text.startswith(quote, scanner.at):
         scanner.fail(f"expected the {quote} that ends `{name}`; a brace in it is written twice", scanner.at)
     scanner.at += 1

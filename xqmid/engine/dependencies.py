@@ -25,6 +25,14 @@ def sure_sources(module: Module) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def place_of_source(module: Module, uri: str) -> int:
+    """Where the query spells this URI, or else first computes one."""
+    nodes = list(module.root.walk())
+    arguments = [node.children[0].bare() for node in nodes if reads_source(node) and node.children]
+    spelt = [node for node in (*arguments, *nodes) if node.kind == "string" and node.name == uri]
+    return [*spelt, *(node for node in arguments if node.kind != "string"), module.body][0].start
+
+
 def _bound_value(argument: Node) -> Node:
     """For `$name` in `for $name in LIST return ...` and `.` in `LIST ! doc(.)`, the list."""
     child = argument

@@ -48,7 +48,7 @@ class _Run(NamedTuple):
     copied: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edited:
     """A new text, and the way back to the user's."""
 
@@ -56,6 +56,16 @@ class Edited:
     text: str
     _starts: list[int]
     _runs: list[_Run]
+
+    def quote(self, start: int, end: int) -> str:
+        """The user's text that a range of `text` was made from."""
+        runs = zip(self._starts, self._runs, strict=True)
+        spans = [
+            (run.origin + max(start - at, 0), run.origin + min(end - at, len(run.text)))
+            for at, run in runs
+            if run.copied and at < end and start < at + len(run.text)
+        ]
+        return self.original[min(spans)[0] : max(spans)[1]] if spans else ""
 
     def position(self, line: int, column: int) -> tuple[int, int]:
         """The user's line and column for those in `text`. Saxon's columns count UTF-16 units."""

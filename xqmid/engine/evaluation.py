@@ -17,7 +17,7 @@ _CATALOG = """<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">
   <rewriteURI uriStartString="xqmid:/" rewritePrefix="{resolver}"/>
 </catalog>"""
 _HERE = Path(__file__).parent
-_MODULES = {"urn:xqmid": "functions.xq"}
+_MODULES = {"urn:xqmid": "functions.xq", "urn:xqmid:typed": "typed.xq"}
 _state: dict[str, Any] = {}
 _documents: dict[int, Any] = {}
 

@@ -8,6 +8,7 @@ from xqmid.engine.scanner import NCNAME, Scanner, Token
 from xqmid.engine.syntax import Node, local_name
 
 COMPARISONS = "= != < <= > >= eq ne lt le gt ge is << >>"
+ARITHMETIC = ("+", "-", "*", "div", "idiv", "mod")
 _LEVELS = ("or", "and", COMPARISONS, "||", "to", "+ -", "* div idiv mod", "union |", "intersect except")
 _TIGHTNESS = {operator: level for level, names in enumerate(_LEVELS, 1) for operator in names.split()}
 _TYPE_OPERATORS = {"instance": "of", "treat": "as", "castable": "as", "cast": "as"}
@@ -48,9 +49,16 @@ class Operands(Scanner, ABC):
 
     def typed_variable(self) -> str:
         name = self.variable()
-        if self.accept("as"):
-            self.sequence_type()
+        self.declared_type()
         return name
+
+    def declared_type(self) -> str:
+        """Takes any `as` and its type, and gives the type's text."""
+        if not self.accept("as"):
+            return ""
+        start = self.peek().start
+        self.sequence_type()
+        return self.text[start : self.at]
 
     def annotations(self) -> None:
         while self.accept("%"):
@@ -61,15 +69,15 @@ class Operands(Scanner, ABC):
     def function(self, start: int, name: str = "") -> Node:
         """A function from its parameters on. Only a declared one has a name."""
         self.expect("(")
-        parameters: list[str] = []
+        parameters: dict[str, str] = {}
         while not self.accept(")"):
             if parameters:
                 self.expect(",")
-            parameters.append(local_name(self.typed_variable()))
-        if self.accept("as"):
-            self.sequence_type()
+            parameter = self.variable()
+            parameters[parameter] = self.declared_type()
+        binds, types = tuple(map(local_name, parameters)), (*parameters.values(), self.declared_type())
         body = [] if name and self.accept("external") else [self.enclosed()]
-        return Node("function", start, self.at, body, name, binds=tuple(parameters))
+        return Node("function", start, self.at, body, name, binds=binds, types=types)
 
     def sequence_type(self) -> None:
         self.annotations()
@@ -97,19 +105,21 @@ class Operands(Scanner, ABC):
         while self.accept("!"):
             node = self.node("operation", node.start, [node, self._path()], "!")
         if node.start != start:
-            node = self.node("other", start, [node])
+            node = self.node("other", start, [node.atomize()], "sign")
         while self.accept("=>"):
             if self.peek().kind == "name":
                 node = self._call(start, self.take(), [node])
             else:
                 node = self.node("dynamic", start, [node, self._primary(), *self._arguments()])
         while (word := self.peek().text) in _TYPE_OPERATORS and self.accept(word, _TYPE_OPERATORS[word]):
+            target = self.peek().text
             if word.startswith("cast"):
                 self.take_a("name")
                 self.accept("?")
+                node.atomize()
             else:
                 self.sequence_type()
-            node = self.node("other", start, [node], word)
+            node = Node("other", start, self.at, [node], word, types=(target,))
         return node
 
     def _path(self) -> Node:
@@ -195,13 +205,19 @@ class Operands(Scanner, ABC):
         if labelled or (name in _BRACED and after.text == "{"):
             self.at = after.end if labelled else token.end
             parts = [self.enclosed() for _ in range(2 if name in _NAMED and not labelled else 1)]
+            holds_nodes = name in ("element", "document", "array", "ordered", "unordered", "validate")
+            for part in parts[: -1 if holds_nodes else None]:
+                part.atomize()
             return self.node("other" if name == "array" else "constructor", start, parts)
         return self._test(start, "child")
 
     def _test(self, start: int, axis: str) -> Node:
-        if not self.accept("*") and self.take_a("name").text in _KINDS and self.sees("("):
+        test = "*" if self.accept("*") else self.take_a("name").text
+        if test in _KINDS and self.sees("("):
             self._skip_parentheses()
-        return self.node("step", start, name=axis)
+            test += "("
+        is_attribute = axis == "child" and test.endswith("attribute(")
+        return Node("step", start, self.at, name="attribute" if is_attribute else axis, label=test)
 
     def _call(self, start: int, name: Token, arguments: list[Node]) -> Node:
         arguments += self._arguments()
@@ -222,7 +238,7 @@ class Operands(Scanner, ABC):
         while not self.accept("}"):
             if parts and not self.accept(","):
                 self.expected("`,` or `}`")
-            parts.append(self.single())
+            parts.append(self.single().atomize())
             self.expect(":")
             parts.append(self.single())
         return self.node("other", start, parts)
@@ -231,7 +247,7 @@ class Operands(Scanner, ABC):
         """What follows the `?` of a look-up."""
         token = self.peek()
         if token.text == "(":
-            return [self.enclosed("(", ")")]
+            return [self.enclosed("(", ")").atomize()]
         if token.kind == "name":  # A key has no prefix, so a colon after it belongs to a map.
             self.at = token.start
             if not self.match(_KEY):

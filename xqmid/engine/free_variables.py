@@ -1,9 +1,9 @@
 """What an expression's value depends on. Each answer errs towards more dependence, never less."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from xqmid.engine.expressions import COMPARISONS
-from xqmid.engine.syntax import FN, PREDECLARED, XQMID, XS, Module, Node, local_name
+from xqmid.engine.syntax import FN, PREDECLARED, TYPED, XQMID, XS, Module, Node, local_name
 
 LOOPS = ("flwor", "some", "every")
 _STANDARD = frozenset({FN, XS, PREDECLARED["map"], PREDECLARED["array"], PREDECLARED["math"]})
@@ -76,17 +76,21 @@ def focus_of(node: Node) -> list[Node]:
 
 def uses_focus(*nodes: Node) -> bool:
     """Whether any of the expressions reads the context item, position or size from around it."""
+    return any(focus_users(*nodes))
+
+
+def focus_users(*nodes: Node) -> Iterator[Node]:
+    """The parts of the expressions that do so."""
     todo = list(nodes)
     while todo:
         node = todo.pop()
         if node.kind in ("context", "root", "step", "reference"):
-            return True
+            yield node
         if node.kind == "call" and node.uri in _STANDARD:
             implicit = len(node.children) == (1 if node.local in _IN_CONTEXT else 0)
             if implicit and node.local not in _CONSTANT:
-                return True
+                yield node
         todo += node.children[:1] if sets_focus(node) else node.children
-    return False
 
 
 def counts(*nodes: Node) -> bool:
@@ -103,7 +107,7 @@ def ignores_position(predicate: Node) -> bool:
     if node.kind == "operation" and node.name in _TRUTHS:
         return True
     if node.kind == "call":
-        return node.uri == FN and node.local in _TESTS
+        return (node.uri == FN and node.local in _TESTS) or (node.uri, node.local) == (TYPED, "compare")
     if node.kind == "operation" and node.name in ("/", "//"):
         node = node.children[1]
     while node.kind == "filter":
@@ -111,6 +115,11 @@ def ignores_position(predicate: Node) -> bool:
     return node.kind in ("step", "some", "every") or (
         node.kind == "other" and node.name in ("castable", "instance")
     )
+
+
+def _is_ours(call: Node) -> bool:
+    """Whether it is the error that typing adds to a sum."""
+    return call.local == "error" and any(each.name == XQMID for each in call.walk())
 
 
 def is_repeatable(module: Module, nodes: Iterable[Node]) -> bool:
@@ -122,9 +131,11 @@ def is_repeatable(module: Module, nodes: Iterable[Node]) -> bool:
         declaration = declaration.parent
     while todo:
         for node in todo.pop().walk():
+            if node.kind == "function" and node.parent and node.parent.uri == TYPED and not node.name:
+                continue
             if node.kind in ("constructor", "dynamic", "reference", "function"):
                 return False
-            if node.kind != "call" or node.uri == XQMID:
+            if node.kind != "call" or node.uri in (XQMID, TYPED) or _is_ours(node):
                 continue
             if node.uri in _STANDARD:
                 if node.local in _UNREPEATABLE:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from pathlib import Path
 
-from xqmid.engine.edits import Copy, Edit, Layer, Pieces
+from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces
 from xqmid.engine.free_variables import in_scope, spellings, uses_focus
 from xqmid.engine.joins import Equality, Join
 from xqmid.engine.scanner import place
-from xqmid.engine.syntax import Node, local_name
+from xqmid.engine.syntax import TYPED, Node, local_name
 
 NAMESPACE = 'declare namespace xqmid-join = "urn:xqmid:join"; '
 _CLAUSES = ("for", "let", "clause")
@@ -34,14 +34,15 @@ def rewrite(text: str, joins: list[Join]) -> list[Edit]:
     return edits + [_place(text, home, found) for home, found in bindings.items()]
 
 
-def describe(text: str, join: Join) -> str:
-    """The join in a sentence, for --explain."""
+def describe(join: Join, text: str, written: Edited | None) -> str:
+    """The join in a sentence, for --explain. `written` leads from `text` back to the user's own."""
 
     def quote(start: int, end: int) -> str:
-        words = " ".join(text[start:end].split())
+        words = " ".join((written.quote(start, end) if written else text[start:end]).split())
         return f"`{words if len(words) <= _QUOTED_LENGTH else words[: _QUOTED_LENGTH - 3] + '...'}`"
 
-    tests = " and ".join(quote(each.comparison.start, each.comparison.end) for each in join.equalities)
+    link = " or " if join.either else " and "
+    tests = link.join(quote(each.comparison.start, each.comparison.end) for each in join.equalities)
     line, _ = place(text, join.equalities[0].comparison.start)
     return f"line {line}: the join on {tests} looks up {quote(join.searched.start, join.end)} in a map"
 
@@ -54,13 +55,13 @@ def _index(text: str, join: Join, items: str) -> list[Pieces]:
     """The bindings of an index's variables. Saxon evaluates each only if it is read."""
     scope = in_scope(join.home) | set(join.home.binds if join.home.kind in _CLAUSES else ())
     searched: Pieces = ["array { ", Copy(join.searched.start, join.end, _layer(join)), " }"]
-    bindings = [[f"{items} := ", *_attempt(searched, _locals(join.parts, scope))]]
+    bindings = [[f"{items} := ", *attempt(searched, _locals(join.parts, scope))]]
     each = f"for ${join.variable} in {items}?* return " if join.variable else f"{items}?* ! "
     for number, equality in enumerate(join.equalities):
         key = _atoms(text, equality, equality.key, equality.key_lets)
         needed = _locals([equality.key, *equality.key_lets] if equality.key else [], scope) | {items: items}
         for kind in ("text", "number"):
-            table = _attempt([f"xqmid-join:by-{kind}({each}[", *key, "])"], needed)
+            table = attempt([f"xqmid-join:by-{kind}({each}[", *key, "])"], needed)
             bindings.append([f"{items}-{kind}{number} := ", *table])
     return bindings
 
@@ -70,7 +71,8 @@ def _look_up(text: str, join: Join, items: str) -> Edit:
     positions: Pieces = []
     for number, equality in enumerate(join.equalities):
         found = _positions(text, join, equality, f"{items}-text{number}", f"{items}-number{number}")
-        positions = ["xqmid-join:fewer(", *positions, ", ", *found, ")"] if positions else found
+        combine = "xqmid-join:either(" if join.either else "xqmid-join:fewer("
+        positions = [combine, *positions, ", ", *found, ")"] if positions else found
     pieces: Pieces = [
         " (let $xqmid-join:found := ",
         *positions,
@@ -124,7 +126,7 @@ def _positions(text: str, join: Join, equality: Equality, texts: str, numbers: s
     by_number = f"xqmid-join:find-numbers({numbers}, $xqmid-join:probe)"
     return [
         "(let $xqmid-join:probe := ",
-        *_attempt(probe, needed),
+        *attempt(probe, needed),
         f" return if (not({texts} instance of map(*))) then {by_number}"
         f" else if ($xqmid-join:probe instance of xs:untypedAtomic) then map:get({texts}, $xqmid-join:probe)"
         f" else if (xqmid-join:are-texts($xqmid-join:probe)) then xqmid-join:find({texts}, $xqmid-join:probe)"
@@ -133,11 +135,11 @@ def _positions(text: str, join: Join, equality: Equality, texts: str, numbers: s
 
 
 def _locals(nodes: list[Node], scope: set[str]) -> dict[str, str]:
-    """The variables of `scope` that the expressions mention, as arguments for `_attempt`."""
+    """The variables of `scope` that the expressions mention, as arguments for `attempt`."""
     return {f"${name}": f"${name}" for name in sorted(spellings(nodes)) if local_name(name) in scope}
 
 
-def _attempt(value: Pieces, arguments: dict[str, str]) -> Pieces:
+def attempt(value: Pieces, arguments: dict[str, str]) -> Pieces:
     """`value`, or false() if it fails.
 
     When Saxon 13.1 moves a `where` or inlines a `let`, it loses the variables that a `try` reads or an
@@ -149,7 +151,8 @@ def _attempt(value: Pieces, arguments: dict[str, str]) -> Pieces:
 
 def _atoms(text: str, equality: Equality, side: Node | None, lets: tuple[Node, ...]) -> Pieces:
     """The atomic values that one side of the comparison stands for."""
-    pieces: Pieces = ["xqmid-join:single((" if equality.comparison.name == "eq" else "data(("]
+    opening = {"eq": "xqmid-join:single((", "=": "data(("}
+    pieces: Pieces = [opening.get(equality.comparison.name, f"Q{{{TYPED}}}join-keys((")]
     for clause in lets:
         pieces += ["let ", Copy(clause.start, _end_of(text, clause), plain=True), " return "]
     return [*pieces, Copy(side.start, side.end, plain=True) if side else ".", "))"]

@@ -82,3 +82,8 @@ declare function xqmid-join:size($found) as xs:numeric {
 declare function xqmid-join:fewer($one, $other) as item()? {
   if (xqmid-join:size($one) le xqmid-join:size($other)) then $one else $other
 };
+
+declare function xqmid-join:either($one, $other) as item()? {
+  if ($one instance of xs:boolean or $other instance of xs:boolean) then false()
+  else array { sort(distinct-values(($one, $other))) }
+};

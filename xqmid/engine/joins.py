@@ -15,13 +15,15 @@ from xqmid.engine.free_variables import (
     uses_focus,
     variables,
 )
-from xqmid.engine.syntax import PREDECLARED, XS, Module, Node, local_name
+from xqmid.engine.syntax import PREDECLARED, TYPED, XS, Module, Node, local_name
 
 #: Each candidate costs a pass over part of the query, so a generated query's thousands are not all tried.
 MOST_CANDIDATES = 200
 #: How many clauses after a `for` are searched for its conditions, and how many of those get an index.
 MOST_CLAUSES = 40
 MOST_KEYS = 4
+#: A condition with more alternatives stays a loop.
+MOST_ALTERNATIVES = 8
 #: Types that no index holds, so that a join on them stays a loop.
 _UNINDEXED = ("float", "dateTime", "time", "gYear", "gYearMonth", "duration", "dayTimeDuration", "boolean")
 #: Stands for the context item in a set of variables.
@@ -50,6 +52,8 @@ class Join:
     equalities: list[Equality]
     #: The item's variable; empty if it is the context item.
     variable: str = ""
+    #: Whether the equalities are alternatives, of which one must hold.
+    either: bool = False
     #: The predicates from here on count positions among the children of one parent.
     by_parent_from: int | None = None
     #: The index is built after this clause, around this expression, or before this part of the module.
@@ -58,14 +62,17 @@ class Join:
     parts: list[Node] = field(default_factory=list)
 
 
-def find_joins(module: Module) -> list[Join]:
-    """The joins, inner ones first. None where the query changes what comparisons or standard names mean."""
+def has_standard_meanings(module: Module) -> bool:
+    """False where the query changes what comparisons or standard names mean. Nothing is then rewritten."""
     rebound = any(module.namespaces.get(prefix, uri) != uri for prefix, uri in PREDECLARED.items())
     for node in module.root.walk():
         declared = node.namespaces or {}
         rebound |= any(declared.get(f"xmlns:{prefix}", uri) != uri for prefix, uri in PREDECLARED.items())
-    if module.has_collation or rebound or "" in module.namespaces:
-        return []
+    return not (module.has_collation or rebound or "" in module.namespaces)
+
+
+def find_joins(module: Module) -> list[Join]:
+    """The joins, inner ones first."""
     joins: list[Join] = []
     taken: set[Node] = set()
     for candidate in islice(_candidates(module), MOST_CANDIDATES):
@@ -85,7 +92,7 @@ def _candidates(module: Module) -> Iterator[Join]:
         elif node.kind == "filter" and not _is_first_child(node, "filter"):
             yield from _in_predicates(node)
     sources = _source_variables(nodes)
-    comparisons = [node for node in nodes if node.kind == "operation" and node.name == "="]
+    comparisons = [node for node in nodes if _operator(node) == "="]
     for comparison in comparisons[:MOST_CANDIDATES]:
         yield from _in_comparison(comparison, sources)
 
@@ -157,7 +164,7 @@ def _in_predicates(last: Node) -> Iterator[Join]:
 
 def _in_comparison(comparison: Node, sources: set[str]) -> Iterator[Join]:
     """`PROBE = SEQUENCE`, where the sequence comes from a source."""
-    for searched, probe in (comparison.children[::-1], comparison.children):
+    for searched, probe in (comparison.children[1::-1], comparison.children[:2]):
         if _is_from_source(searched, sources):
             yield Join(searched, searched.end, [Equality(comparison, None, probe)], parts=[searched])
 
@@ -177,15 +184,22 @@ def _is_from_source(expression: Node, sources: set[str]) -> bool:
     return reads_source(node) or (node.kind == "variable" and node.local in sources)
 
 
+def _operator(node: Node) -> str:
+    """An operation's operator, also where typing has made a call of it."""
+    if node.kind == "call" and (node.uri, node.local, len(node.children)) == (TYPED, "compare", 5):
+        return node.children[2].name
+    return node.name if node.kind == "operation" else ""
+
+
 def _sides(test: Node) -> Iterator[tuple[Node, Node, Node]]:
-    """The equalities that must all hold for `test` to, each both ways round."""
+    """The equalities that `test` joins by `and` and `or`, each both ways round."""
     todo = [test]
     while todo:
         node = todo.pop().bare()
-        if node.kind == "operation" and node.name == "and":
+        if _operator(node) in ("and", "or"):
             todo += reversed(node.children)
-        elif node.kind == "operation" and node.name in ("=", "eq"):
-            left, right = node.children
+        elif _operator(node) in ("=", "eq"):
+            left, right = node.children[:2]
             if not any(each.bare().uri == XS and each.bare().local in _UNINDEXED for each in node.children):
                 yield from ((node, left, right), (node, right, left))
 
@@ -198,21 +212,55 @@ def _proved(module: Module, join: Join) -> Join | None:
     """The join with a home for its index and the equalities that it serves, if there is a loop to leave."""
     if _in_other_clause(join.searched) or uses_focus(join.parts[0]) or not is_repeatable(module, join.parts):
         return None
-    needed = variables(join.parts)
+    needed, equalities = variables(join.parts), join.equalities[:MOST_CANDIDATES]
+    usable = [each for each in equalities if _can_look_up(module, each)]
     kept: list[Equality] = []
-    for equality in join.equalities[:MOST_CANDIDATES]:
-        if len(kept) == MOST_KEYS:
-            break
-        key = [equality.key, *equality.key_lets] if equality.key else []
-        probe = [equality.probe, *equality.probe_lets]
+    for equality in usable:
         wider = needed | _outer_variables(equality, join.variable)
-        _, changing = _climb(join.searched, wider)
-        varies = changing & (variables(probe) | ({_FOCUS} if uses_focus(*probe) else set()))
-        # A probe is evaluated with the context item, but not with its position.
-        if varies and is_repeatable(module, key + probe) and not (uses_focus(*probe) and counts(*probe)):
+        is_required = equality.key is None or not _alternatives_around(equality.comparison)
+        if len(kept) < MOST_KEYS and is_required and _varies(join, equality, wider):
             needed = wider
             kept.append(equality)
-    return replace(join, equalities=kept, home=_climb(join.searched, needed)[0]) if kept else None
+    if kept:
+        return replace(join, equalities=kept, home=_climb(join.searched, needed)[0])
+    by_comparison = {each.comparison: each for each in usable if each.key}
+    for test in dict.fromkeys(filter(None, map(_alternatives_around, by_comparison))):
+        kept = _covering(test, by_comparison, MOST_ALTERNATIVES)
+        wider = needed.union(*(_outer_variables(each, join.variable) for each in kept))
+        if len(kept) <= MOST_ALTERNATIVES and any(_varies(join, each, wider) for each in kept):
+            return replace(join, equalities=kept, either=True, home=_climb(join.searched, wider)[0])
+    return None
+
+
+def _can_look_up(module: Module, equality: Equality) -> bool:
+    key = [equality.key, *equality.key_lets] if equality.key else []
+    probe = [equality.probe, *equality.probe_lets]
+    # A probe is evaluated with the context item, but not with its position.
+    return is_repeatable(module, key + probe) and not (uses_focus(*probe) and counts(*probe))
+
+
+def _varies(join: Join, equality: Equality, needed: set[str]) -> bool:
+    """Whether the probe changes in a loop that an index built from `needed` can stand outside."""
+    probe = [equality.probe, *equality.probe_lets]
+    _, changing = _climb(join.searched, needed)
+    return bool(changing & (variables(probe) | ({_FOCUS} if uses_focus(*probe) else set())))
+
+
+def _alternatives_around(comparison: Node) -> Node | None:
+    """The outermost `or` of the condition that a comparison is part of."""
+    node, found = comparison, None
+    while (parent := node.parent) and (parent.bare() is not parent or _operator(parent) in ("and", "or")):
+        node, found = parent, parent if _operator(parent) == "or" else found
+    return found
+
+
+def _covering(test: Node, equalities: dict[Node, Equality], depth: int) -> list[Equality]:
+    """Equalities of which one holds whenever `test` does; empty if there are no such."""
+    node = test.bare()
+    if not depth or _operator(node) not in ("and", "or"):
+        return [equalities[node]] if node in equalities else []
+    left, right = (_covering(each, equalities, depth - 1) for each in node.children)
+    return (left or right) if node.name == "and" else left + right if left and right else []
 
 
 def _in_other_clause(node: Node) -> bool:

@@ -11,7 +11,7 @@ _PLACE = re.compile(r"(?:on line (\d+)(?: at)?(?: column (\d+))?|at char (\d+)) 
 _CODE = re.compile(r"(?:err:)?([A-Z]{4}\d{4}|\S+(?=  )) +")
 _NO_FUNCTION = re.compile(r"function named Q\{[^}]*\}([^\s(]+)\(")
 #: What follows the message speaks of the text that ran, not of the user's.
-_TRACE = re.compile(r"\n(?:During |In function|In global| *Focus| +at .*\(.*#\d+\))")
+_TRACE = re.compile(r"\n(?:During |In function|In global| *Focus| +invoked by | +at .*\(.*#\d+\))")
 _ONLY_SOURCES = "; a query reads nothing but its sources"
 _REWORDED = {
     r"\[x[0-9a-f]+\]|Q\{http://www.w3.org/2005/xpath-functions\}|xqmid:(?=doc|collection|uri-)": "",
@@ -26,6 +26,9 @@ def explain(saxon: str, query: str, position: Callable[[int, int], tuple[int, in
     head, newline, body = saxon.strip().partition("\n")
     if not (newline and re.match(r"(\w+ e|E)rror\b", head)):
         head, body = "", saxon
+    # An error inside one of our modules has only the line that called into it.
+    if not _PLACE.search(head) and (called := re.search(r"xqmid:/#(\d+)", body)):
+        head += f" on line {called[1]} of xqmid:/"
     body = _TRACE.split(body.strip())[0]
     code = match[1] if (match := _CODE.match(body)) else ""
     line, column = _place(head, body, query, position)

@@ -1,5 +1,7 @@
 """From a query's text to its tree: the prolog, and the expressions that begin with a keyword."""
 
+from functools import lru_cache
+
 from xqmid.engine.expressions import Operands
 from xqmid.engine.scanner import error_at, string_value, unescape
 from xqmid.engine.syntax import FN, PREDECLARED, Module, Node, local_name
@@ -15,6 +17,7 @@ _OPENINGS = {
 _ORDER_WORDS = (("ascending",), ("descending",), ("empty", "greatest"), ("empty", "least"))
 
 
+@lru_cache(maxsize=16)
 def parse(text: str) -> Module:
     """The tree of an XQuery 3.1 main module, with function names resolved. Raises `QueryError`."""
     if "\0" in text:  # Saxon would take it for the end of the query.
@@ -51,6 +54,7 @@ class _Parser(Operands):
         if word in ("if", "switch", "typeswitch") and self.sees(word, "("):
             self.take()
             tested = self.enclosed("(", ")")
+            tested.atomized = word == "switch"
             return self.node(
                 "choice", start, [tested, *(self._if() if word == "if" else self._cases(word))], word
             )
@@ -65,10 +69,8 @@ class _Parser(Operands):
         if self.accept("function"):
             module.root.children.append(self.function(first.start, self.take_a("name").text))
         elif self.accept("variable"):
-            module.root.children.append(self._global(first.start, self.typed_variable()))
+            module.root.children.append(self._global(first.start, self.variable()))
         elif self.accept("context", "item"):
-            if self.accept("as"):
-                self.sequence_type()
             module.root.children.append(self._global(first.start, "."))
         else:
             self._setting(module)
@@ -77,8 +79,10 @@ class _Parser(Operands):
             module.prolog_start = self.at
 
     def _global(self, start: int, name: str) -> Node:
+        types = (self.declared_type(),)
         self.accept("external")
-        return self.node("global", start, [self.single()] if self.accept(":=") else [], name)
+        value = [self.single()] if self.accept(":=") else []
+        return Node("global", start, self.at, value, name, types=types)
 
     def _setting(self, module: Module) -> None:
         words, strings = [], []
@@ -93,6 +97,8 @@ class _Parser(Operands):
                 module.namespaces[prefix] = strings[0]
             case ["default", "function", "namespace", _] if strings:
                 module.namespaces[""] = strings[0]
+            case ["default", "element", "namespace", _] if strings:
+                module.namespaces["default element"] = strings[0]
             case ["default", "collation", _]:
                 module.has_collation = True
             case ["option", name, _]:
@@ -149,16 +155,20 @@ class _Parser(Operands):
 
     def _keys(self, clause: Node) -> None:
         while True:
-            if clause.name == "group":
-                clause.binds += (local_name(self.typed_variable()),)
-            if clause.name != "group" or self.accept(":="):
-                clause.children.append(self.single())
+            clause.children.append(self._grouping(clause) if clause.name == "group" else self.single())
             for words in _ORDER_WORDS:
                 self.accept(*words)
             if self.accept("collation"):
                 self.take_a("string")
             if not self.accept(","):
                 return
+
+    def _grouping(self, clause: Node) -> Node:
+        start, name = self.peek().start, self.typed_variable()
+        key = self.single().atomize() if self.accept(":=") else self.node("grouping", start, name=name)
+        clause.binds += (local_name(name),)
+        key.grouped_as = local_name(name)
+        return key
 
     def _window(self, clause: Node) -> None:
         names = [self.typed_variable()]
@@ -180,7 +190,7 @@ class _Parser(Operands):
     def _cases(self, word: str) -> list[Node]:
         branches, last = [], False
         while not last:
-            branch = Node("other", self.peek().start)
+            branch = Node("other", self.peek().start, name="case")
             if not (last := self.accept("default")):
                 self.expect("case")
             if word == "typeswitch" and self.sees("$"):
@@ -188,7 +198,7 @@ class _Parser(Operands):
                 self.accept("as")
             while not last:
                 if word == "switch":
-                    branch.children.append(self.single())
+                    branch.children.append(self.single().atomize())
                 else:
                     self.sequence_type()
                 if not self.accept("case" if word == "switch" else "|"):
@@ -208,7 +218,7 @@ class _Parser(Operands):
                 self.take()
             body = self.enclosed()
             names = "code description value module line-number column-number additional"
-            branches.append(Node("other", start, self.at, [body], binds=tuple(names.split())))
+            branches.append(Node("other", start, self.at, [body], "case", binds=tuple(names.split())))
         return branches
 
 

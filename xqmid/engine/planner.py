@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from xqmid.engine.aggregates import find_aggregates, rewrite_aggregates
 from xqmid.engine.dependencies import reads_source, sure_sources
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.indexes import NAMESPACE, describe, functions, rewrite
-from xqmid.engine.joins import find_joins
+from xqmid.engine.joins import find_joins, has_standard_meanings
 from xqmid.engine.parser import namespace_of, parse
 from xqmid.engine.scanner import QNAME, error_at
 from xqmid.engine.syntax import FN, OUTPUT, PREDECLARED, SAXON, XQMID, Module
@@ -60,8 +61,11 @@ def check_rule(text: str, file: object) -> None:
         raise RuleError(f"{file}{str(error).removeprefix('query')}") from error
 
 
-def plan(text: str, variables: Iterable[str] = (), *, joins: bool = True) -> Plan:
-    """Checks a query and rewrites it. Those of `variables` that it does not declare are declared external."""
+def plan(text: str, variables: Iterable[str] = (), *, joins: bool = True, typed: Edited | None = None) -> Plan:
+    """Checks a query and rewrites it. Those of `variables` that it does not declare are declared external.
+
+    `typed` leads back to the user's text, if `text` is what typing made of that.
+    """
     module = check(text)
     text, prolog, first = module.text, module.prolog_start, module.root.children[0].start
     edits = [
@@ -70,13 +74,16 @@ def plan(text: str, variables: Iterable[str] = (), *, joins: bool = True) -> Pla
         if reads_source(node)
     ]
     opening, declarations = _import(module), _externals(module, variables)
+    joins = joins and has_standard_meanings(module)
     found = find_joins(module) if joins else []
-    if found:
-        edits += rewrite(text, found)
+    aggregates = find_aggregates(module, found) if joins else []
+    if found or aggregates:
+        edits += [*rewrite(text, found), *rewrite_aggregates(aggregates)]
         opening += NAMESPACE
         declarations += functions()
     parts: Pieces = [Copy(0, prolog), opening, Copy(prolog, first), declarations, Copy(first, len(text))]
-    rewrites = tuple(describe(text, join) for join in found)
+    rewrites = tuple(describe(join, text, typed) for join in found)
+    rewrites += tuple(f"{each.call.local}() is computed once for each parent" for each in aggregates)
     serialises = any(namespace_of(name, PREDECLARED | module.namespaces) == OUTPUT for name in module.options)
     return Plan(sure_sources(module), rewrites, serialises, apply(text, edits, parts))
 

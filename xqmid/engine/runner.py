@@ -1,23 +1,26 @@
 """Running a planned query in a worker that keeps its documents parsed."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import count
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 from urllib.parse import quote
 
-from xqmid.engine.edits import Edited
 from xqmid.engine.messages import explain
-from xqmid.engine.nils import passing_over_nils
-from xqmid.engine.ordering import ordered_names, ordering_numbers
 from xqmid.engine.planner import Plan, plan
 from xqmid.engine.resolver import Resolver
-from xqmid.engine.variables import check_characters, encode, numerals
+from xqmid.engine.shapes import MARK, Items
+from xqmid.engine.syntax import TYPED
+from xqmid.engine.variables import check_characters, encode, items_of
 from xqmid.engine.workers import Budget, Worker
 from xqmid.errors import QueryError, UsageError
+
+if TYPE_CHECKING:
+    from xqmid.engine.atomization import TypedQuery
 
 #: A parsed document takes about this many times its length. A worker keeps up to a quarter of its
 #: memory limit in documents that the current query does not need.
@@ -46,6 +49,7 @@ SERIALIZATION = (
 )
 METHODS = ("xml", "xhtml", "html", "text", "json", "adaptive")
 _EVALUATION = "xqmid.engine.evaluation"
+_MARKS = re.compile(rf'(?:\s|\\+n)++xmlns:{MARK}=\\*"[^"]*"')
 _plan = lru_cache(maxsize=KEPT_PLANS)(plan)
 
 
@@ -75,9 +79,9 @@ class Query:
     variables: Mapping[str, object] = field(default_factory=dict)
     serialization: Mapping[str, str] = field(default_factory=dict)
     itemized: bool = False
-    #: The fields, as "source/field", that are to be ordered as numbers.
-    numbers: frozenset[str] = frozenset()
-    passes_over_nils: bool = False
+    #: Whether it has the standard's semantics on untyped documents, whatever the XSDs say.
+    strict: bool = False
+    typed: "TypedQuery | None" = None
     rewrites_joins: bool = True
 
     def __post_init__(self) -> None:
@@ -93,33 +97,25 @@ class Query:
         return encode(self.variables, self.text)
 
     @cached_property
-    def numerals(self) -> frozenset[str]:
-        return numerals(self.values, self.text)
+    def variable_items(self) -> dict[str, Items]:
+        return {name.rpartition("}")[2]: items_of(values) for name, values in self.values.items()}
 
     @property
-    def ordered_names(self) -> frozenset[str]:
-        """The names of the fields that it must know to be numbers, if they are."""
-        return ordered_names(self.text, self.numerals)
+    def marked(self) -> bool:
+        """Whether its documents must carry their types."""
+        return bool(self.typed and self.typed.marked)
 
     @cached_property
     def plan(self) -> Plan:
-        text = self._edits[-1].text if self._edits else self.text
-        return _plan(text, tuple(name for name in self.values if "{" not in name), joins=self.rewrites_joins)
+        names = tuple(name for name in self.values if "{" not in name)
+        if self.typed and self.typed.edited.text != self.text:
+            return _plan(self.typed.edited.text, names, joins=self.rewrites_joins, typed=self.typed.edited)
+        return _plan(self.text, names, joins=self.rewrites_joins)
 
     def position(self, line: int, column: int) -> tuple[int, int]:
         """The place in the user's text for one in the text that ran."""
         place = self.plan.position(line, column)
-        for edited in reversed(self._edits):
-            place = edited.position(*place)
-        return place
-
-    @cached_property
-    def _edits(self) -> list[Edited]:
-        """What the schemas call for, each made to the text of the one before."""
-        edits = [ordering_numbers(self.text, self.numerals, self.numbers)] if self.numbers else []
-        if self.passes_over_nils:
-            edits.append(passing_over_nils(edits[-1].text if edits else self.text))
-        return edits
+        return self.typed.edited.position(*place) if self.typed else place
 
     @property
     def output(self) -> str:
@@ -174,13 +170,14 @@ class QueryWorker(Worker):
                 query.plan.text,
                 {uri: numbers[document.uri] for uri, document in documents.items()},
                 numbers[context.uri] if context else None,
-                query.values,
+                query.values | ({f"{{{TYPED}}}mark": [("string", MARK)]} if query.typed else {}),
                 query.output,
                 {**serialization, "encoding": "UTF-8"},
                 budget=budget,
             )
         # base-uri() of a document with a computed name is where Saxon asked for it.
-        return result.replace(self._resolver.url, "xqmid:/")
+        result = result.replace(self._resolver.url, "xqmid:/")
+        return _MARKS.sub("", result) if query.marked and MARK in result else result
 
     @contextmanager
     def _evaluating(self, query: Query, budget: Budget) -> Iterator[None]:
@@ -222,7 +219,8 @@ class QueryWorker(Worker):
         room = HELD_SHARE * megabytes * 2**20 / PARSED_SIZE
         dropped = []
         for rank, (number, (uri, version, length)) in enumerate(reversed(self._held.items())):
-            outdated = versions.get(uri, version) != version
+            # What follows a + tells a marked copy from the document itself.
+            outdated = versions.get(uri, version).partition("+")[0] != version.partition("+")[0]
             room -= 0 if outdated else length
             if number not in needed and (outdated or room < 0 or rank >= HELD_DOCUMENTS):
                 dropped.append(number)

@@ -7,6 +7,7 @@ FN = "http://www.w3.org/2005/xpath-functions"
 XS = "http://www.w3.org/2001/XMLSchema"
 SAXON = "http://saxon.sf.net/"
 XQMID = "urn:xqmid"
+TYPED = "urn:xqmid:typed"
 OUTPUT = "http://www.w3.org/2010/xslt-xquery-serialization"
 PREDECLARED = {
     "fn": FN,
@@ -33,6 +34,7 @@ class Node:
     | filter | | what is filtered, then the predicate |
     | flwor, some, every | | clauses, then the result |
     | for, let, global | the variable's | its expression |
+    | grouping | the variable that `group by` names without a value | |
     | where, clause | the keyword | its expressions |
     | choice | the keyword | what is tested, then the branches |
     | sequence, constructor, dynamic, other | | its expressions |
@@ -48,6 +50,14 @@ class Node:
     uri: str | None = None
     #: The local names of the variables that it binds.
     binds: tuple[str, ...] = ()
+    #: A step's test, as `price` or `text(`.
+    label: str = ""
+    #: The variable that a key of `group by` binds.
+    grouped_as: str = ""
+    #: The types that it declares, as written: a function's parameters', then its result's. "" for none.
+    types: tuple[str, ...] = ()
+    #: Whether the grammar atomises it where it stands, other than as an operand, argument or sort key.
+    atomized: bool = False
     #: The namespaces that a direct constructor declares, by prefix.
     namespaces: dict[str, str] | None = None
     parent: "Node | None" = field(default=None, repr=False)
@@ -55,6 +65,15 @@ class Node:
     @property
     def local(self) -> str:
         return local_name(self.name)
+
+    @property
+    def is_placeholder(self) -> bool:
+        """Whether it is the `?` of a partial call."""
+        return self.kind == "dynamic" and not self.children
+
+    def atomize(self) -> "Node":
+        self.atomized = True
+        return self
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order of the text."""
@@ -80,7 +99,7 @@ class Module:
     root: Node
     #: Where the version declaration ends.
     prolog_start: int = 0
-    #: The prefixes that the prolog binds. That of the default function namespace is "".
+    #: The prefixes that the prolog binds. The defaults are under "" for functions, and "default element".
     namespaces: dict[str, str] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
     options: list[str] = field(default_factory=list)

@@ -9,11 +9,10 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from difflib import get_close_matches
 
+from xqmid.engine.shapes import Atom, Items, family, text_family
 from xqmid.errors import UsageError
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
-_ORDER = r"(?:(?<!=)[<>]=?|\b[lg][te]\b)"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DATES = {datetime: "dateTime", date: "date", time: "time"}
 
@@ -32,19 +31,17 @@ def encode(variables: Mapping[str, object], query: str) -> dict[str, list[tuple[
     for name, value in variables.items():
         _check_name(name, variables, query)
         values = [] if value is None else value if isinstance(value, list | tuple) else [value]
-        encoded[name] = [_item(name, each, query) for each in values]
+        encoded[name] = [_item(name, each) for each in values]
         for _, text in encoded[name]:
             check_characters(text, f"variable ${name}")
     return encoded
 
 
-def numerals(encoded: Mapping[str, list[tuple[str, str]]], query: str) -> frozenset[str]:
-    """The variables that stay untyped although they hold only numbers."""
+def items_of(values: list[tuple[str, str]]) -> Items:
+    """What typing a query needs to know of an encoded variable."""
     return frozenset(
-        name
-        for name, items in encoded.items()
-        if all(kind == "untypedAtomic" and _NUMBER.fullmatch(text) for kind, text in items)
-        and not _has_type(name, query)
+        Atom(text_family(text), given=True) if kind == "untypedAtomic" else Atom(family(kind))
+        for kind, text in values
     )
 
 
@@ -64,11 +61,10 @@ def _check_name(name: str, given: Mapping[str, object], query: str) -> None:
             raise UsageError(f"the query has no variable ${name}; did you mean {near[0]}?")
 
 
-def _item(name: str, value: object, query: str) -> tuple[str, str]:
+def _item(name: str, value: object) -> tuple[str, str]:
     match value:
         case str():
-            is_number = _NUMBER.fullmatch(value) and _is_ordered(name, query)
-            return "decimal" if is_number else "untypedAtomic", value
+            return "untypedAtomic", value
         case Typed():
             return value.type.removeprefix("xs:"), value.text
         case bool():
@@ -84,14 +80,3 @@ def _item(name: str, value: object, query: str) -> tuple[str, str]:
         case dict():
             return "json", json.dumps(value, default=str)
     raise UsageError(f"variable ${name}: a {type(value).__name__} has no XQuery type; give text or a number")
-
-
-def _is_ordered(name: str, query: str) -> bool:
-    """Whether a variable of no declared type stands beside `<` or the like, where "100" < "20" as text."""
-    variable = rf"\${re.escape(name)}(?![\w.-])"
-    beside = re.search(rf"{_ORDER}\s*{variable}|{variable}\s*{_ORDER}", query)
-    return bool(beside) and not _has_type(name, query)
-
-
-def _has_type(name: str, query: str) -> bool:
-    return bool(re.search(rf"declare\s+variable\s+\${re.escape(name)}\s+as\b", query))

@@ -27,6 +27,7 @@ class Question:
     context: str = ""
     format: str = "xml"
     indent: bool = False
+    strict: bool = False
     partial: bool = False
     refresh: bool = False
 
@@ -55,6 +56,7 @@ def _answer(call: Call) -> Response:
         context=question.context or None,
         serialization={"indent": "yes"} if question.indent else None,
         itemized=not as_xml,
+        strict=question.strict,
         partial=question.partial,
         refresh=question.refresh,
         abandoned=call.abandoned,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from xqmid.database.parallel import in_parallel
@@ -15,6 +16,13 @@ from xqmid.errors import UsageError
 
 #: Sources that are read at once.
 WIDTH = 64
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ViewDocument(Document):
+    """A view's document, with the names that reading it gave to its fields."""
+
+    view: View
 
 
 class Reading:
@@ -86,7 +94,7 @@ class Reading:
             view, xml = unite(workspace, view, parts)
             if not report.failures:
                 extraction_cache.put(slot, version_of(_terms(view)), xml)
-        return Document(view.name, address.uri, version_of(_terms(view)), xml, report=report)
+        return ViewDocument(view.name, address.uri, version_of(_terms(view)), xml, report=report, view=view)
 
     def _search(self, address: Address) -> Document:
         from xqmid.database.search.fulltext import search

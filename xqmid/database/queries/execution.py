@@ -12,11 +12,15 @@ from xqmid.database.answer import Answer, Explanation
 from xqmid.database.errors import UnknownSourceError
 from xqmid.database.parallel import in_parallel
 from xqmid.database.queries.documents import WIDTH, Reading
+from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.session import KEPT_DOCUMENTS, Session
 from xqmid.database.snapshot import Document
-from xqmid.database.source_uri import CATALOGUE, Address, locate
+from xqmid.database.source_uri import Address, locate
+from xqmid.engine.dependencies import place_of_source
 from xqmid.engine.errors import EvaluationError, WorkerError
+from xqmid.engine.parser import parse
 from xqmid.engine.runner import Query, read_items
+from xqmid.engine.scanner import error_at
 from xqmid.engine.workers import Budget
 from xqmid.errors import XqmidError
 
@@ -24,10 +28,13 @@ from xqmid.errors import XqmidError
 _MAY_PROBE = re.compile(r"doc-available|\bcatch\b")
 # Saxon drops the code of some errors that arise late.
 _NO_DOCUMENT = ("FODC0002", "")
-_NILS = "nil values are passed over where a number or a date is wanted"
 _NOT_MARKUP = re.compile(r"""method\s*["'](text|json)""")
 #: Gets each note when it is new, since a caller who takes an answer for plain text never sees `.notes`.
 NOTES = logging.getLogger("xqmid.notes")
+
+
+class UnknownDocumentError(UnknownSourceError, EvaluationError):
+    """A query names a source that there is not, at its `line` and `column`."""
 
 
 class Answering:
@@ -36,11 +43,12 @@ class Answering:
     def __init__(self, session: Session, query: Query, budget: Budget) -> None:
         self._session, self._query, self._budget = session, query, budget
         self._reading = Reading(session)
+        self._types = SourceTypes(session.resources.workspace, session.settings, self._reading.documents)
         self._borrow = partial(session.resources.queries.borrow, session.settings.limits.queue)
         #: Why sources known up front could not be read. That counts only if the query reaches them.
         self._unread: dict[Address, XqmidError] = {}
         #: What the worker was refused: an unknown name, which a query may catch, or anything else.
-        self._unknown: UnknownSourceError | None = None
+        self._unknown: tuple[str, UnknownSourceError] | None = None
         self._failure: XqmidError | None = None
         #: The URIs that the query computed, in the order it reached them.
         self._computed: list[str] = []
@@ -55,7 +63,8 @@ class Answering:
             raise self._unread[focus]
         given = reading.documents
         documents = {uri: given[each.uri] for uri, each in addresses.items() if each.uri in given}
-        self._type_fields()
+        if not self._query.strict:
+            self._query = self._types.apply(self._query, focus.uri if focus else None)
         read = time.perf_counter()
         recent, key = (
             self._session.resources.computed,
@@ -68,8 +77,7 @@ class Answering:
                 recent.clear()
             recent[key] = tuple(dict.fromkeys(self._computed))
         used = tuple((document, uri in reading.anew) for uri, document in given.items())
-        rewrites = self._query.plan.rewrites + (_NILS,) * self._query.passes_over_nils
-        rewrites += tuple(f"{path} is ordered as a number" for path in sorted(self._query.numbers))
+        rewrites = (self._query.typed.rewrites if self._query.typed else ()) + self._query.plan.rewrites
         return self._finish(written, Explanation(used, rewrites, read - start, time.perf_counter() - read))
 
     def _addresses(self) -> dict[str, Address]:
@@ -77,9 +85,9 @@ class Answering:
         for uri in filter(None, self._query.plan.sources):
             try:
                 addresses[uri] = locate(uri, self._session.settings)
-            except UnknownSourceError:
+            except UnknownSourceError as error:
                 if not _MAY_PROBE.search(self._query.text):
-                    raise
+                    raise self._placed(uri, error) from None
         return addresses
 
     def _read(self, addresses: list[Address]) -> None:
@@ -88,15 +96,6 @@ class Answering:
             # The worker starts meanwhile, and a query that does not compile waits for no site.
             jobs: list[Callable[[], None]] = [self._check, *(partial(self._try, each) for each in missing)]
             in_parallel(lambda job: job(), jobs, WIDTH + 1)
-
-    def _type_fields(self) -> None:
-        """Tells the query which of the fields that it orders hold numbers."""
-        if names := self._query.ordered_names:
-            from xqmid.database.catalogue import numeric_fields
-
-            catalogue = Reading(self._session).document(locate(CATALOGUE, self._session.settings))
-            if numbers := {path for path in numeric_fields(catalogue) if path.rpartition("/")[2] in names}:
-                self._query = replace(self._query, numbers=frozenset(numbers))
 
     def _at_hand(self, uris: Sequence[str]) -> dict[str, Document]:
         """Of the URIs that this query computed last time, the first that are still in memory.
@@ -123,31 +122,36 @@ class Answering:
             self._unread[address] = error
 
     def _run(self, documents: dict[str, Document], context: Document | None) -> str:
+        given = {uri: self._given(each) for uri, each in documents.items()}
         try:
             with self._borrow() as worker:
-                written = worker.run(self._query, documents, context, self._resolve, self._budget)
+                focus = context and self._given(context)
+                written = worker.run(self._query, given, focus, self._resolve, self._budget)
         except (EvaluationError, WorkerError) as error:
             code = getattr(error, "code", None)
             # Saxon knows only that a document did not come; the cause is here.
-            if cause := self._failure or (code in _NO_DOCUMENT and self._unknown):
-                raise cause from cause.__cause__
-            if (query := self._another_way(code, str(error))) is None:
+            if self._failure:
+                raise self._failure from self._failure.__cause__
+            if code in _NO_DOCUMENT and self._unknown:
+                raise self._placed(*self._unknown) from None
+            if code or not self._query.plan.rewrites:
                 raise
-            self._query = query
+            # A few deeply nested rewritten joins crash Saxon's optimiser.
+            self._query = replace(self._query, rewrites_joins=False)
             return self._run(documents, context)
         # A `catch *` meant for something else must not hide a failed source.
         if self._failure:
             raise self._failure
         return written
 
-    def _another_way(self, code: str | None, message: str) -> Query | None:
-        """The query planned so as to avoid this error, if there is such a way. Others pay nothing for it."""
-        query = self._query
-        if code == "FORG0001" or (not code and "Cannot convert" in message):
-            has_nils = any(":nil=" in document.xml for document in self._reading.documents.values())
-            return replace(query, passes_over_nils=True) if has_nils and not query.passes_over_nils else None
-        # A few deeply nested rewritten joins crash Saxon's optimiser.
-        return replace(query, rewrites_joins=False) if not code and query.plan.rewrites else None
+    def _given(self, document: Document) -> Document:
+        return self._types.mark(document) if self._query.marked else document
+
+    def _placed(self, uri: str, error: UnknownSourceError) -> UnknownSourceError:
+        """The error, at the place where the query names the source."""
+        text = self._query.text
+        placed = error_at(text, place_of_source(parse(text), uri), str(error), "FODC0002")
+        return UnknownDocumentError(str(placed), placed.code, placed.line, placed.column)
 
     def _resolve(self, uri: str) -> str | None:
         if self._failure is None:
@@ -155,9 +159,9 @@ class Answering:
                 address = locate(uri, self._session.settings)
                 self._failure = self._unread.get(address)
                 self._computed.append(uri)
-                return None if self._failure else self._reading.document(address).xml
+                return None if self._failure else self._given(self._reading.document(address)).xml
             except UnknownSourceError as error:
-                self._unknown = error
+                self._unknown = uri, error
             except XqmidError as error:
                 self._failure = error
         return None

@@ -1,5 +1,8 @@
 import pytest
+import xmlschema
 
+from tests.workspaces import TITLE, list_rule, listing
+from xqmid.pattern import Field
 from xqmid.engine.errors import EvaluationError
 
 ITEMS = 'for $i in doc("shop")/*/*'
@@ -19,6 +22,14 @@ def shop(desk):
         ("order by $i/price descending", "adceb"),
         ("order by($i/price)empty greatest (: , :), $i/title descending", "ecdab"),
         ("let $p := $i/price stable order by $i/title = 'a', $p[1] descending", "dceba"),
+        ("order by if ($i/title) then $i/price else 0", "bceda"),
+        ("order by zero-or-one($i/price)", "bceda"),
+        ("order by ($i/price | $i/price)", "bceda"),
+        ("order by $i/*[2]", "bceda"),
+        ("order by function($x) { $x/price }($i)", "bceda"),
+        ("order by <copy>{ $i/price }</copy>/price", "bceda"),
+        ("order by map { 'p': $i/price }?p descending empty greatest", "badce"),
+        ("order by ($i/price[text()], 'none')[1]", "bceda"),
         ("order by data($i/price)", "bceda"),
         ("order by $i/price/text()", "bceda"),
         ("where $i/price lt 20", "ce"),
@@ -51,8 +62,8 @@ def test_a_field_that_the_schema_calls_a_number_is_ordered_as_one(shop, clauses,
         ("array:sort(array { ALL/price })?* ! ..", "bceda"),
         ("for $i in ALL group by $p := $i/price order by $p return $i", "bceda"),
         ("for $i in ALL let $p := $i/price group by $p order by $p descending return $i", "adceb"),
-        ("for $p in distinct-values(ALL/price) order by $p return ALL[price = $p]", "bceda"),
-        ("for $p in sort(distinct-values(ALL/price)) return ALL[price = $p]", "bceda"),
+        ("for $p in distinct-values(ALL/price) order by $p return ALL[price = $p]", "ceda"),
+        ("for $p in sort(distinct-values(ALL/price)) return ALL[price = $p]", "ceda"),
     ],
 )
 def test_so_it_is_by_sort_and_as_a_group_or_a_distinct_value(shop, query, expected):
@@ -79,16 +90,29 @@ def test_a_variables_default_may_be_a_field(shop):
     assert [shop.query(query, each) for each in ({}, {"p": "9.0"})] == ["1", "2"]
 
 
-def test_a_variable_declared_as_text_is_compared_as_text(shop):
+def test_a_variable_declared_as_text_is_read_as_the_fields_type(shop):
     query = 'declare variable $p as xs:string external; count(doc("shop")/*/*[price = $p])'
-    assert [shop.query(query, {"p": each}) for each in ("9", "9.0")] == ["2", "0"]
+    assert [shop.query(query, {"p": each}) for each in ("9", "9.0")] == ["2", "2"]
 
 
 def test_a_view_orders_as_its_sources_do(shop):
     shop.workspace.put_view("all", sources=["shop"])
     answer = shop.query('string-join(for $i in doc("all")/*/* order by $i/price return $i/title)')
     assert answer == "bceda"
-    assert "all/price is ordered as a number" in str(answer.explanation)
+    assert "all/price is read as xs:integer" in str(answer.explanation)
+
+
+@pytest.mark.parametrize("has_schema", [True, False])
+def test_so_does_a_view_of_which_one_member_has_text(shop, has_schema):
+    if has_schema:
+        page = shop.write("other.html", listing(("f", 50), ("g", "Ask")))
+        shop.source("other", page, rule=list_rule("other", (TITLE, Field("h:b", "price"))))
+    else:
+        records = "".join(f"<i><title>{t}</title><price>{p}</price></i>" for t, p in (("f", 50), ("g", "Ask")))
+        shop.xml("other", f"<r>{records}</r>")
+    shop.workspace.put_view("all", sources=["shop", "other"])
+    assert shop.query('string-join(for $i in doc("all")/*/* order by $i/price return $i/title)') == "bgcedfa"
+    xmlschema.XMLSchema(shop.database.schema("all")).validate(shop.database.document("all").xml)
 
 
 def test_what_has_no_schema_is_ordered_as_xquery_says(shop):

@@ -1,0 +1,132 @@
+"""An XSD as the shapes that typing a query needs, and a document marked with their types."""
+
+from collections.abc import Callable
+
+from lxml import etree
+
+from xqmid.database.schemas import XS, source_schema, type_of, united_types, view_fields, view_schema
+from xqmid.database.settings import View
+from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
+from xqmid.database.workspace import Workspace
+from xqmid.engine.shapes import CASTS, MARK, Shape
+
+#: Types that hold one another can declare more places than are worth listing. The rest stay untyped.
+MOST_SHAPES = 20_000
+_Element = etree._Element
+
+
+def read_shapes(schema: _Element, name: str) -> Shape:
+    """The document node of a source that meets `schema`. What cannot be followed is left open."""
+    document, reader = Shape("document-node", name), _SchemaReader(schema)
+    for declaration in schema.iterchildren(f"{{{XS}}}element"):
+        reader.declare(document, declaration, ())
+    return document
+
+
+class _SchemaReader:
+    def __init__(self, schema: _Element) -> None:
+        self._schema, self._count = schema, 0
+        self._named = {(field_name(each), each.get("name")): each for each in schema.iterchildren("*")}
+        self._substitutes = any("substitutionGroup" in each.attrib for each in self._named.values())
+
+    def declare(self, parent: Shape, declaration: _Element, within: tuple[_Element, ...]) -> None:
+        """Adds an element or an attribute. `within` are the definitions that it stands in."""
+        kind = field_name(declaration)
+        if "ref" in declaration.attrib:
+            parent.open |= self._substitutes
+            self._follow(parent, declaration, "ref", (kind,), within, self.declare)
+            return
+        self._count += 1
+        shape = parent.add(kind, declaration.get("name", ""))
+        form = declaration.get("form", self._schema.get(f"{kind}FormDefault"))
+        if form == "qualified" or declaration.getparent() is self._schema:
+            shape.namespace = self._schema.get("targetNamespace", "")
+        shape.nillable = declaration.get("nillable") in ("true", "1")
+        is_defined = any(field_name(each).endswith("Type") for each in declaration.iterchildren("*"))
+        shape.open = not (is_defined or "type" in declaration.attrib)
+        self._define(shape, declaration, within)
+        if kind == "element":
+            shape.add("text").type = shape.type
+        elif shape.type == "string":
+            shape.type = ""
+
+    def _define(self, shape: Shape, definition: _Element, within: tuple[_Element, ...]) -> None:
+        for attribute in ("type", "base", "memberTypes"):
+            self._follow(shape, definition, attribute, ("simpleType", "complexType"), within, self._define)
+        for child in definition.iterchildren("*"):
+            match field_name(child):
+                case "element" | "attribute":
+                    self.declare(shape, child, within)
+                case "group" | "attributeGroup" as kind:
+                    self._follow(shape, child, "ref", (kind,), within, self._define)
+                case "any":
+                    shape.open = True
+                case "anyAttribute":
+                    shape.any_attribute = True
+                case "list":
+                    shape.type = "string"
+                case kind if kind != "annotation":
+                    self._define(shape, child, within)
+
+    def _follow(
+        self,
+        shape: Shape,
+        holder: _Element,
+        attribute: str,
+        kinds: tuple[str, ...],
+        within: tuple[_Element, ...],
+        read: Callable[[Shape, _Element, tuple[_Element, ...]], None],
+    ) -> None:
+        for reference in holder.get(attribute, "").split():
+            prefix, _, name = reference.rpartition(":")
+            found = next((self._named[kind, name] for kind in kinds if (kind, name) in self._named), None)
+            if holder.nsmap.get(prefix or None) == XS and not name.startswith("anyType"):
+                shape.type = "|".join(filter(None, [shape.type, CASTS.get(name, "string")]))
+            elif found is None or found in within or self._count > MOST_SHAPES:
+                shape.open = True
+            else:
+                read(shape, found, (*within, found))
+
+
+def mark(xml: str, shapes_of: Callable[[_Element], list[tuple[_Element, Shape]]]) -> str:
+    """`xml` with types bound to `MARK`, in the elements that `shapes_of` finds from its root, and below."""
+    root = parse_xml(xml)
+    plans: dict[Shape, tuple[str, dict[str, Shape]]] = {}
+    undeclared = Shape("element")
+
+    def visit(element: _Element, shape: Shape, inherited: str) -> None:
+        if shape not in plans:
+            typed = [each for each in shape.parts if each.kind == "attribute" and each.type]
+            label = ";".join([shape.type, *(f"{each.name}={each.type}" for each in typed), ""])
+            plans[shape] = label, {each.name: each for each in shape.parts if each.kind == "element"}
+        label, children = plans[shape]
+        if label != inherited:
+            element.set(MARK, label)
+        if len(element) and (children or label != ";"):
+            for child in element.iterchildren("*"):
+                visit(child, children.get(field_name(child), undeclared), label)
+
+    for element, shape in shapes_of(root):
+        visit(element, shape, ";")
+    # lxml cannot add a namespace to an element.
+    return etree.tostring(root.getroottree(), encoding="unicode").replace(f" {MARK}=", f" xmlns:{MARK}=")
+
+
+def roots_of(root: _Element, document: Shape) -> list[tuple[_Element, Shape]]:
+    """A source's root, or the roots of the XML documents that it holds, each with its shape."""
+    is_holder = getattr(root.getprevious(), "target", "") == DOCUMENTS
+    roots = root.iterchildren("*") if is_holder else [root]
+    return [(each, shape) for each in roots for shape in document.parts if shape.name == field_name(each)]
+
+
+def view_shapes(workspace: Workspace, view: View) -> Shape:
+    """A view's shapes. A field that a source without an XSD shares is typed wherever its text allows."""
+    document = read_shapes(view_schema(workspace, view), view.name)
+    record, fields = document.parts[0].parts[0], view_fields(workspace, view)
+    record.open = any(source_schema(workspace, workspace.source(each)) is None for each in view.sources)
+    for shape in record.parts:
+        if shape.open and shape.kind == "element":
+            bases = {type_of(each) for each in fields[shape.name] if each is not None}
+            if casts := [CASTS[name] for name in united_types(bases) if name in CASTS]:
+                shape.type = shape.parts[-1].type = "|".join([*casts, "string"])
+    return document
