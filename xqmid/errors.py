@@ -7,6 +7,7 @@ from xqmid.lazy import import_on_use
 if TYPE_CHECKING:
     from xqmid.database.errors import FetchLimitError as FetchLimitError
     from xqmid.database.errors import SourceError as SourceError
+    from xqmid.database.errors import UnknownDocumentError as UnknownDocumentError
     from xqmid.database.errors import UnknownSourceError as UnknownSourceError
     from xqmid.engine.errors import EvaluationError as EvaluationError
     from xqmid.engine.errors import MemoryLimitError as MemoryLimitError
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
 _OF_QUERIES = "EvaluationError MemoryLimitError QuerySyntaxError QueueLimitError TimeLimitError WorkerError"
 _HOMES = {
     **dict.fromkeys(_OF_QUERIES.split(), "xqmid.engine.errors"),
-    **dict.fromkeys(("FetchLimitError", "SourceError", "UnknownSourceError"), "xqmid.database.errors"),
+    **dict.fromkeys(
+        ("FetchLimitError", "SourceError", "UnknownDocumentError", "UnknownSourceError"),
+        "xqmid.database.errors",
+    ),
     "PageDriftError": "xqmid.database.drifting",
 }
 if not TYPE_CHECKING:

@@ -2,8 +2,8 @@ import pytest
 import xmlschema
 
 from tests.workspaces import TITLE, list_rule, listing
-from xqmid.pattern import Field
 from xqmid.engine.errors import EvaluationError
+from xqmid.pattern import Field
 
 ITEMS = 'for $i in doc("shop")/*/*'
 
@@ -108,7 +108,9 @@ def test_so_does_a_view_of_which_one_member_has_text(shop, has_schema):
         page = shop.write("other.html", listing(("f", 50), ("g", "Ask")))
         shop.source("other", page, rule=list_rule("other", (TITLE, Field("h:b", "price"))))
     else:
-        records = "".join(f"<i><title>{t}</title><price>{p}</price></i>" for t, p in (("f", 50), ("g", "Ask")))
+        records = "".join(
+            f"<i><title>{t}</title><price>{p}</price></i>" for t, p in (("f", 50), ("g", "Ask"))
+        )
         shop.xml("other", f"<r>{records}</r>")
     shop.workspace.put_view("all", sources=["shop", "other"])
     assert shop.query('string-join(for $i in doc("all")/*/* order by $i/price return $i/title)') == "bgcedfa"

@@ -72,7 +72,7 @@ CASES = {
     "AS[price = max(../*/price)]/title/text(), AS[price != 5]/title/text()": "p p s",
     "count(AS[try { price < 20 } catch * { true() }]), AS[not(price > 0)]/title/text()": "1 q",
     "AS ! (price cast as xs:integer?), AS ! (price castable as xs:decimal)": "100 5 20 true false true true",
-    "AS ! -price, AS ! (price * 0.1), AS[4] ! (date - xs:date('2018-12-31'))": "-100 -5 -20.1 10 0.5 2.01 P1D",
+    "AS/(-price), AS ! (price * 0.1), AS[4] ! (date - xs:date('2018-12-31'))": "-100 -5 -20.1 10 0.5 2.01 P1D",
     "distinct-values((AS, BS)/price), index-of(AS/price, 5), string-join(AS/price, '+')": (
         "100 5 20.1 2 100+5+20.1"
     ),
@@ -106,9 +106,10 @@ def test_a_typed_field_is_its_value_and_a_nil_is_none(ask, query):
 
 @pytest.mark.parametrize("query", CASES)
 def test_so_it_is_where_the_source_is_known_only_as_the_query_runs(ask, query):
+    text = query
     for short, long in NAMES.items():
-        query = query.replace(short, long)
-    assert ask(query.replace('doc("', 'doc($none || "'), {"none": ""}) == CASES[query]
+        text = text.replace(short, long)
+    assert ask(text.replace('doc("', 'doc($none || "'), {"none": ""}) == CASES[query]
 
 
 @settings(max_examples=40)
@@ -175,7 +176,7 @@ def test_a_missing_xsd_is_made_from_the_sidecar(desk):
 )
 def test_different_currencies_are_not_added(ask, amounts):
     for function in ("sum", "avg"):
-        with pytest.raises(EvaluationError, match="line 2.*different currencies: (USD, EUR|EUR, USD)"):
+        with pytest.raises(EvaluationError, match=r"line 2.*different currencies: (USD, EUR|EUR, USD)"):
             ask(f"1,\n{function}({amounts})")
     assert ask("sum((AS, BS)/xs:decimal(price))") == "130.1"
     assert ask("for $p in (AS, BS)/price[text()] group by $c := $p/@currency order by $c return sum($p)") == (
@@ -223,8 +224,12 @@ def test_a_field_that_an_outdated_xsd_lacks_can_be_read(desk, ask):
 
 
 def test_a_source_in_a_namespace(desk, ask):
-    desk.xml("a", books(("p", "100", "", None), ("q", "20", "", None)).replace("<books", '<books xmlns="urn:a"'))
-    desk.write("schemas/a.xsd", XSD.format('targetNamespace="urn:a" xmlns="urn:a" elementFormDefault="qualified"'))
+    desk.xml(
+        "a", books(("p", "100", "", None), ("q", "20", "", None)).replace("<books", '<books xmlns="urn:a"')
+    )
+    desk.write(
+        "schemas/a.xsd", XSD.format('targetNamespace="urn:a" xmlns="urn:a" elementFormDefault="qualified"')
+    )
     assert ask("declare default element namespace 'urn:a'; sort(AS/price) ! text()") == "20 100"
     with pytest.raises(QueryError, match=r"write \*:price"):
         ask("AS/price")

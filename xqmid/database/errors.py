@@ -3,11 +3,16 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from xqmid.engine.errors import EvaluationError
 from xqmid.errors import LimitError, XqmidError
 
 
 class UnknownSourceError(XqmidError):
     """A name or URI is no source, view or stored query of the workspace."""
+
+
+class UnknownDocumentError(UnknownSourceError, EvaluationError):
+    """A query names a source that there is not, at its `line` and `column`."""
 
 
 class SourceError(XqmidError):

@@ -26,12 +26,13 @@ class Aggregate(NamedTuple):
 def find_aggregates(module: Module, joins: list[Join]) -> list[Aggregate]:
     """Those in loops that no join rewrites."""
     calls = [each for each in module.root.walk() if each.uri == FN and each.local in _AGGREGATES]
+    searched = [(join.searched.start, join.searched.end) for join in joins]
     found = [each for call in calls[:MOST_CANDIDATES] for each in _loop_of(call)]
     return [
         each
         for each in found
         if is_repeatable(module, [each.call, each.items])
-        and all(join.searched.end <= each.loop.start or each.loop.end <= join.searched.start for join in joins)
+        and not any(each.loop.start < end and start < each.loop.end for start, end in searched)
     ]
 
 

@@ -132,7 +132,9 @@ class _Rewriter:
         both, ordering = frozenset().union(*sides.values()), node.name in _ORDERING
         way = "order" if ordering else "data"
         kinds, typed = families(both), is_typed(both if ordering else _without_text_nodes(both))
-        dated = [side for side, items in sides.items() if _are_elements(items) and families(items) == {"date"}]
+        dated = [
+            side for side, items in sides.items() if _are_elements(items) and families(items) == {"date"}
+        ]
         if len(dated) == 1 and any(families(each) <= {"iso", "year"} for each in sides.values()):
             self._wrap(dated[0], "(", ")[text()]")
             return
@@ -262,9 +264,9 @@ class _Rewriter:
         parts = {part.name for each in items if isinstance(each, Shape) and each.type for part in each.parts}
         for attribute, plural in _UNITS.items():
             if attribute in parts or ANY in items:
-                only = "" if _are_elements(items) else f"[{_TYPED}type(.)]"
-                self.marked |= bool(only)
-                found = f"{_FN}distinct-values({variable}{only}[text()] ! @{attribute})"
+                self.marked |= not _are_elements(items)
+                filled = f"{variable}[text()]" if _are_elements(items) else f"{_TYPED}filled({variable})"
+                found = f"{_FN}distinct-values({filled} ! @{attribute})"
                 advice = f"; group them by @{attribute}, or cast them with xs:decimal() to add them anyway"
                 said = f'"{function}() of amounts in different {plural}: " || {_FN}string-join({found}, ", ")'
                 error = f'{_FN}error({_FN}QName("{XQMID}", "XQUN0001"), {said} || "{advice}")'

@@ -61,7 +61,9 @@ def check_rule(text: str, file: object) -> None:
         raise RuleError(f"{file}{str(error).removeprefix('query')}") from error
 
 
-def plan(text: str, variables: Iterable[str] = (), *, joins: bool = True, typed: Edited | None = None) -> Plan:
+def plan(
+    text: str, variables: Iterable[str] = (), *, joins: bool = True, typed: Edited | None = None
+) -> Plan:
     """Checks a query and rewrites it. Those of `variables` that it does not declare are declared external.
 
     `typed` leads back to the user's text, if `text` is what typing made of that.

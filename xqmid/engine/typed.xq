@@ -75,6 +75,16 @@ declare function typed:callable($function as item()*) as item()* {
   if ($function instance of map(*)) then function($key) { $function(typed:data($key)) } else $function
 };
 
+(:~ Whether it is a typed field, or a date, which the standard compares with no string anyway. :)
+declare function typed:is-typed($item as item()) as xs:boolean {
+  not(typed:type($item) = ("", "string")) or $item instance of xs:date or $item instance of xs:dateTime
+};
+
+(:~ The typed elements among the items that have a value. :)
+declare function typed:filled($items as item()*) as node()* {
+  array:flatten($items) ! (if (typed:type(.)) then .[text()] else ())
+};
+
 (:~ A comparison by $test, in which text beside a typed value is read as such a value. :)
 declare function typed:compare(
   $left as item()*, $right as item()*, $operator as xs:string, $is-typed as xs:boolean, $test as function(*)
@@ -85,7 +95,7 @@ declare function typed:compare(
   let $ours := data(typed:data($left)), $theirs := data(typed:data($right))
   return
     if (
-      ($is-typed or (some $item in ($left, $right) satisfies not(typed:type($item) = ("", "string"))))
+      ($is-typed or (some $item in ($left, $right) satisfies typed:is-typed($item)))
       and (count($ours) * count($theirs) eq 1 or $operator = ("=", "!=", "<", "<=", ">", ">="))
     ) then
       some $one in $ours, $other in $theirs

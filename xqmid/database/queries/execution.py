@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from xqmid.database.answer import Answer, Explanation
-from xqmid.database.errors import UnknownSourceError
+from xqmid.database.errors import UnknownDocumentError, UnknownSourceError
 from xqmid.database.parallel import in_parallel
 from xqmid.database.queries.documents import WIDTH, Reading
 from xqmid.database.queries.source_types import SourceTypes
@@ -31,10 +31,6 @@ _NO_DOCUMENT = ("FODC0002", "")
 _NOT_MARKUP = re.compile(r"""method\s*["'](text|json)""")
 #: Gets each note when it is new, since a caller who takes an answer for plain text never sees `.notes`.
 NOTES = logging.getLogger("xqmid.notes")
-
-
-class UnknownDocumentError(UnknownSourceError, EvaluationError):
-    """A query names a source that there is not, at its `line` and `column`."""
 
 
 class Answering:

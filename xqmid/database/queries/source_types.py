@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from xqmid.database.queries.documents import ViewDocument
 from xqmid.database.settings import Settings
 from xqmid.database.snapshot import Document, digest
-from xqmid.database.source_uri import SEARCH, locate_all
+from xqmid.database.source_uri import CATALOGUE, SEARCH, locate_all
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.engine.runner import KEPT_PLANS, Query
 from xqmid.engine.scanner import error_at
@@ -59,23 +59,15 @@ class SourceTypes:
 
     def mark(self, document: Document) -> Document:
         """The document with each typed element marked."""
-        names = [*self._settings.sources] if document.name == SEARCH else []
-        shapes = {name: self._source_shape(name) for name in names} or {"": self._shape(document)}
+        shapes = {"": self._shape(document)}
+        if document.name == SEARCH:
+            shapes = {name: self._source_shape(name) for name in self._settings.sources}
         if not any(shapes.values()):
             return document
-        if _marked.get(document, [None])[0] != shapes:
-            from xqmid.database.queries import xsd_shapes
+        if document not in _marked or _marked[document][0] != shapes:
+            from xqmid.database.queries.xsd_shapes import mark
 
-            if shape := shapes.get(""):
-                xml = xsd_shapes.mark(document.xml, lambda root: xsd_shapes.roots_of(root, shape))
-            else:
-                records = {name: _record(each) for name, each in shapes.items() if each}
-                xml = xsd_shapes.mark(
-                    document.xml,
-                    lambda root: [
-                        (each, found) for each in root if (found := records.get(each.get("source", "")))
-                    ],
-                )
+            xml = mark(document.xml, shapes)
             version = f"{document.version}+{digest(xml)}"
             _marked[document] = shapes, Document(document.name, document.uri, version, xml)
         return _marked[document][1]
@@ -93,9 +85,8 @@ class SourceTypes:
             root = _ROOT.match(read.xml) if read else None
             fits = not root or any(each.name == root[1] for each in shape.parts)
             return frozenset({shape if fits else ANY})
-        return frozenset(
-            {ANY if name != "xqmid:catalogue" and any(map(self._source_shape, sources)) else PLAIN}
-        )
+        may_be_typed = name != CATALOGUE and any(map(self._source_shape, sources))
+        return frozenset({ANY if may_be_typed else PLAIN})
 
     def _shape(self, document: Document) -> Shape | None:
         if not isinstance(document, ViewDocument):
@@ -133,7 +124,3 @@ def _read_source(workspace: Workspace, name: str, stamps: object) -> Shape | Non
 
     schema = source_schema(workspace, workspace.source(name))
     return None if schema is None else read_shapes(schema, name)
-
-
-def _record(document: Shape) -> Shape | None:
-    return next((each for root in document.parts for each in root.parts if each.kind == "element"), None)

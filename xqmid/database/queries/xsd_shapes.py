@@ -1,6 +1,6 @@
 """An XSD as the shapes that typing a query needs, and a document marked with their types."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 
 from lxml import etree
 
@@ -88,8 +88,8 @@ class _SchemaReader:
                 read(shape, found, (*within, found))
 
 
-def mark(xml: str, shapes_of: Callable[[_Element], list[tuple[_Element, Shape]]]) -> str:
-    """`xml` with types bound to `MARK`, in the elements that `shapes_of` finds from its root, and below."""
+def mark(xml: str, shapes: Mapping[str, Shape | None]) -> str:
+    """`xml` with types bound to `MARK`. `shapes` has its own under "", or else its records' by `@source`."""
     root = parse_xml(xml)
     plans: dict[Shape, tuple[str, dict[str, Shape]]] = {}
     undeclared = Shape("element")
@@ -106,17 +106,25 @@ def mark(xml: str, shapes_of: Callable[[_Element], list[tuple[_Element, Shape]]]
             for child in element.iterchildren("*"):
                 visit(child, children.get(field_name(child), undeclared), label)
 
-    for element, shape in shapes_of(root):
+    own = shapes.get("")
+    for element, shape in _roots(root, own) if own else _records(root, shapes):
         visit(element, shape, ";")
     # lxml cannot add a namespace to an element.
     return etree.tostring(root.getroottree(), encoding="unicode").replace(f" {MARK}=", f" xmlns:{MARK}=")
 
 
-def roots_of(root: _Element, document: Shape) -> list[tuple[_Element, Shape]]:
+def _roots(root: _Element, document: Shape) -> list[tuple[_Element, Shape]]:
     """A source's root, or the roots of the XML documents that it holds, each with its shape."""
     is_holder = getattr(root.getprevious(), "target", "") == DOCUMENTS
     roots = root.iterchildren("*") if is_holder else [root]
     return [(each, shape) for each in roots for shape in document.parts if shape.name == field_name(each)]
+
+
+def _records(root: _Element, shapes: Mapping[str, Shape | None]) -> Iterator[tuple[_Element, Shape]]:
+    """A search's results, each with the shape of a record of the source that it came from."""
+    for record in root:
+        if (document := shapes.get(record.get("source", "").partition(" ")[0])) and document.parts:
+            yield from ((record, each) for each in document.parts[0].parts[:1])
 
 
 def view_shapes(workspace: Workspace, view: View) -> Shape:
