@@ -36,7 +36,7 @@ def print_rule(pattern: Pattern, *, trial: bool = False) -> str:
     root = indent(_print_element(pattern.name, content), "  ")
     own = [f"declare function local:page($page as document-node()) as element() {{\n{root}\n}};"]
     if pattern.notice:
-        words = _print_list(re.findall(r".{1,100}(?:\||$)|.+", pattern.notice), " ||")
+        words = _print_list(re.findall(r".{1,120}(?:\||$)|.+", pattern.notice), " ||")
         own.append(f"declare function local:no-results() as xs:string {{ {words} }};")
     about = f"The rule for {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
     return _print_module(pattern, about, own, readers.declarations, "local:page(.)")

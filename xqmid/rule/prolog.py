@@ -9,6 +9,9 @@ from xqmid.xquery import literal
 
 _DECLARED = re.compile(r"^declare (?:function |variable \$)(local:[\w-]+)", re.MULTILINE)
 _COMMENTED = re.compile(r"\(:~(.*?):\)\n(declare [^\n]*)(.*)", re.DOTALL)
+_ONE_EXPRESSION = re.compile(r"\n  (.*)\n};")
+#: A function as short as this says what it does without a comment.
+_ONE_LINE = 120
 _FIRST_SENTENCE = re.compile(r"(?<=\.) (?=[A-Z]|fn:)")
 _MENTIONED = re.compile(r"local:[\w-]+")
 
@@ -57,6 +60,8 @@ def shorten_comment(declaration: str) -> str:
     """The declaration with only the first sentence of its comment, set at the end of its first line."""
     if not (found := _COMMENTED.fullmatch(declaration)):
         return declaration
+    if (short := _ONE_EXPRESSION.fullmatch(found[3])) and len(found[2] + short[1]) < _ONE_LINE:
+        return f"{found[2]} {short[1]} }};"
     summary = _FIRST_SENTENCE.split(" ".join(re.sub(r"(?m)^ : ", "", found[1]).split()))[0]
     if found[2].count('"') % 2:
         return f"(: {summary} :)\n{found[2]}{found[3]}"

@@ -24,4 +24,4 @@ def print_notice(language: str) -> str:
     """`Pattern.notice` for a site in that language."""
     own = NO_RESULTS_IN.get(language.partition("-")[0], "" if language else NO_RESULTS.pattern)
     words = "|".join(dict.fromkeys(filter(None, [NO_RESULTS_IN["en"], own, _LOOSER])))
-    return words.replace(r"\b", r"(^|\W|$)").replace("(?:", "(")
+    return words.replace(r"\b", r"\W").replace("(?:", "(")

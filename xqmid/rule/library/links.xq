@@ -1,23 +1,26 @@
 (:~ What the page's links are relative to. :)
 declare variable $local:base as xs:string := string(/*/@xml:base);
 
-(:~ Its scheme and host. :)
-declare variable $local:origin as xs:string := replace("^" || $local:base, "^\^([^:/]+:(//[^/?#]*)?)?.*", "$1");
+(:~ Up to its last slash. :)
+declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");
 
-(:~ A link as a browser resolves it, if it leads anywhere. fn:resolve-uri refuses some, and misreads "?page=2". :)
+(:~ Its scheme and host. :)
+declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");
+
+(:~ A link as a browser resolves it. Nothing if it leads nowhere. fn:resolve-uri refuses some, and misreads "?page=2". :)
 declare function local:url($link as xs:string?) as xs:string? {
-  if (not(matches($link, "[\s\\\[\]%#]") or contains($link, "/.")) and matches($link, "^(/[^/]|https://[a-z0-9.\-]+/)"))
-  then $local:origin[starts-with($link, "/")] || $link
-  else
-    let $link := replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", ""), $path := replace($link, "[?#].*", "")
-    let $link := translate($path, "\", "/") || substring($link, string-length($path) + 1)
-    where $link and not(matches($link, "^(#$|(javascript|vbscript|data|blob|about):)", "i"))
-    return local:valid-url((
-      if (not($local:base) or matches($link, "^[a-zA-Z][a-zA-Z0-9+.\-]*:")) then ""
-      else if (starts-with($link, "//")) then substring-before($local:base, ":") || ":"
-      else if (starts-with($link, "/")) then $local:origin
-      else if (not($path)) then replace($local:base, if (starts-with($link, "#")) then "#.*" else "[?#].*", "")
-      else replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/") || $link)
+  let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")
+    or (contains($link, "%") and matches($link, "%.?([^0-9a-fA-F]|$)"))
+  let $link := if (not($is-odd)) then $link else replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", "")
+    ! (translate(replace(., "[?#].*", ""), "\", "/") || replace("^" || ., "^[^?#]+", ""))
+  let $first := substring($link, 1, 1), $scheme := lower-case(substring-before($link, ":"))
+  where $first and not($link eq "#" or $scheme = ("javascript", "vbscript", "data", "blob", "about"))
+  let $start := if (not($local:base) or $scheme eq "https" or ($scheme and matches($scheme, "^[a-z][a-z0-9+.\-]*$"))) then ""
+    else if ($first eq "/") then (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin)
+    else if ($first = ("#", "?")) then replace($local:base, "[#" || $first || "].*", "") else $local:folder
+  let $host := substring-before(substring-after($link, "//"), "/")[$start or starts-with($link, $scheme || "://") and $scheme = ("https", "http")]
+  return if ($is-odd or $first = (".", "#", "?") or not(contains($start, "/") or $host[.][not(matches(., "[:@%]"))]))
+    then local:valid-url($start || $link) else $start || $link
 };
 
 (:~ Without dot segments, and escaped for xs:anyURI. Nothing if its host is unusable. :)
@@ -49,12 +52,10 @@ declare function local:links($nodes as item()*) as xs:string* {
 
 (:~ The URL of each image. A lazy image keeps the real one aside and a placeholder in @src. :)
 declare function local:images($images as element()*) as xs:string* {
-  $images[local:shown(.)] ! head((
-    @*[starts-with(name(), "data-")][matches(name(),
-      "^data-(src|(original|lazy)(-src)?|echo|lazyload|ks-lazyload(-custom)?|bg|background-image)$")],
-    (@data-srcset | @data-lazy-srcset) ! replace(head(tokenize(.)), ",$", ""),
-    @src[ends-with(., ".jpg") or not(matches(lower-case(.), "(^|/)(blank|spacer|pixel|transparent|loading|lazy|1x1)[^/]*\.(gif|png|svg)"))],
-    @srcset ! replace(head(tokenize(.)), ",$", ""),
-    @style ! translate(substring-before(substring-after(., "url("), ")"), "'""", "")
-  ) ! local:url(.))
+  $images[local:shown(.)] ! head((@*[starts-with(name(), "data-")][substring(name(), 6) = ("src", "original", "lazy-src", "lazy",
+      "original-src", "echo", "lazyload", "ks-lazyload", "ks-lazyload-custom", "bg", "background-image")],
+    (@data-srcset, @data-lazy-srcset, @src[not(some $word in ("blank", "spacer", "pixel", "transparent", "loading", "lazy", "1x1")
+      satisfies contains(., $word) and matches("/" || ., "/" || $word || "[^/]*\.(gif|png|svg)"))], @srcset)
+      ! (if (name() eq "src") then . else replace(head(tokenize(.)), ",$", "")),
+    @style ! translate(substring-before(substring-after(., "url("), ")"), "'""", "")) ! local:url(.))
 };

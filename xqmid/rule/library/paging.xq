@@ -37,7 +37,8 @@ declare function local:says-next($link as element()) as xs:boolean {
 
 (:~ The next page's link where sites usually put it. It is for a site whose pager has not been seen. :)
 declare function local:usual-next($page as node()) as element()* {
-  let $pagers := $page//@class[contains(., "ag")][matches(., "pagin|pager|pagenav", "i")]/..[string-length(normalize-space()) < 300]
+  let $pagers := $page//@class[contains(., "pag") or contains(., "Pag")][matches(lower-case(.), "pag(in|er|enav)")]
+    /..[string-length(normalize-space()) < 300]
   let $current := $pagers//text()[translate(., "[]|", "") castable as xs:integer][not(local:onward(ancestor::h:a[1]))
     or (.., ../..)[@aria-current != "false" or matches(@class, "current|(^|[^n])active|selected|(^|\s)on(\s|$)", "i")]]
   return local:onward(($page//@rel[contains-token(., "next")]/(parent::h:link, parent::h:a),

@@ -1,6 +1,6 @@
 (:~ Whether the node has this class. :)
 declare function local:class($node as node(), $name as xs:string) as xs:boolean {
-  contains($node/@class, $name) and ($node/@class eq $name or contains-token($node/@class, $name))
+  contains-token($node/@class, $name)
 };
 
 (:~ The text of each node that has any. :)
@@ -36,14 +36,12 @@ declare function local:pieces($parent as node()) as xs:string* {
 };
 
 (:~ What each element does to its text. :)
-declare variable $local:roles as map(xs:string, xs:string) := map:merge((
-  tokenize("script style template noscript svg iframe object video audio canvas select textarea
-    datalist title rp rt noembed noframes") ! map:entry(., "unread"),
-  tokenize("address article aside blockquote br button caption center dd details dialog div dl dt
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
-    nav ol p pre section summary table tbody td tfoot th thead tr ul") ! map:entry(., "block"),
-  tokenize("sup span small") ! map:entry(., "small")
-));
+declare variable $local:roles := map:merge((tokenize("sup span small") ! map:entry(., "small"),
+  tokenize("script style template noscript svg iframe object video audio canvas select textarea datalist title rp rt
+    noembed noframes") ! map:entry(., "unread"),
+  tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
+    td tfoot th thead tr ul") ! map:entry(., "block")));
 
 (:~ The part of a text that the expression's first group captures; empty where it does not match. :)
 declare function local:cut($text as xs:string, $expression as xs:string) as xs:string {
@@ -52,7 +50,7 @@ declare function local:cut($text as xs:string, $expression as xs:string) as xs:s
 
 (:~ That part of each node's text, where the expression matches. :)
 declare function local:cuts($nodes as item()*, $expression as xs:string) as xs:string* {
-  $nodes ! local:text(.)[.] ! local:cut(., $expression)[.]
+  $nodes ! local:text(.)[.] ! normalize-space(substring-after(replace(., $expression, "&#9;$1"), "&#9;"))[.]
 };
 
 (:~ Visible texts that no field holds. `$known` has captions, and places such as "<span.tools>", which end in
@@ -70,4 +68,10 @@ declare function local:unread($record as node(), $item as element(), $known as x
   where not(($place, $rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
   where not($node/ancestor::*[$local:roles(local-name()) = "unread"])
   return map { "text": $text, "rest": $rest, "place": $place }
+};
+
+(:~ The records, unless the only one is a notice that nothing was found. It is short, and has such words outside its links. :)
+declare function local:unless-notice($records as node()*, $words as xs:string) as node()* {
+  if ($records[2]) then $records else $records[.//h:img[@alt != ""] or string-length(normalize-space()) > 250
+    or not(matches(" " || normalize-space(string-join(.//text()[not(ancestor::h:a)], " ")) || " ", $words, "i"))]
 };
