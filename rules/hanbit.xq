@@ -31,10 +31,9 @@ declare function local:page($page as document-node()) as element() {
     return if ($other[1]) then <item>{ $item/(@*, *), $other ! <other>{ . }</other> }</item> else $item
   }</hanbit>
 };
-declare function local:no-results() as xs:string { "(^|\W|$)(no|0|zero) (\w+ )?(results?|matches|items|products|records|books|entries|jobs|listings)(^|" ||
-  "\W|$)|did not match|nothing (was )?found|결과가 없|상품이 없|게시[물글]이 없|(^|\W|$)no (\w+ ){1,3}(found|" ||
-  "available|match)|(^|\W|$)no (data|hits)(^|\W|$)|nothing (match|to show|here)|(not|n.t) (find|match|" ||
-  "return) any|keine \w+ gefunden" };
+declare function local:no-results() as xs:string { "\W(no|0|zero) (\w+ )?(results?|matches|items|products|records|books|entries|jobs|listings)\W|did not match|" ||
+  "nothing (was )?found|결과가 없|상품이 없|게시[물글]이 없|\Wno (\w+ ){1,3}(found|available|match)|\Wno (data|hits)\W|nothing (match|" ||
+  "to show|here)|(not|n.t) (find|match|return) any|keine \w+ gefunden" };
 
 (: Helpers. :)
 declare variable $local:months as map(xs:string, xs:integer) := map:merge(  (: The number of each month by its English names. :)
@@ -43,15 +42,14 @@ declare variable $local:months as map(xs:string, xs:integer) := map:merge(  (: T
   return ($name, substring($name, 1, 3), "sept"[$number eq 9]) ! map:entry(., $number)
 );
 declare variable $local:base as xs:string := string(/*/@xml:base);  (: What the page's links are relative to. :)
-declare variable $local:origin as xs:string := replace("^" || $local:base, "^\^([^:/]+:(//[^/?#]*)?)?.*", "$1");  (: Its scheme and host. :)
-declare variable $local:roles as map(xs:string, xs:string) := map:merge((  (: What each element does to its text. :)
-  tokenize("script style template noscript svg iframe object video audio canvas select textarea
-    datalist title rp rt noembed noframes") ! map:entry(., "unread"),
-  tokenize("address article aside blockquote br button caption center dd details dialog div dl dt
-    fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu
-    nav ol p pre section summary table tbody td tfoot th thead tr ul") ! map:entry(., "block"),
-  tokenize("sup span small") ! map:entry(., "small")
-));
+declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");  (: Up to its last slash. :)
+declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");  (: Its scheme and host. :)
+declare variable $local:roles := map:merge((tokenize("sup span small") ! map:entry(., "small"),  (: What each element does to its text. :)
+  tokenize("script style template noscript svg iframe object video audio canvas select textarea datalist title rp rt
+    noembed noframes") ! map:entry(., "unread"),
+  tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
+    figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
+    td tfoot th thead tr ul") ! map:entry(., "block")));
 declare function local:typed($text as xs:string, $value as xs:string?) as node()+ {  (: The content of a typed element: the value, or nil if there is none, and what the page showed. :)
   if (exists($value))
   then (attribute text { $text }, text { $value })
@@ -233,19 +231,19 @@ declare function local:date(  (: Reads a date. :)
     local:within($text, $forms) ! local:day(head(local:clock(.)), $order, $months, $words)
   ))
 };
-declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it, if it leads anywhere. :)
-  if (not(matches($link, "[\s\\\[\]%#]") or contains($link, "/.")) and matches($link, "^(/[^/]|https://[a-z0-9.\-]+/)"))
-  then $local:origin[starts-with($link, "/")] || $link
-  else
-    let $link := replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", ""), $path := replace($link, "[?#].*", "")
-    let $link := translate($path, "\", "/") || substring($link, string-length($path) + 1)
-    where $link and not(matches($link, "^(#$|(javascript|vbscript|data|blob|about):)", "i"))
-    return local:valid-url((
-      if (not($local:base) or matches($link, "^[a-zA-Z][a-zA-Z0-9+.\-]*:")) then ""
-      else if (starts-with($link, "//")) then substring-before($local:base, ":") || ":"
-      else if (starts-with($link, "/")) then $local:origin
-      else if (not($path)) then replace($local:base, if (starts-with($link, "#")) then "#.*" else "[?#].*", "")
-      else replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/") || $link)
+declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
+  let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")
+    or (contains($link, "%") and matches($link, "%.?([^0-9a-fA-F]|$)"))
+  let $link := if (not($is-odd)) then $link else replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", "")
+    ! (translate(replace(., "[?#].*", ""), "\", "/") || replace("^" || ., "^[^?#]+", ""))
+  let $first := substring($link, 1, 1), $scheme := lower-case(substring-before($link, ":"))
+  where $first and not($link eq "#" or $scheme = ("javascript", "vbscript", "data", "blob", "about"))
+  let $start := if (not($local:base) or $scheme eq "https" or ($scheme and matches($scheme, "^[a-z][a-z0-9+.\-]*$"))) then ""
+    else if ($first eq "/") then (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin)
+    else if ($first = ("#", "?")) then replace($local:base, "[#" || $first || "].*", "") else $local:folder
+  let $host := substring-before(substring-after($link, "//"), "/")[$start or starts-with($link, $scheme || "://") and $scheme = ("https", "http")]
+  return if ($is-odd or $first = (".", "#", "?") or not(contains($start, "/") or $host[.][not(matches(., "[:@%]"))]))
+    then local:valid-url($start || $link) else $start || $link
 };
 declare function local:valid-url($url as xs:string) as xs:string? {  (: Without dot segments, and escaped for xs:anyURI. :)
   let $parts := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
@@ -264,19 +262,12 @@ declare function local:linked($nodes as node()*) as map(*)* {  (: The text and l
   for $node in $nodes return local:text($node)[.] ! map { "text": ., "href": local:href($node) }
 };
 declare function local:images($images as element()*) as xs:string* {  (: The URL of each image. :)
-  $images[local:shown(.)] ! head((
-    @*[starts-with(name(), "data-")][matches(name(),
-      "^data-(src|(original|lazy)(-src)?|echo|lazyload|ks-lazyload(-custom)?|bg|background-image)$")],
-    (@data-srcset | @data-lazy-srcset) ! replace(head(tokenize(.)), ",$", ""),
-    @src[ends-with(., ".jpg") or not(matches(lower-case(.), "(^|/)(blank|spacer|pixel|transparent|loading|lazy|1x1)[^/]*\.(gif|png|svg)"))],
-    @srcset ! replace(head(tokenize(.)), ",$", ""),
-    @style ! translate(substring-before(substring-after(., "url("), ")"), "'""", "")
-  ) ! local:url(.))
-};
-declare function local:unless-notice($records as node()*, $words as xs:string) as node()* {  (: The records, unless the only one is a short notice with some such words outside its links. :)
-  if ($records[2] or $records//h:img[@alt != ""] or string-length(normalize-space($records[1])) > 250)
-  then $records
-  else $records[not(matches(normalize-space(string-join(.//text()[not(ancestor::h:a)], " ")), $words, "i"))]
+  $images[local:shown(.)] ! head((@*[starts-with(name(), "data-")][substring(name(), 6) = ("src", "original", "lazy-src", "lazy",
+      "original-src", "echo", "lazyload", "ks-lazyload", "ks-lazyload-custom", "bg", "background-image")],
+    (@data-srcset, @data-lazy-srcset, @src[not(some $word in ("blank", "spacer", "pixel", "transparent", "loading", "lazy", "1x1")
+      satisfies contains(., $word) and matches("/" || ., "/" || $word || "[^/]*\.(gif|png|svg)"))], @srcset)
+      ! (if (name() eq "src") then . else replace(head(tokenize(.)), ",$", "")),
+    @style ! translate(substring-before(substring-after(., "url("), ")"), "'""", "")) ! local:url(.))
 };
 declare function local:onward($links as element()*) as element()* {  (: The links that lead to another page. :)
   $links[not((., ..)[@disabled or @aria-disabled = "true" or matches(@class, "disabled(\s|$)", "i")])]
@@ -289,16 +280,15 @@ declare function local:says-next($link as element()) as xs:boolean {  (: Whether
     "^(next( page)?|older( posts)?|다음|下一[页頁]|次へ|weiter|suivante?|siguiente|próxima|далее|[›>→])[ ›>→»]*$", "i")
 };
 declare function local:usual-next($page as node()) as element()* {  (: The next page's link where sites usually put it. :)
-  let $pagers := $page//@class[contains(., "ag")][matches(., "pagin|pager|pagenav", "i")]/..[string-length(normalize-space()) < 300]
+  let $pagers := $page//@class[contains(., "pag") or contains(., "Pag")][matches(lower-case(.), "pag(in|er|enav)")]
+    /..[string-length(normalize-space()) < 300]
   let $current := $pagers//text()[translate(., "[]|", "") castable as xs:integer][not(local:onward(ancestor::h:a[1]))
     or (.., ../..)[@aria-current != "false" or matches(@class, "current|(^|[^n])active|selected|(^|\s)on(\s|$)", "i")]]
   return local:onward(($page//@rel[contains-token(., "next")]/(parent::h:link, parent::h:a),
     $pagers//h:a[number(translate(., "[]", "")) = $current ! (number(translate(., "[]|", "")) + 1)],
     ($pagers//h:a, $page//h:a[contains(@href, "page")])[local:says-next(.)]))
 };
-declare function local:has-words($text as xs:string) as xs:boolean {  (: Whether a text is more than punctuation. :)
-  matches($text, "[\p{L}\p{N}]")
-};
+declare function local:has-words($text as xs:string) as xs:boolean { matches($text, "[\p{L}\p{N}]") };
 declare function local:run($parent as node(), $nodes as node()*) as element() {  (: An element that holds copies of some of a parent's nodes, and the link around them. :)
   <h:run>{ $parent/ancestor-or-self::*[@href][1]/@href, $nodes }</h:run>
 };
@@ -329,12 +319,8 @@ declare function local:unstruck($nodes as node()*) as node()* {  (: The nodes le
       return if ($inside) then local:run($node, $node//text()[local:shown(.)][not(ancestor::* intersect $inside)]) else $node
     return if ($left[local:text(.)]) then $left else $nodes
 };
-declare function local:class($node as node(), $name as xs:string) as xs:boolean {  (: Whether the node has this class. :)
-  contains($node/@class, $name) and ($node/@class eq $name or contains-token($node/@class, $name))
-};
-declare function local:texts($nodes as item()*) as xs:string* {  (: The text of each node that has any. :)
-  $nodes ! local:text(.)[.]
-};
+declare function local:class($node as node(), $name as xs:string) as xs:boolean { contains-token($node/@class, $name) };
+declare function local:texts($nodes as item()*) as xs:string* { $nodes ! local:text(.)[.] };
 declare function local:shown($node as node()) as xs:boolean {  (: Whether a reader can see the node. :)
   not($node[ancestor-or-self::*[@data-xqmid-hidden] or ancestor-or-self::h:noscript or ancestor-or-self::h:template])
 };
@@ -368,6 +354,10 @@ declare function local:unread($record as node(), $item as element(), $known as x
   where not(($place, $rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
   where not($node/ancestor::*[$local:roles(local-name()) = "unread"])
   return map { "text": $text, "rest": $rest, "place": $place }
+};
+declare function local:unless-notice($records as node()*, $words as xs:string) as node()* {  (: The records, unless the only one is a notice that nothing was found. :)
+  if ($records[2]) then $records else $records[.//h:img[@alt != ""] or string-length(normalize-space()) > 250
+    or not(matches(" " || normalize-space(string-join(.//text()[not(ancestor::h:a)], " ")) || " ", $words, "i"))]
 };
 
 local:page(.)
