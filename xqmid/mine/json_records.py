@@ -1,0 +1,231 @@
+"""The lists in a JSON file or in a page's states, the likeliest main list first."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import log
+from typing import Any
+
+from xqmid.mine.json_fields import Column, Key, child_step, columns_of, fields_of, known_paths
+from xqmid.mine.sampling import spread
+from xqmid.page import Page
+from xqmid.pattern import Pattern
+from xqmid.roles.vocabulary import split_words
+from xqmid.xquery import literal
+
+#: Keys from the root to a list. `None` stands for each entry of a list on the way.
+Path = tuple[str | None, ...]
+
+#: Words in the keys of main lists, and in those of the lists that frame them.
+_MAIN = frozenset(
+    """item items result results list listing listings data hits records rows entries edges nodes docs
+    documents products posts articles events jobs offers ads content search features feed stories""".split()
+)
+_FRAME = frozenset(
+    """facet facets filter filters aggregations aggs buckets refinements navigators nav navigation menu menus
+    breadcrumb breadcrumbs footer header links languages locales translations countries currencies options
+    sort sorts tabs config settings experiments flags routes columns errors included images variants
+    categories tags related recommended recommendations similar suggestions popular trending banners
+    faq faqs slots graph""".split()
+)
+_FRAME_TYPES = re.compile("Breadcrumb|SiteNavigation|FAQ|HowTo")
+#: How many records are looked at to score a list.
+_SAMPLE = 30
+#: A longer path, as through a tree of components, is likely to change; only its end is kept.
+_LONGEST_PATH = 9
+_ID = re.compile(r"\d")
+
+
+@dataclass
+class JsonRegion:
+    """One list, on each of the pages that were given."""
+
+    pages: Sequence[Page]
+    #: The state's name; empty for a JSON or CSV file.
+    state: str
+    path: Path
+    #: For each page, its entries.
+    records: list[list[Any]]
+    #: (key, value) that tells the records, or the object that holds the list, from others beside them.
+    record_type: tuple[str, str] | None = None
+    holder_type: str = ""
+    #: Whether the path leads to the one record of each page, and not to a list.
+    is_single: bool = False
+    #: The heads, if the records are arrays and a list beside them names their places.
+    heads: Sequence[str] = ()
+    #: The list whose records hold this one.
+    parent: "JsonRegion | None" = field(default=None, repr=False)
+    #: Its share of the belief that one of the lists is the main one.
+    score: float = 1.0
+
+    @property
+    def address(self) -> str:
+        """Such as `props.items`, for people and for `--region`."""
+        return ".".join([self.state] * bool(self.state) + [key or "*" for key in self.path])
+
+    @cached_property
+    def sample(self) -> Column:
+        """The values of some of its records."""
+        return columns_of(spread(max(self.records, key=len), _SAMPLE))
+
+    @cached_property
+    def merit(self) -> float:
+        """How like a main list it is: many records, each with several values of its own, under a fit key."""
+        count = max(map(len, self.records))
+        leaves = list(self.sample.leaves())
+        size = min(count, _SAMPLE)
+        telling = [each for each in leaves if 2 * len(set(each.texts)) > size]
+        words = [{*split_words(key)} for key in self.path if key]
+        merit = log(min(count, 40)) + 1.2 * log(0.5 + min(len(telling), 12))
+        merit += sum(
+            weight
+            for roles, weight in ((("title",), 1.5), (("price", "date"), 1.0), (("website",), 0.5))
+            if any(each.suggests(*roles) for each in telling)
+        )
+        merit += 1.0 * bool(not words or words[-1] & _MAIN) * (not self.is_single)
+        merit -= 3.0 * any(each & _FRAME for each in words[-3:]) * (self.holder_type != "ItemList")
+        merit -= 6.0 * bool(_FRAME_TYPES.search(self.holder_type))
+        merit -= 2.0 * (count > 1 and sum(each.share(size) for each in leaves) < 0.4 * len(leaves))
+        if self.parent and self.parent.is_of_records:
+            merit = min(merit, self.parent.merit) - 1
+        return merit
+
+    @property
+    def is_of_records(self) -> bool:
+        """Whether its entries have values enough to be records, and are not just groups of them."""
+        size = min(max(map(len, self.records)), _SAMPLE)
+        own = [each for each in self.sample.leaves() if 2 * len(each.texts) > size]
+        return len(own) > 2 and (size > 1 or any(each.suggests("title") for each in own)) and self.merit > 3
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        """With every key as a field, and the types that JSON itself gives."""
+        columns = columns_of([record for records in self.records for record in records])
+        is_table = not self.state and b'class="csv"' in self.pages[0].data[:4096]
+        container = self._container()
+        records = container if self.is_single else f"local:json-records($data, {container})"
+        if self.record_type:
+            records += f"[{child_step(self.record_type[0])} = {literal(self.record_type[1])}]"
+        return Pattern(
+            records,
+            fields_of(columns, self.heads, is_table=is_table),
+            container,
+            kind="json",
+            variables=(("data", f"local:json(., {literal(self.state)})"),),
+        )
+
+    def _container(self) -> str:
+        steps = ["*" if key is None else child_step(key) for key in self.path]
+        if self.holder_type == "ItemList":
+            return f'$data/descendant-or-self::*[*[@key = "@type"] = "ItemList"]/{steps[-1]}'
+        if self.path[:1] == ("",):
+            return "$data//" + "/".join(steps[1:])
+        return "/".join(["$data", *steps])
+
+
+def json_regions(pages: Sequence[Page]) -> list[JsonRegion]:
+    """Best first; none if the pages hold no JSON with values in it."""
+    found: dict[tuple[object, ...], JsonRegion] = {}
+    for at, page in enumerate(pages):
+        for state, value in page.states:
+            if isinstance(value, dict) and page.is_data and _is_record(value):
+                single = JsonRegion(pages, state, (), [[] for _ in pages], is_single=True)
+                found.setdefault((), single).records[at].append(value)
+            _collect(_Search(found, pages, at, state), value, (), {}, found.get(()))
+    regions = [each for each in found.values() if any(each.sample.leaves()) or any(each.sample.leaves(lists=True))]
+    regions.sort(key=lambda each: -each.merit)
+    total = sum(2 ** (each.merit - regions[0].merit) for each in regions)
+    for each in regions:
+        each.score = 2 ** (each.merit - regions[0].merit) / total
+    return regions
+
+
+@dataclass
+class _Search:
+    found: dict[tuple[object, ...], JsonRegion]
+    pages: Sequence[Page]
+    at: int
+    state: str
+
+
+def _collect(search: _Search, value: Any, path: Path, holder: dict[str, Any], parent: JsonRegion | None) -> None:
+    """Adds the lists at and below `value`."""
+    if isinstance(value, dict) and not _is_list(value):
+        for key, child in value.items():
+            if isinstance(child, dict | list) and child:
+                _collect(search, child, (*path, key), value, parent)
+        return
+    entries = list(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
+    holder_type = holder.get("@type") if isinstance(holder.get("@type"), str) else ""
+    kept = _shortened(path) if holder_type != "ItemList" else path[-1:]
+    region = parent
+    for record_type, records in _groups(entries, search.state, is_map=isinstance(value, dict)):
+        key = (search.state, kept, record_type, holder_type)
+        if key not in search.found:
+            empty: list[list[Any]] = [[] for _ in search.pages]
+            search.found[key] = JsonRegion(
+                search.pages, search.state, kept, empty, record_type, holder_type, parent=parent
+            )
+            search.found[key].heads = _heads(holder, records[0])
+        region = search.found[key]
+        region.records[search.at] += records
+    for entry in entries:
+        if isinstance(entry, dict | list):
+            _collect(search, entry, (*path, None), {}, region if isinstance(entry, dict) else parent)
+
+
+def _shortened(path: Path) -> Path:
+    """The path, or its last keys after an empty one, which stands for any way to them."""
+    if len(path) <= _LONGEST_PATH and not (len(path) > 1 and path[0] is path[1] is None):
+        return path
+    last = max((at for at, key in enumerate(path) if key), default=0)
+    start = last - 1 if last and path[last - 1] else last
+    return ("", *path[start:])
+
+
+def _groups(entries: list[Any], state: str, *, is_map: bool) -> Iterator[tuple[tuple[str, str] | None, list[Any]]]:
+    """The entries that may be records. A cache of objects of all types has a list for each type."""
+    objects = [each for each in entries if isinstance(each, dict)]
+    type_key = "@type" if state == "ld+json" else "__typename" if is_map else ""
+    by_type = defaultdict(list)
+    for each in objects if type_key else ():
+        by_type[str(each.get(type_key, ""))].append(each)
+    if len(by_type) > 1:
+        yield from (((type_key, name), own) for name, own in by_type.items() if name)
+    elif objects and 2 * len(objects) >= sum(each is not None for each in entries):
+        yield None, objects
+    elif not state and entries:
+        is_grid = all(isinstance(each, list) and len(each) == len(entries[0]) for each in entries)
+        if is_grid or not any(isinstance(each, list) for each in entries):
+            yield None, entries
+
+
+def _is_list(value: dict[str, Any]) -> bool:
+    """Whether an object is a list by id: its values are objects that are alike, or each says its type."""
+    objects = [each for each in value.values() if isinstance(each, dict)]
+    if len(objects) < max(2, 0.9 * len(value)):
+        return False
+    if 2 * sum("__typename" in each for each in objects) > len(objects) and any(":" in key for key in value):
+        return True
+    keys = Counter(key for each in objects for key in each)
+    are_alike = len(keys) > 1 and keys.total() > 0.6 * len(keys) * len(objects)
+    return are_alike and (len(objects) > 4 or all(map(_ID.search, value)))
+
+
+def _is_record(value: dict[str, Any]) -> bool:
+    """Whether a reply's own object may be its one record, and is no error and no wrapper of an empty list."""
+    keys = {word for key in value for word in split_words(key)}
+    if any(child == [] and _MAIN.intersection(split_words(key)) for key, child in value.items()):
+        return False
+    return not keys & {"error", "errors"} and not keys <= {"status", "code", "message", "success", "detail"}
+
+
+def _heads(holder: dict[str, Any], record: Any) -> list[str]:
+    for each in holder.values() if isinstance(record, list) else ():
+        if isinstance(each, list) and len(each) == len(record):
+            heads = [head.get("name", head.get("title")) if isinstance(head, dict) else head for head in each]
+            if all(isinstance(head, str) for head in heads):
+                return heads
+    return []
