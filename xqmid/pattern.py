@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from xqmid.selector import Selector, parse
 
-TypeName = Literal["text", "integer", "decimal", "money", "date", "dateTime", "uri"]
-Kind = Literal["list", "table", "detail"]
+TypeName = Literal["text", "integer", "decimal", "money", "date", "dateTime", "uri", "boolean"]
+Kind = Literal["list", "table", "detail", "json"]
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
 
     A trial on the pages gives the fields' sample values, and the unread text that is to be known.
     """
-    if pattern.kind != "detail":
+    if pattern.kind not in ("detail", "json"):
         pattern = replace(pattern, notice=print_notice(pages[0].language), known=())
     trial, outputs = print_rule(pattern, trial=True), {}
     for page in pages:
@@ -39,6 +39,7 @@ def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
             outputs[page] = evaluate(trial, page.retidied(pattern.tidier), pattern)
     roots = [Result(output).root for output in outputs.values()]
     known = tuple(_find_known(roots)) if pattern.other else None
+    known = pattern.known if pattern.kind == "json" else known
     fields = with_samples(pattern.fields, _find_samples(roots))
     rule = Rule.from_pattern(replace(pattern, fields=fields, known=known))
     for page, output in outputs.items():

@@ -11,6 +11,7 @@ from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.learning import steering
 from xqmid.learning.detail import detail_pattern, is_detail
 from xqmid.learning.finishing import rule_for
+from xqmid.learning.json_choice import choose_json
 from xqmid.meaning.names import is_name, name_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.paging import next_link
@@ -71,7 +72,7 @@ def learn(
         from xqmid.meaning.domain import Domain
 
         domain = Domain.load(domain)
-    if kind == "table" and table is None and region is None:
+    if kind == "table" and table is None and region is None and not pages[0].is_data:
         from xqmid.learning.tables import find_main_table
 
         table = find_main_table(pages[0])
@@ -103,7 +104,7 @@ def described(
     return replace(
         pattern,
         fields=steering.edited(fields, rename or {}, drop),
-        next="" if pattern.kind == "detail" else next_link(pages),
+        next="" if pattern.kind in ("detail", "json") else next_link(pages),
         tidier=pages[0].tidier,
     )
 
@@ -130,9 +131,11 @@ def _mine(
         # An HTML parser hides a feed's titles, and leaves enough else to pass for records.
         if any(node.tag in ("rss", "feed") for node in page.body.elements):
             raise no_records(page, has_regions=False)
+    found = [] if kind == "detail" or pages[0].is_data else regions(pages)
+    if pattern := choose_json(pages, found, region, examples, kind):
+        return pattern
     if kind == "detail":
         return detail_pattern(pages, domain)
-    found = regions(pages)
     if region is not None:
         return list_pattern(steering.chosen(found, pages, region))
     best = steering.with_examples(found, examples) if examples else next(iter(found), None)

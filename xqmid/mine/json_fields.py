@@ -12,7 +12,7 @@ from xqmid.mine.sampling import spread
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field, ValueType
 from xqmid.roles.assignment import assign
-from xqmid.roles.vocabulary import CLUTTER, match_names, roles, split_words
+from xqmid.roles.vocabulary import match_names, roles, split_words
 from xqmid.values.shapes import has_digit
 from xqmid.xquery import literal
 
@@ -27,7 +27,9 @@ _SAMPLE = 2000
 _MANY_KEYS = 30
 _PLUMBING = frozenset({"__typename", "@type", "@context"})
 #: Objects that only wrap a record's values.
-_WRAPPERS = frozenset("node item _source attributes fields data properties document offers acf fieldMap".split())
+_WRAPPERS = frozenset(
+    "node item _source attributes fields data properties document offers acf fieldMap".split()
+)
 #: Keys that hold the value itself of the object around them.
 _OWN_VALUE = ("rendered", "amount", "value", "text")
 _CURRENCY = re.compile(r"(?i)(?:price_?)?currency(?:_?code)?")
@@ -38,6 +40,13 @@ _WHOLE_ROLES = ("number", "code", "count", "year", "rank", "views", "comments", 
 _EPOCH = re.compile(r"/Date\(-?\d+(?:[+-]\d{4})?\)/|(?:9|[12]\d)\d{8}(?:\d{3}|\.\d+)?")
 _HTML = re.compile(r"<(?:p|div|h[1-6]|[uo]l)[ >]")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
+#: Roles that become the name of their field.
+_NAMING = ("title", "price", "sku")
+#: Roles that a key has by any of their words. For the others it must end in the role's own name.
+_PLAIN_ROLES = frozenset(
+    """title price sku old-price date updated end-date author description brand company seller category tags
+    location address availability gtin reviews views comments likes salary""".split()
+)
 #: How firmly a key must speak of a role to have it.
 _FIRM = 0.6
 
@@ -67,10 +76,6 @@ class Column:
         for child in self.children.values():
             yield from child.leaves(lists=lists) if lists or not child.repeated else ()
 
-    def share(self, size: int) -> float:
-        """The share of `size` records that have a value here."""
-        return len(self.cells) / size
-
     def suggests(self, *names: str) -> bool:
         """Whether its key speaks of one of these roles."""
         return any(match_names(str(self.key)).get(name, 0) >= _FIRM for name in names)
@@ -78,13 +83,15 @@ class Column:
 
 def columns_of(records: Sequence[Any]) -> Column:
     """The records' values by key. The column that it returns stands for the records themselves."""
-    places = ({at: each for at, each in enumerate(record, 1)} if type(record) is list else record for record in records)
+    places = (dict(enumerate(record, 1)) if type(record) is list else record for record in records)
     return _divided(Column("value", list(enumerate(places))), 0)
 
 
 def _divided(column: Column, depth: int) -> Column:
     objects = [cell for cell in column.cells if type(cell[1]) is dict]
-    if depth > _DEEPEST or (depth and len(objects) < sum(value != "" and value is not False for _, value in column.cells)):
+    if depth > _DEEPEST or (
+        depth and len(objects) < sum(value != "" and value is not False for _, value in column.cells)
+    ):
         return column
     children = column.children
     for at, value in objects:
@@ -95,7 +102,9 @@ def _divided(column: Column, depth: int) -> Column:
                 child.cells += [(at, entry) for entry in each if entry is not None]
             elif each is not None:
                 child.cells.append((at, each))
-    if depth and len(children) > max(_MANY_KEYS, 2 * sum(len(value) for _, value in objects) / (len(objects) or 1)):
+    if depth and len(children) > max(
+        _MANY_KEYS, 2 * sum(len(value) for _, value in objects) / (len(objects) or 1)
+    ):
         column.children, column.is_open = {}, True
     for child in column.children.values():
         _divided(child, depth + 1)
@@ -117,12 +126,14 @@ def known_paths(column: Column, above: str = "") -> Iterator[str]:
 def fields_of(records: Column, heads: Sequence[str] = (), *, is_table: bool = False) -> tuple[Field, ...]:
     """A field for each key, with its role. The columns of a table keep their heads as names."""
     count = len(records.cells)
-    sampled = {at: place for place, at in enumerate(spread(range(count), _SAMPLE))}
+    sampled = {at: place for place, at in enumerate(spread([*range(count)], _SAMPLE))}
     if not records.children:
         return (_field(records, ".", "value", sampled),)
     members = list(_members(records, ""))
     labels = [heads[int(label) - 1] if heads else label for _, _, label in members]
-    fields = [_field(column, path, label, sampled) for (column, path, _), label in zip(members, labels, strict=True)]
+    fields = [
+        _field(column, path, label, sampled) for (column, path, _), label in zip(members, labels, strict=True)
+    ]
     fields = _with_roles(fields, is_table)
     return tuple(fields if is_table else _linked(_with_currency(fields)))
 
@@ -145,15 +156,15 @@ def _members(column: Column, above: str, prefix: str = "") -> Iterator[tuple[Col
 def _holds_own_value(column: Column) -> bool:
     """Whether an object is one value with notes on it, as `{"amount": 5, "currency": "EUR"}` is."""
     keys = column.children.keys()
-    return "rendered" in keys or (column.suggests("price", "old-price", "title") and not keys.isdisjoint(_OWN_VALUE))
+    return "rendered" in keys or (
+        column.suggests("price", "old-price", "title") and not keys.isdisjoint(_OWN_VALUE)
+    )
 
 
 def _field(column: Column, select: str, label: str, sampled: dict[int, int]) -> Field:
     words = split_words(label)
     if column.repeated:
-        select = f"{select}/*" if not column.children else f"{select}/(self::*:map, *:map)"
-    if column.repeated and not column.children:
-        select = f"{select.removesuffix('/*')}/(self::*[not(self::*:array)], self::*:array/*)"
+        select = f"local:json-each({select})"
     rows: list[list[str]] = [[] for _ in sampled]
     for at, value in column.cells:
         if at in sampled and (text := _text(value)):
@@ -163,10 +174,14 @@ def _field(column: Column, select: str, label: str, sampled: dict[int, int]) -> 
     kinds, texts = {type(value) for _, value in column.cells}, column.texts
     if column.children:
         parts = [_field(*member, sampled) for member in _members(column, "")]
-        found = replace(found, parts=tuple(parts))
+        found = replace(found, parts=tuple(parts), type=ValueType("text", {"json": True}))
     elif column.is_open:
         found = replace(found, select=f"{select}/*[.//text()] ! local:json-entry(.)", repeated=True)
-    elif texts and all(map(_EPOCH.fullmatch, texts)) and (texts[0][0] == "/" or _TIME_WORDS.intersection(words)):
+    elif (
+        texts
+        and all(map(_EPOCH.fullmatch, texts))
+        and (texts[0][0] == "/" or _TIME_WORDS.intersection(words))
+    ):
         found = replace(found, select=f"local:json-time({select})")
         rows = [[_iso_time(text) if _EPOCH.fullmatch(text) else text for text in row] for row in rows]
     elif kinds == {bool}:
@@ -175,19 +190,31 @@ def _field(column: Column, select: str, label: str, sampled: dict[int, int]) -> 
         is_whole = column.suggests(*_WHOLE_ROLES) and not column.suggests("price")
         is_whole = is_whole and all(value.as_tuple().exponent == 0 for _, value in column.cells)
         found = replace(found, type=ValueType("integer" if is_whole else "decimal", {"json": True}))
-    elif texts and _LINK_WORDS.intersection(words) and all(text.startswith(("/", "http://", "https://")) for text in texts):
+    elif (
+        texts
+        and _LINK_WORDS.intersection(words)
+        and all(text.startswith(("/", "http://", "https://")) for text in texts)
+    ):
         found = replace(found, select=f"{select}/text()", read="url")
-    elif column.key == "rendered" or "html" in words or 2 * sum(bool(_HTML.match(text)) for text in texts) > len(texts):
+    elif (
+        column.key == "rendered"
+        or "html" in words
+        or 2 * sum(bool(_HTML.match(text)) for text in texts) > len(texts)
+    ):
         found = replace(found, select=f"local:json-html({select})")
         rows = [[squeeze(html.unescape(_TAG.sub("", text))) for text in row] for row in rows]
     return replace(found, evidence=Evidence(tuple(map(tuple, rows)), itemprop=label))
 
 
 def _with_roles(fields: list[Field], is_table: bool) -> list[Field]:
-    found = assign([_role_weights(each) for each in fields], _FIRM)
-    return [
-        replace(each, role=role, name=each.name) for each, role in zip(fields, found, strict=True)
-    ]
+    weights = [_role_weights(each) for each in fields]
+    if is_table:
+        # A role by which a field would be named is left to a head of that very name.
+        weights = [
+            {role: weight for role, weight in row.items() if role not in _NAMING or weight > 1}
+            for row in weights
+        ]
+    return [replace(each, role=role) for each, role in zip(fields, assign(weights, _FIRM), strict=True)]
 
 
 def _role_weights(found: Field) -> dict[str, float]:
@@ -201,10 +228,15 @@ def _role_weights(found: Field) -> dict[str, float]:
     weights = {}
     for role, weight in match_names(found.label).items():
         fits = is_numeric if roles()[role].kind != "text" else is_wordy or role in ("sku", "gtin", "code")
-        # These become the field's name, so only a key that says nothing else may have them.
-        if role in ("title", "price", "sku"):
+        # Only a key that says nothing else may be renamed.
+        if role in _NAMING:
             fits &= not found.parts and (weight == 1 or words[0] in ("product", "item", "display", "current"))
-        if fits and role != CLUTTER and (weight > _FIRM or roles()[role].kind == "date"):
+        is_firm = weight == 1 or role in ("date", "updated", "old-price")
+        if (
+            fits
+            and "id" not in words[1:]
+            and ("-".join(words[-1 - role.count("-") :]) == role or (is_firm and role in _PLAIN_ROLES))
+        ):
             weights[role] = weight + ("-".join(words) == role)
     return weights
 
@@ -212,7 +244,9 @@ def _role_weights(found: Field) -> dict[str, float]:
 def _with_currency(fields: list[Field]) -> list[Field]:
     """Prices that are bare numbers are read with the currency that their record states."""
     stated = (each for each in fields if _CURRENCY.fullmatch(each.label.replace(" ", "")))
-    currency = next((each for each in stated if all(re.fullmatch("[A-Z]{3}", text) for text in each.evidence.texts)), None)
+    currency = next(
+        (each for each in stated if all(re.fullmatch("[A-Z]{3}", text) for text in each.evidence.texts)), None
+    )
     if currency is None or not currency.evidence.texts:
         return fields
     joined = []
@@ -222,16 +256,25 @@ def _with_currency(fields: list[Field]) -> list[Field]:
             pairs = zip(each.evidence.values, currency.evidence.values, strict=True)
             values = tuple((" ".join(amount + code),) if amount else () for amount, code in pairs)
             select = f'string-join(({each.select}, {currency.select}), " ")[matches(., "[0-9]")]'
-            each = replace(each, select=select, type=ValueType("money", {"json": True}), evidence=replace(each.evidence, values=values))
+            each = replace(
+                each,
+                select=select,
+                type=ValueType("money", {"json": True}),
+                evidence=replace(each.evidence, values=values),
+            )
         joined.append(each)
     return joined
 
 
 def _linked(fields: list[Field]) -> list[Field]:
     """The title carries the record's own link, as it does on a page."""
-    link = next((each for each in fields if each.read == "url" and _LINK.fullmatch(each.evidence.itemprop)), None)
+    link = next(
+        (each for each in fields if each.read == "url" and _LINK.fullmatch(each.evidence.itemprop)), None
+    )
     return [
-        replace(each, select=f"local:json-link({each.select}, {link.select.removesuffix('/text()')})", linked=True)
+        replace(
+            each, select=f"local:json-link({each.select}, {link.select.removesuffix('/text()')})", linked=True
+        )
         if link and each.role == "title"
         else each
         for each in fields

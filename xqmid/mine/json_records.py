@@ -8,7 +8,7 @@ from functools import cached_property
 from math import log
 from typing import Any
 
-from xqmid.mine.json_fields import Column, Key, child_step, columns_of, fields_of, known_paths
+from xqmid.mine.json_fields import Column, child_step, columns_of, fields_of, known_paths
 from xqmid.mine.sampling import spread
 from xqmid.page import Page
 from xqmid.pattern import Pattern
@@ -71,33 +71,37 @@ class JsonRegion:
         return columns_of(spread(max(self.records, key=len), _SAMPLE))
 
     @cached_property
+    def telling(self) -> list[Column]:
+        """The columns that tell one record from another. Of a lone record, those that are not nested."""
+        if self.is_single:
+            return [each for each in self.sample.children.values() if not (each.children or each.repeated)]
+        return [each for each in self.sample.leaves() if 2 * len(set(each.texts)) > len(self.sample.cells)]
+
+    def has(self, *roles: str) -> bool:
+        """Whether a telling column's key speaks of one of the roles."""
+        return any(each.suggests(*roles) for each in self.telling)
+
+    @cached_property
     def merit(self) -> float:
         """How like a main list it is: many records, each with several values of its own, under a fit key."""
         count = max(map(len, self.records))
-        leaves = list(self.sample.leaves())
-        size = min(count, _SAMPLE)
-        telling = [each for each in leaves if 2 * len(set(each.texts)) > size]
         words = [{*split_words(key)} for key in self.path if key]
-        merit = log(min(count, 40)) + 1.2 * log(0.5 + min(len(telling), 12))
-        merit += sum(
-            weight
-            for roles, weight in ((("title",), 1.5), (("price", "date"), 1.0), (("website",), 0.5))
-            if any(each.suggests(*roles) for each in telling)
+        is_main = not self.is_single and bool(
+            not words or words[-1] & _MAIN or self.holder_type == "ItemList"
         )
-        merit += 1.0 * bool(not words or words[-1] & _MAIN) * (not self.is_single)
-        merit -= 3.0 * any(each & _FRAME for each in words[-3:]) * (self.holder_type != "ItemList")
+        merit = log(min(count, 40)) + 1.2 * log(0.5 + min(len(self.telling), 12)) + is_main
+        merit += 1.5 * self.has("title") + 1.5 * self.has("price", "date") + 0.5 * self.has("website")
+        merit -= 3.0 * any(each & _FRAME for each in words[-3:])
         merit -= 6.0 * bool(_FRAME_TYPES.search(self.holder_type))
-        merit -= 2.0 * (count > 1 and sum(each.share(size) for each in leaves) < 0.4 * len(leaves))
-        if self.parent and self.parent.is_of_records:
-            merit = min(merit, self.parent.merit) - 1
+        if (parent := self.parent) and parent.is_of_records and not (parent.is_single and is_main):
+            merit = min(merit, parent.merit) - 1
         return merit
 
     @property
     def is_of_records(self) -> bool:
         """Whether its entries have values enough to be records, and are not just groups of them."""
-        size = min(max(map(len, self.records)), _SAMPLE)
-        own = [each for each in self.sample.leaves() if 2 * len(each.texts) > size]
-        return len(own) > 2 and (size > 1 or any(each.suggests("title") for each in own)) and self.merit > 3
+        is_several = len(self.sample.cells) > 1
+        return len(self.telling) > 2 and (is_several or self.has("title")) and self.merit > 2
 
     @cached_property
     def pattern(self) -> Pattern:
@@ -114,6 +118,7 @@ class JsonRegion:
             container,
             kind="json",
             variables=(("data", f"local:json(., {literal(self.state)})"),),
+            known=tuple(known_paths(columns)),
         )
 
     def _container(self) -> str:
@@ -134,7 +139,9 @@ def json_regions(pages: Sequence[Page]) -> list[JsonRegion]:
                 single = JsonRegion(pages, state, (), [[] for _ in pages], is_single=True)
                 found.setdefault((), single).records[at].append(value)
             _collect(_Search(found, pages, at, state), value, (), {}, found.get(()))
-    regions = [each for each in found.values() if any(each.sample.leaves()) or any(each.sample.leaves(lists=True))]
+    regions = [
+        each for each in found.values() if any(each.sample.leaves()) or any(each.sample.leaves(lists=True))
+    ]
     regions.sort(key=lambda each: -each.merit)
     total = sum(2 ** (each.merit - regions[0].merit) for each in regions)
     for each in regions:
@@ -150,7 +157,9 @@ class _Search:
     state: str
 
 
-def _collect(search: _Search, value: Any, path: Path, holder: dict[str, Any], parent: JsonRegion | None) -> None:
+def _collect(
+    search: _Search, value: Any, path: Path, holder: dict[str, Any], parent: JsonRegion | None
+) -> None:
     """Adds the lists at and below `value`."""
     if isinstance(value, dict) and not _is_list(value):
         for key, child in value.items():
@@ -185,7 +194,9 @@ def _shortened(path: Path) -> Path:
     return ("", *path[start:])
 
 
-def _groups(entries: list[Any], state: str, *, is_map: bool) -> Iterator[tuple[tuple[str, str] | None, list[Any]]]:
+def _groups(
+    entries: list[Any], state: str, *, is_map: bool
+) -> Iterator[tuple[tuple[str, str] | None, list[Any]]]:
     """The entries that may be records. A cache of objects of all types has a list for each type."""
     objects = [each for each in entries if isinstance(each, dict)]
     type_key = "@type" if state == "ld+json" else "__typename" if is_map else ""

@@ -20,7 +20,9 @@ def print_readers(pattern: Pattern) -> Readers:
     """The conversions of all the pattern's fields that are not plain text."""
     calls = {}
     for path, field in pattern.walk():
-        if field.read == "text" and field.type.name != "text" and not field.parts:
+        if "json" in field.type.spelling and not field.parts:
+            calls[path] = f"local:json-{field.type.name}(.)"
+        elif field.read == "text" and field.type.name != "text" and not field.parts:
             function = "date-time" if field.type.name == "dateTime" else field.type.name
             calls[path] = f"local:{function}({', '.join(['.', *_arguments(field.type)])})"
     return Readers(calls, ())

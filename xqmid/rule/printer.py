@@ -91,18 +91,23 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
     ]
     fields = [_print_field(field, "", "$record", calls) for field in pattern.fields]
     item = _print_element(pattern.record, _print_sequence(marks + fields))
-    lines += [f"for $record in {records}", f"let $item := {item}", "where $item/*"]
+    lines += [f"for $record in {records}", f"let $item := {item}"]
     if not pattern.other:
-        return [*lines, "return $item"]
+        return [*lines, "where $item/*", "return $item"]
     known = f"({_print_list(pattern.known or (), ',')})"
+    unread = f"local:unread($record, $item, {known})"
+    if pattern.kind == "json":
+        unread = f'local:json-unread($record, "", {known})'
+    # A JSON record whose keys are all new is kept, as `other`.
+    lines.append("where $item/* or $record/*[@key]/text()" if pattern.kind == "json" else "where $item/*")
     if trial:
         report = f'<{UNREAD} rest="{{ ?rest }}" place="{{ ?place }}"/>'
-        return [*lines, f"return ($item, local:unread($record, $item, {known}) ! {report})"]
+        return [*lines, f"return ($item, {unread} ! {report})"]
     other = f"$other ! <{pattern.other}>{{ . }}</{pattern.other}>"
     widened = f"<{pattern.record}>{{ $item/(@*, *), {other} }}</{pattern.record}>"
     return [
         *lines,
-        f"let $other := local:unread($record, $item, {known})?text",
+        f"let $other := {unread}?text",
         f"return if ($other[1]) then {widened} else $item",
     ]
 
@@ -134,7 +139,8 @@ def _print_whole(field: Field, above: str, owner: str, calls: Mapping[str, str])
     path = above + field.name
     content = [("local:href($node)", "")] if field.linked else []
     if field.parts:
-        content.insert(0, ("attribute text { $text }", ""))
+        # An object in JSON has no text of its own.
+        content[:0] = [] if "json" in field.type.spelling else [("attribute text { $text }", "")]
         content += [_print_field(part, f"{path}/", "$node", calls) for part in field.parts]
     else:
         content.append((f"$text ! ({calls[path]})" if path in calls else "$text", ""))

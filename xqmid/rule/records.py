@@ -20,6 +20,7 @@ _DECIMAL = re.compile(r"-?(?!0[0-9])[0-9]*\.?[0-9]+")
 _UNIT = re.compile(r"[^\W\d]+|%")
 _READERS: dict[str, tuple[re.Pattern[str], Callable[[str], object]]] = {
     "integer": (re.compile("-?(0|[1-9][0-9]{0,99})"), int),
+    "boolean": (re.compile("true|false"), "true".__eq__),
     "decimal": (_DECIMAL, Decimal),
     "money": (_DECIMAL, Decimal),
     "date": (re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}"), date.fromisoformat),

@@ -21,6 +21,8 @@ def symptoms(
     page: Page, seen: Observation, pattern: Pattern | None, profile: Profile, edited: str = ""
 ) -> list[Symptom]:
     """None for a healthy page. `edited` is the rule's text, if a person has changed it."""
+    if pattern and pattern.kind == "json" and not seen.count:
+        return []
     if not seen.count:
         from xqmid.rule.drift.emptiness import why_broken
 

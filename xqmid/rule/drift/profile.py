@@ -169,8 +169,8 @@ def profile_of(pattern: Pattern, pages: Sequence[Page], seen: Sequence[Observati
         ),
         ranks=[list(pair) for pair in ranks(pattern, [each.result for each in seen])],
         paged=any(each.result.next for each in seen),
-        other_lists="" if pattern.kind == "detail" else _other_lists(page, held),
-        frame="" if pattern.kind == "detail" else _frame(page, fullest),
+        other_lists="" if pattern.kind in ("detail", "json") else _other_lists(page, held),
+        frame="" if pattern.kind in ("detail", "json") else _frame(page, fullest),
         blocks=_blocks(page, held),
     )
 

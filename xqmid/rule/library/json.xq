@@ -30,15 +30,24 @@ declare function local:json-unread($node as element(), $above as xs:string, $kno
   else map { "text": $path || ": " || $value, "rest": string($value), "place": $path }[normalize-space($value)]
 };
 
-(:~ A number's element content, without an exponent; nil for a value that is no such number. :)
-declare function local:json-number($text as xs:string, $whole as xs:boolean) as item()* {
-  let $number := if ($text castable as xs:decimal) then $text
-    else for $parts in analyze-string($text, "^(-?[0-9]+(\.[0-9]+)?)[eE]([+\-]?[0-9]{1,2})$")/*:match
+(:~ The entries of arrays. Any other value stands for itself. :)
+declare function local:json-each($values as element()*) as element()* {
+  $values ! (if (self::*:array) then * else .)
+};
+
+(:~ The element content of a whole number; nil for any other value. :)
+declare function local:json-integer($text as xs:string) as item()* {
+  if ($text castable as xs:integer) then $text else (attribute text { $text }, attribute xsi:nil { true() })
+};
+
+(:~ The element content of a number, without an exponent; nil for any other value. :)
+declare function local:json-decimal($text as xs:string) as item()* {
+  if ($text castable as xs:decimal) then $text else
+    let $number := for $parts in analyze-string($text, "^(-?[0-9]+(\.[0-9]+)?)[eE]([+\-]?[0-9]{1,2})$")/*:match
       let $power := xs:integer($parts/*[@nr = 3]), $zeros := string-join((2 to abs($power)) ! "0")
       let $factor := if ($power > 0) then "10" || $zeros else if ($power < 0) then "0." || $zeros || "1" else "1"
       return string(xs:decimal($parts/*[@nr = 1]) * xs:decimal($factor))
-  return (attribute text { $text }, if ($number and not($whole and contains($number, "."))) then $number
-    else attribute xsi:nil { true() })
+    return (attribute text { $text }, if ($number) then $number else attribute xsi:nil { true() })
 };
 
 (:~ The element content of true or false; nil for any other value. :)
@@ -69,4 +78,12 @@ declare function local:json-html($values as element()*) as xs:string* {
 (:~ A title as a link to the record's own address. :)
 declare function local:json-link($titles as item()*, $link as element()*) as element()* {
   $titles ! <h:a>{ $link[text()][1] ! attribute href { . }, string(.) }</h:a>
+};
+
+(:~ The element content of a number with a currency's code after it. :)
+declare function local:json-money($text as xs:string) as item()* {
+  let $words := tokenize($text)
+  return if ($words[1] castable as xs:decimal and count($words) < 3)
+  then ($words[2] ! attribute currency { . }, attribute text { $text }, $words[1])
+  else (attribute text { $text }, attribute xsi:nil { true() })
 };
