@@ -30,6 +30,12 @@ def test_listings_lead_to_the_document(shop):
         ("", "db:list() ! count(collection(.)/*/*)", "12\n1\n13"),
         ("", "count(doc('shop/shop.xml')//item), ('library' || '/library.xml') => doc() => count()", "12\n1"),
         ("/shop", "()", ""),
+        (
+            "/library",
+            "count(collection()//item), count(collection(())//item), uri-collection()",
+            "1\n1\nlibrary",
+        ),
+        ("/library", "//title/text(), //title/string()", "Café &lt;&amp;&gt; 한글\nCafé <&> 한글"),
     ],
 )
 def test_queries(shop, path, query, expected):

@@ -81,12 +81,24 @@ def test_a_posted_query(shop):
         <sequence xmlns="http://exist-db.org/xquery/types/serialized">
           <value type="xs:integer">3</value><value type="xs:integer">5</value>
         </sequence></variable></variables>
-      <properties><property name="indent" value="no"/></properties></query>"""
+      <properties><property name="indent" value="no"/><property name="pretty-print" value="no"/>
+      </properties></query>"""
     reply = shop.post(f"{DB}/shop", content=body)
     assert counts(reply) == [2, 2, 1]
     assert reply.text.endswith('><m:r xmlns:m="urn:m">Book 5</m:r></exist:result>')
     as_json = shop.post(DB, content=f'<query xmlns="{EXIST}" method="json"><text>1, 2</text></query>')
     assert as_json.json() == {"hits": 2, "start": 1, "count": 2, "data": ["1", "2"]}
+
+
+def test_exist_serialize_is_obeyed_or_refused(shop):
+    def serialized(options):
+        return ask(shop, f'declare option exist:serialize "{options}"; collection()//title', "/library")
+
+    reply = serialized("method=text media-type=text/x-one")
+    assert (reply.text, reply.headers["content-type"]) == ("Café <&> 한글", "text/x-one; charset=UTF-8")
+    assert "\n" not in (reply := serialized("indent=no")).text
+    assert counts(reply) == [1, 1, 1]
+    assert [serialized(each).status_code for each in ("method=json", "jsonp=f", "indent")] == [400] * 3
 
 
 def test_forms_stored_queries_and_parameters(shop, finder):

@@ -54,3 +54,8 @@ def test_a_failed_source_is_named_and_a_partial_result_marked(desk, shop, serve)
     partial = shop.post("/query", json={"query": both, "partial": True})
     assert partial.text.startswith("12\n<!-- partial result: source down")
     assert partial.headers["xqmid-partial"] == "true"
+
+
+def test_strict_ignores_the_xsds(shop):
+    query = {"query": 'sort(doc("shop")//price)[last()]/text()'}
+    assert [shop.get("/query", params=query | more).text for more in ({}, {"strict": "yes"})] == ["12", "9"]

@@ -101,8 +101,8 @@ class _Parser(Operands):
                 module.namespaces["default element"] = strings[0]
             case ["default", "collation", _]:
                 module.has_collation = True
-            case ["option", name, _]:
-                module.options.append(name)
+            case ["option", name, _] if strings:
+                module.options.append((name, strings[0]))
         if words[:1] == ["module"]:
             module.imports.update(strings[:1])
 

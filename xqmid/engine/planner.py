@@ -1,7 +1,7 @@
 """From the text that a user wrote to the text that Saxon runs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from xqmid.engine.aggregates import find_aggregates, rewrite_aggregates
@@ -11,7 +11,7 @@ from xqmid.engine.indexes import NAMESPACE, describe, functions, rewrite
 from xqmid.engine.joins import find_joins, has_standard_meanings
 from xqmid.engine.parser import namespace_of, parse
 from xqmid.engine.scanner import QNAME, error_at
-from xqmid.engine.syntax import FN, OUTPUT, PREDECLARED, SAXON, XQMID, Module
+from xqmid.engine.syntax import FN, OUTPUT, PREDECLARED, SAXON, XQMID, Module, local_name
 from xqmid.errors import QueryError, RuleError, UsageError
 
 #: fn:transform reads files whatever Saxon's settings, and the other two would reach it unseen.
@@ -86,8 +86,14 @@ def plan(
     parts: Pieces = [Copy(0, prolog), opening, Copy(prolog, first), declarations, Copy(first, len(text))]
     rewrites = tuple(describe(join, text, typed) for join in found)
     rewrites += tuple(f"{each.call.local}() is computed once for each parent" for each in aggregates)
-    serialises = any(namespace_of(name, PREDECLARED | module.namespaces) == OUTPUT for name in module.options)
+    serialises = bool(options_in(module, OUTPUT))
     return Plan(sure_sources(module), rewrites, serialises, apply(text, edits, parts))
+
+
+def options_in(module: Module, namespace: str, prefixes: Mapping[str, str] = PREDECLARED) -> dict[str, str]:
+    """The options of one namespace that a query declares, by local name."""
+    known = {**prefixes, **module.namespaces}
+    return {local_name(name): text for name, text in module.options if namespace_of(name, known) == namespace}
 
 
 def _import(module: Module) -> str:

@@ -102,7 +102,8 @@ class Module:
     #: The prefixes that the prolog binds. The defaults are under "" for functions, and "default element".
     namespaces: dict[str, str] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
-    options: list[str] = field(default_factory=list)
+    #: Each option's name and value.
+    options: list[tuple[str, str]] = field(default_factory=list)
     has_collation: bool = False
 
     @property

@@ -80,7 +80,7 @@ def _answer(call: Call) -> Response:
 def _query(call: Call, place: Place, job: _Job, encoding: str) -> Response:
     text = call.database.workspace.stored_query(job.text.strip()) if job.operation == "run" else job.text
     has_own = job.context is not None
-    around = Surroundings(everywhere=not (place.name or has_own), context=job.context)
+    around = Surroundings(place.uri, job.context)
     context = None if has_own else place.uri
     if job.options.get("method") == "csv":
         answer = ask(call, text, job.variables, around, context=context, itemized=True)

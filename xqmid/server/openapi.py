@@ -20,7 +20,7 @@ _TEXT, _FLAG, _WHOLE = {"type": "string"}, {"type": "boolean"}, {"type": "intege
 _OPTIONS: _Json = {
     "context": _TEXT,
     "format": {**_TEXT, "enum": list(query_routes.FORMATS)},
-    **dict.fromkeys(("indent", "partial", "refresh"), _FLAG),
+    **dict.fromkeys(("indent", "strict", "partial", "refresh"), _FLAG),
 }
 _QUESTION = {"type": "object", "properties": {"query": _TEXT, "variables": {"type": "object"}, **_OPTIONS}}
 _ERROR = {

@@ -13,7 +13,8 @@ from xqmid.engine.errors import EvaluationError, QuerySyntaxError
 from xqmid.engine.free_variables import focus_of
 from xqmid.engine.messages import excerpt
 from xqmid.engine.parser import parse
-from xqmid.engine.syntax import Module, Node
+from xqmid.engine.planner import options_in
+from xqmid.engine.syntax import OUTPUT, Module, Node
 from xqmid.server.exchange import Call
 from xqmid.server.failures import RefusalError, told
 from xqmid.xquery import literal
@@ -34,6 +35,7 @@ _UNSPACED = re.compile(r"(<snakesist:result xmlns:snakesist='[^']*')(?=nodeid=)"
 _NAMESPACES = {"db": "http://basex.org/modules/db", "util": "http://exist-db.org/xquery/util"}
 _NAME = 'fn:replace(fn:string(fn:base-uri(fn:root($node))), "^xqmid:/|\\?.*", "")'
 _OPEN = f"xqmid:collection(fn:replace($path, {literal(_PATH)}, '$1$2'))"
+_ESCAPED = 'fn:serialize(., map { "method": "xml", "omit-xml-declaration": fn:true() })'
 #: The products' own functions that clients rely on, by name and arity.
 _FUNCTIONS = {
     ("db:get", 1): f"($path) {{ {_OPEN} }}",
@@ -65,8 +67,8 @@ class Window(NamedTuple):
 class Surroundings:
     """What a dialect's request says about its query besides the text."""
 
-    #: Whether the path names no source, so that `/` stands for them all.
-    everywhere: bool = False
+    #: The URI of the source that the path names. With none, `/` and `collection()` stand for them all.
+    source: str | None = None
     #: XML to serve as the context item.
     context: str | None = None
     #: (prefix, URI) of namespaces that the query need not declare.
@@ -76,7 +78,8 @@ class Surroundings:
 
 def ask(call: Call, text: str, variables: Mapping[str, object], around: Surroundings, **terms: Any) -> Answer:
     """As `Database.query`. Errors are placed in the client's own text."""
-    edited = _translated(_UNSPACED.sub(r"\1 ", text.removeprefix("\ufeff")), around)
+    by_line = not (terms.get("itemized") or terms.get("serialization", {}).keys() - {"indent"})
+    edited = _translated(text, around, by_line)
     try:
         answer = call.database.query(edited.text, variables, abandoned=call.abandoned, **terms)
     except EvaluationError as error:
@@ -90,8 +93,9 @@ def ask(call: Call, text: str, variables: Mapping[str, object], around: Surround
 
 
 @lru_cache(maxsize=KEPT_TRANSLATIONS)
-def _translated(text: str, around: Surroundings) -> Edited:
-    module = _parsed(text)
+def _translated(text: str, around: Surroundings, by_line: bool) -> Edited:
+    module = parse_request(text)
+    text = module.text
     prolog, first, body = module.prolog_start, module.root.children[0].start, module.body
     edits = [edit for node in module.root.walk() for edit in _edits(node, around)]
     functions = _functions(module)
@@ -109,10 +113,15 @@ def _translated(text: str, around: Surroundings) -> Edited:
         start, length, counted = around.window
         part = f"fn:subsequence($xqmid:hits, {start}{f', {length}' if length else ''})"
         whole = ["let $xqmid:hits := (", *whole, f") return ({'fn:count($xqmid:hits), ' * counted}{part})"]
+    if by_line and not options_in(module, OUTPUT):
+        # The reply is XML, where a query's own result has a text node as it is.
+        whole = ["(", *whole, f") ! (if (. instance of text()) then {_ESCAPED} else .)"]
     return apply(text, edits, parts + whole)
 
 
-def _parsed(text: str) -> Module:
+def parse_request(text: str) -> Module:
+    """A client's query. Raises `RefusalError` if it would write, and `QueryError`."""
+    text = _UNSPACED.sub(r"\1 ", text.removeprefix("\ufeff"))
     try:
         module = parse(text)
     except QuerySyntaxError as error:
@@ -136,9 +145,13 @@ def _functions(module: Module) -> list[tuple[str, int]]:
 
 
 def _edits(node: Node, around: Surroundings) -> Iterator[Edit]:
-    if node.kind == "root" and around.everywhere and not focus_of(node):
+    if node.kind == "root" and not (around.source or around.context) and not focus_of(node):
         yield Edit(node.start, node.end, Layer.NAME, ["fn:collection()"])
-    if node.kind == "call" and reads_source(node) and len(node.children) == 1:
+    is_bare = all(each.bare().start == each.bare().end for each in node.children)
+    if node.kind == "call" and reads_source(node) and "collection" in node.local and is_bare:
+        if around.source:
+            yield Edit(node.start, node.end, Layer.NAME, [f"{node.name}({literal(around.source)})"])
+    elif node.kind == "call" and reads_source(node) and len(node.children) == 1:
         path = node.children[0]
         if path.kind == "string":
             yield Edit(path.start, path.end, Layer.NAME, [literal(re.sub(_PATH, r"\1\2", path.name))])

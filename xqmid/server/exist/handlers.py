@@ -75,10 +75,13 @@ def _stored(call: Call, place: Place, job: Job, name: str) -> Response:
         raise RefusalError(
             415, "a stored query takes its variables from the URL or a form, and no other body"
         )
+    job.take_options(text)
     return _serialised(call, place, job, text, None)
 
 
 def _query(sessions: Sessions, call: Call, place: Place, job: Job) -> Response:
+    if job.query:
+        job.take_options(job.query)
     is_own_way = job.serialization.keys() - {"indent"} or declared(job.query or "")
     if job.query and is_own_way and not (job.wrap or job.as_json):
         return _serialised(call, place, job, job.query, Window(max(job.start, 1), job.howmany))
@@ -93,7 +96,8 @@ def _query(sessions: Sessions, call: Call, place: Place, job: Job) -> Response:
     text = serialization.wrapped(items, counts, job) if job.wrap else serialization.bare(items)
     if job.serialization.get("omit-xml-declaration") == "no":
         text = f'<?xml version="1.0" encoding="UTF-8"?>\n{text}'
-    response = text_reply(text, XML, job.encoding, answer)
+    media_type = job.serialization.get("media-type", XML).partition(";")[0].strip()
+    response = text_reply(text, media_type, job.encoding, answer)
     if session:
         response.headers["X-Session-Id"] = session
     return response
@@ -125,7 +129,7 @@ def _serialised(call: Call, place: Place, job: Job, text: str, window: Window | 
 
 
 def _ask(call: Call, place: Place, job: Job, text: str, window: Window | None, **terms: object) -> Answer:
-    around = Surroundings(not place.name, None, tuple(job.namespaces.items()), window)
+    around = Surroundings(place.uri, None, tuple(job.namespaces.items()), window)
     return ask(call, text, job.variables, around, context=place.uri, **terms)
 
 

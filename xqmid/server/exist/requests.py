@@ -1,17 +1,19 @@
 """What an eXist-db client asks for, read from its parameters or its XML."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from lxml import etree
 
 from xqmid.database.errors import suggestion
+from xqmid.engine.planner import options_in
 from xqmid.engine.runner import SERIALIZATION
 from xqmid.engine.variables import Typed
 from xqmid.errors import UsageError
 from xqmid.server.exchange import flag, parse_xml
 from xqmid.server.failures import RefusalError
-from xqmid.server.translation import READ_ONLY
+from xqmid.server.translation import READ_ONLY, parse_request
 
 EXIST = "http://exist.sourceforge.net/NS/exist"
 _XUPDATE = "http://www.xmldb.org/xupdate"
@@ -26,6 +28,9 @@ RESERVED = frozenset(f"_{name}" for name in _PARAMETERS)
 _ATTRIBUTES = {"max": "howmany", "enclose": "wrap", "session-id": "session", "mime": "media-type"}
 #: These ask for what xqmid's documents never hold, so they change nothing.
 _MOOT = ("output-doctype", "expand-xincludes", "process-xsl-pi", "highlight-matches")
+_PROPERTIES = (*SERIALIZATION, "encoding", "stylesheet")
+#: The options that a wrapped result can follow.
+_WRAPPED = ("indent", "omit-xml-declaration", "media-type", "encoding", *_MOOT)
 
 
 @dataclass
@@ -96,9 +101,22 @@ class Job:
             if value and not name.startswith("{"):
                 self.set(_ATTRIBUTES.get(name, name), value)
         for each in root.iterfind("{*}properties/{*}property"):
-            self.set(each.get("name", ""), each.get("value", ""))
+            # eXist takes any property, and clients send some that it never reads, such as pretty-print.
+            if (name := each.get("name", "")) in _PROPERTIES:
+                self.set(name, each.get("value", ""))
         for each in root.iterchildren("{*}variables"):
             self.bind(each)
+
+    def take_options(self, query: str) -> None:
+        """Obeys what the query declares in exist:serialize. Raises `UsageError` for what cannot be."""
+        declared = options_in(parse_request(query), EXIST, self.namespaces).get("serialize", "")
+        for pair in re.sub(r"\s*=\s*", "=", declared).split():
+            name, _, value = pair.partition("=")
+            # eXist's JSON method maps elements to objects in a way of its own.
+            if name not in (*_PROPERTIES, *_MOOT) or not value or pair == "method=json":
+                raise UsageError(f"exist:serialize cannot take {pair} here; use `declare option output:...`")
+            self.set(name, "html" if pair == "method=html5" else value)
+            self.wrap &= name in _WRAPPED or pair == "method=xml"
 
     def _declare(self, namespaces: Mapping[str | None, str]) -> None:
         self.namespaces |= {
