@@ -33,3 +33,8 @@ def need():
             (pytest.fail if os.environ.get("XQMID_TEST_ALL") else pytest.skip)(f"needs {what}")
 
     return check
+
+
+@pytest.fixture(autouse=True)
+def no_pauses_between_retries(monkeypatch):
+    monkeypatch.setattr("xqmid.database.sources.page_reader.RETRY_PAUSES", (0, 0))

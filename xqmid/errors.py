@@ -42,6 +42,10 @@ class PageError(XqmidError):
     """The input cannot be read as a web page."""
 
 
+class IncompleteError(PageError):
+    """A page is cut off or holds only a notice, or a list ends before the site says that it does."""
+
+
 class LimitError(XqmidError):
     """The input or the job is past a stated limit."""
 

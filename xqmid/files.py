@@ -3,23 +3,59 @@
 import os
 import re
 import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replaces `path` in one step, making its folder if need be. Text is written as UTF-8."""
+def write_atomically(
+    path: Path, content: str | bytes, *, private: bool = False, like: Path | None = None
+) -> None:
+    """Replaces `path` in one step, making its folder if need be. Text is written as UTF-8.
+
+    Only its owner may read a `private` file. Any other keeps the mode that it, or the file `like`, has.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
+            if not private and (like or path).exists():
+                shutil.copymode(like or path, draft)
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_together(contents: Mapping[Path, str | bytes], *, private: bool = False) -> None:
+    """Replaces several files as one, for readers that call `finish_writing` with the same paths first.
+
+    Each is written beside its place. The change is made once the last is there, and then they are moved.
+    """
+    finish_writing(paths := list(contents))
+    try:
+        for path, content in contents.items():
+            write_atomically(_pending(path), content, private=private, like=path)
+    except OSError:
+        for path in paths:
+            _pending(path).unlink(missing_ok=True)
+        raise
+    finish_writing(paths)
+
+
+def finish_writing(paths: Sequence[Path]) -> None:
+    """Completes a `write_together` of these paths that was made, but interrupted."""
+    if _pending(paths[-1]).exists():
+        for path in paths:
+            with suppress(FileNotFoundError):  # It was moved before the interruption, or by another reader.
+                _pending(path).replace(path)
+
+
+def _pending(path: Path) -> Path:
+    return path.parent / f".{path.name}.new"
 
 
 def natural_order(name: str) -> tuple[str, str]:

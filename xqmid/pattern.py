@@ -123,6 +123,8 @@ class Pattern:
     #: Text in records that is no value: captions, and places of clutter such as `<span.tools>`. Where it is
     #: `None`, unread text is not looked for.
     known: tuple[str, ...] | None = None
+    #: Markup that a page has unless it was cut off, such as its footer's start tag.
+    ending: tuple[str, ...] = ()
 
     @property
     def other(self) -> str:

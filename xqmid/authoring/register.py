@@ -1,13 +1,13 @@
 """Learning a source's rule into a workspace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from xqmid.database.session import Resources, Session
-from xqmid.database.settings import Source, is_url
+from xqmid.database.settings import COUNTER, Source
 from xqmid.database.sources.locations import values_in
 from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import Workspace
@@ -15,9 +15,8 @@ from xqmid.errors import UsageError
 from xqmid.learning import learn
 from xqmid.meaning.domain import Domain, grown, suggest
 from xqmid.meaning.keywords import AnalyserError, site_keywords
-from xqmid.mine.paging import unfollowable_pager
+from xqmid.mine.paging.replay import Way, form_encoding
 from xqmid.page import Page
-from xqmid.page.encodings import known_encoding
 from xqmid.rule import Rule
 from xqmid.rule.store import Saved, save
 
@@ -86,10 +85,11 @@ def learn_source(
         records = _proven(rule, loaded)
         follows = bool(source.follow and not forget) if follow is None else follow
         followed = _followed(rule, loaded, sampler, domain) if follows else None
+        keys["paging"], notes = _paging(source, rule, loaded, sampler)
         sampler.keep()
     keys["follow"] = followed and followed.path
     keys["parameter_encoding"] = source.parameter_encoding or _parameter_encoding(source, loaded[0])
-    subjects, notes = [loaded[0].title], list(_paging_notes(source, rule, loaded))
+    subjects = [loaded[0].title]
     try:
         keywords = site_keywords(loaded, _SUGGESTING_KEYWORDS)
         subjects += (keyword.text for keyword in keywords if keyword.count > 1)
@@ -154,10 +154,7 @@ def _parameter_encoding(source: Source, page: Page) -> str | None:
     values = {**source.parameters, **source.samples}.values()
     if source.encoding or source.render or not source.takes or not all(map(str.isascii, values)):
         return None
-    declared = page.tree.xpath("//*[local-name() = 'meta']/@*[name() = 'charset' or contains(., 'charset=')]")
-    labels = [page.encoding, *(each.rpartition("=")[2].strip("'\"; ") for each in declared)]
-    encoding = next(filter(None, map(known_encoding, labels)), "utf-8")
-    return None if encoding.startswith("utf-") else encoding
+    return None if (encoding := form_encoding(page)) == "utf-8" else encoding
 
 
 def _proven(rule: Rule, pages: Sequence[Page]) -> int:
@@ -176,12 +173,26 @@ def _followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domai
     return follow(rule, result, partial(sampler.linked, page), domain)
 
 
-def _paging_notes(source: Source, rule: Rule, pages: Sequence[Page]) -> Iterator[str]:
-    if rule.pattern is None:
-        return
-    live = any(map(is_url, source.pages)) and rule.pattern.kind != "detail"
-    if live and source.max_pages != 1 and unfollowable_pager(pages[-1]):
-        yield (
-            "Further pages lie behind a form or script, so queries will not take this source for complete. "
-            f"List their URLs as pages, or do without them: xqmid learn {source.name} --max-pages 1"
-        )
+def _paging(source: Source, rule: Rule, pages: Sequence[Page], sampler: Sampler) -> tuple[Way, list[str]]:
+    """How the source pages where it has no link, and what to tell the user of that."""
+    origin = sampler.origins[pages[-1]]
+    is_list = rule.pattern and rule.pattern.kind != "detail"
+    if (
+        not (origin.reply and is_list)
+        or source.max_pages == 1
+        or COUNTER.search(repr((source.pages, source.form)))
+    ):
+        return source.paging, []
+    from xqmid.authoring.paging_discovery import discover_paging
+
+    way, has_more = discover_paging(sampler.loader, rule, origin)
+    if way:
+        return way, [
+            f"Further pages are reached by {' '.join(way.values())}; the second one was read to check that."
+        ]
+    note = (
+        "Further pages lie behind a form or script, so queries will not take this source for complete. "
+        f"Give a URL with {{1..}} in place of the page's number, or do without them: "
+        f"xqmid learn {source.name} --max-pages 1"
+    )
+    return source.paging, [note] * has_more

@@ -13,6 +13,16 @@ from xqmid.errors import UsageError, WorkspaceError
 VERSION = 1
 NAME_LENGTH = 60
 PARAMETER = re.compile(r"(?<!\$)\{([^\W\d][\w-]*)\}")
+#: `{1..}`, `{1..20}` or `{0....25}`: the first number, the last if there is one, and the step.
+COUNTER = re.compile(r"\{([0-9]{1,9})\.\.([0-9]{0,9})(?:\.\.([1-9][0-9]{0,8}))?\}")
+#: The kinds of `paging`, each with the keys that it needs beside `by`.
+PAGING_KINDS = {
+    **dict.fromkeys(("form", "postback", "script", "fragment", "link-header"), ()),
+    **dict.fromkeys(("field", "parameter"), ("name",)),
+    **dict.fromkeys(("number", "offset"), ("name", "first")),
+    "url": ("path",),
+    "cursor": ("path", "name"),
+}
 _URL = re.compile(r"https?://([^/?#]*)", re.IGNORECASE)
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _Check = Callable[[Any, str], Any]
@@ -96,11 +106,21 @@ def _pages(value: Any, where: str) -> tuple[str, ...]:
         raise WorkspaceError(f"{where} must name at least one URL, file or glob, each on one line")
     for page in pages:
         if match := _URL.match(page):
-            if not match[1] or PARAMETER.search(match[1]):
+            if not match[1] or PARAMETER.search(match[1]) or COUNTER.search(match[1]):
                 raise WorkspaceError(f"{where}: a URL needs a fixed host; parameters may only follow it")
         elif scheme := re.match(r"\w\w+://", page):
             raise WorkspaceError(f"{where}: {scheme[0]} is not read; give an http or https URL, or a path")
     return pages
+
+
+def _paging(value: Any, where: str) -> dict[str, str]:
+    way: dict[str, str] = _table_of(_text)(value, where)
+    keys = {"by", *PAGING_KINDS[_one_of(*PAGING_KINDS)(way.get("by"), f"{where}.by")]}
+    if way.keys() != keys or not way.get("first", "1").isdecimal():
+        raise WorkspaceError(
+            f"{where} needs just the keys {', '.join(sorted(keys))}; xqmid learn writes them"
+        )
+    return way
 
 
 def _key(check: _Check, default: Any = MISSING) -> Any:
@@ -118,6 +138,7 @@ class Source:
     parameters: Mapping[str, str] = _key(_table_of(_text), {})
     form: Mapping[str, str] = _key(_table_of(_text), {})
     max_pages: int | None = _key(_count, None)
+    paging: Mapping[str, str] = _key(_paging, {})
     follow: str | None = _key(_text, None)
     auto_repair: bool = _key(_flag, False)
     keywords: tuple[str, ...] = _key(_texts, ())

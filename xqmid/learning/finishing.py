@@ -13,6 +13,7 @@ from xqmid.page import Page
 from xqmid.page.outline import local_name
 from xqmid.pattern import Pattern
 from xqmid.rule import Result, Rule
+from xqmid.rule.completeness import learn_ending
 from xqmid.rule.drift.notice import print_notice
 from xqmid.rule.printer import UNREAD, print_rule, with_samples
 from xqmid.rule.rule import with_profile
@@ -41,7 +42,7 @@ def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
     known = tuple(_find_known(roots)) if pattern.other else None
     known = pattern.known if pattern.kind == "json" else known
     fields = with_samples(pattern.fields, _find_samples(roots))
-    rule = Rule.from_pattern(replace(pattern, fields=fields, known=known))
+    rule = Rule.from_pattern(replace(pattern, fields=fields, known=known, ending=tuple(learn_ending(pages))))
     for page, output in outputs.items():
         remember(rule.xquery, page, _REPORT.sub("", output))
     return with_profile(rule, pages)

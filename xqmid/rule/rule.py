@@ -11,8 +11,10 @@ from typing import Any
 
 from xqmid.errors import DriftError, LimitError, RuleError
 from xqmid.fetch.loading import PageSource, as_page
+from xqmid.files import finish_writing
 from xqmid.page import Page
 from xqmid.pattern import Pattern
+from xqmid.rule.completeness import check_closed, check_footer, check_notice
 from xqmid.rule.drift.detection import only_suggests, symptoms
 from xqmid.rule.drift.observation import Census, Observation, census_of, split_census
 from xqmid.rule.drift.profile import Profile
@@ -55,6 +57,7 @@ class Rule:
     def load(cls, path: str | PathLike[str]) -> "Rule":
         """Reads a rule with its sidecar and schema, where it has them. Raises `RuleError`."""
         path = Path(path)
+        finish_writing(files_of(path))
         xquery = _read(path)
         schema = schema_path(path)
         xsd = _read(schema) if schema.exists() else ""
@@ -85,17 +88,27 @@ class Rule:
         return self.name.partition(".")[0]
 
     def extract(self, page: PageSource) -> Result:
-        """The page's records. Raises `DriftError` if the page is no longer what the rule was written for."""
+        """The page's records. Raises `DriftError` if the page is no longer what the rule was written for.
+
+        Raises `IncompleteError` if it is cut off, or has a notice of trouble in place of its records.
+        """
         page = as_page(page)
         is_learnt = isinstance(self.profile, PendingProfile) and self.profile.is_of(page)
         if is_learnt and len(result := self.run(page)):
+            check_closed(page, result, ())
             return result
         page = self._tidied(page)
         seen = observe(self, page)
+        ending = self.pattern.ending if self.pattern else ()
+        check_closed(page, seen.result, ending)
         if not self.edited and only_suggests(page, seen, self.pattern, self._usual):
             return seen.emptied()
         if found := symptoms(page, seen, self.pattern, self._usual, self.xquery if self.edited else ""):
             raise DriftError(self._drifted(page, [each.words for each in found], has_records=seen.count > 0))
+        if seen.count:
+            check_footer(page, seen.result, ending)
+        else:
+            check_notice(page, self._usual.showed)
         return seen.result
 
     def run(self, page: PageSource) -> Result:
@@ -192,6 +205,11 @@ def schema_path(rule: Path) -> Path:
     """Where its schema lies: in `schemas/` for a rule in `rules/`, otherwise beside it."""
     folder = rule.absolute().parent
     return (folder.with_name("schemas") if folder.name == "rules" else folder) / f"{rule.stem}.xsd"
+
+
+def files_of(rule: Path) -> list[Path]:
+    """The schema, the sidecar and the rule at `rule`, which change as one."""
+    return [schema_path(rule), sidecar_path(rule), rule]
 
 
 @lru_cache(maxsize=256)

@@ -77,12 +77,13 @@ def _plain(value: Any) -> Any:
 
 
 def _pattern(
-    fields: list[Any], variables: Any = (), marks: Any = (), known: Any = None, **rest: Any
+    fields: list[Any], variables: Any = (), marks: Any = (), known: Any = None, ending: Any = (), **rest: Any
 ) -> Pattern:
     return Pattern(
         fields=tuple(_field(**each) for each in fields),
         variables=tuple((name, expression) for name, expression in variables),
         marks=tuple((name, expression) for name, expression in marks),
+        ending=tuple(map(str, ending)),
         known=None if known is None else tuple(known),
         **rest,
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xqmid.errors import RuleError
-from xqmid.files import write_atomically
+from xqmid.files import finish_writing, write_atomically, write_together
 from xqmid.rule.printer import with_samples
-from xqmid.rule.rule import Rule, read_profile, schema_path, sidecar_path
+from xqmid.rule.rule import Rule, files_of, read_profile, schema_path, sidecar_path
 from xqmid.rule.sidecar import Sidecar, digest
 
 
@@ -23,20 +23,21 @@ class Saved:
     difference: str
 
 
-def save(rule: Rule, path: Path) -> Saved:
-    """Writes the rule, its sidecar and its schema; as NAME.proposed.xq if the user edited those there."""
+def save(rule: Rule, path: Path, *, private: bool = False) -> Saved:
+    """Writes the rule, its sidecar and its schema; as NAME.proposed.xq if the user edited those there.
+
+    They quote the pages, so those of pages behind a login are `private` to their owner.
+    """
     if rule.pattern is None:
         raise RuleError(f"rule {rule.name} was not learnt, so there is nothing to save beside its text")
+    finish_writing(files_of(path))
     old = Rule.load(path) if path.exists() else None
     proposed = old is not None and is_users(old)
     target = path.with_suffix(".proposed.xq") if proposed else path
-    # The rule goes last: until then, readers take the old one for edited and neither trust nor replace it.
-    write_atomically(schema_path(target), rule.xsd)
-    write_atomically(
-        sidecar_path(target),
-        Sidecar(rule.pattern, rule.profile, digest(rule.xquery), digest(rule.xsd)).dumps(),
+    sidecar = Sidecar(rule.pattern, rule.profile, digest(rule.xquery), digest(rule.xsd)).dumps()
+    write_together(
+        dict(zip(files_of(target), (rule.xsd, sidecar, rule.xquery), strict=True)), private=private
     )
-    write_atomically(target, rule.xquery)
     return Saved(target, schema_path(target), proposed, difference(old, rule, path, target) if old else "")
 
 
@@ -56,7 +57,7 @@ def keep_previous(path: Path) -> Path:
     kept = path.with_suffix(".previous.xq")
     for place in (schema_path, sidecar_path, Path):
         if place(path).exists():
-            write_atomically(place(kept), place(path).read_bytes())
+            write_atomically(place(kept), place(path).read_bytes(), like=place(path))
     return kept
 
 

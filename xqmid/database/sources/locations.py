@@ -3,13 +3,14 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 from urllib.parse import quote, unquote, unquote_plus, urldefrag
 
-from xqmid.database.settings import PARAMETER, Source, is_url
+from xqmid.database.settings import COUNTER, PARAMETER, Source, is_url
 from xqmid.database.snapshot import ReadReport, digest
 from xqmid.database.workspace import stamp
 from xqmid.errors import PageError, UsageError
@@ -38,6 +39,26 @@ def starts(source: Source, values: Mapping[str, str], folder: Path, report: Read
     return list({identity(place): place for place in places}.values())
 
 
+def counted_pages(source: Source, values: Mapping[str, str], folder: Path) -> "dict[str, Iterator[Request]]":
+    """The pages after each of the source's that has a counter such as `{1..}`, by its identity."""
+
+    def later(page: str, counter: re.Match[str]) -> "Iterator[Request]":
+        first, step = int(counter[1]), int(counter[3] or 1)
+        numbers = range(first + step, int(counter[2]) + 1, step) if counter[2] else count(first + step, step)
+        return (
+            _request(
+                source, page, values, folder, str(each).zfill(len(counter[1]) * counter[1].startswith("0"))
+            )
+            for each in numbers
+        )
+
+    return {
+        identity(_request(source, page, values, folder)): later(page, counter)
+        for page in filter(is_url, source.pages)
+        if (counter := COUNTER.search(" ".join([page, *source.form.values()])))
+    }
+
+
 def values_in(source: Source, url: str) -> dict[str, str] | None:
     """The parameters' values, if `url` is one of the source's URL templates filled in."""
     for template in source.pages:
@@ -52,7 +73,9 @@ def values_in(source: Source, url: str) -> dict[str, str] | None:
 
 def identity(place: Place) -> str:
     """What is the same for two places that hold the same page."""
-    return os.path.realpath(place) if isinstance(place, Path) else urldefrag(place.url).url
+    if isinstance(place, Path):
+        return os.path.realpath(place)
+    return urldefrag(place.url).url + (f"#{digest(place.form)}" if place.form else "")
 
 
 def shown(path: Path, folder: Path) -> Path:
@@ -92,11 +115,14 @@ def _matches(where: tuple[str, Path]) -> list[str]:
     return sorted((match for match in found if (folder / match).is_file()), key=natural_order)
 
 
-def _request(source: Source, template: str, values: Mapping[str, str], folder: Path) -> "Request":
+def _request(
+    source: Source, template: str, values: Mapping[str, str], folder: Path, number: str = ""
+) -> "Request":
     from xqmid.fetch import Request, verbatim
     from xqmid.fetch.urls import as_sent
 
     def fill(text: str, escape: Callable[[str], str]) -> str:
+        text = COUNTER.sub(lambda counter: number or counter[1], text)
         return PARAMETER.sub(lambda name: escape(values[name[1]]), text)
 
     url = fill(template, lambda value: quote(as_sent(value, source.sends_in), safe=""))

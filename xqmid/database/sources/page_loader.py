@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,11 @@ from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport, digest
 from xqmid.database.sources import locations
 from xqmid.database.sources.locations import Place
-from xqmid.database.sources.page_task import Task
+from xqmid.database.sources.page_task import Extract, Task
 from xqmid.database.workspace import stamp
 from xqmid.errors import PageError
 from xqmid.fetch.content import Content
+from xqmid.files import finish_writing
 
 if TYPE_CHECKING:
     from xqmid.fetch import Reply
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 #: Pages of one source that are asked for at once. The fetcher paces each host.
 WIDTH = 8
+#: By these a site knows that a script asks, and so sends a fragment.
+_SCRIPT_HEADERS = (("hx-request", "true"), ("x-requested-with", "XMLHttpRequest"))
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Origin:
     @property
     def name(self) -> str:
         """What is the same for two visits that ended on the same page."""
-        return self.url.partition("#")[0] if self.reply else locations.identity(self.place)
+        is_got = self.reply and self.reply.request.method == "GET"
+        return self.url.partition("#")[0] if is_got else locations.identity(self.place)
 
     @property
     def names(self) -> set[str]:
@@ -56,15 +60,27 @@ class PageLoader:
     def task(self, *, detail: bool = False) -> Task:
         """How the source's pages, or its detail pages, are to be read now."""
         rule = self._resources.workspace.rule_path(self.source.name, detail=detail)
+        finish_writing(
+            [
+                self._resources.workspace.schema_path(self.source.name, detail=detail),
+                rule.with_suffix(".json"),
+                rule,
+            ]
+        )
         files = [path for path in (rule, rule.with_suffix(".json")) if self.report.watch(stamp, str(path))]
         texts = [path.read_bytes() for path in files]
         version = digest(*texts) if rule in files else ""
         dated = any(b"data-xqmid-fetched" in text for text in texts)
         follow = None if detail else self.source.follow
-        return Task(self.source.name, rule, version, self.source.tidier, follow, detail, dated)
+        return Task(
+            self.source.name, rule, version, self.source.tidier, follow, detail, dated, self.source.paging
+        )
 
-    def content(self, place: Place, base: str | None = None) -> tuple[Content, Origin]:
-        """The page's bytes. `base` is the URL that a saved page stands for, where a link to it said so."""
+    def content(self, place: Place, base: str | None = None, *, anew: bool = False) -> tuple[Content, Origin]:
+        """The page's bytes; with `anew`, not the cache's.
+
+        `base` is the URL that a saved page stands for, where a link to it said so.
+        """
         source, session = self.source, self.session
         session.before_page(fetched=not isinstance(place, Path))
         if isinstance(place, Path):
@@ -78,7 +94,7 @@ class PageLoader:
             url = base or source.url or (locations.shown(place, folder) if hidden else place).as_uri()
             return read_content(place, name, url, source.encoding), Origin(place, url, None)
         reply = self._resources.fetcher.fetch(
-            place, refresh=session.refresh, offline=session.offline, keep=False
+            place, refresh=session.refresh or anew, offline=session.offline, keep=False
         )
         return reply.as_content(encoding=source.encoding), Origin(place, reply.url, reply)
 
@@ -88,6 +104,15 @@ class PageLoader:
             return origin.reply.follow(link), None
         path = locations.saved(link, Path(str(origin.place)), origin.url, self.report)
         return (path, link if self.source.url else None) if path else None
+
+    def next_place(self, origin: Origin, extract: Extract) -> "tuple[Place, str | None] | None":
+        """As `lead`, for the page after this one."""
+        if not (extract.next and origin.reply):
+            return self.lead(origin, extract.next) if extract.next else None
+        form = None if extract.form is None else tuple((name, value) for name, value in extract.form)
+        headers = _SCRIPT_HEADERS if extract.fragment else ()
+        request = origin.reply.follow(extract.next, form)
+        return replace(request, form_encoding=extract.encoding, script_headers=headers), None
 
     def detail_place(self, origin: Origin, link: str) -> "tuple[Place, str | None]":
         """As `lead`, but raises `PageError` for a link that leads nowhere."""
@@ -101,8 +126,9 @@ class Sampler:
 
     def __init__(self, session: Session, source: Source) -> None:
         self._resources, self._source = session.resources, source
-        self._loader = PageLoader(session, source, ReadReport())
-        self._origins: dict[Page, Origin] = {}
+        self.loader = PageLoader(session, source, ReadReport())
+        #: How each page that was loaded came.
+        self.origins: dict[Page, Origin] = {}
 
     def pages(self, parameters: Mapping[str, str], limit: int | None = None) -> "list[Page]":
         """The first `limit` pages that the source lists. Its defaults and samples stand in for parameters."""
@@ -113,16 +139,16 @@ class Sampler:
 
     def linked(self, page: "Page", link: str) -> "Page":
         """The page that a link in one of `pages` leads to, if a query may follow it."""
-        return self._load(*self._loader.detail_place(self._origins[page], link))
+        return self._load(*self.loader.detail_place(self.origins[page], link))
 
     def keep(self) -> None:
         """Caches the pages loaded so far, once they have proved to be what the source is about."""
-        for origin in self._origins.values():
+        for origin in self.origins.values():
             if origin.reply:
                 self._resources.fetcher.keep(origin.reply)
 
     def _load(self, place: "locations.Place", base: str | None = None) -> "Page":
-        content, origin = self._loader.content(place, base)
+        content, origin = self.loader.content(place, base)
         page = content.page(self._source.tidier)
-        self._origins[page] = origin
+        self.origins[page] = origin
         return page

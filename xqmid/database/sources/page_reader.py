@@ -1,31 +1,41 @@
 """One page of a source as XML: extracted in a worker, and cached."""
 
 import threading
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport
-from xqmid.database.sources.locations import Place
+from xqmid.database.sources.locations import Place, identity
 from xqmid.database.sources.page_loader import Origin, PageLoader
-from xqmid.database.sources.page_task import Extract, PageDriftError, Task
+from xqmid.database.sources.page_task import Extract, Loaded, PageDriftError, Task
 from xqmid.engine.workers import Budget
-from xqmid.errors import DriftError
+from xqmid.errors import DriftError, IncompleteError
 from xqmid.fetch.content import Content
 
 if TYPE_CHECKING:
-    from xqmid.fetch import Reply
+    pass
+
+#: Seconds before each further attempt at a page that came incomplete.
+RETRY_PAUSES = (0.25, 1.0)
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
 class Visit(Origin):
-    """A page that was extracted. Its reply no longer holds the content."""
+    """A page that was extracted."""
 
     #: A hash of all that `extract` was made from.
     key: str
     extract: Extract
+    #: Whether its XML was not in the cache.
+    is_new: bool
+    #: None once the page has been kept.
+    content: Content | None
 
 
 class PageReader(PageLoader):
@@ -36,47 +46,77 @@ class PageReader(PageLoader):
         self._counting, self._repairing = threading.Lock(), threading.Lock()
         self._tried: set[Path] = set()
 
-    def visit(self, task: Task, place: Place, base: str | None = None) -> Visit:
-        """The page as XML. Nothing reaches either cache unless that succeeds."""
+    def visit(
+        self,
+        task: Task,
+        place: Place,
+        base: str | None = None,
+        frame: Content | None = None,
+        *,
+        anew: bool = False,
+    ) -> Visit:
+        """The page as XML. The site's reply is cached only by `keep`. `frame` is for a fragment."""
         extraction_cache = self._resources.extraction_cache
-        page = (
-            (str(place), self._resources.hides_paths) if isinstance(place, Path) else (place.url, place.form)
-        )
+        page = (str(place), self._resources.hides_paths) if isinstance(place, Path) else identity(place)
         slot = (str(task.rule), page)
         if self.session.refresh or not extraction_cache.has(slot):
             self._resources.rules.prepare()
-        content, origin = self.content(place, base)
-        reply = origin.reply
-        key = task.key(content)
-        if stored := extraction_cache.get(slot, key):
+        content, origin = self.content(place, base, anew=anew)
+        loaded = Loaded(content, origin.reply and origin.reply.link, frame)
+        if stored := extraction_cache.get(slot, task.key(loaded)):
             extract = Extract(stored[0], **stored[1])
         else:
             try:
-                extract = self._extract(task, content)
+                extract = self._extract(task, loaded)
             except PageDriftError as drift:
-                if not self.source.auto_repair:
+                if not self.source.auto_repair or frame:
                     raise
                 task = self._repaired(drift)
-                key = task.key(content)
-                extract = self._extract(task, content)
+                extract = self._extract(task, loaded)
             facts = {name: value for name, value in vars(extract).items() if name != "xml"}
-            extraction_cache.put(slot, key, extract.xml, facts)
+            extraction_cache.put(slot, task.key(loaded), extract.xml, facts)
+        return Visit(place, origin.url, origin.reply, task.key(loaded), extract, not stored, content)
+
+    def retry(self, place: Place, attempt: Callable[[bool], _Value]) -> _Value:
+        """`attempt(False)`, and `attempt(True)` after a pause for as long as a site's page is incomplete."""
+        pauses = () if isinstance(place, Path) or self.session.offline else RETRY_PAUSES
+        for number, pause in enumerate(pauses):
+            try:
+                return attempt(number > 0)
+            except IncompleteError:
+                time.sleep(pause)
+        return attempt(bool(pauses))
+
+    def keep(self, visit: Visit) -> Visit:
+        """Caches and counts a page that has proved whole, and returns it without its bytes."""
+        reply, report = visit.reply, self.report
+        if visit.content is None:
+            return visit
         if reply:
             self._resources.fetcher.keep(reply)
-        self._count(reply, extracted=not stored)
-        return Visit(place, origin.url, reply and replace(reply, content=b""), key, extract)
+        with self._counting:
+            report.pages += 1
+            report.extracted += visit.is_new
+            if reply:
+                report.downloaded += not reply.cached
+                report.expires = min(report.expires, reply.fetched + reply.request.lifetime)
+        self.session.report(self.source.name, read=1)
+        return replace(visit, reply=reply and replace(reply, content=b""), content=None)
 
-    def _extract(self, task: Task, content: Content) -> Extract:
-        """The one place where a source's rule runs, and so where its `DriftError` first shows."""
+    def call_worker(self, function: str, job: str, *arguments: object) -> Any:
+        """A function of `page_worker`, under the workspace's limits. `job` names it in messages."""
         limits = self.session.settings.limits
-        budget = Budget(limits.time, limits.memory, f"reading {content.name} with rules/{task.rule.name}")
+        with self._resources.rules.borrow() as worker:
+            budget = Budget(limits.time, limits.memory, job)
+            return worker.call(f"xqmid.database.sources.page_worker.{function}", *arguments, budget=budget)
+
+    def _extract(self, task: Task, loaded: Loaded) -> Extract:
+        """The one place where a source's rule runs, and so where its `DriftError` first shows."""
+        job = f"reading {loaded.content.name} with rules/{task.rule.name}"
         try:
-            with self._resources.rules.borrow() as worker:
-                extract: Extract = worker.call(
-                    "xqmid.database.sources.page_worker.extract", task, content, budget=budget
-                )
+            extract: Extract = self.call_worker("extract", job, task, loaded)
         except DriftError as error:
-            raise PageDriftError(str(error), task, content) from error
+            raise PageDriftError(str(error), task, loaded.content) from error
         return extract
 
     def _repaired(self, drift: PageDriftError) -> Task:
@@ -89,13 +129,3 @@ class PageReader(PageLoader):
                 self._tried.add(task.rule)
                 auto_repair(self, drift)
             return self.task(detail=task.detail)
-
-    def _count(self, reply: "Reply | None", *, extracted: bool) -> None:
-        report = self.report
-        with self._counting:
-            report.pages += 1
-            report.extracted += extracted
-            if reply:
-                report.downloaded += not reply.cached
-                report.expires = min(report.expires, reply.fetched + reply.request.lifetime)
-        self.session.report(self.source.name, read=1)

@@ -1,5 +1,6 @@
 """What is sent to a worker for one page, and what comes back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,12 +26,25 @@ class Task:
     detail: bool = False
     #: Whether the rule reads the time at which a page was fetched, for dates such as "2 days ago".
     dated: bool = False
+    #: How the source pages where it has no link.
+    paging: Mapping[str, str] = field(default_factory=dict)
 
-    def key(self, content: Content) -> str:
+    def key(self, loaded: "Loaded") -> str:
         """A hash of all that decides what the task gives for a page."""
-        return digest(
-            content.data, content.url, content.kind, content.encoding, self.dated and content.fetched, self
-        )
+        content, frame = loaded.content, loaded.frame
+        read_as = content.url, content.kind, content.encoding, self.dated and content.fetched
+        return digest(content.data, read_as, loaded.link_header, frame.data if frame else b"", self)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A page as a worker gets it."""
+
+    content: Content
+    #: None for a saved page, of which nothing is asked about further pages.
+    link_header: str | None = None
+    #: For a fragment, the first page of its list.
+    frame: Content | None = None
 
 
 @dataclass(frozen=True)
@@ -41,7 +55,17 @@ class Extract:
     count: int
     #: Whether it is an XML document as it came, and not a rule's output.
     as_is: bool = False
+    #: The next page's URL, and the rest of its `Step`.
     next: str = ""
+    form: list[tuple[str, str]] | None = None
+    encoding: str = "utf-8"
+    fragment: bool = False
+    guessed: bool = False
+    #: Its `Claims`.
+    total: int = 0
+    first: int = 0
+    last: int = 0
+    more: bool | None = None
     #: Whether further pages lie behind a form or a script.
     pager: bool = False
     #: Whether that form or script shows in the page. A bare `href="#"` may be a last page's dead link.

@@ -11,14 +11,20 @@ from lxml import etree
 
 from xqmid.database.errors import suggestion
 from xqmid.database.sources.assembly import field_name, records_of
-from xqmid.database.sources.page_task import FINGERPRINT, Extract, Task
+from xqmid.database.sources.page_task import FINGERPRINT, Extract, Loaded, Task
 from xqmid.engine.planner import check_rule
 from xqmid.engine.saxon import run_rule
-from xqmid.errors import PageError, RuleError, WorkspaceError
+from xqmid.errors import IncompleteError, PageError, RuleError, WorkspaceError
 from xqmid.fetch.content import Content
 from xqmid.mine.paging import unfollowable_pager
+from xqmid.mine.paging.fragments import insert_fragment
+from xqmid.mine.paging.json_paging import envelope_of, follow_way, read_json_claims, stated_ways
+from xqmid.mine.paging.replay import Step, form_encoding, replay
+from xqmid.mine.paging.totals import own_texts, read_claims
 from xqmid.page import Page
 from xqmid.rule import Result, Rule
+from xqmid.rule.completeness import check_notice, ends_open
+from xqmid.rule.drift.notice import NOTHING_FOUND
 
 KEPT_RULES = 256
 _SAID_HTML = re.compile(r"\.(x?html?|mht(ml)?|webarchive)$|text/html|xhtml")
@@ -26,13 +32,28 @@ _SAID_XML = re.compile(r"[./+](xml|rss|atom|rdf)$")
 _LOOKS_HTML = re.compile(rb"<!doctype\s+html|<html[\s>]", re.IGNORECASE)
 _LOOKS_XML = re.compile(rb"\s*<(\?xml|rss[\s>]|feed[\s>])")
 _PAGING_CALL = re.compile(r"pag(e|ing)|seite|next|more|postback|\(\W*\d+\W*\)(?<!void\(0\))", re.IGNORECASE)
+_ROWS = re.compile(rb"\s*(?:<!--.*?-->\s*)*<(?:tr|tbody)[\s>]", re.IGNORECASE | re.DOTALL)
+_ENDED = re.compile(
+    r"\bno (?:more|further|\w+ (?:here|yet|to))\b|\bend of\b|that.s all|keine weiteren|없습니다",
+    re.IGNORECASE,
+)
+#: A text with more bytes of letters than this is a sentence, and not a caption such as "Previous page".
+_SENTENCE = 18
 #: Bytes at the start of a page by which its kind is told.
 HEAD = 1024
 
 
-def extract(task: Task, content: Content) -> Extract:
+def extract(task: Task, loaded: Loaded) -> Extract:
     """The page through its rule; an XML document with no rule, as it is. Raises `DriftError` and others."""
-    rule = _rule(task.rule, task.version) if task.version else None
+    return extract_with(_rule(task.rule, task.version) if task.version else None, task, loaded)
+
+
+def extract_with(rule: Rule | None, task: Task, loaded: Loaded) -> Extract:
+    """As `extract`, with a rule that need not be saved yet."""
+    content = loaded.content
+    is_whole = _LOOKS_HTML.search(content.data[:HEAD]) and not content.data.lstrip().startswith(b"{")
+    if rule and loaded.frame and not is_whole:
+        return _extract_fragment(rule, task, content, loaded.frame)
     document = None if rule and rule.pattern else _as_xml(content)
     if document is not None:
         xml = etree.tostring(document, encoding="unicode")
@@ -46,9 +67,77 @@ def extract(task: Task, content: Content) -> Extract:
         raise RuleError(f"there is no {missing}; run: xqmid learn {task.source}{flag}")
     page = content.page(rule.pattern.tidier if rule.pattern else task.tidier)
     result = rule.extract(page)
-    listed = not (task.detail or result.next or (rule.pattern and rule.pattern.kind == "detail"))
-    pager = listed and len(result) > 0 and unfollowable_pager(page)
-    return replace(_described(result, task), pager=pager, scripted=pager and _pages_by_script(page))
+    described = _described(result, task)
+    if task.detail or (rule.pattern and rule.pattern.kind == "detail"):
+        return described
+    envelope, header, count = envelope_of(page), loaded.link_header, described.count
+    if header is not None:
+        claims = read_claims(page, count) if envelope is None else read_json_claims(envelope, count)
+        # A person's rule may leave records out on purpose.
+        described = replace(described, **(claims._replace(total=0) if rule.edited else claims)._asdict())
+    if result.next:
+        return described
+    if task.paging and header is not None:
+        step = follow_way(task.paging, envelope or {}, content.url, header, count)
+        if step := step or (replay(page, task.paging) if envelope is None else None):
+            return _with_step(described, step)
+    if envelope is not None:
+        pager = (
+            not task.paging and described.more is not False and any(stated_ways(envelope, "", header or ""))
+        )
+        return replace(described, pager=pager, scripted=pager)
+    pager = count > 0 and unfollowable_pager(page)
+    return replace(described, pager=pager, scripted=pager and _pages_by_script(page))
+
+
+def find_notice(empty: Content, before: Content) -> str | None:
+    """The sentence that a page with no records has and the page before it lacks.
+
+    It is empty if there is none, and None if the page says that the list has ended.
+    """
+    if not empty.data.strip():
+        return ""
+    if (envelope := envelope_of(page := empty.page())) is not None:
+        return next((str(value) for path, value in envelope.items() if value and "error" in path.lower()), "")
+    known = set(own_texts(before.page(), frame=True))
+    texts = [text for text in own_texts(page) if text not in known]
+    if any(NOTHING_FOUND.search(text) or _ENDED.search(text) for text in texts):
+        return None
+    return next((text for text in texts if len(re.sub(r"[\W\d]", "", text).encode()) > _SENTENCE), "")
+
+
+def _extract_fragment(rule: Rule, task: Task, content: Content, frame: Content) -> Extract:
+    envelope = (envelope_of(content.page()) if content.data.lstrip().startswith(b"{") else None) or {}
+    if envelope:
+        markup = max(
+            (each for each in envelope.values() if isinstance(each, str) and "<" in each), key=len, default=""
+        )
+        content = replace(content, data=markup.encode(errors="replace"), kind="", encoding="utf-8")
+    nothing = Extract(f"<{task.source}/>", 0)
+    if not content.data.strip():
+        return nothing
+    first = frame.page(task.tidier)
+    data = b"<table>%s</table>" % content.data if _ROWS.match(content.data) else content.data
+    # A fragment declares no encoding, and its links start from the page that it is put into.
+    fragment = replace(
+        content, data=data, url=first.base, encoding=content.encoding or form_encoding(first)
+    ).page()
+    if ends_open(fragment) or (not content.data.rstrip().endswith(b">") and b"<" in content.data):
+        raise IncompleteError(f"{content.name} is cut off: it ends inside an element; fetch it again")
+    if (page := insert_fragment(first, fragment)) is None:
+        check_notice(fragment, lambda _: False)
+    described = _described(rule.extract(page), task) if page else nothing
+    ways = (way for way in stated_ways(envelope, "", "") if way["by"] == "url")
+    step = replay(fragment, task.paging) or next(
+        (follow_way(way, envelope, content.url, "", 0) for way in ways), None
+    )
+    described = replace(described, next="", more=read_json_claims(envelope, 0).more)
+    return _with_step(described, step._replace(fragment=True)) if step else described
+
+
+def _with_step(described: Extract, step: Step) -> Extract:
+    url, form, encoding, fragment, guessed = step
+    return replace(described, next=url, form=form, encoding=encoding, fragment=fragment, guessed=guessed)
 
 
 def _pages_by_script(page: Page) -> bool:

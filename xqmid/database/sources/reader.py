@@ -12,7 +12,7 @@ from xqmid.database.source_uri import Address
 from xqmid.database.sources import locations
 from xqmid.database.sources.page_loader import WIDTH
 from xqmid.database.sources.page_reader import PageReader, Visit
-from xqmid.database.sources.pagination import is_continued, later_pages, without_repeats
+from xqmid.database.sources.pagination import Paginator, is_continued, is_open, without_repeats
 from xqmid.errors import PageError, XqmidError
 
 
@@ -56,22 +56,24 @@ class SourceReader:
     def _pages(self) -> list[Visit]:
         reader, values = self._reader, dict(self._address.parameters)
         task = reader.task()
-        starts = locations.starts(
-            self._source, values, self._session.resources.workspace.folder, self._report
-        )
+        folder = self._session.resources.workspace.folder
+        starts = locations.starts(self._source, values, folder, self._report)
         self._session.report(self._source.name, known=len(starts))
+
+        counted = locations.counted_pages(self._source, values, folder)
 
         def start(place: locations.Place) -> Visit | None:
             with self._failing():
-                return reader.visit(task, place)
+                visit = reader.retry(place, lambda anew: reader.visit(task, place, anew=anew))
+                return visit if locations.identity(place) in counted or is_open(visit) else reader.keep(visit)
             return None
 
         def chain(first: Visit) -> list[Visit]:
-            pages = [first]
+            later = counted.get(locations.identity(first.place))
+            paginator = Paginator(reader, task, seen, values, later, continued=first.name in continued)
             with self._failing():
-                for page in later_pages(reader, task, first, seen, values, continued=first.name in continued):
-                    pages.append(page)  # Those read before a failure are wanted.
-            return pages
+                paginator.read(first)
+            return paginator.pages  # Those read before a failure are wanted.
 
         firsts = [first for first in in_parallel(start, starts, WIDTH) if first]
         seen = {name for first in firsts for name in (*first.names, first.extract.fingerprints)}
@@ -85,10 +87,11 @@ class SourceReader:
 
         def detail(link: str) -> Visit | None:
             with self._failing():
-                visit = reader.visit(task, *reader.detail_place(linking[link], link))
+                place, base = reader.detail_place(linking[link], link)
+                visit = reader.retry(place, lambda anew: reader.visit(task, place, base, anew=anew))
                 if visit.extract.count != 1:
                     raise PageError(f"the detail page {link} gave {visit.extract.count} records, not one")
-                return visit
+                return reader.keep(visit)
             return None
 
         visits = in_parallel(detail, list(linking), WIDTH)

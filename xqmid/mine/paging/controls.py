@@ -1,7 +1,9 @@
 """Pagers that only a script or a form can work."""
 
 import re
+from collections import Counter
 from itertools import chain, islice
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -12,29 +14,87 @@ from xqmid.page import XHTML, Page
 
 _BUTTONS = [f"{{{XHTML}}}{tag}" for tag in ("button", "input")]
 _LOADS_MORE = re.compile(r"load[-_ ]?more|more (?:results|products|items|posts|stories)|mehr laden", re.I)
+_FRAGMENT_ATTRIBUTES = ("hx-get", "data-hx-get", "data-next-url", "data-next", "data-url", "data-href")
+_CONTROLS = f"//*[self::h:a or self::h:button or self::h:input or @{' or @'.join(_FRAGMENT_ATTRIBUTES)}]"
+_ARGUMENT = re.compile(r"""(?<!void)[(,=]\s*["']?(?:Page\$)?(\d{1,6})["']?\s*(?=[,);])""")
+_SCROLLS = re.compile(r"revealed|intersect|infinite|endless|sentinel", re.I)
+_PAGING_FIELD = re.compile(r"page|^p$|offset|^start|cursor|^after$|__VIEWSTATE", re.I)
 _PAGES_BY_SCRIPT = re.compile(r"page|paging|seite", re.I)
 
 
 def unfollowable_pager(page: Page) -> bool:
     """Whether the page offers a next page, but by no link that a rule could give."""
-    controls = [each for each in page.tree.iter(page_numbers.LINK, *_BUTTONS) if _is_scripted(each)]
+    return find_next_control(page) is not None and next_link_finder.find_paging(page).next is None
+
+
+def find_next_control(page: Page, *, lenient: bool = False) -> etree._Element | None:
+    """The button or scripted link that leads to the next page.
+
+    `lenient` also takes doubtful ones, for a caller that verifies them by fetching that page.
+    """
+    controls = [each for each in page.tree.xpath(_CONTROLS, namespaces={"h": XHTML}) if _is_scripted(each)]
     labels = {
         each: next_link_finder.text_of(each) or each.get("value") or each.get("alt") or ""
         for each in controls
     }
     numbered = [
-        each for each in controls if next_link_finder.is_page_label(labels[each]) and _is_for_paging(each)
+        each
+        for each in controls
+        if next_link_finder.is_page_label(labels[each])
+        and (_is_for_paging(each) or (lenient and target_number(each) is not None))
     ]
     rows = next_link_finder.number_rows(numbered, _is_scripted)
-    if any(page_numbers.ends_at_current(row) for row in rows.values()):
-        return False
     offered = chain(
         (after for row in rows.values() if (after := page_numbers.after_current(row)) is not None),
         (each for each in controls if _says_next(each, labels[each])),
     )
+    if ends := [row[-1].value for row in rows.values() if page_numbers.ends_at_current(row)]:
+        # A row of ten numbers may end at the current one, with "..." or an arrow to the next ten.
+        onward = (each for each in controls if target_number(each) == ends[0] + 1 and _is_for_paging(each))
+        offered = chain(onward)
+    elif lenient:
+        uses = Counter(labels.values())
+        more = (each for each in controls if uses[labels[each]] <= 2 and _may_say_next(each, labels[each]))
+        offered = chain(offered, more)
+    return next((each for each in offered if _is_live(each, page.base)), None)
+
+
+def handler_of(control: etree._Element) -> str:
+    """The script that pressing it runs."""
+    href = control.get("href", "").strip()
     return (
-        any(_is_live(each, page.base) for each in offered) and next_link_finder.find_paging(page).next is None
+        f"{control.get('onclick', '')};{unquote(href[11:]) if href.lower().startswith('javascript:') else ''}"
     )
+
+
+def target_number(control: etree._Element) -> int | None:
+    """The page number that it passes to a script."""
+    given = [control.get(name, "") for name in ("data-page", "data-next-page", "data-page-number")]
+    numbers = [each for each in (*given, *_ARGUMENT.findall(handler_of(control))) if each.isdecimal()]
+    label = next_link_finder.text_of(control).strip("[]")
+    return int(label if label in numbers else numbers[0]) if numbers else None
+
+
+def fragment_address(control: etree._Element) -> str:
+    """The URL from which a script loads a part of the page when the control is pressed or scrolled to."""
+    addresses = (control.get(name, "").strip() for name in _FRAGMENT_ATTRIBUTES)
+    return next((each for each in addresses if re.search("[/?.]", each)), "")
+
+
+def submits_for_paging(control: etree._Element) -> bool:
+    """Whether it submits a form, and to turn a page: a "Next" may as well go on with an order."""
+    if control.tag not in _BUTTONS or control.get("type", "").lower() == "button":
+        return False
+    forms = control.iterancestors(f"{{{XHTML}}}form")
+    names = [name for form in forms for name in form.xpath(".//*[@type = 'hidden']/@name")]
+    return _is_for_paging(control) or any(map(_PAGING_FIELD.search, [control.get("name", ""), *names]))
+
+
+def _may_say_next(control: etree._Element, label: str) -> bool:
+    has_target = (
+        fragment_address(control) or target_number(control) is not None or submits_for_paging(control)
+    )
+    return bool(has_target and next_link_finder.own_cues(control, label))
 
 
 def _is_live(control: etree._Element, base: str) -> bool:
@@ -47,7 +107,9 @@ def _is_live(control: etree._Element, base: str) -> bool:
 
 def _is_scripted(control: etree._Element) -> bool:
     """Whether it is a button, or a link that only a script gives a use."""
-    if control.tag == page_numbers.LINK:
+    if fragment_address(control) and control.get("href", "#").startswith(("#", "javascript:")):
+        usable = True
+    elif control.tag == page_numbers.LINK:
         href = control.get("href", "#" if control.get("onclick") else "none")
         usable = href.strip().lower().startswith(("#", "javascript:"))
     else:
@@ -60,7 +122,7 @@ def _is_scripted(control: etree._Element) -> bool:
 
 
 def _is_for_paging(control: etree._Element) -> bool:
-    handler = " ".join(control.get(name, "") for name in ("href", "onclick", "name"))
+    handler = " ".join(control.get(name, "") for name in ("href", "onclick", "name", *_FRAGMENT_ATTRIBUTES))
     return (
         bool(_PAGES_BY_SCRIPT.search(handler))
         or "data-page" in control.attrib
@@ -69,6 +131,9 @@ def _is_for_paging(control: etree._Element) -> bool:
 
 
 def _says_next(control: etree._Element, label: str) -> bool:
+    scrolls = _SCROLLS.search(" ".join(control.get(name, "") for name in ("hx-trigger", "class", "id")))
+    if scrolls and re.search(r"page|cursor|after|offset|start|more", fragment_address(control), re.I):
+        return True
     if _LOADS_MORE.search(f"{label} {control.get('class', '')} {control.get('id', '')}"):
         return True
     said = {

@@ -35,6 +35,8 @@ _IN_SIDEBAR = -0.4
 #: "Next" is also a brand, and its Korean word a portal: menus link to those, with no number or query.
 _IN_MENU = -1.0
 _MENU_LINKS = 6
+#: A list goes on at its own site. A link to another that is labelled "Next" is a record of that name.
+_OTHER_SITE = -4.0
 #: A label that leads to more URLs than this belongs to the records, not to a pager.
 _MOST_TARGETS = 3
 #: How many elements above a link its pager, or a carousel, may be.
@@ -48,6 +50,7 @@ _DAYS_IN_MONTH = 28
 _LONGEST_PAGE_LABEL = 30
 
 _PAGE_LABEL = re.compile(r"\W*(?:[^\W\d]+\W+){0,3}[0-9]{1,5}\W*")
+_HOST = re.compile(r"(?:https?:)?//([^/?#:]+)")
 _DIGITS = re.compile(r"[0-9]+")
 _HEAD_LINK = f"{{{XHTML}}}link"
 _Rows = dict[etree._Element, list[page_numbers.Number]]
@@ -243,8 +246,22 @@ def _surroundings(link: etree._Element, rows: _Rows) -> dict[str, float]:
     return {
         "url": _PAGED_URL if paged else _NUMBERED_URL if numbered else _IN_MENU * _in_menu(link),
         "pager": _IN_PAGER * in_pager(link, rows),
+        "site": _OTHER_SITE * _leaves_site(link),
         "aside": _IN_SIDEBAR * (in_widget(link) or _within(link, "aside")),
     }
+
+
+def _leaves_site(link: etree._Element) -> bool:
+    """Whether it names a host that shares no name with the page's, and no page number."""
+    href = link.get("href", "").strip()
+    hosts = [_HOST.match(url) for url in (href, link.base or "")]
+    names = [set(host[1].lower().split(".")[:-1]) - {"www", "co", "com"} for host in hosts if host]
+    return (
+        len(names) == 2
+        and all(names)
+        and not names[0] & names[1]
+        and not pager_words.PAGE_NUMBER.search(href)
+    )
 
 
 def _within(element: etree._Element, tag: str) -> bool:

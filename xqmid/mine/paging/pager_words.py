@@ -90,6 +90,12 @@ PAGE_NUMBER = re.compile(
     r"[_-]?(?:no|nr|num|number|id|index)?)[=/_.:,-]?([0-9]{1,4})(?![0-9a-z])",
     re.I,
 )
+#: The name of a parameter or field that holds a page's number.
+PAGE_PARAMETER = re.compile(
+    r"p|pg|pn|seite|(?:.*[$.\[])?_?(?:c|cur+(?:ent)?|now|go(?:to)?|h(?:d|id)n?|[nim])?_?"
+    r"page(?:[_\[-]?(?:no|nr|num|number|index|idx))?\]?",
+    re.I,
+)
 OFFSET = re.compile(
     r"(?:start|offset|skip|from|first|begin|index)\w*[=/][0-9]|(?:cursor|after|before|token|-max)=|index_?[0-9]",
     re.I,

@@ -1,0 +1,114 @@
+"""Whether a page is whole: not cut off, and not a notice in place of its records."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from xqmid.errors import IncompleteError
+from xqmid.mine.paging.totals import own_texts
+from xqmid.page import Page, notices
+from xqmid.page.outline import local_name, squeeze
+from xqmid.rule.result import Result
+
+_CLOSED, _FATAL = "</html>", "Fatal error</b>"
+_CLOSING = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
+#: A minifier leaves these out too.
+_OPTIONAL_END = re.compile(rb"</(?:head|li|td)>", re.IGNORECASE)
+_OPENING = re.compile(rb"<(?:html|body)[\s>]", re.IGNORECASE)
+_FOOTER = re.compile(
+    rb"""<(?:footer\b[ -=?-~]{0,60}|\w+ [ -=?-~]{0,60}?(?:id|class)=["']?[\w -]{0,40}(?:foot|copyright))""",
+    re.IGNORECASE,
+)
+#: Bytes at the end of a page in which its closing tags usually stand.
+_TAIL = 512
+#: Bytes before a page's last word of a footer in which that footer's start tag is looked for.
+_FOOTER_BYTES = 20_000
+#: Elements that whole pages leave open, by the standard or by habit.
+_LEFT_OPEN = frozenset("html body p li dd dt font center b i".split())
+_LONGEST_NOTICE = 300
+_RETRY = re.compile(
+    r"try again (?:later|in |shortly)|rate.?limit|slow down|timed out|session\b.{0,30}(?:expired|invalid)|"
+    r"(?:currently|is) unavailable|failed to load|(?:could not|couldn.t|unable to) (?:be )?load|잠시 후|"
+    r"세션.{0,12}만료|später (?:erneut|noch)|réessayer plus tard|más tarde|しばらく|稍后",
+    re.IGNORECASE,
+)
+_TROUBLES = (notices.MAINTENANCE, notices.ERROR, notices.BOT_BLOCK, notices.LOGIN_REQUIRED, _RETRY)
+_STACK_TRACE = re.compile(r"fatal error|parse error|traceback|exception|on line\b", re.IGNORECASE)
+
+
+def learn_ending(pages: Sequence[Page]) -> list[str]:
+    """The markup that shows all these pages to be whole: closing tags, and a footer's start tag."""
+    if pages[0].is_data:
+        return []
+    found = _FOOTER.findall(pages[0].data, max(0, pages[0].data.rfind(b"foot") - _FOOTER_BYTES))
+    tags = [tag for tag in found if all(page.data.count(tag) == 1 for page in pages)]
+    return [
+        *[_CLOSED] * all(_is_closed(page.data) for page in pages),
+        *[_FATAL] * any(_FATAL.encode() in page.data for page in pages),
+        *(tag.decode() for tag in tags[-1:]),
+    ]
+
+
+def check_closed(page: Page, result: Result, ending: Sequence[str]) -> None:
+    """Raises `IncompleteError` if the markup breaks off. `ending` is what `learn_ending` gave, if known."""
+    data = page.data
+    if ending and _FATAL not in ending and _FATAL.encode() in data:
+        raise _cut_off(page, "the server's script ended in a fatal error")
+    if (
+        page.is_data
+        or _is_closed(data)
+        or not _OPENING.search(data)
+        or any(map(data.count, _footers(ending)))
+    ):
+        return
+    is_open = ends_open(page)
+    is_missed = _CLOSED in ending and (is_open or _OPTIONAL_END.search(data))
+    if is_missed or (is_open and _ends_in_list(page, result)):
+        raise _cut_off(page, "it ends before its closing tags")
+
+
+def check_footer(page: Page, result: Result, ending: Sequence[str]) -> None:
+    """Raises `IncompleteError` if the page ends in its list, where the learnt pages had a footer."""
+    if any(page.data.rfind(each) < 0 for each in _footers(ending)) and _ends_in_list(page, result):
+        raise _cut_off(page, "the footer that followed its records when they were learnt is missing")
+
+
+def check_notice(page: Page, is_usual: Callable[[str], bool]) -> None:
+    """Raises `IncompleteError` if a page with no records says that something went wrong."""
+    for text in () if page.is_data else own_texts(page):
+        if (
+            len(text) <= _LONGEST_NOTICE
+            and any(each.search(text) for each in _TROUBLES)
+            and not is_usual(text)
+        ):
+            raise IncompleteError(f'{page.name} has no records, and says "{text[:100]}"; try again later')
+
+
+def ends_open(page: Page) -> bool:
+    """Whether the markup ends inside a tag, or inside an element that needs an end tag."""
+    marked = replace(page, data=page.data + b'<script id="xqmid-end"></script>')
+    ends = marked.tree.xpath("//*[@id = 'xqmid-end'][local-name() = 'script']")
+    return not ends or any(local_name(each.tag) not in _LEFT_OPEN for each in ends[0].iterancestors())
+
+
+def _cut_off(page: Page, cause: str) -> IncompleteError:
+    return IncompleteError(f"{page.name} is cut off: {cause}; fetch or save it again")
+
+
+def _footers(ending: Sequence[str]) -> list[bytes]:
+    return [each.encode() for each in ending if each not in (_CLOSED, _FATAL)]
+
+
+def _is_closed(data: bytes) -> bool:
+    return bool(_CLOSING.search(data, max(0, len(data) - _TAIL)) or _CLOSING.search(data))
+
+
+def _ends_in_list(page: Page, result: Result) -> bool:
+    """Whether the last text on the page is its last record's, or a server's error."""
+    texts = own_texts(page, frame=True)
+    if not (texts and len(result)):
+        return False
+    record = result.root[-1]
+    read = squeeze(" ".join([*record.itertext(), *record.xpath(".//@text")]))
+    is_caption = len(result) > 2 and texts.count(texts[-1]) >= len(result) - 1
+    return texts[-1] in read or is_caption or any(map(_STACK_TRACE.search, texts[-3:]))
