@@ -1,6 +1,5 @@
 """Applying a saved rule, bytes to XML and checked for drift: beside parsel and BaseX, at size, and cold."""
 
-import json
 import os
 import resource
 import shutil
@@ -8,31 +7,23 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
-import turbohtml
-from lxml import etree
+from benchmarks.harness import ROOT, Figure, seconds, show
+from benchmarks.scrapers import Case, pool_cases, recent_cases
 
-import xqmid
-from benchmarks.harness import CORPUS, ROOT, Figure, seconds, show
-from benchmarks.scrapers import SCRAPERS, Scraper
-from xqmid.learning.finishing import rule_for
-from xqmid.page import Page, parse
-
-REPEATS = 9
+REPEATS = 5
+#: Every nth page is taken. Give another number as the argument.
+EVERY = int(sys.argv[1]) if sys.argv[1:] else 4
 #: An installed package has its byte code.
 INSTALLED = {"PYTHONDONTWRITEBYTECODE": ""}
-#: A field of the rule is one of the scraper's when this share of its values are the same.
-SAME = 0.7
 #: Each turn parses every page and runs its rule. The shortest is taken, so the first ones are the warm-up.
 BASEX = """
 declare variable $count external;
 let $turns :=
-  for $turn in 1 to 40, $case in 0 to xs:integer($count) - 1
+  for $turn in 1 to 15, $case in 0 to xs:integer($count) - 1
   let $rule := file:read-text($case || ".xq")
   let $html := convert:string-to-base64(file:read-text($case || ".html"))
   let $run := prof:track(serialize(
@@ -57,68 +48,28 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platfor
 """
 
 
-class Case(NamedTuple):
-    """A page, with a scraper and a rule for the same fields."""
-
-    page: Page
-    encoding: str
-    scraper: Scraper
-    rule: xqmid.Rule
-
-    def apply(self) -> xqmid.Result:
-        return self.rule.extract(parse(self.page.data, url=self.page.url, encoding=self.page.encoding))
-
-    def scrape(self) -> str:
-        return self.scraper.scrape(self.page.data, self.encoding, self.page.url or "")
-
-
 def run() -> Iterator[Figure]:
     """Times and ratios are medians over the pages."""
-    cases = [case for name, scraper in SCRAPERS.items() if (case := _case(name, scraper))]
-    ours = [seconds(case.apply, REPEATS) for case in cases]
-    theirs = [seconds(case.scrape, REPEATS) for case in cases]
-    yield _beside("a parsel scraper for the same fields", list(zip(ours, theirs, strict=True)))
+    cases: list[Case] = []
+    ours: list[float] = []
+    for name, found in (("corpus/recent", recent_cases(EVERY)), ("the pool", pool_cases(4 * EVERY))):
+        times = []
+        for case in found:
+            times.append((seconds(case.apply, REPEATS), seconds(case.scrape, REPEATS)))
+            cases.append(case)
+            ours.append(times[-1][0])
+        yield _beside(f"a parsel scraper for the same typed fields, on {name}", times, 2)
     with tempfile.TemporaryDirectory() as folder:
-        yield _beside_basex(cases, ours, Path(folder))
+        yield _beside_basex(cases[::2], ours[::2], Path(folder))
         yield from _at_size()
         yield _cold(Path(folder))
 
 
-def _case(name: str, scraper: Scraper) -> Case | None:
-    """The learnt rule and the scraper, each cut down to the fields on which they agree."""
-    folder = CORPUS / "lists" / name
-    truth = json.loads((folder / "truth.json").read_text(encoding="utf-8"))
-    url = truth["url"] or "https://site.example/list/"
-    page = parse((folder / "page.html").read_bytes(), url=url, encoding=truth["encoding"])
-    encoding = turbohtml.parse(page.data, encoding=page.encoding, detect_encoding=True).encoding or "utf-8"
-    case = Case(page, encoding, scraper, xqmid.learn([page]))
-    pattern, scraped, read = case.rule.pattern, etree.fromstring(case.scrape()), case.apply().root
-    assert pattern is not None
-    pairs = {}
-    for number, wanted in enumerate(scraper.fields):
-        values = _values(scraped, f"field{number}")
-        for field in pattern.fields:
-            own = _values(read, field.name)
-            if len(own & values) > SAME * max(len(own), len(values)):
-                pairs[field.name] = wanted, replace(field, parts=(), linked=wanted.kind == "link")
-                break
-    if not pairs:
-        return None
-    wanted_fields, fields = zip(*pairs.values(), strict=True)
-    rule = rule_for(replace(pattern, fields=fields, marks=()), [page])
-    return Case(page, encoding, scraper._replace(fields=wanted_fields), rule)
-
-
-def _values(root: etree._Element, name: str) -> set[str]:
-    texts = (each.get("text", each.text) for record in root for each in record.findall(name)[:1])
-    return {"".join(text.split()) for text in texts if text}
-
-
-def _beside(peer: str, times: list[tuple[float, float]]) -> Figure:
+def _beside(peer: str, times: list[tuple[float, float]], goal: int) -> Figure:
     ours, theirs = (median(each) * 1000 for each in zip(*times, strict=True))
     ratio = median(other / own for own, other in times)
     measured = f"{ours:.1f} ms against {theirs:.1f} ms on {len(times)} pages: {ratio:.1f}x"
-    return Figure(f"Applying a rule, against {peer}", measured, "2x", ratio >= 2)
+    return Figure(f"Applying a rule, against {peer}", measured, f"{goal}x", ratio >= goal)
 
 
 def _beside_basex(cases: list[Case], ours: list[float], folder: Path) -> Figure:
@@ -136,7 +87,7 @@ def _beside_basex(cases: list[Case], ours: list[float], folder: Path) -> Figure:
         for case, own, (time, records) in zip(cases, ours, map(str.split, lines), strict=True)
         if int(records) == len(case.apply())
     ]
-    return _beside("warm BaseX with `html:parse` and the same rule", times)
+    return _beside("warm BaseX with `html:parse` and the same rule", times, 4)
 
 
 def listing(count: int) -> bytes:
@@ -170,7 +121,7 @@ def _cold(folder: Path) -> Figure:
         for command in (["-m", "xqmid", "extract", page, "--format", "csv"], ["-c", one_liner])
     )
     job = "Cold `xqmid extract`, against a cold `pandas.read_html`"
-    return Figure(job, f"{ours:.2f} s against {theirs:.2f} s", "no slower", ours <= theirs)
+    return Figure(job, f"{ours:.2f} s against {theirs:.2f} s", "faster", ours < theirs)
 
 
 def _children_time() -> float:
