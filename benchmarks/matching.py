@@ -5,7 +5,7 @@ import random
 import resource
 import time
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, combinations, product
 
 from benchmarks.harness import Figure, show
 
@@ -57,6 +57,37 @@ def catalogues(size: int, seed: int = 0) -> tuple[Records, Records, Pairs]:
     return left, right, true
 
 
+def unrelated_books(size: int, seed: int = 0) -> tuple[Records, Records]:
+    """Two lists with no book in common, whose titles and authors are drawn from a few words."""
+    rng = random.Random(seed)
+    moods = "Misty Jolly Silent Golden Hidden Broken Lunar Wild Crimson Gentle Frozen Ancient Bitter Hollow"
+    things = (
+        "Basket River Garden Mirror Harbor Lantern Forest Winter Castle Letter Bridge Island Shadow Meadow"
+    )
+    names = (
+        "Dina Gus Ann Bo Carl Eva Finn Hana Ivo Jade Karl Lena",
+        "Khan Smith Lopez Chen Novak Berg Ito Rossi",
+    )
+    titles = list(product(combinations(moods.split(), 2), combinations(things.split(), 2)))
+    books = [
+        {
+            "title": "{0} {2} {1} {3}".format(*rng.sample(mood, 2), *rng.sample(thing, 2)),
+            "author": " ".join(rng.choice(each.split()) for each in names),
+            "price": str(rng.randint(500, 4000) / 100),
+        }
+        for mood, thing in rng.sample(titles, 2 * size)
+    ]
+    return books[:size], books[size:]
+
+
+def wrong_merges() -> Figure:
+    import xqmid
+
+    keys = (["title", "author"], ["title"])
+    wrong = sum(len(xqmid.match(*unrelated_books(1500, seed), key=key)) for seed in range(3) for key in keys)
+    return Figure("Merges in six matchings of 1,500 x 1,500 unrelated books", str(wrong), "0", not wrong)
+
+
 def ours(left: Records, right: Records) -> Pairs:
     import xqmid
 
@@ -89,6 +120,7 @@ def measure(method: str, size: int) -> tuple[float, float, str]:
 
 
 def run() -> Iterator[Figure]:
+    yield wrong_merges()
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         small, _, quality = pool.apply(measure, ("ours", SMALL))
         yield Figure(f"Match {SMALL:,} x {SMALL:,} invented films", f"{small:.1f} s; {quality}")

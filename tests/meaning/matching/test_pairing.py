@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.matching import KEY, catalogues
+from benchmarks.matching import KEY, catalogues, unrelated_books
 from xqmid import XqmidError, match
 from xqmid.meaning.matching.blocking import find_candidates
 from xqmid.meaning.matching.sides import Sides
@@ -201,6 +201,29 @@ def test_lists_with_nothing_in_common_give_no_pairs():
     left = [record for i, record in enumerate(left) if i % 10 >= 7]
     assert len(true) == 700
     assert match(left, right, key=KEY) == []
+
+
+@pytest.mark.parametrize("key", [["title", "author"], ["title"]])
+@pytest.mark.parametrize("shared", [0, 7])
+def test_chance_likenesses_from_a_small_vocabulary_are_no_matches(key, shared):
+    left, right = unrelated_books(1500)
+    assert match(left, left[:shared] + right, key=key) == [(n, n) for n in range(shared)]
+
+
+def test_a_key_field_that_disagrees_forbids_what_the_fit_would_take():
+    films = catalogues(100)[0]
+    left = [{"name": f"{film['title']} {film['director']} Kit", "by": "Dina Khan"} for film in films]
+    right = [{"name": f"New {film['director']} {film['title']}", "by": "D. Khan"} for film in films]
+    right[0]["by"] = "Gus Khan"
+    assert match(left, right, key=["name", "by"]) == [(n, n) for n in range(1, 100)]
+
+
+@pytest.mark.parametrize(("theirs", "one"), [("$25", False), ("$74", True)])
+def test_a_field_that_clearly_differs_keeps_like_names_apart(theirs, one):
+    home = {"address": "2 Pattern Close", "town": "Eastby"}
+    left = [{"name": "Francis Placeholder", **home, "amount": "$75"}]
+    right = [{"name": "Frances Placeholder", **home, "amount": theirs}]
+    assert match(left, right, key=["name", "address"]) == [(0, 0)] * one
 
 
 def test_large_lists_are_matched_from_a_few_pairs_a_record():

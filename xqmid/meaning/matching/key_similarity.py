@@ -25,6 +25,8 @@ LONG_IDENTIFIER = 8
 SURE_CODE = 6
 #: Two values resemble each other when this share of their letters is the same.
 RESEMBLING = 0.6
+#: Two values disagree when more than this share of the words of each is not in the other.
+UNSHARED = 0.2
 
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _LONE_VOWEL = re.compile("(?<=[^aeiou])[aeiou](?=[^aeiou])")
@@ -95,6 +97,26 @@ def abbreviates(short: Key, long: Key) -> bool:
             return False
         lacking.remove(full)
     return len(extra) < len(ours)
+
+
+def disagree(one: Key, other: Key) -> bool:
+    """Whether each value has words that the other lacks in any spelling, as "Dina Khan" and "Gus Khan" do.
+
+    Two long lists of names may differ in a few.
+    """
+
+    def unshared(ours: list[str], theirs: list[str]) -> float:
+        extra, lacking = without(ours, theirs), without(theirs, ours)
+        return sum(not any(_may_be_one_word(word, each) for each in lacking) for word in extra) / len(ours)
+
+    ours, theirs = one.core[:LONGEST], other.core[:LONGEST]
+    return min(unshared(ours, theirs), unshared(theirs, ours)) > UNSHARED
+
+
+def _may_be_one_word(one: str, other: str) -> bool:
+    if is_number(one) or is_number(other):
+        return False
+    return one.startswith(other) or other.startswith(one) or _is_slip(one, other, long=True)
 
 
 def _is_identifier(key: Key) -> bool:

@@ -7,8 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xqmid.meaning.matching.columns import DATING
-from xqmid.meaning.matching.key import YEAR, Key
-from xqmid.meaning.matching.key_similarity import Likeness, abbreviates, compare, resemble, share_code
+from xqmid.meaning.matching.key import YEAR, Key, split_aside
+from xqmid.meaning.matching.key_similarity import (
+    Likeness,
+    abbreviates,
+    compare,
+    disagree,
+    resemble,
+    share_code,
+)
 from xqmid.meaning.matching.normalization import is_latin
 from xqmid.meaning.matching.sides import Sides
 from xqmid.meaning.matching.variants import SHORT_KEY, is_continued
@@ -28,6 +35,8 @@ CONTRADICTION = -10.0
 CLOSE = 1.5
 #: Sites date one film a year or two apart; a remake is further off.
 YEARS_APART = 2.5
+#: Two other numbers clearly differ when this share of the larger lies between them.
+FAR_APART = 0.25
 #: A field that contradicts more than this share of the pairs with equal keys tells nothing.
 UNRELIABLE = 0.3
 #: How many pairs with equal keys it takes to know that.
@@ -77,6 +86,12 @@ def judge(sides: Sides, i: Indices, j: Indices) -> Verdicts:
     # In a short name every word counts, so its letters alone cannot make "Batman" "Batman Returns".
     short = np.array([len(key.core) < SHORT_KEY and not key.codes for key in sides.leads])
     barred |= (likeness == Likeness.UNKNOWN) & (short[i] | short[j + sides.lefts]) & ~supported
+    # "Francis" may be a slip for "Frances", but not where the records say different things besides.
+    for n in np.flatnonzero(
+        (likeness == Likeness.NEAR) & ~identified & _differ_clearly(sides, i, j)
+    ).tolist():
+        if not any(split_aside(sides.leads[at].text)[1] for at in pairs[n]):
+            log_odds[n] = NEVER
     # Namesakes often share a year, which therefore is no answer to a contradiction.
     log_odds += np.where(contradicted, CONTRADICTION - KEY_FIELD_AGREES * same_years, agreement)
     return Verdicts(np.where(barred, NEVER, log_odds), barred, contradicted)
@@ -96,7 +111,20 @@ def _compare_further(one: Key, other: Key, numeric: bool) -> Likeness | None:
         return None
     if not resemble(one, other):
         return Likeness.CLASH
-    return Likeness.SAME if abbreviates(one, other) or abbreviates(other, one) else compare(one, other)
+    if abbreviates(one, other) or abbreviates(other, one):
+        return Likeness.SAME
+    found = compare(one, other)
+    return Likeness.CLASH if found == Likeness.UNKNOWN and disagree(one, other) else found
+
+
+def _differ_clearly(sides: Sides, i: Indices, j: Indices) -> NDArray[np.bool_]:
+    """For each pair, whether a field outside the key has no word in common, or numbers far apart."""
+    differs = np.zeros(len(i), np.bool_)
+    for column in sides.columns:
+        larger = np.maximum(np.abs(column.numbers[i]), np.abs(column.numbers[j + sides.lefts]))
+        far = column.gap(i, j) > (YEARS_APART if column.years else FAR_APART * larger)
+        differs |= far if column.numeric else column.compare(i, j)[1] == 1
+    return differs
 
 
 def _weigh_fields(

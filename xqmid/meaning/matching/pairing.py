@@ -23,6 +23,11 @@ ENOUGH_RECORDS = 25
 #: Pairs with differently worded keys count only if they are this many, and this share of all pairs. Between
 #: sides that otherwise spell their keys alike, a few similar ones are more likely sequels or siblings.
 HABIT_PAIRS, HABIT_SHARE = 6, 0.02
+#: Where two sides share nothing, the fit takes the closest chance likenesses for a class of matches. So it
+#: is believed only if it pairs this share of the smaller side,
+OVERLAP = 0.15
+#: or if the fixed rules confirm this many of its pairs, and this share of them.
+CONFIRMED_PAIRS, CONFIRMED_SHARE = 20, 0.4
 #: Leads whose letters have a lower cosine than this are unrelated, as a title and its translation are.
 UNRELATED = 0.15
 #: The chance that such a pair must have, going by its other fields.
@@ -59,19 +64,24 @@ def _pairs(sides: Sides) -> Iterable[tuple[int, int]]:
         return []
     verdicts = judge(sides, i, j)
     taken = chances(i, j, verdicts.log_odds) > LIKELY
-    if min(len(sides.left), len(sides.right)) >= ENOUGH_RECORDS:
+    if (smaller := min(len(sides.left), len(sides.right))) >= ENOUGH_RECORDS:
         chance = chances(i, j, fitted_odds(sides, candidates, verdicts))
         loose = verdicts.log_odds == NEVER
         unrelated = loose & (candidates.closeness < UNRELATED)
         learnt = chance > LIKELY
         learnt &= ~unrelated | ((chance > SURE) & _is_habit(unrelated & learnt, learnt))
-        if _is_habit(loose & learnt, learnt):
+        if _is_habit(loose & learnt, learnt) and _is_overlap(learnt, taken, smaller):
             taken = learnt
     return zip(i[taken].tolist(), j[taken].tolist(), strict=True)
 
 
 def _is_habit(some: NDArray[np.bool_], pairs: NDArray[np.bool_]) -> bool:
     return bool(some.sum() >= max(HABIT_PAIRS, HABIT_SHARE * pairs.sum()))
+
+
+def _is_overlap(learnt: NDArray[np.bool_], by_rule: NDArray[np.bool_], records: int) -> bool:
+    confirmed = (learnt & by_rule).sum() >= max(CONFIRMED_PAIRS, CONFIRMED_SHARE * learnt.sum())
+    return bool(confirmed or learnt.sum() >= OVERLAP * records)
 
 
 def _places(records: Iterable[Record], side: str) -> Places:
