@@ -32,10 +32,10 @@ def titles_of(case: Labelled) -> list[str]:
 
 
 def is_embedded(case: Labelled) -> bool:
-    """Whether a script that is no markup, or an attribute that is JSON, holds the labelled titles."""
+    """Whether scripts, or attributes that are JSON, hold the labelled titles as the values of keys."""
     scripts = [each.text or "" for each in case.root.iter("script") if each.get("type") != "text/plain"]
-    held = "".join(each for each in scripts if not each.lstrip().startswith("<"))
-    held = fold(held + "".join(case.root.xpath("//@*[starts-with(., '{')][string-length() > 1000]")))
+    code = "".join([*scripts, *case.root.xpath("//@*[starts-with(., '{')][string-length() > 1000]")])
+    held = fold(" ".join(re.findall(r""":\s*\\*["']([^\n]{1,120}?)\\*["']\s*[,}]""", code)))
     titles = titles_of(case)
     return len(set(titles)) > 2 and sum(title in held for title in titles) >= _MOST * len(titles)
 
@@ -48,7 +48,7 @@ def without_list(case: Labelled) -> Page:
         element.clear()
         element.tag = "template"
         root.find("head").extend(scripts)
-    etree.strip_attributes(root, JSON)
+    etree.strip_attributes(root, JSON, "{http://www.w3.org/XML/1998/namespace}space")
     return xqmid.load(etree.tostring(root, method="html", encoding="utf-8"), case.page.url, "utf-8")
 
 

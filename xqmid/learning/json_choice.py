@@ -1,15 +1,27 @@
 """Whether a page's records are to be read from its JSON, and from which of its lists."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from xqmid.errors import LearnError, UsageError
+from xqmid.learning.detail import is_detail
+from xqmid.mine.json_fields import columns_of
 from xqmid.mine.json_records import JsonRegion, json_regions
 from xqmid.mine.regions import Region, main_list
 from xqmid.page import Page, visible_text
 from xqmid.pattern import Pattern
 
-#: The merit from which a list in a state may be a page's main list.
-_LEAST_MERIT = 6.0
+#: The merit that a list in a state needs: on a page with no more text than `_SHELL`, and on any other.
+_LEAST_MERIT, _GOOD_MERIT = 4.0, 6.0
+_SHELL = 1000
+#: The merit that it needs on a page that looks like a detail page, or shows another list.
+_SURE_MERIT = 10.0
+#: The probability from which a list that the page shows is a rival.
+_LIKELY = 0.5
+#: Shorter lists in the state of a page with text of its own are teasers.
+_FEW = 8
+_SUBJECT = re.compile(r"(?:Product|ProductGroup|Article|Posting|Recipe|Movie|Book|QAPage)\b")
 
 
 def choose_json(
@@ -58,4 +70,51 @@ def _holds(region: JsonRegion, values: list[str]) -> bool:
 
 
 def _is_main(best: JsonRegion, shown: Sequence[Region]) -> bool:
-    return best.merit >= _LEAST_MERIT and not main_list(shown)
+    """Whether a list in a state is what the page is there for, although the page does not show it."""
+    page, count = best.pages[0], max(map(len, best.records))
+    text = visible_text(page.body)
+    if count < 2 or best.merit < _LEAST_MERIT or (best.merit < _GOOD_MERIT and len(text) > _SHELL):
+        return False
+    wordy = [each for each in best.telling if any(" " in value for value in each.texts)]
+    lead = [*(each for each in best.telling if each.suggests("title")), *wordy][:1]
+    first = columns_of(max(best.records, key=len)[:_FEW]).leaves()
+    titles = next((each.texts for each in first if lead and each.key == lead[0].key), [])
+    if not titles and main_list(shown):
+        return False
+    if 2 * sum(title[:30] in text for title in titles) > len(titles) or _states_one_subject(page):
+        return False
+    if (rival := main_list(shown)) and rival.probability > _LIKELY:
+        held = sum(len(value) for each in best.telling for value in each.texts if "://" not in value)
+        is_larger = held * count / len(best.sample.cells) > sum(
+            len(visible_text(each)) for each in rival.records[0]
+        )
+        if best.merit < _SURE_MERIT or not is_larger:
+            return False
+    if len(text) <= _SHELL:
+        return True
+    if not best.is_named_main or count < _FEW:
+        return False
+    records, probability = (shown[0].records, shown[0].probability) if shown else ([], 0.0)
+    is_sure = best.merit >= _SURE_MERIT and not _states_headline(page)
+    return is_sure or not is_detail(best.pages, records, probability)
+
+
+def _states_headline(page: Page) -> bool:
+    """Whether a state has an object with the page's headline and a price, outside any list."""
+    headline = next((visible_text(node) for node in page.body.walk() if node.tag == "h1"), None)
+    values = [value for _, value in page.states]
+    for value in values:
+        values += value.values() if isinstance(value, dict) else ()
+    return any(isinstance(each, dict) and "price" in each and headline in each.values() for each in values)
+
+
+def _states_one_subject(page: Page) -> bool:
+    """Whether the page's metadata says that it is about one product, article or the like."""
+    kinds = page.tree.xpath("//*[@property = 'og:type']/@content")
+    nodes = [value for name, value in page.states if name == "ld+json"]
+    for node in nodes:
+        nodes += node if isinstance(node, list) else node.get("@graph", ()) if isinstance(node, dict) else ()
+    stated = Counter(str(node.get("@type")) for node in nodes if isinstance(node, dict))
+    return "product" in str(kinds) or any(
+        _SUBJECT.search(kind) for kind, count in stated.items() if count < 3
+    )

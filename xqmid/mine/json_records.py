@@ -19,18 +19,21 @@ from xqmid.xquery import literal
 Path = tuple[str | None, ...]
 
 #: Words in the keys of main lists, and in those of the lists that frame them.
-_MAIN = frozenset(
-    """item items result results list listing listings data hits records rows entries edges nodes docs
-    documents products posts articles events jobs offers ads content search features feed stories""".split()
-)
+_GOODS = frozenset("results listings hits records products posts articles events jobs stories".split())
+_MAIN = _GOODS | {
+    *"item items result list listing data rows entries edges nodes docs documents offers ads".split(),
+    *"content search features feed assets".split(),
+}
 _FRAME = frozenset(
     """facet facets filter filters aggregations aggs buckets refinements navigators nav navigation menu menus
     breadcrumb breadcrumbs footer header links languages locales translations countries currencies options
     sort sorts tabs config settings experiments flags routes columns errors included images variants
     categories tags related recommended recommendations similar suggestions popular trending banners
-    faq faqs slots graph""".split()
+    faq faqs slots social tiers""".split()
 )
 _FRAME_TYPES = re.compile("Breadcrumb|SiteNavigation|FAQ|HowTo")
+#: The path of a list whose entries each stand in a script of their own.
+_ROOTS = ".."
 #: How many records are looked at to score a list.
 _SAMPLE = 30
 #: A longer path, as through a tree of components, is likely to change; only its end is kept.
@@ -63,7 +66,7 @@ class JsonRegion:
     @property
     def address(self) -> str:
         """Such as `props.items`, for people and for `--region`."""
-        return ".".join([self.state] * bool(self.state) + [key or "*" for key in self.path])
+        return ".".join([self.state] * bool(self.state) + [key or "*" for key in self.path if key != _ROOTS])
 
     @cached_property
     def sample(self) -> Column:
@@ -81,19 +84,23 @@ class JsonRegion:
         """Whether a telling column's key speaks of one of the roles."""
         return any(each.suggests(*roles) for each in self.telling)
 
+    @property
+    def is_named_main(self) -> bool:
+        """Whether it stands at the root, or under a key that main lists have."""
+        key = next(filter(None, reversed(self.path)), _ROOTS)
+        return not self.is_single and (key == _ROOTS or not _MAIN.isdisjoint(split_words(key)))
+
     @cached_property
     def merit(self) -> float:
         """How like a main list it is: many records, each with several values of its own, under a fit key."""
         count = max(map(len, self.records))
-        words = [{*split_words(key)} for key in self.path if key]
-        is_main = not self.is_single and bool(
-            not words or words[-1] & _MAIN or self.holder_type == "ItemList"
-        )
-        merit = log(min(count, 40)) + 1.2 * log(0.5 + min(len(self.telling), 12)) + is_main
+        words = [{*split_words(key)} for key in (self.state, *self.path) if key]
+        merit = log(min(count, 40)) + 1.2 * log(0.5 + min(len(self.telling), 12)) + self.is_named_main
+        merit += bool(words and words[-1] & _GOODS)
         merit += 1.5 * self.has("title") + 1.5 * self.has("price", "date") + 0.5 * self.has("website")
         merit -= 3.0 * any(each & _FRAME for each in words[-3:])
         merit -= 6.0 * bool(_FRAME_TYPES.search(self.holder_type))
-        if (parent := self.parent) and parent.is_of_records and not (parent.is_single and is_main):
+        if (parent := self.parent) and parent.is_of_records and not (parent.is_single and self.is_named_main):
             merit = min(merit, parent.merit) - 1
         return merit
 
@@ -122,6 +129,8 @@ class JsonRegion:
         )
 
     def _container(self) -> str:
+        if self.path == (_ROOTS,):
+            return "$data/.."
         steps = ["*" if key is None else child_step(key) for key in self.path]
         if self.holder_type == "ItemList":
             return f'$data/descendant-or-self::*[*[@key = "@type"] = "ItemList"]/{steps[-1]}'
@@ -134,6 +143,9 @@ def json_regions(pages: Sequence[Page]) -> list[JsonRegion]:
     """Best first; none if the pages hold no JSON with values in it."""
     found: dict[tuple[object, ...], JsonRegion] = {}
     for at, page in enumerate(pages):
+        for state in ("ld+json", "json"):
+            if len(roots := [value for name, value in page.states if name == state]) > 2:
+                _add(_Search(found, pages, at, state), roots, (_ROOTS,), {}, None)
         for state, value in page.states:
             if isinstance(value, dict) and page.is_data and _is_record(value):
                 single = JsonRegion(pages, state, (), [[] for _ in pages], is_single=True)
@@ -167,6 +179,17 @@ def _collect(
                 _collect(search, child, (*path, key), value, parent)
         return
     entries = list(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
+    region = _add(search, value, path, holder, parent)
+    for entry in entries:
+        if isinstance(entry, dict | list):
+            _collect(search, entry, (*path, None), {}, region if isinstance(entry, dict) else parent)
+
+
+def _add(
+    search: _Search, value: Any, path: Path, holder: dict[str, Any], parent: JsonRegion | None
+) -> JsonRegion | None:
+    """Adds the entries of one list to their region, and returns that; `parent` if they are no records."""
+    entries = list(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
     holder_type = holder.get("@type") if isinstance(holder.get("@type"), str) else ""
     kept = _shortened(path) if holder_type != "ItemList" else path[-1:]
     region = parent
@@ -180,9 +203,7 @@ def _collect(
             search.found[key].heads = _heads(holder, records[0])
         region = search.found[key]
         region.records[search.at] += records
-    for entry in entries:
-        if isinstance(entry, dict | list):
-            _collect(search, entry, (*path, None), {}, region if isinstance(entry, dict) else parent)
+    return region
 
 
 def _shortened(path: Path) -> Path:

@@ -65,11 +65,11 @@ def standard_json(text: str, name: str, *, lines: bool = False) -> str:
 
 def is_too_deep(text: str) -> bool:
     """Whether valid JSON is nested more than `MOST_DEPTH` deep."""
+    if text.count("[") + text.count("{") <= MOST_DEPTH:
+        return False
     marks = _ESCAPE.sub(b"", text.encode(errors="replace")).translate(_AS_SQUARE, _NOT_STRUCTURE)
     brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
-    for _ in range(MOST_DEPTH):
-        brackets = brackets.replace(b"[]", b"")
-    return bool(brackets)
+    return all(brackets := brackets.replace(b"[]", b"") for _ in range(MOST_DEPTH))
 
 
 def _skip_space(text: str, at: int) -> int:

@@ -7,8 +7,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
+from urllib.parse import unquote
 
 from turbohtml import Element
 
@@ -27,15 +27,19 @@ _PROPS = (
 _HOLDERS = ", ".join(["script:not([src])", *(f"[{name}^='{{']" for name in _PROPS)])
 #: Two objects in a row, as an array or a map by id has them.
 _LIST = re.compile(r"\}\s*,\s*(?:[^\s{},]{1,80}\s*:\s*)?\{")
-_ASSIGNMENT = re.compile(
-    r"=\s*(?:(JSON\.parse\(\s*(?:decodeURIComponent\()?)|\(function\(([\w$,]*)\)\{return ?|(?=[{\[]))"
+_VALUE = (
+    r"\s*(?:(JSON\.parse\(\s*(?:decodeURIComponent\()?)|\(function\(([\w$,]*)\)\{return ?|(?=[{\[][^\]}]))"
 )
-_TARGET = re.compile(r"([\w$]+)[\"']?\]?\s*\Z")
-#: A script with more assignments than this before its data is a program.
-_MOST_ASSIGNMENTS = 12
+_ASSIGNMENT, _SVELTE_DATA = re.compile(f"={_VALUE}"), re.compile(f"(?<=data):{_VALUE}")
+_TARGET = re.compile(r"(?<![\w$])([\w$]++)[\"']?\]?\s*\Z")
+#: Other variables are read only if they are set to plain JSON, which is quick.
+_STATE_NAME = re.compile(r"(?i)^__|state|data|props|store|items|list|results|products|events|posts|jobs|rows")
+#: A script that makes no assignment within so many characters of its last one is a program.
+_MOST_CODE = 5000
+_MOST_ASSIGNMENTS = 40
 _TOKEN = re.compile(
     rf"""\s*+(?:/\*.*?\*/|//[^\n]*+|({STRING}|'(?:[^'\\]++|\\.)*+')|([\]\[{{}}:,])"""
-    r"|(-?[\d.]++(?:[eE][-+]?\d+)?|![01]|void 0|[\w$]++)(?=\s*+(:)?))",
+    r"|(-?[\d.]++(?:[eE][-+]?\d+)?|![01]|void 0|new Date\(\d+\)|[\w$]++)(?=\s*+(:)?))",
     re.DOTALL,
 )
 _CONSTANTS = {"!0": "true", "!1": "false", "true": "true", "false": "false"}
@@ -48,7 +52,7 @@ _UNREADABLE = (ValueError, LookupError, TypeError, RecursionError)
 
 
 def mark_states(root: Element) -> None:
-    """Marks each script that is JSON with a list in it, and adds one for each state spelt otherwise."""
+    """Marks each script that is JSON, and adds one for each state spelt otherwise."""
     added: list[tuple[str, str]] = []
     flight: list[str] = []
     for element in root.select(_HOLDERS):
@@ -64,7 +68,9 @@ def mark_states(root: Element) -> None:
                 added.append((name, _unflattened(json.loads(text))))
             elif "json" not in kind:
                 added += _assigned(text)
-            elif _LIST.search(text) or name == "__NEXT_DATA__" or "ItemList" in text:
+            elif "data-sveltekit-fetched" in element.attrs:
+                added.append(("sveltekit", _literal(json.loads(text)["body"], 0)[0]))
+            else:
                 value = _literal(text, re.search(r"[{\[]|$", text).start())[0]  # type: ignore[union-attr]
                 if value == text.strip() and not is_too_deep(value):
                     element.attrs[JSON] = name
@@ -80,30 +86,26 @@ def mark_states(root: Element) -> None:
 
 
 def _assigned(script: str) -> Iterator[tuple[str, str]]:
-    """(name, JSON) for each variable that is set to a literal with a list, or is named as states are."""
+    """(name, JSON) for each variable that is set to a literal with a list, be it empty."""
     end = 0
-    for found in islice(_assignments(script), _MOST_ASSIGNMENTS):
-        target = _TARGET.search(script, max(found.start() - 80, 0), found.start())
-        if not target or found.start() < end:
-            continue
+    assignment = _SVELTE_DATA if "__sveltekit" in script[:200] and "data:" in script else _ASSIGNMENT
+    for _ in range(_MOST_ASSIGNMENTS):
+        if not (found := assignment.search(script, end, end + _MOST_CODE)):
+            return
+        end = found.end()
         with suppress(*_UNREADABLE):
+            name = _TARGET.findall(script[max(found.start() - 60, 0) : found.start()])[0]
             if found[2] is not None:
                 text = _called(script, found)
+            elif found[1] or _STATE_NAME.search(name):
+                text, end = _literal(script, end)
             else:
-                text, end = _literal(script, found.end())
+                end = _CHECKER.raw_decode(script, end)[1]
+                text = script[found.end() : end]
             if found[1]:
-                from urllib.parse import unquote
-
                 text = _literal(unquote(json.loads(text)) if "URI" in found[1] else json.loads(text), 0)[0]
-            if _LIST.search(text) or (target[1].startswith("__") and "[" in text):
-                yield target[1], text
-
-
-def _assignments(script: str) -> Iterator[re.Match[str]]:
-    """Those that are not of an empty literal, nor in the code of a function."""
-    for found in _ASSIGNMENT.finditer(script):
-        if script[found.end() + 1 : found.end() + 2] not in "]}":
-            yield found
+            if _LIST.search(text) or "[]" in text or "[{" in text:
+                yield name, text
 
 
 def _called(script: str, function: re.Match[str]) -> str:
@@ -131,8 +133,8 @@ def _literal(script: str, at: int, names: dict[str, str] | None = None) -> tuple
         elif word and (colon or word in constants):
             pieces.append(f'"{word}"' if colon else constants[word])
         elif word:
-            pieces.append(re.sub(r"^(-?)\.", r"\g<1>0.", word))
-            float(word)
+            pieces.append(re.sub(r"^(-?)\.", r"\g<1>0.", word.removeprefix("new Date(").rstrip(")")))
+            float(pieces[-1])
         elif mark:
             depth += (mark in "[{") - (mark in "]}")
             if mark in "]}" and pieces[-1:] == [","]:
@@ -147,7 +149,8 @@ def _json_string(content: str) -> str:
     def respell(found: re.Match[str]) -> str:
         return f"\\u00{found[1]}" if found[1] else '\\"' if found[3] else found[2] or found[0]
 
-    return json.dumps(json.loads(f'"{_JS_ESCAPE.sub(respell, content)}"', strict=False))
+    text = f'"{_JS_ESCAPE.sub(respell, content)}"'
+    return text if text.isprintable() else json.dumps(json.loads(text, strict=False))
 
 
 def _unflattened(table: list[Any]) -> str:

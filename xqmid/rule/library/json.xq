@@ -4,7 +4,7 @@ declare function local:json($page as node(), $name as xs:string) as element()* {
 };
 
 (:~ The entries of the lists. With none, the rule stops unless the data says that there are none. :)
-declare function local:json-records($data as element()*, $lists as element()*) as element()* {
+declare function local:json-records($data as element()*, $lists as node()*) as element()* {
   let $facts := ($data/*, $data/self::*:map/*:map/*)[@key]
   let $errors := $facts[matches(@key, "^err(or)?s?(_?(message|msg))?$", "i")][not(. = ("", "0", "false"))]
     | $facts[@key = ("success", "ok", "status", "result")][lower-case(.) = ("false", "error", "fail", "failed")]
