@@ -210,10 +210,10 @@ def _true_of(text: str, records: Truth) -> list[str] | None:
 def _example(
     case: Path, truth: dict, form: str, body: Node, records: Truth
 ) -> tuple[Example, list[Candidate]]:
-    survey = SubtreeStats(body)
-    found = candidates(survey)
+    stats = SubtreeStats(body)
+    found = candidates(stats)
     agreement = [_agreement(each, records) for each in found]
-    return Example(case.name, truth["site"], form, describe(found, survey), agreement), found
+    return Example(case.name, truth["site"], form, describe(found, stats), agreement), found
 
 
 def _agreement(candidate: Candidate, records: Truth) -> float:

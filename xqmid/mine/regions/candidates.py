@@ -82,42 +82,42 @@ class Candidate:
         return runs.starting_at(self.nodes) if self.runs_on else list(self.nodes)
 
 
-def candidates(survey: SubtreeStats) -> list[Candidate]:
+def candidates(stats: SubtreeStats) -> list[Candidate]:
     """The page's possible regions, in an order that depends on the page alone."""
-    tallies = survey.tallies
-    groups = like_nodes(survey)
+    tallies = stats.tallies
+    groups = like_nodes(stats)
     sizes = {group: sum([tallies[node.index].size for node in group]) for group in groups}
     found: dict[Group, Candidate] = {}
-    for group in _promising(sizes, survey):
-        if members := settled(group, survey):
+    for group in _promising(sizes, stats):
+        if members := settled(group, stats):
             if members not in found:
                 found[members] = Candidate(members, [tallies[node.index] for node in members])
             found[members].support += groups[group]
     running = []
-    for group in _openers(sizes, survey):
-        if candidate := _running_on(group, survey):
+    for group in _openers(sizes, stats):
+        if candidate := _running_on(group, stats):
             candidate.support = groups[group]
             running.append(candidate)
-    for starts, lines in label_cycles(survey):
+    for starts, lines in label_cycles(stats):
         running.append(
             Candidate(
                 starts,
-                list(map(survey.tally, runs.split_at(starts))),
+                list(map(stats.tally, runs.split_at(starts))),
                 runs_on=True,
                 support=len(lines) // len(starts),
             )
         )
         found = {group: each for group, each in found.items() if not lines.issuperset(group)}
     whole = [each for each in found.values() if not any(_absorbs(run, each) for run in running)]
-    return [*whole, *running, *_divided(survey), *_unclosed(survey)]
+    return [*whole, *running, *_divided(stats), *_unclosed(stats)]
 
 
-def _promising(sizes: dict[Group, int], survey: SubtreeStats) -> list[Group]:
+def _promising(sizes: dict[Group, int], stats: SubtreeStats) -> list[Group]:
     """The groups with the most text in members of the usual size, which leaves out the page's wrappers.
 
     A large menu makes many such groups, so links in a margin count for little.
     """
-    tallies, margins = survey.tallies, survey.margins
+    tallies, margins = stats.tallies, stats.margins
 
     def promise(group: Group) -> float:
         usual = median_low([tallies[node.index].size for node in group]) * (len(group) - 1)
@@ -130,7 +130,7 @@ def _promising(sizes: dict[Group, int], survey: SubtreeStats) -> list[Group]:
     taken: set[Node] = set()
     chosen: list[Group] = []
     for group in sorted(sizes, key=promise, reverse=True):
-        path, is_apart = survey.paths[group[0].index], taken.isdisjoint(group)
+        path, is_apart = stats.paths[group[0].index], taken.isdisjoint(group)
         apart[path] += is_apart
         if len(chosen) < _MOST_GROUPS and (apart[path] <= _MOST_ALIKE or not is_apart):
             chosen.append(group)
@@ -154,42 +154,42 @@ def _absorbs(running: Candidate, single: Candidate) -> bool:
     return True
 
 
-def _openers(sizes: dict[Group, int], survey: SubtreeStats) -> list[Group]:
+def _openers(sizes: dict[Group, int], stats: SubtreeStats) -> list[Group]:
     """The groups that have the most text between their members, and some between most."""
     between = {}
     for group in sizes:
-        first, last = survey.tallies[group[0].index], survey.tallies[group[-1].index]
+        first, last = stats.tallies[group[0].index], stats.tallies[group[-1].index]
         gap = last.start + last.size - first.start - sizes[group]
-        wide = gap * (50 if len(group) > 2 else 8) > survey.size
+        wide = gap * (50 if len(group) > 2 else 8) > stats.size
         # A term or a heading may well be alone in its section.
         most_parents = len(group) - 1 if group[0].tag in ("dt", *HEADINGS) else len(group) / 2
         if wide and len({node.parent for node in group}) <= most_parents:
-            between[group] = (gap + sizes[group]) / (10 if survey.margins[group[0].index] else 1)
+            between[group] = (gap + sizes[group]) / (10 if stats.margins[group[0].index] else 1)
     return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_GROUPS]
 
 
-def _running_on(group: Group, survey: SubtreeStats) -> Candidate | None:
+def _running_on(group: Group, stats: SubtreeStats) -> Candidate | None:
     split = runs.split_at(group)
-    tallies = [survey.tally(run) for run in split]
+    tallies = [stats.tally(run) for run in split]
     followed = sum(
-        run.size > survey.tallies[node.index].size + 2 for run, node in zip(tallies, group, strict=True)
+        run.size > stats.tallies[node.index].size + 2 for run, node in zip(tallies, group, strict=True)
     )
-    if followed <= _FOLLOWED * len(group) or _out_of_step(group, split, survey):
+    if followed <= _FOLLOWED * len(group) or _out_of_step(group, split, stats):
         return None
-    if 2 * sum(_holds_twin(run, survey) for run in spread(split, 9)) > min(9, len(split)):
+    if 2 * sum(_holds_twin(run, stats) for run in spread(split, 9)) > min(9, len(split)):
         return None
     return Candidate(group, tallies, runs_on=True)
 
 
-def _holds_twin(run: runs.Run, survey: SubtreeStats) -> bool:
+def _holds_twin(run: runs.Run, stats: SubtreeStats) -> bool:
     """Whether a run holds a second record: a node like its first, with a heading or link of its own."""
     first, *rest = (node for node in run if not isinstance(node, str))
-    own = survey.tallies[first.index]
+    own = stats.tallies[first.index]
     marks = own.holds & (HEADING | LINK)
     named = bool(content_classes(first)) and own.pieces > 1
 
     def is_twin(node: Node) -> bool:
-        twin = survey.tallies[node.index]
+        twin = stats.tallies[node.index]
         marked = twin.holds & marks == marks > 0
         if node.classes[:1] == first.classes[:1] and (node.tag == first.tag or node.classes):
             return named or (marked and likeness(twin.tags, own.tags) >= 0.5)
@@ -199,14 +199,14 @@ def _holds_twin(run: runs.Run, survey: SubtreeStats) -> bool:
     return own.nodes > 2 and any(map(is_twin, rest))
 
 
-def _out_of_step(starts: Group, split: list[runs.Run], survey: SubtreeStats) -> bool:
+def _out_of_step(starts: Group, split: list[runs.Run], stats: SubtreeStats) -> bool:
     """Whether each run ends with the next record's head: one stands before the first, none after the last."""
 
     def shown(siblings: Iterable[Node | str]) -> list[Node]:
-        return [each for each in siblings if not isinstance(each, str) and survey.tallies[each.index].size]
+        return [each for each in siblings if not isinstance(each, str) and stats.tallies[each.index].size]
 
     def look(node: Node) -> tuple[object, ...]:
-        return *runs.kind(node), survey.tallies[node.index].tags
+        return *runs.kind(node), stats.tallies[node.index].tags
 
     siblings = starts[0].parent.children if starts[0].parent else []
     before = shown(siblings[: siblings.index(starts[0])])
@@ -219,27 +219,27 @@ def _out_of_step(starts: Group, split: list[runs.Run], survey: SubtreeStats) -> 
     )
 
 
-def _divided(survey: SubtreeStats) -> Iterator[Candidate]:
-    breaks = Counter(node.parent for node in survey.nodes if node.tag in ("br", "hr"))
+def _divided(stats: SubtreeStats) -> Iterator[Candidate]:
+    breaks = Counter(node.parent for node in stats.nodes if node.tag in ("br", "hr"))
     for parent, count in breaks.items():
-        if parent and count > 1 and survey.tallies[parent.index].size * 20 > survey.size:
+        if parent and count > 1 and stats.tallies[parent.index].size * 20 > stats.size:
             counts = {0, 1}
             for separator in runs.SEPARATORS:
                 tallies = [
-                    tally for run in runs.split_by(parent, separator) if (tally := survey.tally(run)).size
+                    tally for run in runs.split_by(parent, separator) if (tally := stats.tally(run)).size
                 ]
                 if len(tallies) not in counts:
                     counts.add(len(tallies))
-                    start = survey.tallies[parent.index].start
+                    start = stats.tallies[parent.index].start
                     for tally in tallies:
                         tally.start, start = start, start + tally.size
                     yield Candidate((parent,), tallies, separator=separator)
 
 
-def _unclosed(survey: SubtreeStats) -> Iterator[Candidate]:
+def _unclosed(stats: SubtreeStats) -> Iterator[Candidate]:
     """Records whose end tag is missing, so that each lies at the end of the one before."""
     inner: dict[Node, Node] = {}
-    for node in survey.nodes:
+    for node in stats.nodes:
         if (parent := node.parent) and parent.end == node.end and runs.kind(parent) == runs.kind(node):
             inner[parent] = node
     held = set(inner.values())
@@ -248,6 +248,6 @@ def _unclosed(survey: SubtreeStats) -> Iterator[Candidate]:
         while chain[-1] in inner:
             chain.append(inner[chain[-1]])
         if len(chain) >= _SHORTEST_CHAIN:
-            tallies = [survey.tally(child for child in node.children if child not in held) for node in chain]
+            tallies = [stats.tally(child for child in node.children if child not in held) for node in chain]
             if all(tally.pieces > 1 for tally in tallies):
                 yield Candidate(tuple(chain), tallies)

@@ -15,10 +15,10 @@ _FEWEST_LINES = 6
 _LABEL = re.compile(r"[^\W\d]\D{1,29}")
 
 
-def label_cycles(survey: SubtreeStats) -> Iterator[tuple[Group, set[Node]]]:
+def label_cycles(stats: SubtreeStats) -> Iterator[tuple[Group, set[Node]]]:
     """For each such list: the siblings that start a record, and all of them."""
-    tallies = survey.tallies
-    for parent in survey.nodes:
+    tallies = stats.tallies
+    for parent in stats.nodes:
         if len(parent.children) < _FEWEST_LINES:
             continue
         shown = [node for node in parent.elements if tallies[node.index].size]
@@ -26,11 +26,11 @@ def label_cycles(survey: SubtreeStats) -> Iterator[tuple[Group, set[Node]]]:
         counts = Counter(openings.values())
         labels = {node: text for node, text in openings.items() if counts[text] > 1}
         is_long = len(labels) >= max(_FEWEST_LINES, len(shown) / 3)
-        if is_long and _are_labels(labels, survey) and (starts := _starts(labels)):
+        if is_long and _are_labels(labels, stats) and (starts := _starts(labels)):
             yield _headed(starts, shown, labels), set(shown)
 
 
-def _are_labels(labels: dict[Node, str], survey: SubtreeStats) -> bool:
+def _are_labels(labels: dict[Node, str], stats: SubtreeStats) -> bool:
     """A colon or a `dt` shows it. A table's first column must stand beside values of unlike sorts."""
     if all(text.endswith(COLONS) or node.tag == "dt" for node, text in labels.items()):
         return True
@@ -41,7 +41,7 @@ def _are_labels(labels: dict[Node, str], survey: SubtreeStats) -> bool:
     if top and top not in labels and len(top.elements) == 2:
         return False  # It has column heads.
     sorts = {
-        (text, survey.tallies[node.index].holds & (DATE | DIGIT | LINK | PRICE))
+        (text, stats.tallies[node.index].holds & (DATE | DIGIT | LINK | PRICE))
         for node, text in labels.items()
     }
     return len({sort for _, sort in sorts}) > 1 and len(sorts) == len(set(labels.values()))

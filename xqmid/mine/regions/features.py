@@ -41,9 +41,9 @@ _LANDMARKS = {"main": "main"} | dict.fromkeys(
 )
 
 
-def describe(candidates: list[Candidate], survey: SubtreeStats) -> list[dict[str, float]]:
+def describe(candidates: list[Candidate], stats: SubtreeStats) -> list[dict[str, float]]:
     """The features of each candidate: its own, then how it stands among the others."""
-    context = _Context(survey)
+    context = _Context(stats)
     rows = [_own(each) | context.place(each) for each in candidates]
     factors = [(row["depth"], row["count"], row["height"]) for row in rows]
     tops = {name: max([row[name] for row in rows], default=0) or 1 for name in _RELATIVE}
@@ -115,32 +115,32 @@ def _own(candidate: Candidate) -> dict[str, float]:
 class _Context:
     """Where on the page a candidate lies."""
 
-    def __init__(self, survey: SubtreeStats) -> None:
-        self._survey = survey
+    def __init__(self, stats: SubtreeStats) -> None:
+        self._stats = stats
         self._inherited: dict[Node, int] = {}
         self._tables: dict[Node, float] = {}
 
     def place(self, candidate: Candidate) -> dict[str, float]:
-        survey, container = self._survey, candidate.container
-        page, (start, end) = survey.size, candidate.span
-        pager = survey.to_pager(end)
-        headline = min([start - at for at in survey.headlines if at <= start], default=None)
+        stats, container = self._stats, candidate.container
+        page, (start, end) = stats.size, candidate.span
+        pager = stats.to_pager(end)
+        headline = min([start - at for at in stats.headlines if at <= start], default=None)
         lead = candidate.nodes[len(candidate.nodes) // 2]
         own = roles(lead)
         near = own | roles(lead.parent or lead) | roles(container) | roles(container.parent or container)
         around = self._roles_around(lead.parent or lead)
         row = {
             "page_share": candidate.size / page,
-            "container_share": candidate.size / survey.tallies[container.index].size,
+            "container_share": candidate.size / stats.tallies[container.index].size,
             "density": candidate.size / max(1, end - start),
             "start": start / page,
             "end": end / page,
-            "depth": survey.depths[container.index],
+            "depth": stats.depths[container.index],
             "to_pager": _FAR if pager is None else min(_FAR, log1p(pager)),
             "from_headline": _FAR if headline is None else min(_FAR, log1p(headline)),
-            "strays": _strays(candidate, survey),
-            "left_out": _left_out(candidate, survey),
-            "holds_headline": sum([start < at <= end for at in survey.headlines]) == 1,
+            "strays": _strays(candidate, stats),
+            "left_out": _left_out(candidate, stats),
+            "holds_headline": sum([start < at <= end for at in stats.headlines]) == 1,
         }
         for bit, role in enumerate(ROLES):
             row[f"near_{role}"] = near >> bit & 1
@@ -150,7 +150,7 @@ class _Context:
         landmark = next(filter(None, map(_landmark, [lead, *lead.ancestors()])), "")
         row["in_main"] = landmark == "main"
         row["in_margin"] = landmark == "margin"
-        row["outside_main"] = survey.has_main and landmark != "main"
+        row["outside_main"] = stats.has_main and landmark != "main"
         row["data_table"] = self._data_table(lead) if lead.tag == "tr" and not candidate.runs_on else 0
         row["data_cells"] = lead.tag == "td" and self._data_table(lead) > _HEADED_TABLE
         return row
@@ -167,26 +167,26 @@ class _Context:
 
     def _roles_around(self, node: Node) -> int:
         if node not in self._inherited:
-            whole = self._survey.tallies[node.index].size > _WHOLE_PAGE * self._survey.size
+            whole = self._stats.tallies[node.index].size > _WHOLE_PAGE * self._stats.size
             own = 0 if whole and node.tag not in ("nav", "footer", "main") else roles(node)
             self._inherited[node] = own | (self._roles_around(node.parent) if node.parent else 0)
         return self._inherited[node]
 
 
-def _strays(candidate: Candidate, survey: SubtreeStats) -> float:
+def _strays(candidate: Candidate, stats: SubtreeStats) -> float:
     """How many of the records, up to a few, stand or are named apart from a large majority."""
     nodes = candidate.nodes
-    places = Counter((survey.paths[node.index], node.parent and node.parent.classes[:1]) for node in nodes)
+    places = Counter((stats.paths[node.index], node.parent and node.parent.classes[:1]) for node in nodes)
     strays = len(nodes) - max(places.values())
     return min(strays, 3) if 4 * strays < len(nodes) else 0
 
 
-def _left_out(candidate: Candidate, survey: SubtreeStats) -> float:
+def _left_out(candidate: Candidate, stats: SubtreeStats) -> float:
     """Of the linked siblings that have the records' tag and first class, the share that is left out."""
     first = candidate.nodes[0]
     if candidate.separator or not first.parent:
         return 0
-    kind, tallies = runs.kind(first), survey.tallies
+    kind, tallies = runs.kind(first), stats.tallies
     alike = [
         node for node in first.parent.elements[:100] if runs.kind(node) == kind and tallies[node.index].linked
     ]

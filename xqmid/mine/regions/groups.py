@@ -35,11 +35,11 @@ _ADVERT_TEXT = re.compile(
 )
 
 
-def like_nodes(survey: SubtreeStats) -> Counter[Group]:
+def like_nodes(stats: SubtreeStats) -> Counter[Group]:
     """Each group, at the level where its members hold the most, with the number of ways it was found."""
     by_path: dict[tuple[int, str], list[Node]] = defaultdict(list)
     by_class: dict[tuple[str, str], list[Node]] = defaultdict(list)
-    for node, tally, path in zip(survey.nodes, survey.tallies, survey.paths, strict=True):
+    for node, tally, path in zip(stats.nodes, stats.tallies, stats.paths, strict=True):
         if tally.size and node.parent:
             by_path[path, ""].append(node)
             for token in node.classes:
@@ -51,7 +51,7 @@ def like_nodes(survey: SubtreeStats) -> Counter[Group]:
     for nodes in dict.fromkeys(tuple(nodes) for nodes in by_path.values() if len(nodes) > 1):
         found.update(_clusters(nodes, [_kinship(*pair) for pair in pairwise(nodes)]))
     for nodes in dict.fromkeys(tuple(nodes) for nodes in by_class.values() if len(nodes) > 2):
-        if len({survey.paths[node.index] for node in nodes}) > 1 and _apart(nodes, survey):
+        if len({stats.paths[node.index] for node in nodes}) > 1 and _apart(nodes, stats):
             found[_raised(nodes)] += 1
     return found
 
@@ -78,9 +78,9 @@ def _clusters(nodes: Group, gaps: list[int]) -> Iterator[Group]:
                 yield from _clusters(nodes[before + 1 : last + 1], gaps[before + 1 : last])
 
 
-def _apart(nodes: Group, survey: SubtreeStats) -> bool:
+def _apart(nodes: Group, stats: SubtreeStats) -> bool:
     """Whether no node lies within another."""
-    tallies = [survey.tallies[node.index] for node in nodes]
+    tallies = [stats.tallies[node.index] for node in nodes]
     return all(one.start + one.size <= other.start for one, other in pairwise(tallies))
 
 
@@ -97,10 +97,10 @@ def _raised(nodes: Group) -> Group:
 class _Usual:
     """What most members of a group are like."""
 
-    def __init__(self, group: Group, survey: SubtreeStats) -> None:
-        self._members, self._tallies = set(group), survey.tallies
+    def __init__(self, group: Group, stats: SubtreeStats) -> None:
+        self._members, self._tallies = set(group), stats.tallies
         sample = spread(list(group), 9)
-        tallies = sorted([survey.tallies[node.index] for node in sample], key=lambda each: each.size)
+        tallies = sorted([stats.tallies[node.index] for node in sample], key=lambda each: each.size)
         self._first, self._middle = sample[0], tallies[len(sample) // 2]
         self._shape = common([each.shape for each in tallies])
         self._tags = common([each.tags for each in tallies])
@@ -146,33 +146,33 @@ class _Usual:
         )
 
 
-def settled(group: Group, survey: SubtreeStats) -> Group:
+def settled(group: Group, stats: SubtreeStats) -> Group:
     """The group with the siblings that are like its members, and without strays, head rows and adverts."""
-    admits = _Usual(group, survey).admits
+    admits = _Usual(group, stats).admits
     parents = dict.fromkeys([node.parent for node in group if node.parent])
     kept = [node for parent in parents for node in parent.elements if admits(node)]
     kept.sort(key=lambda node: node.index)
     if len(kept) > 2:
-        adverts = {node for node in kept if _is_advert(node, survey)}
+        adverts = {node for node in kept if _is_advert(node, stats)}
         if 2 * len(adverts) < len(kept):
             kept = [node for node in kept if node not in adverts]
-        kept = _without_heads(kept, survey)
-    return tuple(kept) if len(kept) > 1 and _apart(tuple(kept), survey) else ()
+        kept = _without_heads(kept, stats)
+    return tuple(kept) if len(kept) > 1 and _apart(tuple(kept), stats) else ()
 
 
 def _share(shape: int, wanted: int) -> float:
     return (shape & wanted).bit_count() / wanted.bit_count() if wanted else 1.0
 
 
-def _is_advert(node: Node, survey: SubtreeStats) -> bool:
+def _is_advert(node: Node, stats: SubtreeStats) -> bool:
     """Whether the node is an advert or a set of page links."""
     if (
-        survey.is_pager(node)
+        stats.is_pager(node)
         or _names_advert(node.classes)
         or ("id" in node.attrs and _names_advert((node.attrs["id"],)))
     ):
         return True
-    return survey.tallies[node.index].size < 16 and bool(_ADVERT_TEXT.fullmatch(visible_text(node).lower()))
+    return stats.tallies[node.index].size < 16 and bool(_ADVERT_TEXT.fullmatch(visible_text(node).lower()))
 
 
 @lru_cache(maxsize=4096)
@@ -180,9 +180,9 @@ def _names_advert(names: tuple[str, ...]) -> bool:
     return any(_ADVERT_NAME.search(name.lower()) for name in names if len(name) < 25)
 
 
-def _without_heads(nodes: list[Node], survey: SubtreeStats) -> list[Node]:
+def _without_heads(nodes: list[Node], stats: SubtreeStats) -> list[Node]:
     """The nodes less a first one that names the columns, and less its repeats."""
-    first, *rest = (survey.tallies[node.index] for node in nodes)
+    first, *rest = (stats.tallies[node.index] for node in nodes)
     rest = [tally for tally in rest if tally.digest != first.digest]
     always, ever = -1, 0
     for tally in rest:
@@ -192,5 +192,5 @@ def _without_heads(nodes: list[Node], survey: SubtreeStats) -> list[Node]:
     named = any("head" in token.lower() for token in set(nodes[0].classes).difference(nodes[1].classes))
     plain = nodes[0].tag == "tr" or lacks & LINK
     if rest and (first.holds & ~ever & HEAD_CELL or (short and (named or (plain and lacks & DIGIT)))):
-        return [node for node in nodes if survey.tallies[node.index].digest != first.digest]
+        return [node for node in nodes if stats.tallies[node.index].digest != first.digest]
     return nodes

@@ -170,8 +170,8 @@ def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
 
     What is the same on all of several pages gives way to any likely list that is not.
     """
-    surveys = [SubtreeStats(page.body) for page in pages]
-    found = [candidates(survey) for survey in surveys]
+    all_stats = [SubtreeStats(page.body) for page in pages]
+    found = [candidates(stats) for stats in all_stats]
     if len(pages) > 1:
         same = set.intersection(*({each.content for each in own} for own in found))
         # So does what is made up for the most part of such a list.
@@ -182,18 +182,18 @@ def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
             if any(fixed < each.content and 2 * len(fixed) > len(each.content) for fixed in same)
         }
         changing = [
-            _judge([each for each in own if each.content not in same], survey)
-            for own, survey in zip(found, surveys, strict=True)
+            _judge([each for each in own if each.content not in same], stats)
+            for own, stats in zip(found, all_stats, strict=True)
         ]
         if any(each.probability > _LIKELY for own in changing for each in own):
-            for judged, own, survey in zip(changing, found, surveys, strict=True):
-                judged += _judge([each for each in own if each.content in same], survey, _UNCHANGING)
+            for judged, own, stats in zip(changing, found, all_stats, strict=True):
+                judged += _judge([each for each in own if each.content in same], stats, _UNCHANGING)
             return changing
-    return [_judge(own, survey) for own, survey in zip(found, surveys, strict=True)]
+    return [_judge(own, stats) for own, stats in zip(found, all_stats, strict=True)]
 
 
-def _judge(found: list[Candidate], survey: SubtreeStats, trust: float = 1.0) -> list[_Judged]:
-    rows = describe(found, survey)
+def _judge(found: list[Candidate], stats: SubtreeStats, trust: float = 1.0) -> list[_Judged]:
+    rows = describe(found, stats)
     verdicts = ranking.shipped().judge(rows)
     top = max((score for score, _ in verdicts), default=0)
     shares = [exp(score - top) for score, _ in verdicts]

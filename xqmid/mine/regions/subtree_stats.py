@@ -25,7 +25,7 @@ _HOLDS = {
 # Shapes share bits past this many, which bounds the cost of comparing two on a huge page.
 _SHAPE_BITS = 2048
 # Dates and prices are looked for this far into a text.
-_GLANCE = 60
+_SEARCHED = 60
 # A menu of no more elements than this crowds no list out.
 _SMALL_MENU = 10
 _PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|num|link|list|bar)|load-?_?more", re.IGNORECASE)
@@ -81,7 +81,7 @@ class Tally:
         self.pieces += 1
         self.digest += hash(text)
         if has_digit(text):
-            self.holds |= _figures(_DIGITS.sub(_ones, text[:_GLANCE]) if size < _GLANCE else "")
+            self.holds |= _figures(_DIGITS.sub(_ones, text[:_SEARCHED]) if size < _SEARCHED else "")
 
 
 def _ones(digits: re.Match[str]) -> str:
