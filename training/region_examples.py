@@ -1,7 +1,7 @@
-"""Candidate regions with known answers: each corpus page as it is, and in altered forms.
+"""Candidate regions with known answers: each labelled page as it is, and in altered forms.
 
 The alterations stand in for what the corpus has too little of: short lists, sites whose class names
-mean nothing or mislead, lists in sections, bare pages, and one site's list amid another's furniture.
+mean nothing or mislead, lists in sections, bare pages, and one site's list amid another's menus.
 """
 
 import copy
@@ -10,33 +10,53 @@ import json
 import random
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lxml import etree
 
 import xqmid
+from training.labelled import Labelled, labelled
 from training.made_pages import Maker
 from xqmid.mine.regions.candidates import Candidate, candidates
 from xqmid.mine.regions.features import describe
 from xqmid.mine.regions.subtree_stats import SubtreeStats
-from xqmid.page import XHTML, Node, visible_text
+from xqmid.page import XHTML, Node, Page, visible_text
 from xqmid.page.outline import outline
 
 Truth = list[list[str]]
 _MADE_PAGES = 500
+#: The pages of each kind of case, and the keys under which its truth has their records.
+_FILES = {
+    "recent": {"page.html": "records", "second.html": "second"},
+    "lists": {"page.html": "records"},
+    "drift": {"before.html": "before"},
+}
+#: A selector that leaves its record, for the heading of a section.
+_OUTSIDE = re.compile(r"\.\./|ancestor|preceding")
 _ASIDES = [("aside", ""), ("div", ""), ("div", "sidebar"), ("div", "related"), ("section", "recommended")]
 _MISLEADING = "modal sidebar carousel featured widget filter menu tabs recent comments".split()
+
+
+@dataclass
+class Case:
+    """A page, and the folded values of each of its records."""
+
+    name: str
+    site: str
+    #: The corpus's folder for a page as it is, or else the way in which it was altered or made.
+    form: str
+    body: Node
+    records: Truth
 
 
 @dataclass
 class Example:
     """One page's candidates."""
 
-    case: str
+    name: str
     site: str
-    #: "" for the page as it is.
     form: str
     rows: list[dict[str, float]]
     #: Each candidate's record F1.
@@ -49,10 +69,7 @@ class Example:
 class _Solved:
     """A list page, and the candidate that is its main list."""
 
-    case: Path
-    truth: dict
-    body: Node
-    records: Truth
+    case: Case
     region: Candidate
 
 
@@ -60,27 +77,55 @@ def fold(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def examples(corpus: Path) -> Iterator[Example]:
-    """The list pages in all their forms, pages that are one table, listless articles, and made pages."""
+def real_cases(corpus: Path) -> Iterator[Case]:
+    """The corpus's list pages, and those of the pool's training sites."""
+    for kind, files in _FILES.items():
+        for file in sorted(corpus.glob(f"{kind}/*/truth.json")):
+            truth = json.loads(file.read_bytes())
+            for name, key in files.items():
+                if truth.get(key):
+                    body = _load(file.with_name(name), truth).body
+                    values = [list(record.values()) for record in truth[key]]
+                    yield _case(file.parent.name, truth["site"], kind, body, values)
+    yield from map(pool_case, labelled(blind=False, kind="list"))
+
+
+def pool_case(page: Labelled) -> Case:
+    inside = {field["name"] for field in page.fields if not _OUTSIDE.search(field["select"])}
+    values = [[value for name in row.keys() & inside for value in row[name]] for row in page.values]
+    return _case(page.id, page.site, "pool", page.page.body, values)
+
+
+def _case(name: str, site: str, form: str, body: Node, records: list[list[str]]) -> Case:
+    """Values that the page keeps in attributes are left out."""
+    text = fold(visible_text(body))
+    shown = ([value for value in map(fold, values) if value and value in text] for values in records)
+    return Case(name, site.removeprefix("www."), form, body, list(filter(None, shown)))
+
+
+def examples(cases: list[Case], corpus: Path) -> Iterator[Example]:
+    """The list pages in several forms, pages that are one table, listless articles, and made pages."""
     solved = []
-    for file in sorted(corpus.glob("lists/*/truth.json")):
-        case, truth = file.parent, json.loads(file.read_bytes())
-        body = _body(case, truth)
-        records = [[fold(value) for value in record.values()] for record in truth["records"]]
-        example, found = _example(case, truth, "", body, records)
+    for case in cases:
+        example, found = _example(case)
         yield example
-        yield _example(case, truth, "unnamed", _unnamed(body), records)[0]
+        yield _example(replace(case, form="unnamed", body=_unnamed(case.body)))[0]
         if max(example.agreement, default=0) >= 0.9:
             pairs = zip(example.agreement, found, strict=True)
-            right = max(pairs, key=lambda pair: (pair[0], pair[1].size))[1]
-            solved.append(_Solved(case, truth, body, records, right))
-            yield from _altered(solved[-1])
-    yield from _moved([each for each in solved if _box(each.region) is not each.body])
+            solved.append(_Solved(case, max(pairs, key=lambda pair: (pair[0], pair[1].size))[1]))
+    movable = [each for each in solved if _box(each.region) is not each.case.body]
+    for page in movable:
+        chance = random.Random(page.case.name)
+        for alter in (_cut, chance.choice([_grouped, _misnamed]), chance.choice([_moved, _rivalled])):
+            other = chance.choice(movable)
+            if case := alter(page, other, chance):
+                yield replace(_example(case)[0], host=other.case.site * (alter in (_moved, _rivalled)))
     for file in sorted(corpus.glob("tables/*/truth.json")):
         yield from _table_page(file.parent, json.loads(file.read_bytes()))
     for file in sorted(corpus.glob("keywords/*/truth.json")):
         truth = json.loads(file.read_bytes())
-        yield _example(file.parent, truth, "listless", _body(file.parent, truth), [])[0]
+        body = _load(file.with_name("page.html"), truth).body
+        yield _example(Case(file.parent.name, truth["site"], "listless", body, []))[0]
     yield from made_examples(_MADE_PAGES)
 
 
@@ -89,67 +134,28 @@ def made_examples(count: int) -> Iterator[Example]:
     for seed in range(count):
         maker, name = Maker(seed), f"made-{seed}"
         html, records = maker.list_page() if seed % 4 else (maker.listless_page(), [])
-        folded = [[fold(value) for value in values] for values in records]
-        yield _example(
-            Path(name), {"site": name}, "made" if records else "listless", xqmid.load(html).body, folded
-        )[0]
+        form = "made" if records else "listless"
+        yield _example(_case(name, name, form, xqmid.load(html).body, records))[0]
 
 
-def _body(case: Path, truth: dict) -> Node:
-    return xqmid.load((case / "page.html").read_bytes(), encoding=truth.get("encoding")).body
+def _load(file: Path, truth: dict) -> Page:
+    return xqmid.load(file.read_bytes(), encoding=truth.get("encoding"))
 
 
-def _altered(page: _Solved) -> Iterator[Example]:
-    case, truth, body, records, right = page.case, page.truth, page.body, page.records, page.region
-    chance = random.Random(case.name)
-    if (
-        len(right.tallies) > 7
-        and not (right.separator or right.runs_on)
-        and len({node.parent for node in right.nodes}) == 1
-    ):
-        yield _example(case, truth, "grouped", _grouped(body, right, chance), records)[0]
-    for form, keep in (
-        ("short", chance.randint(5, 9)),
-        ("shorter", chance.randint(3, 5)),
-        ("bare", chance.randint(2, 6)),
-    ):
-        if len(right.tallies) > keep and not right.separator:
-            texts = [fold(visible_text(record)) for record in right.records()[:keep]]
-            kept = [[text] for text in texts]
-            cut = _cut(body, right, keep, bare=form == "bare")
-            yield _example(
-                case,
-                truth,
-                form,
-                cut,
-                [_true_of(text, records) or own for text, own in zip(texts, kept, strict=True)],
-            )[0]
-    yield _example(case, truth, "misnamed", _misnamed(body, right, chance), records)[0]
+def _moved(page: _Solved, host: _Solved, _: random.Random) -> Case:
+    """The list in the place of another page's."""
+    root, twins = _copied(host.case.body)
+    hole, box = twins[_box(host.region).element], copy.deepcopy(_box(page.region).element)
+    box.tail = hole.tail
+    hole.getparent().replace(hole, box)
+    return replace(page.case, form="moved", body=outline(root))
 
 
-def _moved(pages: list[_Solved]) -> Iterator[Example]:
-    """Each list in the place of the lists of some other pages, and with one of theirs beside it."""
-    chance = random.Random(0)
-    for page in pages:
-        for host in chance.sample(pages, 3):
-            root, twins = _copied(host.body)
-            hole, box = twins[_box(host.region).element], copy.deepcopy(_box(page.region).element)
-            box.tail = hole.tail
-            hole.getparent().replace(hole, box)
-            example = _example(page.case, page.truth, "moved", outline(root), page.records)[0]
-            yield replace(example, host=host.truth["site"])
-        rival = chance.choice(pages)
-        body = _rivalled(page, rival, chance)
-        yield replace(
-            _example(page.case, page.truth, "rivalled", body, page.records)[0], host=rival.truth["site"]
-        )
-
-
-def _rivalled(page: _Solved, rival: _Solved, chance: random.Random) -> Node:
+def _rivalled(page: _Solved, rival: _Solved, chance: random.Random) -> Case:
     """The page with some records of another site beside its list, marked as an aside."""
-    root, twins = _copied(page.body)
+    root, twins = _copied(page.case.body)
     box = twins[_box(page.region).element]
-    others = _copied(rival.body)[1]
+    others = _copied(rival.case.body)[1]
     _shorten(rival.region, chance.randint(4, 12), others)
     tag, name = chance.choice(_ASIDES)
     aside = etree.Element(f"{{{XHTML}}}{tag}", {"class": name})
@@ -159,7 +165,7 @@ def _rivalled(page: _Solved, rival: _Solved, chance: random.Random) -> Node:
         main = etree.Element(f"{{{XHTML}}}main")
         aside.addprevious(main)
         main.append(box)
-    return outline(root)
+    return replace(page.case, form="rivalled", body=outline(root))
 
 
 def _shorten(region: Candidate, keep: int, twins: dict[etree._Element, etree._Element]) -> None:
@@ -181,12 +187,12 @@ def _copied(body: Node) -> tuple[etree._Element, dict[etree._Element, etree._Ele
     return root, dict(zip(body.element.iter(), root.iter(), strict=True))
 
 
-def _misnamed(body: Node, region: Candidate, chance: random.Random) -> Node:
+def _misnamed(page: _Solved, _: _Solved, chance: random.Random) -> Case:
     """The page with a class on one of the region's wrappers that mostly stands for something else."""
-    root, twins = _copied(body)
+    (root, twins), region = _copied(page.case.body), page.region
     wrapper = twins[chance.choice([region.container, *region.container.ancestors()][:4]).element]
     wrapper.set("class", f"{chance.choice(_MISLEADING)} {wrapper.get('class', '')}")
-    return outline(root)
+    return replace(page.case, form="misnamed", body=outline(root))
 
 
 def _table_page(case: Path, truth: dict) -> Iterator[Example]:
@@ -194,34 +200,27 @@ def _table_page(case: Path, truth: dict) -> Iterator[Example]:
     data = [table for table in truth["tables"] if table["meaningful"]]
     if len(data) != 1 or not data[0].get("head_rows"):
         return
-    page = xqmid.load((case / "page.html").read_bytes(), encoding=truth.get("encoding"))
+    page = _load(case / "page.html", truth)
     element = list(page.tree.iter(f"{{{XHTML}}}table"))[data[0]["index"]]
     for table in (node for node in page.body.walk() if node.element is element):
         rows = [row for group in table.elements for row in group.elements if row.tag == "tr"]
         texts = [text for row in rows if (text := fold(visible_text(row)))][data[0]["head_rows"] :]
         if len(texts) > 3 and len(visible_text(table)) > 0.3 * len(visible_text(page.body)):
-            yield _example(case, truth, "table", page.body, [[text] for text in texts])[0]
+            yield _example(Case(case.name, truth["site"], "table", page.body, [[text] for text in texts]))[0]
 
 
-def _true_of(text: str, records: Truth) -> list[str] | None:
-    return next((values for values in records if all(value in text for value in values)), None)
-
-
-def _example(
-    case: Path, truth: dict, form: str, body: Node, records: Truth
-) -> tuple[Example, list[Candidate]]:
-    stats = SubtreeStats(body)
+def _example(case: Case) -> tuple[Example, list[Candidate]]:
+    stats = SubtreeStats(case.body)
     found = candidates(stats)
-    agreement = [_agreement(each, records) for each in found]
-    return Example(case.name, truth["site"], form, describe(found, stats), agreement), found
+    near = (0.6 * len(case.records) < len(each.tallies) < 1.7 * len(case.records) for each in found)
+    scores = [agreement(each.records(), case.records) if is_near else 0 for each, is_near in zip(found, near, strict=True)]
+    return Example(case.name, case.site, case.form, describe(found, stats), scores), found
 
 
-def _agreement(candidate: Candidate, records: Truth) -> float:
-    """Record F1: a true record is found when one of the candidate's holds all its values."""
-    count = len(candidate.tallies)
-    if not len(records) / 3 < count < 3 * len(records):
-        return 0.0
-    free = [fold(visible_text(record)) for record in candidate.records()]
+def agreement(found: Sequence[Node], records: Truth) -> float:
+    """Record F1: a true record is found when one of the nodes holds all its values."""
+    free = [text for node in found if (text := fold(visible_text(node)))]
+    count = len(free)
     for values in records:
         holder = next((text for text in free if all(value in text for value in values)), None)
         if holder is not None:
@@ -239,9 +238,12 @@ def _unnamed(body: Node) -> Node:
     return outline(root)
 
 
-def _grouped(body: Node, region: Candidate, chance: random.Random) -> Node:
+def _grouped(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
     """The page with the region's records in sections of uneven length, each under a heading."""
-    root, twins = _copied(body)
+    region = page.region
+    if len(region.nodes) < 8 or region.runs_on or len({node.parent for node in region.nodes}) > 1:
+        return None
+    root, twins = _copied(page.case.body)
     records = [twins[node.element] for node in region.nodes]
     parent = records[0].getparent()
     shell = parent.getparent() if parent.tag.endswith("tbody") else parent
@@ -262,16 +264,22 @@ def _grouped(body: Node, region: Candidate, chance: random.Random) -> Node:
         del records[:count]
     if shell is root:
         root.append(place)
-    return outline(root)
+    return replace(page.case, form="grouped", body=outline(root))
 
 
-def _cut(body: Node, region: Candidate, keep: int, *, bare: bool) -> Node:
-    """The page with only the first records of the region; if `bare`, with nothing around it either."""
-    root, twins = _copied(body)
+def _cut(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
+    """The page with only the first records of the region; now and then, with nothing around it either."""
+    case, region, is_bare = page.case, page.region, chance.random() < 0.25
+    keep = chance.randint(2, 6) if is_bare else chance.randint(3, 9)
+    if len(region.nodes) <= keep:
+        return None
+    root, twins = _copied(case.body)
     _shorten(region, keep, twins)
-    if bare and region.container is not body:
+    if is_bare:
         container = twins[region.container.element]
         container.tail = None
         root = etree.Element(root.tag)
         root.append(container)
-    return outline(root)
+    texts = [fold(visible_text(record)) for record in region.records()[:keep]]
+    kept = [next((each for each in case.records if all(value in text for value in each)), [text]) for text in texts]
+    return replace(case, form="bare" if is_bare else "short", body=outline(root), records=kept)

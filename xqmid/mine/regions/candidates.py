@@ -5,18 +5,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median_low
+from itertools import pairwise
+from operator import attrgetter
 
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions.cycles import label_cycles
 from xqmid.mine.regions.groups import Group, like_nodes, settled
-from xqmid.mine.regions.subtree_stats import HEADING, HEADINGS, LINK, SubtreeStats, Tally, common, likeness
+from xqmid.mine.regions.subtree_stats import DATE, HEADING, HEADINGS, IMAGE, LINK, PRICE, SubtreeStats, Tally, common, likeness
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
 # Only so many of the groups, those with the most text, are looked at closely.
-_MOST_GROUPS, _MOST_ALIKE = 28, 4
+_MOST_GROUPS, _MOST_ALIKE, _MOST_OPENERS = 28, 4, 10
+#: Beyond this many characters, a longer record is no likelier to be one of a list.
+LONG_RECORD = 400
 # Records are runs of siblings when this share of a group's members is followed by more text.
 _FOLLOWED = 0.5
 # The likeness from which runs are taken for the records, rather than any one of their nodes.
@@ -120,19 +123,22 @@ def _promising(sizes: dict[Group, int], stats: SubtreeStats) -> list[Group]:
     tallies, margins = stats.tallies, stats.margins
 
     def promise(group: Group) -> float:
-        usual = median_low([tallies[node.index].size for node in group]) * (len(group) - 1)
-        if not margins[group[0].index]:
-            return usual
-        return usual * (1 - 0.9 * sum([tallies[node.index].linked for node in group]) / sizes[group]) / 2
+        few = sorted([tallies[node.index] for node in spread(group, 5)], key=attrgetter("size"))
+        usual = few[(len(few) - 1) // 2]
+        signs = (usual.holds & (DATE | PRICE | HEADING | IMAGE)).bit_count() + (usual.pieces > 1)
+        worth = min(usual.size, LONG_RECORD) * (len(group) - 1) * (1 + signs)
+        return worth * (1 - 0.9 * usual.linked / usual.size) / 2 if margins[group[0].index] else worth
 
     # Every record repeats the groups among its own parts, and a few of them stand for all.
     apart: Counter[int] = Counter()
     taken: set[Node] = set()
     chosen: list[Group] = []
     for group in sorted(sizes, key=promise, reverse=True):
+        if len(chosen) == _MOST_GROUPS:
+            break
         path, is_apart = stats.paths[group[0].index], taken.isdisjoint(group)
         apart[path] += is_apart
-        if len(chosen) < _MOST_GROUPS and (apart[path] <= _MOST_ALIKE or not is_apart):
+        if apart[path] <= _MOST_ALIKE or not is_apart:
             chosen.append(group)
             taken.update(group)
     return chosen
@@ -163,9 +169,19 @@ def _openers(sizes: dict[Group, int], stats: SubtreeStats) -> list[Group]:
         wide = gap * (50 if len(group) > 2 else 8) > stats.size
         # A term or a heading may well be alone in its section.
         most_parents = len(group) - 1 if group[0].tag in ("dt", *HEADINGS) else len(group) / 2
-        if wide and len({node.parent for node in group}) <= most_parents:
-            between[group] = (gap + sizes[group]) / (10 if stats.margins[group[0].index] else 1)
-    return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_GROUPS]
+        if wide and len({node.parent for node in group}) <= most_parents and _are_spaced(group, stats):
+            size = min(gap + sizes[group], 2 * LONG_RECORD * len(group))
+            between[group] = size / (10 if stats.margins[group[0].index] else 1)
+    return sorted(between, key=between.__getitem__, reverse=True)[:_MOST_OPENERS]
+
+
+def _are_spaced(group: Group, stats: SubtreeStats) -> bool:
+    """Whether a good share of the members have text after them, before the next or their parent's end."""
+    tallies, followed = stats.tallies, 0
+    for node, after in pairwise(group):
+        own, parent = tallies[node.index], tallies[(node.parent or node).index]
+        followed += min(tallies[after.index].start, parent.start + parent.size) > own.start + own.size + 2
+    return followed + 1 > _FOLLOWED * len(group)
 
 
 def _running_on(group: Group, stats: SubtreeStats) -> Candidate | None:
@@ -176,9 +192,17 @@ def _running_on(group: Group, stats: SubtreeStats) -> Candidate | None:
     )
     if followed <= _FOLLOWED * len(group) or _out_of_step(group, split, stats):
         return None
+    if 2 * sum(_ends_with_heading(run, stats) for run in split) > len(split):
+        return None
     if 2 * sum(_holds_twin(run, stats) for run in spread(split, 9)) > min(9, len(split)):
         return None
     return Candidate(group, tallies, runs_on=True)
+
+
+def _ends_with_heading(run: runs.Run, stats: SubtreeStats) -> bool:
+    """Whether a run's only heading is its last part, and so the next record's."""
+    *before, last = (node for node in run if not isinstance(node, str) and stats.tallies[node.index].size)
+    return last.tag in HEADINGS and not any(stats.tallies[node.index].holds & HEADING for node in before) and bool(before)
 
 
 def _holds_twin(run: runs.Run, stats: SubtreeStats) -> bool:
@@ -240,7 +264,8 @@ def _unclosed(stats: SubtreeStats) -> Iterator[Candidate]:
     """Records whose end tag is missing, so that each lies at the end of the one before."""
     inner: dict[Node, Node] = {}
     for node in stats.nodes:
-        if (parent := node.parent) and parent.end == node.end and runs.kind(parent) == runs.kind(node):
+        parent = node.parent
+        if parent and parent.end == node.end and parent.tag == node.tag and parent.classes[:1] == node.classes[:1]:
             inner[parent] = node
     held = set(inner.values())
     for first in (node for node in inner if node not in held):

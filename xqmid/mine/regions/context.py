@@ -23,6 +23,14 @@ _WORDS = {
 }
 ROLES = tuple(_WORDS)
 _MARGIN = 1 << ROLES.index("menu") | 1 << ROLES.index("edge")
+OFF_CENTRE = sum(1 << ROLES.index(role) for role in ("menu", "edge", "side", "extra", "control"))
+#: Further bits of `surroundings`, for the nearest landmark.
+IN_MAIN, IN_MARGIN = 1 << len(ROLES), 2 << len(ROLES)
+_LANDMARKS = {"main": IN_MAIN} | dict.fromkeys(
+    "nav aside footer header navigation complementary contentinfo banner dialog menu".split(), IN_MARGIN
+)
+# A wrapper of nearly the whole page says nothing of its parts, whatever it is called ("with-sidebar").
+_WHOLE_PAGE = 0.7
 _BITS: dict[str, int] = {}
 for _bit, _words in enumerate(_WORDS.values()):
     for _word in _words.split():
@@ -36,6 +44,13 @@ def roles(node: Node) -> int:
     """A bit for each of `ROLES` that the node's own names suggest."""
     attrs = node.attrs
     return roles_of_name(node.tag, attrs.get("class", ""), attrs.get("id", ""), attrs.get("role", ""))
+
+
+def surroundings(node: Node, above: int, share: float) -> int:
+    """The roles and the landmark around a node's content, given its parent's and its share of the page."""
+    if landmark := _LANDMARKS.get(node.attrs.get("role") or node.tag):
+        above = above & ~(IN_MAIN | IN_MARGIN) | landmark
+    return above if share > _WHOLE_PAGE and node.tag not in ("nav", "footer", "main") else above | roles(node)
 
 
 def is_margin(node: Node) -> bool:

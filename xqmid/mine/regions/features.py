@@ -1,16 +1,20 @@
 """The figures by which candidate regions are ranked."""
 
+import re
 from collections import Counter
+from itertools import pairwise, permutations
 from math import log1p, sqrt
 from statistics import median
 
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions import kwak_bae, nesting
 from xqmid.mine.regions import subtree_stats as marks
-from xqmid.mine.regions.candidates import Candidate
-from xqmid.mine.regions.context import ROLES, roles
-from xqmid.mine.regions.subtree_stats import SubtreeStats, likeness
+from xqmid.mine.regions.candidates import LONG_RECORD, Candidate
+from xqmid.mine.regions.context import IN_MAIN, IN_MARGIN, OFF_CENTRE, ROLES, roles
+from xqmid.mine.regions.subtree_stats import SubtreeStats, common, likeness
+from xqmid.mine.sampling import spread
 from xqmid.page import Node
+from xqmid.values.shapes import has_digit
 
 _HOLDINGS = {
     "image": marks.IMAGE,
@@ -21,10 +25,6 @@ _HOLDINGS = {
     "link": marks.LINK,
     "control": marks.CONTROL,
 }
-# A wrapper of nearly the whole page says nothing of its parts, whatever it is called ("with-sidebar").
-_WHOLE_PAGE = 0.7
-# Beyond this many characters, a longer record is no likelier to be one of a list.
-_LONG_RECORD = 400
 # Only a table with heads can be likelier than this to hold data.
 _HEADED_TABLE = 0.5
 _RELATIVE = ("size", "weight", "richness", "headlines", "support", "count", "markup")
@@ -35,10 +35,16 @@ _COMPARISONS = [
     for relation in ("elsewhere", "finer", "coarser", "equal")
     for name in ("strength", "size", "likeness")
 ]
-_OFF_CENTRE = sum(1 << ROLES.index(role) for role in ("menu", "edge", "side", "extra", "control"))
-_LANDMARKS = {"main": "main"} | dict.fromkeys(
-    "nav aside footer header navigation complementary contentinfo banner dialog menu".split(), "margin"
-)
+_RESPECTS = ("shape", "holdings", "parent", "path", "context", "link", "novelty")
+_DIFFERENCES = [
+    f"{side}_{name}"
+    for side in ("more", "fewer")
+    for name in ("share", *(f"{how}_{respect}" for how in ("like", "unlike") for respect in _RESPECTS))
+]
+# So many records stand for all in what is measured of each.
+_MOST_MEASURED = 40
+_NUMBERS = re.compile(r"\d+")
+_SITE = re.compile(r"^(?:https?:)?//[^/]*")
 
 
 def describe(candidates: list[Candidate], stats: SubtreeStats) -> list[dict[str, float]]:
@@ -53,6 +59,7 @@ def describe(candidates: list[Candidate], stats: SubtreeStats) -> list[dict[str,
             row[f"relative_{name}"] = row[name] / top
     _rivals(candidates, rows)
     _sections(candidates, rows)
+    _overlaps(candidates, rows, stats)
     return rows
 
 
@@ -86,7 +93,7 @@ def _own(candidate: Candidate) -> dict[str, float]:
         "last_likeness": likeness(candidate.tallies[-1].shape, shape),
         "distinct": distinct,
         "support": candidate.support,
-        "weight": sure * min(middle, _LONG_RECORD) * sqrt(min(fields, 12) + 1),
+        "weight": sure * min(middle, LONG_RECORD) * sqrt(min(fields, 12) + 1),
         "richness": sure * fields,
         "headlines": sure * min(longest_link, 80),
         "markup": sure * median([tally.nodes for tally in sample]),
@@ -109,7 +116,26 @@ def _own(candidate: Candidate) -> dict[str, float]:
     for name, bit in _HOLDINGS.items():
         row[name] = sum([bit & each for each in holds]) / bit / taken
     row["dated_or_priced"] = max(row["date"], row["price"])
+    links = [tally.link for tally in sample if tally.link[:1] not in ("", "#")]
+    row["distinct_links"] = len(set(links)) / taken
+    row["like_links"] = max(Counter(map(link_shape, links)).values(), default=0) / taken
+    row["numbered_links"] = sum([bool(has_digit(link[-24:])) for link in links]) / taken
+    row["link_length"] = sum([len(link.rstrip("/").rpartition("/")[2][:60]) for link in links]) / taken
+    row["distinct_openings"] = len({tally.opening for tally in sample}) / taken
+    row["first_likeness"] = likeness(candidate.tallies[0].shape, shape)
+    tags = common([tally.tags for tally in sample])
+    row["tag_likeness"] = sum([likeness(tally.tags, tags) for tally in sample]) / taken
+    row["repeats"] = 1 - len(candidate.content) / count
+    row["round_count"] = count % 5 == 0 or count % 12 == 0
+    row["identified"] = any(has_digit(value) for name, value in candidate.nodes[-1].attrs.items() if name.endswith("id"))
     return row
+
+
+def link_shape(address: str) -> tuple[str, int]:
+    """What the links to a site's pages of one kind have in common: their first folder, and their depth."""
+    path, query, _ = _SITE.sub("", address).partition("?")
+    steps = path.strip("/").split("/")
+    return _NUMBERS.sub("1", steps[0]) if query or steps[1:] else "", len(steps)
 
 
 class _Context:
@@ -117,7 +143,6 @@ class _Context:
 
     def __init__(self, stats: SubtreeStats) -> None:
         self._stats = stats
-        self._inherited: dict[Node, int] = {}
         self._tables: dict[Node, float] = {}
 
     def place(self, candidate: Candidate) -> dict[str, float]:
@@ -128,7 +153,7 @@ class _Context:
         lead = candidate.nodes[len(candidate.nodes) // 2]
         own = roles(lead)
         near = own | roles(lead.parent or lead) | roles(container) | roles(container.parent or container)
-        around = self._roles_around(lead.parent or lead)
+        around = stats.context(lead.parent or lead)
         row = {
             "page_share": candidate.size / page,
             "container_share": candidate.size / stats.tallies[container.index].size,
@@ -146,11 +171,16 @@ class _Context:
             row[f"near_{role}"] = near >> bit & 1
             row[f"within_{role}"] = around >> bit & 1
         row["named_record"] = own >> ROLES.index("record") & 1
-        row["off_centre"] = bool(around & _OFF_CENTRE)
-        landmark = next(filter(None, map(_landmark, [lead, *lead.ancestors()])), "")
-        row["in_main"] = landmark == "main"
-        row["in_margin"] = landmark == "margin"
-        row["outside_main"] = stats.has_main and landmark != "main"
+        row["off_centre"] = bool(around & OFF_CENTRE)
+        row["in_main"] = bool(around & IN_MAIN)
+        row["in_margin"] = bool(around & IN_MARGIN)
+        row["outside_main"] = stats.has_main and not around & IN_MAIN
+        nodes = spread(candidate.nodes, _MOST_MEASURED)
+        contexts = Counter([stats.context(node.parent or node) & OFF_CENTRE for node in nodes])
+        row["mixed_contexts"] = 1 - max(contexts.values()) / len(nodes)
+        row["mixed_paths"] = 1 - max(Counter([stats.paths[node.index] for node in nodes]).values()) / len(nodes)
+        row["mixed_classes"] = 1 - max(Counter(map(runs.kind, nodes)).values()) / len(nodes)
+        row["widest_gap"] = max([b.start - a.start - a.size for a, b in pairwise(candidate.tallies)] + [0]) / candidate.size
         row["data_table"] = self._data_table(lead) if lead.tag == "tr" and not candidate.runs_on else 0
         row["data_cells"] = lead.tag == "td" and self._data_table(lead) > _HEADED_TABLE
         return row
@@ -164,13 +194,6 @@ class _Context:
             table = table_of(node)
             self._tables[node] = table.probability * (1 if table.head_rows else 0.5)
         return self._tables[node] if node else 0
-
-    def _roles_around(self, node: Node) -> int:
-        if node not in self._inherited:
-            whole = self._stats.tallies[node.index].size > _WHOLE_PAGE * self._stats.size
-            own = 0 if whole and node.tag not in ("nav", "footer", "main") else roles(node)
-            self._inherited[node] = own | (self._roles_around(node.parent) if node.parent else 0)
-        return self._inherited[node]
 
 
 def _strays(candidate: Candidate, stats: SubtreeStats) -> float:
@@ -193,8 +216,44 @@ def _left_out(candidate: Candidate, stats: SubtreeStats) -> float:
     return len(set(alike).difference(candidate.nodes)) / (len(alike) or 1)
 
 
-def _landmark(node: Node) -> str:
-    return _LANDMARKS.get(node.attrs.get("role") or node.tag, "")
+def _overlaps(candidates: list[Candidate], rows: list[dict[str, float]], stats: SubtreeStats) -> None:
+    """Adds what the records are like that a candidate has `more` or `fewer` of than its nearest rival."""
+    members = [dict(zip([(t.start, t.size) for t in each.tallies], each.nodes, strict=False)) for each in candidates]
+    for row in rows:
+        row |= dict.fromkeys(_DIFFERENCES, 0)
+    nearest: dict[tuple[int, str], float] = {}
+    for (small, few), (large, many) in permutations(enumerate(members), 2):
+        if 1 < len(few) < len(many) and len(shared := few.keys() & many.keys()) >= 0.9 * len(few):
+            share = len(few) / len(many)
+            sides = [(at, side) for at, side in ((small, "fewer"), (large, "more")) if share > nearest.get((at, side), 0)]
+            if sides:
+                extras = [node for key, node in many.items() if key not in shared]
+                difference = _difference(candidates[small], spread(extras, 8), stats) | {"share": 1 - share}
+                for at, side in sides:
+                    nearest[at, side] = share
+                    rows[at] |= {f"{side}_{name}": value for name, value in difference.items()}
+
+
+def _difference(core: Candidate, extras: list[Node], stats: SubtreeStats) -> dict[str, float]:
+    """The shares of some further nodes that are like the core's records, and unlike them, in each respect."""
+    lead = core.nodes[len(core.nodes) // 2]
+    usual, context = stats.tallies[lead.index], stats.context(lead.parent or lead)
+    holds, parents = common([tally.holds for tally in core.sample]), {node.parent for node in core.nodes}
+    alike = [0.0] * len(_RESPECTS)
+    for node in extras:
+        tally = stats.tallies[node.index]
+        respects = (
+            likeness(tally.shape, core.shape),
+            likeness(tally.holds, holds),
+            node.parent in parents,
+            stats.paths[node.index] == stats.paths[lead.index],
+            not stats.context(node.parent or node) & OFF_CENTRE & ~context,
+            link_shape(tally.link) == link_shape(usual.link),
+            tally.digest not in core.content,
+        )
+        alike = [total + each / len(extras) for total, each in zip(alike, respects, strict=True)]
+    found = {f"like_{name}": share for name, share in zip(_RESPECTS, alike, strict=True)}
+    return found | {f"unlike_{name}": max(0, 1 - share) for name, share in zip(_RESPECTS, alike, strict=True)}
 
 
 def _sections(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:

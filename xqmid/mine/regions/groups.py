@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 from statistics import median_high
 
 from xqmid.mine.regions.subtree_stats import (
@@ -28,7 +29,7 @@ Group = tuple[Node, ...]
 # The share of a group's common shape from which a sibling joins it, and below which a member leaves it.
 _JOINS, _STRAYS = 0.6, 0.3
 _ADVERT_NAME = re.compile(
-    r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|sponsor\w*|promoted|banner|werbung)(?:$|[^a-z])"
+    r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|banner|werbung)(?:$|[^a-z])"
 )
 _ADVERT_TEXT = re.compile(
     r"(?:ad|advertisement|sponsored(?: links?)?|promoted|anzeige|광고|広告|广告|廣告|реклама)\W*"
@@ -37,22 +38,44 @@ _ADVERT_TEXT = re.compile(
 
 def like_nodes(stats: SubtreeStats) -> Counter[Group]:
     """Each group, at the level where its members hold the most, with the number of ways it was found."""
-    by_path: dict[tuple[int, str], list[Node]] = defaultdict(list)
-    by_class: dict[tuple[str, str], list[Node]] = defaultdict(list)
+    by_path: dict[int, list[Node]] = defaultdict(list)
     for node, tally, path in zip(stats.nodes, stats.tallies, stats.paths, strict=True):
-        if tally.size and node.parent:
-            by_path[path, ""].append(node)
-            for token in node.classes:
-                by_path[path, token].append(node)
-                by_class[node.tag, token].append(node)
-            if not node.classes and node.parent.classes:
-                by_path[path, " " + node.parent.classes[0]].append(node)
+        if tally.size:
+            by_path[path].append(node)
     found: Counter[Group] = Counter()
-    for nodes in dict.fromkeys(tuple(nodes) for nodes in by_path.values() if len(nodes) > 1):
-        found.update(_clusters(nodes, [_kinship(*pair) for pair in pairwise(nodes)]))
-    for nodes in dict.fromkeys(tuple(nodes) for nodes in by_class.values() if len(nodes) > 2):
-        if len({stats.paths[node.index] for node in nodes}) > 1 and _apart(nodes, stats):
-            found[_raised(nodes)] += 1
+    by_class: dict[tuple[str, str], list[list[Node]]] = defaultdict(list)
+    for nodes in by_path.values():
+        bearers = _by_token(nodes)
+        if len(nodes) > 1:
+            for group in dict.fromkeys(tuple(each) for each in (nodes, *bearers.values()) if len(each) > 1):
+                for cluster in _clusters(group, [_kinship(*pair) for pair in pairwise(group)]):
+                    found[cluster] += 1
+        if not stats.margins[nodes[0].index]:
+            for token, each in bearers.items():
+                by_class[nodes[0].tag, token].append(each)
+    scattered = (paths for (_, token), paths in by_class.items() if len(paths) > 1 and token[0] != " ")
+    for group in dict.fromkeys(in_order(chain(*paths)) for paths in scattered):
+        if len(group) > 2 and _apart(group):
+            found[_raised(group)] += 1
+    return found
+
+
+def in_order(nodes: Iterable[Node]) -> Group:
+    """The nodes in document order."""
+    return tuple(sorted(nodes, key=attrgetter("index")))
+
+
+def _by_token(nodes: list[Node]) -> dict[str, list[Node]]:
+    """The bearers of each class. A node with none goes by its parent's first, after a space."""
+    classes = nodes[0].classes
+    if classes and all([node.classes is classes for node in nodes]):
+        return dict.fromkeys(classes, nodes)
+    found = defaultdict(list)
+    for node in nodes:
+        for token in node.classes:
+            found[token].append(node)
+        if not node.classes and node.parent and node.parent.classes:
+            found[" " + node.parent.classes[0]].append(node)
     return found
 
 
@@ -78,18 +101,16 @@ def _clusters(nodes: Group, gaps: list[int]) -> Iterator[Group]:
                 yield from _clusters(nodes[before + 1 : last + 1], gaps[before + 1 : last])
 
 
-def _apart(nodes: Group, stats: SubtreeStats) -> bool:
+def _apart(nodes: Group) -> bool:
     """Whether no node lies within another."""
-    tallies = [stats.tallies[node.index] for node in nodes]
-    return all(one.start + one.size <= other.start for one, other in pairwise(tallies))
+    return all([one.end <= other.index for one, other in pairwise(nodes)])
 
 
 def _raised(nodes: Group) -> Group:
     """Nodes of several depths, raised while their parents are alike and each holds one of them."""
-    holding = Counter(ancestor for node in nodes for ancestor in node.ancestors())
     while True:
-        parents = tuple(node.parent or node for node in nodes)
-        if any(holding[parent] != 1 for parent in parents) or len({parent.tag for parent in parents}) > 1:
+        parents = tuple([node.parent or node for node in nodes])
+        if len({parent.tag for parent in parents}) > 1 or not _apart(parents):
             return nodes
         nodes = parents
 
@@ -115,6 +136,10 @@ class _Usual:
         if not tally.size or node.tag != tag:
             # A card is a link, unless it has nowhere to lead.
             return named and "a" in (tag, node.tag) and self._reads_alike(tally)
+        if self._cells > 2 and len(node.elements) == 1:
+            return False  # A title, a banner or a pager, set across the table.
+        if tally.shape == shape and node in self._members:
+            return True
         is_marked = tally.holds & self._holds == self._holds > 0
         if is_marked and ((named and 10 * tally.size > self._middle.size) or self._is_other_stripe(tally)):
             return True
@@ -157,7 +182,7 @@ def settled(group: Group, stats: SubtreeStats) -> Group:
         if 2 * len(adverts) < len(kept):
             kept = [node for node in kept if node not in adverts]
         kept = _without_heads(kept, stats)
-    return tuple(kept) if len(kept) > 1 and _apart(tuple(kept), stats) else ()
+    return tuple(kept) if len(kept) > 1 and _apart(tuple(kept)) else ()
 
 
 def _share(shape: int, wanted: int) -> float:
@@ -166,11 +191,7 @@ def _share(shape: int, wanted: int) -> float:
 
 def _is_advert(node: Node, stats: SubtreeStats) -> bool:
     """Whether the node is an advert or a set of page links."""
-    if (
-        stats.is_pager(node)
-        or _names_advert(node.classes)
-        or ("id" in node.attrs and _names_advert((node.attrs["id"],)))
-    ):
+    if stats.is_pager(node) or _names_advert((*node.classes, node.attrs.get("id", ""))):
         return True
     return stats.tallies[node.index].size < 16 and bool(_ADVERT_TEXT.fullmatch(visible_text(node).lower()))
 

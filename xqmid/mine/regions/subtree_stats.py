@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 
-from xqmid.mine.regions.context import is_margin
+from xqmid.mine.regions.context import is_margin, surroundings
 from xqmid.mine.sampling import spread
 from xqmid.page import Node
 from xqmid.values.shapes import has_digit, is_dated, is_priced
@@ -28,8 +28,9 @@ _SHAPE_BITS = 2048
 _SEARCHED = 60
 # A menu of no more elements than this crowds no list out.
 _SMALL_MENU = 10
+_LONGEST_PAGER = 150
 _PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|num|link|list|bar)|load-?_?more", re.IGNORECASE)
-_DIGITS = re.compile(r"\d+")
+_DIGIT = re.compile(r"\d")
 
 
 class Tally:
@@ -38,6 +39,7 @@ class Tally:
     __slots__ = (
         "digest",
         "holds",
+        "link",
         "linked",
         "longest_link",
         "nodes",
@@ -57,6 +59,8 @@ class Tally:
         self.pieces = self.nodes = self.holds = self.digest = 0
         #: The first piece of text.
         self.opening = ""
+        #: The address of the longest link.
+        self.link = ""
         #: A bit for each kind of parent and child in it that shows something: by class, and by tag alone.
         self.shape = self.tags = 0
 
@@ -70,8 +74,8 @@ class Tally:
         self.digest += other.digest
         self.shape |= other.shape
         self.tags |= other.tags
-        if other.longest_link > self.longest_link:
-            self.longest_link = other.longest_link
+        if other.longest_link > self.longest_link or not self.link:
+            self.longest_link, self.link = other.longest_link, other.link
 
     def read(self, text: str) -> None:
         """Counts in a text that is stripped and not empty."""
@@ -81,11 +85,7 @@ class Tally:
         self.pieces += 1
         self.digest += hash(text)
         if has_digit(text):
-            self.holds |= _figures(_DIGITS.sub(_ones, text[:_SEARCHED]) if size < _SEARCHED else "")
-
-
-def _ones(digits: re.Match[str]) -> str:
-    return "1" * len(digits[0])
+            self.holds |= _figures(_DIGIT.sub("1", text)) if size < _SEARCHED else DIGIT
 
 
 @lru_cache(maxsize=4096)
@@ -96,7 +96,7 @@ def _figures(text: str) -> int:
 @lru_cache(maxsize=4096)
 def _family(token: str) -> str:
     """A class token without the numbers that tell its bearers apart."""
-    return _DIGITS.sub("", token)
+    return _DIGIT.sub("", token)
 
 
 class SubtreeStats:
@@ -105,6 +105,8 @@ class SubtreeStats:
     def __init__(self, body: Node) -> None:
         self.nodes = list(body.walk())
         self.tallies = [Tally(0) for _ in self.nodes]
+        self._contexts: dict[Node, int] = {}
+        self._pager_nodes: set[Node] = set()
         #: A number that nodes share when the tags from the body down to them are the same.
         self.paths = [0] * len(self.nodes)
         self.depths = [0] * len(self.nodes)
@@ -116,15 +118,23 @@ class SubtreeStats:
         self._sum_up()
         self._number()
         self.size = self.tallies[0].size
-        self._pager_nodes = set(filter(self._looks_like_pager, self.nodes))
         self._pagers = sorted(self.tallies[node.index].start for node in self._pager_nodes)
-        self.has_main = any(node.tag == "main" and self.tallies[node.index].size for node in self.nodes)
+        tops = [(node.tag, self.tallies[node.index]) for node in self.nodes if node.tag in ("main", "h1")]
+        self.has_main = any(tag == "main" and tally.size for tag, tally in tops)
         #: Where the text after each main heading starts.
-        self.headlines = [
-            tally.start + tally.size
-            for node, tally in zip(self.nodes, self.tallies, strict=True)
-            if node.tag == "h1" and tally.size
-        ]
+        self.headlines = [tally.start + tally.size for tag, tally in tops if tag == "h1" and tally.size]
+
+    def context(self, node: Node) -> int:
+        """What the node and those around it are named as, in the bits of `surroundings`."""
+        known, line = self._contexts, []
+        above: Node | None = node
+        while above and above not in known:
+            line.append(above)
+            above = above.parent
+        bits = known[above] if above else 0
+        for each in reversed(line):
+            bits = known[each] = surroundings(each, bits, self.tallies[each.index].size / self.size)
+        return bits
 
     def tally(self, run: Iterable[Node | str]) -> Tally:
         """The sums over a run of siblings, as if one element held them."""
@@ -180,9 +190,12 @@ class SubtreeStats:
             tally.nodes += 1
             if tag == "a":
                 tally.linked = tally.longest_link = tally.size
+                tally.link = node.attrs.get("href", "")
                 tally.holds |= LINK if "href" in node.attrs else 0
             elif tag in _HOLDS:
                 tally.holds |= _HOLDS[tag]
+            if tally.holds & LINK and tally.size < _LONGEST_PAGER and _looks_like_pager(node):
+                self._pager_nodes.add(node)
 
     def _number(self) -> None:
         numbers: dict[tuple[int, str], int] = {}
@@ -200,13 +213,11 @@ class SubtreeStats:
         """Whether the node is a set of page links, or one of them."""
         return node in self._pager_nodes
 
-    def _looks_like_pager(self, node: Node) -> bool:
-        tally = self.tallies[node.index]
-        if not (tally.holds & LINK and tally.size < 150):
-            return False
-        if node.tag == "a" and (node.attrs.get("rel") == "next" or node.children in (["2"], ["3"])):
-            return True
-        return bool(node.classes and _names_pager(node.classes))
+
+def _looks_like_pager(node: Node) -> bool:
+    if node.tag == "a" and (node.attrs.get("rel") == "next" or node.children in (["2"], ["3"])):
+        return True
+    return _names_pager(node.classes)
 
 
 @lru_cache(maxsize=4096)
