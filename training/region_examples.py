@@ -19,8 +19,9 @@ from lxml import etree
 import xqmid
 from training.labelled import Labelled, labelled
 from training.made_pages import Maker
-from xqmid.mine.regions.candidates import Candidate, candidates
+from xqmid.mine.regions.candidates import Candidate, candidates, screening_features
 from xqmid.mine.regions.features import describe
+from xqmid.mine.regions.groups import like_nodes, settled
 from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import XHTML, Node, Page, visible_text
 from xqmid.page.outline import outline
@@ -109,37 +110,63 @@ def examples(cases: list[Case], corpus: Path) -> Iterator[Example]:
     for case in cases:
         example, found = _example(case)
         yield example
-        yield _example(replace(case, form="unnamed", body=_unnamed(case.body)))[0]
+        yield example_of(replace(case, form="unnamed", body=_unnamed(case.body)))
         if max(example.agreement, default=0) >= 0.9:
             pairs = zip(example.agreement, found, strict=True)
             solved.append(_Solved(case, max(pairs, key=lambda pair: (pair[0], pair[1].size))[1]))
     movable = [each for each in solved if _box(each.region) is not each.case.body]
     for page in movable:
         chance = random.Random(page.case.name)
-        for alter in (_cut, chance.choice([_grouped, _misnamed]), chance.choice([_moved, _rivalled])):
+        for alter in (
+            chance.choice([_cut, _cut, _emptied]),
+            chance.choice([_grouped, _misnamed]),
+            chance.choice([_moved, _rivalled]),
+        ):
             other = chance.choice(movable)
             if case := alter(page, other, chance):
-                yield replace(_example(case)[0], host=other.case.site * (alter in (_moved, _rivalled)))
+                yield replace(example_of(case), host=other.case.site * (alter in (_moved, _rivalled)))
     for file in sorted(corpus.glob("tables/*/truth.json")):
         yield from _table_page(file.parent, json.loads(file.read_bytes()))
     for file in sorted(corpus.glob("keywords/*/truth.json")):
         truth = json.loads(file.read_bytes())
         body = _load(file.with_name("page.html"), truth).body
-        yield _example(Case(file.parent.name, truth["site"], "listless", body, []))[0]
-    yield from made_examples(_MADE_PAGES)
+        yield example_of(Case(file.parent.name, truth["site"], "listless", body, []))
+    yield from map(example_of, made_cases())
 
 
-def made_examples(count: int) -> Iterator[Example]:
+def made_cases(count: int = _MADE_PAGES) -> Iterator[Case]:
     """Pages of our own making: three in four hold a list."""
     for seed in range(count):
         maker, name = Maker(seed), f"made-{seed}"
         html, records = maker.list_page() if seed % 4 else (maker.listless_page(), [])
-        form = "made" if records else "listless"
-        yield _example(_case(name, name, form, xqmid.load(html).body, records))[0]
+        yield _case(name, name, "made" if records else "listless", xqmid.load(html).body, records)
+
+
+def screening_rows(case: Case) -> tuple[list[list[float]], list[bool]]:
+    """The screening features of each of a page's groups, and whether it leads to the records."""
+    stats = SubtreeStats(case.body)
+    groups = like_nodes(stats)
+    sizes = {group: sum(stats.tallies[node.index].size for node in group) for group in groups}
+    near = (settled(group, stats) if _is_near(len(group), case) else () for group in groups)
+    right = [bool(nodes) and agreement(nodes, case.records) >= 0.8 for nodes in near]
+    return screening_features(groups, sizes, stats), right
+
+
+def _is_near(count: int, case: Case) -> bool:
+    return 0.6 * len(case.records) < count < 1.7 * len(case.records)
 
 
 def _load(file: Path, truth: dict) -> Page:
     return xqmid.load(file.read_bytes(), encoding=truth.get("encoding"))
+
+
+def _emptied(page: _Solved, _: _Solved, __: random.Random) -> Case | None:
+    """The page without its list."""
+    root, twins = _copied(page.case.body)
+    _shorten(page.region, 0, twins)
+    return (
+        None if page.region.separator else replace(page.case, form="emptied", body=outline(root), records=[])
+    )
 
 
 def _moved(page: _Solved, host: _Solved, _: random.Random) -> Case:
@@ -206,14 +233,19 @@ def _table_page(case: Path, truth: dict) -> Iterator[Example]:
         rows = [row for group in table.elements for row in group.elements if row.tag == "tr"]
         texts = [text for row in rows if (text := fold(visible_text(row)))][data[0]["head_rows"] :]
         if len(texts) > 3 and len(visible_text(table)) > 0.3 * len(visible_text(page.body)):
-            yield _example(Case(case.name, truth["site"], "table", page.body, [[text] for text in texts]))[0]
+            yield example_of(Case(case.name, truth["site"], "table", page.body, [[text] for text in texts]))
+
+
+def example_of(case: Case) -> Example:
+    return _example(case)[0]
 
 
 def _example(case: Case) -> tuple[Example, list[Candidate]]:
     stats = SubtreeStats(case.body)
     found = candidates(stats)
-    near = (0.6 * len(case.records) < len(each.tallies) < 1.7 * len(case.records) for each in found)
-    scores = [agreement(each.records(), case.records) if is_near else 0 for each, is_near in zip(found, near, strict=True)]
+    scores = [
+        agreement(each.records(), case.records) if _is_near(len(each.tallies), case) else 0 for each in found
+    ]
     return Example(case.name, case.site, case.form, describe(found, stats), scores), found
 
 
@@ -281,5 +313,8 @@ def _cut(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
         root = etree.Element(root.tag)
         root.append(container)
     texts = [fold(visible_text(record)) for record in region.records()[:keep]]
-    kept = [next((each for each in case.records if all(value in text for value in each)), [text]) for text in texts]
+    kept = [
+        next((each for each in case.records if all(value in text for value in each)), [text])
+        for text in texts
+    ]
     return replace(case, form="bare" if is_bare else "short", body=outline(root), records=kept)

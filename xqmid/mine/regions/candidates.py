@@ -6,18 +6,31 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from operator import attrgetter
 
 from xqmid.mine.mirror import runs
+from xqmid.mine.regions import ranking
 from xqmid.mine.regions.cycles import label_cycles
 from xqmid.mine.regions.groups import Group, like_nodes, settled
-from xqmid.mine.regions.subtree_stats import DATE, HEADING, HEADINGS, IMAGE, LINK, PRICE, SubtreeStats, Tally, common, likeness
+from xqmid.mine.regions.subtree_stats import (
+    DATE,
+    HEADING,
+    HEADINGS,
+    IMAGE,
+    LINK,
+    PRICE,
+    SubtreeStats,
+    Tally,
+    common,
+    likeness,
+)
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
-# Only so many of the groups, those with the most text, are looked at closely.
-_MOST_GROUPS, _MOST_ALIKE, _MOST_OPENERS = 28, 4, 10
+# Only so many of the groups are looked at closely; past the fewest, only those within such log odds of the best.
+# In cross-validation the main list is among the first 12 on 98% of pages, and among the first 28 on 99%.
+_FEWEST_GROUPS, _MOST_GROUPS, _UNLIKELY = 10, 28, 4.5
+_MOST_ALIKE, _MOST_OPENERS = 4, 6
 #: Beyond this many characters, a longer record is no likelier to be one of a list.
 LONG_RECORD = 400
 # Records are runs of siblings when this share of a group's members is followed by more text.
@@ -91,7 +104,7 @@ def candidates(stats: SubtreeStats) -> list[Candidate]:
     groups = like_nodes(stats)
     sizes = {group: sum([tallies[node.index].size for node in group]) for group in groups}
     found: dict[Group, Candidate] = {}
-    for group in _promising(sizes, stats):
+    for group in _promising(groups, sizes, stats):
         if members := settled(group, stats):
             if members not in found:
                 found[members] = Candidate(members, [tallies[node.index] for node in members])
@@ -115,26 +128,39 @@ def candidates(stats: SubtreeStats) -> list[Candidate]:
     return [*whole, *running, *_divided(stats), *_unclosed(stats)]
 
 
-def _promising(sizes: dict[Group, int], stats: SubtreeStats) -> list[Group]:
-    """The groups with the most text in members of the usual size, which leaves out the page's wrappers.
+def screening_features(
+    groups: Counter[Group], sizes: dict[Group, int], stats: SubtreeStats
+) -> list[list[float]]:
+    """For each group, the few cheap figures by which most groups are set aside."""
+    tallies, rows = stats.tallies, []
+    for group, support in groups.items():
+        count, size, lead = len(group), sizes[group], group[len(group) // 2]
+        first, usual, last = tallies[group[0].index], tallies[lead.index], tallies[group[-1].index]
+        worth = min(usual.size, first.size + last.size, LONG_RECORD) * (count - 1)
+        rows.append(
+            [
+                *(worth, count, support, size / stats.size, usual.size, usual.size * count / size),
+                *(usual.pieces, usual.nodes, usual.linked / usual.size, usual.longest_link),
+                *(likeness(first.shape, usual.shape), size / (last.start + last.size - first.start)),
+                *(stats.margins[lead.index], lead.tag in ("tr", "li", "article")),
+                *[usual.holds & bit for bit in (DATE, PRICE, HEADING, IMAGE)],
+            ]
+        )
+    most = max([row[0] for row in rows], default=1)
+    return [[*row, row[0] / most] for row in rows]
 
-    A large menu makes many such groups, so links in a margin count for little.
-    """
-    tallies, margins = stats.tallies, stats.margins
 
-    def promise(group: Group) -> float:
-        few = sorted([tallies[node.index] for node in spread(group, 5)], key=attrgetter("size"))
-        usual = few[(len(few) - 1) // 2]
-        signs = (usual.holds & (DATE | PRICE | HEADING | IMAGE)).bit_count() + (usual.pieces > 1)
-        worth = min(usual.size, LONG_RECORD) * (len(group) - 1) * (1 + signs)
-        return worth * (1 - 0.9 * usual.linked / usual.size) / 2 if margins[group[0].index] else worth
-
+def _promising(groups: Counter[Group], sizes: dict[Group, int], stats: SubtreeStats) -> list[Group]:
+    """The groups that are worth a close look."""
+    promise = dict(zip(groups, ranking.screen(screening_features(groups, sizes, stats)), strict=True))
     # Every record repeats the groups among its own parts, and a few of them stand for all.
     apart: Counter[int] = Counter()
     taken: set[Node] = set()
     chosen: list[Group] = []
-    for group in sorted(sizes, key=promise, reverse=True):
-        if len(chosen) == _MOST_GROUPS:
+    for group in sorted(groups, key=promise.__getitem__, reverse=True):
+        if len(chosen) == _MOST_GROUPS or (
+            len(chosen) >= _FEWEST_GROUPS and promise[group] < promise[chosen[0]] - _UNLIKELY
+        ):
             break
         path, is_apart = stats.paths[group[0].index], taken.isdisjoint(group)
         apart[path] += is_apart
@@ -202,7 +228,11 @@ def _running_on(group: Group, stats: SubtreeStats) -> Candidate | None:
 def _ends_with_heading(run: runs.Run, stats: SubtreeStats) -> bool:
     """Whether a run's only heading is its last part, and so the next record's."""
     *before, last = (node for node in run if not isinstance(node, str) and stats.tallies[node.index].size)
-    return last.tag in HEADINGS and not any(stats.tallies[node.index].holds & HEADING for node in before) and bool(before)
+    return (
+        last.tag in HEADINGS
+        and not any(stats.tallies[node.index].holds & HEADING for node in before)
+        and bool(before)
+    )
 
 
 def _holds_twin(run: runs.Run, stats: SubtreeStats) -> bool:
@@ -265,7 +295,12 @@ def _unclosed(stats: SubtreeStats) -> Iterator[Candidate]:
     inner: dict[Node, Node] = {}
     for node in stats.nodes:
         parent = node.parent
-        if parent and parent.end == node.end and parent.tag == node.tag and parent.classes[:1] == node.classes[:1]:
+        if (
+            parent
+            and parent.end == node.end
+            and parent.tag == node.tag
+            and parent.classes[:1] == node.classes[:1]
+        ):
             inner[parent] = node
     held = set(inner.values())
     for first in (node for node in inner if node not in held):

@@ -53,9 +53,9 @@ def surroundings(node: Node, above: int, share: float) -> int:
     return above if share > _WHOLE_PAGE and node.tag not in ("nav", "footer", "main") else above | roles(node)
 
 
-def is_margin(node: Node) -> bool:
-    """Whether the node is named as a menu, a header or a footer."""
-    return bool(roles(node) & _MARGIN)
+def is_margin(node: Node, share: float) -> bool:
+    """Whether a node with this share of the page is named as a menu, a header or a footer."""
+    return bool(surroundings(node, 0, share) & _MARGIN)
 
 
 @lru_cache(maxsize=8192)

@@ -127,7 +127,9 @@ def _own(candidate: Candidate) -> dict[str, float]:
     row["tag_likeness"] = sum([likeness(tally.tags, tags) for tally in sample]) / taken
     row["repeats"] = 1 - len(candidate.content) / count
     row["round_count"] = count % 5 == 0 or count % 12 == 0
-    row["identified"] = any(has_digit(value) for name, value in candidate.nodes[-1].attrs.items() if name.endswith("id"))
+    row["identified"] = any(
+        has_digit(value) for name, value in candidate.nodes[-1].attrs.items() if name.endswith("id")
+    )
     return row
 
 
@@ -178,9 +180,13 @@ class _Context:
         nodes = spread(candidate.nodes, _MOST_MEASURED)
         contexts = Counter([stats.context(node.parent or node) & OFF_CENTRE for node in nodes])
         row["mixed_contexts"] = 1 - max(contexts.values()) / len(nodes)
-        row["mixed_paths"] = 1 - max(Counter([stats.paths[node.index] for node in nodes]).values()) / len(nodes)
+        row["mixed_paths"] = 1 - max(Counter([stats.paths[node.index] for node in nodes]).values()) / len(
+            nodes
+        )
         row["mixed_classes"] = 1 - max(Counter(map(runs.kind, nodes)).values()) / len(nodes)
-        row["widest_gap"] = max([b.start - a.start - a.size for a, b in pairwise(candidate.tallies)] + [0]) / candidate.size
+        row["widest_gap"] = (
+            max([b.start - a.start - a.size for a, b in pairwise(candidate.tallies)] + [0]) / candidate.size
+        )
         row["data_table"] = self._data_table(lead) if lead.tag == "tr" and not candidate.runs_on else 0
         row["data_cells"] = lead.tag == "td" and self._data_table(lead) > _HEADED_TABLE
         return row
@@ -218,14 +224,20 @@ def _left_out(candidate: Candidate, stats: SubtreeStats) -> float:
 
 def _overlaps(candidates: list[Candidate], rows: list[dict[str, float]], stats: SubtreeStats) -> None:
     """Adds what the records are like that a candidate has `more` or `fewer` of than its nearest rival."""
-    members = [dict(zip([(t.start, t.size) for t in each.tallies], each.nodes, strict=False)) for each in candidates]
+    members = [
+        dict(zip([(t.start, t.size) for t in each.tallies], each.nodes, strict=False)) for each in candidates
+    ]
     for row in rows:
         row |= dict.fromkeys(_DIFFERENCES, 0)
     nearest: dict[tuple[int, str], float] = {}
     for (small, few), (large, many) in permutations(enumerate(members), 2):
         if 1 < len(few) < len(many) and len(shared := few.keys() & many.keys()) >= 0.9 * len(few):
             share = len(few) / len(many)
-            sides = [(at, side) for at, side in ((small, "fewer"), (large, "more")) if share > nearest.get((at, side), 0)]
+            sides = [
+                (at, side)
+                for at, side in ((small, "fewer"), (large, "more"))
+                if share > nearest.get((at, side), 0)
+            ]
             if sides:
                 extras = [node for key, node in many.items() if key not in shared]
                 difference = _difference(candidates[small], spread(extras, 8), stats) | {"share": 1 - share}

@@ -22,7 +22,7 @@ from xqmid.mine.regions.subtree_stats import (
 )
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
-from xqmid.page import Node, visible_text
+from xqmid.page import Node
 
 Group = tuple[Node, ...]
 
@@ -31,9 +31,9 @@ _JOINS, _STRAYS = 0.6, 0.3
 _ADVERT_NAME = re.compile(
     r"(?:^|[^a-z])(?:ads?|adv|advert\w*|adsbygoogle|adsense|adslot|banner|werbung)(?:$|[^a-z])"
 )
-_ADVERT_TEXT = re.compile(
-    r"(?:ad|advertisement|sponsored(?: links?)?|promoted|anzeige|광고|広告|广告|廣告|реклама)\W*"
-)
+is_advert_text = re.compile(
+    r"(?i:ad|advertisement|sponsored(?: links?)?|promoted|anzeige|광고|広告|广告|廣告|реклама)\W*"
+).fullmatch
 
 
 def like_nodes(stats: SubtreeStats) -> Counter[Group]:
@@ -50,9 +50,8 @@ def like_nodes(stats: SubtreeStats) -> Counter[Group]:
             for group in dict.fromkeys(tuple(each) for each in (nodes, *bearers.values()) if len(each) > 1):
                 for cluster in _clusters(group, [_kinship(*pair) for pair in pairwise(group)]):
                     found[cluster] += 1
-        if not stats.margins[nodes[0].index]:
-            for token, each in bearers.items():
-                by_class[nodes[0].tag, token].append(each)
+        for token, each in bearers.items():
+            by_class[nodes[0].tag, token].append(each)
     scattered = (paths for (_, token), paths in by_class.items() if len(paths) > 1 and token[0] != " ")
     for group in dict.fromkeys(in_order(chain(*paths)) for paths in scattered):
         if len(group) > 2 and _apart(group):
@@ -68,7 +67,7 @@ def in_order(nodes: Iterable[Node]) -> Group:
 def _by_token(nodes: list[Node]) -> dict[str, list[Node]]:
     """The bearers of each class. A node with none goes by its parent's first, after a space."""
     classes = nodes[0].classes
-    if classes and all([node.classes is classes for node in nodes]):
+    if classes and all(node.classes is classes for node in nodes):
         return dict.fromkeys(classes, nodes)
     found = defaultdict(list)
     for node in nodes:
@@ -103,7 +102,7 @@ def _clusters(nodes: Group, gaps: list[int]) -> Iterator[Group]:
 
 def _apart(nodes: Group) -> bool:
     """Whether no node lies within another."""
-    return all([one.end <= other.index for one, other in pairwise(nodes)])
+    return all(one.end <= other.index for one, other in pairwise(nodes))
 
 
 def _raised(nodes: Group) -> Group:
@@ -191,14 +190,15 @@ def _share(shape: int, wanted: int) -> float:
 
 def _is_advert(node: Node, stats: SubtreeStats) -> bool:
     """Whether the node is an advert or a set of page links."""
-    if stats.is_pager(node) or _names_advert((*node.classes, node.attrs.get("id", ""))):
+    if stats.is_pager(node) or _names_advert(node.classes, node.attrs.get("id", "")):
         return True
-    return stats.tallies[node.index].size < 16 and bool(_ADVERT_TEXT.fullmatch(visible_text(node).lower()))
+    tally = stats.tallies[node.index]
+    return tally.size < 16 and tally.pieces == 1 and bool(is_advert_text(tally.opening))
 
 
 @lru_cache(maxsize=4096)
-def _names_advert(names: tuple[str, ...]) -> bool:
-    return any(_ADVERT_NAME.search(name.lower()) for name in names if len(name) < 25)
+def _names_advert(classes: tuple[str, ...], identifier: str) -> bool:
+    return any(_ADVERT_NAME.search(name.lower()) for name in (*classes, identifier) if len(name) < 25)
 
 
 def _without_heads(nodes: list[Node], stats: SubtreeStats) -> list[Node]:

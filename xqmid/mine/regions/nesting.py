@@ -1,17 +1,14 @@
-"""Lists within lists: records in sections, such as days or shelves, and records within records."""
+"""Lists within lists: records in sections, such as days or shelves."""
 
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from xqmid.mine.mirror import runs
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.kwak_bae import RECORD_TAGS
 from xqmid.mine.regions.subtree_stats import HEAD_CELL, HEADING, IMAGE, LINK, PRICE
-from xqmid.mine.selectors import content_classes
-from xqmid.page import Node
 from xqmid.values.shapes import DAY, MONTH
 
 #: The characters of a heading that is only a date, at most; and of an entry in one piece, at least.
@@ -40,21 +37,6 @@ def sectioned(candidates: list[Candidate]) -> Iterator[Nesting]:
                 yield Nesting(outer, inner, is_sure=True)
             elif id(inner) in lists and _divide(outer, inner):
                 yield Nesting(outer, inner, _are_records(inner) and _adds_only_headings(outer, inner))
-
-
-def with_replies(records: Sequence[Node]) -> Sequence[Node]:
-    """The records and, within them, the nodes that have their class and open as they do."""
-    first = records[0]
-    token = next(iter(content_classes(first)), "")
-    opening = [runs.kind(child) for child in first.elements[:1]]
-    inner = [
-        node
-        for record in (records if token and opening else ())
-        for node in record.walk()
-        if node.tag == first.tag and token in node.classes and node is not record
-        if [runs.kind(child) for child in node.elements[:1]] == opening != [runs.kind(node)]
-    ]
-    return sorted({*records, *inner}, key=lambda node: node.index) if inner else records
 
 
 def _is_listing(candidate: Candidate) -> bool:

@@ -1,12 +1,13 @@
 """The path that selects a region's records, on the pages it was found on and on later ones."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions.context import ROLES, roles_of_name
+from xqmid.mine.regions.groups import in_order, is_advert_text
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import (
     Step,
@@ -20,12 +21,16 @@ from xqmid.mine.selectors import (
     starts_with,
 )
 from xqmid.page import XHTML, Node, visible_text
+from xqmid.page.outline import has_text
 from xqmid.values.shapes import COLONS, has_digit
 from xqmid.xquery import literal
 
-_MOST_TESTS = 6
+_MOST_TESTS, _MOST_PLACES = 5, 3
+#: A path longer than this many characters loses whatever makes no difference on the pages.
+_LONGEST = 200
+_LONGEST_HEAD = 24
 _LABEL = re.compile(r"[^\d:：]{2,30}[:：]|[^\W\d]{2,30}")
-_ADVERTS = ("ad", "advert", "advertisement", "sponsored")
+_ADVERTS = ("ad", "advert", "advertisement")
 #: For the advert that a later page may dress as a record.
 _NO_ADVERT = ~Test(
     f"tokenize(@class) = ({', '.join(map(literal, _ADVERTS))})",
@@ -35,6 +40,7 @@ _BEFORE_PARAGRAPHS = Test(
     "not(preceding-sibling::h:p)",
     lambda node: next(node.element.itersiblings(f"{{{XHTML}}}p", preceding=True), None) is None,
 )
+_HAS_TEXT = Test("local:text(.)", has_text)
 _TELLING = 1 << ROLES.index("record") | 1 << ROLES.index("main")
 
 
@@ -51,6 +57,8 @@ class Location:
     separator: str = ""
     #: For paragraphs whose `<p>` only parts them, where the first record starts, which none holds.
     opening: Step | None = None
+    #: Where further records stand, such as one that is featured above the list.
+    others: tuple["Location", ...] = ()
 
     @property
     def container(self) -> str:
@@ -58,6 +66,8 @@ class Location:
 
     @property
     def records(self) -> str:
+        if self.others:
+            return f"({' | '.join(each.records for each in self._places())})"
         if self.separator:
             return f"{_path(self.steps)} ! local:divided(., {literal(self.separator)})"
         if self.opening:
@@ -71,6 +81,8 @@ class Location:
 
     def select(self, body: Node) -> list[Node]:
         """A node for each record on a page."""
+        if self.others:
+            return list(in_order({node for each in self._places() for node in each.select(body)}))
         nodes = _select(self.steps, body)
         if self.separator:
             return [run for parent in nodes for run in runs.divided(parent, self.separator)]
@@ -80,35 +92,115 @@ class Location:
             return [*_up_to_paragraph(_select((*self.steps[:-1], self.opening), body)), *nodes]
         return nodes
 
+    def _places(self) -> list["Location"]:
+        return [replace(self, others=()), *self.others]
+
 
 def locate(found: Sequence[Sequence[Node]], *, runs_on: bool = False, separator: str = "") -> Location:
-    """A path to the nodes found on some pages and, as far as tests can tell them apart, to no others."""
+    """A path to the nodes found on some pages and, as far as tests can tell them apart, to no others.
+
+    Where no one path does that, records that stand in a few places get a path for each.
+    """
+    location, extras = _locate_together(found, runs_on, separator)
+    if extras and not (runs_on or separator or location.opening):
+        places: dict[object, list[list[Node]]] = defaultdict(lambda: [[] for _ in found])
+        for page, nodes in enumerate(found):
+            for node in nodes:
+                places[node.tag, *(each.tag for each in node.ancestors())][page].append(node)
+        if 1 < len(places) <= _MOST_PLACES:
+            largest_first = sorted(places.values(), key=lambda place: -sum(map(len, place)))
+            parts = [_locate_together(list(filter(None, place)), False, "") for place in largest_first]
+            if sum(count for _, count in parts) < extras and not any(each.opening for each, _ in parts):
+                location = replace(parts[0][0], others=tuple(each for each, _ in parts[1:]))
+    return _within_limit(location, found)
+
+
+def with_place(
+    location: Location, found: Sequence[Sequence[Node]], records: Sequence[Sequence[Node]]
+) -> Location:
+    """The location of `records` with a path to some further nodes, if one selects no others."""
+    other, extras = _locate_together(found, False, "")
+    if extras or other.opening or location.opening:
+        return location
+    return _within_limit(replace(location, others=(*location.others, other)), [*found, *records])
+
+
+def _locate_together(found: Sequence[Sequence[Node]], runs_on: bool, separator: str) -> tuple[Location, int]:
+    """One path to all the nodes, and how many others it selects."""
     lines = [[[*reversed([*node.ancestors()]), node] for node in nodes] for nodes in found]
-    bodies = [each[0][0] for each in lines]
     shared = min(_shared_depth(each, own=bool(separator)) for each in lines)
     everyone = [line for each in lines for line in each]
     top, anchor = _anchor([each[0][:shared] for each in lines])
-    uniform = len({tuple([node.tag for node in line[top:-1]]) for line in everyone}) == 1
-    depths = [*range(top + 1, len(everyone[0]) if uniform else shared), *([] if uniform else [-1])]
-    levels = [list(dict.fromkeys(line[depth] for line in everyone)) for depth in depths]
-    steps = [_plain_step(level) for level in levels]
-    if not uniform:
-        steps[-1] = replace(steps[-1], deep=True)
-    starts = [each[0][top] for each in lines]
-    wanted = {line[-1] for line in everyone}
-    steps = _narrowed(steps, levels, starts, wanted, empty_counts=runs_on)
+    starts, wanted = [each[0][top] for each in lines], {line[-1] for line in everyone}
+    tried = []
+    for depths in _depths(everyone, top, shared):
+        levels = [list(dict.fromkeys(line[depth] for line in everyone)) for depth in depths]
+        # The steps that count from the record up start with one that skips what lies between.
+        steps = [
+            replace(_plain_step(level), deep=depth == min(depths) < 0)
+            for depth, level in zip(depths, levels, strict=True)
+        ]
+        tried.append(_narrowed(steps, levels, starts, wanted, runs_on=runs_on))
+        if not tried[-1][1]:
+            break
+    steps, extras = min(tried, key=lambda each: each[1])
     container_steps = len(anchor) + shared - top - 1
     location = Location((*anchor, *steps), container_steps, separator=separator)
     if runs_on:
         kinds = sorted({kind for nodes in found for kind in runs.intruders(nodes)})
         ends = [Step(tag, (has_class(token),) if token else ()) for tag, token in kinds]
         own = [node for nodes in found for run in runs.starting_at(nodes) for node in run.elements]
-        return replace(location, ends=tuple(end for end in ends if not any(map(end.passes, own))))
+        return replace(location, ends=tuple(end for end in ends if not any(map(end.passes, own)))), extras
     if not separator and all(map(_NO_ADVERT.holds, wanted)) and steps[-1].tests and not steps[-1].position:
         location = replace(location, steps=(*location.steps[:-1], steps[-1].also(_NO_ADVERT)))
     if not separator and len(location.steps) == container_steps + 1:
         location = replace(location, opening=_opening(found[0]))
-    return _shortened(location, bodies)
+    return _shortened(location, [each[0][0] for each in lines]), extras
+
+
+def _depths(lines: list[list[Node]], top: int, shared: int) -> Iterator[list[int]]:
+    """Choices of the places in the lines of ancestors that get a step, counted from either end."""
+    if len({tuple([node.tag for node in line[top:-1]]) for line in lines}) == 1:
+        yield [*range(top + 1, len(lines[0]))]
+        return
+    for count in range(1, min(4, min(map(len, lines)) - shared + 1)):
+        yield [*range(top + 1, shared), *range(-count, 0)]
+
+
+def _within_limit(location: Location, found: Sequence[Sequence[Node]]) -> Location:
+    """The location, made simpler while it is too long and still selects the same."""
+    if len(location.records) <= _LONGEST:
+        return location
+    bodies = {[node, *node.ancestors()][-1] for node, *_ in found}
+
+    def selected(each: Location) -> list[object]:
+        return [[node.children for node in each.select(body)] for body in bodies]
+
+    wanted = selected(location)
+    while len(location.records) > _LONGEST:
+        simpler = next((each for each in _simpler(location) if selected(each) == wanted), None)
+        if simpler is None:
+            break
+        location = simpler
+    return location
+
+
+def _simpler(location: Location) -> Iterator[Location]:
+    """The location with one test or wrapper fewer: first of its other places, then from the top down."""
+    others, steps = location.others, location.steps
+    for at, other in enumerate(others):
+        yield from (
+            replace(location, others=(*others[:at], each, *others[at + 1 :])) for each in _simpler(other)
+        )
+    for at in range(1, location.container_steps - 1):
+        if not steps[at + 1].position:
+            skipping = (*steps[:at], replace(steps[at + 1], deep=True), *steps[at + 2 :])
+            yield replace(location, steps=skipping, container_steps=location.container_steps - 1)
+    for at, step in enumerate(steps):
+        # The tests that the first and the last step open with say what the list and its records are.
+        for test in reversed(step.tests[at in (0, len(steps) - 1) :]):
+            fewer = replace(step, tests=tuple(each for each in step.tests if each != test))
+            yield replace(location, steps=(*steps[:at], fewer, *steps[at + 1 :]))
 
 
 def _opening(records: Sequence[Node]) -> Step | None:
@@ -149,17 +241,16 @@ def _shared_depth(lines: list[list[Node]], *, own: bool) -> int:
 
 def _anchor(lines: list[list[Node]]) -> tuple[int, list[Step]]:
     """The lowest ancestor that an id, class or tag picks out on every page: its depth, and the step to it."""
-    by_tag: list[dict[str, list[Node]]] = [{} for _ in lines]
-    for line, index in zip(lines, by_tag, strict=True):
-        for node in line[0].walk():
-            index.setdefault(node.tag, []).append(node)
     for depth in range(len(lines[0]) - 1, 0, -1):
         node = lines[0][depth]
         steps = [Step(node.tag, (test,), deep=True) for test in _names(node)]
         if node.tag == "main":
             steps.append(Step(node.tag, deep=True))
         for step in steps:
-            matches = ([each for each in index.get(node.tag, ()) if step.passes(each)] for index in by_tag)
+            matches = (
+                [each for each in line[0].walk() if each.tag == node.tag and step.passes(each)]
+                for line in lines
+            )
             if all(found == [line[depth]] for found, line in zip(matches, lines, strict=True)):
                 return depth, [step]
     return 0, []
@@ -192,19 +283,21 @@ def _plain_step(nodes: list[Node]) -> Step:
 
 
 def _narrowed(
-    steps: list[Step], levels: list[list[Node]], starts: list[Node], wanted: set[Node], *, empty_counts: bool
-) -> list[Step]:
-    """The steps with tests added, one at a time, that shut out the most of what is not wanted."""
-    for _ in range(_MOST_TESTS):
+    steps: list[Step], levels: list[list[Node]], starts: list[Node], wanted: set[Node], *, runs_on: bool
+) -> tuple[list[Step], int]:
+    """The steps with the tests that shut out the most of what is not wanted, and how much is left of that."""
+    for left in reversed(range(_MOST_TESTS + 1)):
         selected = [node for start in starts for node in _select(steps, start)]
-        # An element with no text gives no record, but it would cut a run short.
-        extra = [node for node in selected if node not in wanted and (empty_counts or visible_text(node))]
+        # An element that shows nothing gives no record, but it would cut a run short.
+        extra = [node for node in selected if node not in wanted and (runs_on or _shows_something(node))]
+        if not (extra and left):
+            break
         best: tuple[float, int, Step] | None = None
         others = Counter(spread(extra, 200))
         for at in reversed(range(len(steps))):
             members = set(levels[at])
             rivals = Counter({node: count for node, count in others.items() if node not in members})
-            gain, step = _sharpened(steps[at], levels[at], rivals, len(starts))
+            gain, step = _sharpened(steps[at], levels[at], rivals, len(starts), runs_on)
             if gain > (best[0] if best else 0):
                 best = gain, at, step
             if steps[at].deep:
@@ -213,7 +306,11 @@ def _narrowed(
         if best is None:
             break
         steps = [*steps[: best[1]], best[2], *steps[best[1] + 1 :]]
-    return steps
+    return steps, len(extra)
+
+
+def _shows_something(node: Node) -> bool:
+    return has_text(node) or any(each.tag == "img" for each in node.walk())
 
 
 def _parents(nodes: Counter[Node]) -> Counter[Node]:
@@ -223,13 +320,17 @@ def _parents(nodes: Counter[Node]) -> Counter[Node]:
     return parents
 
 
-def _sharpened(step: Step, members: list[Node], rivals: Counter[Node], pages: int) -> tuple[float, Step]:
+def _sharpened(
+    step: Step, members: list[Node], rivals: Counter[Node], pages: int, runs_on: bool
+) -> tuple[float, Step]:
     """The step with the one further test that shuts out the most rivals, and what that gains."""
     best = 0.0, step
     if not rivals or step.position:
         return best
     total = rivals.total()
-    for trust, test in _tests(members, spread(list(rivals), 12), single=len(members) == pages):
+    for trust, test in _tests(
+        members, spread(list(rivals), 12), single=len(members) == pages, runs_on=runs_on
+    ):
         if trust * total > best[0]:
             gain = trust * sum(count for node, count in rivals.items() if not test.holds(node))
             if gain > best[0] and all(map(test.holds, members)):
@@ -244,7 +345,9 @@ def _sharpened(step: Step, members: list[Node], rivals: Counter[Node], pages: in
 _POSITION_TRUST = 0.45
 
 
-def _tests(members: list[Node], rivals: list[Node], *, single: bool) -> Iterator[tuple[float, Test]]:
+def _tests(
+    members: list[Node], rivals: list[Node], *, single: bool, runs_on: bool
+) -> Iterator[tuple[float, Test]]:
     """Tests to try, each with how far it can be trusted not to shut out a true record on a later page."""
     first = members[0]
     if single:
@@ -257,6 +360,7 @@ def _tests(members: list[Node], rivals: list[Node], *, single: bool) -> Iterator
     for token in _shared_tokens(members):
         yield 0.9, has_class(token)
     yield 0.95, ~_has_children("th", 1)
+    yield 0.92, _HAS_TEXT
     for tag in dict.fromkeys(child.tag for child in first.elements):
         least = min(sum(child.tag == tag for child in node.elements) for node in members)
         for count in range(1, min(least, 6) + 1):
@@ -279,11 +383,14 @@ def _tests(members: list[Node], rivals: list[Node], *, single: bool) -> Iterator
     for name in ("style", "width", "align", "valign", "bgcolor", "colspan"):
         if name in first.attrs:
             yield 0.5, has_attribute(name, first.attrs[name])
-    if not single and (label := _LABEL.match(visible_text(first))):
+    if runs_on and (label := _LABEL.match(visible_text(first))):
         yield 0.9 if label[0].endswith(COLONS) else 0.45, starts_with(label[0])
-    for text in dict.fromkeys(visible_text(rival) for rival in rivals[:4]):
-        if len(text) < 200:
-            yield 0.4, ~_reads(text)
+    # Text is data, but for that of column heads, which come first, and of a notice such as "Advertisement".
+    for rival in rivals[:4]:
+        text = visible_text(rival)
+        is_first = rival.parent is first.parent and rival.index < first.index
+        if text and not has_digit(text) and (is_first or is_advert_text(text)):
+            yield 0.4, ~starts_with(text[:_LONGEST_HEAD])
     yield from ((0.3, has_class(token)) for token in first.classes if is_generated(token))
 
 
@@ -291,10 +398,6 @@ def _has_children(tag: str, count: int) -> Test:
     xpath = f"h:{tag}" if count == 1 else f"h:{tag}[{count}]"
     name = f"{{{XHTML}}}{tag}"
     return Test(xpath, lambda node: len(node.element.findall(name)) >= count)
-
-
-def _reads(text: str) -> Test:
-    return Test(f"local:text(.) = {literal(text)}", lambda node: visible_text(node) == text)
 
 
 def _shortened(location: Location, bodies: list[Node]) -> Location:

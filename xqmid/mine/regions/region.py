@@ -1,29 +1,27 @@
 """The regions of one or more pages of a site, best first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from math import exp
 
 from xqmid.mine.regions import ranking
 from xqmid.mine.regions.candidates import Candidate, candidates
 from xqmid.mine.regions.features import describe
-from xqmid.mine.regions.nesting import with_replies
-from xqmid.mine.regions.record_path import Location, locate
+from xqmid.mine.regions.further_records import find_featured, with_replies
+from xqmid.mine.regions.record_path import Location, locate, with_place
 from xqmid.mine.regions.subtree_stats import SubtreeStats
-from xqmid.page import Node, Page
+from xqmid.page import Node, Page, visible_text
 
 # What is left of the score of a region whose records are the same on every page, as a menu's are.
 _UNCHANGING = 0.01
 # Regions are compared across at most this many pages; the others are read with the path that these give.
 _MOST_COMPARED = 8
-# The probability that a list needs: if it looks like a menu, a form or prose, and otherwise.
-# In cross-validation 97% of the main lists pass the first, and 99% the second.
+# The probability from which a region is likely to be a list, and the least with which it is taken for one.
 _LIKELY, _CONCEIVABLE = 0.3, 0.02
-# The least that so many regular records count for, against taking the page for one record.
-_SEVERAL, _DOUBTFUL = 5, 0.15
-# Characters from which a bit of text is a sentence, and below which a link is a menu's.
-_SENTENCE, _MENU_ENTRY = 40, 20
+# A rule is in doubt when the regions with other records have this share of the belief.
+_CLOSE = 0.25
+# Two regions have the same records when this share of their records is in both.
+_SAME = 0.9
 
 
 @dataclass
@@ -39,17 +37,23 @@ class Region:
     score: float = 1.0
     #: How likely it is to be a main list at all.
     probability: float = 1.0
-    #: False for what is more likely a menu, a form or the paragraphs of a text.
-    is_list: bool = True
     #: Whether its records are the rows of a data table.
     is_table: bool = False
+    #: For each page of `found`, if the region was mined and not chosen by the user.
+    stats: Sequence[SubtreeStats] = field(default=(), repr=False)
+
+    @property
+    def is_list(self) -> bool:
+        """False for what is more likely a menu, a form or the paragraphs of a text."""
+        return self.probability > _CONCEIVABLE or self.is_table
 
     @cached_property
     def location(self) -> Location:
-        found = (
-            self.found if self.runs_on or self.separator else [with_replies(nodes) for nodes in self.found]
-        )
-        return locate(found, runs_on=self.runs_on, separator=self.separator)
+        if self.runs_on or self.separator:
+            return locate(self.found, runs_on=self.runs_on, separator=self.separator)
+        found = [with_replies(nodes) for nodes in self.found]
+        featured = list(filter(None, map(find_featured, self.found, self.stats)))
+        return with_place(locate(found), featured, found) if featured else locate(found)
 
     @cached_property
     def records(self) -> list[list[Node]]:
@@ -62,55 +66,8 @@ class _Judged:
     candidate: Candidate
     score: float
     probability: float
-    features: dict[str, float]
-
-    @property
-    def is_list(self) -> bool:
-        """Menus, forms and prose repeat too, so what looks like them must be likely, not just possible."""
-        row = self.features
-        margin = self._is_slight and (row["in_margin"] or row["near_menu"] or row["within_edge"])
-        form = row["control"] > 0.9 and row["pieces"] < 2
-        links = (
-            row["bare_links"]
-            and row["longest_link"] < _MENU_ENTRY
-            and row["page_share"] < 0.5
-            and row["digit"] < 1
-        )
-        flowing = row["paragraphs"] or row["separated"] or (row["runs_on"] and not row["opens_with_heading"])
-        prose = flowing and row["link"] < 0.5 and row["piece_size"] > _SENTENCE
-        plain = row["pieces"] < 2 and row["link"] < 0.5 and row["dated_or_priced"] < 0.8
-        if row["count"] == 2 and ((row["pieces"] < 2 and row["link"] < 1) or row["least_likeness"] < 0.4):
-            return False
-        if plain and (prose or row["count"] < (5 if flowing else 3)):
-            return False
-        is_menu = row["link_share"] > 0.6 and row["longest_link"] < _MENU_ENTRY
-        if row["in_margin"] and is_menu and max(row["digit"], row["image"]) < 0.5:
-            return False
-        if margin or form or links or prose:
-            return self.probability > _LIKELY
-        return self.probability > _CONCEIVABLE or self.is_table or self._is_regular
-
-    @property
-    def confidence(self) -> float:
-        """Its probability; but none for what is no list, and some for a long and regular one."""
-        is_plain_to_see = (
-            self._is_regular and self.features["count"] >= _SEVERAL and self.features["distinct"] > 0.9
-        )
-        return max(self.probability, _DOUBTFUL * is_plain_to_see) if self.is_list else 0
-
-    @property
-    def _is_regular(self) -> bool:
-        row = self.features
-        is_even = row["count"] > 2 and row["likeness"] > 0.7 and row["evenness"] > 0.6 and row["pieces"] > 1
-        return is_even and not (self._is_slight and row["off_centre"])
-
-    @property
-    def _is_slight(self) -> bool:
-        return self.features["pieces"] < 4 or self.features["link_share"] > 0.6
-
-    @property
-    def is_table(self) -> bool:
-        return self.features["data_table"] > 0.4 and not self.features["in_margin"]
+    is_table: bool
+    stats: SubtreeStats
 
     @cached_property
     def kind(self) -> tuple[object, ...]:
@@ -142,14 +99,17 @@ def regions(pages: Sequence[Page]) -> list[Region]:
         twins = [twin for own in judged if (twin := _twin(lead, own, taken))] if len(judged) > 1 else [lead]
         taken.update(map(id, twins))
         region = Region(
-            pages, [twin.candidate.nodes for twin in twins], lead.candidate.runs_on, lead.candidate.separator
+            pages,
+            [twin.candidate.nodes for twin in twins],
+            lead.candidate.runs_on,
+            lead.candidate.separator,
+            score=sum(twin.score for twin in twins),
+            probability=max(twin.probability for twin in twins),
+            is_table=lead.is_table,
+            stats=[twin.stats for twin in twins],
         )
-        region.score = sum(twin.score for twin in twins)
-        region.is_list = any(twin.is_list for twin in twins)
-        region.is_table = lead.is_table
-        region.probability = max(twin.confidence for twin in twins)
         found.append(region)
-    total = sum(region.score for region in found)
+    total = sum(region.score for region in found) or 1
     for region in found:
         region.score /= total
     return sorted(found, key=lambda region: -region.score)
@@ -158,6 +118,32 @@ def regions(pages: Sequence[Page]) -> list[Region]:
 def main_list(found: Sequence[Region]) -> Region | None:
     """The best region if it is a list; failing that, as in an article, the best data table."""
     return found[0] if found and found[0].is_list else next((each for each in found if each.is_table), None)
+
+
+def find_doubts(chosen: Region, found: Sequence[Region]) -> tuple[str, ...]:
+    """A sentence if another of the regions that were found may well be the list that the user wants."""
+    if chosen.score > 1 - _CLOSE:
+        return ()
+    own = _starts(chosen)
+    rivals = [
+        (number, region)
+        for number, region in enumerate(found, 1)
+        if region.score > _CLOSE / 10
+        and 2 * len(own & _starts(region)) < _SAME * (len(own) + len(_starts(region)))
+    ]
+    if sum(region.score for _, region in rivals) < _CLOSE:
+        return ()
+    number, rival = rivals[0]
+    taken, other = (sum(map(len, region.records)) for region in (chosen, rival))
+    return (
+        f"The rule reads a list of {taken} records, but another of {other} may be the one that you want. "
+        f"xqmid inspect shows both, and --region {number} picks the other.",
+    )
+
+
+def _starts(region: Region) -> set[str]:
+    """The start of each record's text."""
+    return {visible_text(record)[:60] for records in region.records for record in records}
 
 
 def region_of(pages: Sequence[Page], records: list[list[Node]]) -> Region:
@@ -195,13 +181,13 @@ def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
 def _judge(found: list[Candidate], stats: SubtreeStats, trust: float = 1.0) -> list[_Judged]:
     rows = describe(found, stats)
     verdicts = ranking.shipped().judge(rows)
-    top = max((score for score, _ in verdicts), default=0)
-    shares = [exp(score - top) for score, _ in verdicts]
     # A page with no hits has a best candidate too, but should not outvote a page with a list.
-    weight = trust * max((probability for _, probability in verdicts), default=0) / (sum(shares) or 1)
+    weight = trust * max((probability for _, probability in verdicts), default=0)
     return [
-        _Judged(candidate, share * weight, probability, row)
-        for candidate, share, (_, probability), row in zip(found, shares, verdicts, rows, strict=True)
+        _Judged(
+            candidate, share * weight, probability, row["data_table"] > 0.4 and not row["in_margin"], stats
+        )
+        for candidate, (share, probability), row in zip(found, verdicts, rows, strict=True)
     ]
 
 

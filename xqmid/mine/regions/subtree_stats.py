@@ -116,8 +116,8 @@ class SubtreeStats:
         #: The bits by which each node shows in its parent's `shape` and `tags`.
         self._own = [(0, 0)] * len(self.nodes)
         self._sum_up()
+        self.size = self.tallies[0].size or 1
         self._number()
-        self.size = self.tallies[0].size
         self._pagers = sorted(self.tallies[node.index].start for node in self._pager_nodes)
         tops = [(node.tag, self.tallies[node.index]) for node in self.nodes if node.tag in ("main", "h1")]
         self.has_main = any(tag == "main" and tally.size for tag, tally in tops)
@@ -205,7 +205,7 @@ class SubtreeStats:
                 self.tallies[index].start += self.tallies[above].start
                 self.depths[index] = self.depths[above] + 1
                 self.margins[index] = self.margins[above] or (
-                    node.end - index > _SMALL_MENU and is_margin(node)
+                    node.end - index > _SMALL_MENU and is_margin(node, self.tallies[index].size / self.size)
                 )
                 self.paths[index] = numbers.setdefault((self.paths[above], node.tag), len(numbers) + 1)
 

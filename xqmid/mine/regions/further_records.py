@@ -1,0 +1,84 @@
+"""Records that stand apart from their list: replies within a post, and items that are featured above it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from xqmid.mine.mirror import runs
+from xqmid.mine.regions.features import link_shape
+from xqmid.mine.regions.groups import in_order
+from xqmid.mine.regions.subtree_stats import DATE, HEADING, PRICE, SubtreeStats, common
+from xqmid.mine.sampling import spread
+from xqmid.mine.selectors import content_classes
+from xqmid.page import Node
+
+_FEATURED = re.compile(
+    r"(?<![a-z])(?:featured?|hero|lead|spotlight|highlight(?:ed)?|pinned|sticky|sponsored|promoted|pick|top|premium)(?![a-z])",
+    re.IGNORECASE,
+)
+# More featured items than this are a list of their own, and they are looked for so many elements up.
+_MOST_FEATURED, _LEVELS = 3, 3
+# A record's first so many nodes show what it is like.
+_COMPARED = 40
+
+
+def with_replies(records: Sequence[Node]) -> Sequence[Node]:
+    """The records and, within them, the nodes that have their class and are built as they are."""
+    first = records[0]
+    token = next(iter(content_classes(first)), "")
+    opening = [runs.kind(child) for child in first.elements[:1]]
+    inner = [
+        node
+        for record in (records if token and opening else ())
+        for node in record.walk()
+        if node.tag == first.tag and token in node.classes and node is not record
+        if [runs.kind(child) for child in node.elements[:1]] == opening != [runs.kind(node)]
+    ]
+    usual = _parts(min(records, key=lambda node: node.end - node.index)) if inner else set()
+    alike = sum(2 * len(usual & _parts(node)) > len(usual | _parts(node)) for node in spread(inner, 9))
+    # A page builder's rows hold rows too, but those are all of what they hold, or are of another build.
+    return in_order({*records, *inner}) if 2 * alike > min(9, len(inner)) else records
+
+
+def _parts(node: Node) -> set[tuple[str, str]]:
+    return set(map(runs.kind, islice(node.walk(), _COMPARED)))
+
+
+def find_featured(records: Sequence[Node], stats: SubtreeStats) -> list[Node]:
+    """The few nodes above the records that are named as featured, and that link to a further one of them."""
+    tallies = sorted([stats.tallies[node.index] for node in records], key=lambda tally: tally.size)
+    usual, links = tallies[len(tallies) // 2], {tally.link for tally in tallies}
+    [(shape, count)] = Counter(link_shape(tally.link) for tally in spread(tallies, 9)).most_common(1)
+    if not usual.link or 2 * count <= min(9, len(tallies)):
+        return []
+    needed = common([tally.holds for tally in tallies]) & (DATE | PRICE) or usual.holds & HEADING
+
+    def search(node: Node, is_named: bool) -> Iterator[Node]:
+        tally = stats.tallies[node.index]
+        if (
+            tally.holds & needed != needed
+            or tally.pieces < 2
+            or stats.margins[node.index]
+            or node.tag == "aside"
+        ):
+            return
+        is_named = is_named or bool(
+            _FEATURED.search(" ".join((*node.classes, node.attrs.get("id", ""), tally.opening[:16])))
+        )
+        addresses = {each.attrs["href"] for each in node.walk() if each.tag == "a" and "href" in each.attrs}
+        leads = {address for address in addresses if link_shape(address) == shape}
+        if is_named and len(leads) == 1 and not leads & links and tally.size < 8 * usual.size:
+            # Its wrappers belong to the page.
+            whole = (each for each in node.walk() if stats.tallies[each.index].size == tally.size)
+            yield [*whole][-1]
+        elif leads:
+            for child in node.elements:
+                yield from search(child, is_named)
+
+    line = [records[0], *records[0].ancestors()][: _LEVELS + 1]
+    before = [
+        each for node in line if node.parent for each in node.parent.elements if each.index < node.index
+    ]
+    found = [node for each in before[-_COMPARED:] for node in search(each, False)]
+    return list(in_order(found)) if len(found) <= _MOST_FEATURED else []
