@@ -47,7 +47,7 @@ SHAPES = {
     "custom elements": joined("<book-card><h3>{title}</h3><book-price>${price}</book-price></book-card>"),
     "unclosed tags": f"<ul>{joined('<li><h3><a href=/b/{n}>{title}</a></h3><p>${price}')}</ul>",
     "adverts": joined(CARD, 2)
-    + '<div class="book sponsored"><h3><a href="/ad">Buy a sofa</a></h3><span class="price">$1.00</span></div>'
+    + '<div class="book ad"><h3><a href="/ad">Buy a sofa</a></h3><span class="price">$1.00</span></div>'
     + joined(CARD, 2, 2)
     + '<div class="promo">Advertisement</div><div class="separator"><hr></div>'
     + joined(CARD, 2, 4),

@@ -37,15 +37,12 @@ class Region:
     score: float = 1.0
     #: How likely it is to be a main list at all.
     probability: float = 1.0
+    #: False for what is more likely a menu, a form or the paragraphs of a text.
+    is_list: bool = True
     #: Whether its records are the rows of a data table.
     is_table: bool = False
     #: For each page of `found`, if the region was mined and not chosen by the user.
     stats: Sequence[SubtreeStats] = field(default=(), repr=False)
-
-    @property
-    def is_list(self) -> bool:
-        """False for what is more likely a menu, a form or the paragraphs of a text."""
-        return self.probability > _CONCEIVABLE or self.is_table
 
     @cached_property
     def location(self) -> Location:
@@ -66,8 +63,19 @@ class _Judged:
     candidate: Candidate
     score: float
     probability: float
-    is_table: bool
+    features: dict[str, float]
     stats: SubtreeStats
+
+    @property
+    def is_table(self) -> bool:
+        return self.features["data_table"] > 0.4 and not self.features["in_margin"]
+
+    @property
+    def is_list(self) -> bool:
+        """Bare texts and what lies in a margin must be likely, not just possible."""
+        row = self.features
+        is_slight = row["in_margin"] or (row["pieces"] < 2 and row["link"] + row["dated_or_priced"] < 0.5)
+        return self.is_table or self.probability > (_LIKELY if is_slight else _CONCEIVABLE)
 
     @cached_property
     def kind(self) -> tuple[object, ...]:
@@ -105,6 +113,7 @@ def regions(pages: Sequence[Page]) -> list[Region]:
             lead.candidate.separator,
             score=sum(twin.score for twin in twins),
             probability=max(twin.probability for twin in twins),
+            is_list=any(twin.is_list for twin in twins),
             is_table=lead.is_table,
             stats=[twin.stats for twin in twins],
         )
@@ -184,9 +193,7 @@ def _judge(found: list[Candidate], stats: SubtreeStats, trust: float = 1.0) -> l
     # A page with no hits has a best candidate too, but should not outvote a page with a list.
     weight = trust * max((probability for _, probability in verdicts), default=0)
     return [
-        _Judged(
-            candidate, share * weight, probability, row["data_table"] > 0.4 and not row["in_margin"], stats
-        )
+        _Judged(candidate, share * weight, probability, row, stats)
         for candidate, (share, probability), row in zip(found, verdicts, rows, strict=True)
     ]
 
