@@ -280,15 +280,16 @@ declare function local:pieces($parent as node()) as xs:string* {  (: Blocks stan
 };
 declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {  (: Visible texts that no field holds. `$known` has captions, and places such as "<span.tools>", which end in "+" where fields take part of the text. :)
   let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
-  let $bare := translate(?, "⁰¹²³⁴⁵⁶⁷⁸⁹, ", "0123456789"), $read := $bare(string-join($values, "&#9;"))
-  for $node at $at in $nodes where not(normalize-space($node) = ($values, $known))
-  let $text := local:text($node), $near := ($nodes[$at - 1] ! (local:text(.) || $text), $nodes[$at + 1] ! ($text || local:text(.)))
-  where $text and not($text = $values or (some $each in ($text[string-length() gt 12], $near) satisfies contains($read, $bare($each))))
-  let $rest := normalize-space(fold-right(sort($values[.][contains($text, .)], (), string-length#1), $text, function($value, $left) { replace($left, $value, " ", "q") }))
-  let $class := translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
-  let $place := "<" || local-name($node/..) || "." || $class || "+"[$rest ne $text] || ">"
+  let $bare := translate(?, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789"), $read := $bare(string-join($values, "¦"))
+  for $node at $at in $nodes let $text := normalize-space($node) where not($text = $values or $text = $known)
+  let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
+  where not($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
+    $nodes[$at + 1] ! ($text || .)) satisfies contains($read, $bare($stretch))))
+  for $text in local:text($node)[.][not($node/ancestor::*[$local:roles(local-name()) = "unread"])]
+  let $rest := normalize-space(fold-right(sort($values[.][contains($text, .)], (), string-length#1), $text,
+    function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
+  let $place := $place || "+"[$rest ne $text] || ">"
   where not(($place, $rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
-  where not($node/ancestor::*[$local:roles(local-name()) = "unread"])
   return map { "text": $text, "rest": $rest, "place": $place }
 };
 declare function local:unless-notice($records as node()*, $words as xs:string) as node()* {  (: The records, unless the only one is a notice that nothing was found. :)

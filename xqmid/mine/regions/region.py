@@ -74,7 +74,9 @@ class _Judged:
     def is_list(self) -> bool:
         """Bare texts and what lies in a margin must be likely, not just possible."""
         row = self.features
-        is_slight = row["in_margin"] or (row["pieces"] < 2 and row["link"] + row["dated_or_priced"] < 0.5)
+        is_slight = row["in_margin"] or (
+            row["pieces"] < 2 and row["link"] + row["dated_or_priced"] + row["list_items"] < 0.5
+        )
         return self.is_table or self.probability > (_LIKELY if is_slight else _CONCEIVABLE)
 
     @cached_property
