@@ -27,7 +27,7 @@ from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
-# Only so many of the groups are looked at closely; past the fewest, only those within such log odds of the best.
+# Only so many groups are looked at closely; past the fewest, only those within such log odds of the best.
 # In cross-validation the main list is among the first 12 on 98% of pages, and among the first 28 on 99%.
 _FEWEST_GROUPS, _MOST_GROUPS, _UNLIKELY = 10, 28, 4.5
 _MOST_ALIKE, _MOST_OPENERS = 4, 6
