@@ -38,6 +38,11 @@ def test_items_have_their_types(desk):
     assert items == (("xs:integer", "1"), ("xs:decimal", "1.5"), ("xs:string", "a\nb"), ("element()", "<a/>"))
 
 
+def test_an_xml_source_keeps_what_stands_outside_its_root(desk):
+    desk.xml("a", '<?xml version="1.0"?>\n<?p 1?><!DOCTYPE a [<!-- dtd -->]><!--<b>--><a/>\n<!--z--><?q?>')
+    assert desk.query('doc("a")/node()') == "<?p 1?>\n<!--<b>-->\n<a/>\n<!--z-->\n<?q?>"
+
+
 def test_a_source_as_the_context_item(desk):
     desk.xml("a", "<a><b>1</b></a>")
     assert (

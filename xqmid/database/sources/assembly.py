@@ -18,6 +18,12 @@ def parse_xml(xml: str) -> etree._Element:
     return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
 
 
+def document_xml(root: etree._Element) -> str:
+    """A document with the comments and processing instructions around its root, but without its DTD."""
+    nodes = [*reversed(list(root.itersiblings(preceding=True))), root, *root.itersiblings()]
+    return "".join(etree.tostring(each, encoding="unicode") for each in nodes)
+
+
 def field_name(element: etree._Element) -> str:
     """An element's name, less any namespace."""
     return local_name(str(element.tag))
@@ -51,7 +57,7 @@ def assemble(
         return f"<?{DOCUMENTS}?>" + etree.tostring(holder, encoding="unicode")
     for root in roots[1:]:
         roots[0].extend(list(root))
-    return etree.tostring(roots[0], encoding="unicode")
+    return document_xml(roots[0])
 
 
 def _are_one_list(roots: Sequence[etree._Element]) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from lxml import etree
 
 from xqmid.database.errors import suggestion
-from xqmid.database.sources.assembly import field_name, records_of
+from xqmid.database.sources.assembly import document_xml, field_name, records_of
 from xqmid.database.sources.page_task import FINGERPRINT, Extract, Loaded, Task
 from xqmid.engine.planner import check_rule
 from xqmid.engine.saxon import run_rule
@@ -56,7 +56,7 @@ def extract_with(rule: Rule | None, task: Task, loaded: Loaded) -> Extract:
         return _extract_fragment(rule, task, content, loaded.frame)
     document = None if rule and rule.pattern else _as_xml(content)
     if document is not None:
-        xml = etree.tostring(document, encoding="unicode")
+        xml = document_xml(document)
         if rule is None:
             records = records_of(document)
             return Extract(xml, len(records), as_is=True, links=_links(records, task))
