@@ -12,12 +12,13 @@ from babel import dates, numbers
 from lxml import etree
 
 from xqmid.engine.saxon import run_rule
+from xqmid.page import parse
 from xqmid.page.outline import squeeze
-from xqmid.pattern import Field, Pattern, ValueType
-from xqmid.rule.conversions import element
+from xqmid.pattern import Evidence, Field, Pattern, ValueType
+from xqmid.rule.conversions import print_readers
 from xqmid.rule.printer import print_query
 from xqmid.rule.schema import print_schema
-from xqmid.values import infer_type
+from xqmid.values import fit_type, infer_type, type_pattern
 from xqmid.xquery import literal
 
 LANGUAGES = "en en-GB en-IN de de-CH fr es pt-BR it nl ru pl cs sv fi tr hu el uk id vi hi ko ja zh"
@@ -28,20 +29,20 @@ CASES = [
         "",
         "$1,250.00|$5|Sold out",
         "1250.00 USD|5 USD|-",
-        {"€5": "5 EUR", "-$5": "-5 USD", "$12⁹⁹": "12.99 USD"},
+        {"€5": "5 EUR", "-$5": "-5 USD", "$9.99 -20%": "9.99 USD", "$1.2k": "1200 USD ~", "$5 each": "5 USD"},
     ),
     (
         "",
         "$5.00",
         "5.00 USD",
-        dict.fromkeys(["1.250 €", "$1.250,00", "$5 - $10", "$9 $5", "$1.2k", "$1,234¹"], "-"),
+        dict.fromkeys(["1.250 €", "$1.250,00", "$5 - $10", "$9 $5", "$5 CAD", "$5 off", "$1,234¹"], "-"),
     ),
     ("", "$12⁹⁹|$1,299⁰⁰|$12.⁹⁹", "12.99 USD|1299.00 USD|12.99 USD", {"$12⁹": "-", "$12.99¹²": "-"}),
     ("", "1.250,00 €|12,- €|12⁹⁹ €|12€99", "1250.00 EUR|12 EUR|12.99 EUR|12.99 EUR", {"5,-10 €": "-"}),
     ("", "1.250 €|990 €", "1250 EUR|990 EUR", {"−9,50 €": "-9.50 EUR", "1,250 €": "-"}),
     ("", "₹1,25,000|Rs.1,200.50", "125000 INR|1200.50 INR", {}),
     ("", "CHF 1'250.50|CHF 12.–|CHF 1’000.00", "1250.50 CHF|12 CHF|1000.00 CHF", {}),
-    ("", "12,000원|5,000원~|3만원", "12000 KRW|5000 KRW|-", {}),
+    ("", "12,000원|5,000원~|3만원", "12000 KRW|5000 KRW|30000 KRW ~", {}),
     ("", "¥1,200|300円", "1200 JPY|300 JPY", {}),
     ("", "¥12.50", "12.50 CNY", {}),
     ("zh-TW", "1,300元", "1300 TWD", {}),
@@ -54,19 +55,25 @@ CASES = [
         "",
         "-5|−6|+7|1,000",
         "-5|-6|7|1000",
-        dict.fromkeys(["007", "1.5", "1,23", "1,234¹", "1-2", "9" * 19], "-"),
+        {"1.5": "1.5", "2.5K": "2500 ~", "99+": "99 ~"}
+        | dict.fromkeys(["007", "1,234¹", "1-2", "9" * 19], "-"),
     ),
     ("", "1,5|2,25|1.000,5", "1.5|2.25|1000.5", {"1.5": "-", "1,000.5": "-"}),
     ("", ".300|-.5", "0.300|-0.5", {}),
-    ("", "12 replies|1,234 replies", "12|1234", {"1 reply": "1", "12 views": "-", "1.2k replies": "-"}),
+    (
+        "",
+        "12 replies|1,234 replies",
+        "12|1234",
+        {"1 reply": "1", "12 views": "-", "1.2k replies": "1200 ~", "1.5 replies": "-"},
+    ),
     ("", "조회 34|조회 1,234", "34|1234", {"추천 3": "-"}),
-    ("", "12%|-5.5%", "12|-5.5", {}),
+    ("", "12%|-5.5%", "12 %|-5.5 %", {}),
     ("", "١٢٣|４５", "123|45", {}),
     (
         "",
         "Mar 5th, 2016",
         "2016-03-05",
-        {"Sunday, the 1st of May 2016": "2016-05-01", "31 February 2015": "-"},
+        {"May 1st, 2016": "2016-05-01", "31 February 2015": "-"},
     ),
     (
         "",
@@ -76,12 +83,17 @@ CASES = [
     ),
     ("", "24.12.2015|03.04.2015", "2015-12-24|2015-04-03", {"03/04/2015": "-", "12.24.2015": "-"}),
     ("en", "12/25/15|01/02/16", "2015-12-25|2016-01-02", {"01/02/68": "-"}),
-    ("ko", "15.03.04|15.12.24|14:30", "2015-03-04|2015-12-24|-", {}),
-    ("de", "4. April 2015", "2015-04-04", {"Mo., 2. März 2015": "2015-03-02", "4. Dez. 2015": "2015-12-04"}),
+    ("ko", "15.03.04|15.12.24|14:30", "2015-03-04|2015-12-24|2027-01-04", {}),
+    ("de", "4. April 2015", "2015-04-04", {"2. März 2015": "2015-03-02", "4. Dez. 2015": "2015-12-04"}),
     ("fi", "4 Mar 2015", "2015-03-04", {"4. marraskuuta 2015": "2015-11-04"}),
     ("", "Posted on May 5, 2016", "2016-05-05", {"Deleted on May 5, 2016": "-"}),
     ("", "通過日期：2020-11-20", "2020-11-20", {}),
-    ("", "mar. 4 avril 2015 à 14h30", "2015-04-04T14:30:00", {"1er mars 2015 à 9h05": "2015-03-01T09:05:00"}),
+    (
+        "",
+        "mar. 4 avril 2015 à 14h30",
+        "2015-04-04T14:30:00",
+        {"dim. 1er mars 2015 à 9h05": "2015-03-01T09:05:00"},
+    ),
     (
         "",
         "2015년 3월 4일 (수) 오후 3:05",
@@ -92,9 +104,7 @@ CASES = [
         "",
         "2015-03-04T10:00:00Z|Wed, 04 Mar 2015 10:00:00 -0500|10:00 PST April 4, 2015|4 Mar 2015 12am GMT+9",
         "2015-03-04T10:00:00Z|2015-03-04T10:00:00-05:00|2015-04-04T10:00:00-08:00|2015-03-04T00:00:00+09:00",
-        dict.fromkeys(
-            ["4 Mar 2015 10:00-12:00", "4 Mar 2015 25:00", "4 Mar 2015", "4 Mar 2015 10:00 +99"], "-"
-        ),
+        dict.fromkeys(["4 Mar 2015 25:00", "4 Mar 2015 13am", "4 Mar 2015 10:00 +99"], "-"),
     ),
     (
         "",
@@ -102,7 +112,122 @@ CASES = [
         "https://a.example/ü?q=1|ftp://b.example",
         {"http://a/%": "-"},
     ),
+    ("en", "50¢|$1.49|5¢|Free", "0.50 USD|1.49 USD|0.05 USD|0 USD", {}),
+    ("en", "¥900|$11.50", "900 JPY|11.50 USD", {}),
+    ("ar", "1,499.00 ر.س.|٣٨٩ ر.س.", "1499.00 SAR|389 SAR", {}),
+    (
+        "de",
+        "397.000 €|1.600 €",
+        "397000 EUR|1600 EUR",
+        {"397.000 € VB": "397000 EUR", "ab 9,50 €": "9.50 EUR"},
+    ),
+    (
+        "en",
+        "$5 - $10|$90-110k|$500-2k|$7",
+        "5 USD ..10|90000 USD ..110000 ~|500 USD ..2000 ~|7 USD",
+        {"$9 - $5": "-"},
+    ),
+    ("ko", "1억 2,000만원|8,500만원", "120000000 KRW ~|85000000 KRW ~", {}),
+    ("en", "500 g|750g|1.5 kg", "500 g|750 g|1500 g", {"2 l": "-", "12": "-", "250 mg": "0.25 g"}),
+    ("en", "80 m²|95 m²|1,000 sq ft", "80 m²|95 m²|92.90304 m²", {}),
+    ("en", "2 h|3 h|90 min", "2 h|3 h|1.5 h", {}),
+    ("en", "2h 8m|1h 5m|46m", "128 min|65 min|46 min", {"3h": "180 min"}),
+    ("de", "2 Zi.|3 Zi.", "2|3", {"2,5 Zi.": "2.5", "3.5 Zi.": "3.5"}),
+    ("en", "4.5 out of 5|5 out of 5", "4.5|5", {"9 out of 10": "-"}),
+    ("th", "18 มิถุนายน 2567|29 ก.พ. 2567", "2024-06-18|2024-02-29", {}),
+    ("zh-TW", "109-10-26|110-01-05", "2020-10-26|2021-01-05", {}),
+    ("en-GB", "01/12/2020|02/11/2021", "2020-12-01|2021-11-02", {}),
+    (
+        "en",
+        "01/02/2020|01/05/2020|02/01/2020|02/03/2020|03/01/2020",
+        "2020-01-02|2020-01-05|2020-02-01|2020-02-03|2020-03-01",
+        {},
+    ),
+    ("de", "Sa, 18. Juli 2026 20:00", "2026-07-18T20:00:00", {"So, 19. Juli 2026": "2026-07-19T00:00:00 ~"}),
+    ("en", "4 May 2026 6:00 pm - 9:00 pm", "2026-05-04T18:00:00", {"4 May 2026 6:00 - 9:00 pm": "-"}),
 ]
+#: The same for fields with a role, on a page fetched at noon on Monday, 4 January 2027.
+ROLE_CASES = [
+    ("price", "ko", "13,980|1,172,680", "13980|1172680", {}),
+    ("price", "en", "Starting at $434|$12|Call us", "434 USD|12 USD|-", {"Save $5": "-"}),
+    ("reviews", "en", "Number of reviews:116|No reviews", "116|0", {}),
+    ("views", "en", "13.9m|47K|12", "13900000 ~|47000 ~|12", {}),
+    ("rooms", "en", "4 Beds|1 Bed", "4|1", {"2 Baths": "-"}),
+    ("rating", "en", "Three|One", "3|1", {"Five": "5"}),
+    ("rating", "en", "★★★★☆|★★★★★", "4|5", {}),
+    (
+        "date",
+        "en",
+        "2 days ago|a month ago|Yesterday",
+        "2027-01-02 ~|2026-12-04 ~|2027-01-03",
+        {"1 year ago": "2026-01-04 ~", "in 2 days": "-"},
+    ),
+    ("date", "en", "3 hours ago|5 minutes ago", "2027-01-04T09:00:00 ~|2027-01-04T11:55:00 ~", {}),
+    (
+        "date",
+        "en",
+        "Yesterday at 5:20 PM|Mar 4, 2026 at 9:00 AM",
+        "2027-01-03T17:20:00|2026-03-04T09:00:00",
+        {},
+    ),
+    (
+        "date",
+        "de",
+        "vor 2 Tagen|vor einem Jahr",
+        "2027-01-02 ~|2026-01-04 ~",
+        {"vor 1 Woche": "2026-12-28 ~"},
+    ),
+    ("date", "zh", "17 小時前|3 天前|2 天前", "2027-01-03 ~|2027-01-01 ~|2027-01-02 ~", {}),
+    (
+        "date",
+        "ko",
+        "11:10|09:05",
+        "2027-01-04T11:10:00|2027-01-04T09:05:00",
+        {"2026.12.30": "2026-12-30T00:00:00 ~"},
+    ),
+    ("date", "en", "4 March|1 March", "2026-03-04|2026-03-01", {"3 January": "2027-01-03"}),
+    ("date", "de", "Sa 09.01.|Mo 15.02.", "2027-01-09|2027-02-15", {"Do 31.12.": "2026-12-31"}),
+]
+#: Spellings as the first version of the sidecar stored them.
+FIRST_VERSION = [
+    (
+        "integer",
+        {"group": ",", "forms": ["# replies", "# reply"]},
+        {"1,234 replies": "1234", "١ reply": "1", "3 views": "-"},
+    ),
+    ("decimal", {"group": ".", "mark": ",", "forms": ["# m²"]}, {"1.000,5 m²": "1000.5", "1.5 m²": "-"}),
+    (
+        "money",
+        {
+            "group": ",",
+            "mark": ".",
+            "mills": False,
+            "signs": {"$": "CAD", "$USD": "USD"},
+            "forms": ["#", "From #"],
+        },
+        {
+            "From $1,250.00": "1250.00 CAD",
+            "$7 USD": "7 USD",
+            "$12⁹⁹": "12.99 CAD",
+            "5 €": "5 EUR",
+            "$1.250": "-",
+        },
+    ),
+    (
+        "date",
+        {"order": "d/m/yyyy", "forms": ["Posted #", "#"]},
+        {"Posted 03/04/2015": "2015-04-03", "Mar 5th, 2016 10:00": "2016-03-05"},
+    ),
+    (
+        "dateTime",
+        {"order": "", "months": "janv | févr | mars | avril | | | | | | | | ", "words": "à", "forms": ["#"]},
+        {
+            "mar. 4 avril 2015 à 14h30": "2015-04-04T14:30:00",
+            "10:00 PST April 4, 2015": "2015-04-04T10:00:00-08:00",
+        },
+    ),
+]
+FETCHED = "2027-01-04T12:00:00+09:00"
 
 
 def listed(texts):
@@ -112,20 +237,42 @@ def listed(texts):
 def query(columns, namespace=""):
     """A record for each (type, texts), with an element for each text, and the pattern of that output."""
     fields = tuple(Field(".", f"v{n}", repeated=True, type=kind) for n, (kind, _) in enumerate(columns))
+    pattern = Pattern(".", fields, namespace=namespace)
+    calls = print_readers(pattern).calls
     records = [
-        f"<item>{{ for $text in ({listed(texts)}) return {element(each.name, each.type)} }}</item>"
+        f"<item>{{ ({listed(texts)}) ! <{each.name}>{{ {calls[each.name]} }}</{each.name}> }}</item>"
         for each, (_, texts) in zip(fields, columns, strict=True)
     ]
-    pattern = Pattern(".", fields, namespace=namespace)
     return print_query(pattern, f"<records>{''.join(records)}</records>"), pattern
 
 
-def convert(columns):
-    return etree.fromstring(run_rule(query(columns)[0], "<a/>"))
+def convert(columns, root=f'<a data-xqmid-fetched="{FETCHED}"/>'):
+    return etree.fromstring(run_rule(query(columns)[0], root))
 
 
 def shown(record):
-    return [" ".join(filter(None, [each.text or "-", each.get("currency")])) for each in record]
+    def describe(each):
+        marks = [each.get("currency"), each.get("unit"), each.get("max") and f"..{each.get('max')}"]
+        return " ".join(filter(None, [each.text or "-", *marks, each.get("approximate") and "~"]))
+
+    return [describe(each) for each in record]
+
+
+def page(language="en", body="Text", url=None, fetched=FETCHED):
+    seconds = fetched and datetime.fromisoformat(fetched).timestamp()
+    return parse(f"<html lang='{language}'><p>{body}".encode(), url=url, fetched=seconds)
+
+
+def field(texts, select=".", **settings):
+    return Field(select, "value", evidence=Evidence(tuple((text,) for text in texts)), **settings)
+
+
+def type_of(each, on):
+    return type_pattern(Pattern(".", (each,)), [on]).fields[0].type
+
+
+def values_of(each, on):
+    return shown(convert([(type_of(each, on), each.evidence.texts)])[0])
 
 
 @pytest.mark.parametrize(("language", "texts", "values", "later"), CASES, ids=[case[1] for case in CASES])
@@ -136,10 +283,73 @@ def test_values(language, texts, values, later):
     assert [each.get("text") for each in record] == [*texts, *later]
 
 
-def test_further_attributes_come_along():
-    body = f"""let $text := "$5" return {element("price", infer_type(["$5"]), 'attribute href { "x" }')}"""
-    xml = run_rule(print_query(Pattern(".", ()), body), "<a/>")
-    assert xml == '<price href="x" currency="USD" text="$5">5</price>'
+@pytest.mark.parametrize(
+    ("role", "language", "texts", "values", "later"), ROLE_CASES, ids=[case[2] for case in ROLE_CASES]
+)
+def test_values_of_a_role(role, language, texts, values, later):
+    texts = texts.split("|")
+    [record] = convert([(type_of(field(texts, role=role), page(language)), [*texts, *later])])
+    assert shown(record) == [*values.split("|"), *later.values()]
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling", "values"), FIRST_VERSION, ids=[case[0] for case in FIRST_VERSION]
+)
+def test_types_of_the_first_version_still_print(name, spelling, values):
+    assert shown(convert([(ValueType(name, spelling), list(values))])[0]) == list(values.values())
+
+
+def test_without_the_time_of_the_fetch_relative_dates_stay_as_they_are():
+    dates = field(["2 days ago", "4 March"], role="date")
+    assert type_of(dates, page(fetched=None)) == ValueType()
+    assert shown(convert([(type_of(dates, page()), dates.evidence.texts)], "<a/>")[0]) == ["-", "-"]
+
+
+@pytest.mark.parametrize(
+    ("on", "value"),
+    [
+        (page(body="<meta itemprop=priceCurrency content=NZD>"), "24 NZD"),
+        (page(body='<script type=application/ld+json>{"priceCurrency": "CAD"}</script>'), "24 CAD"),
+        (page(body="All prices are in AUD."), "24 AUD"),
+        (page(body="<meta itemprop=priceCurrency content=EUR>"), "24 USD"),
+        (page("en-US", url="https://shop.example.com.au/"), "24 AUD"),
+    ],
+)
+def test_a_dollar_is_the_one_that_the_page_states(on, value):
+    assert values_of(field(["$24"]), on) == [value]
+
+
+def test_a_label_gives_bare_numbers_their_currency_or_unit():
+    assert values_of(field(["5.50"], label="Price (€)", role="price"), page()) == ["5.50 EUR"]
+    assert values_of(field(["5.5"], label="Weight (kg)"), page()) == ["5.5 kg"]
+
+
+def test_a_rating_is_read_from_its_class():
+    assert values_of(field(["4-5", "45", "5", "05"], "h:i/@class", role="rating"), page()) == [
+        "4.5",
+        "4.5",
+        "5",
+        "0.5",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("texts", "name", "options", "values"),
+    [
+        ("500 g|2 lb", "decimal", {"unit": "kg"}, "0.5 kg|0.907185 kg"),
+        ("89|Price on request", "money", {}, "89|-"),
+        ("3 rooms|2.5 rooms", "integer", {}, "3|-"),
+        ("03/04/2015", "date", {"order": "mdy"}, "2015-03-04"),
+        ("4 May 2015 10:00", "date", {}, "2015-05-04"),
+        ("500 g", "decimal", {"unit": "km"}, None),
+        ("25/12/2015", "date", {"order": "mdy"}, None),
+        ("Red|Blue", "integer", {}, None),
+        ("$5|$6", "date", {}, None),
+    ],
+)
+def test_a_requested_type_is_fitted_or_refused(texts, name, options, values):
+    fit = fit_type(field(texts.split("|")), name, [page()], **options)
+    assert (fit and "|".join(shown(convert([(fit.type, texts.split("|"))])[0]))) == values
 
 
 def spelt_columns(language, rng):
@@ -183,6 +393,12 @@ def damaged_columns():
             place = rng.randrange(len(text) + 1)
             damaged.append(text[:place] + rng.choice(pieces) + text[place + rng.randrange(2) :])
         yield infer_type(texts.split("|"), language=language), [*texts.split("|"), *later, *damaged]
+    for role, language, texts, _, later in ROLE_CASES:
+        yield (
+            type_of(field(texts.split("|"), role=role), page(language)),
+            [*texts.split("|"), *later, "7", "x"],
+        )
+    yield from ((ValueType(name, spelling), list(values)) for name, spelling, values in FIRST_VERSION)
     yield ValueType("money"), ["$" + "1" * 5000, "x" * 5000]
 
 
@@ -198,6 +414,9 @@ def test_basex_gives_the_same_values(need, tmp_path):
     need(shutil.which("basex"), "BaseX")
     columns = list(damaged_columns())
     (tmp_path / "rule.xq").write_text(query(columns)[0], encoding="utf-8")
-    subprocess.run(["basex", "-o", "out.xml", "rule.xq"], cwd=tmp_path, check=True, capture_output=True)
+    (tmp_path / "page.xml").write_text(f'<a data-xqmid-fetched="{FETCHED}"/>', encoding="utf-8")
+    subprocess.run(
+        ["basex", "-i", "page.xml", "-o", "out.xml", "rule.xq"], cwd=tmp_path, check=True, capture_output=True
+    )
     theirs = etree.parse(tmp_path / "out.xml").getroot()
     assert [shown(record) for record in theirs] == [shown(record) for record in convert(columns)]

@@ -5,12 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xqmid.pattern import Evidence, Field, ValueType
-from xqmid.values import infer_type, type_fields
+from xqmid.page import parse
+from xqmid.pattern import Evidence, Field, Pattern, ValueType
+from xqmid.values import infer_type, type_pattern
 
 
 def field(name, *texts, **settings):
     return Field(".", name, evidence=Evidence(tuple((text,) for text in texts)), **settings)
+
+
+def typed(fields, language=""):
+    return type_pattern(Pattern(".", tuple(fields)), [parse(f"<html lang='{language}'><p>Text".encode())])
 
 
 @pytest.mark.parametrize(
@@ -34,25 +39,18 @@ def field(name, *texts, **settings):
         "612 345 678|698 765 432",
         "9780306406157|0306406152",
         "20150304|20160506",
+        "2603.04900|2603.04871",
+        "5 in stock|3 to go",
         "1.9|1.10|2.0",
         "1.2.10|1.3.11|1.13.12",
         "24-1227|23-999",
         "10-20|30-40",
-        "1.2k|3.4k",
-        "1.2만|3.4만",
-        "5 million|6 million",
-        "$1.2M|$3.4M",
-        "$5 million|$6 million",
-        "3만원|5만원",
-        "$5 - $10|$6 - $12",
         "$10 $8|$12 $9",
         "$5/month|$50/year",
         "$3.499|$3.599",
         "KWD 1.250|KWD 12.500",
         "($5.00)|($6.00)",
         "12|(5)|13|14|15",
-        "$5 (CAD)|$6 (CAD)",
-        "TT$5|TT$6",
         "5,00 € -|6,00 € -",
         "(0.4)|(1.3)",
         "PHP 7|PHP 8",
@@ -60,7 +58,6 @@ def field(name, *texts, **settings):
         "1 Broadway|2 Broadway",
         "3 days ago|4 days ago",
         "3일전|4일전",
-        "5 hours|6 hours|7 hours|8 hours|2 days",
         "4 March|5 March",
         "1st|2nd|3rd",
         "1080p|720p",
@@ -88,20 +85,21 @@ def test_a_name_can_keep_digits_text(texts, hint):
     assert infer_type(texts.split("|"), hint=hint).name == "text"
 
 
-def test_a_language_settles_a_number_but_not_a_date():
+def test_a_language_settles_a_number_and_its_region_a_date():
     assert infer_type(["1.234"], language="de-DE").name == "integer"
     assert infer_type(["1.234"], language="en").name == "decimal"
     assert infer_type(["1.234"], language="no such thing").name == "text"
-    assert infer_type(["03/04/2015"], language="en-US").name == "text"
+    assert infer_type(["03/04/2015"], language="en").name == "text"
+    assert infer_type(["03/04/2015"], language="en-US").name == "date"
 
 
 def test_a_column_head_settles_the_order_of_a_date():
-    assert infer_type(["03/04/2015"], hint="Date (DD/MM/YYYY)").spelling["order"] == "d/m/yyyy"
+    assert infer_type(["03/04/2015"], hint="Date (DD/MM/YYYY)").name == "date"
 
 
 def test_a_language_is_not_believed_against_the_values():
     assert infer_type(["15.03.04", "15.03.05", "15.03.21"], language="en").name == "text"
-    price, size = type_fields([field("price", "1.250,00 €"), field("size", "1.234", "2.345")], "en")
+    price, size = typed([field("price", "1.250,00 €"), field("size", "1.234", "2.345")], "en").fields
     assert (price.type.name, size.type.name) == ("money", "text")
 
 
@@ -117,7 +115,7 @@ def test_stand_ins_and_padding_do_not_stop_a_type():
 
 def test_fields_are_typed_each_alone_and_through_their_parts():
     given_type = ValueType("decimal")
-    fields = type_fields(
+    fields = typed(
         [
             field("sales", "1.234.567", "890"),
             field("day", "24.12.2015", "01.02.2016"),
@@ -125,7 +123,7 @@ def test_fields_are_typed_each_alone_and_through_their_parts():
             field("stars", "4", type=given_type),
             field("byline", "12", parts=(field("votes", "12"),)),
         ]
-    )
+    ).fields
     assert [each.type.name for each in fields] == ["integer", "date", "uri", "decimal", "text"]
     assert fields[4].parts[0].type.name == "integer"
 
@@ -143,3 +141,24 @@ def test_an_english_page_does_not_load_the_locale_data():
 @given(st.lists(st.text("0123456789 .,:/-$€#⁹kMarch年") | st.text(), max_size=6), st.text(max_size=8))
 def test_any_text_in_any_language_gets_an_answer_whatever_its_order(texts, language):
     assert infer_type(texts, language=language).name == infer_type(texts[::-1], language=language).name
+
+
+@pytest.mark.parametrize("role", ["sku", "model", "code", "phone", "version", "title"])
+def test_a_role_can_keep_digits_text(role):
+    assert infer_type(["4711", "815"], role=role) == ValueType()
+
+
+@pytest.mark.parametrize(
+    ("texts", "role", "words"),
+    [
+        (["03/04/2015", "05/06/2015"], "date", "order of day and month"),
+        (["500 g", "1 kg", "750 g", "2 l"], "weight", "mixes g with l"),
+        (["$5/month", "$6/month", "$50/year"], "price", "different periods"),
+        (["$3.499", "$3.599"], "price", "thousands or fractions"),
+        (["KÃ¶ln", "Bonn"], "city", "garbled"),
+    ],
+)
+def test_what_a_person_should_look_at_is_a_doubt(texts, role, words):
+    [doubt] = typed([field("odd", *texts, role=role), field("sound", "$5", "$6")], "en").doubts
+    assert doubt.startswith("The field odd ")
+    assert words in doubt

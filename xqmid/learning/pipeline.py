@@ -20,7 +20,7 @@ from xqmid.page import Page
 from xqmid.page.block_page import detect_block_page
 from xqmid.pattern import Pattern
 from xqmid.rule import Rule
-from xqmid.values import type_fields
+from xqmid.values import type_pattern
 
 if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
@@ -100,10 +100,10 @@ def described(
         from xqmid.meaning.domain import recognise
 
         fields = recognise(fields, domain)
-    fields = type_fields(name_fields(fields), pages[0].language)
+    pattern = type_pattern(replace(pattern, fields=name_fields(fields)), pages)
     return replace(
         pattern,
-        fields=steering.edited(fields, rename or {}, drop),
+        fields=steering.edited(pattern.fields, rename or {}, drop),
         next="" if pattern.kind in ("detail", "json") else next_link(pages),
         tidier=pages[0].tidier,
     )

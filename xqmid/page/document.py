@@ -93,6 +93,14 @@ class Page:
         """What its links are relative to; empty if nothing says."""
         return self.tree.base or ""
 
+    @property
+    def fetched_at(self) -> datetime | None:
+        """The time of the fetch on the fetcher's clock, as the XHTML's root has it."""
+        try:
+            return datetime.fromisoformat(self.tree.get(FETCHED, ""))
+        except ValueError:
+            return None
+
     @cached_property
     def title(self) -> str:
         """The text of its `<title>`; empty if it has none."""

@@ -11,12 +11,14 @@ from lxml import etree
 
 from xqmid.page.outline import local_name
 from xqmid.pattern import Field, Pattern
+from xqmid.rule.schema_types import list_attributes
 
 Record = dict[str, Any]
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NIL = f"{_XSI}nil"
 _DECIMAL = re.compile(r"-?(?!0[0-9])[0-9]*\.?[0-9]+")
+_LEADING_ZEROS = re.compile("^0+(?=[0-9])")
 _UNIT = re.compile(r"[^\W\d]+|%")
 _READERS: dict[str, tuple[re.Pattern[str], Callable[[str], object]]] = {
     "integer": (re.compile("-?(0|[1-9][0-9]{0,99})"), int),
@@ -91,7 +93,11 @@ def _has_words(element: etree._Element) -> bool:
 
 def _expected(each: Field) -> Slot:
     shown = each.type.name != "text" and each.read == "text" and not each.parts
-    attributes = {"href": each.linked, "currency": each.type.name == "money", "text": shown}
+    converted = list_attributes(each) if shown else []
+    # Nearly any number may be approximate on some page, so that attribute is left for the data to show.
+    attributes = {"href": each.linked} | {
+        name: name in converted for name in ("currency", "text", "unit", "max")
+    }
     return Slot(
         type=each.type.name,
         repeated=each.repeated,
@@ -152,9 +158,7 @@ def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
         else:
             values[name] = value
         for attribute, key in slot.attributes.items():
-            given = element.get(attribute)
-            if attribute == "text" and (value == given or _says_no_more(given or "", value, element)):
-                given = None
+            given = _read_attribute(element, attribute, value)
             if not slot.repeated:
                 if given is not None:
                     values[key] = given
@@ -163,6 +167,21 @@ def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
             elif given is not None:
                 values[key] = [None] * (len(values[name]) - 1) + [given]
     return values
+
+
+def _read_attribute(element: etree._Element, name: str, value: object) -> object:
+    """The attribute's value in Python; None if the element lacks it, or if it only repeats the element's."""
+    given = element.get(name)
+    if given is None or "text" not in element.attrib:
+        return given
+    if name == "text":
+        is_idle = value == given or (
+            "approximate" not in element.attrib and _says_no_more(given, value, element)
+        )
+        return None if is_idle else given
+    if name == "max":
+        return _typed(given, ["integer", "decimal"] if isinstance(value, int) else ["decimal"])
+    return _typed(given, ["boolean"]) if name == "approximate" else given
 
 
 def _says_no_more(text: str, value: object, element: etree._Element) -> bool:
@@ -182,7 +201,15 @@ def _value(slot: Slot, element: etree._Element) -> object:
         return parts if text is None else {slot.text_key: text} | parts
     text = "".join(element.itertext()) if len(element) else element.text or ""
     if slot.type:
-        return _typed(text, [slot.type] if slot.type in _READERS else [])
+        # A field of whole numbers may show its first fraction on a later page.
+        text = (
+            _LEADING_ZEROS.sub("", text)
+            if text[:1] == "0" and slot.type in ("integer", "decimal", "money")
+            else text
+        )
+        return _typed(
+            text, ["integer", "decimal"] if slot.type == "integer" else {slot.type} & _READERS.keys()
+        )
     # With no pattern to tell, these attributes are the sign that a rule converted the value.
     if element.get("currency") is not None:
         return _typed(text, ["money"])

@@ -5,6 +5,13 @@ from typing import NamedTuple
 from xqmid.pattern import Field
 
 _BASES = {"text": "string", "money": "decimal", "uri": "anyURI"}
+_ATTRIBUTES = {
+    "text": "string",
+    "currency": "string",
+    "unit": "string",
+    "max": "decimal",
+    "approximate": "boolean",
+}
 
 
 class SimpleType(NamedTuple):
@@ -21,5 +28,20 @@ def simple_type(field: Field) -> SimpleType:
     base = _BASES.get(field.type.name, field.type.name)
     if field.read != "text" or field.type.name == "text":
         return SimpleType(base, False, {})
-    currency = {"currency": "string"} if field.type.name == "money" else {}
-    return SimpleType(base, True, {"text": "string", **currency})
+    spelling = field.type.spelling
+    # A field of whole numbers may show its first fraction on a later page.
+    base = "decimal" if spelling.get("fractions") else base
+    return SimpleType(base, True, {name: _ATTRIBUTES[name] for name in list_attributes(field)})
+
+
+def list_attributes(field: Field) -> list[str]:
+    """The attributes that the conversion of a typed field may write."""
+    name, spelling = field.type.name, field.type.spelling
+    may_have = {
+        "text": True,
+        "currency": name == "money",
+        "unit": spelling.get("unit"),
+        "max": spelling.get("ranged"),
+        "approximate": name == "dateTime" or spelling.get("rounded") or spelling.get("spans"),
+    }
+    return [attribute for attribute, may in may_have.items() if may]

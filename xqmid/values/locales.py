@@ -3,22 +3,22 @@
 import re
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import product
 from typing import TYPE_CHECKING
-
-from xqmid.values.vocabulary import words
 
 if TYPE_CHECKING:
     from babel import Locale
     from babel.localedata import LocaleDataDict
 
-ENGLISH_MONTHS = words(
-    "jan january feb february mar march apr april may jun june jul july aug august sep sept september oct "
-    "october nov november dec december"
+ENGLISH_MONTHS = tuple(
+    "jan january,feb february,mar march,apr april,may,jun june,jul july,aug august,sep sept september,"
+    "oct october,nov november,dec december".split(",")
 )
+_ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_SPANS = "second:PT1S minute:PT1M hour:PT1H day:P1D week:P7D month:P1M year:P1Y".split()
 _PLAIN_ENGLISH = ("en", "en-us")
 _LANGUAGE_TAG = re.compile("([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2})?(-.*)?")
 _WORD = re.compile(r"[^\s\d.,/()'’-]+")
-_PATTERN_FIELD = re.compile("'([^']*)'|[A-Za-z{}]")
 #: Pages name a country where the standard wants a language, or use a withdrawn code.
 _ALIASES = {"kr": "ko", "jp": "ja", "cn": "zh", "no": "nb", "cz": "cs", "dk": "da", "ua": "uk"}
 
@@ -53,48 +53,56 @@ def number_marks(language: str) -> tuple[str, str] | None:
 
 
 @lru_cache(maxsize=256)
-def multipliers(language: str) -> frozenset[str]:
+def scales(language: str) -> dict[str, int]:
     """The language's words for thousand, million and so on, long and short, in lower case."""
-    locale = None if language in _PLAIN_ENGLISH else _locale(language)
-    if locale is None:
-        return frozenset()
-    return frozenset(
-        word
-        for plurals in locale.compact_decimal_formats.values()
+    locale = None if language[:2] == "en" else _locale(language)
+    return {
+        words[0]: int(size) // 10 ** (pattern.pattern.count("0") - 1)
+        for plurals in (locale.compact_decimal_formats.values() if locale else ())
         for sizes in plurals.values()
-        for size in sizes.values()
-        for word in _WORD.findall(size.pattern.lower())
-    )
+        for size, pattern in sizes.items()
+        if "0" in pattern.pattern and len(words := _WORD.findall(pattern.pattern.lower())) == 1
+    }
 
 
 @lru_cache(maxsize=256)
-def month_names(language: str) -> tuple[tuple[str, ...], ...]:
-    """For each month its names, long and short, in lower case. Names that hold a number are left out."""
-    locale = _locale(language)
+def month_numbers(language: str) -> dict[str, int]:
+    """The number of each month by its names in the language and in English, in lower case."""
+    english = {name: number for number, names in enumerate(ENGLISH_MONTHS, 1) for name in names.split()}
+    locale = None if language[:2] == "en" else _locale(language)
     if locale is None:
-        return ((),) * 12
-    spelt = [_names(locale.months, number) for number in range(1, 13)]
-    worded = [" ".join(name for name in each if not any(map(str.isdigit, name))) for each in spelt]
-    names = [set(_WORD.findall(each.lower())) for each in worded]
+        return english
+    spelt = {(name.lower(), number) for number in range(1, 13) for name in _names(locale.months, number)}
+    names = {(re.split("[ ’]", name)[-1].rstrip("."), n) for name, n in spelt if not re.search(r"\d", name)}
     # Sites cut names to three letters whatever the standard says; but Finnish "marraskuu" is not "mar".
-    names = [each | ({name[:3] for name in each} - ENGLISH_MONTHS) for each in names]
-    counts = Counter(name for each in names for name in each)
-    return tuple(tuple(sorted(name for name in each if counts[name] == 1)) for each in names)
+    names |= {(name[:3], n) for name, n in names if name[:3] not in english and "a" <= name[0] < "\u0530"}
+    counts = Counter(name for name, _ in names)
+    return english | {name: number for name, number in sorted(names) if counts[name] == 1}
 
 
 @lru_cache(maxsize=256)
-def date_words(language: str) -> frozenset[str]:
-    """The words that the language sets in a date beside year, month and day: weekdays, "de", "年"."""
-    locale = _locale(language)
-    if locale is None:
-        return frozenset()
-    texts = _names(locale.days)
-    # Chinese and Japanese set the weekday hard against the character for "day".
-    texts += [f"日{name}" for name in texts if locale.language in ("ja", "zh") and len(name) > 1]
-    texts += [name for name in _names(locale.months) if any(map(str.isdigit, name))]
-    patterns = [*locale.date_formats.values(), *locale.datetime_formats.values()]
-    texts += [_PATTERN_FIELD.sub(r" \1 ", getattr(each, "pattern", each)) for each in patterns]
-    return frozenset(word for text in texts for word in _WORD.findall(text.lower()))
+def weekday_numbers(language: str) -> dict[str, int]:
+    """The number of each weekday, from 0 for Monday, by its names in English and in the language."""
+    found = {name[:end]: number for number, name in enumerate(_ENGLISH_DAYS) for end in (2, 3, 4, 5, None)}
+    locale = None if language[:2] == "en" else _locale(language)
+    for number in range(7) if locale else ():
+        found |= {name.lower().rstrip("."): number for name in _names(locale.days, number)} if locale else {}
+    return found
+
+
+@lru_cache(maxsize=256)
+def past_spans(language: str) -> dict[tuple[str, str], str]:
+    """The durations of "3 days ago" and the like, by the language's words before and after the number."""
+    locale, found = _locale(language), {}
+    # Babel's own formatter would choose the unit by itself, so its table is read directly.
+    fields = locale._data["date_fields"] if locale else {}
+    for span, width in product(_SPANS, ("", "-short")):
+        unit, duration = span.split(":")
+        for pattern in fields.get(unit + width, {}).get("past", {}).values():
+            before, number, after = pattern.lower().partition("{0}")
+            if number and after.strip():
+                found[before.strip(), " ".join(after.split())] = duration
+    return found
 
 
 def _names(table: "LocaleDataDict", number: int | None = None) -> list[str]:
@@ -108,10 +116,18 @@ def _names(table: "LocaleDataDict", number: int | None = None) -> list[str]:
     ]
 
 
-def writes_year_first(language: str) -> bool | None:
-    """Whether the language's short dates start with the year; None if the language is not known."""
+def date_order(language: str) -> str:
+    """The order in which the locale writes dates, such as "dmy"; empty if the tag does not settle it."""
+    if language in ("en", "en-us", "en-gb"):
+        return {"en-us": "mdy", "en-gb": "dmy"}.get(language, "")
     locale = _locale(language)
-    return None if locale is None else locale.date_formats["short"].pattern.startswith("y")
+    if locale is not None and locale.language == "en" and not locale.territory:
+        return "dmy" if language[-3:-2] == "-" and language[-2:] not in ("jp", "kr", "cn", "tw", "hu") else ""
+    return (
+        "".join(dict.fromkeys(re.findall("[dmy]", locale.date_formats["short"].pattern.lower())))
+        if locale
+        else ""
+    )
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Lower-case words, in a field's name or beside its values, that tell what its digits are."""
+"""Roles, and lower-case words in a field's name or beside its values, that tell what its digits are."""
 
 import re
 
@@ -7,6 +7,33 @@ def words(text: str) -> frozenset[str]:
     """The set of the words in `text`."""
     return frozenset(text.split())
 
+
+#: Roles whose values stay text, whatever they look like.
+TEXT_ROLES = words(
+    "title subtitle description text sku model gtin code phone version address author last-poster last-topic "
+    "time doors weekday signature"
+)
+DATE_ROLES = words("date end-date updated deadline last-post-date joined")
+MONEY_ROLES = words(
+    "price old-price member-price unit-price price-with-tax monthly-payment saving shipping salary"
+)
+COUNT_ROLES = words(
+    "reviews views comments replies votes likes followers posts threads photos attachments colors variants "
+    "sold rank number year"
+)
+#: Roles in which 1.250 is over a thousand.
+LARGE_ROLES = words("area plot-area points count")
+#: Roles whose numbers are never shortened to such as 1.2K.
+SMALL_ROLES = words("rating rooms bathrooms floor rank number year photos attachments colors variants")
+NUMBER_ROLES = (
+    MONEY_ROLES
+    | COUNT_ROLES
+    | LARGE_ROLES
+    | words("rating rooms bathrooms floor discount distance weight duration file-size")
+)
+#: Roles of records that lie ahead, and of those that lie behind.
+EVENT_ROLES = words("venue doors support organizer deadline end-date")
+POST_ROLES = words("author replies views comments votes likes posts last-post-date updated company")
 
 #: Digits that name something: nobody adds them up.
 CODES = words(
@@ -29,11 +56,15 @@ COUNTS = words(
     "комментарии отзывов 조회 조회수 댓글 댓글수 추천 추천수 답글 답변 리뷰 후기 좋아요 공감 구매 재고 "
     "閲覧 閲覧数 コメント 返信 レビュー 回复 回覆 浏览 瀏覽 阅读 评论 評論 点击 查看"
 )
+#: Those of them that are never fractions.
+COUNTED = (COUNTS - words("total quantity qty stock left available count")) | words("year rank")
 PRICES = words(
     "price prices cost amount fee fare salary rent total preis prix precio prezzo preço цена 가격 価格 价格"
 )
 #: These outweigh a word of `CODES`, as in "release year" and "account balance".
 QUANTITIES = COUNTS | PRICES | words("year balance size rate share users lines")
+#: Words that some numbers of a field may have and others not.
+BESIDE_NUMBERS = words("~ ≈ ca. ca approx. approx about etwa env. около 약 約")
 #: Words that some prices of a field may have and others not; underscores join a phrase.
 BESIDE_PRICES = words(
     "from starting_at starting_from starts_at only now each ea ea. price sale sale_price free_shipping * "
@@ -46,6 +77,4 @@ TIMES = words("date time datum uhrzeit fecha hora heure 날짜 등록일 작성�
 #: Fields whose two-digit years may lie in another century.
 HISTORY = words("born birth birthday birthdate dob died death founded established built 생년월일")
 #: After a number, these make it a time, a place in an order or a bound.
-NOT_A_UNIT = re.compile(
-    r"\b(ago|[ap]\.?m|uhr|st|nd|rd|th|bce?|ad|or|plus|more)\b|(전|前|월|月|이상|以上|이하|以下)$"
-)
+NOT_A_UNIT = re.compile(r"\b(ago|[ap]\.?m|uhr|st|nd|rd|th|bce?|ad|назад)\b|(전|前|월|月|이하|以下)$")
