@@ -8,7 +8,7 @@ declare function local:page($page as document-node()) as element() {
     local:url((local:usual-next($page)[local:shown(.)]/@href)[1]) ! attribute next { . },
     for $record in local:unless-notice($page/h:html/h:body/h:center/h:table/h:tbody/h:tr/h:td/h:table[not(local:class(., "t9"))]/h:tbody/h:tr, local:no-results())
     let $item := <item>{
-      local:texts($record/h:td[not(local:class(., "t9"))][1])[1] ! <number>{ local:integer(., "1,234", "#") }</number>,  (: 1 :)
+      local:texts($record/h:td[not(local:class(., "t9"))][1])[1] ! <number>{ local:integer(.) }</number>,  (: 1 :)
       local:images($record/h:td[not(local:class(., "t9"))][2]/h:a/h:img)[1] ! <image>{ . }</image>,   (: 7301.jpg :)
       local:linked($record/h:td[local:class(., "t9")][1]/h:a)[1] ! <title>{ ?href, ?text }</title>,   (: 등대지기의 장부 :)
       local:texts($record/h:td[local:class(., "t9")][1]/local:run-after(h:font[local:text(.) = "저자 :"], h:a |
@@ -22,9 +22,9 @@ declare function local:page($page as document-node()) as element() {
           h:font[local:text(.) = "역자 :"] | h:font | h:br))[1] ! <출판사>{ . }</출판사>,                     (: 가상문학사 :)
       local:texts($record/h:td[local:class(., "t9")][1]/local:run-after(h:font[local:text(.) = "출간일 :"], h:a |
           h:font[local:text(.) = "저자 :"] | h:font[local:text(.) = "출판사 :"] | h:font[local:text(.) = "출간일 :"] |
-          h:font[local:text(.) = "역자 :"] | h:font | h:br))[1] ! <출간일>{ local:date(., "", "", "금 금요일 년 목 목요일 수 수요일 월 월요일 일 일요일 토 토요일 화 화요일", "#") }</출간일>,  (: 2022년 5월 16일 :)
-      local:texts(local:as-one($record/h:td[local:class(., "t9")][2]/h:s))[1] ! <정가>{ local:money(., "1,234.56", map { "원": "KRW" }, "#") }</정가>,  (: 15,000원 :)
-      local:texts(local:as-one(local:unstruck($record/h:td[local:class(., "t9")][2]/h:font)))[1] ! <판매가>{ local:money(., "1,234.56", map { "원": "KRW" }, "#") }</판매가>  (: 13,500원 :)
+          h:font[local:text(.) = "역자 :"] | h:font | h:br))[1] ! <출간일>{ local:date(.) }</출간일>,         (: 2022년 5월 16일 :)
+      local:texts(local:as-one($record/h:td[local:class(., "t9")][2]/h:s))[1] ! <정가>{ local:money(.) }</정가>,  (: 15,000원 :)
+      local:texts(local:as-one(local:unstruck($record/h:td[local:class(., "t9")][2]/h:font)))[1] ! <판매가>{ local:money(.) }</판매가>  (: 13,500원 :)
     }</item>
     where $item/*
     let $other := local:unread($record, $item, ("저자 :", "역자 :", "출판사 :", "출간일 :", "정가 :", "판매가 :"))?text
@@ -36,11 +36,42 @@ declare function local:no-results() as xs:string { "\W(no|0|zero) (\w+ )?(result
   "to show|here)|(not|n.t) (find|match|return) any|keine \w+ gefunden" };
 
 (: Helpers. :)
-declare variable $local:months as map(xs:string, xs:integer) := map:merge(  (: The number of each month by its English names. :)
-  for $name at $number in
-    tokenize("january february march april may june july august september october november december")
-  return ($name, substring($name, 1, 3), "sept"[$number eq 9]) ! map:entry(., $number)
-);
+declare function local:integer($text as xs:string) as item()+ {  (: Reads such as 1 :)
+  if (translate($text, "123456789", "000000000") = ("0", "00", "000") and ($text ge "1" or $text eq "0"))
+  then (attribute text { $text }, $text)
+  else local:typed($text, $text[string-length() le 80] ! (
+    let $plain := $text
+      => replace("^([^0-9]*[0-9]+),([0-9]{1,2}([^0-9.,]|$))", "$1.$2")
+    let $part := tokenize(replace($plain,
+      "^\+?([\-−–]?)((?:0|[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,5})(?:\.[0-9]+)?) ?(?:[*†])?$", "$1$2&#9;"), "&#9;")
+    where exists($part[2])
+    for $value in local:times(translate($part[1], "−–,", "--"), ())
+    return $value
+  ))
+};
+declare function local:date($text as xs:string) as item()+ {  (: Reads such as 2022년 5월 16일 :)
+  local:typed($text, $text[string-length() le 80] ! (
+    let $part := if (translate($text, "123456789", "000000000") eq "0000년 0월 00일")
+      then (substring($text, 1, 4), substring($text, 7, 1), substring($text, 10, 2))
+      else tokenize(replace(lower-case($text),
+      "^([0-9]{4})년 ?([0-9]{1,2})월 ?([0-9]{1,2})(?:일|[ ,]+(?:at )?[0-9]{1,2}:.*)?$", "$1&#9;$2&#9;$3"), "&#9;")
+    where exists($part[2])
+    return local:day($part[1], $part[2], $part[3])
+  ))
+};
+declare function local:money($text as xs:string) as item()+ {  (: Reads such as 15,000원 :)
+  if (translate($text, "123456789", "000000000") = ("0원", "00원", "000원", "0,000원", "00,000원") and ($text ge "1" or $text eq "0"))
+  then (attribute currency { "KRW" }, attribute text { $text }, translate($text, ",원", ""))
+  else local:typed($text, $text[string-length() le 80] ! (
+    let $part := tokenize(replace($text,
+      "^\+?([\-−–]?)(?:(KRW) ?([\-−]?))?((?:0|[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,5})(?:\.[0-9]{1,2})?)"
+      || "(?: ?(천|만))?(?: ?(원|€|£|KRW))? ?(?:[*+~]|\(?[\-−–][0-9]+ ?%\)?|(?:/|per ).*)?$", "$1$3$4&#9;$5&#9;$2#$6"), "&#9;")
+    where exists($part[2])
+    for $value in local:times(translate($part[1], "−–,", "--"), map { "천": 1000, "만": 10000 }?($part[2]))
+    for $currency in map { "#원": "KRW", "#€": "EUR", "#£": "GBP", "KRW#": "KRW", "#KRW": "KRW" }?($part[3])
+    return ($currency[.] ! attribute currency { . }, attribute approximate { "true" }[$part[2]], $value)
+  ))
+};
 declare variable $local:base as xs:string := string(/*/@xml:base);  (: What the page's links are relative to. :)
 declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");  (: Up to its last slash. :)
 declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");  (: Its scheme and host. :)
@@ -50,186 +81,17 @@ declare variable $local:roles := map:merge((tokenize("sup span small") ! map:ent
   tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
     td tfoot th thead tr ul") ! map:entry(., "block")));
-declare function local:typed($text as xs:string, $value as xs:string?) as node()+ {  (: The content of a typed element: the value, or nil if there is none, and what the page showed. :)
-  if (exists($value))
-  then (attribute text { $text }, text { $value })
-  else (attribute xsi:nil { "true" }, attribute text { $text })
+declare function local:typed($text as xs:string, $read as item()*) as item()+ {  (: An element's content: attributes and a value, or else nil, with the page's text. :)
+  if (empty($read)) then attribute xsi:nil { "true" } else $read[position() lt last()],
+  attribute text { $text }, $read[last()]
 };
-declare function local:within($text as xs:string, $forms as xs:string+) as xs:string* {  (: What stands in the place of "#", in ASCII digits, for each form that the text has: 12 for "12 votes". :)
-  let $length := string-length($text)
-  where $length le 80
-  let $text := translate(
-    $text,
-    "０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९，．٬٫",
-    "0123456789012345678901234567890123456789,.,."
-  )
-  for $form in $forms
-  let $before := substring-before($form, "#")
-  where starts-with($text, $before) and ends-with($text, substring-after($form, "#"))
-  return substring($text, string-length($before) + 1, $length - string-length($form) + 1)
+declare function local:times($number as xs:string, $factor as xs:decimal?) as xs:string? {  (: A number times a factor, if there is one. :)
+  $number[string-length() le 19 and . castable as xs:decimal]
+    ! (if ($factor ne 1) then string(round(xs:decimal(.) * $factor, 6)) else .)
 };
-declare function local:numeral($text as xs:string, $group as xs:string, $mark as xs:string) as xs:string? {  (: A number in XML's spelling, if it is well grouped, has no leading zero and has at most 18 digits. :)
-  let $english := translate($text, $group || $mark || ",.−–" || "’"[$group eq "'"], ",.??--,")
-  let $sign := substring($english, 1, 1)[. = ("-", "+")]
-  let $unsigned := substring($english, 1 + count($sign))
-  let $whole := substring-before($unsigned || ".", ".")
-  let $fraction := substring-after($unsigned, ".")
-  let $shape := translate($whole, "123456789", "000000000")
-  let $digits := translate($whole, ",", "")
-  where $unsigned and not(translate($digits || $fraction, "0123456789", "")) and not(ends-with($unsigned, "."))
-  where $digits eq $whole
-    or ends-with("000,000,000,000,000,000", $shape) or ends-with("00,00,00,00,00,000", $shape)
-  where $whole eq "0" or not(substring($whole, 1, 1) = ("0", ","))
-  where string-length($digits || $fraction) le 18
-  return $sign[. eq "-"] || head(($digits[.], "0")) || "."[$fraction] || $fraction
-};
-declare function local:integer($text as xs:string, $example as xs:string, $forms as xs:string+) as node()+ {  (: Reads a whole number that is grouped as the example is. :)
-  let $group := substring($example, 2, 1)
-  return local:typed($text, head(local:within($text, $forms) ! local:numeral(., $group, $group)))
-};
-declare function local:currency($sign as xs:string) as xs:string? {  (: The code of a currency whose sign means the same on every site. :)
-  map {
-    "€": "EUR", "£": "GBP", "₩": "KRW", "원": "KRW", "円": "JPY", "₹": "INR", "₽": "RUB", "₺": "TRY",
-    "zł": "PLN", "US$": "USD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "R$": "BRL"
-  }($sign),
-  $sign[. = ("USD", "EUR", "GBP", "JPY", "CNY", "KRW", "INR", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "PLN")]
-};
-declare function local:money(  (: Reads one amount, spelt as the example is, and its currency. :)
-  $text as xs:string, $example as xs:string, $signs as map(xs:string, xs:string), $forms as xs:string+
-) as node()+ {
-  let $mark := substring($example, 6, 1)
-  let $readings :=
-    for $price in local:within($text, $forms)
-    (: Set "-$5" as "$-5" and "5€99" as "5,99€", then cut out the amount, its cents and the sign around them. :)
-    let $price :=
-      if (not(substring($price, 1, 1) = ("+", "−", "–", "-") or substring-after($price, "€"))) then $price
-      else $price
-        => replace("^([+−–\-])([^0-9 +−–\-]+ ?)", "$2$1")
-        => replace("([0-9])€([0-9⁰¹²³⁴-⁹]{2})$", "$1,$2€")
-    let $pieces := tokenize(replace(
-      $price,
-      "^([^0-9+−–\-]*)([+−–\-]?[0-9]([0-9.,'’ ]*[0-9])?)([.,]? ?([⁰¹²³⁴-⁹]{2})|[.,][–—\-]-?)?([^0-9]*)$",
-      "$2&#9;$5&#9;$1$6"
-    ), "&#9;")
-    where count($pieces) eq 3
-    let $cents := $pieces[2][.] ! ($mark || translate(., "⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
-    let $sign := translate($pieces[3], " ", "")
-    for $amount in local:numeral($pieces[1] || $cents, substring($example, 2, 1), $mark)
-    (: Three decimals, where the example has two, are thousands in another spelling. :)
-    where string-length(substring-after($amount, ".")) ne 3 or string-length($example) gt 8
-    for $currency in head(($signs($sign), local:currency($sign)))
-    return [$amount, $currency]
-  let $reading := head($readings)
-  return ($reading?2[.] ! attribute currency { . }, local:typed($text, $reading?1))
-};
-declare function local:month($word as xs:string, $months as xs:string) as xs:integer? {  (: The number of a month, by the site's names (twelve lists, with bars between) or the English ones. :)
-  let $own := if (contains($months, $word)) then tokenize($months, "\|") else ()
-  return head((index-of($own ! contains-token(., $word), true()), $local:months($word)))
-};
-declare function local:day(  (: A day in XML's spelling. :)
-  $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string
-) as xs:string? {
-  let $idle := " mon monday tue tues tuesday wed wednesday thu thur thurs thursday fri friday sat saturday "
-    || "sun sunday st nd rd th of the at t " || $words || " "
-  let $kept :=
-    for $token in tokenize(translate($text, ".,/-–()|·@、،", "            "))
-    let $letters := translate($token, "0123456789", "")
-    return if (not($letters)) then $token else (
-      if ($letters eq $token) then $token else tokenize(replace($token, "[0-9]+", " $0 "))
-    )[local:month(., $months) or not(contains($idle, " " || . || " "))]
-  (: A weekday may be spelt like a month, as "mar" is in Spanish. :)
-  let $parts := if (count($kept) eq 4 and contains($idle, " " || $kept[1] || " ")) then tail($kept) else $kept
-  where count($parts) eq 3
-  (: M stands for a name, Y for four digits and n for one or two. :)
-  let $kinds := string-join(
-    for $part in $parts
-    return if (translate($part, "0123456789", "")) then "M" else substring("nn?Y", string-length($part), 1)
-  )
-  let $roles := head((
-    map { "Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy" }($kinds),
-    let $fields := tokenize(translate($order, "./-", "   "))
-    let $between := substring(translate($order, "ymd", ""), 1, 1)
-    where $kinds eq string-join($fields ! (if (. eq "yyyy") then "Y" else if (. eq "mmm") then "M" else "n"))
-    where $between eq " " or contains(translate($text, " ", ""), string-join($parts, $between))
-    return string-join($fields ! substring(., 1, 1))
-  ))
-  where $roles
-  let $year := $parts[string-length(substring-before($roles, "y")) + 1]
-  let $month := $parts[string-length(substring-before($roles, "m")) + 1]
-  let $day := $parts[string-length(substring-before($roles, "d")) + 1]
-  (: Other years are of another calendar, or of an unknown century. :)
-  where if (contains($kinds, "Y")) then $year ge "1500" and $year lt "2200" else $year lt "40"
-  let $month := if (contains($kinds, "M")) then string(local:month($month, $months)) else $month
-  let $date := string-join((
-    "20"[string-length($year) eq 2] || $year, ($month, $day) ! substring("0" || ., string-length(.))
-  ), "-")
-  return $date[. castable as xs:date]
-};
-declare function local:zone($zone as xs:string) as xs:string? {  (: The offset of a zone, given as one or by a name that means the same everywhere. :)
-  let $digits := translate($zone, "utcgm+-:", "")
-  return
-    if (contains($zone, "+") or contains($zone, "-")) then
-      let $digits := "0"[string-length($digits) = (1, 3)] || $digits || "00"[string-length($digits) le 2]
-      return translate($zone, "utcgm0123456789:", "")
-        || substring($digits, 1, 2) || ":" || substring($digits, 3)
-    else map {
-      "z": "Z", "utc": "Z", "gmt": "Z", "est": "-05:00", "edt": "-04:00", "mst": "-07:00", "mdt": "-06:00",
-      "pst": "-08:00", "pdt": "-07:00", "cdt": "-05:00", "cet": "+01:00", "cest": "+02:00", "jst": "+09:00",
-      "kst": "+09:00"
-    }($zone)
-};
-declare function local:colon-time($text as xs:string) as xs:string {  (: Sets a time such as "14h30", "14시 30분", "14.30 uhr", "2 pm" or "오후 2:30" as "14:30" or "2:30pm". :)
-  let $shape := translate($text, "123456789.", "000000000")
-  let $marks := ("0h", "0시", "0時", "0时", "uhr", "0am", "0 am", "0pm", "0 pm")[not(contains($text, ":"))]
-  return
-    if (every $mark in ("오", "午", $marks) satisfies not(contains($shape, $mark))) then $text
-    else $text
-      => replace("([0-9])(h|시 ?|[時时])([0-9]{2})[분分]?", "$1:$3")
-      => replace(" ([0-9]{1,2})\.([0-9]{2}) ?(uhr|[ap]m)", " $1:$2 $3")
-      => replace(" ([0-9]{1,2}) ?([ap]\.?m)", " $1:00$2")
-      => replace("(오전|午前|上午) ?([0-9:]+)", " $2am")
-      => replace("(오후|午後|下午) ?([0-9:]+)", " $2pm")
-};
-declare function local:clock($moment as xs:string) as xs:string+ {  (: Cuts the time of day out of a text. :)
-  let $text := local:colon-time(lower-case($moment))
-  let $front := substring-before($text, ":")
-  let $back := substring-after($text, ":")
-  let $width := count(("0", "00", "000")[ends-with(translate($front, "123456789", "000000000"), .)])
-  (: Minutes and seconds, am or pm, the zone, the rest. :)
-  let $pieces :=
-    if (not($width = (1, 2))) then ()
-    else if (translate($back, "123456789", "000000000") = ("00", "00:00")) then ($back, "", "", "")
-    else tokenize(replace(
-      $back,
-      "^([0-9]{2}(:[0-9]{2}[.0-9]{0,10}|))( ?[ap]\.?m\.?|)"
-        || "( ?(utc|gmt|)[+\-][0-9:]+| ?(z|utc|gmt|[ecmp][sd]t|ces?t|[jkbi]st|[ecmp]t)|)([ ,)]|$)",
-      "$1&#9;$3&#9;$4&#9;"
-    ), "&#9;")
-  return
-    if (count($pieces) ne 4) then $text
-    else
-      let $before := substring($front, 1, string-length($front) - $width)
-      let $hour := xs:integer(substring($front, string-length($before) + 1)[. castable as xs:integer])
-      let $half := translate($pieces[2], " .m", "")
-      let $zone := normalize-space($pieces[3])
-      let $hours := if ($half eq "p") then $hour mod 12 + 12 else if ($half) then $hour mod 12 else $hour
-      let $seconds := contains($pieces[1], ":")
-      let $time := "0"[$hours lt 10] || $hours || ":" || $pieces[1] || ":00"[not($seconds)]
-        || $zone[.] ! local:zone(.)
-      (: "10:00-12:00" is a span of time, not a time with its zone. :)
-      let $span := starts-with($zone, "-")
-        and not($seconds or ends-with($before, "t") or matches($zone, "[0-9]{3}"))
-      return (
-        $before || " " || $pieces[4],
-        $time[$hour lt 24 and ($hour le 12 or $half ne "a") and not($span)][. castable as xs:time]
-      )
-};
-declare function local:date(  (: Reads a date. :)
-  $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string, $forms as xs:string+
-) as node()+ {
-  local:typed($text, head(
-    local:within($text, $forms) ! local:day(head(local:clock(.)), $order, $months, $words)
-  ))
+declare function local:day($year as item()?, $month as item()?, $day as item()?) as xs:string? {  (: A day in XML's spelling, if there is such a day. :)
+  string-join(($year, ($month, $day) ! substring("0" || ., string-length(string(.)))), "-")
+    [. castable as xs:date and . ge "1500" and . lt "2200"]
 };
 declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
   let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")

@@ -11,11 +11,11 @@ declare function local:page($page as document-node()) as element() {
       local:linked($record/h:dt)[1] ! <title>{ ?href, ?text }</title>,                                (: An atlas of vanished ferries :)
       local:texts($record/h:dd/h:div[starts-with(local:text(.), "Author:")]/local:run-after(h:b, h:b | h:br))[1] ! <author>{ . }</author>,  (: Kit Makebelieve :)
       local:texts($record/h:dd/h:div[starts-with(local:text(.), "Publisher:")]/local:run-after(h:b, h:b | h:br))[1] ! <publisher>{ . }</publisher>,  (: Harbour Mock Press :)
-      local:texts($record/h:dd/h:div[starts-with(local:text(.), "Year:")]/local:run-after(h:b, h:b | h:br))[1] ! <year>{ local:integer(., "1,234", "#") }</year>,  (: 2024 :)
+      local:texts($record/h:dd/h:div[starts-with(local:text(.), "Year:")]/local:run-after(h:b, h:b | h:br))[1] ! <year>{ local:integer(.) }</year>,  (: 2024 :)
       local:texts($record/h:dd/h:div[starts-with(local:text(.), "Shelf mark:")]/local:run-after(h:b, h:b | h:br))[1] ! <shelf-mark>{ . }</shelf-mark>,  (: 912 MAK :)
       local:texts($record/h:dd/h:div[starts-with(local:text(.), "Status:")]/local:run-after(h:b, h:b | h:br))[1] ! <status>{ . }</status>,  (: Reference only :)
       local:texts(local:as-one(local:unstruck($record/h:dd/h:div[starts-with(local:text(.), "Price:")]
-          /local:run-after(h:b, h:b | h:br))))[1] ! <price>{ local:money(., "1,234.56", map { "$": "USD" }, "#") }</price>,  (: $310.00 :)
+          /local:run-after(h:b, h:b | h:br))))[1] ! <price>{ local:money(.) }</price>,                (: $310.00 :)
       local:texts($record/h:dd/h:div[starts-with(local:text(.), "Note:")]/local:run-after(h:b, h:b | h:br))[1] ! <note>{ . }</note>  (: Includes a folded map. :)
     }</item>
     where $item/*
@@ -28,6 +28,31 @@ declare function local:no-results() as xs:string { "\W(no|0|zero) (\w+ )?(result
   "n.t) (find|match|return) any|keine \w+ gefunden" };
 
 (: Helpers. :)
+declare function local:integer($text as xs:string) as item()+ {  (: Reads such as 2024 :)
+  if (translate($text, "123456789", "000000000") = ("0", "00", "000", "0000") and ($text ge "1" or $text eq "0"))
+  then (attribute text { $text }, $text)
+  else local:typed($text, $text[string-length() le 80] ! (
+    let $part := tokenize(replace($text,
+      "^\+?([\-−–]?)((?:0|[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,5})(?:\.[0-9]+)?) ?(?:[*†])?$", "$1$2&#9;"), "&#9;")
+    where exists($part[2])
+    for $value in local:times(translate($part[1], "−–,", "--"), ())[. castable as xs:integer]
+    return $value
+  ))
+};
+declare function local:money($text as xs:string) as item()+ {  (: Reads such as $310.00 :)
+  if (translate($text, "123456789", "000000000") = ("$0.00", "$00.00", "$000.00"))
+  then (attribute currency { "USD" }, attribute text { $text }, translate($text, "$", ""))
+  else local:typed($text, $text[string-length() le 80] ! (
+    let $part := tokenize(replace($text,
+      "^(?:[Ff]rom|[Nn]ow)? ?\+?([\-−–]?)(?:(\$|€|£|USD) ?([\-−]?))?((?:0|[1-9][0-9]{0,2}"
+      || "(?:,?[0-9]{3}){0,5})(?:\.[0-9]{1,2})?)(?: ?(K|k|M))?(?: ?(USD))? ?"
+      || "(?:[*+~]|\(?[\-−–][0-9]+ ?%\)?|each|ea|OBO|net|(?:inc|ex)l?c?l?\.? .*|(?:/|per ).*)?$", "$1$3$4&#9;$5&#9;$2#$6"), "&#9;")
+    where exists($part[2])
+    for $value in local:times(translate($part[1], "−–,", "--"), map { "K": 1000, "k": 1000, "M": 1000000 }?($part[2]))
+    for $currency in map { "$#": "USD", "€#": "EUR", "£#": "GBP", "USD#": "USD", "#USD": "USD", "$#USD": "USD" }?($part[3])
+    return ($currency[.] ! attribute currency { . }, attribute approximate { "true" }[$part[2]], $value)
+  ))
+};
 declare variable $local:base as xs:string := string(/*/@xml:base);  (: What the page's links are relative to. :)
 declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");  (: Up to its last slash. :)
 declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");  (: Its scheme and host. :)
@@ -37,77 +62,13 @@ declare variable $local:roles := map:merge((tokenize("sup span small") ! map:ent
   tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
     td tfoot th thead tr ul") ! map:entry(., "block")));
-declare function local:typed($text as xs:string, $value as xs:string?) as node()+ {  (: The content of a typed element: the value, or nil if there is none, and what the page showed. :)
-  if (exists($value))
-  then (attribute text { $text }, text { $value })
-  else (attribute xsi:nil { "true" }, attribute text { $text })
+declare function local:typed($text as xs:string, $read as item()*) as item()+ {  (: An element's content: attributes and a value, or else nil, with the page's text. :)
+  if (empty($read)) then attribute xsi:nil { "true" } else $read[position() lt last()],
+  attribute text { $text }, $read[last()]
 };
-declare function local:within($text as xs:string, $forms as xs:string+) as xs:string* {  (: What stands in the place of "#", in ASCII digits, for each form that the text has: 12 for "12 votes". :)
-  let $length := string-length($text)
-  where $length le 80
-  let $text := translate(
-    $text,
-    "０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९，．٬٫",
-    "0123456789012345678901234567890123456789,.,."
-  )
-  for $form in $forms
-  let $before := substring-before($form, "#")
-  where starts-with($text, $before) and ends-with($text, substring-after($form, "#"))
-  return substring($text, string-length($before) + 1, $length - string-length($form) + 1)
-};
-declare function local:numeral($text as xs:string, $group as xs:string, $mark as xs:string) as xs:string? {  (: A number in XML's spelling, if it is well grouped, has no leading zero and has at most 18 digits. :)
-  let $english := translate($text, $group || $mark || ",.−–" || "’"[$group eq "'"], ",.??--,")
-  let $sign := substring($english, 1, 1)[. = ("-", "+")]
-  let $unsigned := substring($english, 1 + count($sign))
-  let $whole := substring-before($unsigned || ".", ".")
-  let $fraction := substring-after($unsigned, ".")
-  let $shape := translate($whole, "123456789", "000000000")
-  let $digits := translate($whole, ",", "")
-  where $unsigned and not(translate($digits || $fraction, "0123456789", "")) and not(ends-with($unsigned, "."))
-  where $digits eq $whole
-    or ends-with("000,000,000,000,000,000", $shape) or ends-with("00,00,00,00,00,000", $shape)
-  where $whole eq "0" or not(substring($whole, 1, 1) = ("0", ","))
-  where string-length($digits || $fraction) le 18
-  return $sign[. eq "-"] || head(($digits[.], "0")) || "."[$fraction] || $fraction
-};
-declare function local:integer($text as xs:string, $example as xs:string, $forms as xs:string+) as node()+ {  (: Reads a whole number that is grouped as the example is. :)
-  let $group := substring($example, 2, 1)
-  return local:typed($text, head(local:within($text, $forms) ! local:numeral(., $group, $group)))
-};
-declare function local:currency($sign as xs:string) as xs:string? {  (: The code of a currency whose sign means the same on every site. :)
-  map {
-    "€": "EUR", "£": "GBP", "₩": "KRW", "원": "KRW", "円": "JPY", "₹": "INR", "₽": "RUB", "₺": "TRY",
-    "zł": "PLN", "US$": "USD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "R$": "BRL"
-  }($sign),
-  $sign[. = ("USD", "EUR", "GBP", "JPY", "CNY", "KRW", "INR", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "PLN")]
-};
-declare function local:money(  (: Reads one amount, spelt as the example is, and its currency. :)
-  $text as xs:string, $example as xs:string, $signs as map(xs:string, xs:string), $forms as xs:string+
-) as node()+ {
-  let $mark := substring($example, 6, 1)
-  let $readings :=
-    for $price in local:within($text, $forms)
-    (: Set "-$5" as "$-5" and "5€99" as "5,99€", then cut out the amount, its cents and the sign around them. :)
-    let $price :=
-      if (not(substring($price, 1, 1) = ("+", "−", "–", "-") or substring-after($price, "€"))) then $price
-      else $price
-        => replace("^([+−–\-])([^0-9 +−–\-]+ ?)", "$2$1")
-        => replace("([0-9])€([0-9⁰¹²³⁴-⁹]{2})$", "$1,$2€")
-    let $pieces := tokenize(replace(
-      $price,
-      "^([^0-9+−–\-]*)([+−–\-]?[0-9]([0-9.,'’ ]*[0-9])?)([.,]? ?([⁰¹²³⁴-⁹]{2})|[.,][–—\-]-?)?([^0-9]*)$",
-      "$2&#9;$5&#9;$1$6"
-    ), "&#9;")
-    where count($pieces) eq 3
-    let $cents := $pieces[2][.] ! ($mark || translate(., "⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
-    let $sign := translate($pieces[3], " ", "")
-    for $amount in local:numeral($pieces[1] || $cents, substring($example, 2, 1), $mark)
-    (: Three decimals, where the example has two, are thousands in another spelling. :)
-    where string-length(substring-after($amount, ".")) ne 3 or string-length($example) gt 8
-    for $currency in head(($signs($sign), local:currency($sign)))
-    return [$amount, $currency]
-  let $reading := head($readings)
-  return ($reading?2[.] ! attribute currency { . }, local:typed($text, $reading?1))
+declare function local:times($number as xs:string, $factor as xs:decimal?) as xs:string? {  (: A number times a factor, if there is one. :)
+  $number[string-length() le 19 and . castable as xs:decimal]
+    ! (if ($factor ne 1) then string(round(xs:decimal(.) * $factor, 6)) else .)
 };
 declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
   let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")

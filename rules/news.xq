@@ -9,7 +9,7 @@ declare function local:page($page as document-node()) as element() {
     for $record in local:unless-notice($page//h:div[local:class(., "stories")] ! local:runs(h:a, h:h2), local:no-results())
     let $item := <item>{
       local:linked($record/h:a)[1] ! <title>{ ?href, ?text }</title>,                                 (: Ferry timetable to change after har… :)
-      local:texts(local:as-one($record/h:small))[1] ! <date>{ local:date(., "", "", "", "#") }</date>,  (: 21 March 2025 :)
+      local:texts(local:as-one($record/h:small))[1] ! <date>{ local:date(.) }</date>,                 (: 21 March 2025 :)
       local:texts(local:as-one($record/h:i))[1] ! <name>{ . }</name>,                                 (: Vic Byline :)
       local:texts(local:without($record, $record/h:a | $record/h:small | $record/h:i)/(if
           (count(local:divided(., "br")) = 2) then local:divided(., "br")[2] else
@@ -25,11 +25,19 @@ declare function local:no-results() as xs:string { "\W(no|0|zero) (\w+ )?(result
   "n.t) (find|match|return) any|keine \w+ gefunden" };
 
 (: Helpers. :)
-declare variable $local:months as map(xs:string, xs:integer) := map:merge(  (: The number of each month by its English names. :)
-  for $name at $number in
-    tokenize("january february march april may june july august september october november december")
-  return ($name, substring($name, 1, 3), "sept"[$number eq 9]) ! map:entry(., $number)
+declare variable $local:date-months := map:merge(
+  for $names at $month in ("jan january", "feb february", "mar march", "apr april", "may", "jun june", "jul july", "aug august",
+    "sep sept september", "oct october", "nov november", "dec december")
+  return tokenize($names) ! map:entry(., $month)
 );
+declare function local:date($text as xs:string) as item()+ {  (: Reads such as 21 March 2025 :)
+  local:typed($text, $text[string-length() le 80] ! (
+    let $part := tokenize(replace(lower-case($text),
+      "^([0-9]{1,2})[ .,]+([^ 0-9.,/\-]+)[ .,]+([0-9]{4})(?:[ ,]+(?:at )?[0-9]{1,2}:.*)?$", "$3&#9;$2&#9;$1"), "&#9;")
+    where exists($part[2])
+    return local:day($part[1], $local:date-months?($part[2]), $part[3])
+  ))
+};
 declare variable $local:base as xs:string := string(/*/@xml:base);  (: What the page's links are relative to. :)
 declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");  (: Up to its last slash. :)
 declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");  (: Its scheme and host. :)
@@ -39,132 +47,13 @@ declare variable $local:roles := map:merge((tokenize("sup span small") ! map:ent
   tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
     td tfoot th thead tr ul") ! map:entry(., "block")));
-declare function local:typed($text as xs:string, $value as xs:string?) as node()+ {  (: The content of a typed element: the value, or nil if there is none, and what the page showed. :)
-  if (exists($value))
-  then (attribute text { $text }, text { $value })
-  else (attribute xsi:nil { "true" }, attribute text { $text })
+declare function local:typed($text as xs:string, $read as item()*) as item()+ {  (: An element's content: attributes and a value, or else nil, with the page's text. :)
+  if (empty($read)) then attribute xsi:nil { "true" } else $read[position() lt last()],
+  attribute text { $text }, $read[last()]
 };
-declare function local:within($text as xs:string, $forms as xs:string+) as xs:string* {  (: What stands in the place of "#", in ASCII digits, for each form that the text has: 12 for "12 votes". :)
-  let $length := string-length($text)
-  where $length le 80
-  let $text := translate(
-    $text,
-    "０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९，．٬٫",
-    "0123456789012345678901234567890123456789,.,."
-  )
-  for $form in $forms
-  let $before := substring-before($form, "#")
-  where starts-with($text, $before) and ends-with($text, substring-after($form, "#"))
-  return substring($text, string-length($before) + 1, $length - string-length($form) + 1)
-};
-declare function local:month($word as xs:string, $months as xs:string) as xs:integer? {  (: The number of a month, by the site's names (twelve lists, with bars between) or the English ones. :)
-  let $own := if (contains($months, $word)) then tokenize($months, "\|") else ()
-  return head((index-of($own ! contains-token(., $word), true()), $local:months($word)))
-};
-declare function local:day(  (: A day in XML's spelling. :)
-  $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string
-) as xs:string? {
-  let $idle := " mon monday tue tues tuesday wed wednesday thu thur thurs thursday fri friday sat saturday "
-    || "sun sunday st nd rd th of the at t " || $words || " "
-  let $kept :=
-    for $token in tokenize(translate($text, ".,/-–()|·@、،", "            "))
-    let $letters := translate($token, "0123456789", "")
-    return if (not($letters)) then $token else (
-      if ($letters eq $token) then $token else tokenize(replace($token, "[0-9]+", " $0 "))
-    )[local:month(., $months) or not(contains($idle, " " || . || " "))]
-  (: A weekday may be spelt like a month, as "mar" is in Spanish. :)
-  let $parts := if (count($kept) eq 4 and contains($idle, " " || $kept[1] || " ")) then tail($kept) else $kept
-  where count($parts) eq 3
-  (: M stands for a name, Y for four digits and n for one or two. :)
-  let $kinds := string-join(
-    for $part in $parts
-    return if (translate($part, "0123456789", "")) then "M" else substring("nn?Y", string-length($part), 1)
-  )
-  let $roles := head((
-    map { "Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy" }($kinds),
-    let $fields := tokenize(translate($order, "./-", "   "))
-    let $between := substring(translate($order, "ymd", ""), 1, 1)
-    where $kinds eq string-join($fields ! (if (. eq "yyyy") then "Y" else if (. eq "mmm") then "M" else "n"))
-    where $between eq " " or contains(translate($text, " ", ""), string-join($parts, $between))
-    return string-join($fields ! substring(., 1, 1))
-  ))
-  where $roles
-  let $year := $parts[string-length(substring-before($roles, "y")) + 1]
-  let $month := $parts[string-length(substring-before($roles, "m")) + 1]
-  let $day := $parts[string-length(substring-before($roles, "d")) + 1]
-  (: Other years are of another calendar, or of an unknown century. :)
-  where if (contains($kinds, "Y")) then $year ge "1500" and $year lt "2200" else $year lt "40"
-  let $month := if (contains($kinds, "M")) then string(local:month($month, $months)) else $month
-  let $date := string-join((
-    "20"[string-length($year) eq 2] || $year, ($month, $day) ! substring("0" || ., string-length(.))
-  ), "-")
-  return $date[. castable as xs:date]
-};
-declare function local:zone($zone as xs:string) as xs:string? {  (: The offset of a zone, given as one or by a name that means the same everywhere. :)
-  let $digits := translate($zone, "utcgm+-:", "")
-  return
-    if (contains($zone, "+") or contains($zone, "-")) then
-      let $digits := "0"[string-length($digits) = (1, 3)] || $digits || "00"[string-length($digits) le 2]
-      return translate($zone, "utcgm0123456789:", "")
-        || substring($digits, 1, 2) || ":" || substring($digits, 3)
-    else map {
-      "z": "Z", "utc": "Z", "gmt": "Z", "est": "-05:00", "edt": "-04:00", "mst": "-07:00", "mdt": "-06:00",
-      "pst": "-08:00", "pdt": "-07:00", "cdt": "-05:00", "cet": "+01:00", "cest": "+02:00", "jst": "+09:00",
-      "kst": "+09:00"
-    }($zone)
-};
-declare function local:colon-time($text as xs:string) as xs:string {  (: Sets a time such as "14h30", "14시 30분", "14.30 uhr", "2 pm" or "오후 2:30" as "14:30" or "2:30pm". :)
-  let $shape := translate($text, "123456789.", "000000000")
-  let $marks := ("0h", "0시", "0時", "0时", "uhr", "0am", "0 am", "0pm", "0 pm")[not(contains($text, ":"))]
-  return
-    if (every $mark in ("오", "午", $marks) satisfies not(contains($shape, $mark))) then $text
-    else $text
-      => replace("([0-9])(h|시 ?|[時时])([0-9]{2})[분分]?", "$1:$3")
-      => replace(" ([0-9]{1,2})\.([0-9]{2}) ?(uhr|[ap]m)", " $1:$2 $3")
-      => replace(" ([0-9]{1,2}) ?([ap]\.?m)", " $1:00$2")
-      => replace("(오전|午前|上午) ?([0-9:]+)", " $2am")
-      => replace("(오후|午後|下午) ?([0-9:]+)", " $2pm")
-};
-declare function local:clock($moment as xs:string) as xs:string+ {  (: Cuts the time of day out of a text. :)
-  let $text := local:colon-time(lower-case($moment))
-  let $front := substring-before($text, ":")
-  let $back := substring-after($text, ":")
-  let $width := count(("0", "00", "000")[ends-with(translate($front, "123456789", "000000000"), .)])
-  (: Minutes and seconds, am or pm, the zone, the rest. :)
-  let $pieces :=
-    if (not($width = (1, 2))) then ()
-    else if (translate($back, "123456789", "000000000") = ("00", "00:00")) then ($back, "", "", "")
-    else tokenize(replace(
-      $back,
-      "^([0-9]{2}(:[0-9]{2}[.0-9]{0,10}|))( ?[ap]\.?m\.?|)"
-        || "( ?(utc|gmt|)[+\-][0-9:]+| ?(z|utc|gmt|[ecmp][sd]t|ces?t|[jkbi]st|[ecmp]t)|)([ ,)]|$)",
-      "$1&#9;$3&#9;$4&#9;"
-    ), "&#9;")
-  return
-    if (count($pieces) ne 4) then $text
-    else
-      let $before := substring($front, 1, string-length($front) - $width)
-      let $hour := xs:integer(substring($front, string-length($before) + 1)[. castable as xs:integer])
-      let $half := translate($pieces[2], " .m", "")
-      let $zone := normalize-space($pieces[3])
-      let $hours := if ($half eq "p") then $hour mod 12 + 12 else if ($half) then $hour mod 12 else $hour
-      let $seconds := contains($pieces[1], ":")
-      let $time := "0"[$hours lt 10] || $hours || ":" || $pieces[1] || ":00"[not($seconds)]
-        || $zone[.] ! local:zone(.)
-      (: "10:00-12:00" is a span of time, not a time with its zone. :)
-      let $span := starts-with($zone, "-")
-        and not($seconds or ends-with($before, "t") or matches($zone, "[0-9]{3}"))
-      return (
-        $before || " " || $pieces[4],
-        $time[$hour lt 24 and ($hour le 12 or $half ne "a") and not($span)][. castable as xs:time]
-      )
-};
-declare function local:date(  (: Reads a date. :)
-  $text as xs:string, $order as xs:string, $months as xs:string, $words as xs:string, $forms as xs:string+
-) as node()+ {
-  local:typed($text, head(
-    local:within($text, $forms) ! local:day(head(local:clock(.)), $order, $months, $words)
-  ))
+declare function local:day($year as item()?, $month as item()?, $day as item()?) as xs:string? {  (: A day in XML's spelling, if there is such a day. :)
+  string-join(($year, ($month, $day) ! substring("0" || ., string-length(string(.)))), "-")
+    [. castable as xs:date and . ge "1500" and . lt "2200"]
 };
 declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
   let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")

@@ -159,15 +159,18 @@ def load_date_spelling(type: ValueType) -> DateSpelling:
     leads = either(regex(form.partition("#")[0].lower()) for form in stored.get("forms", ["#"]))
     named = f"{ORDINAL}[ .,/\\-]*(?:(?:of|de|del) )?"
     cores = [named.join(DATE_PARTS[part] for part in order) for order in ("MdY", "dMY", "YMd")]
-    cores.append("[^0-9]{1,5}".join(DATE_PARTS[part] for part in "Ymd"))
+    cores.insert(2, "[^0-9]{1,5}".join(DATE_PARTS[part] for part in "Ymd"))
     if order := stored.get("order"):
         parts = [{"yyyy": "Y", "yy": "y", "mmm": "M"}.get(each, each) for each in re.findall("[dmy]+", order)]
         between = named if "M" in parts else f" ?{regex(order.strip('dmy')[0])} ?"
         cores.insert(0, between.join(DATE_PARTS[part] for part in parts))
-    clock = build_clock(early_half=True, marks=[":", "h", "\\.", "시 ?", "時", "时"], hourly=True) + ZONE
-    start, words = f"^{leads}(?:[^ 0-9]+,? (?:the )?)?", "[^0-9]*?"
+    clock = build_clock(early_half=True, marks=[":", "h", "\\.", "시 ?", "時", "时"], hourly=False) + ZONE
+    start, words = f"^{leads}[(]?(?:[^ 0-9]+,? (?:the )?)?", "[^0-9]*?"
     layouts = [f"{start}{core}(?:[^0-9]{words}{clock})?{words}$" for core in cores]
-    layouts += [f"{start}{clock}[ ,]+(?:[^ 0-9]+,? )?{core}{words}$" for core in cores[:3]]
+    if type.name == "dateTime":
+        hour = build_clock(early_half=False, marks=[":"], hourly=True, needs_half=True) + ZONE
+        layouts += [f"{start}{core}[^0-9]+{hour}{words}$" for core in cores[:-2]]
+        layouts += [f"{start}{clock}[ ,]+(?:[^ 0-9]+,? )?{core}{words}$" for core in cores[:-2]]
     own = stored.get("months", "").split("|")
     months = [
         " ".join(dict.fromkeys(f"{each} {own[n] if own[1:] else ''}".split()))
