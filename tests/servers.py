@@ -34,7 +34,9 @@ def served(desk):
             thread.start()
             stack.callback(thread.join)
             stack.callback(server.stop)
-            return stack.enter_context(Served(server.url))
+            client = stack.enter_context(Served(server.url))
+            client.address, client.key = server.address, server.key
+            return client
 
         yield start
 

@@ -11,7 +11,10 @@ from xqmid.database.workspace import Workspace
 
 def files(folder):
     return {
-        path.name: path.read_bytes() for kind in ("rules", "schemas") for path in (folder / kind).iterdir()
+        path.name: path.read_bytes()
+        for kind in ("rules", "schemas")
+        for path in (folder / kind).iterdir()
+        if ".previous." not in path.name
     }
 
 

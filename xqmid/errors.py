@@ -78,6 +78,10 @@ class WorkspaceError(XqmidError):
     """The workspace, or something that it names, is missing or faulty."""
 
 
+class AccessError(XqmidError):
+    """A source is behind a login, and a client of the server asked for it without the server's key."""
+
+
 class QueryError(XqmidError):
     """A query does not compile, or failed while running."""
 

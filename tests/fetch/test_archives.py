@@ -55,7 +55,15 @@ def test_only_successful_html_responses_are_pages(tmp_path):
     ]
     read = stretch(archive(tmp_path / "a.warc", records))
     assert [(each.url, each.charset) for each in read] == [(f"{URL}1", None), (f"{URL}2", None)]
-    assert read.skipped == 5
+    assert read.skipped == 7
+
+
+def test_a_resource_is_read_if_it_is_a_page(tmp_path):
+    head = "WARC-Type: resource\r\nWARC-Date: 2020-01-01T00:00:00Z\r\nContent-Type: "
+    records = [record(URL, page(1), "", head + kind) for kind in ("text/html", "image/png")]
+    read = stretch(archive(tmp_path / "a.warc", records))
+    assert [(each.data.strip(), each.fetched) for each in read] == [(page(1), 1577836800)]
+    assert read.skipped == 1
 
 
 @pytest.mark.parametrize(

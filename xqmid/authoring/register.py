@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from xqmid.database.credentials import anonymous_headers, is_logged_in, origins_of
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import COUNTER, Source
 from xqmid.database.sources.locations import values_in
@@ -18,7 +19,7 @@ from xqmid.meaning.keywords import AnalyserError, site_keywords
 from xqmid.mine.paging.replay import Way, form_encoding
 from xqmid.page import Page
 from xqmid.rule import Rule
-from xqmid.rule.store import Saved, save
+from xqmid.rule.store import Saved, is_users, keep_previous, save
 
 if TYPE_CHECKING:
     from xqmid.learning.follow import Followed
@@ -105,15 +106,32 @@ def learn_source(
             f"xqmid learn {name} --domain {fitting.name}"
         )
     with workspace.locked():
-        rules = [Learnt(rule, save(rule, workspace.rule_path(name)))]
+        notes += _keep_previous(workspace, source, rule)
+        store = partial(save, private=is_logged_in(source))
+        rules = [Learnt(rule, store(rule, workspace.rule_path(name)))]
         if followed:
-            rules.append(Learnt(followed.rule, save(followed.rule, workspace.rule_path(name, detail=True))))
+            rules.append(Learnt(followed.rule, store(followed.rule, workspace.rule_path(name, detail=True))))
         source = workspace.put_source(name, **keys)
         workspace.put_keywords(name, [keyword.text for keyword in keywords[:_STORED_KEYWORDS]])
         if domain:
             fields = [field for pattern in patterns for field in pattern.fields]
             grown(domain, name, fields).save(workspace.folder)
     return Registered(source, tuple(rules), records, tuple(notes))
+
+
+def _keep_previous(workspace: Workspace, source: Source, rule: Rule) -> list[str]:
+    """Keeps the rule and the settings that learning is about to change, and says what is no longer used."""
+    old, path = workspace.settings.sources.get(source.name), workspace.rule_path(source.name)
+    kept = [workspace.keep_entry(source.name)] if old and old != source else []
+    if path.exists() and not is_users(before := Rule.load(path)) and (kept or before.xquery != rule.xquery):
+        kept.insert(0, keep_previous(path))
+        if (detail := workspace.rule_path(source.name, detail=True)).exists():
+            keep_previous(detail)
+    notes = [f"What the source was before is kept in {' and '.join(f'rules/{each.name}' for each in kept)}."]
+    is_logged_out = old and is_logged_in(old) and not is_logged_in(source)
+    return notes * bool(kept) + ["Its credentials were for other pages, and are no longer sent."] * bool(
+        is_logged_out
+    )
 
 
 def _steering(given: dict[str, Any], old: Source | None) -> dict[str, Any]:
@@ -141,6 +159,10 @@ def _getting(given: dict[str, Any], pages: Sequence[str], old: Source | None) ->
     """The keys that say how the pages are got, where tables given now add to those remembered."""
     keys: dict[str, Any] = {"pages": pages} if pages else {}
     if old:
+        if not origins_of(pages) <= origins_of(old.pages):
+            # Credentials and forms belong to the site that they were given for.
+            keys |= {"cookies": given.get("cookies"), "paging": None}
+            old = replace(old, headers=anonymous_headers(old), form={})
         keys |= {key: {**getattr(old, key), **given.get(key, {})} for key in ("headers", "form")}
         takes = replace(old, pages=tuple(pages) or old.pages, form=keys["form"]).takes
         for key in ("samples", "parameters"):

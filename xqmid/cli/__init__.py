@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -37,17 +38,35 @@ class _Commands(click.Group):
         return import_module(f"xqmid.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> object:
+        if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
+            # Under PYTHONUNBUFFERED, a write may take only a part of its data and raise nothing.
+            buffered = open(raw.fileno(), "wb", closefd=False)  # noqa: SIM115
+            sys.stdout = io.TextIOWrapper(
+                buffered, sys.stdout.encoding, sys.stdout.errors, line_buffering=True
+            )
         try:
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
         except BrokenPipeError:
             # The reader, such as `head`, has all it wants.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
             ctx.exit(141)
         except (XqmidError, OSError) as error:
             click.echo(f"xqmid: {error}", err=True)
+            try:
+                sys.stdout.flush()
+            except OSError:
+                _discard_output()
             ctx.exit(2 if isinstance(error, UsageError) else 1)
         except KeyboardInterrupt:
             ctx.exit(130)
+
+
+def _discard_output() -> None:
+    """Keeps Python from failing again, with a traceback, on what is left to write when it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -40,5 +40,5 @@ def command(
     logging.getLogger("uvicorn.access").setLevel(logging.INFO)
     with Database(Workspace.find().folder, workers=workers) as database:
         server = Server(database, host, port, token=token, hosts=allow_host, log=log)
-        click.echo(f"xqmid: serving {database.workspace.folder} at {server.url}/ (Ctrl-C stops)", err=True)
+        click.echo(f"xqmid: serving {database.workspace.folder} at {server.address} (Ctrl-C stops)", err=True)
         server.serve_forever()

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -15,7 +16,7 @@ from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.snapshot import Document
 from xqmid.database.source_uri import SEARCH, Address, locate, locate_all, members
 from xqmid.database.sources.page_loader import Sampler
-from xqmid.database.workspace import Workspace
+from xqmid.database.workspace import GuestWorkspace, Workspace
 from xqmid.engine.runner import Query
 from xqmid.engine.workers import Budget
 from xqmid.errors import UsageError, WorkspaceError
@@ -64,6 +65,12 @@ class Database:
     def hide_paths(self) -> None:
         """From now on saved pages, and their links, read file:///workspace/... For data that others get."""
         self._resources.hide_paths()
+
+    def for_guests(self) -> "Database":
+        """The same database, with the same workers, but without the sources that are behind a login."""
+        guest = copy(self)
+        guest.workspace = GuestWorkspace(self.workspace)
+        return guest
 
     def query(
         self,

@@ -24,6 +24,7 @@ def add(workspace: Workspace, source: str, *, automatic: bool, **facts: object) 
     write_atomically(
         path(workspace, source),
         b"".join(line + b"\n" for line in [*_lines(workspace, source), entry.encode()]),
+        like=workspace.rule_path(source),
     )
 
 

@@ -169,6 +169,9 @@ class Source:
     domain: str | None = _key(_text, None)
     namespace: str | None = _key(_text, None)
 
+    #: The values of those `${NAME}`s that do not come from the environment. No key of the file.
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+
     @property
     def sends_in(self) -> str:
         """The encoding in which its parameters and form are sent."""
@@ -226,6 +229,8 @@ class Settings:
     sources: Mapping[str, Source] = field(default_factory=dict)
     views: Mapping[str, View] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
+    #: The sources and views that were taken out, since they are behind a login that is not the asker's.
+    locked: frozenset[str] = frozenset()
 
 
 def read_settings(content: Mapping[str, Any]) -> Settings:

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from xqmid.database.errors import UnknownSourceError, suggestion
 from xqmid.database.settings import Settings, Source
-from xqmid.errors import UsageError
+from xqmid.errors import AccessError, UsageError
 
 CATALOGUE, SEARCH = "xqmid:catalogue", "xqmid:search"
 
@@ -46,7 +46,9 @@ def locate_all(uris: Sequence[str], settings: Settings) -> list[Address]:
     plain = [
         source.name for source in settings.sources.values() if source.parameters.keys() >= {*source.takes}
     ]
-    addresses = list(dict.fromkeys(locate(uri, settings) for uri in uris or plain))
+    addresses = list(
+        dict.fromkeys(locate(uri, settings) for uri in uris or [*plain, *sorted(settings.locked)])
+    )
     for each in addresses:
         members(each.name, settings)
     return addresses
@@ -80,6 +82,8 @@ def members(name: str, settings: Settings) -> list[Source]:
         return [settings.sources[name]]
     if name in settings.views:
         return [settings.sources[each] for each in settings.views[name].sources]
+    if name in settings.locked:
+        raise AccessError(f"{name} is behind a login; give the key in the address that xqmid serve printed")
     known = [*settings.sources, *settings.views]
     if re.search(r"[:/\\]", name) or not known:
         problem = "is not a source, and a query reads nothing else" if known else "is not a source"

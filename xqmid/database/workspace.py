@@ -7,10 +7,12 @@ import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
+from xqmid.database import credentials
 from xqmid.database.errors import UnknownSourceError, suggestion
 from xqmid.database.settings import VERSION, Settings, Source, check_name, read_settings
 from xqmid.errors import UsageError, WorkspaceError
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 FILE = "xqmid.toml"
 KEYWORDS_VERSION = 1
+_MAY_HOLD_SECRETS = ("pages", "url", "proxy", "form", "headers")
 Stamp = tuple[int, ...]
 
 
@@ -40,6 +43,7 @@ class Workspace:
         path = Path(folder).resolve()
         self.folder = path.parent if path.name == FILE else path
         self.file = self.folder / FILE
+        self._secrets_file = str(self.folder / credentials.FILE)
         self._read: tuple[Stamp, Settings] = ((), Settings())
 
     def __repr__(self) -> str:
@@ -54,7 +58,7 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         """What the file says now: the same object for as long as the file stays the same."""
-        known, now = self._read, stamp(self.file)
+        known, now = self._read, stamp(self.file) + stamp(self._secrets_file)
         if now != known[0]:
             known = self._read = now, self._parse(self._text())
         return known[1]
@@ -89,7 +93,9 @@ class Workspace:
     def put_keywords(self, name: str, keywords: Sequence[str]) -> None:
         """Stores the keywords that were learnt for a source."""
         stored = {"version": KEYWORDS_VERSION, "keywords": keywords}
-        write_atomically(self.keywords_path(name), json.dumps(stored, ensure_ascii=False) + "\n")
+        write_atomically(
+            self.keywords_path(name), json.dumps(stored, ensure_ascii=False) + "\n", like=self.rule_path(name)
+        )
 
     def domain(self, name: str) -> str | Path:
         """What `Domain.load` takes for a `domain` of xqmid.toml, which may be a file's path."""
@@ -121,14 +127,33 @@ class Workspace:
     def put_source(self, name: str, **keys: Any) -> Source:
         """Adds a source, or changes the keys given and keeps the rest. An empty value removes its key.
 
-        Paths are given from the current folder. A faulty value changes nothing.
+        Paths are given from the current folder. A faulty value changes nothing. Secrets that are
+        spelt out go to the private file.
         """
-        self._edit(self._source_changes(name, keys))
-        return self.source(name)
+        with self.locked():
+            source, changes = self.draft_source(name, **keys), self._source_changes(name, keys)
+            if source.secrets:
+                hidden = {key: getattr(source, key) for key in _MAY_HOLD_SECRETS}
+                changes = {path: {**values, **hidden} for path, values in changes.items()}
+            self._store_secrets(source)
+            self._edit(changes)
+            return self.source(name)
 
     def draft_source(self, name: str, **keys: Any) -> Source:
         """The source as `put_source` would leave it. Nothing is written."""
-        return self._parse(self._edited(self._source_changes(name, keys))).sources[name]
+        old = self.settings.sources.get(name)
+        text = self._edited(self._source_changes(name, keys))
+        return self._parse(text, credentials.entry_of(old) if old else {}).sources[name]
+
+    def keep_entry(self, name: str) -> Path:
+        """Copies what xqmid.toml says of a source to rules/NAME.previous.toml."""
+        import tomlkit
+
+        source, path = self.source(name), self.rule_path(name).with_suffix(".previous.toml")
+        entry = tomllib.loads(self._text())["sources"][name]
+        entry |= {key: getattr(source, key) for key in _MAY_HOLD_SECRETS if key in entry}
+        write_atomically(path, tomlkit.dumps({"version": VERSION, "sources": {name: entry}}), like=self.file)
+        return path
 
     def add_source(self, name: str, **keys: Any) -> Source:
         """As `put_source`, but refuses to change a source that is there."""
@@ -166,6 +191,8 @@ class Workspace:
                 self.source(name)
             if users := ", ".join(view.name for view in views.values() if name in view.sources):
                 raise WorkspaceError(f"source {name} is in view {users}; take it out of there first")
+            if name not in views:
+                self._store_secrets(replace(self.source(name), secrets={}))
             self._edit({("views" if name in views else "sources",): {name: None}})
 
     def locked(self) -> AbstractContextManager[object]:
@@ -185,6 +212,11 @@ class Workspace:
             keys["domain"] = self.relative(keys["domain"])
         return {("sources", check_name(name)): _spelt(keys)}
 
+    def _store_secrets(self, source: Source) -> None:
+        stored = credentials.read_secrets(self.folder)
+        if source.secrets or source.name in stored:
+            credentials.write_secrets(self.folder, {**stored, **credentials.entry_of(source)})
+
     def _edit(self, changes: "Changes") -> None:
         with self.locked():
             new = self._edited(changes)
@@ -202,13 +234,37 @@ class Workspace:
     def _text(self) -> str:
         return read_text(self.file) if self.file.exists() else ""
 
-    def _parse(self, text: str) -> Settings:
+    def _parse(self, text: str, secrets: credentials.Stored | None = None) -> Settings:
         try:
-            return read_settings(tomllib.loads(text))
+            settings = read_settings(tomllib.loads(text))
         except tomllib.TOMLDecodeError as error:
             raise WorkspaceError(f"{FILE}: {error}{_stray(text, str(error))}") from error
         except WorkspaceError as error:
             raise WorkspaceError(f"{FILE}: {error}") from error
+        stored = {**credentials.read_secrets(self.folder), **(secrets or {})}
+        sources = {name: credentials.with_secrets(each, stored) for name, each in settings.sources.items()}
+        return replace(settings, sources=sources)
+
+
+class GuestWorkspace(Workspace):
+    """A workspace as another user may see it: without the sources behind a login, and their views."""
+
+    def __init__(self, whole: Workspace) -> None:
+        super().__init__(whole.folder)
+        self._whole, self._seen = whole, (Settings(), Settings())
+
+    @property
+    def settings(self) -> Settings:
+        (known, shown), whole = self._seen, self._whole.settings
+        if whole is not known:
+            sources = {
+                name: each for name, each in whole.sources.items() if not credentials.is_logged_in(each)
+            }
+            views = {name: each for name, each in whole.views.items() if sources.keys() >= {*each.sources}}
+            locked = frozenset({*whole.sources, *whole.views} - {*sources, *views})
+            shown = replace(whole, sources=sources, views=views, locked=locked) if locked else whole
+            self._seen = whole, shown
+        return shown
 
 
 def read_text(path: Path) -> str:

@@ -8,7 +8,9 @@ import io
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -25,6 +27,8 @@ _LOOKS_HTML = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<.*)?<(?:!doctype\s+html
 _CHUNK = re.compile(rb"[0-9a-fA-F]+(?:;.*)?\r\n")
 _LENGTH = re.compile("[0-9]{1,18}")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
+#: The others tell of the crawl. A revisit only points to an earlier capture, and is counted as skipped.
+_CONTENT_RECORDS = ("response", "resource", "conversion", "revisit", "continuation")
 _WHOLE_PAGE = ("200", "201", "203")
 
 
@@ -36,6 +40,8 @@ class Capture:
     url: str = ""
     data: bytes = b""
     charset: str | None = None
+    #: When it was captured, in seconds since 1970.
+    fetched: float | None = None
     fault: str = ""
 
 
@@ -69,7 +75,7 @@ def site_filter(sites: Sequence[str]) -> re.Pattern[str]:
 
 
 class Stretch:
-    """The successful HTML responses among the records that start from byte `start` and before `stop`.
+    """The pages, be they responses or resources, among the records that start from byte `start` and before `stop`.
 
     Unless `exact`, the first record is found by its looks, which content can imitate. It was a true one if
     `began` is where the stretch before it `ended`.
@@ -84,7 +90,7 @@ class Stretch:
         self.began: int | None = None
         #: Where the next record starts; None if no record was found, or none after damage.
         self.ended: int | None = None
-        #: Responses that were not successful, not HTML or not of the sites.
+        #: Revisits, and captures that were not successful, not HTML or not of the sites.
         self.skipped = 0
 
     def __iter__(self) -> Iterator[Capture]:
@@ -123,7 +129,7 @@ class Stretch:
             record = ArcWarcRecordLoader(verify_http=False).parse_record_stream(stream, known_format="warc")
             if not _LENGTH.fullmatch(record.rec_headers["Content-Length"] or ""):
                 raise EOFError
-            capture = self._capture(record) if record.rec_type == "response" and record.http_headers else None
+            capture = self._capture(record) if record.rec_type in _CONTENT_RECORDS else None
             while record.raw_stream.read(_BLOCK):
                 pass
             tail = stream.read(HEAD)
@@ -140,6 +146,14 @@ class Stretch:
     def _capture(self, record: Any) -> Capture | None:
         from email.message import Message
 
+        from warcio.statusandheaders import StatusAndHeaders
+
+        if record.rec_type == "resource":
+            record.http_headers = StatusAndHeaders("200 OK", [("Content-Type", record.content_type)])
+            record.payload_length = record.length
+        elif record.rec_type != "response" or not record.http_headers:
+            self.skipped += 1
+            return None
         url, headers, kind = record.rec_headers["WARC-Target-URI"], record.http_headers, Message()
         kind["Content-Type"] = headers["Content-Type"] or _HTML_TYPES[0]
         whole = headers.get_statuscode() in _WHOLE_PAGE
@@ -150,7 +164,7 @@ class Stretch:
             except XqmidError as error:
                 return Capture(name, fault=f"{name}: {error}")
             if headers["Content-Type"] or looks_like_html(data):
-                return Capture(name, url, data, known_encoding(kind.get_content_charset()))
+                return Capture(name, url, data, known_encoding(kind.get_content_charset()), _time_of(record))
         self.skipped += 1
         return None
 
@@ -177,6 +191,12 @@ class _Member(io.RawIOBase):
                 self._file.seek(-len(inflater.unused_data), io.SEEK_CUR)
         buffer[: len(data)] = data
         return len(data)
+
+
+def _time_of(record: Any) -> float | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(record.rec_headers["WARC-Date"] or "").timestamp()
+    return None
 
 
 def _content(record: Any) -> bytes:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from xqmid.errors import IncompleteError
 from xqmid.mine.paging.totals import own_texts
@@ -10,18 +11,20 @@ from xqmid.page import Page, notices
 from xqmid.page.outline import local_name, squeeze
 from xqmid.rule.result import Result
 
-_CLOSED, _FATAL = "</html>", "Fatal error</b>"
+_CLOSED, _BALANCED, _FATAL = "</html>", "</div>", "Fatal error</b>"
 _CLOSING = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
 #: A minifier leaves these out too.
-_OPTIONAL_END = re.compile(rb"</(?:head|li|td)>", re.IGNORECASE)
+_OPTIONAL_END = re.compile(rb"</(?:li|td)>", re.IGNORECASE)
 _OPENING = re.compile(rb"<(?:html|body)[\s>]", re.IGNORECASE)
 _FOOTER = re.compile(
     rb"""<(?:footer\b[ -=?-~]{0,60}|\w+ [ -=?-~]{0,60}?(?:id|class)=["']?[\w -]{0,40}(?:foot|copyright))""",
     re.IGNORECASE,
 )
+_NAMED_TAG = re.compile(rb"""<(?:div|p|ul|section|aside|nav) (?:id|class)=["'][A-Za-z _-]{1,40}["']""")
+_WRAPPERS = (b"div", b"ul", b"table", b"form", b"section", b"main")
 #: Bytes at the end of a page in which its closing tags usually stand.
 _TAIL = 512
-#: Bytes before a page's last word of a footer in which that footer's start tag is looked for.
+#: Bytes in which a start tag near the end is looked for.
 _FOOTER_BYTES = 20_000
 #: Elements that whole pages leave open, by the standard or by habit.
 _LEFT_OPEN = frozenset("html body p li dd dt font center b i".split())
@@ -37,15 +40,21 @@ _STACK_TRACE = re.compile(r"fatal error|parse error|traceback|exception|on line\
 
 
 def learn_ending(pages: Sequence[Page]) -> list[str]:
-    """The markup that shows all these pages to be whole: closing tags, and a footer's start tag."""
+    """What shows all these pages to be whole: closing tags, balance, and a start tag near their end."""
     if pages[0].is_data:
         return []
-    found = _FOOTER.findall(pages[0].data, max(0, pages[0].data.rfind(b"foot") - _FOOTER_BYTES))
-    tags = [tag for tag in found if all(page.data.count(tag) == 1 for page in pages)]
+    data = pages[0].data
+    named = _NAMED_TAG.findall(data, max(0, len(data) - _FOOTER_BYTES))
+    named += _FOOTER.findall(data, max(0, data.rfind(b"foot") - _FOOTER_BYTES))
+    once = (tag for tag in reversed(named) if all(page.data.count(tag) == 1 for page in pages))
+    counts = (
+        (page.data.count(b"<" + tag), page.data.count(b"</" + tag)) for page in pages for tag in _WRAPPERS
+    )
     return [
         *[_CLOSED] * all(_is_closed(page.data) for page in pages),
+        *[_BALANCED] * all(opened <= closed for opened, closed in counts),
         *[_FATAL] * any(_FATAL.encode() in page.data for page in pages),
-        *(tag.decode() for tag in tags[-1:]),
+        *(tag.decode() for tag in islice(once, 1)),
     ]
 
 
@@ -58,7 +67,7 @@ def check_closed(page: Page, result: Result, ending: Sequence[str]) -> None:
         page.is_data
         or _is_closed(data)
         or not _OPENING.search(data)
-        or any(map(data.count, _footers(ending)))
+        or any(_FOOTER.match(tag) and tag in data for tag in _last_tags(ending))
     ):
         return
     is_open = ends_open(page)
@@ -68,9 +77,16 @@ def check_closed(page: Page, result: Result, ending: Sequence[str]) -> None:
 
 
 def check_footer(page: Page, result: Result, ending: Sequence[str]) -> None:
-    """Raises `IncompleteError` if the page ends in its list, where the learnt pages had a footer."""
-    if any(page.data.rfind(each) < 0 for each in _footers(ending)) and _ends_in_list(page, result):
-        raise _cut_off(page, "the footer that followed its records when they were learnt is missing")
+    """Raises `IncompleteError` if the page lacks what followed the list on the learnt pages."""
+    for tag in _last_tags(ending):
+        if page.data.rfind(tag) >= 0:
+            return
+        in_list = _ends_in_list(page, result)
+        is_open = (in_list or _BALANCED in ending) and ends_open(
+            replace(page, data=_CLOSING.sub(b"", page.data))
+        )
+        if is_open or (in_list and _FOOTER.match(tag)):
+            raise _cut_off(page, "what followed its records when they were learnt is missing")
 
 
 def check_notice(page: Page, is_usual: Callable[[str], bool]) -> None:
@@ -95,8 +111,8 @@ def _cut_off(page: Page, cause: str) -> IncompleteError:
     return IncompleteError(f"{page.name} is cut off: {cause}; fetch or save it again")
 
 
-def _footers(ending: Sequence[str]) -> list[bytes]:
-    return [each.encode() for each in ending if each not in (_CLOSED, _FATAL)]
+def _last_tags(ending: Sequence[str]) -> list[bytes]:
+    return [each.encode() for each in ending if each not in (_CLOSED, _BALANCED, _FATAL)]
 
 
 def _is_closed(data: bytes) -> bool:

@@ -3,11 +3,13 @@
 import base64
 import hmac
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from starlette.requests import Request
+from starlette.types import Scope
 
 from xqmid.server.failures import RefusalError
 
@@ -18,20 +20,38 @@ _CHALLENGE = {"WWW-Authenticate": 'Basic realm="xqmid", charset="UTF-8"'}
 
 @dataclass(frozen=True)
 class Access:
-    """With no token, only the local user is served."""
+    """With no token, only this machine is served, and its users need the `key` for what is the owner's."""
 
     token: str | None = field(default=None, repr=False)
     #: The names, in lower case, under which a token's holder may reach the server, besides any IP address.
     hosts: frozenset[str] = frozenset()
+    #: Opens the sources that are behind a login, and allows changes to the workspace. A token does so too.
+    key: str | None = field(default=None, repr=False)
 
     def check(self, request: Request) -> None:
         """Raises `RefusalError` unless the request may go on."""
         self._check_host(request)
         _check_site(request)
-        if self.token:
-            self._check_token(request, self.token.encode(errors="surrogateescape"))
-        elif not is_local(request):
+        if self.token and not _is_same(_authorization(request), self.token):
+            raise RefusalError(
+                401, "give the server's token, as a Bearer token or as the password of any user", _CHALLENGE
+            )
+        if not (self.token or is_local(request)):
             raise RefusalError(403, "this server has no token, so it answers only its own machine")
+
+    def is_owner(self, request: Request) -> bool:
+        """Whether a request that passed `check` has the token, or the key in a header or a cookie."""
+        cookie = request.cookies.get(_cookie_name(request.scope), "").encode(errors="replace")
+        return bool(self.token) or any(_is_same(each, self.key) for each in (cookie, _authorization(request)))
+
+    def take_key(self, scope: Scope) -> str:
+        """Takes `key=KEY` out of a request's URL. Returns the cookie that then stands for it, if any."""
+        pairs = scope["query_string"].split(b"&")
+        others = [pair for pair in pairs if not (self.key and _is_same(pair, f"key={self.key}"))]
+        if others == pairs:
+            return ""
+        scope["query_string"] = b"&".join(others)
+        return f"{_cookie_name(scope)}={self.key}; Path=/; HttpOnly; SameSite=Strict"
 
     def _check_host(self, request: Request) -> None:
         # A site can point its own name at this machine. Its pages then differ from ours only by Host.
@@ -41,19 +61,25 @@ class Access:
                 403, "the Host header names another server; use localhost, or a token with --allow-host NAME"
             )
 
-    def _check_token(self, request: Request, token: bytes) -> None:
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        secret = given.strip().encode("latin-1")
-        if scheme.lower() == "basic":
-            try:
-                user, _, password = base64.b64decode(secret).partition(b":")
-            except ValueError:
-                user = password = b""
-            secret = password or user
-        if scheme.lower() not in ("basic", "bearer") or not hmac.compare_digest(secret, token):
-            raise RefusalError(
-                401, "give the server's token, as a Bearer token or as the password of any user", _CHALLENGE
-            )
+
+def _authorization(request: Request) -> bytes:
+    """The Bearer token, or the Basic password."""
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    secret = given.strip().encode("latin-1")
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            user, _, password = base64.b64decode(secret).partition(b":")
+            return password or user
+    return secret if scheme.lower() == "bearer" else b""
+
+
+def _is_same(given: bytes, secret: str | None) -> bool:
+    return bool(secret and hmac.compare_digest(given, secret.encode(errors="surrogateescape")))
+
+
+def _cookie_name(scope: Scope) -> str:
+    # A host's ports share their cookies.
+    return f"xqmid-key-{(scope.get('server') or ('', 0))[1]}"
 
 
 def is_local(request: Request) -> bool:
@@ -63,11 +89,13 @@ def is_local(request: Request) -> bool:
 
 
 def require_local(request: Request) -> None:
-    """Raises `RefusalError` for anyone but the local user."""
+    """Raises `RefusalError` for anyone but the server's owner, on its machine."""
     if not is_local(request):
         raise RefusalError(
             403, "only the local user may do this; open the server as localhost, on its machine"
         )
+    if not request.state.is_owner:
+        raise RefusalError(403, "this needs the server's key; open the address that xqmid serve printed")
 
 
 def is_loopback(host: str) -> bool:

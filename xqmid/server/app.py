@@ -56,7 +56,7 @@ def make_app(database: Database, access: Access | None = None) -> Starlette:
         middleware=[Middleware(_Guard, database, access or Access())],
         exception_handlers={HTTPException: _unrouted},
     )
-    app.state.database, app.state.threads = database, Threads()
+    app.state.threads = Threads()
     return app
 
 
@@ -75,20 +75,26 @@ class _Guard:
 
     def __init__(self, app: ASGIApp, database: Database, access: Access) -> None:
         self._app, self._database, self._access = app, database, access
+        self._for_guests = database.for_guests()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
 
+        cookie = self._access.take_key(scope)
+
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 own = dict(message["headers"])
                 message["headers"] = [*message["headers"], *(h for h in HEADERS.items() if h[0] not in own)]
+                message["headers"] += [(b"set-cookie", cookie.encode())] * bool(cookie)
             await send(message)
 
         try:
-            self._access.check(Request(scope))
+            self._access.check(request := Request(scope))
+            request.state.is_owner = is_owner = bool(cookie) or self._access.is_owner(request)
+            request.state.database = self._database if is_owner else self._for_guests
             await self._app(scope, receive, with_headers)
         except Exception as error:
             await self._tell(error, scope["path"])(scope, receive, with_headers)

@@ -179,7 +179,7 @@ def route(path: str, handler: Callable[[Call], Response], methods: Sequence[str]
 
     async def endpoint(request: Request) -> Response:
         body = await read_body(request) if request.method == "POST" else b""
-        call = Call(request, body, request.app.state.database)
+        call = Call(request, body, request.state.database)
         watching = asyncio.create_task(_watch(call))
         try:
             return await blocking(request, handler, call)

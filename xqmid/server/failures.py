@@ -17,6 +17,7 @@ from xqmid.engine.errors import EvaluationError, MemoryLimitError, QueueLimitErr
 STATUSES: dict[type, int] = {
     errors.UsageError: 400,
     errors.QueryError: 400,
+    errors.AccessError: 403,
     UnknownSourceError: 404,
     errors.LimitError: 413,
     errors.PageError: 422,

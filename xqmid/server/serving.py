@@ -1,6 +1,7 @@
 """Listening on a port, and stopping cleanly."""
 
 import asyncio
+import secrets
 import signal
 import socket
 from collections.abc import Iterable
@@ -39,9 +40,10 @@ class Server(uvicorn.Server):
                 f"serving as {[*names, host][0]} would open the workspace to other machines; "
                 "set a token first, with XQMID_TOKEN or --token"
             )
+        self.key = None if token else secrets.token_urlsafe(24)
         names += [host, socket.gethostname()]
         config = uvicorn.Config(
-            make_app(database, Access(token, frozenset(name.lower() for name in names))),
+            make_app(database, Access(token, frozenset(name.lower() for name in names), self.key)),
             # The faster parser, httptools, puts no bound on a request's head.
             http="h11",
             h11_max_incomplete_event_size=HEAD_BYTES,
@@ -58,6 +60,8 @@ class Server(uvicorn.Server):
         self._database, self._socket = database, _listen(host, port)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.url = f"http://{f'[{shown}]' if ':' in shown else shown}:{self._socket.getsockname()[1]}"
+        #: What its owner opens.
+        self.address = f"{self.url}/?key={self.key}" if self.key else f"{self.url}/"
 
     def serve_forever(self) -> None:
         with self._socket:

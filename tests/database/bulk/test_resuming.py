@@ -58,6 +58,7 @@ def test_a_resumed_run_writes_what_a_whole_one_does(pages, tmp_path, format):
             with (tmp_path / torn).open("ab") as file:
                 file.write(b'{"half a li')
     assert out.read_text() == "older"
+    out.unlink()
     assert run(pages, out, format, WIDENING) == ["resuming after 3 records from 3 pages; 1 failed", *told]
     assert out.read_bytes() == whole.getvalue()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "out"]
@@ -97,7 +98,7 @@ def test_a_changed_run_is_refused_until_the_part_is_deleted(pages, tmp_path, fil
 
 
 def test_two_runs_cannot_share_a_file(pages, tmp_path):
-    first = checkpoints.resumable(tmp_path / "out", "jsonl", single=False)
+    first = checkpoints.resumable(tmp_path / "out", "jsonl", print, single=False)
     with first, pytest.raises(checkpoints.ResumeError, match="another run"):
         run(pages, tmp_path / "out")
 

@@ -16,7 +16,9 @@ ELSEWHERE = {"X-Forwarded-For": "203.0.113.9", "Authorization": "Bearer sesame"}
 @pytest.fixture
 def server(served, desk, samples):
     shutil.copytree(samples / "shop", desk.folder / "saved")
-    return served()
+    client = served()
+    client.get(client.address)
+    return client
 
 
 def drafted(server, **body):

@@ -93,7 +93,7 @@ def test_a_source_is_added_and_queried_by_keyboard_alone(page, served, desk, sam
     shutil.copy(samples / "shop/page1.html", desk.folder / "saved.html")
     server, asked = served(), []
     page.on("request", lambda request: asked.append(request.url))
-    page.goto(server.url)
+    page.goto(server.address)
     expect(page.get_by_text("no sources yet")).to_be_visible()
     press(page, page.get_by_role("navigation").get_by_text("Add a source"))
     expect(page.locator("#address")).to_be_focused()
@@ -126,7 +126,7 @@ def test_a_source_is_added_and_queried_by_keyboard_alone(page, served, desk, sam
 
 def test_a_region_is_picked_by_a_click_on_an_uploaded_page(page, served, desk, samples):
     page.set_viewport_size({"width": 800, "height": 800})
-    page.goto(served().url + "/#add")
+    page.goto(served().address + "#add")
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Upload").click()
     chooser.value.set_files(samples / "shop/page1.html")
@@ -173,7 +173,7 @@ def test_health_is_checked_only_when_asked_for(page, served, desk, serve):
 def test_a_previewed_page_runs_nothing_loads_nothing_and_stays_text(page, served, serve):
     site = serve({})
     site.pages["/"] = lively(site.url)
-    page.goto(served().url + "/#add")
+    page.goto(served().address + "#add")
     page.locator("#address").fill(site.url + "/")
     page.keyboard.press("Enter")
     expect(page.locator("#preview tbody tr").first).to_contain_text(MARKUP)

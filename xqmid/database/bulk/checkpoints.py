@@ -88,8 +88,8 @@ class Resumable(Output):
         if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
             self._checkpoint()
 
-    def finish(self) -> None:
-        """Puts the document in place. If no page could be read, an older one stays."""
+    def finish(self) -> Path | None:
+        """Ends the document, and returns the file that holds it; None if no page could be read."""
         whole = _beside(self._path, ".part")
         if self.tally.pages:
             self.writer.end()
@@ -102,7 +102,7 @@ class Resumable(Output):
                     out.flush()
                     os.fsync(out.fileno())
             self._part.close()  # Windows moves no open file.
-            whole.replace(self._path)
+        return whole if self.tally.pages else None
 
     def _checkpoint(self) -> None:
         os.fsync(self._part.fileno())
@@ -117,8 +117,10 @@ class Resumable(Output):
         self._journal.flush()
 
     def _summed(self, start: int, stop: int, checksum: int) -> int:
+        self._part.seek(start)
         for offset in range(start, stop, _BLOCK):
-            checksum = zlib.crc32(os.pread(self._part.fileno(), min(_BLOCK, stop - offset), offset), checksum)
+            checksum = zlib.crc32(self._part.read(min(_BLOCK, stop - offset)), checksum)
+        self._part.seek(0, io.SEEK_END)
         return checksum
 
     def _checkpoints(self, run: dict[str, str]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -142,8 +144,11 @@ class Resumable(Output):
 
 
 @contextmanager
-def resumable(path: Path, format: str, *, single: bool) -> Iterator[Resumable]:
-    """The output at `path`, which no other run may write meanwhile."""
+def resumable(path: Path, format: str, report: Callable[[str], None], *, single: bool) -> Iterator[Resumable]:
+    """The output at `path`, which no other run may write meanwhile.
+
+    A file that is there stays if any page fails. What could be read then goes to FILE.partial.
+    """
     path = path.resolve() if path.is_symlink() else path
     spent = False
     with _locked(path):
@@ -157,7 +162,12 @@ def resumable(path: Path, format: str, *, single: bool) -> Iterator[Resumable]:
                 except BaseException:
                     spent = not os.fstat(part.fileno()).st_size
                     raise
-                output.finish()
+                whole = output.finish()
+                if whole and output.tally.failed and path.exists() and path.stat().st_size:
+                    whole.replace(_beside(path, ".partial"))
+                    report(f"{path} is left as it was, since pages failed; the others are in {path}.partial")
+                elif whole:
+                    whole.replace(path)
                 spent = True
         finally:
             for suffix in (".part", ".resume") if spent else ():

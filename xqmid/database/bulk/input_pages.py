@@ -60,7 +60,9 @@ def page_of(item: File | Capture | Page | Failure, settings: Settings) -> Page:
         case Capture(fault=fault) if fault:
             raise PageError(fault)
         case Capture():
-            content = Content(item.data, item.url, item.name, encoding=settings.encoding or item.charset)
+            content = Content(
+                item.data, item.url, item.name, "", settings.encoding or item.charset, item.fetched
+            )
         case File():
             content = read_content(item.path, item.name, settings.url, settings.encoding)
     return content.page(settings.tidier)

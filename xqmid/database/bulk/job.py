@@ -61,6 +61,8 @@ class Outcome:
     records: int = 0
     #: A message for each page that was not, which names it.
     failures: list[str] = field(default_factory=list)
+    #: For each page at a URL that is not its list's last, that URL and the next page's, if it has a link.
+    onward: dict[str, str] = field(default_factory=dict)
     #: These are a `Stretch`'s.
     skipped: int = 0
     began: int | None = None

@@ -1,6 +1,7 @@
 """A run from start to end."""
 
 import pickle
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from xqmid.database.bulk.input_pages import first_pages, loaded, read_pipes
-from xqmid.database.bulk.inputs import File, Inputs, Piece
+from xqmid.database.bulk.inputs import URL, File, Inputs, Piece
 from xqmid.database.bulk.job import TIMEOUT, Job, Outcome, Output, Settings, Sharing, Tally
 from xqmid.database.bulk.shard_worker import extract_page, outcome_of
 from xqmid.errors import PageError, UsageError
@@ -45,6 +46,8 @@ def extract_all(
     inputs, settings, sharing = Inputs(pages), settings or Settings(), sharing or Sharing()
     _check(inputs, settings, out)
     few = not inputs.has_archive and len(inputs) <= FEW_PAGES
+    onward: dict[str, str] = {}
+    urls = [item for item in inputs.items if isinstance(item, str) and URL.match(item)]
     with Fetcher() as fetcher:
         read_pipes(inputs, settings)
         if isinstance(rule, Rule):
@@ -72,11 +75,22 @@ def extract_all(
                     for failure in outcome.failures:
                         report(failure)
                     output.add(outcome)
+                    onward |= outcome.onward
                     if progress:
                         progress(tally, total)
     tally.skipped += inputs.skipped
     if not (tally.pages or tally.failed):
         raise _no_page(settings)
+    unread = [
+        url
+        for url, after in onward.items()
+        if after not in urls and (after or len(urls) < 2 or url == urls[-1])
+    ]
+    if unread:
+        report(
+            f"{unread[-1]} has further pages, which extract does not read; to read the whole list, "
+            "make it a source with xqmid learn NAME URL, and then run: xqmid query 'doc(\"NAME\")'"
+        )
     if tally.skipped or not few or (tally.failed and total > 1):
         report(str(tally))
     return tally
@@ -86,6 +100,8 @@ def _check(inputs: Inputs, settings: Settings, out: BinaryIO | Path) -> None:
     """Refuses once what would otherwise fail on every page."""
     if settings.encoding:
         required_encoding(settings.encoding)
+    if any(isinstance(item, str) and re.search(r"\{\d+\.\.", item) for item in inputs.items):
+        raise UsageError("a counter such as {1..} is for sources; give this URL to: xqmid learn NAME URL")
     if settings.sites and not inputs.has_archive:
         raise UsageError("--site picks pages from WARC archives, and none was given")
     if settings.render and any(isinstance(item, File) for item in inputs.items):
@@ -117,7 +133,7 @@ def _opened(
     if isinstance(out, Path):
         from xqmid.database.bulk.checkpoints import identity, resumable
 
-        with resumable(out, settings.format, single=single) as output:
+        with resumable(out, settings.format, report, single=single) as output:
             output.take_up(identity(rule, inputs, settings), report)
             try:
                 yield output

@@ -10,17 +10,18 @@ from typing import TypeAlias
 from lxml import etree
 
 from xqmid.database.bulk.input_pages import page_of, stretch_of
-from xqmid.database.bulk.inputs import Failure, File, Piece, Slice
+from xqmid.database.bulk.inputs import URL, Failure, File, Piece, Slice
 from xqmid.database.bulk.job import Job, Outcome, Settings
 from xqmid.errors import DriftError, XqmidError
 from xqmid.fetch.archives import Capture
+from xqmid.mine.paging.json_paging import speaks_of_more
 from xqmid.page import Page
 from xqmid.rule import Result, Rule, formats
 from xqmid.rule.writer import Chunk
 
 Item: TypeAlias = File | Capture | Page | Failure
-#: A page's records and how many they are, or why there are none.
-Extracted: TypeAlias = tuple[Chunk, int] | Failure
+#: A page's records, how many they are and its part of `Outcome.onward`; or why there are none.
+Extracted: TypeAlias = tuple[Chunk, int, dict[str, str]] | Failure
 
 #: What a file's name or a URL may hold, but neither XML nor a terminal should.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -48,6 +49,7 @@ def outcome_of(piece: Piece, settings: Settings, extract: Callable[[Item], Extra
         else:
             outcome.chunks.append(extracted[0])
             outcome.records += extracted[1]
+            outcome.onward |= extracted[2]
 
     if not isinstance(piece, Slice):
         add(extract(piece))
@@ -68,9 +70,16 @@ def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
     try:
         page = page_of(item, settings)
         result = rule.extract(page)
+        is_listed = (
+            isinstance(item, Page)
+            and URL.match(item.name)
+            and not (rule.pattern and rule.pattern.kind == "detail")
+        )
+        goes_on = is_listed and (result.next or speaks_of_more(page, len(result)))
+        onward = {page.name: result.next or ""} if goes_on else {}
         if settings.with_page:
             result = _marked(result, page.url if isinstance(item, Capture) else page.name)
-        return formats.render(result, settings.format), len(result)
+        return formats.render(result, settings.format), len(result), onward
     except DriftError as error:
         # A rule learnt for this run is in no workspace, so there is nothing to repair.
         return Failure(str(error) if rule.path else _REPAIR.sub(_RELEARN, str(error)))

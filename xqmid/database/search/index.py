@@ -5,11 +5,14 @@ import math
 import re
 import sqlite3
 import unicodedata
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
+from xqmid.database.workspace import Stamp, stamp
 from xqmid.files import write_atomically
 
 #: Part of every index's file name. Raise it when the tables or `spell_out` change.
@@ -74,20 +77,31 @@ def matches(
     """The score and XML of the records that have all of `words`, which are spelt out already; best first."""
     phrases = ['"' + word.replace('"', " ") + '"' for word in words]
     family = _digest(document.name)
-    path = folder / f"{family}-{_digest(f'{_FORMAT} {document.version}')}.sqlite"
+    stem = f"{family}-{_digest(f'{_FORMAT} {document.version}')}"
     # An index that is missing or damaged is made again.
-    with suppress(sqlite3.DatabaseError):
-        address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
-        with closing(sqlite3.connect(address, uri=True)) as index:
-            return _ranked(index, phrases, top)
+    for path in folder.glob(f"{stem}-*.sqlite"):
+        with suppress(sqlite3.DatabaseError, OSError):
+            if _is_sound(path, stamp(path)):
+                address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+                with closing(sqlite3.connect(address, uri=True)) as index:
+                    return _ranked(index, phrases, top)
     with closing(sqlite3.connect(":memory:")) as index:
         _fill(index, document.xml)
         # A cache that cannot be written costs time, not the answer.
         with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.chmod(0o700)
             for outdated in folder.glob(f"{family}-*.sqlite"):
                 outdated.unlink(missing_ok=True)
-            write_atomically(path, index.serialize())
+            data = index.serialize()
+            write_atomically(folder / f"{stem}-{zlib.crc32(data)}.sqlite", data, private=True)
         return _ranked(index, phrases, top)
+
+
+@lru_cache(maxsize=1024)
+def _is_sound(path: Path, state: Stamp) -> bool:
+    """Whether the file, in this state, has the checksum that ends its name. SQLite misses much damage."""
+    return path.stem.endswith(f"-{zlib.crc32(path.read_bytes())}")
 
 
 def _digest(text: str) -> str:

@@ -137,6 +137,7 @@ def _request(
         headers=tuple(source.headers.items()),
         cookies=folder / _expanded(source.cookies) if source.cookies else None,
         proxy=source.proxy,
+        secrets=tuple(source.secrets.items()),
         render=source.render,
         robots=source.robots,
         delay=source.delay,

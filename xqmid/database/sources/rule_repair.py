@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xqmid.database import journal
+from xqmid.database.credentials import is_logged_in
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport
@@ -105,7 +106,7 @@ def apply_repair(
                 return mended  # Another process was quicker.
             raise RepairError(f"rules/{path.name} was changed during the repair; run it again")
         previous = None if is_users(Rule.load(path)) else keep_previous(path)
-        saved = save(repair.rule, path)
+        saved = save(repair.rule, path, private=is_logged_in(source))
         if previous:
             facts = {"rule": path.name, "drift": repair.drift, "gone": repair.gone, "new": repair.new}
             journal.add(workspace, source.name, automatic=automatic, **facts)

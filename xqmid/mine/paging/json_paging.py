@@ -6,8 +6,9 @@ from decimal import Decimal
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from xqmid.mine.paging import pager_words
+from xqmid.mine.paging.controls import unfollowable_pager
 from xqmid.mine.paging.replay import Step, Way, with_parameters
-from xqmid.mine.paging.totals import Claims
+from xqmid.mine.paging.totals import Claims, read_claims
 from xqmid.page import Page
 
 #: A reply's values outside its arrays, by paths such as `meta/next_cursor`.
@@ -62,6 +63,15 @@ def read_json_claims(envelope: Envelope, count: int) -> Claims:
     # A `count` that equals the number of records may count only those.
     totals = set(stated(_TOTAL, int)) - {count}
     return Claims(totals.pop() if len(totals) == 1 else 0, more=more)
+
+
+def speaks_of_more(page: Page, count: int) -> bool:
+    """Whether a page or reply with `count` records shows, other than by a link, that its list goes on."""
+    if (envelope := envelope_of(page)) is None:
+        claims, offers = read_claims(page, count), unfollowable_pager(page)
+    else:
+        claims, offers = read_json_claims(envelope, count), any(stated_ways(envelope, "", ""))
+    return bool(claims.more or claims.total > max(count, claims.last) or (offers and claims.more is None))
 
 
 def stated_ways(envelope: Envelope, url: str, link_header: str) -> Iterator[Way]:

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from typing import Any
 
 from lxml import etree
@@ -35,15 +36,23 @@ class Reader:
 
     async def workspace(self, request: Request) -> Response:
         """The sources, views, domains and stored queries. Nothing is fetched."""
-        return JSONResponse(await blocking(request, self._listed, is_local(request)))
+        return JSONResponse(
+            await blocking(request, self._for(request)._listed, is_local(request) and request.state.is_owner)
+        )
 
     async def health(self, request: Request) -> Response:
         """Whether a source's rule still fits its pages."""
-        return JSONResponse(await blocking(request, self._checked, request.path_params["name"]))
+        return JSONResponse(await blocking(request, self._for(request)._checked, request.path_params["name"]))
 
     async def query(self, request: Request) -> Response:
         """One run of a `query`, both as a table and as XML."""
-        return JSONResponse(await blocking(request, self._answered, await read_json(request)))
+        return JSONResponse(await blocking(request, self._for(request)._answered, await read_json(request)))
+
+    def _for(self, request: Request) -> "Reader":
+        """This reader, on as much of the database as the client may see."""
+        reader = copy(self)
+        reader._database = request.state.database
+        return reader
 
     def _listed(self, local: bool) -> dict[str, Any]:
         from xqmid.meaning.domain import names
