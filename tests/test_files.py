@@ -47,10 +47,10 @@ def test_a_rule_its_sidecar_and_its_schema_change_as_one(tmp_path, monkeypatch, 
 @pytest.mark.parametrize("command", [["extract", "a.html"], ["query", 'doc("a")']])
 def test_a_full_disk_fails_unbuffered_output(desk, command):
     pytest.importorskip("resource")
-    desk.source("a", desk.write("a.html", shops.framed(shops.cards(shops.books(1, 40)))))
+    desk.source("a", desk.write("a.html", shops.framed(shops.cards(shops.books(1, 200)))))
     run("learn", "a")
     limit = (
-        "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (6000, 6000)); from xqmid.cli import main; main()"
+        "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (9000, 9000)); from xqmid.cli import main; main()"
     )
     with Path("out").open("wb") as out:
         done = subprocess.run(

@@ -75,7 +75,7 @@ def site_filter(sites: Sequence[str]) -> re.Pattern[str]:
 
 
 class Stretch:
-    """The pages, be they responses or resources, among the records that start from byte `start` and before `stop`.
+    """The pages among the records that start from byte `start` and before `stop`.
 
     Unless `exact`, the first record is found by its looks, which content can imitate. It was a true one if
     `began` is where the stretch before it `ended`.

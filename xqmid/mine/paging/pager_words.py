@@ -81,6 +81,7 @@ PAGER = re.compile(
 )
 #: Widgets that have a "next" of their own.
 WIDGET = re.compile(
+    r"embla|splide|flickity|calculator|wizard|quiz|"
     r"carousel|slider|slideshow|swiper|slick|(?<![a-z])owl-|lightbox|datepicker|(?:mini|wp)-?_?calendar|"
     r"calendar[-_]?(?:nav|head|wrap|widget|table)|(?:^|\s)calendar(?:\s|$)|(?:^|\s)post-navigation",
     re.I,
