@@ -54,7 +54,9 @@ def render(each: Labelled, number: int | None, link: int | None, notice: str = "
         element.getparent().remove(element)
     etree.strip_attributes(root, "{*}base", "{*}space")
     if link:
-        holder.addnext(etree.fromstring(f'<p class="pager"><a rel="next" href="/list?page={link}">Next page</a></p>'))
+        holder.addnext(
+            etree.fromstring(f'<p class="pager"><a rel="next" href="/list?page={link}">Next page</a></p>')
+        )
     return re.sub(' xmlns="[^"]*xhtml"', "", etree.tostring(root, method="html", encoding="unicode"), count=1)
 
 
@@ -123,7 +125,9 @@ def run(sites: int = 12, *, blind: bool = False) -> Iterator[Figure]:
     silent = sum(count for (_, is_sound), count in outcomes.items() if not is_sound)
     yield Figure("Broken paging that passes in silence", f"{silent} of {outcomes.total()}", "0", not silent)
     named = "" if blind else f" ({', '.join(alarms)})"
-    yield Figure("Real pages with no next page that claim more records", f"{len(alarms)} of {len(last)}{named}")
+    yield Figure(
+        "Real pages with no next page that claim more records", f"{len(alarms)} of {len(last)}{named}"
+    )
 
 
 if __name__ == "__main__":

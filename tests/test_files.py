@@ -47,11 +47,9 @@ def test_a_rule_its_sidecar_and_its_schema_change_as_one(tmp_path, monkeypatch, 
 @pytest.mark.parametrize("command", [["extract", "a.html"], ["query", 'doc("a")']])
 def test_a_full_disk_fails_unbuffered_output(desk, command):
     pytest.importorskip("resource")
-    desk.source("a", desk.write("a.html", shops.framed(shops.cards(shops.books(1, 200)))))
+    desk.source("a", desk.write("a.html", shops.framed(shops.cards(shops.books(1, 400)))))
     run("learn", "a")
-    limit = (
-        "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (9000, 9000)); from xqmid.cli import main; main()"
-    )
+    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (60000, 60000)); from xqmid.cli import main; main()"
     with Path("out").open("wb") as out:
         done = subprocess.run(
             [sys.executable, "-uBc", limit, *command], stdout=out, stderr=subprocess.PIPE, check=False

@@ -60,4 +60,5 @@ def _candidates(loaded: Loaded, first: Extract, known: Way, has_more: bool) -> I
         yield from replay.candidate_ways(page)
     # An API may say nothing of its further pages.
     if has_more or (envelope is not None and first.more is None and not first.total):
-        yield from json_paging.counting_ways(envelope or {}, content.url)
+        names = envelope or dict.fromkeys(page.tree.xpath("//*[@type = 'hidden']/@name"))
+        yield from json_paging.counting_ways(names, content.url)

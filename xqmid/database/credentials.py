@@ -30,7 +30,9 @@ _SECRET_PARAMETER = re.compile(
 _MAYBE_SECRET = re.compile(r"key|token|auth|sig|sid|app_?id|(?!page|next)\w+[_-](?:token|key)", re.IGNORECASE)
 _NO_WORD = re.compile(r"(?=.*[\d_-])\S{8,}|\S{16,}")
 #: Headers that say how to answer, and not who asks.
-_ANONYMOUS_HEADER = re.compile(r"user-agent|accept(?:-\w+)?|referer|x-requested-with|content-type", re.IGNORECASE)
+_ANONYMOUS_HEADER = re.compile(
+    r"user-agent|accept(?:-\w+)?|referer|x-requested-with|content-type", re.IGNORECASE
+)
 
 
 def origins_of(pages: Iterable[str]) -> set[str]:
@@ -56,7 +58,11 @@ def with_secrets(source: Source, stored: Stored) -> Source:
     entry = stored.get(source.name, {})
     is_at_home = origins_of(source.pages) <= set(entry.get("origins", ()))
     written = repr((source.pages, source.url, source.proxy, source.form, source.headers))
-    secrets = {name: text for name, text in entry.get("values", {}).items() if is_at_home and f"${{{name}}}" in written}
+    secrets = {
+        name: text
+        for name, text in entry.get("values", {}).items()
+        if is_at_home and f"${{{name}}}" in written
+    }
 
     def hide(what: str, text: str, value: str) -> str:
         if "{" in text:
@@ -67,11 +73,17 @@ def with_secrets(source: Source, stored: Stored) -> Source:
         return f"${{{name}}}"
 
     def in_url(url: str) -> str:
-        url = _USER.sub(lambda at: f"{at[1] or ''}{at[2] or ''}{hide('password', at[3], unquote(at[3]))}", url)
-        return _QUERY_PAIR.sub(lambda pair: f"{pair[1]}={in_pair(pair[1], pair[2], unquote_plus(pair[2]))}", url)
+        url = _USER.sub(
+            lambda at: f"{at[1] or ''}{at[2] or ''}{hide('password', at[3], unquote(at[3]))}", url
+        )
+        return _QUERY_PAIR.sub(
+            lambda pair: f"{pair[1]}={in_pair(pair[1], pair[2], unquote_plus(pair[2]))}", url
+        )
 
     def in_pair(name: str, text: str, value: str) -> str:
-        is_secret = _SECRET_PARAMETER.fullmatch(name) or (_MAYBE_SECRET.fullmatch(name) and _NO_WORD.fullmatch(value))
+        is_secret = _SECRET_PARAMETER.fullmatch(name) or (
+            _MAYBE_SECRET.fullmatch(name) and _NO_WORD.fullmatch(value)
+        )
         return hide(name, text, value) if is_secret and text else text
 
     def in_header(name: str, text: str) -> str:
@@ -100,7 +112,9 @@ def read_secrets(folder: Path) -> Stored:
         content = json.loads((folder / FILE).read_bytes())
         if content["version"] != VERSION:
             raise WorkspaceError(f"{FILE} was written by a later xqmid; upgrade it")
-        return {name: {**entry, "values": dict(entry["values"])} for name, entry in content["sources"].items()}
+        return {
+            name: {**entry, "values": dict(entry["values"])} for name, entry in content["sources"].items()
+        }
     except OSError:
         return {}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -112,4 +126,6 @@ def write_secrets(folder: Path, stored: Stored) -> None:
     (folder / FILE).parent.mkdir(mode=0o700, exist_ok=True)
     write_atomically((folder / FILE).with_name(".gitignore"), "*\n")
     sources = {name: entry for name, entry in stored.items() if entry["values"]}
-    write_atomically(folder / FILE, json.dumps({"version": VERSION, "sources": sources}, indent=2), private=True)
+    write_atomically(
+        folder / FILE, json.dumps({"version": VERSION, "sources": sources}, indent=2), private=True
+    )
