@@ -76,7 +76,7 @@ def breakages(each: Labelled, pages: list[str], chance: random.Random) -> Iterat
 
 
 def trial(each: Labelled, folder: Path, chance: random.Random) -> Iterator[tuple[str, bool]]:
-    """For each change, whether the answer was right or an error. Nothing, if the unbroken site is not read."""
+    """For each change, whether the answer was right or an error. None if the unbroken site is not read."""
     pages = [render(each, number, number + 1 if number < PAGES else None) for number in range(1, PAGES + 1)]
     served = {"/list": pages[0], **{f"/list?page={at}": html for at, html in enumerate(pages, 1)}}
     served |= {f"/list?page={PAGES + more}": Answer(status=404) for more in (1, 2)}

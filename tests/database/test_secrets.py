@@ -94,6 +94,7 @@ def test_the_server_needs_its_key_for_logged_in_sources_and_for_changes(desk, se
     for path in paths:
         assert "private" in client.get(path, headers={"Authorization": f"Bearer {client.key}"}).text
         assert client.get(path).status_code == 403, path
+    assert {client.get(f"/sources/mine.{kind}").status_code for kind in ("xq", "xsd", "csv")} == {403}
     assert client.post("/workbench/query", json={"query": queries[0]}).status_code == 403
     assert client.post("/workbench/drafts", json={"address": "open.html"}).status_code == 403
     assert client.get("/sources/mine.xml?key=wrong").status_code >= 400

@@ -39,9 +39,7 @@ def discover_paging(loader: PageLoader, rule: Rule, origin: Origin) -> tuple[Way
         try:
             content, second = loader.content(*led)
             frame: Content | None = loaded.content if step.fragment else None
-            records = extract_with(
-                rule, trial, Loaded(content, second.reply and second.reply.link, frame)
-            ).records()
+            records = extract_with(rule, trial, Loaded(content, second.link_header, frame)).records()
         except (FetchError, PageError, DriftError):
             continue
         # Pinned records come again on every page, but none does after a right offset.

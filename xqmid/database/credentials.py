@@ -1,4 +1,4 @@
-"""A source's keys and passwords. xqmid.toml and all output name them as `${NAME}`; a private file has them."""
+"""A source's keys and passwords. They lie in a private file, and read `${NAME}` everywhere else."""
 
 import json
 import re

@@ -45,6 +45,11 @@ class Origin:
         return self.url.partition("#")[0] if is_got else locations.identity(self.place)
 
     @property
+    def link_header(self) -> str | None:
+        """None for a saved page."""
+        return self.reply.link if self.reply else None
+
+    @property
     def names(self) -> set[str]:
         """Its name, and that of the place that was asked for."""
         return {self.name, locations.identity(self.place)}

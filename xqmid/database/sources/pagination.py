@@ -130,12 +130,12 @@ class Paginator:
             return None
         if reply and self._counted:
             self._guessed, request = True, next(self._counted, None)
-            return request and (reply.follow(request.url, request.form or None), None)
+            return (reply.follow(request.url, request.form or None), None) if request else None
         if self._counts_fragments(visit, len(self.pages) - 1):
             self._guessed, guess = True, self._guess(self.pages[-2].place, visit.place)
             if not guess:
                 self._end(self.pages)
-            return guess and (guess, None)
+            return (guess, None) if guess else None
         self._guessed = extract.guessed
         if not (led := self._reader.next_place(visit, extract)):
             if not reply and not self._continued and (extract.next or _has_pager(self.pages)):

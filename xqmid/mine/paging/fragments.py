@@ -20,7 +20,7 @@ def insert_fragment(first: Page, fragment: Page) -> Page | None:
     for _ in range(_DEPTH):
         level = [child for each in level for child in each.iterchildren("*")]
         for shape, model in list({_shape(each): each for each in reversed(level)}.items())[-3:]:
-            alike = [each for each in root.iter(model.tag) if _likeness(shape, _shape(each)) >= _ALIKE]
+            alike = [each for each in root.iter(str(model.tag)) if _likeness(shape, _shape(each)) >= _ALIKE]
             for host, count in Counter(each.getparent() for each in alike).items():
                 if count > 1 and host is not None:
                     old = [each for each in alike if each.getparent() is host]

@@ -198,9 +198,8 @@ def _submit(
     url = urljoin(page.base, address) if address else page.url or ""
     encoding = known_encoding(form.get("accept-charset")) or form_encoding(page)
     if (method or form.get("method", "")).lower() != "post":
-        query = urlencode(
-            pairs, encoding=webencodings.lookup(encoding).codec_info.name, errors="xmlcharrefreplace"
-        )
+        codec = (webencodings.lookup(encoding) or webencodings.UTF8).codec_info.name
+        query = urlencode(pairs, encoding=codec, errors="xmlcharrefreplace")
         return Step(f"{re.split('[?#]', url)[0]}?{query}")
     return Step(url, pairs, encoding) if urlsplit(url).hostname == urlsplit(page.url or "").hostname else None
 
