@@ -1,6 +1,7 @@
 """Rewritten queries against the same queries as Saxon runs them by itself."""
 
 import random
+import re
 
 import pytest
 import saxonche
@@ -40,12 +41,12 @@ def document(chance, numeric=False, most=3):
 
 def run(text, left, right):
     """The result, or None for an error. doc("b") is $right."""
-    text = text.replace('import module namespace xqmid = "urn:xqmid";', "")
     runner = PROCESSOR.new_xquery_processor()
     runner.set_property("!method", "adaptive")
     for name, xml in (("left", left), ("right", right)):
         runner.set_parameter(name, PROCESSOR.parse_xml(xml_text=xml))
-    runner.set_query_content(text.replace("Q{urn:xqmid}doc", "doc").replace('doc("b")', "$right"))
+    text = re.sub(r'(?<!function )(Q{urn:xqmid})?doc\("b"\)', "$right", text)
+    runner.set_query_content(text)
     try:
         return runner.run_query_to_string(encoding="UTF-8") or ""
     except saxonche.PySaxonApiError:
@@ -102,6 +103,7 @@ REWRITTEN = [
     "for $a in $A return $right//i[k = $a/k or @id eq $a/@id][1]/@n",
     "$A[t = 'a' or k = doc(\"b\")//k]/@n",
     "$right//i[@n = max(../*/@n)]/@n",
+    "$B[@n = max(//i/@n)]/@n",
     "$B[t = 'a'][@n > avg(../i/@n) or count(../i/k) = 2][1]/@n",
     "$B/preceding::i[@n = min(../i/@n)][1]/@n",
     "$B[if (t = 'none') then max(../i/t) else true()]/@n",

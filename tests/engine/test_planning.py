@@ -44,7 +44,7 @@ def run(text):
 @pytest.mark.parametrize("query", VALID)
 def test_valid_queries_pass_unchanged(query):
     run(query)
-    assert plan(query).text.replace('import module namespace xqmid = "urn:xqmid"; ', "") == query
+    assert plan(query).text == query
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_other_things_of_those_names_are_not(query):
 
 def test_every_way_to_name_a_document_is_redirected():
     query = f"doc('a'), 'b' => fn:collection(), Q{{{FN}}}doc-available#1, <doc>doc('c')</doc>/doc, 'doc(1)'"
-    assert plan(query).text.partition("; ")[2] == (
+    assert plan(query).text.rpartition("\n")[2] == (
         "Q{urn:xqmid}doc('a'), 'b' => Q{urn:xqmid}collection(), Q{urn:xqmid}doc-available#1, "
         "<doc>doc('c')</doc>/doc, 'doc(1)'"
     )
@@ -145,7 +145,7 @@ def test_the_prolog_is_completed():
         '\ufeffxquery version "3.1"; declare variable $a external; declare option output:indent "no"; $a, $b'
     )
     planned = plan(query, ["a", "b"])
-    assert planned.text.startswith('xquery version "3.1";import module')
+    assert planned.text.startswith('xquery version "3.1";')
     assert (planned.text.count("$a external"), planned.text.count("$b external")) == (1, 1)
     assert planned.serialises
     assert not plan("declare option local:a 'b'; 1").serialises

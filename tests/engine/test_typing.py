@@ -69,6 +69,8 @@ CASES = {
     "for $a in AS, $b in BS where $a/date eq $b/date return $a/title || $b/title": "su",
     "for $a in AS, $b in PLAIN where $a/price = $b/price return $b/price/text()": "100 5.0",
     "for $a in AS, $b in BS where $a/price = $b/price or $a/date = $b/date return $b/title/text()": "t u",
+    "for $a in AS, $b in AS where $a/price = $b/title or $b/price = $a/@n * 10 - 95 return $a/title/text()": "r",
+    "sort(AS/price) ! ../title/text()": ("q r s p"),
     "AS[price = max(../*/price)]/title/text(), AS[price != 5]/title/text()": "p p s",
     "count(AS[try { price < 20 } catch * { true() }]), AS[not(price > 0)]/title/text()": "1 q",
     "AS ! (price cast as xs:integer?), AS ! (price castable as xs:decimal)": "100 5 20 true false true true",

@@ -58,7 +58,7 @@ def _loop_of(call: Node) -> Iterator[Aggregate]:
 
 
 def _is_parent_step(node: Node) -> bool:
-    return node.kind == "step" and node.name in ("", "parent")
+    return node.kind == "root" or (node.kind == "step" and node.name in ("", "parent", "ancestor"))
 
 
 def _leads_to_parent(variable: Node) -> bool:
@@ -76,7 +76,8 @@ def rewrite_aggregates(aggregates: list[Aggregate]) -> Iterator[Edit]:
             [
                 f"let {table} := map:merge(for $xqmid-join:child in (",
                 Copy(items.start, items.end, plain=True),
-                ")[. instance of node()] group by $xqmid-join:id := generate-id($xqmid-join:child/..)"
+                ") ! (if (. instance of node()) then .[..] else ())"
+                " group by $xqmid-join:id := generate-id($xqmid-join:child/..)"
                 " return map:entry($xqmid-join:id, ",
                 *attempt([f"[{focus}(", written, ")]"], {name: "$xqmid-join:child[1]"}),
                 ")) ",

@@ -52,9 +52,7 @@ def type_query(text: str, lookup: Lookup, variables: Mapping[str, Items], contex
     try:
         inference = Inference(module, lookup, variables, context)
         rewriter = _Rewriter(module, inference)
-        used = any(_TYPED in each for edit in rewriter.edits for each in edit.pieces if isinstance(each, str))
-        opening, prolog = f'import module "{TYPED}"; ' * used, module.prolog_start
-        edited = apply(text, rewriter.edits, [Copy(0, prolog), opening, Copy(prolog, len(text))])
+        edited = apply(text, rewriter.edits, [Copy(0, len(text))])
     except RecursionError:
         raise error_at(text, 0, "the query is nested too deeply; name its parts with `let`") from None
     rewrites = sorted(rewriter.casts) + ["other fields are typed as the query runs"] * rewriter.marked
@@ -132,14 +130,10 @@ class _Rewriter:
         both, ordering = frozenset().union(*sides.values()), node.name in _ORDERING
         way = "order" if ordering else "data"
         kinds, typed = families(both), is_typed(both if ordering else _without_text_nodes(both))
-        dated = [
-            side for side, items in sides.items() if _are_elements(items) and families(items) == {"date"}
-        ]
-        if len(dated) == 1 and any(families(each) <= {"iso", "year"} for each in sides.values()):
-            self._wrap(dated[0], "(", ")[text()]")
+        if self._compare_simply(node, sides):
             return
         as_numbers = typed and kinds <= {"number", *_NUMERALS}
-        is_plain = as_numbers or not typed or (len(kinds) == 1 and "unknown" not in kinds)
+        is_plain = as_numbers or not typed or _is_uniform(both)
         for side, other in (node.children, node.children[::-1]):
             items = sides[side]
             # A variable from a command line is text, where "100" < "20".
@@ -147,8 +141,6 @@ class _Rewriter:
             given &= not any(isinstance(each, Atom) and each.family == "text" for each in sides[other])
             if items and families(items) <= _NUMERALS and (as_numbers or given):
                 self._wrap(side, "(", f") ! {_XS}decimal(.)")
-            elif as_numbers and self._compares_as_double(node, items, other):
-                self._wrap(side, "(", f") ! {_FN}number()")
             elif as_numbers and any(isinstance(each, Atom) and each.family != "number" for each in items):
                 is_plain = False
                 self._atomize(side, way)
@@ -164,16 +156,37 @@ class _Rewriter:
             pieces: Pieces = [f" {_TYPED}compare((", left, "), (", right, rest]
             self.edits.append(Edit(node.start, node.end, Layer.NAME, pieces))
 
-    def _compares_as_double(self, comparison: Node, items: Items, other: Node) -> bool:
-        """Whether `number()` will do, at less than half the cost: a nil's NaN fails the test."""
-        is_short = other.kind == "number" and other.end - other.start <= _SHORT_NUMBER
-        is_short |= families(self._items(other)) == {"year"}
-        return is_short and _are_elements(items) and comparison.name in ("=", "<", "<=", ">", ">=")
+    def _compare_simply(self, node: Node, sides: Mapping[Node, Items]) -> bool:
+        """Rewrites the commonest comparisons in ways that cost far less than the general one."""
+        for side, other in (node.children, node.children[::-1]):
+            items, beside = sides[side], families(sides[other])
+            kinds = {each.type for each in items if isinstance(each, Shape)} if _are_elements(items) else {""}
+            is_short = other.kind == "number" and other.end - other.start <= _SHORT_NUMBER
+            is_exact = kinds <= {"integer", "decimal"} and bool(items)
+            if kinds == {"date"} and beside <= {"iso", "year"}:
+                self._wrap(side, "(", ")[text()]")
+            elif is_exact and is_short and node.name in ("=", "<", "<=", ">", ">="):
+                # A nil's NaN fails each of these tests.
+                self._wrap(side, "(", f") ! {_FN}number()")
+            elif ANY in items and is_short and node.name in ("<", "<=", ">", ">="):
+                self.marked = True
+                self._wrap(
+                    side, "(", f") ! (if (. instance of element() and text()) then . else {_TYPED}data(.))"
+                )
+            elif is_exact and node.name == "=" and _is_text_field(other, sides[other]):
+                self._atomize(side)
+                number = (
+                    f"(if (. castable as {_XS}decimal) then . else {_FN}number()[. castable as {_XS}decimal])"
+                )
+                self._wrap(other, "(", f") ! {number} ! {_XS}decimal(.)")
+            else:
+                continue
+            return True
+        return False
 
     def _order(self, key: Node) -> None:
         items = self._items(key)
-        kinds = families(items)
-        if not is_typed(items) or (len(kinds) == 1 and "unknown" not in kinds):
+        if _is_uniform(items):
             self._atomize(key, "order")
             return
         # One key may not hold both text and numbers, so each gets its own.
@@ -244,16 +257,25 @@ class _Rewriter:
             self._wrap(callee, f"{_TYPED}callable(", ")")
 
     def _sort(self, call: Node) -> None:
-        given = len(call.children)
-        if given == 3 and not call.children[2].is_placeholder:
+        given, key = len(call.children), call.children[-1].bare()
+        if (
+            given == 3
+            and key.kind == "function"
+            and key.children
+            and _is_uniform(self._items(key.children[0]))
+        ):
+            if not atomic_type(key.types[-1]):
+                self._atomize(key.children[0], "order")
+        elif given == 3 and not key.is_placeholder:
             self.marked = True
             self._wrap(call.children[2], f"{_TYPED}sort-key(", ")")
-        elif given < 3 and is_typed(self._items(call.children[0])):
-            self.marked = True
+        elif given < 3 and is_typed(items := self._items(call.children[0])):
+            before, after = self._cast(items, "order") or ("", "")
+            function = f"function($item) {{ {before}$item{after} }}"
+            function = function if _is_uniform(items) else f"{_TYPED}sort-key({function})"
             comma = ", " * (call.children[-1].start > call.name_at)  # After `=>`, there may be no argument.
-            key = f"{_TYPED}sort-key(function($item) {{ $item }})"
             collation = f"{_FN}default-collation(), " * (given == 1)
-            self.edits.append(Edit(call.end - 1, call.end, Layer.NAME, [f"{comma}{collation}{key})"]))
+            self.edits.append(Edit(call.end - 1, call.end, Layer.NAME, [f"{comma}{collation}{function})"]))
 
     def _check_units(self, amounts: Node, function: str) -> None:
         node = amounts.bare()
@@ -288,8 +310,19 @@ def _wants_values(declared: str) -> bool:
     return atomic_type(declared) in (*CASTS, "anyAtomicType", "numeric")
 
 
+def _is_uniform(items: Items) -> bool:
+    """Whether typing leaves the items' values as fit to be compared with each other as they were."""
+    return not is_typed(items) or (len(kinds := families(items)) == 1 and "unknown" not in kinds)
+
+
 def _are_elements(items: Items) -> bool:
     return all(isinstance(each, Shape) and each.kind == "element" and each.type for each in items)
+
+
+def _is_text_field(node: Node, items: Items) -> bool:
+    """Whether it is a path to nodes that have no type but text."""
+    last = node.children[1] if node.name in ("/", "//") and node.kind == "operation" else node
+    return last.kind == "step" and not is_typed(items)
 
 
 def _without_text_nodes(items: Items) -> Items:

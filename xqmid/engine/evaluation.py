@@ -9,6 +9,7 @@ from typing import Any
 
 import saxonche
 
+from xqmid.engine.library import FILES
 from xqmid.engine.saxon import closed_processor
 from xqmid.errors import QueryError, UsageError
 
@@ -17,7 +18,6 @@ _CATALOG = """<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">
   <rewriteURI uriStartString="xqmid:/" rewritePrefix="{resolver}"/>
 </catalog>"""
 _HERE = Path(__file__).parent
-_MODULES = {"urn:xqmid": "functions.xq", "urn:xqmid:typed": "typed.xq"}
 _state: dict[str, Any] = {}
 _documents: dict[int, Any] = {}
 
@@ -27,7 +27,7 @@ def start(resolver: str) -> None:
     # A module is given as data, since a query could read a file's path in `$err:module`.
     modules = "".join(
         f'<uri name="{uri}" uri="data:;base64,{b64encode((_HERE / file).read_bytes()).decode()}"/>'
-        for uri, file in _MODULES.items()
+        for file, (_, uri) in FILES.items()
     )
     with TemporaryDirectory() as folder:
         catalog = Path(folder, "catalog.xml")

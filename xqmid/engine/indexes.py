@@ -1,22 +1,15 @@
 """Writing joins as look-ups. An index narrows the search, and the user's own condition stays in place."""
 
 from collections import defaultdict
-from pathlib import Path
 
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces
 from xqmid.engine.free_variables import in_scope, spellings, uses_focus
 from xqmid.engine.joins import Equality, Join
 from xqmid.engine.scanner import place
-from xqmid.engine.syntax import TYPED, Node, local_name
+from xqmid.engine.syntax import TYPED, XS, Node, local_name
 
-NAMESPACE = 'declare namespace xqmid-join = "urn:xqmid:join"; '
 _CLAUSES = ("for", "let", "clause")
 _QUOTED_LENGTH = 60
-
-
-def functions() -> str:
-    """The declarations that the rewritten joins call."""
-    return Path(__file__).with_suffix(".xq").read_text(encoding="utf-8")
 
 
 def rewrite(text: str, joins: list[Join]) -> list[Edit]:
@@ -61,7 +54,8 @@ def _index(text: str, join: Join, items: str) -> list[Pieces]:
         key = _atoms(text, equality, equality.key, equality.key_lets)
         needed = _locals([equality.key, *equality.key_lets] if equality.key else [], scope) | {items: items}
         for kind in ("text", "number"):
-            table = attempt([f"xqmid-join:by-{kind}({each}[", *key, "])"], needed)
+            build = "table" if kind == "text" and _is_exact(equality) else f"by-{kind}"
+            table = attempt([f"xqmid-join:{build}({each}[", *key, "])"], needed)
             bindings.append([f"{items}-{kind}{number} := ", *table])
     return bindings
 
@@ -110,11 +104,20 @@ def _certainty(join: Join, items: str) -> str:
     if others or equality.key is None or equality.probe_lets or equality.comparison.name != "=":
         return ""
     node = equality.probe.bare()
+    while _is_exact(equality) and (node.kind == "filter" or node.name == "!"):
+        node = node.children[0].bare()
     while node.kind == "operation" and node.name in ("/", "//") and node.children[1].kind == "step":
         node = node.children[0]
     if node.kind != "variable":
         return ""
     return f"{items}-text0 instance of map(*) and ${node.name} instance of node()"
+
+
+def _is_exact(equality: Equality) -> bool:
+    """Whether typing has cast both sides to decimals. A map then compares them as it does text."""
+    sides = [each.bare() for each in equality.comparison.children]
+    casts = (f"Q{{{XS}}}integer", f"Q{{{XS}}}decimal")
+    return all(each.name == "!" and each.children[1].name in casts for each in sides)
 
 
 def _positions(text: str, join: Join, equality: Equality, texts: str, numbers: str) -> Pieces:

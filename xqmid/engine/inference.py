@@ -122,7 +122,7 @@ class Inference:
             case "reference":
                 self._call(node, [_ANY], focus)
                 return _ANY
-        inner = {**scope, **dict.fromkeys(node.binds, _ANY)} if node.binds else scope
+        inner = {**scope, **dict.fromkeys(node.binds, self._passed(node))} if node.binds else scope
         parts = [self._infer(each, inner, focus) for each in node.children]
         if node.kind == "choice":
             return NOTHING.union(*parts[node.name != "try" :])
@@ -133,6 +133,15 @@ class Inference:
         if node.name in ("castable", "instance") or (node.kind == "other" and not parts):
             return _PLAIN if node.end > node.start else NOTHING
         return _opaque(parts) if node.children or node.kind == "constructor" else _ANY
+
+    def _passed(self, node: Node) -> Items:
+        """What a node's variables may hold. That is known of a function written in `sort` or the like."""
+        call = node.parent
+        if call and call.uri == FN and call.local in ("sort", "filter", "for-each") and call.kind == "call":
+            is_plain = node.kind == "function" and node is not call.children[0]
+            if is_plain and not call.children[0].is_placeholder:
+                return _converted(self.items[call.children[0]], node.types[0])
+        return _ANY
 
     def _bind(self, clauses: list[Node], outer: _Scope, focus: Items) -> _Scope:
         scope = dict(outer)

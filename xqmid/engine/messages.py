@@ -26,12 +26,13 @@ def explain(saxon: str, query: str, position: Callable[[int, int], tuple[int, in
     head, newline, body = saxon.strip().partition("\n")
     if not (newline and re.match(r"(\w+ e|E)rror\b", head)):
         head, body = "", saxon
-    # An error inside one of our modules has only the line that called into it.
-    if not _PLACE.search(head) and (called := re.search(r"xqmid:/#(\d+)", body)):
-        head += f" on line {called[1]} of xqmid:/"
+    callers = [int(each) for each in re.findall(r"xqmid:/#(\d+)", body)]
     body = _TRACE.split(body.strip())[0]
     code = match[1] if (match := _CODE.match(body)) else ""
     line, column = _place(head, body, query, position)
+    for caller in callers:
+        # An error inside one of our own functions has only the line that called it.
+        line, column = (line, column) if line else position(caller, 1)
     body = " ".join(body[match.end() if match else 0 :].split())
     for theirs, ours in _REWORDED.items():
         body = re.sub(theirs, ours, body)

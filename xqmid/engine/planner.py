@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from xqmid.engine.aggregates import find_aggregates, rewrite_aggregates
 from xqmid.engine.dependencies import reads_source, sure_sources
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
-from xqmid.engine.indexes import NAMESPACE, describe, functions, rewrite
+from xqmid.engine.indexes import describe, rewrite
 from xqmid.engine.joins import find_joins, has_standard_meanings
+from xqmid.engine.library import JOIN, declarations_for, expand
 from xqmid.engine.parser import namespace_of, parse
-from xqmid.engine.scanner import QNAME, error_at
-from xqmid.engine.syntax import FN, OUTPUT, PREDECLARED, SAXON, XQMID, Module, local_name
+from xqmid.engine.scanner import QNAME, error_at, place
+from xqmid.engine.syntax import FN, OUTPUT, PREDECLARED, SAXON, TYPED, XQMID, Module, local_name
 from xqmid.errors import QueryError, RuleError, UsageError
 
 #: fn:transform reads files whatever Saxon's settings, and the other two would reach it unseen.
@@ -29,15 +30,16 @@ class Plan:
     #: Whether the prolog says how the result is to be written.
     serialises: bool
     _edited: Edited = field(repr=False)
+    _library_lines: range = field(repr=False)
 
     @property
     def text(self) -> str:
-        """The query to run. It reads its sources through the module urn:xqmid."""
+        """The query to run. It reads its sources through functions.xq."""
         return self._edited.text
 
     def position(self, line: int, column: int) -> tuple[int, int]:
-        """The line and column in the user's text for those that Saxon reports in `text`."""
-        return self._edited.position(line, column)
+        """The line and column in the user's text for those in `text`; zeros for our own functions."""
+        return (0, 0) if line in self._library_lines else self._edited.position(line, column)
 
 
 def check(text: str) -> Module:
@@ -75,19 +77,23 @@ def plan(
         for node in module.root.walk()
         if reads_source(node)
     ]
-    opening, declarations = _import(module), _externals(module, variables)
-    joins = joins and has_standard_meanings(module)
+    is_standard = has_standard_meanings(module)
+    joins &= is_standard
     found = find_joins(module) if joins else []
     aggregates = find_aggregates(module, found) if joins else []
-    if found or aggregates:
-        edits += [*rewrite(text, found), *rewrite_aggregates(aggregates)]
-        opening += NAMESPACE
-        declarations += functions()
+    edits += [*rewrite(text, found), *rewrite_aggregates(aggregates)]
+    # Copied declarations would take on the query's own meanings of names, so such a query imports them.
+    copies = is_standard and not (XQMID in module.imports or "default element" in module.namespaces)
+    opening = ("" if copies else _imports(module)) + _namespaces(module, bool(found or aggregates))
+    library = declarations_for(_named(module, edits, copies))
+    declarations = library + _externals(module, variables)
     parts: Pieces = [Copy(0, prolog), opening, Copy(prolog, first), declarations, Copy(first, len(text))]
+    line = place(text, first)[0]
+    library_lines = range(line + 1, line + library.count("\n"))
     rewrites = tuple(describe(join, text, typed) for join in found)
     rewrites += tuple(f"{each.call.local}() is computed once for each parent" for each in aggregates)
     serialises = bool(options_in(module, OUTPUT))
-    return Plan(sure_sources(module), rewrites, serialises, apply(text, edits, parts))
+    return Plan(sure_sources(module), rewrites, serialises, apply(text, edits, parts), library_lines)
 
 
 def options_in(module: Module, namespace: str, prefixes: Mapping[str, str] = PREDECLARED) -> dict[str, str]:
@@ -96,11 +102,29 @@ def options_in(module: Module, namespace: str, prefixes: Mapping[str, str] = PRE
     return {local_name(name): text for name, text in module.options if namespace_of(name, known) == namespace}
 
 
-def _import(module: Module) -> str:
-    if XQMID in module.imports:
-        return ""
-    binding = "" if "xqmid" in module.namespaces else "namespace xqmid = "
-    return f'import module {binding}"{XQMID}"; '
+def _imports(module: Module) -> str:
+    wanted = {XQMID} | {node.uri for node in module.root.walk() if node.uri == TYPED}
+    return "".join(f'import module "{uri}"; ' for uri in sorted(wanted - module.imports))
+
+
+def _namespaces(module: Module, joins: bool) -> str:
+    own = "xqmid:" in module.text and "xqmid" not in module.namespaces
+    return (
+        f'declare namespace xqmid = "{XQMID}"; ' * own + f'declare namespace xqmid-join = "{JOIN}"; ' * joins
+    )
+
+
+def _named(module: Module, edits: list[Edit], copies: bool) -> list[str]:
+    """The names of those of our functions that the query must be given copies of."""
+    added = expand(
+        " ".join(each for edit in edits for each in edit.pieces if isinstance(each, str)), "xqmid-join", JOIN
+    )
+    if not copies:
+        return re.findall(rf"Q\{{{JOIN}\}}[\w-]+", added)
+    return [
+        added,
+        *(f"Q{{{node.uri}}}{node.local}" for node in module.root.walk() if node.uri in (XQMID, TYPED)),
+    ]
 
 
 def _externals(module: Module, variables: Iterable[str]) -> str:

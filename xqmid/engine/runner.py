@@ -115,7 +115,7 @@ class Query:
     def position(self, line: int, column: int) -> tuple[int, int]:
         """The place in the user's text for one in the text that ran."""
         place = self.plan.position(line, column)
-        return self.typed.edited.position(*place) if self.typed else place
+        return self.typed.edited.position(*place) if self.typed and place[0] else place
 
     @property
     def output(self) -> str:

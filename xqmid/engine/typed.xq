@@ -89,6 +89,14 @@ declare function typed:filled($items as item()*) as node()* {
 declare function typed:compare(
   $left as item()*, $right as item()*, $operator as xs:string, $is-typed as xs:boolean, $test as function(*)
 ) as xs:boolean? {
+  if ($left instance of element() and $right instance of xs:decimal and typed:type($left) eq "decimal" and $left/text())
+  then $test(xs:decimal($left), $right)
+  else typed:compare-any($left, $right, $operator, $is-typed, $test)
+};
+
+declare function typed:compare-any(
+  $left as item()*, $right as item()*, $operator as xs:string, $is-typed as xs:boolean, $test as function(*)
+) as xs:boolean? {
   let $equality := $operator = ("=", "!=", "eq", "ne")
   let $left := if ($equality) then $left else typed:fields($left)
   let $right := if ($equality) then $right else typed:fields($right)
