@@ -4,7 +4,7 @@ It is no full XQuery parser, and refuses nothing: printing a tree gives back the
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -74,6 +74,19 @@ class Selector(NamedTuple):
             if not isinstance(part, str):
                 yield part
                 yield from (path for step in part for each in step.inner for path in each.paths())
+
+    def map_paths(self, change: Callable[[Path], Path]) -> "Selector":
+        """The selector with each of those paths changed, the inner ones first."""
+
+        def rebuild(step: Step) -> Step:
+            arguments = step.arguments and step.arguments.map_paths(change)
+            return Step(
+                step.slash, step.head, arguments, (*(each.map_paths(change) for each in step.predicates),)
+            )
+
+        return Selector(
+            (*(part if isinstance(part, str) else change((*map(rebuild, part),)) for part in self.parts),)
+        )
 
     def steps(self) -> Iterator[Step]:
         """The steps of all those paths."""

@@ -178,3 +178,17 @@ def test_a_rule_carries_only_the_functions_it_calls():
         in Rule.from_pattern(Pattern("//h:a", (Field(".", "x", "url", type=ValueType("uri")),))).xquery
     )
     assert "local:url" not in WHOLE.xquery
+
+
+def test_the_site_comes_first_with_a_line_and_a_sample_for_each_field(samples):
+    rule = xqmid.learn(samples / "shop/page1.html", name="shop")
+    lines = rule.xquery.partition("(: Helpers. :)")[0].splitlines()
+    assert any("<item>" in line for line in lines[:25])
+    [title] = [line for line in lines if "<title>" in line]
+    assert "$record" in title and title.endswith("(: The Lighthouse Keeper's Ledger :)")
+
+
+def test_a_rule_of_a_thousand_fields_runs():
+    fields = (Field(f'h:a[contains-token(@class, "c{n}")]', f"f{n}", linked=True) for n in range(1000))
+    rule = Rule.from_pattern(Pattern("//h:p", tuple(fields)))
+    assert rule.run(b"<p><a class=c999 href=x>One</a>").records == [{"f999": "One", "f999_href": "x"}]

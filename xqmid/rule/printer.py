@@ -9,7 +9,7 @@ from xqmid.page import XHTML
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.conversions import print_readers
 from xqmid.rule.prolog import declarations, shorten_comment
-from xqmid.rule.selector_printer import WIDTH, print_selector
+from xqmid.rule.selector_printer import WIDTH, print_selector, share_steps
 from xqmid.xquery import comment, literal
 
 #: The element by which a `trial` reports a text that no field has read.
@@ -89,9 +89,14 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
         (f"{print_selector(mark, '$record', as_step=True)}[1] ! attribute {name} {{ . }}", "")
         for name, mark in pattern.marks
     ]
-    fields = [_print_field(field, "", "$record", calls) for field in pattern.fields]
+    shared, selectors = share_steps([field.select for field in pattern.fields])
+    fields = [
+        _print_field(replace(field, select=select), "", "$record", calls)
+        for field, select in zip(pattern.fields, selectors, strict=True)
+    ]
     item = _print_element(pattern.record, _print_sequence(marks + fields))
-    lines += [f"for $record in {records}", f"let $item := {item}"]
+    lines += [f"for $record in {records}", *(f"let {name} := {value}" for name, value in shared.items())]
+    lines += [f"let $item := {item}"]
     if not pattern.other:
         return [*lines, "where $item/*", "return $item"]
     known = f"({_print_list(pattern.known or (), ',')})"

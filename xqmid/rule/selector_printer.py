@@ -1,11 +1,15 @@
 """Selectors as a rule shows them: starting from a variable, with short class tests, in lines that fit."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from xqmid.selector import Path, Selector, Step, parse
 
 #: A longer selector is broken into lines.
 WIDTH = 110
+#: From so many fields on, a record's elements are found through an index of their classes.
+_MANY_FIELDS = 32
+_CLASS_TEST = re.compile(r'local:class\(\., "[^"\s]+"\)')
 _NODE_TESTS = ("text", "node", "element")
 _LISTING = (",", "|", "!", "except", "intersect")
 
@@ -19,26 +23,55 @@ def print_selector(text: str, owner: str, *, as_step: bool = False) -> str:
 
     It can stand as one argument. With `as_step`, a predicate after it applies to all that it gives.
     """
-    tree = _shorten(parse(text))
-    try:
-        tree = _rebase(tree, owner)
-    except _NeedsContext:
-        tree = Selector((owner, " ", "!", " ", tree.path or (Step("", "", tree),)))
+    tree = _with_owner(text, owner)
     if "," in tree.parts or (as_step and len(tree.path) != 1):
         tree = Selector(((Step("", "", tree),),))
     printed = str(tree)
     return printed if len(printed) <= WIDTH else _wrap(tree)
 
 
-def _shorten(tree: Selector) -> Selector:
-    return Selector(tuple(part if isinstance(part, str) else (*map(_short, part),) for part in tree.parts))
+def share_steps(selectors: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """The selectors of a record's fields, and the variables through which they share work.
+
+    Without these, each field would walk all of the record's cells or elements anew.
+    """
+    variables: dict[str, str] = {}
+
+    def share(path: Path) -> Path:
+        first, step = path[0], path[1:2] and path[1]
+        if first.head.startswith("$") and str(first.arguments) == "$record":
+            variables[name := f"{first.head}-row"] = f"{first.head}($record)"
+            return (first._replace(head=name, arguments=None), *path[1:])
+        if len(selectors) >= _MANY_FIELDS and str(first) == "$record" and step and _is_by_class(step):
+            variables["$classes"] = "local:by-class($record)"
+            tests = (f"self::{step.head}", *[".. is $record"] * (step.slash == "/"))
+            token = Selector(step.predicates[0].path[0].inner[0].parts[-1:])
+            return (Step("", "$classes", token, (*map(parse, tests), *step.predicates[1:])), *path[2:])
+        return path
+
+    return variables, [str(_with_owner(each, "$record").map_paths(share)) for each in selectors]
 
 
-def _short(step: Step) -> Step:
-    head, arguments = step.head, step.arguments and _shorten(step.arguments)
-    if head == "contains-token" and arguments and arguments.parts[:2] == ((Step("", "@class"),), ","):
-        head, arguments = "local:class", Selector((".", *arguments.parts[1:]))
-    return Step(step.slash, head, arguments, tuple(map(_shorten, step.predicates)))
+def _is_by_class(step: Step) -> bool:
+    """Whether the step's first test is for one class, and no further one counts siblings at other depths."""
+    test = step.predicates[0].path if step.predicates and step.head.startswith(("h:", "*")) else ()
+    is_class = len(test) == 1 and _CLASS_TEST.fullmatch(str(test[0]))
+    return bool(is_class) and (step.slash == "/" or len(step.predicates) == 1)
+
+
+def _with_owner(text: str, owner: str) -> Selector:
+    tree = parse(text).map_paths(lambda path: (*map(_shorten, path),))
+    try:
+        return _rebase(tree, owner)
+    except _NeedsContext:
+        return Selector((owner, " ", "!", " ", tree.path or (Step("", "", tree),)))
+
+
+def _shorten(step: Step) -> Step:
+    arguments = step.arguments.parts if step.arguments else ()
+    if step.head == "contains-token" and arguments[:2] == ((Step("", "@class"),), ","):
+        return step._replace(head="local:class", arguments=Selector((".", *arguments[1:])))
+    return step
 
 
 def _rebase(tree: Selector, owner: str) -> Selector:

@@ -3,6 +3,15 @@ declare function local:class($node as node(), $name as xs:string) as xs:boolean 
   contains-token($node/@class, $name)
 };
 
+(:~ The elements within a record, by class. :)
+declare function local:by-class($record as node()) as map(*) {
+  map:merge(
+    for $element in $record//*, $class in distinct-values(tokenize($element/@class))
+    group by $class
+    return map:entry($class, $element | ())
+  )
+};
+
 (:~ The text of each node that has any. :)
 declare function local:texts($nodes as item()*) as xs:string* {
   $nodes ! local:text(.)[.]
@@ -59,7 +68,8 @@ declare function local:cuts($nodes as item()*, $expression as xs:string) as xs:s
 declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {
   let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
   let $bare := translate(?, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789"), $read := $bare(string-join($values, "¦"))
-  for $node at $at in $nodes let $text := normalize-space($node) where not($text = $values or $text = $known)
+  let $whole := map:merge(($values, $known) ! map:entry(., true()))
+  for $node at $at in $nodes let $text := normalize-space($node) where not($whole($text))
   let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
   where not($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
     $nodes[$at + 1] ! ($text || .)) satisfies contains($read, $bare($stretch))))
