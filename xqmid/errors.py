@@ -24,7 +24,7 @@ _HOMES = {
         ("FetchLimitError", "SourceError", "UnknownDocumentError", "UnknownSourceError"),
         "xqmid.database.errors",
     ),
-    "PageDriftError": "xqmid.database.drifting",
+    "PageDriftError": "xqmid.database.sources.page_task",
 }
 if not TYPE_CHECKING:
     __getattr__ = import_on_use(__name__, _HOMES)

@@ -1,6 +1,7 @@
 """xqmid reprint"""
 
 import os
+from itertools import product
 
 import click
 
@@ -16,14 +17,16 @@ def command(names: tuple[str, ...]) -> None:
     \b
     xqmid reprint shop
     """
+    from xqmid.database.credentials import is_logged_in
     from xqmid.database.workspace import Workspace
     from xqmid.rule import Rule
-    from xqmid.rule.store import is_users, keep_previous, reprint
+    from xqmid.rule.store import is_users, keep_previous, reprint, save
 
     workspace = Workspace.find()
     sources = [workspace.source(name) for name in names or workspace.settings.sources]
-    paths = [workspace.rule_path(each.name, detail=detail) for each in sources for detail in (False, True)]
-    for path in filter(os.path.exists, paths):
+    for source, detail in product(sources, (False, True)):
+        if not (path := workspace.rule_path(source.name, detail=detail)).exists():
+            continue
         with workspace.locked():
             old = Rule.load(path)
             if is_users(old):
@@ -32,5 +35,5 @@ def command(names: tuple[str, ...]) -> None:
                 outcome = "is up to date"
             else:
                 outcome = f"is reprinted; the rule before it is {os.path.relpath(keep_previous(path))}"
-                new.save(path)
+                save(new, path, private=is_logged_in(source))
         click.echo(f"{os.path.relpath(path)} {outcome}.", err=True)

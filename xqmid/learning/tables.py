@@ -6,16 +6,16 @@ from dataclasses import replace
 from xqmid.errors import LearnError
 from xqmid.learning.pipeline import described
 from xqmid.mine.tables import Kind, Table, table_pattern, tables_and_grids
-from xqmid.page import Page, visible_text
+from xqmid.page import Page
 from xqmid.rule import Result, Rule
 
 
 def find_main_table(page: Page) -> int:
-    """The number of the data table with the most text. Raises `LearnError` if no table holds data."""
+    """The number of the data table with the most words. Raises `LearnError` if no table holds data."""
     found = [table for table in tables_and_grids(page) if table.meaningful]
     if not found:
         raise LearnError(f"{page.name} has no table of data; xqmid tables lists them, and --table picks one")
-    return max(found, key=lambda table: len(visible_text(table.node))).index
+    return max(found, key=lambda table: len("".join(table.node.element.itertext()).split())).index
 
 
 def table_results(page: Page, tables: Sequence[Table], kind: Kind | None = None) -> Iterator[Result]:
