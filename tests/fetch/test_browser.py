@@ -1,3 +1,4 @@
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -5,7 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from tests.loopback import Answer, redirect
-from xqmid.errors import FetchError, GuardError, UsageError
+from xqmid.errors import FetchError, GuardError, LimitError, UsageError
 from xqmid.fetch import Fetcher, Request
 
 
@@ -93,3 +94,104 @@ def test_a_missing_browser_is_explained(serve, fetcher, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(UsageError, match="rendering needs"):
         fetcher.fetch(Request(serve({"/": "ok"}).url, render=True))
+
+
+def test_a_redirected_module_imports_from_where_it_ended(serve, render):
+    code = {"Content-Type": "text/javascript"}
+    site = serve(
+        {
+            "/": "<!DOCTYPE html><p id=out></p><script type=module src=main.js></script>",
+            "/main.js": redirect("/v2/main.js"),
+            "/v2/main.js": Answer("import {word} from './word.js'; out.textContent = word", headers=code),
+            "/v2/word.js": Answer("export const word = 'imported'", headers=code),
+        }
+    )
+    assert ">imported<" in render(site.url).page().xhtml
+    assert site.paths == ["/", "/main.js", "/v2/main.js", "/v2/word.js"]
+
+
+def test_scripts_see_the_cookies_of_the_file_and_of_redirects(serve, render, tmp_path):
+    jar = tmp_path / "cookies.txt"
+    jar.write_text(
+        "127.0.0.1\tFALSE\t/\tFALSE\t0\tfile\t1\n#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tkept\t2\n"
+    )
+    moved = Answer(status=302, headers={"Location": "/app", "Set-Cookie": "moved=3"})
+    site = serve({"/": moved, "/app": script("out.textContent = document.cookie.split('; ').sort()")})
+    assert ">file=1,moved=3<" in render(site.url, cookies=jar).page().xhtml
+
+
+def test_what_a_script_posts_is_sent_once(serve, render):
+    site = serve({"/": script("fetch('/order', {method: 'POST', body: 'x'})"), "/order": Answer(status=503)})
+    with pytest.raises(FetchError, match="503"):
+        render(site.url)
+    assert site.paths.count("/order") == 1
+
+
+def test_a_rendered_links_query_is_in_the_pages_encoding(serve, render):
+    html = "<meta charset=euc-kr><a href='/찾기?q=책&p=2'>다음</a>".encode("euc-kr")
+    assert 'href="/찾기?q=%C3%A5&amp;p=2"' in render(serve({"/": html}).url).page().xhtml
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "Google/Chrome/Application/chrome.exe"],
+)
+def test_a_browser_is_found_where_macos_and_windows_put_it(program, tmp_path, monkeypatch):
+    browser = pytest.importorskip("xqmid.fetch.browser")
+    (tmp_path / program).parent.mkdir(parents=True)
+    (tmp_path / program).touch(0o755)
+    for name in ("PATH", "HOME", "PROGRAMFILES"):
+        monkeypatch.setenv(name, str(tmp_path))
+    assert browser.find_browser() == str(tmp_path / program)
+
+
+ROW = """const row = n => `<li class=card style="height:60px"><a href="/b/${n}">Book number ${n}</a> <b>$${n}.50</b></li>`;
+const rows = (from, to) => Array.from({length: to - from}, (_, at) => row(from + at)).join('');"""
+LISTS = {
+    "button": """list.innerHTML = rows(0, 10); list.insertAdjacentHTML('afterend', '<button id=next>Load more</button>');
+        next.onclick = async () => { const n = +await (await fetch('/count?' + list.children.length)).text();
+        list.insertAdjacentHTML('beforeend', rows(n, n + 10)); if (n + 10 == TOTAL) next.remove() }""",
+    "dead button": """list.innerHTML = rows(0, 10); list.insertAdjacentHTML('afterend', '<a href=# id=next>더보기 +</a>');
+        next.onclick = () => setTimeout(() => list.innerHTML = rows(0, Math.min(TOTAL, list.children.length + 10)), 100)""",
+    "scroll": """list.innerHTML = rows(0, 20); onscroll = () => { const n = list.children.length;
+        if (n < TOTAL && innerHeight + scrollY > document.body.offsetHeight - 50) list.insertAdjacentHTML('beforeend', rows(n, n + 20)) }""",
+    "window": """(onscroll = () => { const n = Math.floor(scrollY / 60); list.innerHTML = rows(n, Math.min(TOTAL, n + 14));
+        list.style = `box-sizing:border-box;height:${TOTAL * 60}px;padding-top:${n * 60}px` })()""",
+    "recycled": """box.style = 'height:300px;overflow:auto'; list.style = `position:relative;height:${TOTAL * 60}px`;
+        list.innerHTML = rows(0, 8); (box.onscroll = () => { const from = Math.min(TOTAL - 8, Math.floor(box.scrollTop / 60));
+        for (let n = from; n < from + 8; n++) { const li = list.children[n % 8]; li.style = `position:absolute;top:${n * 60}px;height:60px`;
+        li.innerHTML = `<a href="/b/${n}">Book number ${n}</a> <b>$${n}.50</b>` } })()""",
+}
+
+
+def growing(kind, total):
+    others = "<button onclick=\"fetch('/buy')\">Buy more</button><aside><button onclick=\"fetch('/filter')\">Show more</button></aside>"
+    html = f"<!DOCTYPE html><h1>Books</h1><div id=box><ul id=list></ul></div>{others}<script>const TOTAL = {total};{ROW}{LISTS[kind]}</script>"
+    return {"/": html, "/count": lambda visit: visit.path.partition("?")[2]}
+
+
+def numbers(reply):
+    return [int(each) for each in re.findall(r"Book number (\d+)<", reply.content.decode())]
+
+
+@pytest.mark.parametrize("kind", LISTS)
+def test_a_list_is_loaded_to_its_end(serve, render, kind):
+    site = serve(growing(kind, 60))
+    assert numbers(render(site.url)) == [*range(60)]
+    assert not {"/buy", "/filter"} & {*site.paths}
+
+
+@pytest.mark.parametrize("kind", ["button", "scroll"])
+def test_a_list_with_no_end_stops_at_the_limit(serve, render, kind):
+    site = serve(growing(kind, 10**6))
+    with pytest.raises(LimitError, match="limit of 4 loads"):
+        render(site.url, load_limit=4)
+    assert len(numbers(render(site.url, max_loads=3))) == {"button": 30, "scroll": 60}[kind]
+
+
+def test_each_records_own_button_and_a_clock_are_left_alone(serve, render):
+    card = "<li><b>Book</b> <i>0</i> <button onclick=\"fetch('/own')\">Show more</button></li>"
+    clock = "<script>let n = 0; onscroll = () => document.querySelector('i').textContent = ++n</script>"
+    site = serve({"/": f"<!DOCTYPE html><ul>{card * 80}</ul>{clock}"})
+    assert render(site.url).content.count(b"<li") == 80
+    assert site.paths == ["/"]

@@ -23,7 +23,7 @@ def in_turn(*answers):
 def holds(monkeypatch):
     """The seconds for which hosts are put on hold, without the waiting."""
     asked = []
-    monkeypatch.setattr(throttle.Host, "hold", lambda _, seconds: asked.append(seconds))
+    monkeypatch.setattr(throttle.Host, "hold", lambda _, seconds, status: asked.append(seconds))
     return asked
 
 
@@ -111,7 +111,7 @@ def test_a_turn_waits_for_the_delay_and_for_holds(monkeypatch):
     monkeypatch.setattr(throttle.time, "monotonic", lambda: clock.now)
     host, starts = throttle.Host(clock), []
     for hold in (0, 0, 9, 0):
-        host.hold(hold)
+        host.hold(hold, 429)
         with host.turn(2):
             starts.append(clock.now)
     assert starts == [0, 2, 11, 13]

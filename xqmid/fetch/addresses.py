@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+from contextlib import suppress
 
 #: IPv6 networks whose last 32 bits are an IPv4 address: mapped, compatible and NAT64.
 _WRAPPING = [ipaddress.ip_network(network) for network in ("::ffff:0:0/96", "::/96", "64:ff9b::/96")]
@@ -15,6 +16,15 @@ def resolve(host: str) -> list[str]:
     except (OSError, UnicodeError):
         return []
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
+def is_within(host: str, ranges: str) -> bool:
+    """Whether the host is an address in one of the ranges of a list such as "10.0.0.0/8,.example"."""
+    for each in ranges.replace(",", " ").split():
+        with suppress(ValueError):
+            if ipaddress.ip_address(host) in ipaddress.ip_network(each.strip("[]"), strict=False):
+                return True
+    return False
 
 
 def is_public(address: str) -> bool:

@@ -1,5 +1,6 @@
 // Writes what the browser has worked out into the page's own attributes, and returns the HTML.
-() => {
+([relation, jsonUrls]) => {
+  window.xqmidMore.restore();
   const properties = [
     "font-family", "font-size", "font-style", "font-weight", "text-align", "color", "text-decoration",
   ];
@@ -36,5 +37,14 @@
     write("data-xqmid-box", seen && sides ? sides.map(Math.round).join(" ") : null);
     write("data-xqmid-hidden", !seen && (parent?.seen || undisplayed) ? "" : null);
   });
+  // The copy is sent as UTF-8, so its links must say how the page's own encoding spells their queries.
+  for (const link of document.characterSet === "UTF-8" ? [] : root.querySelectorAll("a[href*='?']")) {
+    const written = link.getAttribute("href");
+    const query = Object.assign(document.createElement("a"), { href: "http://x/" + written.match(/\?[^#]*/) }).search;
+    link.setAttribute("href", written.replace(/\?[^#]*[^\0-~][^#]*/, () => query));
+  }
+  for (const href of new Set(jsonUrls)) {
+    root.querySelector("head")?.append(Object.assign(root.ownerDocument.createElement("link"), { rel: relation, href }));
+  }
   return (document.compatMode === "BackCompat" ? "" : "<!DOCTYPE html>") + root.outerHTML.toWellFormed();
 }

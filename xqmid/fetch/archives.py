@@ -228,19 +228,11 @@ def _unchunked(data: bytes) -> bytes:
 
 
 def _decoded(data: bytes, encoding: str) -> bytes:
-    import brotli
+    from xqmid.fetch.transport import DAMAGED, inflate
 
-    from xqmid.fetch.transport import inflate
-
+    if encoding not in ("br", "deflate"):
+        raise PageError(f"compressed with {encoding}, which xqmid does not read; fetch it again")
     try:
-        if encoding == "deflate":
-            return inflate(data, encoding)
-        if encoding != "br":
-            raise PageError(f"compressed with {encoding}, which xqmid does not read; fetch it again")
-        decoder = brotli.Decompressor()
-        data = decoder.process(data, output_buffer_limit=limits.PAGE_BYTES + 1)
-        if not decoder.is_finished() and len(data) <= limits.PAGE_BYTES:
-            raise EOFError
-    except (brotli.error, zlib.error, EOFError) as error:
+        return inflate(data, encoding)
+    except DAMAGED as error:
         raise PageError(f"its {encoding} compression is damaged or cut short; fetch it again") from error
-    return data

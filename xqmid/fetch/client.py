@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from email.message import Message
 from functools import partial
 from typing import TypeVar
-from urllib.parse import urljoin
 from urllib.request import getproxies, proxy_bypass
 
 from xqmid.errors import (
@@ -23,8 +22,8 @@ from xqmid.fetch.jar import Jar
 from xqmid.fetch.login import Login
 from xqmid.fetch.request import Reply, Request
 from xqmid.fetch.throttle import AGENT, LONGEST_WAIT, PUBLIC_DELAY, Host, retry_after
-from xqmid.fetch.transport import Route, Wire
-from xqmid.fetch.urls import Origin, origin_of, split_credentials, target_of
+from xqmid.fetch.transport import Route, Wire, readable_encodings
+from xqmid.fetch.urls import Origin, origin_of, resolve_link, split_credentials, target_of
 
 REDIRECTS = 10
 #: Seconds before each further attempt, unless the site asks for longer.
@@ -57,6 +56,8 @@ class Hop:
     known: Reply | None = None
     #: False for the parts of a page, which a browser would ask for without pausing.
     paced: bool = True
+    #: False for what a page's script posts, which may have taken effect although it failed.
+    retried: bool = True
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,10 @@ class Client:
             raise
         raise RedirectError(f"{start}: more than {REDIRECTS} redirects, probably a loop; it may want a login")
 
+    def jar(self, login: Login) -> Jar:
+        """The login's cookies."""
+        return self._recall(self._jars, login.identity, Jar(login))
+
     def close(self) -> None:
         self._wire.close()
 
@@ -113,7 +118,7 @@ class Client:
                     "the site's robots.txt forbids it; if you have leave, " + RobotsError.ADVICE
                 )
             delay = max(delay, min(robots.crawl_delay(AGENT) or 0, LONGEST_WAIT))
-        attempts = iter(BACKOFF)
+        attempts = iter(BACKOFF if hop.retried else ())
         while True:
             pause = next(attempts, None)
             with host.turn(delay if hop.paced else 0):
@@ -125,7 +130,7 @@ class Client:
                 else:
                     if answer.status not in _PASSING:
                         return answer
-                    host.hold(_wait_asked(answer))
+                    host.hold(_wait_asked(answer), answer.status)
                     if pause is None:
                         return answer
             self._closed.wait(pause)
@@ -133,8 +138,9 @@ class Client:
     def _send(self, hop: Hop, route: Route, private: bool) -> Answer:
         origin, login = route.origin, hop.login
         target = target_of(login.reveal(hop.url, origin))
-        jar = self._recall(self._jars, login.identity, Jar(login))
+        jar = self.jar(login)
         headers = _HEADERS | hop.headers | login.headers(origin) | _conditions(hop)
+        headers["accept-encoding"] = readable_encodings(headers["accept-encoding"])
         if cookies := _joined(jar.header(origin, target), headers.get("cookie", "")):
             headers["cookie"] = cookies
         body = (
@@ -158,7 +164,7 @@ class Client:
                 f"try again later, or {RobotsError.ADVICE}",
                 answer.status,
             )
-        return answer.content if answer.status == 200 else b""
+        return answer.content if 200 <= answer.status < 300 else b""
 
     def _recall(self, kept: dict[_Key, _Value], key: _Key, new: _Value) -> _Value:
         """The value kept under `key`, or else `new`. Those unused for longest are forgotten."""
@@ -179,7 +185,9 @@ def _route(origin: Origin, hop: Hop) -> tuple[Route, bool]:
             "if you trust it, load it yourself"
         )
     private = bool(found) and not public
-    proxies = {} if proxy_bypass(origin.authority) else getproxies()
+    proxies = getproxies()
+    if proxy_bypass(origin.authority) or addresses.is_within(origin.host, proxies.get("no", "")):
+        proxies = {}
     if proxy := hop.login.proxy or proxies.get(origin.scheme) or proxies.get("all"):
         return _through(proxy, origin, hop.login), private
     if not found:
@@ -200,12 +208,13 @@ def _through(proxy: str, origin: Origin, login: Login) -> Route:
 
 def _redirected(hop: Hop, answer: Answer) -> Hop:
     location = answer.headers["location"].encode("latin-1").decode(errors="surrogateescape")
+    hide = hop.login.secrets.hide_text
     try:
-        url = split_credentials(urljoin(hop.url, hop.login.secrets.hide_text(location.strip())))[0]
+        url = hide(split_credentials(resolve_link(hop.url, hide(location)))[0])
     except ValueError:
         raise FetchError("it redirects to something that is not a URL") from None
     moved = replace(hop, url=url, public_only=not answer.private, paced=False)
-    same_origin = url.split("/")[:3] == hop.url.split("/")[:3]
+    same_origin = url.startswith(f"{origin_of(hop.url)}/")
     if hop.body is None or answer.status < 307:
         headers = {
             name: value for name, value in hop.headers.items() if name != "content-type" and same_origin
@@ -217,14 +226,7 @@ def _redirected(hop: Hop, answer: Answer) -> Hop:
 
 
 def _wait_asked(answer: Answer) -> float:
-    seconds = retry_after(answer.headers.get("retry-after", ""), answer.headers.get("date", ""))
-    if seconds > LONGEST_WAIT:
-        raise StatusError(
-            f"the site answered {answer.status} and asks us to wait {seconds:.0f} s (Retry-After), "
-            f"which is past the limit of {LONGEST_WAIT} s; try again then",
-            answer.status,
-        )
-    return seconds
+    return retry_after(answer.headers.get("retry-after", ""), answer.headers.get("date", ""))
 
 
 def _conditions(hop: Hop) -> dict[str, str]:

@@ -22,6 +22,8 @@ class Cookie(NamedTuple):
     expires: int | None
     name: str
     value: str
+    #: Whether a page's scripts may not read it.
+    http_only: bool
 
 
 def read_cookies(path: Path, host: str) -> list[Cookie]:
@@ -32,6 +34,7 @@ def read_cookies(path: Path, host: str) -> list[Cookie]:
         raise FetchError(f"{path}: cannot read the cookie file: {error.strerror}") from error
     except UnicodeError:
         raise FetchError(f"{path}: the cookie file is not UTF-8 text; save it as UTF-8") from None
+    is_http_only = [line.strip().startswith("#HttpOnly_") for line in lines]
     lines = [line.strip().removeprefix("#HttpOnly_") for line in lines]
     if all(line[:1] in ("", "#") for line in lines):
         raise FetchError(f"{path}: the cookie file holds no cookie; sign in and write it again")
@@ -48,5 +51,6 @@ def read_cookies(path: Path, host: str) -> list[Cookie]:
         domain = domain.lower().lstrip(".")
         if f".{host}".endswith(f".{domain}") or domain.endswith(f".{host}"):
             wide, safe = subdomains.upper() == "TRUE", secure.upper() == "TRUE"
-            cookies.append(Cookie(domain, wide, prefix, safe, max(int(expires), 0) or None, name, value))
+            until = max(int(expires), 0) or None
+            cookies.append(Cookie(domain, wide, prefix, safe, until, name, value, is_http_only[number - 1]))
     return cookies

@@ -131,6 +131,7 @@ def _key(request: Request, login: Login) -> str:
         request.render,
         request.public_only,
         *request.script_headers,
+        *([request.max_loads] if request.render else ()),
     )
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 

@@ -2,13 +2,13 @@
 
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from urllib.parse import urljoin
 
 import webencodings
 
 from xqmid.errors import XqmidError
 from xqmid.fetch.fetcher import Fetcher
 from xqmid.fetch.request import Reply, fetched_from
+from xqmid.fetch.urls import resolve_link
 from xqmid.page import XHTML, Page
 
 MOST_SHEETS = 20
@@ -26,7 +26,7 @@ def linked_sheets(page: Page, fetcher: Fetcher | None = None) -> list[str]:
     with nullcontext(fetcher) if fetcher else Fetcher() as used:
         for link in _links(page)[:MOST_SHEETS]:
             with suppress(XqmidError, ValueError):
-                request = replace(reply.follow(urljoin(page.tree.base or "", link)), delay=0)
+                request = replace(reply.follow(resolve_link(page.base, link)), delay=0)
                 sheet = used.fetch(request)
                 if sheet.content_type != "text/html":
                     sheets.append(_text(sheet))

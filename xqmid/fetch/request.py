@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
-from urllib.parse import urljoin
 from weakref import WeakKeyDictionary
 
 from xqmid.errors import FetchError
 from xqmid.fetch.content import Content
-from xqmid.fetch.urls import split_credentials
+from xqmid.fetch.urls import resolve_link, split_credentials
 
 if TYPE_CHECKING:
     from xqmid.page import Page
 
 Pairs = tuple[tuple[str, str], ...]
+#: The `rel` of the links by which a rendered page names the JSON that its scripts asked for.
+DATA_LINK = "xqmid-data"
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class Request:
     script_headers: Pairs = ()
     #: (NAME, value) pairs that `${NAME}` stands for, ahead of the environment.
     secrets: Pairs = ()
+    #: For a rendered list: after how many loads, the first included, to stop; or else to fail.
+    max_loads: int | None = None
+    load_limit: int = 200
 
     def __repr__(self) -> str:
         return f"<Request {self.method} {split_credentials(self.url)[0]}>"
@@ -92,7 +96,7 @@ class Reply:
     def follow(self, link: str, form: Pairs | None = None) -> Request:
         """The request for a link in this page or, given `form`, for posting that to the link."""
         try:
-            url = urljoin(self.url, link.strip())
+            url = resolve_link(self.url, link)
         except ValueError as error:
             raise FetchError(f"{self.url}: the link {link!r} is not a URL") from error
         return replace(

@@ -3,6 +3,7 @@
 import gzip
 import io
 import logging
+import re
 import ssl
 import threading
 import time
@@ -14,18 +15,24 @@ from email.message import Message
 from functools import cache
 from typing import Any
 
+import brotli
 import httpcore
 
 from xqmid import limits
 from xqmid.errors import BrokenError, FetchError, LimitError
 from xqmid.fetch.urls import Origin
 
+#: What decompressing damaged data raises.
+DAMAGED = (OSError, EOFError, zlib.error, brotli.error)
 #: Seconds between looks at whether the fetcher was closed.
-_GLANCE = 0.2
+_POLL = 0.2
 #: Seconds for which one of several addresses is tried before the next.
 _NEXT_ADDRESS = 5
 _KEPT_CONNECTIONS = 64
-_UNSUPPORTED_ENCODINGS = frozenset({"br", "zstd", "compress"})
+_UNSUPPORTED_ENCODINGS = frozenset({"zstd", "compress", "dcb", "dcz"})
+_HEAD_END = re.compile(rb"\n\r?\n")
+_LONGEST_HEAD = 256 * 1024
+_HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*(:.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -61,15 +68,31 @@ logging.getLogger("httpcore.http11").addFilter(lambda _: _attempt.get(None) is N
 class _Stream(httpcore.NetworkStream):
     def __init__(self, inner: httpcore.NetworkStream) -> None:
         self._inner = inner
+        self._awaits_head = False
+        self._unread = b""
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        data, self._unread = self._unread or self._read(max_bytes), b""
+        while self._awaits_head and b"HTTP/".startswith(data[:5]) and 0 < len(data) < _LONGEST_HEAD:
+            if end := _HEAD_END.search(data):
+                self._awaits_head = data[9:10] == b"1"  # An interim reply comes before the real one.
+                self._unread = data[end.end() :]
+                return _mend_head(data[: end.start()])
+            if not (more := self._read(max_bytes)):
+                break
+            data += more
+        self._awaits_head = False
+        return data
+
+    def _read(self, max_bytes: int) -> bytes:
         while True:
             try:
-                return self._inner.read(max_bytes, min(_GLANCE, _attempt.get().remaining()))
+                return self._inner.read(max_bytes, min(_POLL, _attempt.get().remaining()))
             except httpcore.ReadTimeout:
                 continue
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._awaits_head = True
         self._inner.write(buffer, _attempt.get().remaining())
 
     def start_tls(
@@ -82,6 +105,13 @@ class _Stream(httpcore.NetworkStream):
 
     def get_extra_info(self, info: str) -> Any:
         return self._inner.get_extra_info(info)
+
+
+def _mend_head(head: bytes) -> bytes:
+    """A reply's head as browsers read it: a space before a colon is ignored, as is a line with no name."""
+    status, *lines = re.split(rb"\r?\n(?![ \t])", head.removesuffix(b"\r"))
+    headers = (found[1] + found[2] for line in lines if (found := _HEADER.fullmatch(line)))
+    return b"\r\n".join([status, *headers, b"", b""])
 
 
 class _CheckedAddresses(httpcore.NetworkBackend):
@@ -119,7 +149,9 @@ class Wire:
         origin = route.origin
         url = httpcore.URL(scheme=origin.scheme, host=origin.host, port=origin.unusual_port, target=target)
         sent = {"host": origin.authority, **headers}
-        lines = [(name.title().encode(), value.encode(errors="replace")) for name, value in sent.items()]
+        lines = [
+            (name.title().encode(), value.encode(errors="surrogateescape")) for name, value in sent.items()
+        ]
         pool = self._take(route)
         token = _attempt.set(_Attempt(route, time.monotonic() + seconds, self._closed))
         try:
@@ -198,14 +230,23 @@ def _read(chunks: Iterable[bytes], headers: Message) -> bytes:
     for encoding in reversed(encodings if content else []):
         try:
             content = inflate(content, encoding)
-        except (OSError, EOFError, zlib.error):
+        except DAMAGED:
             raise BrokenError(
                 f"the reply's {encoding} data is damaged or cut short; try again later"
             ) from None
     return content
 
 
+def readable_encodings(accepted: str) -> str:
+    """An Accept-Encoding header, perhaps copied from a browser, less what `inflate` cannot read."""
+    kept = [
+        each for each in accepted.split(",") if each.partition(";")[0].strip() not in _UNSUPPORTED_ENCODINGS
+    ]
+    return ",".join(kept).strip() or "identity"
+
+
 def inflate(content: bytes, encoding: str) -> bytes:
+    """Raises `LimitError`, or one of `DAMAGED`."""
     if encoding in ("gzip", "x-gzip"):
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
             content = file.read(limits.PAGE_BYTES + 1)
@@ -214,6 +255,11 @@ def inflate(content: bytes, encoding: str) -> bytes:
         inflater = zlib.decompressobj(zlib.MAX_WBITS if content[0] & 15 == 8 else -zlib.MAX_WBITS)
         content = inflater.decompress(content, limits.PAGE_BYTES + 1)
         if not inflater.eof and len(content) <= limits.PAGE_BYTES:
+            raise EOFError
+    elif encoding == "br":
+        decoder = brotli.Decompressor()
+        content = decoder.process(content, output_buffer_limit=limits.PAGE_BYTES + 1)
+        if not decoder.is_finished() and len(content) <= limits.PAGE_BYTES:
             raise EOFError
     _check_size(len(content))
     return content

@@ -1,13 +1,18 @@
-"""Taking HTTP URLs apart."""
+"""HTTP URLs, as the WHATWG URL Standard reads them."""
 
 import re
-from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
 
 import webencodings
 
 from xqmid.errors import FetchError
 
+if TYPE_CHECKING:
+    from ada_url import URL
+
+_RAW_BYTES = re.compile("[\udc80-\udcff]+")
 _PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
 _CREDENTIALS = re.compile(r"(?<=://)([^/?#]*)@")
@@ -35,25 +40,30 @@ class Origin(NamedTuple):
 
 def origin_of(url: str) -> Origin:
     """Raises `FetchError` unless `url` is an HTTP or HTTPS URL with a host."""
-    try:
-        parts = urlsplit(url)
-        host = parts.hostname or ""
-        if not host.isascii():
-            import idna
-
-            host = idna.encode(host, uts46=True).decode()
-        if parts.scheme in _PORTS and _HOST.fullmatch(host):
-            return Origin(parts.scheme, host, parts.port or _PORTS[parts.scheme])
-    except ValueError:
-        pass
+    with suppress(ValueError):
+        parts = _parse(url)
+        scheme, host = parts.protocol.rstrip(":"), parts.hostname.strip("[]")
+        if scheme in _PORTS and _HOST.fullmatch(host) and "://" in url:
+            return Origin(scheme, host, int(parts.port or _PORTS[scheme]))
     raise FetchError(f"{url}: not a URL that can be fetched; write it like https://shop.example/books")
 
 
 def target_of(url: str) -> str:
-    """The path and query, as written in a request line."""
-    parts = urlsplit(url)
-    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-    return quote(target, safe="%!$&'()*+,/:;=?@[]|^", errors="surrogateescape")
+    """The path and query, as a browser writes them in a request line."""
+    parts = _parse(url)
+    return parts.pathname + parts.search
+
+
+def resolve_link(base: str, link: str) -> str:
+    """Where a browser would go. Raises `ValueError` if the link is no URL."""
+    return _parse(link, base).href
+
+
+def _parse(url: str, base: str | None = None) -> "URL":
+    from ada_url import URL
+
+    # Bytes that were not UTF-8, as in a redirect from an older site, are sent as they came.
+    return URL(_RAW_BYTES.sub(lambda found: quote(found[0], errors="surrogateescape"), url), base)
 
 
 def split_credentials(url: str) -> tuple[str, str]:
