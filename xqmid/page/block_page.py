@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from xqmid.page import notices
+from xqmid.page.boilerplate import FRAME, FRAME_TAGS, find_kinds, find_kinds_in, spell_names
 from xqmid.page.document import Page
 from xqmid.page.outline import XHTML, Node, squeeze, visible_text
 
@@ -20,9 +21,6 @@ _BARE = 80
 _MANY_LINKS = 60
 _FEW_LINKS = 8
 
-_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
-_FRAME_NAMES = re.compile(r"(?:^|[\s_-])(?:nav|navbar|menu|header|masthead|footer|sidebar)$", re.I)
-_BANNER_NAMES = re.compile(r"cookie|consent|gdpr|onetrust|didomi", re.I)
 _MOUNTS = re.compile(r"root|app|__next|__nuxt|___gatsby|svelte|q-app|(?:react|app)-(?:root|app)")
 _CHALLENGES = re.compile(
     r"captcha-delivery|px-captcha|_Incapsula_Resource|cf[_-]chl|challenge-form|validateCaptcha|"
@@ -30,7 +28,7 @@ _CHALLENGES = re.compile(
 )
 
 
-class _Reading:
+class _OwnText:
     """A page's text, apart from the menus and banners that frame every page of its site."""
 
     def __init__(self, page: Page) -> None:
@@ -44,10 +42,9 @@ class _Reading:
             if isinstance(node, str):
                 pieces.append(node)
                 continue
-            names = [*node.classes, node.attrs.get("id", "")] if node is not page.body else []
-            if any(map(_BANNER_NAMES.search, names)) and not _holds_main(node):
+            if node is not page.body and "consent" in find_kinds(node) and not _holds_main(node):
                 self.banners.append(node)
-            elif not (node.tag in _FRAME_TAGS or any(map(_FRAME_NAMES.search, names))) or _holds_main(node):
+            elif node is page.body or not _is_frame(node) or _holds_main(node):
                 self.nodes.append(node)
                 todo += node.children[::-1] if node.tag != "a" else ()
         #: What it says itself, outside links.
@@ -77,115 +74,119 @@ def detect_block_page(page: Page) -> str | None:
     """
     if page.is_data:
         return None
-    reading = _Reading(page)
-    if reading.has("rss") or reading.has("feed"):
+    own = _OwnText(page)
+    if own.has("rss") or own.has("feed"):
         return "it is an RSS or Atom feed, not HTML; add it as it is with: xqmid sources add NAME PAGE"
     if (
         len(visible_text(page.body)) > _LONG_PAGE
-        or len(reading.text) > _ANNOUNCED_NOTICE
-        or reading.links > _MANY_LINKS
+        or len(own.text) > _ANNOUNCED_NOTICE
+        or own.links > _MANY_LINKS
     ):
         return None
-    if notices.NO_RESULTS.search(reading.text) and not any(map(notices.NOT_FOUND.search, reading.headings)):
+    if notices.NO_RESULTS.search(own.text) and not any(map(notices.NOT_FOUND.search, own.headings)):
         return None
-    return next((reason for applies, reason in _OBSTACLES if applies(reading)), None)
+    return next((reason for applies, reason in _CAUSES if applies(own)), None)
+
+
+def _is_frame(node: Node) -> bool:
+    """Whether a name ends in a word for a frame, as `site-nav` does and `nav-content` does not."""
+    last_words = re.findall(r"[a-z]+(?<!banner)(?!\S)", spell_names(node))
+    return node.tag in FRAME_TAGS or not FRAME.isdisjoint(find_kinds_in(" ".join(last_words)))
 
 
 def _holds_main(node: Node) -> bool:
     """Whether a node named like a frame or a banner is a wrapper of the content, as `has-sidebar` is."""
-    if node.tag in _FRAME_TAGS:
+    if node.tag in FRAME_TAGS:
         return False
     return next(node.element.iter(f"{{{XHTML}}}main", f"{{{XHTML}}}article"), None) is not None
 
 
-def _is_bare(reading: _Reading) -> bool:
-    return len(reading.text) <= _BARE and reading.links <= 2
+def _is_bare(own: _OwnText) -> bool:
+    return len(own.text) <= _BARE and own.links <= 2
 
 
-def _blocks_robots(reading: _Reading) -> bool:
-    is_challenge = _is_bare(reading) and not _has_password(reading) and _CHALLENGES.search(reading.page.xhtml)
-    return bool(is_challenge) or reading.announces(notices.BOT_BLOCK)
+def _blocks_robots(own: _OwnText) -> bool:
+    is_challenge = _is_bare(own) and not _has_password(own) and _CHALLENGES.search(own.page.xhtml)
+    return bool(is_challenge) or own.announces(notices.BOT_BLOCK)
 
 
-def _has_password(reading: _Reading) -> bool:
-    return any(node.attrs.get("type", "").lower() == "password" for node in reading.nodes)
+def _has_password(own: _OwnText) -> bool:
+    return any(node.attrs.get("type", "").lower() == "password" for node in own.nodes)
 
 
-def _asks_for_login(reading: _Reading) -> bool:
-    if reading.announces(notices.LOGIN_REQUIRED):
+def _asks_for_login(own: _OwnText) -> bool:
+    if own.announces(notices.LOGIN_REQUIRED):
         return True
-    if notices.LOGIN.match(reading.page.title) and any(node.tag == "input" for node in reading.nodes):
+    if notices.LOGIN.match(own.page.title) and any(node.tag == "input" for node in own.nodes):
         return True
-    if not (_has_password(reading) and reading.is_short):
+    if not (_has_password(own) and own.is_short):
         return False
     # A login box beside the content has a heading too, but not the page's main one.
-    if reading.main_heading:
-        return bool(notices.LOGIN.match(reading.main_heading)) or _only_form(reading)
-    return any(map(notices.LOGIN.match, reading.headings)) or _only_form(reading)
+    if own.main_heading:
+        return bool(notices.LOGIN.match(own.main_heading)) or _only_form(own)
+    return any(map(notices.LOGIN.match, own.headings)) or _only_form(own)
 
 
-def _only_form(reading: _Reading) -> bool:
+def _only_form(own: _OwnText) -> bool:
     """Whether all that the page says, but for its main heading, is in forms."""
-    in_forms = sum(len(visible_text(node)) for node in reading.nodes if node.tag == "form")
-    return (
-        len(reading.text) - len(reading.main_heading) - in_forms <= _BARE // 4 and reading.links <= _FEW_LINKS
-    )
+    in_forms = sum(len(visible_text(node)) for node in own.nodes if node.tag == "form")
+    return len(own.text) - len(own.main_heading) - in_forms <= _BARE // 4 and own.links <= _FEW_LINKS
 
 
-def _asks_for_consent(reading: _Reading) -> bool:
-    buttons = [node.attrs.get("value", "") for node in reading.page.body.walk() if node.tag == "input"]
-    if not notices.ACCEPT.search(" ".join([visible_text(reading.page.body), *buttons])):
+def _asks_for_consent(own: _OwnText) -> bool:
+    buttons = [node.attrs.get("value", "") for node in own.page.body.walk() if node.tag == "input"]
+    if not notices.ACCEPT.search(" ".join([visible_text(own.page.body), *buttons])):
         return False
-    if reading.banners:
-        return _is_bare(reading) and not reading.main_heading and not _is_shell(reading)
-    if notices.CONSENT.search(reading.main_heading or reading.page.title):
-        return reading.links <= 2 * _FEW_LINKS
-    sentences = re.split(r"(?<=[.!?。])\s*", reading.text)
+    if own.banners:
+        return _is_bare(own) and not own.main_heading and not _is_shell(own)
+    if notices.CONSENT.search(own.main_heading or own.page.title):
+        return own.links <= 2 * _FEW_LINKS
+    sentences = re.split(r"(?<=[.!?。])\s*", own.text)
     about = sum(len(sentence) for sentence in sentences if notices.CONSENT.search(sentence))
-    return len(reading.text) - about <= _BARE < about and reading.links <= _FEW_LINKS
+    return len(own.text) - about <= _BARE < about and own.links <= _FEW_LINKS
 
 
-def _is_shell(reading: _Reading) -> bool:
-    if reading.is_short and notices.NEEDS_SCRIPT.search(reading.main_heading or reading.text):
+def _is_shell(own: _OwnText) -> bool:
+    if own.is_short and notices.NEEDS_SCRIPT.search(own.main_heading or own.text):
         return True
-    if not reading.has("script") or len(reading.text) > _SHORT_NOTICE:
+    if not own.has("script") or len(own.text) > _SHORT_NOTICE:
         return False
-    for node in reading.nodes:
+    for node in own.nodes:
         is_mount = _MOUNTS.fullmatch(node.attrs.get("id", node.tag)) or "ng-view" in node.attrs
         if is_mount and len(visible_text(node)) <= _BARE // 4:
             return True
-    if "{{" in reading.text or not _is_bare(reading):
-        return "{{" in reading.text
-    unscripted = " ".join("".join(each.itertext()) for each in reading.page.tree.iter(f"{{{XHTML}}}noscript"))
-    is_blank = not (reading.text or reading.links or reading.banners)
-    return is_blank or bool(notices.LOADING.search(reading.text)) or "javascript" in unscripted.lower()
+    if "{{" in own.text or not _is_bare(own):
+        return "{{" in own.text
+    unscripted = " ".join("".join(each.itertext()) for each in own.page.tree.iter(f"{{{XHTML}}}noscript"))
+    is_blank = not (own.text or own.links or own.banners)
+    return is_blank or bool(notices.LOADING.search(own.text)) or "javascript" in unscripted.lower()
 
 
-def _redirects(reading: _Reading) -> bool:
-    metas = reading.page.tree.iter(f"{{{XHTML}}}meta")
+def _redirects(own: _OwnText) -> bool:
+    metas = own.page.tree.iter(f"{{{XHTML}}}meta")
     targets = [meta.get("content", "") for meta in metas if meta.get("http-equiv", "").lower() == "refresh"]
-    return len(reading.text) <= _SHORT_NOTICE and reading.links <= 2 and "url" in "".join(targets).lower()
+    return len(own.text) <= _SHORT_NOTICE and own.links <= 2 and "url" in "".join(targets).lower()
 
 
-def _is_framed(reading: _Reading) -> bool:
-    only_iframe = reading.has("iframe") and not (reading.text or reading.links or reading.has("script"))
-    return only_iframe or reading.has("frameset")
+def _is_framed(own: _OwnText) -> bool:
+    only_iframe = own.has("iframe") and not (own.text or own.links or own.has("script"))
+    return only_iframe or own.has("frameset")
 
 
 #: In order: the first that applies is the verdict.
-_OBSTACLES: list[tuple[Callable[[_Reading], bool], str]] = [
+_CAUSES: list[tuple[Callable[[_OwnText], bool], str]] = [
     (
         _blocks_robots,
         "it is a bot check or captcha that blocks access; try later, or save the page from a browser",
     ),
-    (lambda reading: reading.announces(notices.NOT_FOUND), "it is an error page (not found); check the URL"),
+    (lambda own: own.announces(notices.NOT_FOUND), "it is an error page (not found); check the URL"),
     (
-        lambda reading: reading.announces(notices.MAINTENANCE),
+        lambda own: own.announces(notices.MAINTENANCE),
         "it is a maintenance notice: the site is unavailable; try again later",
     ),
     (_asks_for_login, "it is a login page; give the source your cookies, or save the page while signed in"),
     (
-        lambda reading: reading.announces(notices.ERROR),
+        lambda own: own.announces(notices.ERROR),
         "it is an error page; check the URL, or try again later",
     ),
     (
@@ -196,7 +197,7 @@ _OBSTACLES: list[tuple[Callable[[_Reading], bool], str]] = [
     (_redirects, "it only redirects to another page; give that page's URL"),
     (_is_shell, "it is a JavaScript shell that a script fills in; give its URL with --render"),
     (
-        lambda reading: not visible_text(reading.page.body),
+        lambda own: not visible_text(own.page.body),
         "it shows no text at all; check that it was saved in full",
     ),
 ]

@@ -1,32 +1,22 @@
-"""A page's text in one string, with where each part of it stands: main content, furniture or between."""
+"""A page's text in one string, with where each part of it stands: main content, boilerplate or between."""
 
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from functools import lru_cache
 
+from xqmid.page.boilerplate import FRAME_TAGS, find_kinds, spell_names
 from xqmid.page.outline import BLOCKS, Node
 
 #: Stands between blocks. Like all punctuation, it ends a phrase.
 BREAK = "¶"
 
 #: What a word counts for in the main content, elsewhere, and in menus, comments and the like.
-MAIN, ELSEWHERE, FURNITURE = 1.0, 0.2, 0.05
+MAIN, ELSEWHERE, BOILERPLATE = 1.0, 0.2, 0.05
 
-_FURNITURE_TAGS = frozenset(("nav", "aside", "button", "label", "dialog", "menu", "figcaption", "time"))
-_FURNITURE_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "dialog", "search"))
-_FURNITURE_NAME = re.compile(
-    r"(?<![a-z])(?:(?:main|sub|top|g)?(?:nav|navi|navbar|navigation|menu)|sidebar|comments?|related|share|"
-    r"sharing|social|cookies?|consent|newsletter|modal|popup|pagination|pager|login|ads?|advertisement)(?![a-z])"
-)
+_BOILERPLATE_TAGS = frozenset(("nav", "aside", "button", "label", "dialog", "menu", "figcaption", "time"))
+_BOILERPLATE_KINDS = frozenset("menu sidebar comments related share consent dialog pager ad".split())
 #: Inside an article, a header or footer belongs to the article.
 _FRAME_NAME = re.compile(r"(?:^| )(?:(?:site|page|global|main)[-_]*)?(?:header|footer|masthead)(?: |$)")
-_CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
-#: Such classes say what an element has or is filed under, not what it is.
-_MODIFIER = re.compile(
-    r"(?<![a-z])(?:has|with|no)[-_]\S*|(?<!\S)(?:category-|tag-(?!list|link|item|cloud))\S*"
-    r"|(?<!\S)\S*-(?:on|off|open|closed|enabled|disabled)(?!\S)"
-)
 _BLOCK = re.compile(f"[^{BREAK}]+")
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -53,7 +43,7 @@ class Layout:
     headlines: list[tuple[int, int]] = field(default_factory=list)
     #: The text of each block, and its stretch.
     blocks: list[tuple[str, int, int]] = field(default_factory=list)
-    #: `MAIN`, `ELSEWHERE` or `FURNITURE` for each node, by its index.
+    #: `MAIN`, `ELSEWHERE` or `BOILERPLATE` for each node, by its index.
     places: list[float] = field(default_factory=list)
 
 
@@ -147,10 +137,10 @@ def _places(nodes: list[Node], prose: list[float]) -> list[float]:
     places = [ELSEWHERE] * len(nodes)
     for node in nodes[1:]:
         assert node.parent is not None
-        if places[node.parent.index] == FURNITURE or (
-            _is_furniture(node) and node not in around_headline and not _is_the_page(node, held)
+        if places[node.parent.index] == BOILERPLATE or (
+            _is_boilerplate(node) and node not in around_headline and not _is_the_page(node, held)
         ):
-            places[node.index] = FURNITURE
+            places[node.index] = BOILERPLATE
             prose[node.index] = 0
     held = _with_descendants(nodes, prose)
     main = next(node for node in reversed(nodes) if held[node.index] >= _MAIN_SHARE * held[0])
@@ -159,7 +149,7 @@ def _places(nodes: list[Node], prose: list[float]) -> list[float]:
         main = main.parent
     for part in [main if held[0] else nodes[0], *headlines]:
         for node in part.walk():
-            if places[node.index] != FURNITURE:
+            if places[node.index] != BOILERPLATE:
                 places[node.index] = MAIN
     return places
 
@@ -174,30 +164,15 @@ def _with_descendants(nodes: list[Node], own: list[float]) -> list[float]:
 
 def _is_the_page(node: Node, held: list[float]) -> bool:
     """Whether a class such as `sidebar-left` is on the whole content. Comments can outgrow their article."""
-    can_outgrow = node.tag in _FURNITURE_TAGS or "comment" in names(node)
+    can_outgrow = node.tag in _BOILERPLATE_TAGS or "comments" in find_kinds(node)
     return held[node.index] > (0.98 if can_outgrow else 0.5) * held[0]
 
 
-def _is_furniture(node: Node) -> bool:
-    if node.tag in _FURNITURE_TAGS or node.attrs.get("role") in _FURNITURE_ROLES:
+def _is_boilerplate(node: Node) -> bool:
+    if node.tag in _BOILERPLATE_TAGS or node.attrs.get("role") in ("banner", "contentinfo", "search"):
         return True
-    named = names(node)
-    if _names_furniture(named):
+    kinds = find_kinds(node)
+    is_frame = "edge" in kinds and (node.tag in FRAME_TAGS or _FRAME_NAME.search(spell_names(node)))
+    if is_frame and not any(each.tag in ("article", "main") for each in node.ancestors()):
         return True
-    is_frame = node.tag in ("header", "footer") or ("er" in named and _FRAME_NAME.search(named))
-    return bool(is_frame) and not any(each.tag in ("article", "main") for each in node.ancestors())
-
-
-def names(node: Node) -> str:
-    """The node's id and the classes that say what it is, in lower case and hyphenated."""
-    return _spelt(node.attrs.get("class", ""), node.attrs.get("id", ""))
-
-
-@lru_cache(maxsize=4096)
-def _spelt(classes: str, identifier: str) -> str:
-    return _MODIFIER.sub("", _CAMEL_HUMP.sub("-", f"{classes} {identifier}").lower())
-
-
-@lru_cache(maxsize=4096)
-def _names_furniture(named: str) -> bool:
-    return bool(_FURNITURE_NAME.search(named))
+    return not kinds.isdisjoint(_BOILERPLATE_KINDS)

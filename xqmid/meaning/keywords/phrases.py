@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from xqmid.meaning.keywords.main_content import FURNITURE, MAIN
+from xqmid.meaning.keywords.main_content import BOILERPLATE, MAIN
 from xqmid.meaning.keywords.styled_words import Key, Reading
 from xqmid.meaning.keywords.tag_links import Label, find_labels
 
@@ -27,11 +27,11 @@ class Candidate:
 def find_candidates(reading: Reading) -> dict[Key, Candidate]:
     """Content words; phrases that repeat, are names or are set apart by style; and subject labels."""
     sequences = _sequences(reading)
-    only_furniture = all(place == FURNITURE for place in reading.places)
+    only_boilerplate = all(place == BOILERPLATE for place in reading.places)
     candidates = {
         key: _candidate(reading, key, occurrences)
         for key, occurrences in sequences.items()
-        if (only_furniture or any(reading.places[first] != FURNITURE for first in occurrences))
+        if (only_boilerplate or any(reading.places[first] != BOILERPLATE for first in occurrences))
         and (len(key) == 1 or _is_phrase(reading, len(key), occurrences))
     }
     for label in find_labels(reading):

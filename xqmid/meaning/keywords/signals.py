@@ -9,7 +9,7 @@ from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
-from xqmid.meaning.keywords.main_content import FURNITURE, MAIN
+from xqmid.meaning.keywords.main_content import BOILERPLATE, MAIN
 from xqmid.meaning.keywords.phrases import Candidate
 from xqmid.meaning.keywords.styled_words import Reading
 
@@ -82,7 +82,7 @@ def _capitalised(reading: Reading, candidate: Candidate) -> float:
     inside = [
         text[words[first].start].isupper() and not text[words[first + size - 1].start].islower()
         for first in candidate.occurrences
-        if reading.joined[first - 1] and reading.places[first] != FURNITURE
+        if reading.joined[first - 1] and reading.places[first] != BOILERPLATE
     ]
     # One that only ever starts a sentence may or may not be a name.
     return sum(inside) / len(inside) if inside else text[words[candidate.occurrences[0]].start].isupper() / 2

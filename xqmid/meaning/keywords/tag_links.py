@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from xqmid.meaning.keywords.east_asian import LETTERS
-from xqmid.meaning.keywords.main_content import BREAK, FURNITURE, MAIN, names
+from xqmid.meaning.keywords.main_content import BOILERPLATE, BREAK, MAIN
 from xqmid.meaning.keywords.styled_words import Key, Reading
 from xqmid.page import Node
+from xqmid.page.boilerplate import spell_names
 
 _MOST_WORDS = 6
 #: In letters, a Korean, Japanese or Chinese character counting as four.
@@ -58,8 +59,8 @@ def find_labels(reading: Reading) -> Iterator[Label]:
         mentioned = max(sum(map(prose.issuperset, subjects)) - 1, 0) / len(row)
         strength = min(1, _USUAL_ROW / len(row))
         for words, text, link in row:
-            in_menu = reading.places[words[0]] == FURNITURE
-            around = " ".join(map(names, [link, *islice(link.ancestors(), 3)]))
+            in_menu = reading.places[words[0]] == BOILERPLATE
+            around = " ".join(map(spell_names, [link, *islice(link.ancestors(), 3)]))
             is_tag = _is_tag(link, around)
             is_section = not is_tag and bool(_SECTION_NAME.search(around))
             if is_section or (is_tag and mentioned) or (not in_menu and (is_tag or mentioned)):
@@ -95,7 +96,9 @@ def _holder(link: Node) -> Node:
 
 
 def _is_author(link: Node) -> bool:
-    return bool(_AUTHOR.search(f"{names(link)} {link.attrs.get('rel', '')} {link.attrs.get('href', '')}"))
+    return bool(
+        _AUTHOR.search(f"{spell_names(link)} {link.attrs.get('rel', '')} {link.attrs.get('href', '')}")
+    )
 
 
 def _is_tag(link: Node, around: str) -> bool:
