@@ -21,7 +21,7 @@ from benchmarks.harness import CORPUS
 from xqmid.meaning.keywords import ranking, signals
 from xqmid.meaning.keywords.main_content import lay_out
 from xqmid.meaning.keywords.phrases import find_candidates
-from xqmid.meaning.keywords.styled_words import Reading
+from xqmid.meaning.keywords.styled_words import PageWords
 
 
 class Article(NamedTuple):
@@ -62,11 +62,13 @@ def recalls(cases: Sequence[Article], answers: Sequence[Sequence[str]]) -> tuple
     )
 
 
-def examples(reading: Reading, keywords: Sequence[str]) -> tuple[np.ndarray, list[bool]]:
+def examples(page_words: PageWords, keywords: Sequence[str]) -> tuple[np.ndarray, list[bool]]:
     """Each candidate's signals less their mean on the page, where it competes, and whether it is right."""
-    candidates = list(find_candidates(reading).values())
-    rows = np.array(list(signals.signals(reading, candidates)), float)
-    return rows - rows.mean(axis=0), [fold(ranking.shown(reading, each)) in keywords for each in candidates]
+    candidates = list(find_candidates(page_words).values())
+    rows = np.array(list(signals.signals(page_words, candidates)), float)
+    return rows - rows.mean(axis=0), [
+        fold(ranking.shown(page_words, each)) in keywords for each in candidates
+    ]
 
 
 def fit(pages: Sequence[tuple[np.ndarray, list[bool]]]) -> LogisticRegression:
@@ -83,7 +85,7 @@ def export(model: LogisticRegression) -> signals.Signals:
 def cross_validate(cases: Sequence[Article], style: bool) -> tuple[tuple[float, float], signals.Signals]:
     """The `recalls` of weights fitted without the page's own site, and the weights fitted to all."""
     readings = [ranking.read(page, lay_out(page.body), style) for page in map(Article.page, cases)]
-    pages = [examples(reading, case.keywords) for reading, case in zip(readings, cases, strict=True)]
+    pages = [examples(page_words, case.keywords) for page_words, case in zip(readings, cases, strict=True)]
     answers: list[list[str]] = [[] for _ in cases]
     for others, own in LeaveOneGroupOut().split(cases, groups=[case.site for case in cases]):
         weights = export(fit([pages[number] for number in others]))

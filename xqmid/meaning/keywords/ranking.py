@@ -13,7 +13,7 @@ from xqmid.fetch.loading import PageSource, as_page
 from xqmid.meaning.keywords.main_content import Layout, lay_out
 from xqmid.meaning.keywords.phrases import Candidate, find_candidates
 from xqmid.meaning.keywords.signals import Signals, score, signals, weights
-from xqmid.meaning.keywords.styled_words import Reading
+from xqmid.meaning.keywords.styled_words import PageWords
 from xqmid.meaning.keywords.weighting import normaliser
 from xqmid.page import Page
 from xqmid.page.style import Style, computed_styles
@@ -60,16 +60,16 @@ def keywords(page: PageSource, top: int = 10, *, style: bool = True) -> list[Key
     """
     check_top(top)
     page = as_page(page)
-    reading = read(page, lay_out(page.body), style)
+    page_words = read(page, lay_out(page.body), style)
     return [
         Keyword(
-            shown(reading, each.candidate),
+            shown(page_words, each.candidate),
             each.weight,
             len(each.candidate.occurrences),
-            strongest_styles(style_lifts(reading, each.candidate)),
+            strongest_styles(style_lifts(page_words, each.candidate)),
             _reasons(each),
         )
-        for each in islice(rank(reading), top)
+        for each in islice(rank(page_words), top)
     ]
 
 
@@ -79,22 +79,22 @@ def check_top(top: int) -> None:
         raise UsageError(f"top is how many keywords to give, 0 or more, not {top!r}")
 
 
-def read(page: Page, layout: Layout, style: bool) -> Reading:
+def read(page: Page, layout: Layout, style: bool) -> PageWords:
     """The page's words, with their computed styles or all with one."""
     if not style:
-        return Reading(page, layout, [Style()] * len(layout.places))
+        return PageWords(page, layout, [Style()] * len(layout.places))
     sheets = []
     if (page.url or "").startswith("http"):
         from xqmid.fetch.linked_styles import linked_sheets
 
         sheets = linked_sheets(page)
-    return Reading(page, layout, computed_styles(page, sheets))
+    return PageWords(page, layout, computed_styles(page, sheets))
 
 
-def rank(reading: Reading) -> Iterator[Ranked]:
+def rank(page_words: PageWords) -> Iterator[Ranked]:
     """Every candidate, strongest first; of equals, the one that comes first in the page."""
-    candidates = list(find_candidates(reading).values())
-    found = list(signals(reading, candidates))
+    candidates = list(find_candidates(page_words).values())
+    found = list(signals(page_words, candidates))
     scores = [score(each) for each in found]
     normalised = normaliser(scores)
     waiting = [(-each, number) for number, each in enumerate(scores)]
@@ -114,24 +114,24 @@ def rank(reading: Reading) -> Iterator[Ranked]:
             yield Ranked(candidate, found[number], left, normalised(left))
 
 
-def shown(reading: Reading, candidate: Candidate) -> str:
+def shown(page_words: PageWords, candidate: Candidate) -> str:
     """As its tag has it, or else its commonest form, or else its shortest."""
     for label in candidate.labels:
         if label.tag:
             return label.text
-    forms = Counter(reading.shown(first, len(candidate.key)) for first in candidate.occurrences)
+    forms = Counter(page_words.shown(first, len(candidate.key)) for first in candidate.occurrences)
     return max(forms, key=lambda form: (forms[form], -len(form)))
 
 
-def style_lifts(reading: Reading, candidate: Candidate) -> dict[str, float]:
+def style_lifts(page_words: PageWords, candidate: Candidate) -> dict[str, float]:
     """What each style adds to the candidate's weighted frequency."""
     lifts: dict[str, float] = defaultdict(float)
     for number in candidate.occurrences:
-        for name, value in zip(Style._fields, reading.styles[number], strict=True):
-            if (weight := reading.style_weights[name][value]) >= _LEAST_LIFT:
+        for name, value in zip(Style._fields, page_words.styles[number], strict=True):
+            if (weight := page_words.style_weights[name][value]) >= _LEAST_LIFT:
                 written = f"{value:g}" if isinstance(value, float) else value
                 label = f"{name.replace('_', '-')}: {written}{'px' if name == 'font_size' else ''}"
-                lifts[label] += weight * reading.worths[number]
+                lifts[label] += weight * page_words.worths[number]
     return lifts
 
 

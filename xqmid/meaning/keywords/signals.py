@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from xqmid.meaning.keywords.main_content import BOILERPLATE, MAIN
 from xqmid.meaning.keywords.phrases import Candidate
-from xqmid.meaning.keywords.styled_words import Reading
+from xqmid.meaning.keywords.styled_words import PageWords
 
 #: Written by `training/keywords.py`.
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -43,12 +43,12 @@ class Signals(NamedTuple):
     among_mentioned_links: float = 0.0
 
 
-def signals(reading: Reading, candidates: Iterable[Candidate]) -> Iterator[Signals]:
+def signals(page_words: PageWords, candidates: Iterable[Candidate]) -> Iterator[Signals]:
     """The signals of each candidate in turn."""
-    titles = "\n".join({f" {' '.join(title[:_LONGEST_TITLE])} " for title in reading.titles[:10]})
-    main = [number for number, place in enumerate(reading.places) if place == MAIN]
+    titles = "\n".join({f" {' '.join(title[:_LONGEST_TITLE])} " for title in page_words.titles[:10]})
+    main = [number for number, place in enumerate(page_words.places) if place == MAIN]
     for candidate in candidates:
-        first = next((each for each in candidate.occurrences if reading.places[each] == MAIN), math.inf)
+        first = next((each for each in candidate.occurrences if page_words.places[each] == MAIN), math.inf)
         labels = [(each.tag, each.lone_tag, each.section, each.mentioned) for each in candidate.labels]
         frequency = math.sqrt(candidate.count * candidate.frequency)
         in_title = f" {' '.join(candidate.key)} " in titles
@@ -57,7 +57,7 @@ def signals(reading: Reading, candidates: Iterable[Candidate]) -> Iterator[Signa
         yield Signals(
             math.log(0.5 + frequency),
             in_title,
-            _capitalised(reading, candidate),
+            _capitalised(page_words, candidate),
             len(candidate.key) > 1,
             math.log(1 + bisect_left(main, first) / _OPENING),
             *map(max, zip(*labels, strict=True)),
@@ -77,12 +77,12 @@ def weights() -> Signals:
     return Signals(**stored["weights"])
 
 
-def _capitalised(reading: Reading, candidate: Candidate) -> float:
-    words, text, size = reading.words, reading.text, len(candidate.key)
+def _capitalised(page_words: PageWords, candidate: Candidate) -> float:
+    words, text, size = page_words.words, page_words.text, len(candidate.key)
     inside = [
         text[words[first].start].isupper() and not text[words[first + size - 1].start].islower()
         for first in candidate.occurrences
-        if reading.joined[first - 1] and reading.places[first] != BOILERPLATE
+        if page_words.joined[first - 1] and page_words.places[first] != BOILERPLATE
     ]
     # One that only ever starts a sentence may or may not be a name.
     return sum(inside) / len(inside) if inside else text[words[candidate.occurrences[0]].start].isupper() / 2

@@ -10,7 +10,7 @@ from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.meaning.keywords import ranking
 from xqmid.meaning.keywords.main_content import lay_out
 from xqmid.meaning.keywords.ranking import Keyword
-from xqmid.meaning.keywords.styled_words import Key, Reading
+from xqmid.meaning.keywords.styled_words import Key, PageWords
 from xqmid.meaning.keywords.weighting import domain_weight, normaliser, site_weight
 from xqmid.page import Page
 
@@ -104,24 +104,24 @@ def _tallies(pages: list[Page], style: bool) -> dict[Key, _Tally]:
     pages_with = Counter(text for layout in layouts for text in {text for text, _, _ in layout.blocks})
     tallies: dict[Key, _Tally] = defaultdict(_Tally)
     for page, layout in zip(pages, layouts, strict=True):
-        reading = ranking.read(page, layout, style)
-        own = _own_worths(reading, pages_with)
-        ranked = list(ranking.rank(reading))
+        page_words = ranking.read(page, layout, style)
+        own = _own_worths(page_words, pages_with)
+        ranked = list(ranking.rank(page_words))
         total = sum(math.exp(each.score) for each in ranked)
         for candidate, _, score, _ in ranked:
             tally = tallies[candidate.key]
             own_share = sum(own[first] for first in candidate.occurrences) / candidate.count
             # The root keeps one page's tags from outweighing what all the pages speak of.
             tally.strengths.append(math.sqrt(math.exp(score) / total) * own_share)
-            tally.forms[ranking.shown(reading, candidate)] += len(candidate.occurrences)
-            tally.styles.update(ranking.style_lifts(reading, candidate))
+            tally.forms[ranking.shown(page_words, candidate)] += len(candidate.occurrences)
+            tally.styles.update(ranking.style_lifts(page_words, candidate))
     return tallies
 
 
-def _own_worths(reading: Reading, pages_with: Counter[str]) -> list[float]:
+def _own_worths(page_words: PageWords, pages_with: Counter[str]) -> list[float]:
     """The worth of each word, shared out among the pages that have its block."""
-    worths = reading.worths.copy()
-    for text, start, end in reading.layout.blocks:
-        for number in reading.between(start, end):
+    worths = page_words.worths.copy()
+    for text, start, end in page_words.layout.blocks:
+        for number in page_words.between(start, end):
             worths[number] /= pages_with[text]
     return worths

@@ -26,7 +26,7 @@ _FIELD_NAME = re.compile(rf"{BREAK}\s*+([^{BREAK}:：]{{1,25}}+)[:：]")
 _TITLE_PARTS = re.compile(rf"\s[-–—·»/:]+\s|[|ㅣ｜{BREAK}]")
 
 
-class Reading:
+class PageWords:
     """The lists here run parallel to `words`."""
 
     def __init__(self, page: Page, layout: Layout, styles: Sequence[Style]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xqmid.meaning.keywords.east_asian import LETTERS
 from xqmid.meaning.keywords.main_content import BOILERPLATE, BREAK, MAIN
-from xqmid.meaning.keywords.styled_words import Key, Reading
+from xqmid.meaning.keywords.styled_words import Key, PageWords
 from xqmid.page import Node
 from xqmid.page.boilerplate import spell_names
 
@@ -46,41 +46,45 @@ class Label(NamedTuple):
     mentioned: float
 
 
-def find_labels(reading: Reading) -> Iterator[Label]:
+def find_labels(page_words: PageWords) -> Iterator[Label]:
     """The short links that stand in rows or are marked as tags or sections, in order."""
-    in_links = {number for start, end, _ in reading.layout.links for number in reading.between(start, end)}
+    in_links = {
+        number for start, end, _ in page_words.layout.links for number in page_words.between(start, end)
+    }
     prose = {
         stem
-        for number, stem in enumerate(reading.stems)
-        if reading.places[number] == MAIN and number not in in_links
+        for number, stem in enumerate(page_words.stems)
+        if page_words.places[number] == MAIN and number not in in_links
     }
-    for row in _rows(reading):
-        subjects = [[reading.stems[n] for n in words if reading.words[n].is_content] for words, _, _ in row]
+    for row in _rows(page_words):
+        subjects = [
+            [page_words.stems[n] for n in words if page_words.words[n].is_content] for words, _, _ in row
+        ]
         mentioned = max(sum(map(prose.issuperset, subjects)) - 1, 0) / len(row)
         strength = min(1, _USUAL_ROW / len(row))
         for words, text, link in row:
-            in_menu = reading.places[words[0]] == BOILERPLATE
+            in_menu = page_words.places[words[0]] == BOILERPLATE
             around = " ".join(map(spell_names, [link, *islice(link.ancestors(), 3)]))
             is_tag = _is_tag(link, around)
             is_section = not is_tag and bool(_SECTION_NAME.search(around))
             if is_section or (is_tag and mentioned) or (not in_menu and (is_tag or mentioned)):
-                key = tuple(reading.stems[words[0] : words[-1] + 1])
+                key = tuple(page_words.stems[words[0] : words[-1] + 1])
                 tag = strength * (is_tag and not in_menu)
                 tags = (tag, 0.0) if len(row) > 1 else (0.0, tag)
                 yield Label(key, words[0], text, *tags, strength * is_section, strength * mentioned)
 
 
-def _rows(reading: Reading) -> list[list[tuple[range, str, Node]]]:
+def _rows(page_words: PageWords) -> list[list[tuple[range, str, Node]]]:
     """Short links of one kind with no word between them."""
     rows: list[list[tuple[range, str, Node]]] = []
     previous = None
-    for start, end, link in reading.layout.links:
-        words = reading.between(start, end)
+    for start, end, link in page_words.layout.links:
+        words = page_words.between(start, end)
         if len(words) > _MOST_WORDS:
             continue
-        text = " ".join(reading.text[start:end].split()).strip(f"{BREAK} #,;|·•>/")
+        text = " ".join(page_words.text[start:end].split()).strip(f"{BREAK} #,;|·•>/")
         is_short = len(_EAST_ASIAN.sub("four", text)) <= _LONGEST and not _NO_LABEL.search(text)
-        if not (is_short and any(reading.words[n].is_content for n in words)) or _is_author(link):
+        if not (is_short and any(page_words.words[n].is_content for n in words)) or _is_author(link):
             continue
         holder = _holder(link)
         if previous != (words.start, holder):
