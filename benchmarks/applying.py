@@ -1,18 +1,24 @@
 """Applying a saved rule, bytes to XML and checked for drift: beside parsel and BaseX, at size, and cold."""
 
 import os
+import re
 import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
 
+import xqmid
 from benchmarks.harness import ROOT, Figure, seconds, show
-from benchmarks.scrapers import Case, pool_cases, recent_cases
+from benchmarks.scrapers import Case, pool_cases, recent_cases, recent_pages
+from xqmid.engine.saxon import run_rule
+from xqmid.learning.finishing import rule_for
+from xqmid.pattern import Field, Pattern
 
 REPEATS = 5
 #: Every nth page is taken. Give another number as the argument.
@@ -38,6 +44,7 @@ return min($turn?2) || " " || head($turn)?3
 SIZED = """
 import resource, sys, xqmid
 from benchmarks.applying import listing
+import xqmid
 from benchmarks.harness import seconds
 rule = xqmid.learn([xqmid.load(listing(20))])
 for count in (1_000, 10_000):
@@ -59,6 +66,9 @@ def run() -> Iterator[Figure]:
             cases.append(case)
             ours.append(times[-1][0])
         yield _beside(f"a parsel scraper for the same typed fields, on {name}", times, 2)
+    yield from _rule_lengths()
+    yield _beside_first_release()
+    yield _wide()
     with tempfile.TemporaryDirectory() as folder:
         yield _beside_basex(cases[::2], ours[::2], Path(folder))
         yield from _at_size()
@@ -88,6 +98,43 @@ def _beside_basex(cases: list[Case], ours: list[float], folder: Path) -> Figure:
         if int(records) == len(case.apply())
     ]
     return _beside("warm BaseX with `html:parse` and the same rule", times, 4)
+
+
+def _rule_lengths() -> Iterator[Figure]:
+    texts = []
+    for page in recent_pages(EVERY):
+        with suppress(xqmid.XqmidError):
+            texts.append(xqmid.learn(page).xquery)
+    lines = median(text.count("\n") for text in texts)
+    start = median(text.partition("let $item")[0].count("\n") + 1 for text in texts)
+    yield Figure(
+        f"Lines of a rule, over {len(texts)} recent pages", f"{lines:g}", "at most 150", lines <= 150
+    )
+    yield Figure("The line on which its record starts", f"{start:g}", "at most 25", start <= 25)
+
+
+def _beside_first_release() -> Figure:
+    """Saxon alone, compiling and running the sample shop's rule on a page of 300 records."""
+    sample = xqmid.load(ROOT / "samples/shop/page1.html")
+    cards = re.sub(rb"(?s)<article.*</article>", lambda found: found[0] * 30, sample.data)
+    xhtml = xqmid.load(cards, url="https://shop.example/").xhtml
+    rules = xqmid.learn(sample), xqmid.Rule.load(ROOT / "tests/release-0.1.0/rules/shop.xq")
+    parsing = seconds(partial(run_rule, "1", xhtml), REPEATS)
+    ours, first = (seconds(partial(run_rule, each.xquery, xhtml), REPEATS) - parsing for each in rules)
+    measured = f"{ours * 1000:.0f} ms against {first * 1000:.0f} ms: {ours / first:.2f}"
+    return Figure("Saxon's time for a rule, against that of 0.1.0", measured, "a third", 3 * ours <= first)
+
+
+def _wide() -> Figure:
+    times = []
+    for count in (100, 300):
+        record = "<li>" + "".join(f"<b class=c{n}>value {n}</b>" for n in range(count))
+        fields = (Field(f'h:b[contains-token(@class, "c{n}")]', f"f{n}") for n in range(count))
+        rule = rule_for(Pattern("//h:li", tuple(fields)), [xqmid.load(record.encode() * 20)])
+        times.append(seconds(partial(rule.extract, record.encode() * 20)))
+    few, many = times
+    measured = f"{many:.3f} s against {few:.3f} s: {many / few:.1f}x"
+    return Figure("Applying a rule of 300 fields against 100", measured, "at most 4x", many <= 4 * few)
 
 
 def listing(count: int) -> bytes:

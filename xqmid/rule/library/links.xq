@@ -1,36 +1,35 @@
 (:~ What the page's links are relative to. :)
 declare variable $local:base as xs:string := string(/*/@xml:base);
 
-(:~ Up to its last slash. :)
-declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");
-
 (:~ Its scheme and host. :)
-declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");
+declare variable $local:origin := replace("^" || $local:base, "^\^([^:/]+:(//[^/?#]*)?)?.*", "$1");
 
-(:~ A link as a browser resolves it. Nothing if it leads nowhere. fn:resolve-uri refuses some, and misreads "?page=2". :)
+(:~ A link as a browser resolves it. Nothing if it leads nowhere. Most links need no mending. :)
 declare function local:url($link as xs:string?) as xs:string? {
-  let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")
-    or (contains($link, "%") and matches($link, "%.?([^0-9a-fA-F]|$)"))
-  let $link := if (not($is-odd)) then $link else replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", "")
-    ! (translate(replace(., "[?#].*", ""), "\", "/") || replace("^" || ., "^[^?#]+", ""))
-  let $first := substring($link, 1, 1), $scheme := lower-case(substring-before($link, ":"))
-  where $first and not($link eq "#" or $scheme = ("javascript", "vbscript", "data", "blob", "about"))
-  let $start := if (not($local:base) or $scheme eq "https" or ($scheme and matches($scheme, "^[a-z][a-z0-9+.\-]*$"))) then ""
-    else if ($first eq "/") then (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin)
-    else if ($first = ("#", "?")) then replace($local:base, "[#" || $first || "].*", "") else $local:folder
-  let $host := substring-before(substring-after($link, "//"), "/")[$start or starts-with($link, $scheme || "://") and $scheme = ("https", "http")]
-  return if ($is-odd or $first = (".", "#", "?") or not(contains($start, "/") or $host[.][not(matches(., "[:@%]"))]))
-    then local:valid-url($start || $link) else $start || $link
+  let $start := if (starts-with($link, "/")) then "/" else ("https://", "http://")[starts-with($link, .)]
+  return if (not($start) or matches(substring-after($link, $start), "[\s\\\[\]#:@]") or contains($link, "/.")
+      or (contains($link, "%") and (matches($link, "%.?([^0-9a-fA-F]|$)") or matches($link, "^[a-z:]*//[^/]*%"))))
+    then local:resolve($link)
+    else if ($start ne "/") then $link
+    else (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin) || $link
 };
 
-(:~ Without dot segments, and escaped for xs:anyURI. Nothing if its host is unusable. :)
-declare function local:valid-url($url as xs:string) as xs:string? {
-  let $parts := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
-  let $path := if (not(starts-with($parts[2], "/"))) then replace($parts[2], ":", if ($parts[1]) then ":" else "%3A")
-    else string-join(fold-left(tail(tokenize(replace($parts[2], "/\.\.?$", "$0/"), "/")), (), function($kept, $step) {
+(:~ The same for any link, escaped for xs:anyURI. fn:resolve-uri refuses some links, and misreads "?page=2". :)
+declare function local:resolve($link as xs:string?) as xs:string? {
+  let $link := replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", ""), $path := replace($link, "[?#].*", "")
+  let $link := translate($path, "\", "/") || substring($link, string-length($path) + 1), $first := substring($link, 1, 1)
+  where not($link = ("", "#") or lower-case(substring-before($link, ":")) = ("javascript", "vbscript", "data", "blob", "about"))
+  let $url := (if (not($local:base) or matches($link, "^[a-zA-Z][a-zA-Z0-9+.\-]*:")) then ""
+    else if ($first eq "/") then (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin)
+    else if ($first = ("#", "?")) then replace($local:base, "[#" || $first || "].*", "")
+    else replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/") || $link
+  let $part := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
+  let $path := if (not($part[1] or starts-with($part[2], "/"))) then replace($part[2], ":", "%3A")
+    else if (not(starts-with($part[2], "/") and contains($part[2], "/."))) then $part[2]
+    else string-join(fold-left(tail(tokenize(replace($part[2], "/\.\.?$", "$0/"), "/")), (), function($kept, $step) {
       if ($step = "..") then $kept[position() < last()] else ($kept, $step[. != "."] ! ("/" || .)) }))
-  where matches($parts[1], "^([^/]*|[^/]*//([^@%\[\] ]*@)?([^:@%\[\] ]*|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?)$")
-  return $parts[1] || ($path || $parts[3] || replace($parts[4], "#", "%23")) => replace("%([0-9a-fA-F]{2})", "&#9;$1")
+  where matches($part[1], "^([^/]*|[^/]*//([^@%\[\] ]*@)?([^:@%\[\] ]*|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?)$")
+  return $part[1] || ($path || $part[3] || replace($part[4], "#", "%23")) => replace("%([0-9a-fA-F]{2})", "&#9;$1")
     => replace("%", "%25") => translate("&#9;", "%") => replace(" ", "%20") => replace("\[", "%5B") => replace("\]", "%5D")
 };
 

@@ -62,7 +62,7 @@ declare function local:cuts($nodes as item()*, $expression as xs:string) as xs:s
   $nodes ! local:text(.)[.] ! normalize-space(substring-after(replace(., $expression, "&#9;$1"), "&#9;"))[.]
 };
 
-(:~ Visible texts that no field holds. `$known` has captions, and places such as "<span.tools>", which end in
+(:~ Visible texts that no field holds. Known are captions, and places such as "<span.tools>", which end in
     "+" where fields take part of the text. A short text may lie in a value by chance, so it counts as read only
     together with the text before or after it. :)
 declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {
