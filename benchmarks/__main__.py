@@ -8,7 +8,10 @@ import sys
 
 from benchmarks.harness import ROOT
 
-ALL = "learning applying pages value_types tables drift completeness fetching queries server matching keywords bulk".split()
+ALL = [
+    *["learning", "applying", "pages", "value_types", "tables", "drift", "completeness"],
+    *["fetching", "queries", "server", "matching", "keywords", "bulk"],
+]
 
 print("| Job | Measured | Target | |\n| --- | --- | --- | --- |", flush=True)
 failed = [

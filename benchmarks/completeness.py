@@ -7,8 +7,9 @@ import random
 import re
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 
@@ -17,10 +18,11 @@ from lxml import etree
 import xqmid
 from benchmarks.harness import Figure, show
 from tests.loopback import Answer, Site, redirect
-from training.labelled import Labelled, labelled
+from training.labelled import Labelled, is_blind, labelled, load_page, pool
 from xqmid.authoring.register import learn_source
 from xqmid.database.sources import page_reader
 from xqmid.database.workspace import Workspace
+from xqmid.errors import DriftError, IncompleteError
 from xqmid.mine.paging import unfollowable_pager
 from xqmid.mine.paging.next_link_finder import find_paging
 from xqmid.mine.paging.totals import read_claims
@@ -102,6 +104,28 @@ def trial(each: Labelled, folder: Path, chance: random.Random) -> Iterator[tuple
             yield kind, read() in (None, whole)
 
 
+def refused_pairs(most: int, *, blind: bool) -> tuple[int, int]:
+    """Of the later pages of the pool's paged sites, how many are refused, and how many there are."""
+    by_site = defaultdict(list)
+    for page_id, entry in pool().items():
+        if entry["type"] == "paged" and is_blind(entry["site"]) == blind:
+            by_site[entry["site"]].append(page_id)
+    refused = tried = 0
+    for first, *others in [ids for ids in by_site.values() if len(ids) > 1][:most]:
+        with suppress(xqmid.XqmidError):
+            rule = xqmid.learn([load_page(first)])
+            for other in others:
+                tried += 1
+                try:
+                    rule.extract(load_page(other))
+                except IncompleteError as error:
+                    refused += 1
+                    print(f"refused: {other}: {error}" * (not blind), file=sys.stderr)
+                except DriftError:
+                    continue
+    return refused, tried
+
+
 def run(sites: int = 12, *, blind: bool = False) -> Iterator[Figure]:
     page_reader.RETRY_PAUSES = ()  # type: ignore[assignment]
     chance = random.Random(16)
@@ -127,6 +151,10 @@ def run(sites: int = 12, *, blind: bool = False) -> Iterator[Figure]:
     named = "" if blind else f" ({', '.join(alarms)})"
     yield Figure(
         "Real pages with no next page that claim more records", f"{len(alarms)} of {len(last)}{named}"
+    )
+    refused, tried = refused_pairs(2 * sites, blind=blind)
+    yield Figure(
+        "Real later pages taken for incomplete", f"{refused} of {tried}", "3%", refused <= 0.03 * tried
     )
 
 

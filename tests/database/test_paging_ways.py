@@ -1,6 +1,7 @@
 """Paging with no link: found by learn, stored with the source, and accounted for."""
 
 import json
+from itertools import count
 from urllib.parse import parse_qs
 
 import pytest
@@ -189,8 +190,44 @@ def test_a_form_is_posted_in_the_encoding_of_its_page(desk, serve):
     assert len(titles(desk)) == 63
 
 
-def test_a_next_button_that_turns_no_page_is_never_pressed(desk, serve):
-    form = '<form method="post" action="/order"><input type="hidden" name="step" value="2"><button>Next</button></form>'
+def test_paging_that_needs_a_session_starts_one_although_its_first_page_is_cached(desk, serve):
+    def answer(visit):
+        if visit.method == "POST" and visit.headers["Cookie"] != "session=1":
+            return Answer(status=403)
+        return Answer(by_postback(visit), headers={"Set-Cookie": "session=1"})
+
+    learn_source(desk.workspace, "shop", [serve({"/list": answer}).url + "/list"])
+    assert len(titles(desk)) == 63
+
+
+def test_pinned_records_do_not_end_a_list_at_its_total(desk, serve):
+    def answer(visit):
+        records = rows(int(visit.parameters["n"]))
+        return shops.framed("<p>63 results</p>" + shops.cards(shops.books(9, 3) * bool(records) + records))
+
+    learn_source(desk.workspace, "shop", [serve({"/list": answer}).url + "/list?n={1..}"])
+    assert len(titles(desk)) == 63 + 3 * LAST
+
+
+def test_a_site_that_keeps_its_place_in_a_session_is_an_error(desk, serve):
+    numbers = count(1)
+    form = '<form method="post" class="pager"><button name="go" value="next">Next</button></form>'
+    site = serve({"/list": lambda visit: shops.framed(shops.cards(rows(next(numbers))) + form)})
+    learn_source(desk.workspace, "shop", [site.url + "/list"])
+    with pytest.raises(SourceError, match="in a session"):
+        titles(desk)
+
+
+@pytest.mark.parametrize(
+    "button",
+    [
+        "<button>Next</button>",
+        '<button type="button" onclick="this.form.stage.value = 2; this.form.submit()">Next</button>',
+        """<a href="javascript:__doPostBack('Wizard1$Next','')">Next</a>""",
+    ],
+)
+def test_a_next_button_that_turns_no_page_is_never_pressed(desk, serve, button):
+    form = f'<form method="post" action="/order"><input type="hidden" name="stage" value="1">{button}</form>'
     site = serve({"/list": shops.framed(shops.cards(rows(1)) + form)})
     assert not learn_source(desk.workspace, "shop", [site.url + "/list"]).source.paging
     assert {visit.method for visit in site.visits} == {"GET"}

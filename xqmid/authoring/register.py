@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from xqmid.database.credentials import anonymous_headers, is_logged_in, origins_of
+from xqmid.database.credentials import anonymous_headers, is_logged_in, origins_of, with_secrets
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import COUNTER, Source
 from xqmid.database.sources.locations import values_in
@@ -71,7 +71,11 @@ def learn_source(
     old = workspace.settings.sources.get(name)
     if not (pages or old):
         raise UsageError(f"there is no source {name} yet; give its pages: xqmid learn {name} PAGE...")
-    if old and len(pages) == 1 and (values := values_in(old, pages[0])):
+    if (
+        old
+        and len(pages) == 1
+        and (values := values_in(old, with_secrets(replace(old, pages=tuple(pages)), {}).pages[0]))
+    ):
         # A page that fills the source's template is a sample of it, and does not replace it.
         pages, given["samples"] = (), values | given.get("samples", {})
     keys = given | _steering(given, None if forget else old) | _getting(given, pages, old)
@@ -122,11 +126,12 @@ def learn_source(
 def _keep_previous(workspace: Workspace, source: Source, rule: Rule) -> list[str]:
     """Keeps the rule and the settings that learning is about to change, and says what is no longer used."""
     old, path = workspace.settings.sources.get(source.name), workspace.rule_path(source.name)
+    private = bool(old and is_logged_in(old))
     kept = [workspace.keep_entry(source.name)] if old and old != source else []
     if path.exists() and not is_users(before := Rule.load(path)) and (kept or before.xquery != rule.xquery):
-        kept.insert(0, keep_previous(path))
+        kept.insert(0, keep_previous(path, private=private))
         if (detail := workspace.rule_path(source.name, detail=True)).exists():
-            keep_previous(detail)
+            keep_previous(detail, private=private)
     notes = [f"What the source was before is kept in {' and '.join(f'rules/{each.name}' for each in kept)}."]
     is_logged_out = old and is_logged_in(old) and not is_logged_in(source)
     return notes * bool(kept) + ["Its credentials were for other pages, and are no longer sent."] * bool(

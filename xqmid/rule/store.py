@@ -52,12 +52,12 @@ def reprint(rule: Rule) -> Rule:
     return replace(rule, xquery=printed.xquery, xsd=printed.xsd, pattern=printed.pattern)
 
 
-def keep_previous(path: Path) -> Path:
+def keep_previous(path: Path, *, private: bool = False) -> Path:
     """Copies the rule at `path`, with its sidecar and schema, to NAME.previous.xq."""
     kept = path.with_suffix(".previous.xq")
     for place in (schema_path, sidecar_path, Path):
         if place(path).exists():
-            write_atomically(place(kept), place(path).read_bytes(), like=place(path))
+            write_atomically(place(kept), place(path).read_bytes(), private=private, like=place(path))
     return kept
 
 

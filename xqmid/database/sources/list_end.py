@@ -9,12 +9,15 @@ from xqmid.errors import IncompleteError
 
 #: Sites cut short a search that claims so many records, and any list from about such a length on.
 _MANY, _USUAL_CAP = 1000, 500
+#: So many pinned records may stand in a list without counting towards its total.
+_PINNED = 5
 _LATER_START = re.compile(r"(?i)(?:page|\bp|\bpg|seite)\w*[=/-](?![01]\b)\d|(?:start|offset|skip)\w*=[1-9]\d")
 
 
 def is_short(pages: Sequence[Visit]) -> bool:
-    """Whether the last page has fewer records than each before it, as only a list's last page does."""
-    return len(pages) > 1 and pages[-1].extract.count < min(page.extract.count for page in pages[:-1])
+    """Whether pages of one size are followed by a smaller one, as only a list's last page is."""
+    sizes = {page.extract.count for page in pages[:-1]}
+    return len(sizes) == 1 and pages[-1].extract.count < min(sizes)
 
 
 def stated_total(pages: Sequence[Visit]) -> int:
@@ -23,19 +26,22 @@ def stated_total(pages: Sequence[Visit]) -> int:
 
 
 def meets_total(pages: Sequence[Visit]) -> bool:
-    """Whether the pages state a total, and have reached it."""
-    return 0 < stated_total(pages) <= max(pages[-1].extract.last, sum(page.extract.count for page in pages))
+    """Whether the pages state a total, and have just reached it."""
+    total = stated_total(pages)
+    return total > 0 and (pages[-1].extract.last == total or 0 <= _count(pages) - total <= _PINNED)
 
 
-def check_end(pages: Sequence[Visit]) -> str:
+def check_end(pages: Sequence[Visit], *, looked_beyond: bool) -> str:
     """Raises `IncompleteError` if the site says that more follows these pages. Returns a note, or nothing."""
     first, last = pages[0].extract, pages[-1].extract
     advice = f"try again later, or set max-pages = {len(pages)} on the source to do without the rest"
-    if last.more and not (is_short(pages) or meets_total(pages)):
+    if last.more and not (looked_beyond and (is_short(pages) or meets_total(pages))):
         raise IncompleteError(
             f"{pages[-1].url} shows that later pages exist, but none could be read; {advice}"
         )
-    total, read = stated_total(pages), sum(page.extract.count for page in pages)
+    if not (total := stated_total(pages)):
+        return ""
+    read = _count(pages)
     if first.first > 1 or (
         not first.first and _LATER_START.search(pages[0].url, len(urlsplit(pages[0].url).netloc))
     ):
@@ -55,3 +61,14 @@ def check_end(pages: Sequence[Visit]) -> str:
     raise IncompleteError(
         f"{words}; if a script loads the rest, try --render or a {{1..}} template; else {advice}"
     )
+
+
+def _count(pages: Sequence[Visit]) -> int:
+    """The pages' records, less those that an earlier page had."""
+    seen: set[str] = set()
+    count = 0
+    for page in pages:
+        records = page.extract.records()
+        count += page.extract.count - len(records & seen)
+        seen |= records
+    return count

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -39,7 +40,9 @@ def starts(source: Source, values: Mapping[str, str], folder: Path, report: Read
     return list({identity(place): place for place in places}.values())
 
 
-def counted_pages(source: Source, values: Mapping[str, str], folder: Path) -> "dict[str, Iterator[Request]]":
+def counted_pages(
+    source: Source, values: Mapping[str, str], folder: Path
+) -> "dict[str, Callable[[], Iterator[Request]]]":
     """The pages after each of the source's that has a counter such as `{1..}`, by its identity."""
 
     def later(page: str, counter: re.Match[str]) -> "Iterator[Request]":
@@ -53,7 +56,7 @@ def counted_pages(source: Source, values: Mapping[str, str], folder: Path) -> "d
         )
 
     return {
-        identity(_request(source, page, values, folder)): later(page, counter)
+        identity(_request(source, page, values, folder)): partial(later, page, counter)
         for page in filter(is_url, source.pages)
         if (counter := COUNTER.search(" ".join([page, *source.form.values()])))
     }

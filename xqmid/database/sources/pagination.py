@@ -61,11 +61,14 @@ class Paginator:
         self._latest: Content | None = None
         #: Whether the page that is asked for is one that the site did not promise.
         self._guessed = False
+        self._anew = False
 
-    def read(self, first: Visit) -> None:
-        """Fills `pages`. Raises where pages remain that cannot or may not be read."""
+    def read(self, first: Visit, *, anew: bool = False) -> None:
+        """Fills `pages`; with `anew`, from the site alone. Raises where pages remain that are not read."""
         reader, place, base = self._reader, first.place, None
         limit, most = reader.session.settings.limits.pages, reader.source.max_pages
+        self._anew = anew
+        first = self._visit(place, None, True) if anew else first
         self._first = first.content
         visit = reader.retry(
             place, lambda anew: self._judge(self._visit(place, None, anew) if anew else first)
@@ -92,17 +95,28 @@ class Paginator:
     def _read_later(self, place: Place, base: str | None, anew: bool) -> Visit | None:
         try:
             visit = self._visit(place, base, anew)
-        except FetchError as error:
-            if not (self._guessed and (self._reader.session.offline or _is_gone(error))):
+        except (FetchError, PageError, DriftError) as error:
+            if isinstance(place, Path) or not self._is_past_end(error):
                 raise
             self._check_beyond(self._guess(self.pages[-1].place, place), str(error))
             self._end(self.pages)
             return None
         return self._judge(visit)
 
+    def _is_past_end(self, error: Exception) -> bool:
+        """Whether a page's failure is the site's answer to a request for a page after its last."""
+        is_gone = isinstance(error, StatusError) and error.status in _GONE
+        if not self._guessed:
+            return is_gone and meets_total(self.pages)
+        is_uncached = self._reader.session.offline and isinstance(error, FetchError)
+        is_other_page = isinstance(error, DriftError) and is_short(self.pages)
+        return is_gone or is_uncached or is_other_page or meets_total(self.pages)
+
     def _visit(self, place: Place, base: str | None, anew: bool) -> Visit:
         is_fragment = not isinstance(place, Path) and place.script_headers
-        return self._reader.visit(self._task, place, base, self._first if is_fragment else None, anew=anew)
+        return self._reader.visit(
+            self._task, place, base, self._first if is_fragment else None, anew=anew or self._anew
+        )
 
     def _judge(self, visit: Visit) -> Visit | None:
         """The page if it belongs to the list, or None if it shows that the list has ended before it."""
@@ -126,7 +140,7 @@ class Paginator:
     def _lead(self, visit: Visit) -> "tuple[Place, str | None] | None":
         """The page after the latest; None at the end, or where another of the source's pages is next."""
         extract, reply = visit.extract, visit.reply
-        if reply and (not extract.count or (meets_total(self.pages) and (self._counted or extract.guessed))):
+        if reply and not extract.count:
             return None
         if reply and self._counted:
             self._guessed, request = True, next(self._counted, None)
@@ -143,6 +157,15 @@ class Paginator:
             self._reader.report.capped |= extract.pager and len(self.pages) == self._reader.source.max_pages
             return None
         name = identity(led[0])
+        if (
+            name in visit.names
+            and self._task.paging.get("by") in ("form", "postback")
+            and not is_short(self.pages)
+        ):
+            raise PageError(
+                f"{visit.url} keeps its place in the list in a session, so its pages cannot be told apart; "
+                f"{self._advice}"
+            )
         if name in self._seen and reply and self._task.paging.get("by") in ("cursor", "url", "link-header"):
             raise IncompleteError(
                 f"the next page after {visit.url} is an earlier one, so the list never ends"
@@ -177,7 +200,7 @@ class Paginator:
                     f"{self._task.source} to look for a way to them, give a URL with {{1..}} as the page, "
                     f"or set max-pages = {len(pages)} on the source to do without them"
                 )
-            if note := check_end(pages):
+            if note := check_end(pages, looked_beyond=bool(spent or self._guessed)):
                 self._note(note)
         if spent:
             self._reader.keep(spent)
@@ -207,9 +230,9 @@ class Paginator:
                 beyond is not None and beyond.extract.records() == extract.records() == last.records()
             )
             if not (is_clamped or last.more is False):
-                raise IncompleteError(f"{what}, although {pages[-1].url} led to it; try again later")
-        elif linked and notice is not None:
-            raise IncompleteError(f"{what}, although it leads to a further page; try again later")
+                raise IncompleteError(f"{what}, although {pages[-1].url} led to it; {self._advice}")
+        elif linked and notice is not None and not (beyond and self._task.paging.get("by") == "cursor"):
+            raise IncompleteError(f"{what}, although it leads to a further page; {self._advice}")
 
     def _check_beyond(self, place: "Place | None", what: str) -> Visit | None:
         """Reads the page after one that seems to be past the end. Raises if it has new records."""
@@ -231,6 +254,10 @@ class Paginator:
                 return replace(place, form=(*place.form[:at], (name, later), *place.form[at + 1 :]))
         url = _count_on(before.url, place.url, size)
         return replace(place, url=url) if url else None
+
+    @property
+    def _advice(self) -> str:
+        return f"if the list ends there, set max-pages = {len(self.pages)} on the source"
 
     def _note(self, text: str) -> None:
         self._reader.report.notes.append(f"source {self._task.source}: {text}")
@@ -268,10 +295,6 @@ def _has_pager(pages: Sequence[Visit]) -> bool:
     # Where links have led this far, a control that does nothing is how the site shows its last page.
     extract = pages[-1].extract
     return extract.pager and (len(pages) == 1 or extract.scripted) and not meets_total(pages)
-
-
-def _is_gone(error: FetchError) -> bool:
-    return isinstance(error, StatusError) and error.status in _GONE
 
 
 def _count_on(before: str, text: str, size: int) -> str | None:

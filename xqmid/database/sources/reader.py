@@ -13,7 +13,7 @@ from xqmid.database.sources import locations
 from xqmid.database.sources.page_loader import WIDTH
 from xqmid.database.sources.page_reader import PageReader, Visit
 from xqmid.database.sources.pagination import Paginator, is_continued, is_open, without_repeats
-from xqmid.errors import PageError, XqmidError
+from xqmid.errors import DriftError, FetchError, PageError, XqmidError
 
 
 class SourceReader:
@@ -68,11 +68,19 @@ class SourceReader:
                 return visit if locations.identity(place) in counted or is_open(visit) else reader.keep(visit)
             return None
 
-        def chain(first: Visit) -> list[Visit]:
+        def chain(first: Visit, *, anew: bool = False) -> list[Visit]:
             later = counted.get(locations.identity(first.place))
-            paginator = Paginator(reader, task, seen, values, later, continued=first.name in continued)
+            paginator = Paginator(
+                reader, task, seen, values, later and later(), continued=first.name in continued
+            )
             with self._failing():
-                paginator.read(first)
+                try:
+                    paginator.read(first, anew=anew)
+                except (FetchError, PageError, DriftError):
+                    # A cached page's form or cursor may belong to a session that has ended.
+                    if anew or self._session.offline or not (first.reply and first.reply.cached):
+                        raise
+                    return chain(first, anew=True) or paginator.pages
             return paginator.pages  # Those read before a failure are wanted.
 
         firsts = [first for first in in_parallel(start, starts, WIDTH) if first]

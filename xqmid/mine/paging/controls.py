@@ -41,7 +41,7 @@ def find_next_control(page: Page, *, lenient: bool = False) -> etree._Element | 
         each
         for each in controls
         if next_link_finder.is_page_label(labels[each])
-        and (_is_for_paging(each) or (lenient and target_number(each) is not None))
+        and (is_for_paging(each) or (lenient and target_number(each) is not None))
     ]
     rows = next_link_finder.number_rows(numbered, _is_scripted)
     offered = chain(
@@ -50,7 +50,7 @@ def find_next_control(page: Page, *, lenient: bool = False) -> etree._Element | 
     )
     if ends := [row[-1].value for row in rows.values() if page_numbers.ends_at_current(row)]:
         # A row of ten numbers may end at the current one, with "..." or an arrow to the next ten.
-        onward = (each for each in controls if target_number(each) == ends[0] + 1 and _is_for_paging(each))
+        onward = (each for each in controls if target_number(each) == ends[0] + 1 and is_for_paging(each))
         offered = chain(onward)
     elif lenient:
         uses = Counter(labels.values())
@@ -87,7 +87,7 @@ def submits_for_paging(control: etree._Element) -> bool:
         return False
     forms = control.iterancestors(f"{{{XHTML}}}form")
     names = [name for form in forms for name in form.xpath(".//*[@type = 'hidden']/@name")]
-    return _is_for_paging(control) or any(map(_PAGING_FIELD.search, [control.get("name", ""), *names]))
+    return is_for_paging(control) or any(map(_PAGING_FIELD.search, [control.get("name", ""), *names]))
 
 
 def _may_say_next(control: etree._Element, label: str) -> bool:
@@ -121,7 +121,8 @@ def _is_scripted(control: etree._Element) -> bool:
     return usable and not page_numbers.is_disabled(control)
 
 
-def _is_for_paging(control: etree._Element) -> bool:
+def is_for_paging(control: etree._Element) -> bool:
+    """Whether its script, its name or its place speaks of paging."""
     handler = " ".join(control.get(name, "") for name in ("href", "onclick", "name", *_FRAGMENT_ATTRIBUTES))
     return (
         bool(_PAGES_BY_SCRIPT.search(handler))
@@ -145,7 +146,7 @@ def _says_next(control: etree._Element, label: str) -> bool:
     if Says.NEXT_PAGE in said or (pager_words.label_says(label) is Says.NEXT and not _is_anchor(control)):
         return True
     return (
-        bool(next_link_finder.own_cues(control, label)) and Says.MORE not in said and _is_for_paging(control)
+        bool(next_link_finder.own_cues(control, label)) and Says.MORE not in said and is_for_paging(control)
     )
 
 

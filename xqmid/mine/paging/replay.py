@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 import webencodings
 from lxml import etree
 
-from xqmid.mine.paging import controls, pager_words
+from xqmid.mine.paging import controls, next_link_finder, pager_words
 from xqmid.page import XHTML, Page, known_encoding
 from xqmid.page.outline import local_name
 
@@ -30,6 +30,8 @@ _ASSIGNMENT = re.compile(
 #: Characters of a function's text that are read.
 _LONGEST_FUNCTION = 4000
 _NEVER_SENT = frozenset({"submit", "button", "image", "reset", "file", "password"})
+#: A control with such a name does something other than turn a page, whatever it says.
+_ACTS = re.compile(r"wizard|step|checkout|payment|confirm|delete|survey", re.IGNORECASE)
 _USUAL_PARAMETERS = ("page", "p", "pageNo", "pageIndex")
 
 
@@ -65,12 +67,17 @@ def replay(page: Page, way: Way) -> Step | None:
     if (control := controls.find_next_control(page, lenient=True)) is None:
         return None
     number, name = controls.target_number(control), way.get("name", "")
+    if _ACTS.search(" ".join([controls.handler_of(control), control.get("name", ""), control.get("id", "")])):
+        return None
     with suppress(ValueError):  # An address that is no URL leads nowhere.
         match way["by"]:
             case "fragment" if address := controls.fragment_address(control):
                 values = json.loads(control.get("hx-vals", "{}"))
-                if number is not None and not re.search(r"\d", address):
-                    values = {"page": number, **values}
+                given = {name: control.get(f"data-{name}") for name in ("offset", "start", "cursor", "after")}
+                named = {
+                    name: value for name, value in {"page": number, **given}.items() if value is not None
+                }
+                values = values if re.search(r"[=/]\d", address) else named | values
                 return Step(with_parameters(urljoin(page.base, address), values), fragment=True)
             case "postback" if found := _POSTBACK.search(controls.handler_of(control)):
                 values = {"__EVENTTARGET": found[1][1:-1], "__EVENTARGUMENT": found[2][1:-1]}
@@ -125,7 +132,12 @@ def _run(page: Page, control: etree._Element) -> Step | None:
             fields[next(iter(page.tree.xpath("//*[@id = $id]/@name", id=name)), name)] = value
         else:
             form[name] = value
-    if not ((fields or form) and "submit" in script):
+    turns_page = (
+        _paging_names(list(fields))
+        or controls.is_for_paging(control)
+        or next_link_finder.text_of(control).isdigit()
+    )
+    if not ((fields or form) and "submit" in script and turns_page):
         return None
     named = [
         each for each in _forms(page) if {each.get("name"), each.get("id")} & {*re.findall(r"[\w-]+", script)}
