@@ -67,7 +67,7 @@ def _describe(choice: "Choice", *, reasons: bool) -> None:
     if pattern.kind == "detail":
         _say("  learn takes each page for a detail page; for a list below, give its number as --region")
     else:
-        _say(f"  at {pattern.records}")
+        _say(f"  {choice.place}" if choice.place else f"  at {pattern.records}")
     if reasons:
         for path, field in pattern.walk():
             _say(f"  {path} ({field.type.name}{', repeated' * field.repeated}): {field.evidence.reason}")

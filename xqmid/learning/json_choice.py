@@ -13,7 +13,7 @@ from xqmid.page import Page, visible_text
 from xqmid.pattern import Pattern
 
 #: The merit that a list in a state needs: on a page with no more text than `_SHELL`, and on any other.
-_LEAST_MERIT, _GOOD_MERIT = 4.0, 6.0
+LEAST_MERIT, _GOOD_MERIT = 4.0, 6.0
 _SHELL = 1000
 #: The merit that it needs on a page that looks like a detail page, or shows another list.
 _SURE_MERIT = 10.0
@@ -38,9 +38,9 @@ def choose_json(
     is_data = pages[0].is_data
     if odd := next((page for page in pages if page.is_data != is_data), None):
         raise LearnError(f"{pages[0].name} and {odd.name} are not both HTML or both data; learn them apart")
+    if kind == "detail" and not is_data:
+        return None
     found = json_regions(pages)
-    if kind == "detail" or (kind != "auto" and is_data):
-        found = [each for each in found if each.is_single == (kind == "detail")]
     if region is not None:
         numbered = {str(number): each for number, each in enumerate(found, len(shown) + 1)}
         named = {each.address: each for each in reversed(found)}
@@ -49,6 +49,8 @@ def choose_json(
             known = ", ".join(each.address or "1" for each in found[:8])
             raise UsageError(f"{pages[0].name} has no list {region}; xqmid inspect shows them: {known}")
         return best and best.pattern
+    if kind != "auto":
+        found = [each for each in found if each.is_single == (kind == "detail")]
     if examples:
         values = [str(value).casefold() for value in examples.values()]
         if not is_data and all(
@@ -73,7 +75,7 @@ def _is_main(best: JsonRegion, shown: Sequence[Region]) -> bool:
     """Whether a list in a state is what the page is there for, although the page does not show it."""
     page, count = best.pages[0], max(map(len, best.records))
     text = visible_text(page.body)
-    if count < 2 or best.merit < _LEAST_MERIT or (best.merit < _GOOD_MERIT and len(text) > _SHELL):
+    if count < 2 or best.merit < LEAST_MERIT or (best.merit < _GOOD_MERIT and len(text) > _SHELL):
         return False
     wordy = [each for each in best.telling if any(" " in value for value in each.texts)]
     lead = [*(each for each in best.telling if each.suggests("title")), *wordy][:1]

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, XqmidError
+from xqmid.learning.json_choice import LEAST_MERIT
 from xqmid.learning.pipeline import described, learn
+from xqmid.mine.json_records import json_regions
 from xqmid.mine.lists import list_pattern
 from xqmid.mine.regions import Region, regions
 from xqmid.page import Node, Page
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 DETAIL = 0
 #: How many regions from other parts of the page may follow the best ones.
 _MOST_ELSEWHERE = 7
+#: How many lists from a page's states are offered.
+_MOST_STATES = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Choice:
     score: float = 1.0
     #: Whether it is the best choice for its part of the page.
     apart: bool = True
+    #: For a list in JSON, where it is, in words.
+    place: str = ""
 
     @property
     def count(self) -> int:
@@ -84,24 +90,41 @@ def overview(
     parts of the page.
     """
     detail: list[Choice] = []
-    refusal = None
+    refusal = learnt = None
     try:
         rule = learn(pages, domain=domain)
+        learnt = rule.pattern
         if rule.pattern and rule.pattern.kind == "detail":
             results = tuple(map(rule.run, pages))
             detail.append(Choice(DETAIL, rule.pattern, results, list(map(_showing, pages, results))))
     except LearnError as error:
         refusal = error
-    choices = (*detail, *_region_choices(pages, domain, top, top + _MOST_ELSEWHERE * elsewhere))
+    shown = [] if pages[0].is_data else regions(pages)
+    visible = [*detail, *_region_choices(shown, domain, top, top + _MOST_ELSEWHERE * elsewhere)]
+    in_json = [*_json_choices(pages, domain, len(shown), top if pages[0].is_data else min(top, _MOST_STATES))]
+    choices = (*in_json, *visible) if learnt and learnt.kind == "json" else (*visible, *in_json)
     if refusal and not choices:
         raise refusal
     return Overview(pages, choices, str(refusal or ""))
 
 
-def _region_choices(pages: Sequence[Page], domain: "Domain | None", top: int, most: int) -> Iterator[Choice]:
+def _json_choices(pages: Sequence[Page], domain: "Domain | None", before: int, top: int) -> Iterator[Choice]:
+    """The lists in JSON, numbered on from the page's regions, less a state's unlikely ones."""
+    for number, region in enumerate(json_regions(pages)[:top], before + 1):
+        if pages[0].is_data or region.is_of_records or region.merit >= LEAST_MERIT:
+            with suppress(XqmidError):
+                pattern = described(region.pattern, pages, domain)
+                results = tuple(map(Rule.from_pattern(pattern).run, pages))
+                place = f"in JSON at {region.address}" if region.address else "the whole file"
+                yield Choice(number, pattern, results, [() for _ in pages], region.score, place=place)
+
+
+def _region_choices(
+    shown: Sequence[Region], domain: "Domain | None", top: int, most: int
+) -> Iterator[Choice]:
     taken = 0
     covered: set[Node] = set()
-    for number, region in enumerate(regions(pages), 1):
+    for number, region in enumerate(shown, 1):
         apart = covered.isdisjoint(_within(region.found))
         if taken >= top and not apart:
             continue

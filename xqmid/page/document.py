@@ -13,7 +13,7 @@ from lxml import etree
 from xqmid.errors import PageError, UsageError
 from xqmid.page import containers, xhtml_writer
 from xqmid.page.data_page import DATA_PAGE, JSON, data_as_xhtml
-from xqmid.page.encodings import known_encoding, required_encoding
+from xqmid.page.encodings import encode_queries, known_encoding, required_encoding
 from xqmid.page.hiding import mark_hidden
 from xqmid.page.json_text import parse_json
 from xqmid.page.language import page_language
@@ -132,6 +132,7 @@ class Page:
         if self.data.startswith(_TIDIED):
             return self._read_back()
         document = self._read(self.data)
+        encoding = document.encoding
         if self.tidier == "tidy":
             from xqmid.page.html_tidy import repaired
 
@@ -144,6 +145,7 @@ class Page:
         if self.fetched:
             root.attrs[FETCHED] = datetime.fromtimestamp(int(self.fetched)).astimezone().isoformat()
         attach_shadow_roots(root)
+        encode_queries(root, encoding)
         if _RENDERED not in root.attrs:
             mark_hidden(root)
         open_panels(root)

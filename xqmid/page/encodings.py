@@ -1,11 +1,17 @@
 """Encoding labels. Browsers know a fixed list of them, which is not Python's."""
 
 import codecs
+import re
+from urllib.parse import quote
 
+import turbohtml
 import webencodings
 from webencodings.labels import LABELS
 
 from xqmid.errors import UsageError
+
+_QUERY = re.compile(r"\A([^?#]*\?)([^#]*)")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def known_encoding(label: str | None) -> str | None:
@@ -23,6 +29,26 @@ def required_encoding(label: str) -> str:
     alike = [name for each, name in LABELS.items() if codec and codec in (_codec(each), _decoder(name))]
     advice = f"write {alike[0]}" if alike else "use a label such as utf-8, euc-kr or shift_jis"
     raise UsageError(f"{label!r} is not an encoding label that browsers know; {advice}")
+
+
+def encode_queries(root: turbohtml.Element, label: str | None) -> None:
+    """Spells the query of each link in the page's encoding, as a browser sends it. Paths stay UTF-8."""
+    encoding = webencodings.lookup(label or "utf-8")
+    if encoding is None or encoding.name.startswith("utf-"):
+        return
+
+    def escape(character: re.Match[str]) -> str:
+        try:
+            return quote(encoding.codec_info.encode(character[0])[0])
+        except UnicodeError:
+            return f"%26%23{ord(character[0])}%3B"
+
+    for name in ("href", "src"):
+        for element in root.select(f"[{name}*='?']"):
+            if not (link := element.attr(name) or "").isascii() and not link.startswith(
+                ("javascript:", "mailto:")
+            ):
+                element.attrs[name] = _QUERY.sub(lambda url: url[1] + _NOT_ASCII.sub(escape, url[2]), link)
 
 
 def _decoder(name: str) -> str | None:

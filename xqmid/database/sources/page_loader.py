@@ -98,6 +98,9 @@ class PageLoader:
             )
             url = base or source.url or (locations.shown(place, folder) if hidden else place).as_uri()
             return read_content(place, name, url, source.encoding), Origin(place, url, None)
+        if place.render:
+            limit = min(place.load_limit, session.settings.limits.pages)
+            place = replace(place, max_loads=source.max_pages, load_limit=limit)
         reply = self._resources.fetcher.fetch(
             place, refresh=session.refresh or anew, offline=session.offline, keep=False
         )

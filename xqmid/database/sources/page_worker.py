@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+import webencodings
 from lxml import etree
 
 from xqmid.database.errors import suggestion
@@ -27,6 +28,7 @@ from xqmid.rule.completeness import check_notice, ends_open
 from xqmid.rule.drift.notice import NOTHING_FOUND
 
 KEPT_RULES = 256
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""")
 _SAID_HTML = re.compile(r"\.(x?html?|mht(ml)?|webarchive)$|text/html|xhtml")
 _SAID_XML = re.compile(r"[./+](xml|rss|atom|rdf)$")
 _LOOKS_HTML = re.compile(rb"<!doctype\s+html|<html[\s>]", re.IGNORECASE)
@@ -160,13 +162,15 @@ def _as_xml(content: Content) -> etree._Element | None:
     looks_xml = _LOOKS_XML.match(head)
     if _SAID_HTML.search(content.kind) and (_LOOKS_HTML.search(head) or not looks_xml):
         return None
-    marked = content.data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    declared = _DECLARED_ENCODING.match(head)
+    label = content.encoding or (declared[1].decode() if declared else "utf-8")
     try:
-        encoding = None if marked else content.encoding
-        parser = etree.XMLParser(encoding=encoding, resolve_entities="internal", huge_tree=True)
+        # A label means what it does to a browser, so that EUC-KR takes in CP949.
+        text = webencodings.decode(content.data, label, errors="strict")[0]
+        parser = etree.XMLParser(encoding="utf-8", resolve_entities="internal", huge_tree=True)
         # Feeds often have an empty line before their declaration.
-        root = etree.fromstring(content.data if marked else content.data.lstrip(), parser)
-    except (etree.XMLSyntaxError, LookupError) as error:
+        root = etree.fromstring(text.lstrip().encode(), parser)
+    except (etree.XMLSyntaxError, LookupError, UnicodeError) as error:
         if _LOOKS_HTML.match(head.lstrip()) or not (looks_xml or _SAID_XML.search(content.kind)):
             return None
         reason = getattr(error, "msg", error)
