@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -31,6 +31,23 @@ WARM = {
     "a filter of 40,000 records": (JOINED, "{doc}/*/*[price < 5]/title"),
     "all of 40,000 records": (JOINED, "{doc}/*/*"),
 }
+#: Shapes that a nested loop makes quadratic.
+LINEAR = {
+    "`[price = max(../*/price)]`": 'count(doc("books")/*/*[price = max(../*/price)])',
+    "a join with `or`": 'count(for $a in doc("books")/*/*, $b in doc("books")/*/*'
+    " where $a/isbn = $b/isbn or $a/title = $b/title return $b)",
+}
+TYPED = {
+    "a filter": 'doc("books")/*/*[price < 5]/title',
+    "a sum": 'sum(doc("books")/*/*/price)',
+    "a sort": '(for $i in doc("books")/*/* order by $i/price return $i/title)[1]',
+    "a join": JOIN.format(a="books", b="books"),
+}
+XSD = """<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="books"><complexType><sequence>
+  <element name="item" maxOccurs="unbounded"><complexType><sequence>
+    <element name="isbn" type="integer"/><element name="title" type="string"/>
+    <element name="price" type="decimal" nillable="true"/>
+  </sequence></complexType></element></sequence></complexType></element></schema>"""
 QUERIES = 10_000
 
 
@@ -110,7 +127,9 @@ def join(folder: Path) -> Iterator[Figure]:
     files = JOIN.format(a=f"a{JOINED}.xml", b=f"b{JOINED}.xml")
     assert command(folder, "basex", files).strip() == query_command(folder, text).strip()
     theirs = wall(lambda: command(folder, "basex", files))
-    yield Figure(job, f"{ours:.2f} s against {theirs:.2f} s: {theirs / ours:.1f}x", "2x", theirs >= 2 * ours)
+    yield Figure(
+        job, f"{ours:.2f} s against {theirs:.2f} s: {theirs / ours:.1f}x", "2.5x", theirs >= 2.5 * ours
+    )
 
 
 def warm(folder: Path) -> Iterator[Figure]:
@@ -132,6 +151,24 @@ def warm(folder: Path) -> Iterator[Figure]:
                 "at most 2x + 5 ms",
                 ours <= 2 * alone + 0.005,
             )
+
+
+def typed(folder: Path) -> Iterator[Figure]:
+    (folder / "schemas").mkdir()
+    (folder / "schemas" / "books.xsd").write_text(XSD)
+    with Database(folder, cache=folder / "cache") as database:
+
+        def took(text: str, *, strict: bool = False) -> float:
+            return wall(lambda: database.query(text, strict=strict), 4)
+
+        for job, text in LINEAR.items():
+            few, many = ((add_books(folder, "books", count), took(text))[1] for count in (9000, 36_000))
+            measured = f"{few * 1000:.0f} ms; {many / few:.1f}x that on 36,000"
+            yield Figure(f"{job} on 9,000 records", measured, "at most 6x", many <= 6 * few)
+        add_books(folder, "books", JOINED)
+        for job, text in TYPED.items():
+            measured = f"{took(text) * 1000:.0f} ms against {took(text, strict=True) * 1000:.0f} ms"
+            yield Figure(f"{job} of 40,000 typed records, warm, against `--strict`", measured)
 
 
 def _processes() -> list[psutil.Process]:
@@ -165,11 +202,12 @@ def endurance(folder: Path) -> Iterator[Figure]:
     yield Figure("small queries, each one new, a second of CPU time", f"{QUERIES / 2 / (end - start):.0f}")
 
 
-def run() -> Iterator[Figure]:
-    for benchmark in (slow_sources, join, warm, endurance):
-        with tempfile.TemporaryDirectory() as folder:
-            yield from benchmark(Path(folder))
+def run(only: Collection[str] = ()) -> Iterator[Figure]:
+    for benchmark in (slow_sources, join, warm, typed, endurance):
+        if not only or benchmark.__name__ in only:
+            with tempfile.TemporaryDirectory() as folder:
+                yield from benchmark(Path(folder))
 
 
 if __name__ == "__main__":
-    show(run())
+    show(run(sys.argv[1:]))

@@ -3,21 +3,22 @@
 import logging
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from xqmid.cli import options
 from xqmid.cli.progress import source_bars
-from xqmid.database import Database
-from xqmid.database.queries.execution import NOTES
-from xqmid.database.workspace import Workspace, decoded, read_text
+from xqmid.engine.workers import EVALUATION, start_early
 from xqmid.errors import UsageError
+
+if TYPE_CHECKING:
+    from xqmid.database.workspace import Workspace
 
 #: The exit status of a result that lacks what some source should have given.
 PARTIAL = 3
 # The command prints the notes itself, after the result.
-NOTES.addHandler(logging.NullHandler())
+logging.getLogger("xqmid.notes").addHandler(logging.NullHandler())
 
 
 @click.command()
@@ -55,6 +56,11 @@ def command(
     \b
       xqmid query 'doc("shop")/*/*[price < $most]/title' --var most=20
     """
+    if "xqmid.database.database" not in sys.modules:
+        start_early(EVALUATION)
+    from xqmid.database import Database
+    from xqmid.database.workspace import Workspace
+
     variables: dict[str, list[str]] = {}
     for each in var:
         [(name, value)] = options.pairs("--var", [each]).items()
@@ -86,7 +92,9 @@ def command(
     sys.exit(PARTIAL if answer.partial else 0)
 
 
-def _text(workspace: Workspace, text: str | None, file: str | None, run: str | None) -> str:
+def _text(workspace: "Workspace", text: str | None, file: str | None, run: str | None) -> str:
+    from xqmid.database.workspace import decoded, read_text
+
     match text, file, run:
         case ("-", None, None) | (None, "-", None):
             return decoded(sys.stdin.buffer.read(), "standard input")

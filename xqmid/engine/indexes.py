@@ -77,11 +77,12 @@ def _look_up(text: str, join: Join, items: str) -> Edit:
     if certain := _certainty(join, items):
         probe = join.equalities[0].probe
         direct: Pieces = [
-            f"xqmid-join:find({items}-text0, data(",
+            "(let $xqmid-join:probe := data(",
             Copy(probe.start, probe.end, plain=True),
-            "))",
+            f") return if ($xqmid-join:probe instance of xs:anyAtomicType)"
+            f" then {items}-text0($xqmid-join:probe) else xqmid-join:find({items}-text0, $xqmid-join:probe))",
         ]
-        pieces = [f" (if ({certain}) then data(", *direct, f") ! array:get({items}, .) else", *pieces, ")"]
+        pieces = [f" (if ({certain}) then data(", *direct, f") ! {items}(.) else", *pieces, ")"]
     if join.by_parent_from is None:
         return Edit(start, end, _layer(join), [*pieces, Copy(join.end, end), " "])
     pieces = [

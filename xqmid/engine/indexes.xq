@@ -8,9 +8,13 @@ declare function xqmid-join:attempt($compute as function(*), $arguments as array
 };
 
 declare function xqmid-join:table($keys) as map(*) {
-  let $unique := map:merge($keys ! (let $position := position() return data(.) ! map:entry(., $position)))
+  let $all := data($keys)
+  let $unique := map:merge(
+    if ($keys instance of array(xs:anyAtomicType)*) then $all ! map:entry(., position())
+    else $keys ! (let $position := position() return data(.) ! map:entry(., $position))
+  )
   return
-    if (map:size($unique) eq count(data($keys))) then $unique
+    if (map:size($unique) eq count($all)) then $unique
     (: map:merge can combine duplicates too, but in time quadratic in their number. :)
     else map:merge(
       for $member at $position in $keys, $key in data($member)
@@ -26,7 +30,8 @@ declare function xqmid-join:are-texts($values) as xs:boolean {
 };
 
 declare function xqmid-join:by-text($keys) {
-  if (xqmid-join:are-texts(data($keys))) then xqmid-join:table($keys) else false()
+  if ($keys instance of array(xs:untypedAtomic*)* or xqmid-join:are-texts(data($keys)))
+  then xqmid-join:table($keys) else false()
 };
 
 (: Doubles that are equal whenever the values are. A float is refused: beside one, a decimal is rounded further. :)

@@ -47,7 +47,9 @@ def _place(
     head: str, body: str, query: str, position: Callable[[int, int], tuple[int, int]]
 ) -> tuple[int, int]:
     if place := _PLACE.search(head):
-        return position(int(place[1] or 1), int(place[2] or place[3] or 1))
+        line, column = int(place[1] or 1), int(place[2] or place[3] or 1)
+        # After the first line, Saxon counts the line end as a column.
+        return position(line, max(column - (line > 1), 1))
     # Saxon gives no place for a call to an unknown function.
     function = _NO_FUNCTION.search(" ".join(body.split()))
     if function and (call := re.search(rf"(?<![\w$.-]){re.escape(function[1])}\s*[(#]", query)):

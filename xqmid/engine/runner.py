@@ -16,7 +16,7 @@ from xqmid.engine.resolver import Resolver
 from xqmid.engine.shapes import MARK, Items
 from xqmid.engine.syntax import TYPED
 from xqmid.engine.variables import check_characters, encode, items_of
-from xqmid.engine.workers import Budget, Worker
+from xqmid.engine.workers import EVALUATION, Budget, Worker
 from xqmid.errors import QueryError, UsageError
 
 if TYPE_CHECKING:
@@ -48,7 +48,6 @@ SERIALIZATION = (
     "version",
 )
 METHODS = ("xml", "xhtml", "html", "text", "json", "adaptive")
-_EVALUATION = "xqmid.engine.evaluation"
 _MARKS = re.compile(rf'(?:\s|\\+n)++xmlns:{MARK}=\\*"[^"]*"')
 _plan = lru_cache(maxsize=KEPT_PLANS)(plan)
 
@@ -134,7 +133,7 @@ class QueryWorker(Worker):
     """A worker for queries."""
 
     def __init__(self) -> None:
-        super().__init__(_EVALUATION)
+        super().__init__(EVALUATION)
         self._resolver = Resolver(self._events.put)
         self._started = False
         self._numbers = count()
@@ -148,7 +147,7 @@ class QueryWorker(Worker):
     def check(self, query: Query, budget: Budget) -> None:
         """Raises `QueryError` if the query does not compile."""
         with self._evaluating(query, budget):
-            self.call(f"{_EVALUATION}.check", query.plan.text, budget=budget)
+            self.call(f"{EVALUATION}.check", query.plan.text, budget=budget)
 
     def run(
         self,
@@ -166,7 +165,7 @@ class QueryWorker(Worker):
             self._resolver.resolve = resolve
             numbers = self._hold([*([context] if context else []), *documents.values()], budget)
             result: str = self.call(
-                f"{_EVALUATION}.run",
+                f"{EVALUATION}.run",
                 query.plan.text,
                 {uri: numbers[document.uri] for uri, document in documents.items()},
                 numbers[context.uri] if context else None,
@@ -182,7 +181,7 @@ class QueryWorker(Worker):
     @contextmanager
     def _evaluating(self, query: Query, budget: Budget) -> Iterator[None]:
         if not self._started:
-            self.call(f"{_EVALUATION}.start", self._resolver.url, budget=replace(budget, seconds=None))
+            self.call(f"{EVALUATION}.start", self._resolver.url, budget=replace(budget, seconds=None))
             self._started = True
         try:
             yield
@@ -208,7 +207,7 @@ class QueryWorker(Worker):
         if added:
             dropped = self._drop(set(numbers.values()), budget.megabytes)
             try:
-                self.call(f"{_EVALUATION}.hold", added, dropped, budget=replace(budget, seconds=None))
+                self.call(f"{EVALUATION}.hold", added, dropped, budget=replace(budget, seconds=None))
             except QueryError:
                 self.usable = False
                 raise

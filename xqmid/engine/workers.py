@@ -32,6 +32,9 @@ _INHERITED = (
 #: Saxon holds the GIL, so no thread of a worker could watch its parent. A small process beside it does:
 #: its input ends when the parent does, even by `kill -9`.
 _GUARD = "import os, sys\ntry: os.read(0, 1)\nfinally: os.kill(int(sys.argv[1]), 9)"
+#: The module of a worker for queries.
+EVALUATION = "xqmid.engine.evaluation"
+_early: dict[tuple[str, ...], tuple[Any, Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -47,19 +50,28 @@ class Budget:
     abandoned: threading.Event | None = None
 
 
+def start_early(*modules: str) -> None:
+    """Starts the process of the next `Worker(*modules)`, so that it loads while its parent does."""
+    _early[modules] = _early.get(modules) or _spawn(modules)
+
+
+def _spawn(modules: tuple[str, ...]) -> tuple[Any, Any]:
+    """A worker's process, and its guard."""
+    # Secrets in the environment stay in the parent.
+    environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+    environment["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
+    terms: dict[str, Any] = {"stdin": subprocess.PIPE, "env": environment, "start_new_session": True}
+    command = [sys.executable, "-P", "-m", "xqmid.engine.child", *modules]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, **terms)
+    terms |= {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return process, subprocess.Popen([sys.executable, "-IS", "-c", _GUARD, str(process.pid)], **terms)
+
+
 class Worker:
     """One child process, used by one thread at a time. It starts at once, and never outlives its parent."""
 
     def __init__(self, *modules: str) -> None:
-        # Secrets in the environment stay in the parent.
-        environment = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
-        environment["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parents[2]), *filter(None, sys.path)])
-        terms: dict[str, Any] = {"stdin": subprocess.PIPE, "env": environment, "start_new_session": True}
-        self.process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-m", "xqmid.engine.child", *modules], stdout=subprocess.PIPE, **terms
-        )
-        terms |= {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self._guard = subprocess.Popen([sys.executable, "-IS", "-c", _GUARD, str(self.process.pid)], **terms)
+        self.process, self._guard = _early.pop(modules, None) or _spawn(modules)
         #: The child's replies, the fault that ended them, and chores for the thread that waits for one.
         self._events: SimpleQueue[tuple[Any, Any] | Exception | Callable[[], None]] = SimpleQueue()
         # Windows cannot wait on a pipe with a time limit, so a thread reads it.
@@ -98,7 +110,7 @@ class Worker:
             process.kill()
             process.wait()
             with suppress(OSError):
-                process.stdin.close()  # type: ignore[union-attr]
+                process.stdin.close()
 
     def _read(self) -> None:
         with self.process.stdout as replies:
