@@ -67,9 +67,10 @@ declare function local:cuts($nodes as item()*, $expression as xs:string) as xs:s
     together with the text before or after it. :)
 declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {
   let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
-  let $bare := translate(?, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789"), $read := $bare(string-join($values, "¦"))
-  let $whole := map:merge(($values, $known) ! map:entry(., true()))
-  for $node at $at in $nodes let $text := normalize-space($node) where not($whole($text))
+  let $bare := function($text) { translate($text, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789") }
+  let $whole := map:merge(($values, $known) ! map:entry(., true())), $read := $bare(string-join($values, "¦"))
+  for $node at $at in $nodes let $text := normalize-space($node)
+  where not($whole($text)) and local:shown($node) and matches($text, "[\p{L}\p{N}\p{So}]")
   let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
   where not($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
     $nodes[$at + 1] ! ($text || .)) satisfies contains($read, $bare($stretch))))
