@@ -25,7 +25,7 @@ class Resolver:
         self._path = f"/{os.urandom(16).hex()}/"
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}{self._path}"
         #: Gives the XML for a URI, or None. Each query sets its own.
-        self.resolve: Callable[[str], str | None] = {}.get
+        self.resolve: Callable[[str], str | None] = lambda _: None
         threading.Thread(target=self._listen, args=[defer], name="xqmid-resolver", daemon=True).start()
 
     def answer(self, connection: socket.socket, uri: str | None) -> None:

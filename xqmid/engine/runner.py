@@ -189,7 +189,7 @@ class QueryWorker(Worker):
             saxon = str(error).replace(self._resolver.url, "")
             raise explain(saxon, query.text, query.position) from None
         finally:
-            self._resolver.resolve = {}.get
+            self._resolver.resolve = lambda _: None
 
     def _hold(self, documents: list[Parsable], budget: Budget) -> dict[str, int]:
         """Has the child parse what it lacks. Returns each document's number, by URI."""

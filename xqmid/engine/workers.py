@@ -71,7 +71,7 @@ class Worker:
     """One child process, used by one thread at a time. It starts at once, and never outlives its parent."""
 
     def __init__(self, *modules: str) -> None:
-        self.process, self._guard = _early.pop(modules, None) or _spawn(modules)
+        self.process, self._guard = _early.pop(modules) if modules in _early else _spawn(modules)
         #: The child's replies, the fault that ended them, and chores for the thread that waits for one.
         self._events: SimpleQueue[tuple[Any, Any] | Exception | Callable[[], None]] = SimpleQueue()
         # Windows cannot wait on a pipe with a time limit, so a thread reads it.
