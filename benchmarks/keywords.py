@@ -12,7 +12,7 @@ import yake
 import xqmid
 from benchmarks.harness import Figure, seconds, show
 from training.keywords import Article, articles, cross_validate, recalls
-from xqmid.page import cascade, hiding, visible_text
+from xqmid.page import cascade, visible_text
 
 RECORDS = 100_000
 SEARCH = "count(xqmid:search($word))"
@@ -31,8 +31,7 @@ def _against_yake(cases: Sequence[Article]) -> Iterator[Figure]:
 
     def ours() -> list[list[str]]:
         # No round may profit from the style sheets that the last one read.
-        cascade._text_rules.cache_clear()
-        hiding._index.cache_clear()
+        cascade._index_sheet.cache_clear()
         return [[keyword.text for keyword in xqmid.keywords(case.page())] for case in cases]
 
     def theirs() -> list[list[str]]:

@@ -1,28 +1,24 @@
-"""Which declarations of a page's style sheets reach each element, for the properties that set text apart."""
+"""Which declarations of a page's style sheets reach each element. What is broken is skipped."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import turbohtml
-from lxml import etree
+from turbohtml import Element
+from turbohtml.convert import css_specificity
 
-from xqmid.page.css_selectors import needed_classes, own_sheets, select, specificity
-from xqmid.page.document import Page
-from xqmid.page.stylesheets import split_list, style_rules
+from xqmid.page.stylesheets import media_applies, split_list, style_rules
 
-_DECLARATION = re.compile(
-    r";\s*+(font(?:-family|-size|-style|-weight)?|text-align|text-decoration(?:-line)?|color|--[\w-]++)"
-    r"\s*+:([^;!]++)(!\s*important)?",
-    re.IGNORECASE,
-)
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_VARIABLE = re.compile(r"var\(\s*+(--[\w-]+)")
-#: Selectors are matched against XML, in which case matters and nothing is known to be a link.
-_CAPITALISED_TAG = re.compile(r"(?<![^\s>+~(])[A-Z][A-Za-z0-9]*")
-_LINK = re.compile(r":(?:any-)?link\b")
+_BRACKETED = re.compile(r"(?<!\\)(?:\[[^\]]*+\]|\(.*\))", re.DOTALL)
+_CLASS = re.compile(r"\.((?:[\w-]|\\[^0-9a-fA-F])++)(?!\\)")
+_SUBJECT = re.compile(r"(?:(?<!\\)[.#]|(?<![^\s>+~]))[\w-]++$")
+#: A rule for a pseudo-element styles no element, and one for `.no-js` ends when the page's script starts.
+_STYLES_NO_ELEMENT = re.compile(r"(?<!\\)(?:::|:(?:before|after|first-l))|(?<!\()\.no-?js(?![\w-])")
+#: Trying a selector on more elements than this, one by one, is slower than trying it on the page.
+_FEW_ELEMENTS = 20
 
 
 class Declaration(NamedTuple):
@@ -33,61 +29,125 @@ class Declaration(NamedTuple):
     important: bool = False
 
 
-class _Match(NamedTuple):
-    """A selector and what it declares. They sort from the weakest to the strongest."""
+class Rule(NamedTuple):
+    """A selector and what it declares. Rules sort from the weakest to the strongest."""
 
-    unlayered: bool
+    #: 0 in a sheet that is only assumed, 1 in a cascade layer, and else 2.
+    origin: int
     specificity: tuple[int, int, int]
-    place: int
+    #: The number of its sheet, and its place there.
+    place: tuple[int, int]
     selector: str
     declarations: tuple[Declaration, ...]
+    #: The tag, `.class` or `#id` with which the selector ends, if it does.
+    subject: str
 
 
-def declarations(block: str) -> tuple[Declaration, ...]:
-    """Those declarations of a block that bear on text, and its custom properties, in order."""
+class _Listed(NamedTuple):
+    """A rule as a sheet's index has it. Most are for other pages, and are never read further."""
+
+    selector: str
+    needs: frozenset[str]
+    block: str
+    layered: bool
+    place: int
+
+
+def compile_properties(names: str) -> re.Pattern[str]:
+    """What finds the declarations of some properties. `names` is a regular expression."""
+    return re.compile(rf";\s*+({names})\s*+:([^;!]++)(!\s*important)?", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def read_declarations(block: str, properties: re.Pattern[str]) -> tuple[Declaration, ...]:
+    """The block's declarations of the properties, in order."""
     return tuple(
         Declaration(name if name.startswith("--") else name.lower(), value.strip(), bool(important))
-        for name, value, important in _DECLARATION.findall(";" + _COMMENT.sub("", block))
+        for name, value, important in properties.findall(";" + _COMMENT.sub("", block))
     )
 
 
-def cascade(page: Page, linked: Sequence[str]) -> dict[etree._Element, tuple[Declaration, ...]]:
-    """For each element of `page.tree` that a rule styles, its declarations from weakest to strongest.
-
-    Importance is left to the caller, which has the inline style to weigh in. What is broken is skipped.
-    """
-    if not linked and page.tree.find(".//{*}style") is None:
-        return {}
-    # Selecting from the document, not from its root element, lets a selector match the root too.
-    root = cast(turbohtml.Element, turbohtml.parse_xml(page.xhtml))
-    reached: dict[turbohtml.Element, list[Declaration]] = defaultdict(list)
-    for match in sorted(_possible(page, [*linked, *own_sheets(root)])):
-        for element in select(root, match.selector):
-            reached[element] += match.declarations
-    if not reached:
-        return {}
-    twins = zip(root.select("*"), page.tree.iter("*"), strict=True)
-    return {element: tuple(reached[twin]) for twin, element in twins if twin in reached}
-
-
-def _possible(page: Page, sheets: Sequence[str]) -> Iterator[_Match]:
-    """The selectors that need no class which the page lacks."""
-    classes = set(" ".join(page.tree.xpath("//@class", smart_strings=False)).split())
-    used = set(_VARIABLE.findall(" ".join([*sheets, *page.tree.xpath("//@style", smart_strings=False)])))
-    rules = (rule for sheet in sheets for rule in _text_rules(sheet))
-    for place, (selector, needs, block, layered) in enumerate(rules):
-        if needs <= classes:
-            found = tuple(each for each in declarations(block) if each.name[0] != "-" or each.name in used)
-            selector = _LINK.sub("[href]", _CAPITALISED_TAG.sub(lambda tag: tag[0].lower(), selector))
-            if found and (weight := specificity(selector)) is not None:
-                yield _Match(not layered, weight, place, selector, found)
-
-
-@lru_cache(maxsize=32)  # The pages of one site repeat their sheets.
-def _text_rules(css: str) -> list[tuple[str, frozenset[str], str, bool]]:
+def find_sheets(root: Element) -> list[str]:
+    """The text of each `<style>` that applies on a desktop screen."""
     return [
-        (selector, frozenset(needed_classes(selector)), rule.declarations, rule.layered)
-        for rule in style_rules(css)
-        if _DECLARATION.search(";" + rule.declarations)
-        for selector in split_list(rule.selectors)
+        style.text
+        for style in root.select("style")
+        if (style.attr("type") or "text/css").strip().lower() == "text/css"
+        and not style.closest("noscript, template")
+        and (not (media := style.attr("media")) or media_applies(media))
     ]
+
+
+def list_rules(
+    root: Element, sheets: Sequence[str], properties: re.Pattern[str], assumed: str = ""
+) -> list[Rule]:
+    """The rules for the properties that need no class which the page lacks. `assumed` yields to the sheets."""
+    classes = set(" ".join(set(root.xpath("//@class"))).split())  # type: ignore[arg-type]
+    rules = []
+    for number, css in enumerate([assumed, *sheets]):
+        index = _index_sheet(css, properties)
+        for key in ("", *(index.keys() & classes)):
+            for each in index.get(key, ()):
+                if each.needs <= classes and (read := _read_selector(each.selector)):
+                    origin = 0 if number == 0 else 1 if each.layered else 2
+                    found = read_declarations(each.block, properties)
+                    rules.append(Rule(origin, read[0], (number, each.place), each.selector, found, read[1]))
+    return sorted(rules)
+
+
+def match_rules(
+    root: Element, rules: Sequence[Rule], among: Iterable[Element] | None = None
+) -> dict[Element, list[Declaration]]:
+    """For each element that a rule matches, its declarations in the rules' order.
+
+    Given `among`, only those elements count. Importance is left to the caller, who has the inline style too.
+    """
+    if among is None and len(rules) > 5 * _FEW_ELEMENTS:
+        among = root.select("*")
+    named: dict[str, list[Element]] = defaultdict(list)
+    for element in among or ():
+        for name in ("", *_list_names(element)):
+            named[name].append(element)
+    wanted = set(named[""])
+    reached: dict[Element, list[Declaration]] = defaultdict(list)
+    for rule in rules:
+        try:
+            if among is not None and len(few := named[rule.subject]) <= _FEW_ELEMENTS:
+                found = [element for element in few if element.matches(rule.selector)]
+            else:
+                found = [each for each in root.select(rule.selector) if among is None or each in wanted]
+        except (ValueError, RecursionError):
+            continue
+        for element in found:
+            reached[element] += rule.declarations
+    return reached
+
+
+def _list_names(element: Element) -> Iterator[str]:
+    yield element.tag.lower()
+    yield f"#{element.attr('id')}"
+    yield from (f".{name}" for name in (element.attr("class") or "").split())
+
+
+@lru_cache(maxsize=512)  # The pages of one site repeat their sheets.
+def _index_sheet(css: str, properties: re.Pattern[str]) -> dict[str, list[_Listed]]:
+    """The sheet's rules for the properties, by one of the classes that they need."""
+    index = defaultdict(list)
+    for place, rule in enumerate(style_rules(css, properties)):
+        for selector in split_list(rule.selectors):
+            needs = [name.replace("\\", "") for name in _CLASS.findall(_BRACKETED.sub(" ", selector))]
+            listed = _Listed(selector, frozenset(needs), rule.declarations, rule.layered, place)
+            index[needs[-1] if needs else ""].append(listed)
+    return dict(index)
+
+
+@lru_cache(maxsize=8192)
+def _read_selector(selector: str) -> tuple[tuple[int, int, int], str] | None:
+    """Its specificity and its subject; None if it is broken or styles no element."""
+    if _STYLES_NO_ELEMENT.search(selector):
+        return None
+    subject = found[0] if "\\" not in selector and (found := _SUBJECT.search(selector)) else ""
+    try:
+        return css_specificity(selector)[0], subject if subject[:1] in ".#" else subject.lower()
+    except (ValueError, RecursionError):
+        return None

@@ -1,16 +1,21 @@
 """Which elements a reader does not see, by attribute, inline style and the page's own style sheets."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
-from xqmid.page.css_selectors import needed_classes, own_sheets, select_each, specificity
+from xqmid.page.cascade import (
+    Declaration,
+    compile_properties,
+    find_sheets,
+    list_rules,
+    match_rules,
+    read_declarations,
+)
 from xqmid.page.outline import HIDDEN
-from xqmid.page.stylesheets import split_list, style_rules
 
 #: The properties that can hide an element, and the values with which they do.
 _HIDING = {
@@ -20,7 +25,8 @@ _HIDING = {
     "clip-path": re.compile(r"inset\(\s*(?:50|100)%\s*\)"),
     "left": re.compile(r"-[0-9]{4,}px|-[0-9]{3,}r?em|-999px"),
 }
-_DECLARATION = re.compile(r";\s*+(display|visibility|clip|clip-path|left)\s*+:([^;!]++)(!\s*important)?")
+_PROPERTIES = compile_properties("|".join(_HIDING))
+_STYLED = '[style*="display" i], [style*="visibility" i], [style*="clip" i], [style*="left" i]'
 #: React sends parts of a page in hidden elements with such ids, then moves them into place.
 _HIDDEN_BY_ATTRIBUTE = '[hidden]:not([hidden="until-found" i], [id^="S:"]), dialog:not([open]), [popover]'
 #: A script reveals these: the page itself, and images that load late.
@@ -43,76 +49,54 @@ _UTILITIES = """
 _WIDTHS = ("sm", "md", "lg", "xl")
 _DISPLAYS = ("block", "inline", "inline-block", "flex", "inline-flex", "grid", "table-row", "table-cell")
 
-_ASSUMED, _LAYERED, _SHEET, _INLINE = range(4)
-#: Importance, origin, specificity, sheet and place in it: of two declarations the greater wins.
-_Rank = tuple[bool, int, tuple[int, int, int], int, int]
-
-
-class _Declaration(NamedTuple):
-    selector: str
-    #: Classes that the page must have for the selector to match anything.
-    needs: frozenset[str]
-    property: str
-    value: str
-    hides: bool
-    rank: _Rank
-
 
 def mark_hidden(root: Element) -> None:
     """Puts the attribute `HIDDEN` on each element that is hidden, with all it holds, on a desktop screen."""
     hidden = set(root.select(_HIDDEN_BY_ATTRIBUTE))
-    for name, values in _cascade(root).items():
+    for name, values in _find_values(root).items():
         found = {element for element, value in values.items() if _HIDING[name].match(value)}
         if name == "visibility":
             found = _less_visible_parts(found, [each for each, value in values.items() if value == "visible"])
         hidden |= found if name == "display" else _keeping_cells(found, name)
-    if not hidden:
-        return
-    most = _MOST_TEXT * _text_length(root)
-    for element in hidden:
-        is_the_page = len(element.text) > most and _text_length(element) > most
-        if not (is_the_page or element.matches(_ALWAYS_SHOWN)):
+    least = 0
+    for size, element in sorted(((len(each.text), each) for each in hidden), key=lambda pair: -pair[0]):
+        # What has no more text than an element that is not the page, is not the page either.
+        if size > least:
+            if _is_the_page(element, length := _measure_text(element)):
+                continue
+            least = max(least, length)
+        if not element.matches(_ALWAYS_SHOWN):
             element.attrs[HIDDEN] = ""
 
 
-def _cascade(root: Element) -> dict[str, dict[Element, str]]:
-    """For each property that hides something on the page, its winning value on every element that sets it."""
-    styled = [(each, found) for each in root.select("[style]") if (found := _inline(each.attr("style")))]
-    classes = set(" ".join(set(root.xpath("//@class"))).split())  # type: ignore[arg-type]
-    declarations = [each for sheet in _sheets(root) for each in _possible(sheet, classes)]
-    declarations.sort(key=lambda each: each.rank)
-    matches = select_each(root, {each.selector for each in declarations if each.hides})
-    hiding = {each.property for each in declarations if each.hides and matches[each.selector]}
-    hiding |= {name for _, found in styled for name, value, _ in found if _HIDING[name].match(value)}
-    matches |= select_each(
-        root, {each.selector for each in declarations if each.property in hiding} - {*matches}
-    )
+def _find_values(root: Element) -> dict[str, dict[Element, str]]:
+    """The winning value of each property, on the elements that something hides or makes visible.
 
-    values: dict[str, dict[Element, str]] = {name: {} for name in hiding}
-    for important in (False, True):
-        for each in declarations:
-            if each.rank[0] == important and each.property in hiding:
-                values[each.property].update(dict.fromkeys(matches[each.selector], each.value))
-        for element, found in styled:
-            for name, value, marked in found:
-                if marked == important and name in hiding:
-                    values[name][element] = value
+    Most rules hide nothing, and are tried only on the few elements that another does hide.
+    """
+    assumed = _assume_sheet(root.select_one('link[rel~="stylesheet" i]') is not None)
+    rules = list_rules(root, find_sheets(root), _PROPERTIES, assumed)
+    inline = {each: read_declarations(each.attr("style") or "", _PROPERTIES) for each in root.select(_STYLED)}
+    suspects = {element for element, found in inline.items() if _may_hide(found)}
+    suspects.update(match_rules(root, [rule for rule in rules if _may_hide(rule.declarations)]))
+    reached = match_rules(root, rules, suspects)
+    values: dict[str, dict[Element, str]] = {name: {} for name in _HIDING}
+    for element in suspects:
+        declared = chain(reached.get(element, ()), inline.get(element, ()))
+        for name, value, _ in sorted(declared, key=lambda each: each.important):
+            values[name][element] = value.lower()
     return values
 
 
-def _sheets(root: Element) -> Iterator[dict[str, list[_Declaration]]]:
-    yield _assumed(root.select_one('link[rel~="stylesheet" i]') is not None)
-    for place, css in enumerate(own_sheets(root)):
-        yield _index(css, _SHEET, place)
-
-
-def _possible(sheet: dict[str, list[_Declaration]], classes: set[str]) -> Iterator[_Declaration]:
-    for key in ("", *(sheet.keys() & classes)):
-        yield from (each for each in sheet.get(key, ()) if each.needs <= classes)
+def _may_hide(declarations: Iterable[Declaration]) -> bool:
+    return any(
+        _HIDING[name].match(value.lower()) or (name == "visibility" and value.lower() == "visible")
+        for name, value, _ in declarations
+    )
 
 
 @cache
-def _assumed(links_a_sheet: bool) -> dict[str, list[_Declaration]]:
+def _assume_sheet(links_a_sheet: bool) -> str:
     """The sheet that stands in for linked ones, with Bootstrap's and Tailwind's classes for wide screens."""
     css = _FOR_SCREEN_READERS + _COPIES
     if links_a_sheet:
@@ -120,40 +104,7 @@ def _assumed(links_a_sheet: bool) -> dict[str, list[_Declaration]]:
         for width in _WIDTHS:
             shown = ", ".join(f".d-{width}-{display}, .{width}\\:{display}" for display in _DISPLAYS)
             css += f"{shown} {{ display: block }} .d-{width}-none, .{width}\\:hidden {{ display: none }}"
-    css += ", ".join(f".{width}\\:not-sr-only" for width in _WIDTHS) + "{ clip: auto }"
-    return _index(css, _ASSUMED, 0)
-
-
-@lru_cache(maxsize=64)  # The pages of one site repeat their sheets.
-def _index(css: str, origin: int, place: int) -> dict[str, list[_Declaration]]:
-    """The sheet's declarations that bear on hiding, by one of the classes that they need."""
-    index = defaultdict(list)
-    order = 0
-    for rule in style_rules(css):
-        if not (found := _declarations(rule.declarations)):
-            continue
-        for selector in split_list(rule.selectors):
-            if (weight := specificity(selector)) is None:
-                continue
-            needs = needed_classes(selector)
-            for name, value, important in found:
-                order += 1
-                rank = (important, _LAYERED if rule.layered else origin, weight, place, order)
-                hides = bool(_HIDING[name].match(value))
-                declaration = _Declaration(selector, frozenset(needs), name, value, hides, rank)
-                index[needs[-1] if needs else ""].append(declaration)
-    return dict(index)
-
-
-def _declarations(block: str | None) -> tuple[tuple[str, str, bool], ...]:
-    """(property, value, whether important) for those declarations of a block that bear on hiding."""
-    found = _DECLARATION.findall(f";{block}".lower())
-    return tuple((name, value.strip(), bool(important)) for name, value, important in found)
-
-
-@lru_cache(maxsize=1024)
-def _inline(style: str | None) -> tuple[tuple[str, str, bool], ...]:
-    return _declarations(re.sub(r"(?s)/\*.*?(?:\*/|\Z)", "", style or ""))
+    return css + ", ".join(f".{width}\\:not-sr-only" for width in _WIDTHS) + "{ clip: auto }"
 
 
 def _less_visible_parts(invisible: set[Element], visible: Iterable[Element]) -> set[Element]:
@@ -182,10 +133,24 @@ def _keeping_cells(unseen: set[Element], by: str) -> set[Element]:
     return found
 
 
-def _text_length(element: Element) -> int:
-    """Roughly how many characters of text there are to read in an element, white space apart."""
+def _is_the_page(element: Element, length: int) -> bool:
+    """Whether the element, with so much text, holds most of the page's."""
+    room = length * (1 - _MOST_TEXT) / _MOST_TEXT
+    for holder in chain([element], element.ancestors):
+        for sibling in chain(holder.previous_siblings, holder.next_siblings):
+            if (room := room - _measure_text(sibling)) <= 0:
+                return False
+    return length > 0
+
+
+def _measure_text(node: Node) -> int:
+    """Roughly how many characters of text there are to read in a node, white space apart."""
 
     def length(text: str) -> int:
         return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 
-    return length(element.text) - sum(length(each.text) for each in element.iter_elements(_NOT_PROSE))
+    if not isinstance(node, Element):
+        return length(node.data) if isinstance(node, Text) else 0
+    if node.tag in _NOT_PROSE or node.tag == "head":
+        return 0
+    return length(node.text) - sum(length(each.text) for each in node.iter_elements(_NOT_PROSE))

@@ -3,8 +3,20 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import cast
 
-from xqmid.page.cascade import Declaration, cascade, declarations
+import turbohtml
+from lxml import etree
+
+from xqmid.page.cascade import (
+    Declaration,
+    compile_properties,
+    find_sheets,
+    list_rules,
+    match_rules,
+    read_declarations,
+)
 from xqmid.page.document import Page
 from xqmid.page.outline import Node
 from xqmid.page.style_values import Style, resolve
@@ -13,6 +25,15 @@ __all__ = ["Style", "computed_styles"]
 
 #: On a rendered page: the browser's own values, where they differ from the parent's.
 _RENDERED = "data-xqmid-style"
+
+_PROPERTIES = compile_properties(
+    r"font(?:-family|-size|-style|-weight)?|text-align|text-decoration(?:-line)?|color|--[\w-]++"
+)
+_declarations = partial(read_declarations, properties=_PROPERTIES)
+_VARIABLE = re.compile(r"var\(\s*+(--[\w-]+)")
+#: Selectors are matched against XML, in which case matters and nothing is known to be a link.
+_CAPITALISED_TAG = re.compile(r"(?<![^\s>+~(])[A-Z][A-Za-z0-9]*")
+_LINK = re.compile(r":(?:any-)?link\b")
 
 _BROWSER_SHEET = {
     "h1": "font-size: 2em; font-weight: bold",
@@ -32,7 +53,7 @@ _BROWSER_SHEET = {
     "small sub sup": "font-size: smaller",
     "code kbd pre samp tt xmp": "font-family: monospace",
 }
-_DEFAULTS = {tag: declarations(block) for tags, block in _BROWSER_SHEET.items() for tag in tags.split()}
+_DEFAULTS = {tag: _declarations(block) for tags, block in _BROWSER_SHEET.items() for tag in tags.split()}
 _LINK_COLOR = "#0000ee"
 #: On these, `align` moves the box and not the text in it.
 _ALIGNED_AS_BOXES = frozenset(("table", "img", "hr", "input", "embed"))
@@ -72,7 +93,7 @@ def computed_styles(page: Page, linked: Sequence[str] = ()) -> list[Style]:
     """
     root = page.tree
     rendered = _RENDERED in root.attrib
-    from_sheets = {} if rendered else cascade(page, linked)
+    from_sheets = {} if rendered else _apply_sheets(page, linked)
     link = (
         Declaration("color", _legacy_color(page.body.attrs.get("link", _LINK_COLOR))),
         Declaration("text-decoration", "underline"),
@@ -81,13 +102,13 @@ def computed_styles(page: Page, linked: Sequence[str] = ()) -> list[Style]:
     def declared(node: Node) -> tuple[Declaration, ...]:
         attrs = node.attrs
         if rendered:
-            return declarations(attrs.get(_RENDERED, ""))
+            return _declarations(attrs.get(_RENDERED, ""))
         found = link if node.tag == "a" and "href" in attrs else _DEFAULTS.get(node.tag, ())
         if "align" in attrs or node.tag in ("font", "body"):
             found += _presentational(node)
         if from_sheets:
             found += from_sheets.get(node.element, ())
-        return found + declarations(attrs["style"]) if "style" in attrs else found
+        return found + _declarations(attrs["style"]) if "style" in attrs else found
 
     html = Node("html", None, root, -1)
     html.attrs = dict(root.items())
@@ -99,6 +120,24 @@ def computed_styles(page: Page, linked: Sequence[str] = ()) -> list[Style]:
         found = declared(node)
         contexts.append(context.child(found) if found else context)
     return [context.style for context in contexts]
+
+
+def _apply_sheets(page: Page, linked: Sequence[str]) -> dict[etree._Element, tuple[Declaration, ...]]:
+    """For each element of `page.tree` that a rule styles, its declarations from weakest to strongest."""
+    if not linked and page.tree.find(".//{*}style") is None:
+        return {}
+    # Selecting from the document, not from its root element, lets a selector match the root too.
+    root = cast(turbohtml.Element, turbohtml.parse_xml(page.xhtml))
+    sheets = [*linked, *find_sheets(root)]
+    used = set(_VARIABLE.findall(" ".join([*sheets, *page.tree.xpath("//@style", smart_strings=False)])))
+    rules = []
+    for rule in list_rules(root, sheets, _PROPERTIES):
+        selector = _LINK.sub("[href]", _CAPITALISED_TAG.sub(lambda tag: tag[0].lower(), rule.selector))
+        if found := tuple(each for each in rule.declarations if each.name[0] != "-" or each.name in used):
+            rules.append(rule._replace(selector=selector, declarations=found))
+    reached = match_rules(root, rules)
+    twins = zip(root.select("*"), page.tree.iter("*"), strict=True) if reached else ()
+    return {element: tuple(reached[twin]) for twin, element in twins if twin in reached}
 
 
 def _presentational(node: Node) -> tuple[Declaration, ...]:

@@ -7,6 +7,7 @@ full CSS tokenizer in Python would cost many times the rest of tidying. So block
 import operator
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 #: The screen that media queries are answered for: sizes in CSS pixels, then its other features.
@@ -40,20 +41,26 @@ class _Scope(NamedTuple):
     layered: bool = False
 
 
-def style_rules(css: str) -> Iterator[StyleRule]:
-    """The sheet's rules in order, with nesting resolved and less those under a condition that fails."""
+def style_rules(css: str, wanted: re.Pattern[str]) -> Iterator[StyleRule]:
+    """The rules with a declaration that `wanted` finds after a semicolon, in order.
+
+    Nesting is resolved, and rules under a condition that fails are left out.
+    """
     scopes = [_Scope()]
     for before, declarations, opens in _BLOCK.findall(_OPAQUE.sub(_defused, css)):
         scope = scopes[-1]
+        is_wanted = declarations and scope.applies and wanted.search(";" + declarations)
+        if declarations and not (is_wanted or scope.selectors):
+            continue
         closes = not (opens or declarations)
         own, _, prelude = before.rpartition(";")
-        if scope.applies and scope.selectors:
+        if scope.applies and scope.selectors and wanted.search(";" + before):
             yield StyleRule(scope.selectors, before if closes else own, scope.layered)
         if opens:
             scopes.append(_enter(scope, prelude.strip()) if len(scopes) < _DEEPEST else _Scope(False))
         elif declarations:
             inner = _enter(scope, prelude.strip())
-            if inner.applies and inner.selectors:
+            if is_wanted and inner.applies and inner.selectors:
                 yield StyleRule(inner.selectors, declarations, inner.layered)
         elif len(scopes) > 1:
             scopes.pop()
@@ -61,6 +68,8 @@ def style_rules(css: str) -> Iterator[StyleRule]:
 
 def split_list(text: str) -> list[str]:
     """The members of a comma-separated list of selectors or media queries."""
+    if "," not in text:
+        return [text.strip()]
     members, start, depth = [], 0, 0
     for piece in _LIST_PIECE.finditer(text):
         depth += (piece[0] == "(") - (piece[0] == ")")
@@ -70,6 +79,7 @@ def split_list(text: str) -> list[str]:
     return [*members, text[start:].strip()]
 
 
+@lru_cache(maxsize=1024)
 def media_applies(queries: str) -> bool:
     """Whether a media query list holds for a desktop screen. An empty one does."""
     return any(_query_holds(query) for query in split_list(queries.lower()))

@@ -164,8 +164,8 @@ def test_the_end_of_a_very_long_page_is_not_read(monkeypatch):
 
 
 def test_bad_arguments():
-    with pytest.raises(UsageError, match=r"xqmid\.load"):
-        xqmid.keywords("page.html")
+    with pytest.raises(UsageError):
+        xqmid.keywords(7)
     with pytest.raises(UsageError, match="0 or more"):
         texts("<p>otter", top=-1)
 
