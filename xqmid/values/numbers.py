@@ -133,14 +133,12 @@ def _finish(
         and (spelling.leads == ["\\("] or column.hints_at(vocabulary.TIMES))
     ):
         return None  # A bracketed fraction may be an accountant's loss, and 10.30 a time.
-    if name != "money" and not any(
-        mark in number for each in values for number in each.numbers for mark in ".,"
-    ):
+    is_shown = any(mark in number for each in values for number in each.numbers for mark in ".,")
+    if not (is_shown or counted) and (spelling.mark == "," or not (column.site.language or spelling.signs)):
         # Nothing has shown the decimal mark, and one or two decimals are safe with either.
         other = "[.]" if spelling.mark == "," else ","
-        if not counted and not column.site.language.startswith("en"):
-            either_mark = (f"^([^0-9]*[0-9]+){other}([0-9]{{1,2}}([^0-9.,]|$))", f"$1{spelling.mark}$2")
-            spelling = replace(spelling, rewrites=[*spelling.rewrites, either_mark])
+        either_mark = (f"^([^0-9]*[0-9]+){other}([0-9]{{1,2}}([^0-9.,]|$))", f"$1{spelling.mark}$2")
+        spelling = replace(spelling, rewrites=[*spelling.rewrites, either_mark])
     fractions = name == "integer" and not counted and not column.wanted
     if column.wanted == "integer":
         matches = [match for match in matches if spelling.mark not in match["number"]]
