@@ -22,6 +22,7 @@ from xqmid.engine.saxon import run_rule
 from xqmid.errors import LimitError, PageError, UsageError
 from xqmid.page import XHTML, html_tidy, known_encoding, parse, visible_text
 from xqmid.page.document import FETCHED
+from xqmid.page.excerpt import excerpt
 
 AWKWARD = (
     '<html xmlns="urn:x" xmlns:o="" xml:lang=ko xml:space=odd xml:base=x><!-- a--b --><?pi <!-- ?>'
@@ -282,3 +283,17 @@ def test_a_saved_page_has_the_address_in_its_comment():
     assert parse(html, url="file:///b.html").base == "https://shop.example/a/b"
     assert parse(html, url="https://other.example/").base == "https://other.example/"
     assert parse(b"<!-- saved from url=(0014)about:internet --><p>Text").base == ""
+
+
+def test_a_page_that_comes_as_xml_is_read_as_xml():
+    xhtml = """<?xml version="1.0" encoding="ISO-8859-1"?>
+        <!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.1//EN" "xhtml11.dtd">
+        <html xmlns="http://www.w3.org/1999/xhtml" xml:lang="fr"><head><script src="a.js"/><base href="/b/"/>
+        <style>.x { display: none }</style></head>
+        <body><a id="top"/><p class="a">Café&nbsp;&amp; thé<b class="x">no</b> <![CDATA[1 < 2]]></p></body></html>"""
+    page = parse(xhtml.encode("latin-1"), url="https://a.example/", content_type="application/xhtml+xml")
+    assert visible_text(page.body) == "Café & thé 1 < 2"
+    assert [node.tag for node in page.body.elements] == ["a", "p"]
+    assert (page.language, page.base) == ("fr", "https://a.example/b/")
+    assert "Café" in excerpt(page, ["p.a"])
+    assert visible_text(parse(b"<p>Not well-formed", content_type=".xhtml").body) == "Not well-formed"

@@ -81,7 +81,7 @@ def find_sheets(root: Element) -> list[str]:
 def list_rules(
     root: Element, sheets: Sequence[str], properties: re.Pattern[str], assumed: str = ""
 ) -> list[Rule]:
-    """The rules for the properties that need no class which the page lacks. `assumed` yields to the sheets."""
+    """The properties' rules that need no class which the page lacks. `assumed` yields to the sheets."""
     classes = set(" ".join(set(root.xpath("//@class"))).split())  # type: ignore[arg-type]
     rules = []
     for number, css in enumerate([assumed, *sheets]):

@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from functools import cached_property
+from html.entities import html5
 from typing import Any, cast
 
 import turbohtml
+import webencodings
 from lxml import etree
 
 from xqmid.errors import PageError, UsageError
@@ -27,6 +29,9 @@ TIDIERS = ("html5", "tidy")
 FETCHED = "data-xqmid-fetched"
 
 _CREDENTIALS = re.compile(r"^(\s*(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?//)[^/?#]*@")
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']([\w-]+)""")
+#: HTML's named references, which an XML parser does not know. In CDATA they are text.
+_REFERENCE = re.compile(r"&(\w+;)|<!\[CDATA\[.*?\]\]>", re.DOTALL)
 _TIDIED = xhtml_writer.OPENING.encode()
 #: A browser that has rendered a page puts this on its root, and has itself marked what is hidden.
 _RENDERED = "data-xqmid-style"
@@ -47,6 +52,8 @@ class Page:
     encoding: str | None = None
     #: When it was fetched, in seconds since 1970, if that is known.
     fetched: float | None = None
+    #: Whether it came as `application/xhtml+xml`, which browsers read as XML.
+    is_xml: bool = False
 
     @cached_property
     def xhtml(self) -> str:
@@ -131,16 +138,19 @@ class Page:
         """
         if self.data.startswith(_TIDIED):
             return self._read_back()
-        document = self._read(self.data)
+        strict = _read_as_xml(self.data, self.encoding) if self.is_xml else None
+        document = self._read(self.data) if strict is None else strict
         encoding = document.encoding
-        if self.tidier == "tidy":
+        if strict is None and self.tidier == "tidy":
             from xqmid.page.html_tidy import repaired
 
             document = self._read(repaired(self.data, document, self.name))
         root = cast(turbohtml.Element, document.root)
         if b"\f" in self.data or b"\v" in self.data:
             xhtml_writer.space_out_breaks(root)
-        root.attrs["xml:base"] = _without_credentials(document.base_url(self.url or ""))
+        # The parser finds `<base>` only in a tree of HTML.
+        based = document if strict is None else self._read("".join(each.html for each in root.select("base")))
+        root.attrs["xml:base"] = _without_credentials(based.base_url(self.url or ""))
         root.attrs.pop(FETCHED, None)
         if self.fetched:
             root.attrs[FETCHED] = datetime.fromtimestamp(int(self.fetched)).astimezone().isoformat()
@@ -198,7 +208,29 @@ def parse(
     if content.url and (not url or url.startswith("file:")):
         url = content.url
     data = data_as_xhtml(content.data, content_type, encoding, name) or content.data
-    return Page(data, url and _without_credentials(url), name, _usable(tidier), encoding, fetched)
+    is_xml = content_type.lower().lstrip(".") in ("application/xhtml+xml", "xhtml", "xht")
+    return Page(data, url and _without_credentials(url), name, _usable(tidier), encoding, fetched, is_xml)
+
+
+def _read_as_xml(data: bytes, encoding: str | None) -> turbohtml.Document | None:
+    """The document, unless it is not well-formed: then it is read as HTML, where a browser would give up."""
+
+    def numbered(reference: re.Match[str]) -> str:
+        return "".join(f"&#{ord(each)};" for each in html5.get(reference[1] or "", "")) or reference[0]
+
+    declared = _XML_ENCODING.match(data)
+    text, _ = webencodings.decode(
+        data, encoding or known_encoding(declared[1].decode() if declared else None) or "utf-8"
+    )
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_pis=True)
+    try:
+        root = etree.fromstring(_REFERENCE.sub(numbered, text).encode(), parser)
+        for element in root.iter("*"):
+            element.tag = etree.QName(element).localname
+        etree.cleanup_namespaces(root)
+        return turbohtml.parse_xml(etree.tostring(root, encoding="unicode")) if root.tag == "html" else None
+    except (etree.XMLSyntaxError, turbohtml.HTMLParseError, ValueError):
+        return None
 
 
 def _usable(tidier: str) -> str:
