@@ -61,8 +61,15 @@ def expected(model: Any, rows: Any) -> Any:
     return model.predict_proba(rows)[:, 1] if is_classifier(model) else model.predict(rows)
 
 
-def ship(model: Any, features: Sequence[str], rows: Any, path: Path) -> None:
-    """Writes the model to `path`, once it is shown to agree with scikit-learn on `rows`."""
+def checked(model: Any, features: Sequence[str], rows: Any) -> dict[str, Any]:
+    """The exported model, once it is shown to agree with scikit-learn on `rows`."""
     data = export(model, features)
     np.testing.assert_allclose(Forest(data).predict(rows), expected(model, rows), atol=1e-6)
-    path.write_text(json.dumps(data, separators=(",", ":")) + "\n", encoding="utf-8")
+    return data
+
+
+def ship(model: Any, features: Sequence[str], rows: Any, path: Path) -> None:
+    """Writes the checked model to `path`."""
+    path.write_text(
+        json.dumps(checked(model, features, rows), separators=(",", ":")) + "\n", encoding="utf-8"
+    )

@@ -31,6 +31,11 @@ class Forest:
     def load(cls, path: Path) -> "Forest":
         return cls(json.loads(path.read_bytes()))
 
+    def probabilities(self, rows: NDArray[Any]) -> NDArray[np.float64]:
+        """For a boosted classifier: the probability of each row."""
+        odds: NDArray[np.float64] = np.exp(self.predict(rows))
+        return odds / (1 + odds)
+
     def predict(self, rows: Sequence[Sequence[float]] | NDArray[np.float64]) -> NDArray[np.float64]:
         """One figure for each row of features."""
         width = len(self.features)

@@ -51,6 +51,8 @@ class Evidence:
     #: How likely it is to be exactly one field, and then to have its role.
     soundness: float = 1.0
     certainty: float = 0.0
+    #: The probability of each role that is plausible for it.
+    roles: Mapping[str, float] = field(default_factory=dict)
     #: Why it has its name, in words for the user.
     reason: str = ""
 

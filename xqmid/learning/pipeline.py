@@ -19,6 +19,7 @@ from xqmid.mine.regions import main_list, regions
 from xqmid.page import Page
 from xqmid.page.block_page import detect_block_page
 from xqmid.pattern import Pattern
+from xqmid.roles.assignment import assign_roles
 from xqmid.rule import Rule
 from xqmid.values import type_pattern
 
@@ -95,12 +96,13 @@ def described(
     drop: Iterable[str] = (),
 ) -> Pattern:
     """A mined pattern with its names, its types and its link to the next page."""
-    fields = pattern.fields
+    fields = assign_roles(pattern.fields) if pattern.kind in ("table", "json") else pattern.fields
     if domain and pattern.kind != "detail":
         from xqmid.meaning.domain import recognise
 
         fields = recognise(fields, domain)
-    pattern = type_pattern(replace(pattern, fields=name_fields(fields)), pages)
+    fields = name_fields(fields, by_heads=pattern.kind == "table")
+    pattern = type_pattern(replace(pattern, fields=fields), pages)
     return replace(
         pattern,
         fields=steering.edited(pattern.fields, rename or {}, drop),

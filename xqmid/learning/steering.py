@@ -10,7 +10,7 @@ from lxml import etree
 
 from xqmid.errors import LearnError, UsageError
 from xqmid.meaning.names import is_name
-from xqmid.mine.fields.cutting import Cut
+from xqmid.mine.fields.cuts import apply_cut
 from xqmid.mine.regions import Region, region_of
 from xqmid.page import XHTML, Node, Page, visible_text
 from xqmid.page.outline import has_text, squeeze
@@ -148,11 +148,12 @@ def _cut_out(fields: tuple[Field, ...], name: str, value: str) -> Field:
         texts = field.evidence.texts
         for text in filter(lambda text: value in text, texts):
             for cut in _cuts(text, value):
-                if Cut(cut).apply([text]) == [value] and 2 * sum(map(bool, Cut(cut).apply(texts))) > len(
-                    texts
-                ):
+                if apply_cut(cut, text) == value and 2 * sum(
+                    bool(apply_cut(cut, each)) for each in texts
+                ) > len(texts):
                     values = tuple(
-                        tuple(filter(None, Cut(cut).apply(list(row)))) for row in field.evidence.values
+                        tuple(filter(None, (apply_cut(cut, each) for each in row)))
+                        for row in field.evidence.values
                     )
                     evidence = Evidence(values, reason=f'it shows the example "{value}"')
                     return Field(field.select, name, cut=cut, repeated=field.repeated, evidence=evidence)

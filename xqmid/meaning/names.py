@@ -1,117 +1,83 @@
-"""Element names for fields, from what the page says of them and from what their values are."""
+"""Element names for fields: the page's label, or the role, or else a word that the page has for them."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import IntEnum
 from functools import lru_cache
-from statistics import median
 from xml.parsers import expat
 
-from xqmid.meaning.guesses import BYLINE, UNIT, Guess, guesses
 from xqmid.mine.sampling import spread
-from xqmid.mine.selectors import is_generated, is_utility
+from xqmid.mine.selectors import is_utility
 from xqmid.pattern import Field
-from xqmid.values.shapes import kind_of
+from xqmid.roles.assignment import QUERIED
+from xqmid.roles.vocabulary import CLUTTER, match_names, split_words
+from xqmid.values.shapes import classify
 
 _LONGEST = 40
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+")
-#: Words of class names that say nothing of a value.
-_EMPTY = frozenset(
-    """
-    item items product products post entry card list listing result results search wrap wrapper
-    container inner outer box block cell col column row field fields views value val text txt content
-    data info meta metadata detail details link label main top bottom left right center small big large bold
-    light dark gray grey muted red blue green black white primary secondary default new area holder
-    section div span icon ico fas far glyphicon clearfix module node type style font body head header
-    footer inline element grid tile teaser line first second last base break words clear display theme
-    middle sect overflow textoverflow the and for with has not btn button align nowrap truncate mobile
-    desktop only view one two three img elementor widget normal
-    """.split()
+#: Queries across sites rest on these roles, so they are the name whatever the label.
+_ALWAYS = ("title", "price", "sku")
+#: A second field of one role is named after it from this probability on.
+_LIKELY = 0.3
+#: Words of the vocabulary that class names use for looks or layout more often than for values.
+_LOOKS = frozenset(
+    "text body content item label link tag name title pos position size color end start last area style"
+    " type".split()
 )
-_SHORT_WORDS = frozenset("id no sku url age sex tag zip day fee bid qty tel job isbn tax pay".split())
-_SPELT_OUT = {
-    **dict.fromkeys(("desc", "descr", "dsc"), "description"),
-    **dict.fromkeys(("tit", "ttl"), "title"),
-    **dict.fromkeys(("cat", "cate", "categories"), "category"),
-    "authors": "author",
-    "tags": "tag",
-    "qty": "quantity",
-    "loc": "location",
-    "cnt": "count",
-    "num": "number",
-    "addr": "address",
-    "pub": "publisher",
-    "tel": "phone",
+_KIND_NAMES = {
+    "money": "other-price",
+    "date": "other-date",
+    "quantity": "number",
+    "street": "address",
+    "text": "note",
 }
-#: Words that name a value well enough to be picked out of a longer class name.
-_KNOWN = frozenset(
+_AROUND_A_NUMBER = re.compile(r"\W*((?:[^\W\d]+ ){0,2})\W*\d[\d.,]*[kKmM]?\W*((?:[^\W\d]{2,} ?){0,2})\W*")
+
+
+class _Claim(IntEnum):
+    """Why a field might have a name, the best reason first."""
+
+    QUERIED_ROLE = 0
+    LABEL = 1
+    ROLE = 2
+    STATED = 3
+    WORDS = 4
+    LIKE = 5
+    KIND = 6
+
+
+def name_fields(fields: Iterable[Field], *, by_heads: bool = False) -> tuple[Field, ...]:
+    """The fields, parts included, with a name for each that has none. Siblings never share one.
+
+    `by_heads` is for a table's columns, whose heads name them whatever their roles.
     """
-    author date time price description summary excerpt snippet category tag location company brand sku
-    rating score reviews comments replies views publisher source status address phone email salary year
-    genre director duration subtitle availability stock discount shipping votes likes quantity city
-    country venue isbn byline size color seller user username message answer question
-    """.split()
-)
-_SUMS = frozenset("salary rent fee shipping discount total wage deposit".split())
-_ICONS = {"calendar": "date", "clock": "time", "marker": "location", "eye": "views", "comment": "comments"}
-_OCCASION = re.compile(
-    r"date|publish|posted|creat|modif|releas|deadline|expir|start|end|clos|open|filed|due|updat"
-)
-_SUBTITLE = re.compile(r"sub[-_]?(?:title|head(?:line|ing)?)", re.IGNORECASE)
-#: Guesses that say too little to be given twice.
-_VAGUE = ("tag", "code")
-_LAST_RESORT = 9
-
-
-def name_fields(fields: Iterable[Field]) -> tuple[Field, ...]:
-    """The fields, parts included, with a name for each that has none. Siblings never share one."""
     fields = list(fields)
     taken = {field.name for field in fields}
-    options = [
-        [] if field.name else sorted(_options(field), key=lambda option: option[0]) for field in fields
-    ]
-    # The fields with the best claims choose first.
-    order = sorted(
-        (at for at in range(len(fields)) if options[at]),
-        key=lambda at: (options[at][0][0], -sum(map(bool, fields[at].evidence.values))),
-    )
-    for at in order:
-        rank, name, reason = options[at][0]
-        free = (
-            option for option in options[at] if option[1] not in taken and option[0] < max(_LAST_RESORT, rank)
-        )
-        _, name, reason = next(free, options[at][0])
-        if rank == _LAST_RESORT or (name in taken and name in _VAGUE and rank > 6):
-            name, reason = f"field{at + 1}", options[at][-1][2]
+    options = {at: list(_options(field, by_heads)) for at, field in enumerate(fields) if not field.name}
+    for at in sorted(
+        options, key=lambda at: (options[at][0][0], -sum(map(bool, fields[at].evidence.values)))
+    ):
+        claim, name, reason = options[at][0]
+        if claim > _Claim.LABEL:
+            _, name, reason = next(
+                (each for each in options[at][:-1] if each[1] not in taken), options[at][0]
+            )
         name = next(each for each in _numbered(name) if each not in taken)
         taken.add(name)
         fields[at] = replace(fields[at], name=name, evidence=replace(fields[at].evidence, reason=reason))
-    return tuple(replace(field, parts=_named_parts(field)) if field.parts else field for field in fields)
+    return tuple(replace(field, parts=_name_parts(field)) if field.parts else field for field in fields)
 
 
-def _named_parts(whole: Field) -> tuple[Field, ...]:
-    """A label such as "Title / Author" names the parts in turn. A lone part with no name is `text`."""
+def _name_parts(whole: Field) -> tuple[Field, ...]:
+    """A label such as "Title / Author" names the parts in turn."""
     parts, words = whole.parts, whole.label.split("/")
     if len(words) == len(parts) and all(part.read == "text" and all(part.evidence.values) for part in parts):
         parts = tuple(
             replace(part, label=part.label or word.strip()) for part, word in zip(parts, words, strict=True)
         )
-    named = list(name_fields(parts))
-    plain = [
-        at
-        for at, (part, given) in enumerate(zip(named, parts, strict=True))
-        if not (given.name or given.label or given.parts or given.repeated)
-        and part.name in (whole.name, f"field{at + 1}")
-        and not all(text[:1].isdigit() for text in part.evidence.texts[:3])
-    ]
-    if len(plain) == 1 and all(part.name not in ("text", f"{whole.name}-2") for part in named):
-        main = named[plain[0]]
-        named[plain[0]] = replace(
-            main, name="text", evidence=replace(main.evidence, reason="the rest of its whole")
-        )
-    return tuple(named)
+    return name_fields(parts, by_heads=True)
 
 
 def element_name(words: str) -> str:
@@ -148,85 +114,55 @@ def _numbered(name: str) -> Iterator[str]:
     yield from (f"{name}-{number}" for number in range(2, 100_000))
 
 
-def _options(field: Field) -> Iterator[tuple[int, str, str]]:
-    """(rank, name, reason) for each name that the field might have, best first."""
-    evidence = field.evidence
-    if field.role and (field.role in ("title", "price", "sku") or not field.label):
-        yield -1, field.role, "its role"
+def _options(field: Field, by_heads: bool) -> Iterator[tuple[_Claim, str, str]]:
+    """Each name that the field might have, with the claim to it and the reason in words; the best first."""
+    evidence, role = field.evidence, field.role or "title" * field.evidence.headline
+    if role in _ALWAYS and not (by_heads and field.label):
+        yield _Claim.QUERIED_ROLE, role, "its role"
     if label := element_name(field.label):
-        yield 0, label, f'labelled "{field.label}"'
-        yield 0, f"{label}-2", f'labelled "{field.label}"'
-    if evidence.headline:
-        yield 1, "title", "the record's headline"
+        yield _Claim.LABEL, label, f'labelled "{field.label}"'
+    if role:
+        yield _Claim.ROLE, role, "its role"
     if field.read != "text":
-        yield (
-            2,
-            "image" if field.read == "image" else "url",
-            "an image" if field.read == "image" else "a link",
-        )
-        if name := element_name(evidence.beside or next(_class_names(evidence.classes[:2]), "")):
-            yield 3, f"{name.removesuffix(f'-{field.read}')}-{field.read}", "its caption or class"
-        yield _LAST_RESORT - 1, "image" if field.read == "image" else "url", "an image or link"
+        kind = "image" if field.read == "image" else "url"
+        if word := element_name(evidence.beside) or next(_class_words(evidence.classes[:2]), ""):
+            yield _Claim.WORDS, f"{word.removesuffix(f'-{kind}')}-{kind}", "its caption or class"
+        yield _Claim.KIND, kind, "an image" if kind == "image" else "a link"
         return
     texts = spread(evidence.texts, 20)
-    kind = Counter(map(kind_of, texts)).most_common(1)[0][0] if texts and not field.parts else "text"
-    if "old-price" in evidence.classes[:1]:
-        yield 2, "old-price", "a price that is struck out or named as former"
-    if stated := element_name(" ".join(_WORD.findall(evidence.itemprop.rpartition("/")[2]))):
-        yield 2, stated, f"its markup says {evidence.itemprop}"
-    leads = {text.partition(" ")[0].lower() for text in texts}
-    if kind == "date" and len(leads) == 1 and _OCCASION.match(lead := element_name(leads.pop())):
-        yield 3, lead, "the word before its dates"
-    if kind == "money":
-        named = (name for name in _class_names(evidence.classes) if name in _SUMS)
-        yield 3, next(named, "price"), "its values are amounts of money"
-    if BYLINE.search(evidence.beside) and kind == "text" and not field.parts:
-        yield 4, "author", f'it follows "{evidence.beside}"'
-    for name in _class_names(evidence.classes):
-        if kind == "date" and _OCCASION.search(name):
-            yield 4, name, "its class"
-        elif name != "title" and not (field.parts and name in ("price", "date", "author")) and kind != "date":
-            yield 4 if name in _KNOWN else 6, name, "its class"
-    for name, reason in _from_values(field, texts, kind):
-        # A class that is no known word names a field better than a guess from its values does.
-        is_sure = name in ("date", "description", "byline") or (reason == UNIT and len(name) > 3)
-        yield 5 if is_sure else 7, name, reason
-    yield _LAST_RESORT, "field", "nothing on the page names it"
-
-
-def _class_names(classes: tuple[str, ...]) -> Iterator[str]:
-    """Names within class tokens: the known words first, then each token's telling words."""
-    rest = []
-    for token in classes[:6]:
-        words = [
-            _SPELT_OUT.get(word.lower(), word.lower())
-            for word in _WORD.findall(_SUBTITLE.sub("subtitle", token.rpartition("__")[2] or token))
-        ]
-        if words and words[0] in ("fa", "icon", "ico", "glyphicon", "bi"):
-            yield from (_ICONS.get(word, word) for word in words if word in _ICONS or word in _KNOWN)
-            rest += [
-                word for word in words[1:2] if word not in _EMPTY and word not in ("solid", "regular", "fw")
-            ]
-        elif not is_utility(token) and not is_generated(token):
-            words = [
-                word
-                for word in words
-                if word not in _EMPTY and (len(word) > 3 or word in _SHORT_WORDS or not word.isascii())
-            ]
-            if words and words[-1] in _KNOWN:
-                yield words[-1]
-            if name := element_name(" ".join(dict.fromkeys(words[-2:]))):
-                rest.append(name)
-    yield from rest
-
-
-def _from_values(field: Field, texts: list[str], kind: str) -> Iterator[Guess]:
-    evidence = field.evidence
+    stated = element_name(" ".join(split_words(evidence.itemprop.rpartition("/")[2])))
+    words = [(_unit_words(texts, evidence.beside), "the words beside its numbers")]
+    words += [
+        (word, "its class or tooltip") for word in _class_words((*evidence.classes[:4], *evidence.hints))
+    ]
+    if stated and stated not in QUERIED:
+        yield _Claim.STATED, stated, f"its markup says {evidence.itemprop}"
+    yield from ((_Claim.WORDS, name, reason) for name, reason in words if name and name not in QUERIED)
     if field.parts:
-        bylined = any(BYLINE.search(part.evidence.beside) for part in field.parts)
-        if texts and median(map(len, texts)) > 120:
-            yield "description", "it is running text"
-        yield "byline" if bylined else "details", "it holds several values"
-    elif texts:
-        named = ((element_name(words), reason) for words, reason in guesses(texts, kind, evidence))
-        yield from (guess for guess in named if guess[0])
+        is_byline = any(part.role == "author" for part in field.parts)
+        yield _Claim.LIKE, "byline" if is_byline else "details", "it holds several values"
+    likeliest = max(evidence.roles, key=evidence.roles.__getitem__, default="")
+    if evidence.roles.get(likeliest, 0) >= _LIKELY and likeliest not in QUERIED:
+        yield _Claim.LIKE, likeliest, f"it is much like a field with the role {likeliest}"
+    kind = Counter(map(classify, texts)).most_common(1)[0][0] if texts else "text"
+    yield _Claim.KIND, _KIND_NAMES.get(kind, kind), "nothing on the page names it"
+
+
+def _unit_words(texts: list[str], beside: str) -> str:
+    """The few words that most of the texts have around their one number, as in "Cited by 12"."""
+    found = [each for text in texts if (each := _AROUND_A_NUMBER.fullmatch(text))]
+    phrases = [(each[2] or each[1]).strip().lower() or beside for each in found]
+    worded = Counter(f"{each}s" if f"{each}s" in phrases else each for each in phrases)
+    return next(
+        (element_name(words) for words, n in worded.most_common(1) if 2 * n > len(texts) and len(words) > 2),
+        "",
+    )
+
+
+def _class_words(names: Iterable[str]) -> Iterator[str]:
+    """The words of class names that the vocabulary knows as names of values."""
+    for name in names:
+        for word in () if is_utility(name) else reversed(split_words(name.rpartition("__")[2] or name)[-2:]):
+            roles = {role for role, weight in match_names(word).items() if weight == 1}
+            if len(word) > 3 and word not in _LOOKS and roles and CLUTTER not in roles:
+                yield element_name(word)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xqmid.errors import LearnError, LimitError
 from xqmid.mine.fields import fields_of
-from xqmid.mine.fields.marks import marks_of
+from xqmid.mine.fields.attributes import marks_of
 from xqmid.mine.fields.sections import section_field
 from xqmid.mine.regions import Region
 from xqmid.page import Node, Page

@@ -79,3 +79,15 @@ def classify(text: str) -> str:
 def kind_of(text: str) -> str:
     """What `classify` gives if that is one of `KINDS`, or else "text"."""
     return kind if has_digit(text) and (kind := classify(text)) in KINDS else "text"
+
+
+_RUNS = ((re.compile(r"\d+"), "0"), (re.compile(r"[^\W\d]+(?: [^\W\d]+)*"), "a"))
+
+
+@lru_cache(maxsize=16384)
+def text_shape(text: str) -> str:
+    """The start of a text with each run of digits as 0 and each run of words as a, such as "a 0, 0"."""
+    text = text[:40]
+    for run, mark in _RUNS:
+        text = run.sub(mark, text)
+    return text[:8]

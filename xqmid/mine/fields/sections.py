@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from xqmid.mine.fields.markup import HEADINGS
 from xqmid.mine.mirror import runs
-from xqmid.mine.regions.subtree_stats import HEADINGS
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import has_text
 from xqmid.pattern import Evidence, Field

@@ -1,86 +1,115 @@
-"""Joining the slots that hold one field in records that are marked up differently."""
+"""Joining the columns that hold one field in records that are marked up differently."""
 
-from dataclasses import replace
-from statistics import median
+import dataclasses
+from dataclasses import dataclass, replace
+from itertools import combinations
 
-from xqmid.mine.fields.contents import kind, link_of, surroundings
-from xqmid.mine.fields.prices import is_former
-from xqmid.mine.fields.reader import Reader
-from xqmid.mine.fields.slots import Slot
-from xqmid.mine.regions.subtree_stats import HEADINGS
-from xqmid.mine.sampling import spread
-from xqmid.mine.selectors import is_utility, stable
-from xqmid.page import visible_text
+from xqmid.mine.fields import steps
+from xqmid.mine.fields.columns import Column
+from xqmid.mine.fields.selection import Candidates
+from xqmid.pattern import Field
+from xqmid.values.shapes import classify
 
-
-def joined(slots: list[Slot], reader: Reader) -> list[Slot]:
-    """The slots with each pair made one that no record has both of, and that hold the same kind of value."""
-    filled = [sum(1 << at for at, row in enumerate(slot.rows) if row) for slot in slots]
-    looks: dict[int, _Look] = {}
-    pairs = []
-    for one in range(len(slots)):
-        for other in range(one + 1, len(slots)):
-            if not filled[one] & filled[other] and slots[one].read == slots[other].read:
-                for at in (one, other):
-                    looks[at] = looks.get(at) or _Look(slots[at], reader)
-                if (score := looks[one].kinship(looks[other], (filled[one] | filled[other]).bit_count())) > 0:
-                    pairs.append((-score, other - one, one, other))
-    home = list(range(len(slots)))
-    for _, _, one, other in sorted(pairs):
-        one, other = home[one], home[other]
-        if one != other and not filled[one] & filled[other]:
-            main, variant = sorted((one, other), key=lambda at: -filled[at].bit_count())
-            rows = [own or others for own, others in zip(slots[main].rows, slots[variant].rows, strict=True)]
-            variants = [*slots[main].variants, slots[variant], *slots[variant].variants]
-            slots[main] = replace(slots[main], rows=rows, variants=variants)
-            filled[main] |= filled[variant]
-            home = [main if each == variant else each for each in home]
-    return [slot for at, slot in enumerate(slots) if home[at] == at]
+#: The roles whose values may stand side by side in one record.
+_SERIES = frozenset(
+    ("tags", "features", "badge", "category", "genre", "cast", "text", "description", "author")
+)
+#: Two columns have one role if both have it with this probability.
+_SHARED = 0.15
 
 
-class _Look:
-    """What a slot's values and markup look like."""
+@dataclass(eq=False)
+class Reading:
+    """A chosen column, as the field that it gives."""
 
-    def __init__(self, slot: Slot, reader: Reader) -> None:
-        self.slot = slot
-        chain = surroundings(slot, reader)
-        texts = [visible_text(node) for node in spread(slot.nodes, 12)]
-        self.kind = kind(slot, reader)
-        self.size = median(map(len, texts)) + 4
-        self.classes = {
-            token for node in chain[:2] for token in stable(node.classes) if not is_utility(token)
-        }
-        self.tag = chain[0].tag
-        self.heading = any(node.tag in HEADINGS for node in chain)
-        self.linked = bool(link_of(chain[0], reader))
-        self.former = self.kind == "money" and is_former(slot, reader)
-        self.label = slot.label or (
-            texts[0].partition(":")[0] if ":" in texts[0][:20] and self.kind == "text" else ""
+    column: Column
+    field: Field
+    roles: dict[str, float] = dataclasses.field(default_factory=dict)
+    #: Whether the field reads more than this column, so that it cannot be a part of a whole.
+    is_joined: bool = False
+
+
+def merge_variants(readings: list[Reading], candidates: Candidates) -> list[Reading]:
+    """The readings, with those made one that are the same field in different records, or one series."""
+    kept = list(readings)
+    by_size = sorted(readings, key=lambda each: -len(each.column.records))
+    for main, other in combinations(by_size, 2):
+        are_free = main in kept and other in kept and main.field.cut == other.field.cut
+        if are_free and (joined := _join(main, other, candidates)):
+            main.field, main.is_joined = joined, True
+            kept.remove(other)
+    return kept
+
+
+def _join(main: Reading, other: Reading, candidates: Candidates) -> Field | None:
+    one, two = main.field, other.field
+    if one.label != two.label or one.evidence.struck != two.evidence.struck:
+        return None
+    role = max(main.roles, key=main.roles.__getitem__, default="")
+    agree = min(main.roles.get(role, 0), other.roles.get(role, 0)) >= _SHARED
+    leaves = [candidates.text.leaves[each.column.cells[0].node] for each in (main, other)]
+    is_alike = len({(leaf.tag, leaf.classes[:1]) for leaf in leaves}) == 1
+    is_alike = is_alike and classify(one.evidence.texts[0]) == classify(two.evidence.texts[0])
+    rows = list(zip(one.evidence.values, two.evidence.values, strict=True))
+    if not any(first and second for first, second in rows):
+        is_stray = len(other.column.records) < 3 and not any(
+            each > 0.5 for name, each in other.roles.items() if name != role
         )
-        self.constant = len(slot.nodes) > 2 and len(set(texts)) == 1
+        if agree or (is_alike and is_stray):
+            return _with_values(
+                one, f"({one.select}, {two.select})", [first or second for first, second in rows], two
+            )
+    elif (
+        is_alike
+        and role in _SERIES
+        and (one.repeated or two.repeated)
+        and not one.cut
+        and (
+            leaves[0].parent is not None
+            and candidates.text.paths[leaves[0]] == candidates.text.paths[leaves[1]]
+        )
+    ):
+        is_later = main.column.cells[0].spans > other.column.cells[0].spans
+        values = [second + first if is_later else first + second for first, second in rows]
+        return _with_values(one, f"({one.select} | {two.select})", values, two)
+    return None
 
-    def kinship(self, other: "_Look", filled: int) -> float:
-        """Above zero where two slots are likely to be one field."""
-        if self.kind != other.kind or self.former != other.former or self.slot.parts or other.slot.parts:
-            return 0
-        if self.label != other.label and self.slot.label + other.slot.label and self.kind != "money":
-            return 0
-        if self.constant != other.constant and self.kind == "text":
-            return 0
-        share = filled / len(self.slot.rows)
-        if self.slot.read != "text":
-            return share - 0.7
-        near = sum(one == two for one, two in zip(self.slot.path, other.slot.path, strict=False))
-        score: float = (
-            2 * bool(self.classes & other.classes) + (self.heading and other.heading) + (share > 0.9)
-        )
-        score += (self.tag == other.tag) / 2 + (self.linked and other.linked) / 2 + min(near, 3) / 4
-        score += 1.5 * (
-            self.slot.path[-1:] == other.slot.path[-1:] and len(self.slot.path) != len(other.slot.path)
-        )
-        score += {"money": 1.5, "date": 1.5}.get(self.kind, 0)
-        score -= max(self.size, other.size) > 3 * min(self.size, other.size)
-        score -= bool(self.classes and other.classes and not self.classes & other.classes) * (
-            self.kind != "money"
-        )
-        return score - 1.6
+
+def _with_values(one: Field, select: str, values: list[tuple[str, ...]], two: Field) -> Field:
+    evidence = replace(one.evidence, values=tuple(values))
+    return replace(
+        one,
+        select=select,
+        repeated=one.repeated or two.repeated,
+        linked=one.linked or two.linked,
+        evidence=evidence,
+    )
+
+
+def settle_prices(readings: list[Reading]) -> None:
+    """Makes `price` what a thing costs now, whether or not it is reduced."""
+    by_role = {each.field.role: each for each in readings}
+    price, former = by_role.get("price"), by_role.get("old-price")
+    if not price:
+        return
+    nodes = [cell.node for cell in price.column.cells]
+    is_plain = not any(
+        steps.is_struck(each) for node in nodes for each in [*node.walk(), node.parent or node]
+    )
+    if (
+        is_plain
+        and not price.field.repeated
+        and "local:" not in price.field.select
+        and price.field.select != "."
+    ):
+        # A later page may show a former price in the same element.
+        price.field = replace(price.field, select=f"local:unstruck({price.field.select})")
+    if former and former.field.cut == price.field.cut:
+        now, before = price.field, former.field
+        rows = list(zip(now.evidence.values, before.evidence.values, strict=True))
+        if any(old and not new for new, old in rows):
+            price.field = _with_values(
+                now, f"({now.select}, {before.select})", [new or old for new, old in rows], now
+            )
+            reduced = [old if new else () for new, old in rows]
+            former.field = _with_values(before, f".[{now.select}] ! {before.select}", reduced, before)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from xqmid.mine.fields import cell_field, fields_of
+from xqmid.mine.fields import cell_field
 from xqmid.mine.mirror.grid import cells_of, is_header, rows_of, spans
 from xqmid.mine.mirror.row_kinds import head, keys
 from xqmid.mine.tables.derived_cells import (
@@ -37,49 +37,17 @@ def _field_of(column: Column) -> Field:
     """A cell may be split into parts, but is cut only in ways that any later row fits."""
     bare = without_note_marks(column.cells)
     field = cell_field(bare or column.cells, column.select, column.label)
-    if inner := _inner_rows(column.cells) or (None if field.parts else _items(column.cells)):
+    if inner := _inner_rows(column.cells) or _items(column.cells):
         field = replace(field, select=column.select, read="text", linked=False, parts=(inner,))
-    elif field.parts:
-        return replace(field, parts=(_as_headline(field.parts[0]), *field.parts[1:]))
-    elif field.read == "text" and (parts := _text_and_links(column.cells)):
-        field = replace(field, linked=False, parts=parts)
-    elif not (field.cut or bare) or field.read != "text":
+    elif field.parts or not bare or field.read != "text":
         return field
     evidence = replace(field.evidence, values=_texts(bare or column.cells))
     return replace(field, cut=WITHOUT_NOTE_MARKS if bare else "", label=column.label, evidence=evidence)
 
 
-def _as_headline(part: Field) -> Field:
-    """A link that opens a cell is its title."""
-    return replace(part, evidence=replace(part.evidence, headline=True)) if part.linked else part
-
-
-def _text_and_links(cells: list[Node | None]) -> tuple[Field, ...]:
-    """The parts of cells such as "S275940 [PDF] [DOC]", where links of one wording follow a text."""
-    held = [cell for cell in cells if cell and visible_text(cell)]
-    if len(held) < 2 or not any(node.tag == "a" for cell in held[:_FIRST] for node in cell.walk()):
-        return ()
-    wordings = [visible_text(node) for cell in held[:_FIRST] for node in cell.walk() if node.tag == "a"]
-    if 2 * len(set(wordings)) > len(wordings):
-        return ()
-    parts = fields_of(held)
-    if len(parts) < 2 or not any(part.read == "url" for part in parts):
-        return ()
-    return tuple(_spread_over(part, held, cells) for part in parts)
-
-
-def _spread_over(part: Field, held: list[Node], cells: list[Node | None]) -> Field:
-    """The part with evidence for every record, and a link named by its wording."""
-    values = dict(zip(held, part.evidence.values, strict=True))
-    evidence = replace(part.evidence, values=tuple(values.get(cell, ()) if cell else () for cell in cells))
-    label = part.label or (evidence.beside if part.read == "url" else "")
-    inner = tuple(_spread_over(each, held, cells) for each in part.parts) if not part.repeated else part.parts
-    return replace(part, evidence=evidence, label=label, parts=inner)
-
-
 def _opened(whole: Field) -> list[Field]:
     """A price stays a simple element that can be summed; a former price or a remark stands beside it."""
-    price = next((part for part in whole.parts if not _is_former(part)), None)
+    price = next((part for part in whole.parts if not part.evidence.struck), None)
     if price is None or price.cut or price.repeated or price.parts or not whole.label:
         return [whole]
     texts = price.evidence.texts[:_FIRST]
@@ -105,7 +73,7 @@ def _opened(whole: Field) -> list[Field]:
         replace(price, select=select, label=whole.label, evidence=replace(price.evidence, values=values))
     ]
     for part in others:
-        label = f"Old {whole.label}" if _is_former(part) else f"{whole.label} {part.label or 'note'}"
+        label = f"Old {whole.label}" if part.evidence.struck else f"{whole.label} {part.label or 'note'}"
         opened.append(replace(part, label=label))
     return [replace(field, select=f"({whole.select}) ! ({field.select})") for field in opened]
 
@@ -119,10 +87,6 @@ def _unread(whole: Field, parts: list[Field], labels: list[str]) -> tuple[tuple[
             rest = rest.replace(text, " ", 1)
         found.append((" ".join(rest.split()),) if any(map(str.isalnum, rest)) else ())
     return tuple(found)
-
-
-def _is_former(part: Field) -> bool:
-    return "old-price" in part.evidence.classes
 
 
 def _texts(nodes: list[Node | None]) -> tuple[tuple[str, ...], ...]:

@@ -1,0 +1,165 @@
+"""Fits the model that gives a list's fields their roles. `training.fields` runs it."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from training.export import checked
+from xqmid.pattern import Field
+from xqmid.roles.assignment import with_roles
+from xqmid.roles.field_features import FieldFeatures, describe_fields
+from xqmid.roles.role_model import PAIR_FEATURES, LinearModel, describe_pairs
+
+#: The linear model knows a role, or a word, that this many sites have. So it holds no page's own words.
+LEAST_SITES = 5
+#: Weights of words below this are left out.
+SLIGHT = 0.04
+
+
+@dataclass
+class RoleExample:
+    id: str
+    site: str
+    fold: int
+    fields: list[Field]
+    #: Each field's role: "" for none, and None where it is not known.
+    roles: list[str | None]
+    weight: float = 1.0
+
+    @cached_property
+    def features(self) -> list[FieldFeatures]:
+        return describe_fields(self.fields)
+
+    def disguised(self) -> "RoleExample":
+        """The example as a site with hashed or utility classes, and with no labels, would show it."""
+        bare = [
+            replace(
+                each, label="", evidence=replace(each.evidence, classes=(), around=(), itemprop="", hints=())
+            )
+            for each in self.fields
+        ]
+        # A labelled value may be anything without its label, so its role is then unknown.
+        roles = [None if field.label else role for field, role in zip(self.fields, self.roles, strict=True)]
+        return RoleExample(self.id, self.site, self.fold, bare, roles, 0.4)
+
+
+def _on_enough_sites(keys: list[tuple[str, str]]) -> list[str]:
+    return sorted(key for key, count in Counter(key for key, _ in set(keys)).items() if count >= LEAST_SITES)
+
+
+def fit_linear(known: list[RoleExample]) -> dict[str, Any]:
+    rows = [
+        (each, features, role)
+        for each in known
+        for features, role in zip(each.features, each.roles, strict=True)
+        if role is not None
+    ]
+    common = _on_enough_sites([(role, each.site) for each, _, role in rows])
+    words = {
+        word: at
+        for at, word in enumerate(
+            _on_enough_sites([(word, each.site) for each, features, _ in rows for word in features.words])
+        )
+    }
+    entries = [
+        (value, row, words[word])
+        for row, (_, features, _) in enumerate(rows)
+        for word, value in features.words.items()
+        if word in words
+    ]
+    values, *places = zip(*entries, strict=True)
+    figures = np.array([features.figures for _, features, _ in rows])
+    centre, scale = figures.mean(axis=0), 2 * figures.std(axis=0) + 0.3
+    table = sparse.hstack(
+        [sparse.csr_array((values, places), shape=(len(rows), len(words))), (figures - centre) / scale]
+    ).tocsr()
+    model = LogisticRegression(C=0.8, max_iter=150, tol=1e-3)
+    model.fit(
+        table, [role if role in common else "" for *_, role in rows], [each.weight for each, *_ in rows]
+    )
+    dense = model.coef_[:, len(words) :] / scale
+    kept = {word: np.nonzero(abs(model.coef_[:, at]) >= SLIGHT)[0] for word, at in words.items()}
+    counts = Counter(role for *_, role in rows)
+    return {
+        "roles": model.classes_.tolist(),
+        "frequencies": {
+            role: round(float(np.log1p(counts[role] / len(known) * 100)), 1) for role in sorted(counts)
+        },
+        "bias": (model.intercept_ - dense @ centre).round(3).tolist(),
+        "figures": dense.T.round(3).tolist(),
+        "words": {
+            word: [own.tolist(), model.coef_[own, words[word]].round(2).tolist()]
+            for word, own in kept.items()
+            if len(own)
+        },
+    }
+
+
+def _fit_trees(known: list[RoleExample], pairs: list[Any]) -> HistGradientBoostingClassifier:
+    truth = [
+        (each.roles[at], role, each.weight)
+        for each, (own, _) in zip(known, pairs, strict=True)
+        for at, role in own
+    ]
+    kept = np.array([true is not None for true, _, _ in truth])
+    model = HistGradientBoostingClassifier(
+        max_iter=200,
+        learning_rate=0.04,
+        max_leaf_nodes=16,
+        max_depth=6,
+        max_features=0.25,
+        max_bins=48,
+        min_samples_leaf=25,
+        l2_regularization=5,
+        early_stopping=False,
+        random_state=0,
+    )
+    right, weights = np.array([(true == role, weight) for true, role, weight in truth]).T
+    return model.fit(np.vstack([rows for _, rows in pairs])[kept], right[kept], weights[kept])
+
+
+def cross_validate(known: list[RoleExample], pairs: list[Any]) -> list[list[dict[str, float]]]:
+    """For each field of each example, its roles' probabilities by trees that saw none of its site."""
+    found: list[list[dict[str, float]]] = [[{} for _ in each.fields] for each in known]
+    for fold in {each.fold for each in known}:
+        seen = [at for at, each in enumerate(known) if each.fold != fold]
+        unseen = [at for at, each in enumerate(known) if each.fold == fold]
+        trees = _fit_trees([known[at] for at in seen], [pairs[at] for at in seen])
+        scores = iter(trees.predict_proba(np.vstack([pairs[at][1] for at in unseen]))[:, 1])
+        for at in unseen:
+            for field, role in pairs[at][0]:
+                found[at][field][role] = next(scores)
+    return found
+
+
+def describe_all(known: list[RoleExample]) -> list[Any]:
+    """Each example's pairs, with the scores of a linear model that saw none of its site."""
+    models = {
+        fold: LinearModel(fit_linear([each for each in known if each.fold != fold]))
+        for fold in {each.fold for each in known}
+    }
+    return [describe_pairs(each.features, models[each.fold]) for each in known]
+
+
+def fit_and_report(plain: list[RoleExample]) -> dict[str, Any]:
+    """The model, as `RoleModel` reads it. Prints its recall and precision by site."""
+    known = [*plain, *(each.disguised() for each in plain)]
+    pairs = describe_all(known)
+    marks = defaultdict(list)
+    for each, probabilities in zip(known, cross_validate(known, pairs), strict=True):
+        form = "" if each.weight == 1 else "disguised-"
+        for field, true in zip(with_roles(each.fields, probabilities), each.roles, strict=True):
+            marks[f"{form}recall"] += [field.role == true] * bool(true)
+            marks[f"{form}precision"] += [field.role == true] * bool(true and field.role)
+    print("roles by site: " + " ".join(f"{name}={fmean(values):.3f}" for name, values in marks.items()))
+    return {
+        "linear": fit_linear(known),
+        "trees": checked(_fit_trees(known, pairs), PAIR_FEATURES, pairs[0][1]),
+    }

@@ -1,0 +1,104 @@
+"""From the chosen columns to a record's fields, with their roles, links and images."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xqmid.mine.fields import attributes, media
+from xqmid.mine.fields.column_evidence import read_column
+from xqmid.mine.fields.columns import Column
+from xqmid.mine.fields.selection import Candidates, sample_records
+from xqmid.mine.fields.variants import Reading, merge_variants, settle_prices
+from xqmid.mine.fields.wholes import nest, split_lines
+from xqmid.page import Node, visible_text
+from xqmid.pattern import Evidence, Field
+from xqmid.roles.assignment import with_roles
+from xqmid.roles.role_model import predict_roles
+
+#: Repair and declared fields are offered every column that is this likely.
+_PLAUSIBLE = 0.003
+
+
+def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
+    """The records' fields, with evidence and roles but as yet no names or types."""
+    candidates = Candidates(sample_records(records)).score()
+    readings = _read(split_lines(candidates.choose(), candidates), candidates, records)
+    for reading, roles in zip(readings, predict_roles([each.field for each in readings]), strict=True):
+        reading.roles = roles
+    readings = merge_variants(readings, candidates)
+    fields = with_roles([each.field for each in readings], [each.roles for each in readings])
+    for reading, field in zip(readings, fields, strict=True):
+        reading.field = field
+    settle_prices(readings)
+    pictures, links = media.find_images(records), media.link_records(readings, records)
+    stated = attributes.find_stated(readings, records)
+    return (*pictures, *nest(readings, candidates, records), *stated, *links)
+
+
+def _read(columns: list[Column], candidates: Candidates, records: Sequence[Node | None]) -> list[Reading]:
+    fields = (read_column(each, candidates.text, records, each.group.path, each.cut) for each in columns)
+    return [
+        Reading(column, field)
+        for column, field in zip(columns, fields, strict=True)
+        if any(field.evidence.values)
+    ]
+
+
+def candidate_fields(records: Sequence[Node], most: int = 120) -> list[Field]:
+    """Every plausible way of reading one field from the records, the likeliest first. They overlap."""
+    candidates = Candidates(sample_records(records)).score()
+    likeliest = sorted(candidates.columns, key=lambda each: (-each.probability, each.cost))[:most]
+    fields = [
+        each.field
+        for each in _read([each for each in likeliest if each.probability > _PLAUSIBLE], candidates, records)
+    ]
+    return [*fields, *media.find_images(records)]
+
+
+def cell_field(cells: Sequence[Node | None], select: str, label: str) -> Field:
+    """The field for a table's column: a plain value, or a whole with parts where its cells hold several."""
+    held = list(dict.fromkeys(filter(None, cells)))
+    values = tuple((text,) if cell and (text := visible_text(cell)) else () for cell in cells)
+    if not any(values):
+        found = [*media.find_images(cells), *media.find_links(cells, set())] if held else []
+        if not found:
+            return Field(select, label=label, evidence=Evidence(values))
+        return replace(found[0], select=f"({select})/{found[0].select}".replace("/.//", "//"), label=label)
+    sample = sample_records([cell for cell in held if visible_text(cell)])
+    candidates = Candidates(sample, in_cell=True, whole_only=all(map(_is_plain, sample)))
+    whole = next((each for each in candidates.columns if not each.group.parent and not each.cut), None)
+    if whole is None:
+        return Field(select, label=label, evidence=Evidence(values))
+    field = read_column(whole, candidates.text, cells, [], None)
+    field = replace(
+        field,
+        select=select,
+        label=label,
+        cut="",
+        evidence=replace(field.evidence, values=values, soundness=1),
+    )
+    chosen = candidates.score().choose() if candidates.columns[1:] else []
+    readings = _read(chosen, candidates, cells)
+    parts = [
+        replace(
+            each.field, evidence=replace(each.field.evidence, around=(label, *each.field.evidence.around))
+        )
+        for each in readings
+    ]
+    is_divided = len(parts) > 1 or any(part.repeated for part in parts)
+    parts = parts if is_divided else [replace(field, select=".", label="")]
+    links = media.find_links(
+        cells,
+        media.read_links(parts, [each.column.group.path for each in readings] if is_divided else [[]], cells),
+    )
+    return replace(field, linked=False, parts=(*parts, *links)) if is_divided or links else field
+
+
+def _is_plain(cell: Node) -> bool:
+    """Whether a cell has one bit of text, which no mark divides."""
+    texts = [
+        child
+        for node in cell.walk()
+        for child in node.children
+        if isinstance(child, str) and not child.isspace()
+    ]
+    return len(texts) == 1 and not any(mark in texts[0] for mark in "|·•")

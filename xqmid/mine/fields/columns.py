@@ -1,0 +1,149 @@
+"""Candidate columns: each group of nodes as it is, and as each of its cuts leaves it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from xqmid.mine.fields.cuts import LONGEST_LINE, Cut, find_cut, propose_cuts
+from xqmid.mine.fields.groups import Group, find_groups, root_group
+from xqmid.mine.fields.predicates import COSTS
+from xqmid.mine.fields.text_spans import Span, TextSpans, count_characters
+from xqmid.page import Node, visible_text
+from xqmid.values.shapes import has_content
+
+#: A node with more bits of text than this is no line, and is not cut.
+_MOST_PIECES = 7
+_JOINT = re.compile(
+    r"(?<=\d)(?=[.,:]\d| [.,] ?\d\d\b|[⁰¹²³⁴-⁹])|(?<=\d[.,:])(?=[\d⁰¹²³⁴-⁹])"
+    r"|(?<=[^\d ][$€£])(?=\d)|(?<= [$£])(?= ?\d)"
+)
+
+
+class Cell(NamedTuple):
+    """One value of a column."""
+
+    record: int
+    node: Node
+    text: str
+    spans: tuple[Span, ...]
+    #: Where the value starts in its node's text.
+    offset: int = 0
+
+
+@dataclass(eq=False)
+class Column:
+    """One way of reading one value from each record, or several."""
+
+    group: Group
+    cells: list[Cell]
+    cost: float
+    cut: Cut | None = None
+    #: All the ways, of `COSTS` and `Cut.kind`, that give these very values.
+    ways: set[str] = field(default_factory=set)
+    #: Each group that gives these values, with the cut that it needs for them, cheapest first.
+    sources: list[tuple[list[Group], Cut | None]] = field(default_factory=list)
+    #: How likely it is to be exactly one field.
+    probability: float = 0.0
+
+    @cached_property
+    def records(self) -> frozenset[int]:
+        return frozenset(cell.record for cell in self.cells)
+
+    @property
+    def repeated(self) -> bool:
+        return len(self.cells) > len(self.records)
+
+
+def propose_columns(text: TextSpans, *, whole_only: bool = False) -> list[Column]:
+    """The columns that the groups give. No two columns hold the same values."""
+    if whole_only:
+        root = root_group(text)
+        return [Column(root, cells, 0)] if (cells := _cells(root, text)) else []
+    groups = find_groups(text)
+    columns: dict[tuple[tuple[Span, ...], ...], Column] = {}
+    equals: dict[tuple[tuple[Span, ...], ...], list[Group]] = {}
+    joints = _joints(text)
+    for group in groups:
+        cells = _cells(group, text)
+        key = tuple(cell.spans for cell in cells)
+        found = [Column(group, cells, group.cost, ways=set(group.ways))] if cells else []
+        equals.setdefault(key, []).append(group)
+        if is_new := cells and len(equals[key]) == 1:
+            found += _variants(found[0], text)
+        for column in found:
+            if 2 * sum(
+                cell.spans[0][0] in joints or cell.spans[-1][1] in joints for cell in column.cells
+            ) > len(column.cells):
+                continue
+            known = columns.setdefault(tuple(cell.spans for cell in column.cells), column)
+            known.ways |= column.ways
+            known.sources += [(equals[key], column.cut)] if is_new else []
+            if _is_better(column, known):
+                known.group, known.cells, known.cost, known.cut = (
+                    column.group,
+                    column.cells,
+                    column.cost,
+                    column.cut,
+                )
+    return list(columns.values())
+
+
+def _joints(text: TextSpans) -> set[int]:
+    """The places within a figure, such as the one before its cents. No value starts or ends there."""
+    found = set()
+    for record in text.records:
+        line, place, done = visible_text(record), text.spans(record)[0][0], 0
+        for joint in _JOINT.finditer(line):
+            place += count_characters(line[done : joint.start()])
+            done = joint.start()
+            found.add(place)
+    return found
+
+
+def _is_better(column: Column, known: Column) -> bool:
+    """Of two equally cheap selectors, the one that goes further in says more exactly what the value is."""
+    if column.cost == known.cost and not column.cut:
+        return column.cells[0].node.index > known.cells[0].node.index
+    return column.cost < known.cost
+
+
+def _cells(group: Group, text: TextSpans) -> list[Cell]:
+    cells = [
+        Cell(record, node, visible_text(node), spans)
+        for record, nodes in group.batches
+        for node in nodes
+        if (spans := text.spans(node)) and text.pieces[node]
+    ]
+    return [] if not text.nesting.isdisjoint(group.nodes) else cells
+
+
+def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
+    if whole.repeated:
+        yield Column(whole.group, _firsts(whole.cells), whole.cost + COSTS["negation"], ways={"first"})
+    lines = [cell for cell in whole.cells if len(cell.spans) == 1 and text.pieces[cell.node] <= _MOST_PIECES]
+    if len(lines) < len(whole.cells) or len(whole.cells) > 12 * len(whole.records):
+        return
+    texts = [cell.text for cell in lines]
+    # What lies between elements is reached by steps, which are safer than cuts.
+    is_flat = sum(text.pieces[cell.node] for cell in lines) < 2.5 * len(lines)
+    is_line = sorted(map(len, texts))[len(texts) // 2] <= LONGEST_LINE
+    for cut in propose_cuts(texts, len(whole.records), gaps=is_flat and is_line and not whole.repeated):
+        cells = _firsts([cell for line in lines if (cell := _cut_cell(line, cut))])
+        if len(cells) >= min(2, len(text.records)):
+            # A cut of a wrapper may meet more on a later page than one of the very element does.
+            cost = whole.cost + COSTS["cut"] + (cut.kind == "gap") + 2 * (not is_flat)
+            yield Column(whole.group, cells, cost, cut, {f"cut {cut.kind}"})
+
+
+def _cut_cell(line: Cell, cut: Cut) -> Cell | None:
+    offset, value = find_cut(cut.expression, line.text)
+    if not has_content(value):
+        return None
+    start = line.spans[0][0] + count_characters(line.text[:offset])
+    return Cell(line.record, line.node, value, ((start, start + count_characters(value)),), offset)
+
+
+def _firsts(cells: list[Cell]) -> list[Cell]:
+    return list({cell.record: cell for cell in reversed(cells)}.values())[::-1]

@@ -1,0 +1,224 @@
+"""Proposes cuts: regular expressions that take one value out of a text that holds several.
+
+Each expression means the same in Python and in XQuery.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from xqmid.mine.labels import leading_label
+from xqmid.roles.vocabulary import match_names
+from xqmid.values.shapes import COLONS, TIME, has_digit
+from xqmid.xquery import regex
+
+#: A text that is longer than this is prose, and only a date that opens it is set apart.
+LONGEST_LINE = 200
+
+_NUMBER = r"\d(?:[\d.,]*\d)?"
+_AMOUNT = r"\d(?:[.,]?\d| \d{3})*[⁰¹²³⁴-⁹]*[kKM만]?"
+_WORD = r"[^ \d,;:|·•()]"
+_MONTH = r"(?:[JFMASOND][aeiopucä][nbrylgptvczik]|[JFMASOND][AEPUCO][NBRYLGPTVCZ])[a-zA-Z]*\.?"
+_DAYS = (
+    r"\d{4}[./-] ?\d\d?[./-] ?\d\d?",
+    r"\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?",
+    r"(?:\d{4} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日일]",
+    rf"\d\d?(?:st|nd|rd|th|\.| de)? ?{_MONTH}(?:,? (?:19|20)\d\d)?",
+    rf"{_MONTH} \d\d?(?:st|nd|rd|th)?(?:,? (?:19|20)\d\d)?",
+    r"\d\d?(?:\.| de)? [^ \d]{3,10}(?: de)? (?:19|20)\d\d",
+    r"(?:\d+|an?) ?[a-z]+ ago",
+    r"vor \d+ [A-Z][a-z]+",
+    r"\d+ ?[^ \d]{1,2} ?[전前]",
+    r"\d\d?\.\d\d\.",
+)
+_AT_TIME = rf"(?:(?:,| at| um| [@|-])? ?{TIME})?"
+_ENTITY = re.compile(
+    "|".join(f"(?P<day{at}>{day})(?!\\d)" for at, day in enumerate(_DAYS))
+    + rf"|(?P<time>{TIME})"
+    + rf"|(?P<sign>(?:[A-Z]{{1,2}}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?(?P<number>{_AMOUNT})"
+    + r"(?:(?: ?[–~-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡]|m²|[^\W\d_]{1,3}))?"
+)
+_SEPARATOR = re.compile(
+    r"[|·•»›→;()（）\[\]@]|, | [—–/-] |(?<=[^\x00-\x7f])/"
+    r"|(?<![^ ])(?:[Bb]y|on|in|at|[Vv]on|am|par|por|with|from)(?= )"
+    r"|(?P<label>(?:(?<![^ ])[A-ZА-Я][^\W\d]+ )?[^\W\d]+\.? ?[:：])(?!//)|(?P<word>[^\W\d]{2,})(?= ?\d)"
+)
+_BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
+_STRAY = re.compile(r"^(?:[,:;|·•)]|[–—/-] )|(?:[,;|·•(]| [–—/-])$")
+#: Punctuation that a template leaves around a value.
+_LEADING, _TRAILING = "[ ,:;|·•–—/)-]*", "[ ,:;|·•–—/(-]*"
+
+
+class Cut(NamedTuple):
+    #: As `Field.cut`.
+    expression: str
+    #: What it finds: date, time, money, quantity, number, labelled, or a gap between such things.
+    kind: str
+    #: The words before the value, if they are its label.
+    label: str = ""
+
+
+@lru_cache(maxsize=4096)
+def _compiled(expression: str) -> re.Pattern[str]:
+    return re.compile(expression)
+
+
+@lru_cache(maxsize=65536)
+def find_cut(expression: str, text: str) -> tuple[int, str]:
+    """Where the cut's value starts in the text, and the value; empty where there is none."""
+    found = _compiled(expression).match(text)
+    return (found.start(1), found[1].strip()) if found and found[1] else (0, "")
+
+
+def apply_cut(expression: str, text: str) -> str:
+    return find_cut(expression, text)[1] if expression else text
+
+
+class _Token(NamedTuple):
+    #: One of `Cut.kind`, or "mark" for a separator.
+    kind: str
+    expression: str
+    label: str = ""
+
+
+#: What lies after the nth such token, or the start, and before another token, or the end.
+_Gap = tuple[_Token | None, int, _Token | None]
+
+
+@lru_cache(maxsize=16384)
+def _tokenize(text: str) -> tuple[_Token, ...]:
+    """The dates, amounts, labels and separators of a text, in order."""
+    text = text if len(text) <= LONGEST_LINE else text[:30]
+    found = (
+        [(each.start(), each.end(), _entity(each)) for each in _ENTITY.finditer(text)]
+        if has_digit(text)
+        else []
+    )
+    for each in _SEPARATOR.finditer(text):
+        is_word = each["word"] and max(match_names(each[0]).values(), default=0) < 1
+        if not is_word and not any(start < each.end() and each.start() < end for start, end, _ in found):
+            label = each["label"] or each["word"]
+            mark = f" {each[0]} " if each[0].isalpha() and not label and each.start() else each[0]
+            found.append(
+                (each.start(), each.start(), _Token("labelled" if label else "mark", regex(mark), label))
+            )
+    return tuple(token for _, _, token in sorted(found))
+
+
+def find_entities(text: str) -> list[str]:
+    """The kind of each date, time, amount and number in a text."""
+    return [token.kind for token in _tokenize(text) if token.kind not in ("mark", "labelled")]
+
+
+def _entity(found: re.Match[str]) -> _Token:
+    name = str(found.lastgroup)
+    if name.startswith("day"):
+        return _Token("date", _DAYS[int(name[3:])])
+    if name == "time":
+        return _Token("time", TIME)
+    if sign := (found["sign"] or "").strip():
+        return _Token("money", rf"{regex(sign)} ?{_AMOUNT}(?: ?[–~-] ?{regex(sign)}{_AMOUNT})?")
+    if unit := found["unit"]:
+        kind = "money" if unit in "€$£₽원円元" else "quantity"
+        ending = rf"{_WORD}*" if unit.isalpha() and kind != "money" else ""
+        return _Token(kind, rf"{_AMOUNT}(?: ?[–~-] ?{_AMOUNT})?\+? ?{regex(unit)}{ending}")
+    return _Token("number", f"{_NUMBER}[kK]?")
+
+
+def propose_cuts(texts: list[str], records: int, *, gaps: bool) -> Iterator[Cut]:
+    """The cuts that enough of the texts call for; with `gaps`, also those for what lies between tokens."""
+    lines = [_tokenize(text) for text in texts]
+    counts = Counter(token for line in lines for token in set(line))
+    least = max(min(2, records), 0.1 * records)
+    if days := [day for day in _DAYS if counts[_Token("date", day)]]:
+        date = _Token("date", f"(?:{'|'.join(days)})" if days[1:] else days[0])
+        lines = [tuple(date if token.kind == "date" else token for token in line) for line in lines]
+        counts = Counter(token for line in lines for token in set(line))
+    common = [token for token, count in counts.items() if count >= least]
+    for token in sorted(common, key=lambda token: (-counts[token], token))[:10]:
+        yield from _entity_cuts(token, lines, least)
+    marks = {token for token in common if token.kind == "labelled" or counts[token] > 0.4 * records}
+    if gaps and marks:
+        yield from _gap_cuts([[token for token in line if token in marks] for line in lines], least)
+
+
+def _entity_cuts(token: _Token, lines: list[tuple[_Token, ...]], least: float) -> Iterator[Cut]:
+    kind, value = token.kind, token.expression
+    if kind == "mark":
+        return
+    if kind == "labelled":
+        after = Counter(second for line in lines for first, second in pairwise(line) if first == token)
+        for following, count in after.most_common(1):
+            if count >= least and following.kind not in ("mark", "labelled"):
+                yield Cut(f"^.*?{value} ?({following.expression}).*$", kind, token.label)
+        return
+    yield Cut(f"^.*?({value}).*$", kind)
+    if kind == "date" and any(each.kind == "time" for line in lines for each in line):
+        yield Cut(f"^.*?({value}{_AT_TIME}).*$", kind)
+    if sum(line.count(token) > 1 for line in lines) >= least:
+        yield Cut(
+            rf"^.*?{value}[^\d.,⁰¹²³⁴-⁹]+?({value}).*$"
+            if kind == "number"
+            else rf"^.*?{value}(?:[^\d].*?)??({value}).*$",
+            kind,
+        )
+    if kind == "quantity":
+        yield Cut(f"^.*?({_AMOUNT}){value.partition('+?')[2]}.*$", "number")
+
+
+def _gap_cuts(lines: list[list[_Token]], least: float) -> Iterator[Cut]:
+    """Cuts from the start or from one token, to the next token or to the end."""
+    gaps: Counter[_Gap] = Counter()
+    lasts: Counter[_Token] = Counter()
+    for line in lines:
+        seen: Counter[_Token] = Counter()
+        own: set[_Gap] = {(None, 0, token) for token in line[:3]}
+        for left, right in pairwise([*line[:6], None]):
+            if left:
+                seen[left] += 1
+                own |= {(left, seen[left], right), (left, seen[left], None)}
+                lasts[left] += seen[left] == 2
+        gaps.update(own)
+    for (left, nth, right), count in sorted(gaps.items(), key=lambda gap: (-gap[1], str(gap[0])))[:24]:
+        if count >= least:
+            start = (
+                ""
+                if not left
+                else f".*?{left.expression}"
+                if nth == 1
+                else f"(?:.*?{left.expression}){{{nth}}}"
+            )
+            yield _gap(start, f"(?:{right.expression}.*)?" if right else "", left.label if left else "")
+    for token, count in sorted(lasts.items()):
+        if count >= least and token.kind == "mark":
+            yield _gap(f".*{token.expression}", "")
+            yield Cut(f"^(.*){token.expression}.*$", "gap")
+    for token in sorted({token for line in lines for token in line if token.kind == "mark"}):
+        if len(mark := token.expression.strip("\\")) == 1 and mark in "|·•":
+            # The first part that has no digits, wherever it stands.
+            yield Cut(rf"^(?:[^{mark}]*\d[^{mark}]*[{mark}])*([^{mark}\d]+)(?:[{mark}].*)?$", "gap")
+
+
+def trim(texts: list[str], *, labelled: bool) -> Cut | None:
+    """The cut that takes stray punctuation off the texts and, if `labelled`, their label or their "by"."""
+    leads = Counter(
+        leading_label(text) or (found[0] if (found := _BYLINE.match(text)) else "") for text in texts
+    )
+    lead, count = leads.most_common(1)[0]
+    if labelled and lead and count >= max(2, 0.85 * len(texts)) and lead not in texts:
+        return _gap(f"(?:{regex(lead)})?", "", lead if lead.endswith(COLONS) else "")
+    return _gap("", "") if 2 * sum(bool(_STRAY.search(text)) for text in texts) >= len(texts) else None
+
+
+def _gap(start: str, end: str, label: str = "") -> Cut:
+    if not end:
+        # Reluctant quantifiers are many times slower in Saxon.
+        return Cut(
+            f"^{start}{_LEADING}(.*[^{_TRAILING[1:-1]}){_TRAILING}$",
+            "labelled" if label else "gap",
+            label or "",
+        )
+    return Cut(f"^{start}{_LEADING}(.+?){_TRAILING}{end}$", "labelled" if label else "gap", label or "")

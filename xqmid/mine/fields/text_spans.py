@@ -1,0 +1,95 @@
+"""Where each node's text lies in the text of some records, so that candidate columns can be compared."""
+
+from collections.abc import Iterator, Sequence
+
+from xqmid.mine.mirror.runs import RUN
+from xqmid.mine.selectors import stable
+from xqmid.page import Node
+from xqmid.page.outline import squeeze
+
+#: The first character and the one after the last. White space is not counted.
+Span = tuple[int, int]
+
+
+def count_characters(text: str) -> int:
+    """The length of a squeezed text, as spans count it."""
+    return len(text) - text.count(" ")
+
+
+class TextSpans:
+    """The records' texts, laid end to end."""
+
+    def __init__(self, records: Sequence[Node]) -> None:
+        self.records = records
+        self._records = set(records)
+        self._spans: dict[Node, tuple[Span, ...]] = {}
+        self._children: dict[Node, list[Span]] = {}
+        self._paths: dict[tuple[int, str, tuple[str, ...]], int] = {}
+        #: How many separate bits of text each node holds.
+        self.pieces: dict[Node, int] = {}
+        #: A number for each node's path of tags and classes from its record.
+        self.paths: dict[Node, int] = {}
+        #: For each node, the element that holds its first text.
+        self.leaves: dict[Node, Node] = {}
+        #: The nodes that hold a further record, as a post holds its replies.
+        self.nesting: set[Node] = set()
+        self.size = 0
+        for record in records:
+            if record not in self._spans:
+                self._measure(record, 0)
+
+    def _measure(self, node: Node, path: int) -> None:
+        start, pieces, own = self.size, 0, []
+        self.paths[node] = path
+        for child in node.children:
+            before = self.size
+            if isinstance(child, str):
+                if not child.isspace() and (size := count_characters(squeeze(child))):
+                    self.size += size
+                    pieces += 1
+                    self.leaves.setdefault(node, node)
+            else:
+                step = path, child.tag, stable(child.classes)[:1]
+                is_record = child in self._records
+                self._measure(child, 0 if is_record else self._paths.setdefault(step, len(self._paths) + 1))
+                if is_record or child in self.nesting:
+                    self.nesting.add(node)
+                if self.pieces[child]:
+                    pieces += self.pieces[child]
+                    self.leaves.setdefault(node, self.leaves[child])
+            own.append((before, self.size))
+        self._spans[node], self._children[node], self.pieces[node] = ((start, self.size),), own, pieces
+
+    def is_record(self, node: Node) -> bool:
+        return node in self._records
+
+    def spans(self, node: Node) -> tuple[Span, ...]:
+        """The spans of a node within the records, or of a run of its parent's children."""
+        if node not in self._spans and node.tag == RUN and node.parent:
+            self._measure_run(node, node.parent)
+        return self._spans[node]
+
+    def _texts(self, node: Node) -> Iterator[tuple[Node | str, Span]]:
+        for child, span in zip(node.children, self._children[node], strict=True):
+            yield from [(child, span)] if isinstance(child, str) else self._texts(child)
+
+    def _measure_run(self, run: Node, parent: Node) -> None:
+        found: list[Span] = []
+        is_flattened = any(
+            isinstance(each, str) and each != " " and each not in parent.children for each in run.children
+        )
+        siblings = (
+            self._texts(parent) if is_flattened else zip(parent.children, self._children[parent], strict=True)
+        )
+        self.pieces[run], self.paths[run] = 0, self.paths[parent]
+        for child in run.children:
+            if isinstance(child, str) and child.isspace():
+                continue
+            start, end = next((span for sibling, span in siblings if sibling is child), (0, 0))
+            if end > start:
+                self.pieces[run] += 1 if isinstance(child, str) else self.pieces[child]
+                self.leaves.setdefault(run, parent if isinstance(child, str) else self.leaves[child])
+                found.append((found.pop()[0] if found and found[-1][1] == start else start, end))
+                if child in self.nesting or child in self._records:
+                    self.nesting.add(run)
+        self._spans[run] = tuple(found)
