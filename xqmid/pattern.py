@@ -13,6 +13,8 @@ from xqmid.selector import Selector, parse
 
 TypeName = Literal["text", "integer", "decimal", "money", "date", "dateTime", "uri", "boolean"]
 Kind = Literal["list", "table", "detail", "json"]
+#: The selector of a declared field that the site lacks.
+ABSENT = "()"
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,10 @@ class Field:
     label: str = ""
     #: What it means, whatever its name, such as `price` or `old-price`; empty where that is unsure.
     role: str = ""
+    #: Whether a record that lacks it is an error.
+    required: bool = False
+    #: The user's words for a field that they pinned. Repair may have changed `select` and `cut` since.
+    pin: str = ""
     #: A field with parts holds them as elements and keeps its own text in `@text`.
     parts: tuple["Field", ...] = ()
     evidence: Evidence = field(default=Evidence(), compare=False, repr=False)
@@ -127,6 +133,9 @@ class Pattern:
     known: tuple[str, ...] | None = None
     #: Markup that a page has unless it was cut off, such as its footer's start tag.
     ending: tuple[str, ...] = ()
+    #: Where the user gave an XSD: what makes the output of the root `$records`, and that output's schema.
+    shape: str = ""
+    schema: str = ""
 
     @property
     def other(self) -> str:

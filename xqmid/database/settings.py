@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, field, fields
 from itertools import product
 from typing import Any, TypeVar
@@ -100,6 +101,32 @@ def _name(value: Any, where: str) -> str:
     return check_name(_text(value, where), where)
 
 
+def _declarations(value: Any, where: str) -> tuple[str, ...]:
+    from xqmid.declaration import parse_fields
+
+    with _in_key(where):
+        return tuple(map(str, parse_fields(value if isinstance(value, dict) else _texts(value, where))))
+
+
+def _pins(value: Any, where: str) -> tuple[str, ...]:
+    from xqmid.declaration import parse_pin
+
+    with _in_key(where):
+        return tuple(str(parse_pin(each)) for each in _texts(value, where))
+
+
+@contextmanager
+def _in_key(where: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise WorkspaceError(f"{where}: {error}") from error
+
+
+def _example(value: Any, where: str) -> str | tuple[str, ...]:
+    return _texts(value, where) if isinstance(value, list) else _text(value, where)
+
+
 def _pages(value: Any, where: str) -> tuple[str, ...]:
     pages = _texts(value, where)
     if not pages or not all(page.strip() and page.isprintable() for page in pages):
@@ -161,7 +188,10 @@ class Source:
     #: Values of the parameters that find records, for when no query gives any.
     samples: Mapping[str, str] = _key(_table_of(_text), {})
     region: int | str | None = _key(_region, None)
-    examples: Mapping[str, str] = _key(_table_of(_text), {})
+    fields: tuple[str, ...] = _key(_declarations, ())
+    schema: str | None = _key(_text, None)
+    pins: tuple[str, ...] = _key(_pins, ())
+    examples: Mapping[str, str | tuple[str, ...]] = _key(_table_of(_example), {})
     rename: Mapping[str, str] = _key(_table_of(_text), {})
     drop: tuple[str, ...] = _key(_texts, ())
     table: int | None = _key(_index, None)
@@ -202,6 +232,9 @@ class View:
     sources: tuple[str, ...] = _key(_texts)
     key: tuple[str, ...] = _key(_texts, ())
     domain: str | None = _key(_text, None)
+    #: The fields that it has and no others, if they are declared here or by an XSD.
+    declared: tuple[str, ...] = _key(_declarations, ())
+    schema: str | None = _key(_text, None)
     #: For each source, the view's name for each of that source's fields.
     fields: Mapping[str, Mapping[str, str]] = _key(_table_of(_table_of(_name)), {})
 
@@ -298,6 +331,8 @@ def _check_view(view: View, settings: Settings) -> None:
     where = f"views.{view.name}"
     if not view.sources or len(set(view.sources)) < len(view.sources):
         raise WorkspaceError(f"{where}.sources must name at least one source, and none twice")
+    if view.declared and view.schema:
+        raise WorkspaceError(f"{where} has both declared fields and a schema; keep one of them")
     for name in view.sources:
         if name not in settings.sources:
             hint = suggestion(name, settings.sources, "sources")

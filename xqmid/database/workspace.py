@@ -206,8 +206,7 @@ class Workspace:
             raise UsageError("standard input cannot be a source's page; save it as a file first")
         if "pages" in keys:
             keys["pages"] = [self.relative(str(page)) for page in keys["pages"]]
-        if keys.get("cookies"):
-            keys["cookies"] = self.relative(str(keys["cookies"]))
+        keys |= {key: self.relative(str(keys[key])) for key in ("cookies", "schema") if keys.get(key)}
         if (keys.get("domain") or "").endswith(".toml"):
             keys["domain"] = self.relative(keys["domain"])
         return {("sources", check_name(name)): _spelt(keys)}

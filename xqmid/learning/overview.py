@@ -25,6 +25,46 @@ DETAIL = 0
 _MOST_ELSEWHERE = 7
 #: How many lists from a page's states are offered.
 _MOST_STATES = 3
+_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class FieldSummary:
+    """What a rule gave for one field."""
+
+    path: str
+    role: str
+    #: Empty for a field that holds others.
+    type: str
+    repeated: bool
+    #: How many records have it, of how many.
+    filled: int
+    records: int
+    #: Its first few different values, as the pages show them.
+    samples: tuple[str, ...]
+    #: Why it has its name.
+    reason: str
+    pin: str
+
+    @property
+    def fill(self) -> float:
+        return self.filled / max(self.records, 1)
+
+
+def summarize_fields(pattern: Pattern, results: Sequence[Result]) -> list[FieldSummary]:
+    """A summary of each of the pattern's fields, wholes before their parts."""
+    records = [record for result in results for record in result.root.iterchildren("*")]
+    summaries = []
+    for path, field in pattern.walk():
+        steps = "{*}" + path.replace("/", "/{*}")
+        found = [each for record in records if (each := record.find(steps)) is not None]
+        samples = tuple(dict.fromkeys(each.get("text") or each.text or "" for each in found))[:_SAMPLES]
+        kind = "" if field.parts else f"{field.type.name} {field.type.spelling.get('unit') or ''}".strip()
+        counts, reason = (len(found), len(records)), field.evidence.reason
+        summaries.append(
+            FieldSummary(path, field.role, kind, field.repeated, *counts, samples, reason, field.pin)
+        )
+    return summaries
 
 
 @dataclass(frozen=True)
