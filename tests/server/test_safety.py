@@ -1,6 +1,7 @@
 """What a query can reach, the limits, and bad input: on every route."""
 
 import json
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -114,6 +115,26 @@ def test_queries_whose_clients_hang_up_give_their_workers_back(desk, shop):
         with pytest.raises(httpx.ReadTimeout):
             shop.get("/rest", params={"query": RUNAWAY}, timeout=0.2)
     assert shop.get("/query?query=1").text == "1"
+
+
+def test_a_query_whose_client_hangs_up_reads_no_further_page(desk, served, serve):
+    asked, gone = threading.Event(), threading.Event()
+
+    def page(visit):
+        asked.set()
+        gone.wait()
+        return listing(visit.path, next=f"/?page={len(site.visits) + 1}" if len(site.visits) < 5 else None)
+
+    site = serve({"/": page})
+    desk.source("slow", site.url + "/", delay=0)
+    server = served()
+    with socket.create_connection(("127.0.0.1", server.base_url.port)) as client:
+        client.sendall(b"GET /query?query=doc('slow') HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert asked.wait(30)
+    assert server.get("/query?query=1").text == "1"
+    gone.set()
+    with desk.database._resources.reader_lock("slow"):
+        assert site.paths == ["/"]
 
 
 def test_the_memory_limit(desk, shop):

@@ -98,7 +98,9 @@ class Database:
             raise UsageError(f"a query is text, not {type(text).__name__}")
         self.prepare()
         query = Query(text.removeprefix("\ufeff"), variables or {}, serialization or {}, itemized, strict)
-        with self._session(partial=partial, refresh=refresh, offline=offline, progress=progress) as session:
+        with self._session(
+            partial=partial, refresh=refresh, offline=offline, progress=progress, abandoned=abandoned
+        ) as session:
             limits = session.settings.limits
             budget = Budget(timeout or limits.time, limits.memory, abandoned=abandoned)
             return Answering(session, query, budget).answer(context)

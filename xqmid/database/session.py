@@ -142,13 +142,15 @@ class Session:
     refresh: bool = False
     offline: bool = False
     progress: Progress | None = None
+    #: Set once nobody waits for the answer.
+    abandoned: threading.Event | None = None
     #: Set when the query has ended, so that threads still reading for it stop.
     over: bool = False
     _fetches: "count[int]" = field(default_factory=lambda: count(1))
 
     def before_page(self, *, fetched: bool) -> None:
         """Raises if the query may read no further page."""
-        if self.over:
+        if self.over or (self.abandoned and self.abandoned.is_set()):
             raise WorkerError("the query has ended")
         if fetched and next(self._fetches) > (limit := self.settings.limits.fetches):
             raise FetchLimitError(

@@ -49,6 +49,11 @@ class Budget:
     #: Set once nobody waits for the result.
     abandoned: threading.Event | None = None
 
+    def check_wanted(self) -> None:
+        """Raises `WorkerError` once the job is abandoned."""
+        if self.abandoned and self.abandoned.is_set():
+            raise WorkerError(f"{self.job} was stopped, as nobody waits for it")
+
 
 def start_early(*modules: str) -> None:
     """Starts the process of the next `Worker(*modules)`, so that it loads while its parent does."""
@@ -82,6 +87,8 @@ class Worker:
 
     def call(self, function: str, *arguments: object, budget: Budget) -> Any:
         """The result of the function of that dotted name, called in the child; or its `XqmidError`."""
+        # A job that was abandoned while it waited for its turn costs no worker.
+        budget.check_wanted()
         # Whatever interrupts the exchange, Ctrl-C included, leaves a child that cannot be used again.
         self.usable = False
         try:
@@ -134,8 +141,7 @@ class Worker:
                 raise event
             if event:
                 event()
-            if budget.abandoned and budget.abandoned.is_set():
-                raise WorkerError(f"{budget.job} was stopped, as nobody waits for it")
+            budget.check_wanted()
             if budget.seconds and spent > budget.seconds:
                 raise TimeLimitError(
                     f"{budget.job} was stopped after {budget.seconds:g} s; "
