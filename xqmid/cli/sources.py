@@ -1,4 +1,4 @@
-"""xqmid sources: list, add, remove and refresh sources and views."""
+"""xqmid sources: list, add, rename, remove and refresh sources and views."""
 
 import re
 import sys
@@ -107,6 +107,21 @@ def view(name: str, sources: tuple[str, ...], **keys: Any) -> None:
     workspace = Workspace.find()
     workspace.put_view(name, sources=sources, **{key: value for key, value in keys.items() if value})
     click.echo(f'Wrote view {name} to {workspace.file}; query it as doc("{name}")', err=True)
+
+
+@command.command()
+@click.argument("old")
+@click.argument("new")
+def rename(old: str, new: str) -> None:
+    """Give a source or view another name. Its rule, schema and history follow, as do the views it is in.
+
+    \b
+      xqmid sources rename news headlines
+    """
+    from xqmid.authoring.renaming import rename_source
+
+    notes = rename_source(Workspace.find(), old, new)
+    click.echo("\n".join([f'Renamed {old}; query it as doc("{new}")', *notes]), err=True)
 
 
 @command.command()

@@ -32,6 +32,17 @@ def edited(text: str, changes: Changes) -> str:
     raise WorkspaceError(f"xqmid.toml: cannot change {tables} as it is written; give it a heading of its own")
 
 
+def with_key_renamed(text: str, path: tuple[str, ...], old: str, new: str) -> str:
+    """`text` with a key of the table at `path` renamed. Under its own heading, the value stays in place."""
+    table = tomllib.loads(text)
+    for key in path:
+        table = table[key]
+    above = re.escape(".".join(path))
+    heads = re.compile(rf"""^([ \t]*\[{above}\.)(["']?){re.escape(old)}\2(?=[].])""", re.MULTILINE)
+    text = heads.sub(lambda head: head[1] + tomlkit.key(new).as_string(), text)
+    return edited(text, {path: {old: None}, (*path, new): table[old]})
+
+
 def _apply(
     document: Any, changes: Changes, new_table: Callable[[], Any], as_table: Callable[[Any], Any]
 ) -> None:

@@ -195,6 +195,31 @@ class Workspace:
                 self._store_secrets(replace(self.source(name), secrets={}))
             self._edit({("views" if name in views else "sources",): {name: None}})
 
+    def rename(self, old: str, new: str, *, dry_run: bool = False) -> None:
+        """Renames a source or view in the file, also where views name it. `rename_source` does the rest."""
+        from xqmid.database.toml_edit import edited, with_key_renamed
+
+        with self.locked():
+            settings, text = self.settings, self._text()
+            source = None if old in settings.views else self.source(old)
+            if check_name(new) in (*settings.sources, *settings.views):
+                raise WorkspaceError(f"there is a source or view {new} already; choose another name")
+            views = [view for view in settings.views.values() if old in view.sources]
+            text = with_key_renamed(text, ("sources" if source else "views",), old, new)
+            for view in views:
+                if old in view.fields:
+                    text = with_key_renamed(text, ("views", view.name, "fields"), old, new)
+                members = [new if each == old else each for each in view.sources]
+                text = edited(text, {("views", view.name): {"sources": members}})
+            self._parse(text)
+            if dry_run:
+                return
+            if source:
+                self._store_secrets(replace(source, name=new))
+            write_atomically(self.file.resolve(), text)
+            if source:
+                self._store_secrets(replace(source, secrets={}))
+
     def locked(self) -> AbstractContextManager[object]:
         """Keeps other threads and processes from editing the workspace. It may be nested."""
         from filelock import FileLock
