@@ -9,7 +9,7 @@ import click
 from xqmid.cli import options
 from xqmid.errors import LearnError
 from xqmid.mine.tables import Kind, Table, table_at, tables_and_grids
-from xqmid.mine.tables.summary import Summary, summary
+from xqmid.mine.tables.sample import sample_of, written
 from xqmid.page import Page
 
 _LINE = "{:>5}  {:<14}  {:>11}  {:>6}  {:>9}  {:>9}  {}"
@@ -29,6 +29,7 @@ _STARTS_WIDTH = 60
 @click.option(
     "--as", "kind", type=click.Choice(get_args(Kind)), help="What a record is, where the guess is wrong."
 )
+@options.totals
 @options.reading
 def command(
     page: str,
@@ -36,6 +37,7 @@ def command(
     index: int | None,
     output_format: str | None,
     kind: Kind | None,
+    totals: bool | None,
     **reading: Any,
 ) -> None:
     """List a page's data tables, or write their records.
@@ -47,34 +49,41 @@ def command(
       xqmid tables samples/tables/index.html --table 2 --as rows
     """
     [loaded] = options.load_pages([page], **reading)
-    if index is not None:
-        _export(loaded, [table_at(loaded, index)], kind, output_format or "xml")
-    elif output_format or kind:
-        chosen = [table for table in tables_and_grids(loaded) if table.meaningful and table.shown]
-        if not chosen:
-            raise LearnError(
-                f"{loaded.name} shows no data table; --all lists the others, and --table reads one"
-            )
-        _export(loaded, chosen, kind, output_format or "xml")
-    else:
+    if index is None and not (output_format or kind):
         _list(loaded, everything)
+        return
+    if index is None:
+        chosen = [table for table in tables_and_grids(loaded) if table.meaningful and table.shown]
+    else:
+        chosen = [table_at(loaded, index)]
+    if not chosen:
+        raise LearnError(f"{loaded.name} shows no data table; --all lists the others, and --table reads one")
+    from xqmid.learning.tables import table_results
+    from xqmid.rule.formats import write
+
+    write(table_results(loaded, chosen, kind, totals=bool(totals)), output_format or "xml", sys.stdout.buffer)
+    sys.stdout.buffer.flush()
 
 
 def _list(page: Page, everything: bool) -> None:
     found = tables_and_grids(page)
-    listed = [summary(table) for table in found if everything or table.meaningful]
+    listed = [table for table in found if everything or table.meaningful]
     if listed:
-        click.echo(_LINE.format(*Summary._fields))
-    for *figures, starts in listed:
-        printable = "".join(filter(str.isprintable, str(starts)))
-        click.echo(_LINE.format(*figures, shorten(printable, _STARTS_WIDTH, placeholder=" …")))
+        click.echo(_LINE.format("table", "verdict", "probability", "rows", "head_rows", "head_cols", "starts"))
+    for table in listed:
+        click.echo(_describe(table))
     data = sum(table.meaningful for table in found)
     click.echo(f"{page.name}: {data} of {len(found)} tables hold data", err=True)
 
 
-def _export(page: Page, chosen: list[Table], kind: Kind | None, output_format: str) -> None:
-    from xqmid.learning.tables import table_results
-    from xqmid.rule.formats import write
-
-    write(table_results(page, chosen, kind), output_format, sys.stdout.buffer)
-    sys.stdout.buffer.flush()
+def _describe(table: Table) -> str:
+    """The table's line. It ends with the column heads, or else the row heads, or else the first row."""
+    sample = sample_of(table.node)
+    lines = [row for row, at in zip(sample.rows, sample.row_places, strict=True) if at < table.head_rows]
+    lines = [line for line in lines if len(written(line)) > 1][-1:]
+    lines += sample.columns[: table.head_cols > 0] + sample.rows[:1]
+    starts = " | ".join(look.text for line in lines[:1] for look in written(line))
+    starts = shorten("".join(filter(str.isprintable, starts)), _STARTS_WIDTH, placeholder=" …")
+    verdict = ("data" if table.meaningful else "layout") + ("" if table.shown else ", hidden")
+    sizes = sample.row_count, table.head_rows, table.head_cols
+    return _LINE.format(table.index, verdict, f"{table.probability:.2f}", *sizes, starts)

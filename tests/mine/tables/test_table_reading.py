@@ -13,7 +13,7 @@ import xqmid
 from tests.pages import AUTHORS, column, each, extracted, names, site
 from xqmid.errors import DriftError, LearnError, LimitError, XqmidError
 from xqmid.mine.mirror import grid
-from xqmid.mine.tables import read_table, table_at
+from xqmid.mine.tables import read_table, table_at, with_totals
 from xqmid.page import parse, visible_text
 from xqmid.rule import Rule
 
@@ -38,10 +38,10 @@ def table(*rows, attributes=""):
 class Learnt:
     """A table's rule, whose records are read back by their fields' labels."""
 
-    def __init__(self, html, index=0, kind=None):
+    def __init__(self, html, index=0, kind=None, totals=False):
         self.page = page_of(html)
         self.reading = read_table(self.page, table_at(self.page, index), kind)
-        pattern = self.reading.pattern
+        pattern = with_totals(self.reading.pattern) if totals else self.reading.pattern
         fields = tuple(replace(field, name=f"f{at}") for at, field in enumerate(pattern.fields))
         self.labels = [field.label for field in fields]
         self.rule = Rule.from_pattern(replace(pattern, fields=fields))
@@ -138,6 +138,18 @@ CASES = [
         ["Rain Depth mm", "Snow Depth cm"],
         ["80|2", "61|1"],
     ),
+    (
+        table("*Name|*Qty|*Shelf", "Fruit||", "Pear|1|a", "Plum|2|b", "Nuts", "Pecan|3|c"),
+        "rows",
+        ["Section", "Name", "Qty", "Shelf"],
+        ["Fruit|Pear|1|a", "Fruit|Plum|2|b", "Nuts|Pecan|3|c"],
+    ),
+    (
+        table("*Name|*Weight|*Length", "|kg|cm", "Lamp|2|40", "Desk|31|120", "Rug|4|200"),
+        "rows",
+        ["Name", "Weight kg", "Length cm"],
+        ["Lamp|2|40", "Desk|31|120", "Rug|4|200"],
+    ),
     (table("*Name", "Ann", "Bo"), "rows", ["Name"], ["Ann", "Bo"]),
     (table("*Name|Ann"), "key-value", ["Name"], ["Ann"]),
     (ARIA, "rows", ["Name", "Qty"], ["Lamp|1", "Desk|2"]),
@@ -196,8 +208,9 @@ CASES = [
 
 @pytest.mark.parametrize(("html", "kind", "labels", "rows"), CASES)
 def test_each_kind_of_table_gives_its_records(html, kind, labels, rows):
-    learnt = Learnt(html)
+    learnt = Learnt(html, totals=True)
     assert (learnt.reading.kind, learnt.labels, learnt.rows()) == (kind, labels, rows)
+    assert Learnt(html).rows() == [row for row in rows if not row.endswith("(total)")]
 
 
 @pytest.mark.parametrize("html", [STOCK, SECTIONS, MATRIX, COMPARISON, FACTS, CARRIED, ARIA, BOLD])
@@ -238,6 +251,34 @@ def test_a_plain_rule_has_no_span_machinery_and_stops_at_a_span():
     assert "fold-left($cells" not in learnt.rule.xquery
     with pytest.raises(DriftError, match="span"):
         learnt.rows(table("*Name|*Price|*Qty", "Mug@rowspan=2|$2|3", "$4|5"))
+
+
+def test_a_plain_rule_reads_rows_that_it_has_not_seen():
+    later = table(
+        "*Name|*Price|*Qty",
+        "Sale ends today@colspan=3",
+        "Mug|On request@colspan=2",
+        "Name|Price|Qty",
+        "Jug|$4|5",
+        "*Name ▲|*Price|*Qty",
+        "Total@colspan=2|5",
+        "<tfoot>",
+        "Mean|$4|5",
+    )
+    learnt = Learnt(STOCK)
+    assert "local:rows-under" in learnt.rule.xquery
+    assert learnt.rows(later) == ["Mug|On request|On request", "Jug|$4|5"]
+
+
+def test_a_row_that_only_may_be_a_total_stays_a_record():
+    rows = ("Total fat|8", "Sugar|3", "<tr><td><a href=/t>Total</a><td>5", "Salt|1", "Total weight|17")
+    learnt = Learnt(table("*Nutrient|*Grams", *rows), kind="rows")
+    assert learnt.rows() == ["Total fat|8 (total)", "Sugar|3", "Total|5 (total)", "Salt|1"]
+
+
+def test_plain_cells_with_other_heads_are_no_record():
+    with pytest.raises(LearnError, match='second row of heads, "Country Price"'):
+        Learnt(table("*Name|*Qty", *["Lamp|1"] * 6, "Country|Price", "Peru|$3", "Chile|$4"))
 
 
 @pytest.mark.parametrize("rest", [(), ("Nothing found@colspan=3",)])
@@ -283,7 +324,7 @@ def test_heads_stay_text_in_the_rule():
 
 
 def test_a_kind_can_be_asked_for():
-    assert Learnt(MATRIX, kind="rows").rows() == ["North|1|2", "South|3|", "Total|4|2 (total)"]
+    assert Learnt(MATRIX, kind="rows", totals=True).rows() == ["North|1|2", "South|3|", "Total|4|2 (total)"]
     with pytest.raises(LearnError, match="key-value"):
         Learnt(STOCK, kind="key-value")
 
@@ -313,14 +354,18 @@ SPANS = st.sampled_from(["", "", "", "colspan=2", "rowspan=2", "rowspan=0", "col
 ROWS = st.lists(st.lists(st.tuples(st.booleans(), SPANS), min_size=1, max_size=4), min_size=1, max_size=5)
 
 
-@given(ROWS, st.sampled_from(["rows", "rows", "columns", "key-value", "matrix"]))
-def test_the_rule_selects_the_cells_that_mining_saw(rows, kind):
+@given(
+    ROWS,
+    st.sampled_from(["rows", "rows", "columns", "key-value", "matrix"]),
+    st.sampled_from(["*A|*B@colspan=2", "*A|*B|*C|*D|*E|*F"]),
+)
+def test_the_rule_selects_the_cells_that_mining_saw(rows, kind, heads):
     body = [
         "|".join(f"{f'r{r}c{c}' * filled}@{span}" for c, (filled, span) in enumerate(row))
         for r, row in enumerate(rows)
     ]
     try:
-        learnt = Learnt(table("<thead>", "*A|*B@colspan=2", "<tbody>", "a|b", *body), kind=kind)
+        learnt = Learnt(table("<thead>", heads, "<tbody>", "a|b", *body), kind=kind)
     except LearnError:
         assert kind in ("key-value", "matrix")
         return

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from lxml import etree
 
 from xqmid.mine.mirror.grid import Line, cells_of, is_header, lay_out, rows_of, slot, spans
+from xqmid.mine.mirror.runs import holder
+from xqmid.mine.tables.heads import has_head_word
 from xqmid.mine.tables.table import Table, head_table
 from xqmid.page import XHTML, Node, visible_text
-from xqmid.values.shapes import has_digit
+from xqmid.values.shapes import has_digit, kind_of
 
 #: Arrows, marks of footnotes, the names of icons, words that offer sorting, and a closing colon.
 _NOT_HEAD = re.compile(
@@ -22,10 +24,13 @@ _NOT_HEAD = re.compile(
     re.IGNORECASE,
 )
 _TOTAL = re.compile(
-    r"(?i:((grand|sub)[ -]?)?total(s|e|es)?( ?\(.*\))?"
-    r"|sum|summe|gesamt|insgesamt|totaal|итого|всего|합계|총계|소계|合計|合计|总计|小計|小计)|TOTAL .*"
+    r"(((grand|sub)[ -]?)?total(s|e|es)?|sum|summe|gesamt|insgesamt|totaal|итого|всего|[합총소] ?계|[合总小][計计])"
+    r"( ?[(\[].*[)\]])?[:：]?",
+    re.IGNORECASE,
 )
-_WIDE_TOTAL = re.compile("^total | total$", re.IGNORECASE)
+_WIDE_TOTAL = re.compile("^total | total:?$", re.IGNORECASE)
+#: So many rows show which columns hold figures.
+_SAMPLED = 12
 _FILTERS = etree.XPath(
     ".//h:select | .//h:input[not(@type = 'checkbox' or @type = 'hidden')]", namespaces={"h": XHTML}
 )
@@ -44,8 +49,8 @@ class Parts:
         nodes = rows_of(table.node)
         self.table = table
         self.rows = _laid_out(nodes)
-        #: Whether sections have their titles in bold in the first column, with nothing beside them.
-        self.bold_titles = self._shorten_bold_titles()
+        #: "bold" or "plain" if sections have such titles in the first column, with nothing beside them.
+        self.titles = "bold" if self._shorten_bold_titles() else "plain" * self._shorten_plain_titles()
         top = [at for at in range(table.head_rows) if any(map(visible_text, cells_of(nodes[at])))]
         top[1:] = [at for at in top[1:] if not _is_toolbar(self.rows[at])]
         one_column = all(len(row.line) < 2 for row in self.rows)
@@ -64,13 +69,13 @@ class Parts:
         #: Whether the heads are repeated with a section's title in place of the first, as "Group B".
         self.retitles_heads = False
         self._sort_rows()
+        self._figures = self._find_figures()
+        while self.heads and not self.head_table and self.body[2:] and self._continues_heads(self.body[0]):
+            self.heads.append(self.body.pop(0))
+            self.below = self.below[self.below.index(self.heads[-1]) + 1 :]
         #: A row amid the body with heads of its own, under which the first heads no longer hold.
-        self.other_heads = next((row.node for row in self.body[1:-1] if self._is_other_head(row.node)), None)
+        self.other_heads = next((row.node for row in self.body[1:-1] if self._is_other_head(row)), None)
         self.width = max((len(row.line) for row in self.heads + self.body), default=0)
-        #: Whether any cell pushes another out of its place, or heads several columns.
-        self.spanned = any(map(_shifts, nodes)) or any(
-            spans(cell)[0] > 1 for row in self.heads for cell in cells_of(row.node)
-        )
 
     def _shorten_bold_titles(self) -> bool:
         def is_bold(row: Row) -> bool:
@@ -92,6 +97,46 @@ class Parts:
                 del row.line[1:]
         return True
 
+    def _shorten_plain_titles(self) -> bool:
+        """Lone first cells are titles if one opens the body, and each stands over full rows."""
+        below = self.rows[self.table.head_rows :]
+        counts = [(row, count) for row in below if (count := len(_written(row.line)))]
+        lone = [count == 1 and row.line[0] in _written(row.line) for row, count in counts]
+        full = [count for (_, count), is_lone in zip(counts, lone, strict=True) if not is_lone]
+        if not (
+            self.table.head_rows and 1 < sum(lone) < len(full) and lone[0] and not lone[-1] and min(full) > 1
+        ):
+            return False
+        titles = [row for (row, _), is_lone in zip(counts, lone, strict=True) if is_lone]
+        if all(banner(row.line) for row in titles):
+            return False
+        for row in self.rows:
+            if (cell := slot(row.line, 0)) and _written(row.line) == [cell]:
+                title = holder(cell, cell.children)
+                title.tag = "th"
+                row.line[:] = [title]
+        return True
+
+    def _find_figures(self) -> list[int]:
+        """The columns in which nearly all the first rows have a number, an amount or a date."""
+        rows = self.body[1:_SAMPLED]
+        counts = Counter(
+            at
+            for row in rows
+            for at, cell in enumerate(row.line)
+            if cell and kind_of(visible_text(cell)) != "text"
+        )
+        return [at for at, count in counts.items() if count >= 0.8 * len(rows)]
+
+    def _continues_heads(self, row: Row) -> bool:
+        """Whether a row has words over figures, such as their units, and nothing over the other columns."""
+        texts = {at: text for at, cell in enumerate(row.line) if cell and (text := visible_text(cell))}
+        are_words = all(kind_of(text) == "text" and any(map(str.isalpha, text)) for text in texts.values())
+        has_others = len(self._figures) < len(_written(self.body[1].line))
+        return (
+            bool(texts) and are_words and has_others and 0 not in texts and texts.keys() <= set(self._figures)
+        )
+
     def _sort_rows(self) -> None:
         wordings = {_wording(row.node) for row in self.heads}
         firsts = {wording[:1] for wording in wordings}
@@ -112,14 +157,39 @@ class Parts:
         rest = [head(cell) for cell in cells[1:]]
         return all(rest) and rest == [head(cell) for cell in cells_of(self.heads[-1].node)[1:]]
 
-    def _is_other_head(self, row: Node) -> bool:
-        cells = cells_of(row)
-        if not (self.heads and cells[1:] and all(cell.tag == "th" for cell in cells)):
+    def _is_other_head(self, row: Row) -> bool:
+        """Header cells show it; or else, over columns of figures, bold type or words common in heads."""
+        cells = cells_of(row.node)
+        if not (self.heads and cells[1:]) or any(has_digit(visible_text(cell)) for cell in cells):
             return False
-        lowest = {head(cell) for cell in cells_of(self.heads[-1].node)}
         words = [head(cell) for cell in cells]
-        are_new = all(words) and lowest.isdisjoint(words) and not any(map(has_digit, words))
-        return are_new and any(cell.tag == "td" for cell in cells_of(self.body[0].node))
+        if not all(words) or not {head(cell) for cell in cells_of(self.heads[-1].node)}.isdisjoint(words):
+            return False
+        if all(cell.tag == "th" for cell in cells):
+            return any(cell.tag == "td" for cell in cells_of(self.body[0].node))
+        are_common = 2 * sum(map(has_head_word, words)) > len(words)
+        return bool(self._figures) and (all(map(_is_marked, cells)) or are_common)
+
+    def is_plain(self) -> bool:
+        """Whether the few helpers of `rule/library/plain_table.xq` read the same rows and cells."""
+        if len(self.heads) != 1 or self.head_table or self.titles or self.retitles_heads:
+            return False
+        top, body = self.heads[0], {row.node for row in self.body}
+        if top.node.parent is self.table.node or len(set(top.line)) != self.width or self.width < 2:
+            return False
+        if any(
+            row.node.tag != "tr" or any(spans(cell)[1] > 1 for cell in cells_of(row.node))
+            for row in self.rows
+        ):
+            return False
+        others = (
+            row
+            for row in self.below
+            if row.node not in body and getattr(row.node.parent, "tag", "") != "thead"
+        )
+        return all(
+            banner(row.line) or visible_text(row.node) in ("", visible_text(top.node)) for row in others
+        )
 
     def with_head_titles(self) -> list[Row]:
         """All rows, with those of heads cut down to the title that opens them."""
@@ -142,6 +212,10 @@ class Parts:
             for column in range(self.width)
             if any((cell := starting(row.line, column)) and visible_text(cell) for row in self.body)
         ]
+
+
+def _written(line: Line) -> list[Node]:
+    return [cell for cell in dict.fromkeys(line) if cell and visible_text(cell)]
 
 
 def _laid_out(nodes: list[Node]) -> list[Row]:
@@ -185,7 +259,7 @@ def banner(line: Line) -> Node | None:
     cells = [cell for cell in dict.fromkeys(line) if cell]
     if len(cells) == len(line) > 1:
         return None
-    written = [cell for cell in cells if visible_text(cell)]
+    written = _written(line)
     if len(written) != 1:
         return None
     count = len(cells) + line.count(None)
@@ -217,9 +291,30 @@ def total_label(row: Row) -> Node | None:
 def says_total(cell: Node) -> bool:
     """Whether a head stands for a total. "Total sales" does; "Total Recall" is a name."""
     text = head(cell)
-    if _TOTAL.fullmatch(text) or (text.startswith("Total ") and text[6].islower()):
+    return _is_surely_total(cell) or text.startswith("TOTAL ") or (text[:6] == "Total " and text[6].islower())
+
+
+def sums_up(row: Row) -> bool:
+    """Whether a row is a total, and so no record. "Total sales" is one only where no ordinary row follows."""
+    if getattr(row.node.parent, "tag", "") == "tfoot":
         return True
-    return spans(cell)[0] > 1 and bool(_WIDE_TOTAL.search(text))
+    label = total_label(row)
+    if not label or any(
+        node.tag == "a" and getattr(node.parent, "tag", "") != "sup" for node in label.walk()
+    ):
+        return False
+    after = row.node.element.getnext()
+    texts = (
+        []
+        if after is None
+        else [text for cell in after if (text := "".join(map(str, cell.itertext())).strip())]
+    )
+    return _is_surely_total(label) or len(texts) < 2 or "total" in "".join(texts).lower()
+
+
+def _is_surely_total(cell: Node) -> bool:
+    text = visible_text(cell)
+    return bool(_TOTAL.fullmatch(text) or (spans(cell)[0] > 1 and _WIDE_TOTAL.search(text)))
 
 
 def _is_toolbar(row: Row) -> bool:
@@ -253,9 +348,3 @@ def _has_picture(row: Node) -> bool:
 
 def _wording(row: Node) -> tuple[str, ...]:
     return tuple(filter(None, map(head, cells_of(row))))
-
-
-def _shifts(row: Node) -> bool:
-    cells = cells_of(row)
-    sizes = (spans(cell) for cell in cells if cell.attrs)
-    return any(down > 1 or (across > 1 and len(cells) > 1) for across, down in sizes)

@@ -8,7 +8,7 @@ from xqmid.mine.tables.table import Table, table_at, table_of, tables, tables_an
 if TYPE_CHECKING:
     from xqmid.mine.tables.kinds import Kind
     from xqmid.mine.tables.regions import pattern_of_rows
-    from xqmid.mine.tables.table_patterns import Reading, read_table, table_pattern
+    from xqmid.mine.tables.table_patterns import Reading, read_table, table_pattern, with_totals
 
 __all__ = [
     "Kind",
@@ -21,6 +21,7 @@ __all__ = [
     "table_pattern",
     "tables",
     "tables_and_grids",
+    "with_totals",
 ]
 
 #: A verdict needs none of these, so they are imported when first used.
@@ -30,5 +31,6 @@ _HOMES = {
     "pattern_of_rows": "regions",
     "read_table": "table_patterns",
     "table_pattern": "table_patterns",
+    "with_totals": "table_patterns",
 }
 __getattr__ = import_on_use(__name__, {name: f"{__name__}.{home}" for name, home in _HOMES.items()})

@@ -21,13 +21,13 @@ class Likeness(NamedTuple):
     fit: Callable[[Node], int]
 
 
-def by_column_heads(heads: list[str]) -> Likeness:
-    """For a rule whose `$heads` stand in one row."""
+def by_column_heads(heads: list[str], *, plain: bool = False) -> Likeness:
+    """For a rule whose `$heads` stand in one row, of any table or of a `plain` one."""
 
     def fit(table: Node) -> int:
         return max((_hits(cells_of(row), heads) for row in rows_of(table)[:ROWS_SEARCHED]), default=0)
 
-    return Likeness("local:with-heads({}, $heads)", fit)
+    return Likeness("local:headed({}, $heads)" if plain else "local:with-heads({}, $heads)", fit)
 
 
 def by_row_heads(heads: list[str]) -> Likeness:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from operator import ne
 
 from xqmid.mine.tables.sample import BLANK, LONG_TEXT, Content, Look, Looks, Sample, share, written
+from xqmid.values.shapes import COLONS
 
 #: The largest head that is looked for without markup: its rows, and those of them below the titles.
 _MOST_ROWS = 5
@@ -34,12 +35,13 @@ _FIGURES = (Content.NUMBER, Content.CODE)
 
 def head_words(cells: Looks) -> float:
     """The share of the cells that use a word common in heads."""
-    common = sum([_has_head_word(look.text[:40]) for look in cells])
+    common = sum([has_head_word(look.text[:40]) for look in cells])
     return share(common, len(cells))
 
 
 @lru_cache(maxsize=256)
-def _has_head_word(text: str) -> bool:
+def has_head_word(text: str) -> bool:
+    """Whether the text has a word that is common in heads."""
     words = _WORD.findall(text.lower())
     return not _HEAD_WORDS.isdisjoint(words + [word.removesuffix("s") for word in words])
 
@@ -210,7 +212,7 @@ def _counts(look: Look) -> tuple[int, ...]:
         look.header,
         look.bold,
         look.linked,
-        text.endswith((":", "：")),
+        text.endswith(COLONS),
         text.isupper(),
         look.content == Content.NUMBER,
         look.content == Content.WORDS,

@@ -7,6 +7,7 @@ from xqmid.mine.mirror.row_kinds import Parts, head, path
 from xqmid.mine.tables.derived_cells import affix_columns
 from xqmid.mine.tables.heads import likeness
 from xqmid.mine.tables.sample import Content, Look, Looks, sample_of, share, written
+from xqmid.values.shapes import COLONS
 
 #: A record for each row, for each column, for the whole table, or for each value.
 Kind = Literal["rows", "columns", "key-value", "matrix"]
@@ -44,7 +45,7 @@ def kind_of(parts: Parts) -> Kind:
         return "rows"
     if parts.heads:
         return "columns" if along - down >= (_MARGIN if parts.has_open_corner() else 2 * _MARGIN) else "rows"
-    declared = 2 * sum(look.header or look.text.endswith((":", "：")) for look in labels) > len(labels)
+    declared = 2 * sum(look.header or look.text.endswith(COLONS) for look in labels) > len(labels)
     if label_columns(parts):
         words = all(look.content != Content.NUMBER for look in labels)
         figures = all(
@@ -81,7 +82,7 @@ def has_spanned_values(parts: Parts, skip: int) -> bool:
 def _labels_share(parts: Parts, column: int) -> float:
     looks = [Look(cell, row.node) for row in parts.body for cell in row.line[column : column + 1] if cell]
     texts = written(looks)
-    return share(sum(look.bold or look.text.endswith((":", "：")) for look in texts), len(texts))
+    return share(sum(look.bold or look.text.endswith(COLONS) for look in texts), len(texts))
 
 
 def _is_matrix(parts: Parts, values: list[Looks], alike: float) -> bool:

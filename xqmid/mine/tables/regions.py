@@ -1,21 +1,21 @@
 """A region whose records are rows of data tables, read by those tables' heads."""
 
+from xqmid.mine.labels import is_marked_label, may_label
 from xqmid.mine.mirror.grid import is_table, slot
-from xqmid.mine.mirror.row_kinds import Parts, banner, distinct_heads, keys
+from xqmid.mine.mirror.row_kinds import Parts, banner, distinct_heads, keys, sums_up
+from xqmid.mine.mirror.runs import holder
 from xqmid.mine.tables import anchors
 from xqmid.mine.tables.cells import fields_of_columns
 from xqmid.mine.tables.derived_cells import Column
 from xqmid.mine.tables.kinds import kind_of
 from xqmid.mine.tables.table import Table, head_table, table_of
-from xqmid.mine.tables.table_patterns import read_table
+from xqmid.mine.tables.table_patterns import NO_TOTAL, read_parts, read_table
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
-from xqmid.values.shapes import has_digit
 from xqmid.xquery import literal
 
 #: A table's own reading is used when its records and the region's overlap more than this.
 _SAME_ROWS = 0.55
-_LONGEST_LABEL = 30
 
 
 def pattern_of_rows(page: Page, records: list[Node]) -> Pattern | None:
@@ -34,7 +34,7 @@ def pattern_of_rows(page: Page, records: list[Node]) -> Pattern | None:
         if parts.other_heads or not _are_same(records, [row.node for row in parts.body]):
             return None
         is_comparison = table.head_cols and parts.has_open_corner() and kind_of(parts) == "columns"
-        return read_table(page, table, "columns" if is_comparison else "rows").pattern
+        return read_parts(page, parts, "columns" if is_comparison else "rows").pattern
     if table.head_cols and all(_opens_with_head(row) for row in records if row.elements[1:]):
         reading = read_table(page, table)
         return None if reading.kind == "rows" else reading.pattern
@@ -47,9 +47,11 @@ def _are_same(records: list[Node], rows: list[Node]) -> bool:
 
 def _opens_with_head(row: Node) -> bool:
     cell = next(iter(row.elements), row)
-    text = visible_text(cell)
-    is_label = len(text) < _LONGEST_LABEL and not has_digit(text) and len(row.elements) == 2
-    return cell.tag == "th" or text.endswith((":", "：")) or is_label
+    return (
+        is_marked_label(cell)
+        or cell.tag == "th"
+        or (may_label(visible_text(cell)) and len(row.elements) == 2)
+    )
 
 
 def _of_twins(page: Page, tables: list[Table], records: list[Node]) -> Pattern | None:
@@ -66,7 +68,7 @@ def _of_twins(page: Page, tables: list[Table], records: list[Node]) -> Pattern |
         for parts in twins
     ):
         return None
-    rows = [(parts.table.node, row) for parts in twins for row in parts.body]
+    rows = [(parts.table.node, row) for parts in twins for row in parts.body if not sums_up(row)]
     heads, nodes = distinct_heads(twins[0].heads[0].node), [table.node for table in tables]
     path = anchors.locate_all(page, nodes, anchors.by_column_heads(heads))
     if not path or not _are_same(records, [row.node for _, row in rows]):
@@ -79,17 +81,18 @@ def _of_twins(page: Page, tables: list[Table], records: list[Node]) -> Pattern |
     ]
     titles = anchors.captions(page, set(nodes))
     if len({visible_text(title) for title in titles.values() if title}) > 1:
-        columns.append(Column("local:twin(., $twins)?title", "Section", [titles[node] for node, _ in rows]))
+        # The rule has each title as a string, with no link or markup.
+        texts = {node: title and holder(title, [visible_text(title)]) for node, title in titles.items()}
+        columns.append(Column("local:twin(., $twins)?title", "Section", [texts[node] for node, _ in rows]))
     variables = (
         ("heads", f"({', '.join(map(literal, heads))})"),
         ("tables", path),
         ("twins", f"local:twins($tables, $heads, {len(twins[0].heads)})"),
     )
     return Pattern(
-        "$tables ! $twins(generate-id())?records",
+        f"($tables ! $twins(generate-id())?records){NO_TOTAL}",
         fields_of_columns(columns),
         "$tables",
         kind="table",
         variables=variables,
-        marks=(("role", "local:total(.)"),),
     )

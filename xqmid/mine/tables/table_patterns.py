@@ -12,8 +12,10 @@ from xqmid.mine.mirror.row_kinds import (
     head,
     keys,
     path,
+    says_total,
     sections,
     starting,
+    sums_up,
     total_label,
 )
 from xqmid.mine.tables import anchors
@@ -26,6 +28,16 @@ from xqmid.pattern import Pattern
 from xqmid.xquery import literal
 
 _BODY = "local:body($table, $head-rows, $grid)"
+NO_TOTAL = "[not(local:sums-up(.))]"
+_NO_TOTAL_COLUMN = "[not(local:says-total(.))]"
+_TOP = "local:in-line(., $head-rows[last()], $grid)"
+_NO_TOTAL_VALUE = f"[not(local:sums-up(local:row(.)) or local:says-total({_TOP}))]"
+#: For each predicate that leaves totals out, the expression that marks them where they are kept.
+_TOTALS = {
+    NO_TOTAL: "local:total(.)",
+    _NO_TOTAL_COLUMN: '.[local:says-total(.)] ! "total"',
+    _NO_TOTAL_VALUE: f'(local:total(local:row(.)), {_TOP}[local:says-total(.)] ! "total")',
+}
 #: Holds of a table that has been emptied, or says that it has nothing to show.
 _NO_COLUMNS = "[not(local:rows(.) ! local:cells(.)[2])]"
 
@@ -47,8 +59,8 @@ class _Plan:
     nodes: list[Node]
     columns: list[Column]
     variables: tuple[tuple[str, str], ...] = ()
-    #: Gives "total" for a record that is one.
-    total: str = ""
+    #: Whether the few helpers for a plain table are enough.
+    is_plain: bool = False
 
 
 def table_pattern(page: Page, table: Table, kind: Kind | None = None) -> Pattern:
@@ -56,13 +68,28 @@ def table_pattern(page: Page, table: Table, kind: Kind | None = None) -> Pattern
     return read_table(page, table, kind).pattern
 
 
+def with_totals(pattern: Pattern) -> Pattern:
+    """The pattern with a table's totals among its records, each marked `role="total"`."""
+    for predicate, mark in _TOTALS.items():
+        if pattern.records.endswith(predicate):
+            marks = dict(pattern.marks) | {"role": mark}
+            return replace(pattern, records=pattern.records.removesuffix(predicate), marks=(*marks.items(),))
+    return pattern
+
+
 def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
     """Reads the table as `kind`, or as its heads suggest. Raises `LearnError` where it cannot be."""
-    where = f"table {table.index} of {page.name}"
     node = next((each for each in page.body.walk() if each.element is table.node.element), None)
     if node is None:
-        raise LearnError(f"{where} is hidden, and rules read only what is shown; try --render")
-    parts = Parts(replace(table, node=node))
+        raise LearnError(
+            f"table {table.index} of {page.name} is hidden, and rules read only what is shown; try --render"
+        )
+    return read_parts(page, Parts(replace(table, node=node)), kind)
+
+
+def read_parts(page: Page, parts: Parts, kind: Kind | None = None) -> Reading:
+    """`read_table`, for a table that is laid out."""
+    where = f"table {parts.table.index} of {page.name}"
     if parts.head_table and kind not in (None, "rows"):
         raise LearnError(f"{where} has its heads in the table above it, and can be read only as rows")
     if parts.other_heads:
@@ -76,16 +103,34 @@ def read_table(page: Page, table: Table, kind: Kind | None = None) -> Reading:
         raise LearnError(
             f"{where} has no heads and cells that can be read as {kind}; xqmid tables lists others"
         )
-    variables, container = _finding(page, parts, kind)
+    variables, container = _finding_plain(page, parts) if plan.is_plain else _finding(page, parts, kind)
+    # "Total sales" amid ordinary rows may or may not sum them up.
+    has_subtotals = kind == "rows" and any(total_label(row) for row in _without_totals(parts))
     pattern = Pattern(
         plan.records,
         fields_of_columns(plan.columns),
         container,
         kind="table",
         variables=variables + plan.variables,
-        marks=(("role", plan.total),) if plan.total else (),
+        marks=(("role", _TOTALS[NO_TOTAL]),) if has_subtotals else (),
     )
     return Reading(kind, pattern, plan.nodes, plan.columns)
+
+
+def _without_totals(parts: Parts) -> list[Row]:
+    return [row for row in parts.body if not sums_up(row)]
+
+
+def _finding_plain(page: Page, parts: Parts) -> tuple[tuple[tuple[str, str], ...], str]:
+    """`_finding`, for a plain table."""
+    heads = distinct_heads(parts.heads[0].node)
+    variables = {
+        "heads": f"({', '.join(map(literal, heads))})",
+        "table": anchors.locate(page, parts.table.node, anchors.by_column_heads(heads, plain=True))[0],
+        "head-row": "local:head-row($table, $heads)",
+        "cell": "local:cells-by-head($head-row)",
+    }
+    return (*variables.items(),), "$table"
 
 
 def _finding(page: Page, parts: Parts, kind: Kind) -> tuple[tuple[tuple[str, str], ...], str]:
@@ -107,8 +152,8 @@ def _finding(page: Page, parts: Parts, kind: Kind) -> tuple[tuple[tuple[str, str
     if head_table:
         variables.append(("head-table", table))
         table = "local:headless($head-table)"
-    grid = "local:grid($table)" if parts.spanned else "local:plain-grid($table)"
-    variables += [("table", table), ("grid", f"local:bold-titles({grid})" if parts.bold_titles else grid)]
+    grid = f"local:{parts.titles}-titles(local:grid($table))" if parts.titles else "local:grid($table)"
+    variables += [("table", table), ("grid", grid)]
     if by_columns:
         holder = "$head-table" if head_table else "$table"
         variables.append(("head-rows", f"local:head-rows({holder}, $heads, {len(parts.heads)})"))
@@ -125,25 +170,24 @@ def _finding(page: Page, parts: Parts, kind: Kind) -> tuple[tuple[tuple[str, str
 
 def _rows(parts: Parts) -> _Plan:
     """A record for each row."""
-    labels = parts.column_heads()
+    labels, rows = parts.column_heads(), _without_totals(parts)
     names = keys(labels)
-    # The word "Total" is no evidence of what its column holds.
-    ignored = set(filter(None, map(total_label, parts.body)))
     head_grid = "local:grid($head-table)" if parts.head_table else "$grid"
     variables = [("columns", f"local:columns($head-rows, {head_grid})")] if labels else []
     affixes = affix_columns(parts)
     line = "$grid"
-    if any(spans(cell)[0] > 1 for cell in ignored):
+    if any((label := total_label(row)) and spans(label)[0] > 1 for row in parts.body):
         line = "$line"
         variables.append(("line", "local:total-once($grid)"))
-    columns = []
+    columns, places = [], []
     for at in range(parts.width):
         has_head = bool(parts.heads) and any(map(_has_text, (starting(row.line, at) for row in parts.heads)))
         is_figure = at in affixes.values()
         if at in affixes or not (
-            has_head or is_figure or any(_has_content(starting(row.line, at)) for row in parts.body)
+            has_head or is_figure or any(_has_content(starting(row.line, at)) for row in rows)
         ):
             continue
+        places.append(at)
         if at < len(labels):
             position, label = f"$columns({literal(names[at])})", labels[at] or _pictured_head(parts, at)
         else:
@@ -156,14 +200,18 @@ def _rows(parts: Parts) -> _Plan:
                 side for side in (-1, 1) if affixes.get(at + side) == at or _shares_head(parts, at, side)
             ]
             select = f"local:figure({line}(.), {position}, ({', '.join(map(str, sides))}))"
-            columns.append(Column(select, label, [figure(row.line, at, sides) for row in parts.body]))
-            continue
-        cells = [slot(row.line, at) for row in parts.body]
-        if any(cell not in ignored for cell in cells if cell):
-            cells = [None if cell in ignored else cell for cell in cells]
-        columns.append(Column(f"{line}(.)[{position}]", label, cells))
-    plan = _Plan(_BODY, [row.node for row in parts.body], columns, tuple(variables), "local:total(.)")
-    return _with_banners(plan, parts, parts.body, ".")
+            columns.append(Column(select, label, [figure(row.line, at, sides) for row in rows]))
+        else:
+            columns.append(Column(f"{line}(.)[{position}]", label, [slot(row.line, at) for row in rows]))
+    bare = _Plan(_BODY + NO_TOTAL, [row.node for row in rows], columns, tuple(variables))
+    plan = _with_banners(bare, parts, rows, ".")
+    if plan is not bare or affixes or line != "$grid" or not parts.is_plain():
+        return plan
+    columns = [
+        replace(each, select=f"$cell(., {literal(names[at])})")
+        for at, each in zip(places, columns, strict=True)
+    ]
+    return _Plan(f"local:rows-under($head-row){NO_TOTAL}", plan.nodes, columns, is_plain=True)
 
 
 def _pictured_head(parts: Parts, column: int) -> str:
@@ -220,16 +268,16 @@ def _with_sections(
 def _columns(parts: Parts) -> _Plan | None:
     """A record for each column."""
     skip = max(1, parts.table.head_cols)
-    tops: dict[int, Node] = {}
+    tops: list[tuple[int, Node]] = []
     for at in range(skip, parts.width):
-        cells = (starting(row.line, at) for row in parts.heads + parts.body)
-        if top := next(filter(_has_text, cells), None):
-            tops[at] = top
+        line = next((row.line for row in parts.heads + parts.body if _has_text(starting(row.line, at))), None)
+        if line and (top := line[at]) and not says_total(top):
+            tops.append((line.index(top), top))
     if not parts.body:
         return None
 
     def column(row: Row, select_row: str, label: str) -> Column:
-        return Column(f"local:in-line(., {select_row}, $grid)", label, [slot(row.line, at) for at in tops])
+        return Column(f"local:in-line(., {select_row}, $grid)", label, [slot(row.line, at) for at, _ in tops])
 
     columns = [
         column(
@@ -243,8 +291,8 @@ def _columns(parts: Parts) -> _Plan | None:
     for row, label, key in zip(parts.body, labels, keys(labels), strict=True):
         columns.append(column(row, f"$rows[$places({literal(key)})]", label))
     places = f"local:positions($rows ! local:path(subsequence($grid(.), 1, {skip})))"
-    records = f"local:column-tops(($head-rows, $rows), {skip}, $grid)"
-    return _Plan(records, list(tops.values()), columns, (("rows", _BODY), ("places", places)))
+    records = f"local:column-tops(($head-rows, $rows), {skip}, $grid){_NO_TOTAL_COLUMN}"
+    return _Plan(records, [top for _, top in tops], columns, (("rows", _BODY), ("places", places)))
 
 
 def _key_value(parts: Parts) -> _Plan | None:
@@ -275,11 +323,12 @@ def _matrix(parts: Parts) -> _Plan | None:
     skip = max(1, parts.table.head_cols)
     if not parts.heads or has_spanned_values(parts, skip):
         return None
+    totals = {at for at, top in enumerate(parts.heads[-1].line) if top and says_total(top)}
     values = [
         (row, at, cell)
-        for row in parts.body
+        for row in _without_totals(parts)
         for at, cell in enumerate(row.line)
-        if at >= skip and cell and visible_text(cell)
+        if at >= skip and cell and visible_text(cell) and at not in totals
     ]
     corner = parts.column_heads()
     columns = []
@@ -293,10 +342,8 @@ def _matrix(parts: Parts) -> _Plan | None:
         label = "Column" if level == len(parts.heads) else "Group"
         columns.append(Column(select, label, [slot(row.line, at) for _, at, _ in values]))
     columns.append(Column(".", "Value", [cell for _, _, cell in values]))
-    column_head = "local:in-line(., $head-rows[last()], $grid)"
-    total = f'(local:total(local:row(.)), {column_head}[local:says-total(.)] ! "total")'
     plan = _Plan(
-        f"local:values({_BODY}, {skip}, $grid)", [cell for _, _, cell in values], columns, total=total
+        f"local:values({_BODY}, {skip}, $grid){_NO_TOTAL_VALUE}", [cell for _, _, cell in values], columns
     )
     return _with_banners(plan, parts, [row for row, _, _ in values], "local:row(.)")
 

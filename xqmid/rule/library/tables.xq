@@ -26,25 +26,12 @@ declare function local:with-role($parent as element(), $roles as xs:string+) as 
     else local:with-role($part, $roles)
 };
 
-(:~ A head's plain text: without arrows, marks of footnotes, icons, words that offer sorting or a closing
-    colon. :)
+(:~ A head's text without arrows, marks of footnotes, icons, words that offer sorting or a closing colon. :)
 declare function local:head($cell as element()) as xs:string {
-  let $text := local:text($cell)
-  let $lower := lower-case($text)
-  (: Regular expressions are slow, so only those are tried that could match. :)
-  let $marks := (
-    if (matches($text, "[↑-⬍&#xFE0E;&#xFE0F;]")) then "[↑↓↕⇅⇵⬆⬇⬍⇧⇩▲△▴▵▼▽▾▿&#xFE0E;&#xFE0F;]" else (),
-    if (contains($text, "[")) then "\[([0-9]+|[a-c]|note [0-9]+|edit)\]" else (),
-    if (contains($text, "_")) then "arrow_(up|down)ward|arrow_drop_(up|down)|unfold_more|swap_vert" else (),
-    if (contains($lower, "sort") or contains($lower, "order by")) then (
-      "^(click to )?(sort|order) by:? ",
-      "[ :,(]*((click|activate) to )?sort(ed)?( column)?( in)? (a|de)scending( order)?\)?",
-      " \(?(click to )?sort by .*"
-    ) else (),
-    if (contains($text, "차순")) then "(오름|내림)차순( ?정렬)?" else (),
-    if (ends-with($text, ":") or ends-with($text, "：")) then "[:：]$" else ()
-  )
-  return if (empty($marks)) then $text else normalize-space(replace($text, string-join($marks, "|"), "", "i"))
+  local:text($cell) ! (if (not(matches(., "[↑-⬍&#xFE0E;&#xFE0F;\[_:：차]|[Ss]ort|SORT|rder [Bb]y"))) then . else normalize-space(replace(.,
+    "[↑↓↕⇅⇵⬆⬇⬍⇧⇩▲△▴▵▼▽▾▿&#xFE0E;&#xFE0F;]|\[([0-9]+|[a-c]|note [0-9]+|edit)\]|arrow_(up|down)ward|arrow_drop_(up|down)|unfold_more|swap_vert|"
+    || "^(click to )?(sort|order) by:? |[ :,(]*((click|activate) to )?sort(ed)?( column)?( in)? (a|de)scending( order)?\)?|"
+    || " \(?(click to )?sort by .*|(오름|내림)차순( ?정렬)?|[:：]$", "", "i")))
 };
 
 (:~ The tables that have the most of the heads in a row near the top, and at least half of them. :)
@@ -220,13 +207,9 @@ declare function local:path($cells as element()*) as xs:string {
     taken for another when their number changes. :)
 declare function local:positions($heads as xs:string*) as map(*) {
   map:merge(
-    for $head at $position in $heads
-    group by $head
-    let $count := count($position)
+    for $head at $position in $heads group by $head
     for $each at $n in sort($position)
-    let $key := if ($head and $count = 1) then $head else $head || " [" || $n || "/" || $count || "]"
-    return map:entry($key, $each)
-  )
+    return map:entry(if ($head and empty($position[2])) then $head else $head || " [" || $n || "/" || count($position) || "]", $each))
 };
 
 (:~ The rows of data: not blank, no title across the table, and no repetition of the heads. :)
@@ -308,6 +291,15 @@ declare function local:bold-titles($grid as function(*)) as function(*) {
     let $line := $grid($row)
     return if ($line[1][local:stands-out(.)] and not(($line except $line[1])[local:text(.)]))
       then $line[1] else $line
+  }
+};
+
+(:~ The grid of a table whose sections' titles are plain cells in the first column, with nothing beside. :)
+declare function local:plain-titles($grid as function(*)) as function(*) {
+  function($row as element()?) as element()* {
+    let $line := $grid($row)
+    return if ($line[1][local:text(.)] and not(($line except $line[1])[local:text(.)]))
+      then <h:th>{ $line[1]/node() }</h:th> else $line
   }
 };
 
