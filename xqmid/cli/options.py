@@ -33,6 +33,9 @@ tidier = click.option(
 render = click.option(
     "--render", is_flag=True, default=None, help="Run a URL's JavaScript in Chromium first."
 )
+totals = click.option(
+    "--totals", is_flag=True, default=None, help='Keep the totals of a table, as records with role="total".'
+)
 robots = click.option("--robots/--no-robots", default=None, help="Obey a site's robots.txt, as by default.")
 
 

@@ -69,7 +69,9 @@ def _list(page: Page, everything: bool) -> None:
     found = tables_and_grids(page)
     listed = [table for table in found if everything or table.meaningful]
     if listed:
-        click.echo(_LINE.format("table", "verdict", "probability", "rows", "head_rows", "head_cols", "starts"))
+        click.echo(
+            _LINE.format("table", "verdict", "probability", "rows", "head_rows", "head_cols", "starts")
+        )
     for table in listed:
         click.echo(_describe(table))
     data = sum(table.meaningful for table in found)

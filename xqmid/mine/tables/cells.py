@@ -11,6 +11,7 @@ from xqmid.mine.tables.derived_cells import (
     Column,
     filled,
     icons,
+    stacked_figures,
     unlabelled,
     without_note_marks,
 )
@@ -35,6 +36,9 @@ def fields_of_columns(columns: Iterable[Column]) -> tuple[Field, ...]:
 
 def _field_of(column: Column) -> Field:
     """A cell may be split into parts, but is cut only in ways that any later row fits."""
+    if figures := stacked_figures(column):
+        select = f"({column.select})//text()[normalize-space()]"
+        return Field(select, repeated=True, label=column.label, evidence=Evidence(figures))
     bare = without_note_marks(column.cells)
     field = cell_field(bare or column.cells, column.select, column.label)
     if inner := _inner_rows(column.cells) or _items(column.cells):

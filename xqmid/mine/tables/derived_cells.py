@@ -63,6 +63,25 @@ def icons(column: Column) -> Column | None:
     return Column(f"({column.select})[local:text(.)] ! local:icon(.)", f"{column.label} icon".strip(), cells)
 
 
+def stacked_figures(column: Column) -> tuple[tuple[str, ...], ...]:
+    """Each cell's figures, if some cell has several on lines of their own and none has anything else."""
+    if not any(cell and len(cell.element) for cell in column.cells):
+        return ()
+    found = []
+    for cell in column.cells:
+        nodes = list(cell.walk()) if cell else []
+        if any(node.tag not in ("p", "div", "br") for node in nodes[1:]):
+            return ()
+        figures = tuple(filter(None, map(squeeze, map(str, cell.element.itertext())))) if cell else ()
+        if cell and (
+            " ".join(figures) != visible_text(cell)
+            or (figures[1:] and not all(map(_FIGURE.fullmatch, figures)))
+        ):
+            return ()
+        found.append(figures)
+    return tuple(found) if max(map(len, found)) > 1 else ()
+
+
 def word_for(cell: Node) -> str:
     """What a cell says without text: the name of a picture or icon, or what a control shows."""
     parts = _WORDLESS_PARTS(cell.element) if visible_text(cell) else _PARTS(cell.element)

@@ -14,7 +14,7 @@ from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
 from xqmid.xquery import literal
 
-#: A table's own reading is used when its records and the region's overlap more than this.
+#: A table's own reading is used when the region holds more than this share of its records.
 _SAME_ROWS = 0.55
 
 
@@ -42,7 +42,7 @@ def pattern_of_rows(page: Page, records: list[Node]) -> Pattern | None:
 
 
 def _are_same(records: list[Node], rows: list[Node]) -> bool:
-    return len(set(records) & set(rows)) > _SAME_ROWS * max(len(rows), len(records))
+    return len(set(records) & set(rows)) > _SAME_ROWS * len(rows)
 
 
 def _opens_with_head(row: Node) -> bool:
