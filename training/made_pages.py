@@ -32,7 +32,8 @@ class Maker:
 
     def prose(self, least: int, most: int) -> str:
         count = self.chance.randint(least, most)
-        return "".join(f"<p>{self.words(6, 60)}.</p>" for _ in range(count))
+        longest = self.chance.choice([20, 60])
+        return "".join(f"<p>{self.words(6, longest)}.</p>" for _ in range(count))
 
     def page(self, content: str) -> bytes:
         """`content` with a menu, a sidebar and a footer, or with some or none of them."""
@@ -44,8 +45,13 @@ class Maker:
         side = pick.choice(["<aside>{}</aside>", '<div class="sidebar">{}</div>', '<div id="right">{}</div>'])
         side = side.format(f"<h3>{self.words(1, 2)}</h3><ul>{self.links(3, 20, pick.choice([2, 6]))}</ul>")
         foot = pick.choice(["<footer>{}</footer>", '<div class="footer">{}</div>'])
+        columns = "".join(
+            f"<div><h4>{self.words(1, 3)}</h4><ul>{self.links(3, 5)}</ul></div>" for _ in range(4)
+        )
         foot = foot.format(
-            pick.choice([f"<ul>{self.links(2, 9)}</ul>", self.prose(1, 2), self.links(2, 5, form="{} ")])
+            pick.choice(
+                [columns, f"<ul>{self.links(2, 9)}</ul>", self.prose(1, 2), self.links(2, 5, form="{} ")]
+            )
         )
         main = pick.choice(["<main>{}</main>", '<div id="content">{}</div>', "<div>{}</div>", "{}"])
         main = main.format(self.maybe(f"<h1>{self.words(1, 4)}</h1>", 0.7) + content)
@@ -72,10 +78,11 @@ class Maker:
         extras = pick.sample(["name", "price", "date", "text", "count"], 3)
         rows = [self.values(at) for at in range(count)]
         rows = [row | dict(zip("abc", (row[extra] for extra in extras), strict=True)) for row in rows]
-        parts = [record.format(**row) for row in rows]
+        stripes = (record, record.replace("=odd", "=even"))
+        parts = [stripes[at % 2].format(**row) for at, row in enumerate(rows)]
         arrange: Callable[[], str] = pick.choice(
             [lambda: outer.format("".join(parts))] * 2
-            + [lambda: self._in_sections(outer, parts)] * (count > 5)
+            + [lambda: self._in_sections(outer, parts)] * 2 * (count > 5)
         )
         pager = self.maybe(
             '<div class="pager"><b>1</b> <a href="?p=2">2</a> <a href="?p=2">Next</a></div>', 0.3
@@ -86,12 +93,20 @@ class Maker:
         return self.page(self.maybe(self.prose(1, 2), 0.3) + arrange() + pager), truth
 
     def _in_sections(self, outer: str, parts: list[str]) -> str:
-        cuts = sorted(self.chance.sample(range(1, len(parts)), self.chance.randint(1, len(parts) // 2)))
+        uneven = sorted(self.chance.sample(range(1, len(parts)), self.chance.randint(1, len(parts) // 2)))
+        step = self.chance.randint(2, 4)
+        cuts = self.chance.choice([uneven, uneven, range(step, len(parts), step)])
         section = self.chance.choice(
-            ["<section><h2>{}</h2>{}</section>", "<h2>{}</h2>{}", "<div><!--{}-->{}</div>", "<b>{}</b><br>{}"]
+            [
+                '<div class="day"><div class="date">{}</div>{}</div>',
+                "<section><h2>{}</h2>{}</section>",
+                "<h2>{}</h2>{}",
+                "<div><!--{}-->{}</div>",
+                "<b>{}</b><br>{}",
+            ]
         )
         spans = zip([0, *cuts], [*cuts, len(parts)], strict=True)
-        dated = self.chance.random() < 0.4
+        dated = self.chance.random() < 0.6
         headings = (f"{day + 1} March 2024" if dated else self.words(1, 2) for day in range(len(parts)))
         return "".join(section.format(next(headings), outer.format("".join(parts[a:b]))) for a, b in spans)
 
@@ -159,6 +174,20 @@ _LISTS = [
     ("<table>{}</table>", "<tr><td><a {link}>{title}</a><td>{a}</tr>"),
     ("<table>{}</table>", "<tr><td><a {link}>{title}</a><td>{a}</tr><tr><td colspan=2>{text}</tr>"),
     ("<table>{}</table>", "<tr class=top><td>{title}<td>{a}</tr><tr class=sub><td>{b}<td>{c}</tr>"),
+    (
+        "<table>{}<tr><td><td><a href=?p=2>More</a></table>",
+        "<tr class=top><td>{count}.<td class=k><a {link}>{title}</a><tr><td><td class=sub>{a} | <a href=/c{count}>{b}</a>",
+    ),
+    (
+        "<table>{}</table>",
+        "<tr><td>{count}<td><a {link}>{title}</a><tr><td><td><small>{a}</small> {b}<tr class=gap>",
+    ),
+    ("<table>{}</table>", "<tr class=odd><td>{count}<td><a {link}>{title}</a><td>{a}</tr>"),
+    ("<div>{}</div>", "<h2>{title}</h2><div class=body><span>{a}</span><p>{text}</p></div>"),
+    (
+        "<pre><a href=?N>Name</a> <a href=?M>Changed</a> <a href=?S>Size</a><hr><a href=../>Up</a>  -\n{}</pre>",
+        "<a {link}>{title}</a>  {date} 10:15  {count}K\n",
+    ),
     ("<div>{}</div>", "<b>{title}</b> {a}<br>"),
     ("<p>{}</p>", "<a {link}>{title}</a> - {a} <i>{b}</i><br>"),
     ("<div>{}</div>", "{date} <a {link}>{title}</a><br>"),

@@ -27,7 +27,7 @@ from xqmid.page import XHTML, Node, Page, visible_text
 from xqmid.page.outline import outline
 
 Truth = list[list[str]]
-_MADE_PAGES = 500
+_MADE_PAGES = 1000
 #: The pages of each kind of case, and the keys under which its truth has their records.
 _FILES = {
     "recent": {"page.html": "records", "second.html": "second"},
@@ -135,10 +135,10 @@ def examples(cases: list[Case], corpus: Path) -> Iterator[Example]:
 
 
 def made_cases(count: int = _MADE_PAGES) -> Iterator[Case]:
-    """Pages of our own making: three in four hold a list."""
+    """Pages of our own making: three in five hold a list."""
     for seed in range(count):
         maker, name = Maker(seed), f"made-{seed}"
-        html, records = maker.list_page() if seed % 4 else (maker.listless_page(), [])
+        html, records = maker.list_page() if seed % 5 > 1 else (maker.listless_page(), [])
         yield _case(name, name, "made" if records else "listless", xqmid.load(html).body, records)
 
 
@@ -283,11 +283,10 @@ def _grouped(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
     if shell is not root:
         shell.addnext(place)
     wrapped, usual = chance.random() < 0.5, chance.choice([2, 4, len(records) // 2])
+    heading = chance.choice(["{} March 2024", "Monday, May {}", "Part {}", "Room {}"])
     while records:
         section = etree.SubElement(place, f"{{{XHTML}}}section") if wrapped else place
-        etree.SubElement(
-            section, f"{{{XHTML}}}h2"
-        ).text = f"{chance.choice(['March', 'Part', 'Room'])} {len(records)}"
+        etree.SubElement(section, f"{{{XHTML}}}h2").text = heading.format(len(records) % 28 + 1)
         holder = etree.SubElement(section, shell.tag, {"class": shell.get("class", "")})
         if shell is not parent:
             holder = etree.SubElement(holder, parent.tag)

@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 import xqmid
 from tests.pages import AUTHORS, PRICES, TITLES, column, each, extracted, site
-from xqmid.mine.regions import kwak_bae, regions
+from xqmid.mine.regions import find_doubts, kwak_bae, regions
+from xqmid.page import visible_text
+from xqmid.pattern import Field, Pattern
+from xqmid.rule import Rule
 
 CARD = '<div class="book"><h3><a href="/b/{n}">{title}</a></h3><span class="price">${price}</span></div>'
 ROW = '<tr><td><a href="/b/{n}">{title}</a></td><td>${price}</td></tr>'
@@ -318,3 +323,129 @@ def test_a_first_column_that_repeats_is_no_round_of_labels():
 def test_too_many_unclosed_records_are_refused():
     with pytest.raises(xqmid.XqmidError, match="lack </font>"):
         xqmid.learn([site(joined('<font><a href="/b/{n}">{title}</a> <i>${price}</i> {author}<br>', 8) * 30)])
+
+
+def starts(page, length=12):
+    """The start of each record's text, as learning and the rule both find them."""
+    region = regions([page])[0]
+    return read(region, page, length)
+
+
+def read(region, page, length=12):
+    rule = Rule.from_pattern(Pattern(region.location.records, (Field(".", name="all"),)))
+    texts = [record.findtext("all") for record in rule.run(page).root]
+    assert texts == [visible_text(node) for node in region.location.select(page.body)]
+    return [text[:length] for text in texts]
+
+
+OPENINGS = [title[:12] for title in TITLES]
+
+
+def test_two_rows_that_look_alike_make_one_record():
+    story = (
+        "<tr class=story><td>{n}.<td class=title><a href=/s/{n}>{title}</a>"
+        "<tr><td><td class=sub>9{n} points | <a href=/c/{n}>1{n} comments</a>"
+    )
+    page = site(f"<table>{joined(story, 8)}<tr><td><td class=title><a href=?p=2>More</a></table>")
+    assert starts(page, 2) == [f"{n}." for n in range(8)]
+
+
+def test_a_featured_item_in_other_markup_is_a_record():
+    featured = (
+        '<section class="featured"><h2><a href="/b/7">{title}</a></h2><p>Only <b>${price}</b></p></section>'
+    )
+    banner = '<div class="hero"><h2><a href="/offers">Spring offers</a></h2><p>From $1.00</p></div>'
+    page = site(banner, joined(featured, 1, 7), f'<div class="list">{joined(CARD)}</div>')
+    assert starts(page) == [OPENINGS[7], *OPENINGS[:6]]
+
+
+@pytest.mark.parametrize(
+    "paid", [CARD.replace("book", "book sponsored"), CARD.replace("</div>", "<small>Sponsored</small></div>")]
+)
+def test_a_sponsored_record_is_marked(paid):
+    root = extracted(site(joined(CARD, 2), joined(paid, 1, 2), joined(CARD, 3, 3)))
+    assert [record.get("sponsored") for record in root] == [None, None, "true", None, None, None]
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        "<h2>{}</h2><ul>{}</ul>",
+        "<section><h2>{}</h2><ul>{}</ul></section>",
+        '<div class="day"><h3>{}</h3><ol>{}</ol></div>',
+    ],
+)
+@pytest.mark.parametrize("counts", [(2, 2, 2, 2), (1, 3, 2, 2)])
+def test_a_list_under_dates_gives_its_entries(day, counts):
+    entry = "<li><a href=/e/{n}>{title}</a> <span>{author}</span></li>"
+    days = (
+        day.format(f"{at + 3} March 2024", joined(entry, count, sum(counts[:at])))
+        for at, count in enumerate(counts)
+    )
+    assert starts(site(*days)) == OPENINGS
+
+
+def test_the_two_teams_of_a_match_under_a_date_are_one_record():
+    match = '<div class="match"><h3>{date}</h3><p class="team"><b>{author}</b> <i>{n}</i></p><p class="team"><b>{title}</b> <i>1</i></p></div>'
+    assert starts(site(joined(match)), 10) == [f"2024-03-{day}" for day in range(13, 19)]
+
+
+def test_a_page_whose_only_list_is_in_an_aside():
+    page = xqmid.load(f"<h1>Books</h1><p>Our stock:</p><aside>{joined(CARD)}</aside>".encode())
+    assert column(extracted(page), "title") == TITLES[:6]
+
+
+def test_the_heads_of_a_directory_listing_are_no_records():
+    heads = '<a href="?C=N">Name</a> <a href="?C=M">Last modified</a> <a href="?C=S">Size</a><hr><a href="/">Parent Directory</a> -\n'
+    files = joined('<a href="f{n}.zip">f{n}.zip</a>  {date} 10:15  {n}2K\n')
+    page = xqmid.load(f"<h1>Index of /files</h1><pre>{heads}{files}<hr></pre>".encode())
+    assert starts(page, 6) == [f"f{n}.zip" for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("first", "rest"),
+    [
+        ("<p><b>Title:</b> {title}</p>", "<p><b>Writer:</b> {author}</p><p><b>Price:</b> ${price}</p>"),
+        ("<h3>{title}</h3>", "<p class=by>Writer: {author}</p><p>${price}</p>"),
+    ],
+)
+def test_a_record_that_lacks_its_first_line_stays_apart(first, rest):
+    region = regions([site(joined(first + rest))])[0]
+    later = site(joined(first + rest, 2), joined(rest, 1, 2), joined(first + rest, 2, 3))
+    assert [text.startswith("Writer") for text in read(region, later)] == [False, False, True, False, False]
+    assert len(starts(site(joined(rest, 1), joined(first + rest, 5, 1)))) == 6
+
+
+def test_a_path_is_short_and_names_no_data():
+    rows = "".join(
+        f'<ul class="days {"alt" * (n % 2)}"><li>{title}</li><li>{n} May</li></ul>'
+        for n, title in enumerate(TITLES)
+    )
+    wrappers = "".join(f'<div class="wrapper-of-the-{word}">' for word in ("page", "column", "box", "list"))
+    path = regions([site(f"{wrappers}{rows}", "</div>" * 4, f"{wrappers}<p>Soon</p>")])[0].location.records
+    assert len(path) <= 200
+    assert not [title for title in TITLES if title[:8] in path]
+
+
+def test_only_a_close_second_region_is_a_doubt():
+    assert not [doubt for doubt in xqmid.learn([site(joined(CARD))]).doubts if "--region" in doubt]
+    found = regions(
+        [
+            site(
+                f"<ul>{joined('<li><a href=/b/{n}>{title}</a> {date}</li>', 8)}</ul>",
+                f"<div>{joined(CARD)}</div>",
+            )
+        ]
+    )
+    first, second = (replace(region, score=0.5) for region in found[:2])
+    [doubt] = find_doubts(first, [first, second])
+    assert "--region 2" in doubt
+    assert not find_doubts(replace(first, score=0.9), [first, replace(second, score=0.1)])
+
+
+def test_a_deep_thread_gives_each_post():
+    posts = (
+        f'<div class="post"><b class="author">{AUTHORS[n % 8]}</b><p>Reply number {n}.</p>'
+        for n in range(400)
+    )
+    assert len(extracted(site(*posts, "</div>" * 400))) == 400

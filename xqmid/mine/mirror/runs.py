@@ -5,6 +5,7 @@ A run becomes a node of its own, as it becomes an element in `rule/library/runs.
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from xqmid.page import Node, visible_text
 
@@ -87,6 +88,14 @@ def starting_at(starts: Sequence[Node], ends: Callable[[Node], bool] | None = No
     return [
         holder(start.parent or start, run) for start, run in zip(starts, split_at(starts, ends), strict=True)
     ]
+
+
+def with_late_starts(firsts: list[Node], seconds: list[Node]) -> list[Node]:
+    """The first elements of records, and the second ones that do not follow one."""
+    opening, parents = set(firsts), {node.parent for node in firsts if node.parent}
+    following = {after for parent in parents for node, after in pairwise(parent.elements) if node in opening}
+    late = [node for node in seconds if node not in following]
+    return sorted({*firsts, *late}, key=lambda node: node.index)
 
 
 def split_by(parent: Node, separator: str) -> Iterator[Run]:

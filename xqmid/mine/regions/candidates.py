@@ -222,6 +222,14 @@ def _running_on(group: Group, stats: SubtreeStats) -> Candidate | None:
         return None
     if 2 * sum(_holds_twin(run, stats) for run in spread(split, 9)) > min(9, len(split)):
         return None
+    # The links that sort a directory listing, and the one to its parent, stand before the dated lines.
+    undated = next((at for at, tally in enumerate(tallies) if tally.holds & DATE), 0)
+    if (
+        group[0].tag == "a"
+        and 0 < undated < len(group) - 1
+        and all(tally.holds & DATE for tally in tallies[undated:])
+    ):
+        group, tallies = group[undated:], tallies[undated:]
     return Candidate(group, tallies, runs_on=True)
 
 
@@ -248,7 +256,7 @@ def _holds_twin(run: runs.Run, stats: SubtreeStats) -> bool:
         if node.classes[:1] == first.classes[:1] and (node.tag == first.tag or node.classes):
             return named or (marked and likeness(twin.tags, own.tags) >= 0.5)
         # Stripes alternate between two classes.
-        return marked and node.tag == first.tag and twin.tags == own.tags and twin.pieces > 1
+        return marked and node.tag == first.tag and twin.shape == own.shape and twin.pieces > 1
 
     return own.nodes > 2 and any(map(is_twin, rest))
 

@@ -48,15 +48,15 @@ def _are_labels(labels: dict[Node, str], stats: SubtreeStats) -> bool:
 
 
 def _starts(labels: dict[Node, str]) -> Group:
-    """The lines with the first label; none unless that is also the one to follow the last."""
+    """The lines with the label that follows the last one. The first record may lack that line."""
     texts = list(labels.values())
-    places = [at for at, text in enumerate(texts) if text == texts[0]]
-    rounds = [texts[start:end] for start, end in pairwise(places)]
     following = Counter(after for text, after in pairwise(texts) if text == texts[-1])
-    # A first record that lacks the opening label would put each record's start into the one before.
-    if following[texts[0]] == 0 or not all(1 < len(each) == len(set(each)) for each in rounds):
+    opening = texts[0] if texts[0] in following else max(following, key=following.__getitem__)
+    places = [at for at, text in enumerate(texts) if text == opening]
+    rounds = [texts[start:end] for start, end in pairwise(places)]
+    if not rounds or not all(1 < len(each) == len(set(each)) for each in rounds):
         return ()
-    return tuple(node for node, text in labels.items() if text == texts[0])
+    return tuple(node for node, text in labels.items() if text == opening)
 
 
 def _headed(starts: Group, shown: list[Node], labels: dict[Node, str]) -> Group:

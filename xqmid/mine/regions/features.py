@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise, permutations
 from math import log1p, sqrt
+from operator import eq
 from statistics import median
 
 from xqmid.mine.mirror import runs
@@ -35,7 +36,7 @@ _COMPARISONS = [
     for relation in ("elsewhere", "finer", "coarser", "equal")
     for name in ("strength", "size", "likeness")
 ]
-_RESPECTS = ("shape", "holdings", "parent", "path", "context", "link", "novelty")
+_RESPECTS = ("shape", "holdings", "parent", "path", "context", "link", "novelty", "class", "size")
 _DIFFERENCES = [
     f"{side}_{name}"
     for side in ("more", "fewer")
@@ -125,6 +126,12 @@ def _own(candidate: Candidate) -> dict[str, float]:
     row["first_likeness"] = likeness(candidate.tallies[0].shape, shape)
     tags = common([tally.tags for tally in sample])
     row["tag_likeness"] = sum([likeness(tally.tags, tags) for tally in sample]) / taken
+    lines = [(tally.shape, tally.pieces) for tally in candidate.tallies[:12]]
+    steps = [sum(map(eq, lines, lines[step:])) / max(1, len(lines) - step) for step in (1, 2, 3)]
+    row["alternation"] = max(steps) - steps[0]
+    row["opens_with_date"] = sum([bool(nesting.is_date(tally.opening)) for tally in sample[:5]]) / min(
+        5, taken
+    )
     row["repeats"] = 1 - len(candidate.content) / count
     row["round_count"] = count % 5 == 0 or count % 12 == 0
     row["identified"] = any(
@@ -184,9 +191,12 @@ class _Context:
             nodes
         )
         row["mixed_classes"] = 1 - max(Counter(map(runs.kind, nodes)).values()) / len(nodes)
-        row["widest_gap"] = (
-            max([b.start - a.start - a.size for a, b in pairwise(candidate.tallies)] + [0]) / candidate.size
+        gap, at = max(
+            [(b.start - a.start - a.size, a.start + a.size) for a, b in pairwise(candidate.tallies)],
+            default=(0, 0),
         )
+        row["widest_gap"] = max(0, gap) / candidate.size
+        row["pager_within"] = (pager := stats.to_pager(at)) is not None and pager < gap
         row["data_table"] = self._data_table(lead) if lead.tag == "tr" and not candidate.runs_on else 0
         row["data_cells"] = lead.tag == "td" and self._data_table(lead) > _HEADED_TABLE
         return row
@@ -262,6 +272,8 @@ def _difference(core: Candidate, extras: list[Node], stats: SubtreeStats) -> dic
             not stats.context(node.parent or node) & OFF_CENTRE & ~context,
             link_shape(tally.link) == link_shape(usual.link),
             tally.digest not in core.content,
+            runs.kind(node) == runs.kind(lead),
+            min(tally.size, usual.size) / max(tally.size, usual.size, 1),
         )
         alike = [total + each / len(extras) for total, each in zip(alike, respects, strict=True)]
     found = {f"like_{name}": share for name, share in zip(_RESPECTS, alike, strict=True)}

@@ -1,4 +1,4 @@
-"""Records that stand apart from their list: replies within a post, and items that are featured above it."""
+"""Records that are unlike the rest of their list: replies within a post, featured items and sponsored ones."""
 
 import re
 from collections import Counter
@@ -17,6 +17,14 @@ _FEATURED = re.compile(
     r"(?<![a-z])(?:featured?|hero|lead|spotlight|highlight(?:ed)?|pinned|sticky|sponsored|promoted|pick|top|premium)(?![a-z])",
     re.IGNORECASE,
 )
+# These two must agree with `local:sponsored`.
+_SPONSORED_CLASS = re.compile(r"(^| )(is-|[a-z]{4,}--?)?(sponsored|promoted)([ _-]|$)", re.IGNORECASE)
+_SPONSORED_BADGE = re.compile(
+    r"\W*((sponsored|promoted)( [a-z]+| by .*)?|ad|advertisement|anzeige|gesponsert|sponsorisé|patrocinado"
+    r"|sponsorizzato|реклама|광고|広告|广告|スポンサー)\W*",
+    re.IGNORECASE,
+)
+_LONGEST_BADGE = 60
 # More featured items than this are a list of their own, and they are looked for so many elements up.
 _MOST_FEATURED, _LEVELS = 3, 3
 # A record's first so many nodes show what it is like.
@@ -82,3 +90,18 @@ def find_featured(records: Sequence[Node], stats: SubtreeStats) -> list[Node]:
     ]
     found = [node for each in before[-_COMPARED:] for node in search(each, False)]
     return list(in_order(found)) if len(found) <= _MOST_FEATURED else []
+
+
+def sponsored_mark(records: Sequence[Node]) -> tuple[tuple[str, str], ...]:
+    """`Pattern.marks` for a list in which some records are paid for, and not all."""
+    classes = (" ".join(record.classes) for record in records)
+    texts = (
+        [child for node in record.walk() for child in node.children if isinstance(child, str)]
+        for record in records
+    )
+    marked = [
+        bool(_SPONSORED_CLASS.search(names))
+        or any(_SPONSORED_BADGE.fullmatch(text) for text in own if len(text.strip()) < _LONGEST_BADGE)
+        for names, own in zip(classes, texts, strict=True)
+    ]
+    return (("sponsored", "local:sponsored(.)"),) if any(marked) and not all(marked) else ()

@@ -4,16 +4,17 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.kwak_bae import RECORD_TAGS
 from xqmid.mine.regions.subtree_stats import HEAD_CELL, HEADING, IMAGE, LINK, PRICE
-from xqmid.values.shapes import DAY, MONTH
+from xqmid.values.shapes import DAY, MONTH, has_digit
 
 #: The characters of a heading that is only a date, at most; and of an entry in one piece, at least.
 _DATE_HEADING, _ENTRY = 32, 16
-_is_date = re.compile(rf"{DAY}|^{MONTH} \d{{4}}$").search
+_DATE = re.compile(rf"{DAY}|^{MONTH} \d{{4}}$|^(?:[^\W\d]+day,? )?(?:{MONTH} \d\d?|\d\d? {MONTH})$")
 
 
 class Nesting(NamedTuple):
@@ -66,7 +67,13 @@ def _is_grid(cells: Candidate, rows: Candidate) -> bool:
 
 
 def _opens_with_dates(outer: Candidate) -> bool:
-    return all(len(tally.opening) <= _DATE_HEADING and _is_date(tally.opening) for tally in outer.sample)
+    return all(is_date(tally.opening) for tally in outer.sample)
+
+
+@lru_cache(maxsize=1024)
+def is_date(text: str) -> bool:
+    """Whether a text is no more than a day or a month, as a heading over its entries is."""
+    return len(text) <= _DATE_HEADING and bool(has_digit(text) and _DATE.search(text))
 
 
 def _are_entries(inner: Candidate, days: Candidate) -> bool:
@@ -84,7 +91,8 @@ def _are_entries(inner: Candidate, days: Candidate) -> bool:
     is_uneven = len(set(held.values())) > 1
     # A steady number may be the parts of one thing, as the two teams of a match are.
     is_headed = all(tally.holds & HEADING for tally in days.sample)
-    if not (is_uneven or (is_headed and held.total() > 2 * count)):
+    are_whole = all(tally.holds & LINK and tally.pieces > 1 and tally.size > _ENTRY for tally in sample)
+    if not (is_uneven or (is_headed and (held.total() > 2 * count or are_whole))):
         return False
     is_listed = inner.nodes[0].tag == "li" and is_uneven
     return all(tally.pieces > 1 or (is_listed and tally.size >= _ENTRY) for tally in sample)

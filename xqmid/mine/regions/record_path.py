@@ -40,6 +40,10 @@ _BEFORE_PARAGRAPHS = Test(
     "not(preceding-sibling::h:p)",
     lambda node: next(node.element.itersiblings(f"{{{XHTML}}}p", preceding=True), None) is None,
 )
+_BEFORE_FIGURES = Test(
+    r'matches(following-sibling::node()[1]/self::text(), "\d")',
+    lambda node: bool(has_digit(node.element.tail or "")),
+)
 _HAS_TEXT = Test("local:text(.)", has_text)
 _TELLING = 1 << ROLES.index("record") | 1 << ROLES.index("main")
 
@@ -57,6 +61,8 @@ class Location:
     separator: str = ""
     #: For paragraphs whose `<p>` only parts them, where the first record starts, which none holds.
     opening: Step | None = None
+    #: For records that run on, their second element, which starts a record that lacks its first.
+    second: Step | None = None
     #: Where further records stand, such as one that is featured above the list.
     others: tuple["Location", ...] = ()
 
@@ -77,7 +83,8 @@ class Location:
         ends = " | ".join(map(str, self.ends)) or "()"
         if self.steps[-1].deep:
             return f"local:runs({_path(self.steps)}, {_path(self.steps)}/../({ends}))"
-        return f"{_path(self.steps[:-1])} ! local:runs({self.steps[-1]}, {ends})"
+        starts = f"local:starts({self.steps[-1]}, {self.second})" if self.second else self.steps[-1]
+        return f"{_path(self.steps[:-1])} ! local:runs({starts}, {ends})"
 
     def select(self, body: Node) -> list[Node]:
         """A node for each record on a page."""
@@ -86,6 +93,8 @@ class Location:
         nodes = _select(self.steps, body)
         if self.separator:
             return [run for parent in nodes for run in runs.divided(parent, self.separator)]
+        if self.second:
+            nodes = runs.with_late_starts(nodes, self.second.select(_select(self.steps[:-1], body)))
         if (ends := self.ends) is not None:
             return runs.starting_at(nodes, lambda node: any(end.passes(node) for end in ends))
         if self.opening:
@@ -149,8 +158,12 @@ def _locate_together(found: Sequence[Sequence[Node]], runs_on: bool, separator: 
     if runs_on:
         kinds = sorted({kind for nodes in found for kind in runs.intruders(nodes)})
         ends = [Step(tag, (has_class(token),) if token else ()) for tag, token in kinds]
-        own = [node for nodes in found for run in runs.starting_at(nodes) for node in run.elements]
-        return replace(location, ends=tuple(end for end in ends if not any(map(end.passes, own)))), extras
+        records = [run for nodes in found for run in runs.starting_at(nodes)]
+        own = [node for run in records for node in run.elements]
+        ends = [end for end in ends if not any(map(end.passes, own))]
+        return replace(
+            location, ends=tuple(ends), second=None if steps[-1].deep else _second(records)
+        ), extras
     if not separator and all(map(_NO_ADVERT.holds, wanted)) and steps[-1].tests and not steps[-1].position:
         location = replace(location, steps=(*location.steps[:-1], steps[-1].also(_NO_ADVERT)))
     if not separator and len(location.steps) == container_steps + 1:
@@ -201,6 +214,21 @@ def _simpler(location: Location) -> Iterator[Location]:
         for test in reversed(step.tests[at in (0, len(steps) - 1) :]):
             fewer = replace(step, tests=tuple(each for each in step.tests if each != test))
             yield replace(location, steps=(*steps[:at], fewer, *steps[at + 1 :]))
+
+
+def _second(records: list[Node]) -> Step | None:
+    """The step to the element that a class or a label shows to be each record's second, and no other."""
+    parts = [run.elements for run in records]
+    if not all(len(each) > 1 for each in parts):
+        return None
+    node = parts[0][1]
+    label = _LABEL.match(visible_text(node))
+    tests = [has_class(token) for token in _telling(stable(node.classes))[:1]]
+    tests += [starts_with(label[0])] if label and label[0].endswith(COLONS) else []
+    for step in (Step(node.tag, (test,)) for test in tests):
+        if all(list(filter(step.passes, each)) == each[1:2] for each in parts):
+            return step
+    return None
 
 
 def _opening(records: Sequence[Node]) -> Step | None:
@@ -383,6 +411,8 @@ def _tests(
     for name in ("style", "width", "align", "valign", "bgcolor", "colspan"):
         if name in first.attrs:
             yield 0.5, has_attribute(name, first.attrs[name])
+    if runs_on:
+        yield 0.9, _BEFORE_FIGURES
     if runs_on and (label := _LABEL.match(visible_text(first))):
         yield 0.9 if label[0].endswith(COLONS) else 0.45, starts_with(label[0])
     # Text is data, but for that of column heads, which come first, and of a notice such as "Advertisement".

@@ -33,6 +33,18 @@ declare function local:runs($starts as element()*, $ends as element()*) as eleme
     return local:run($parent, $run)
 };
 
+(:~ The first elements of records, and the second ones of records that lack their first. :)
+declare function local:starts($firsts as element()*, $seconds as element()*) as element()* {
+  $firsts | ($seconds except $firsts/following-sibling::*[local:shown(.)][not($local:roles(local-name()) = "unread")][1])
+};
+
+(:~ "true" for a record that a class or a badge marks as paid for. :)
+declare function local:sponsored($record as node()) as xs:string? {
+  "true"[matches(string($record/@class), "(^| )(is-|[a-z]{4,}--?)?(sponsored|promoted)([ _\-]|$)", "i") or $record//text()[matches(.,
+    "^\W*((sponsored|promoted)( [a-z]+| by .*)?|ad|advertisement|anzeige|gesponsert|sponsorisé|patrocinado|sponsorizzato|реклама|광고|広告|广告|スポンサー)\W*$",
+    "i")][local:shown(.)]]
+};
+
 (:~ An element for each stretch of text between separators: "hr", "br", or "gap" for an empty line. :)
 declare function local:divided($parent as node(), $separator as xs:string) as element()* {
   <h:runs>{
