@@ -25,11 +25,26 @@ def test_it_exports_one_table(tables):
         ("Weekdays", "Northwick", "120"),
         ("Weekdays", "Northwick", "80"),
     ]
-    assert "total" in rows[-1].values()
+    assert sum(int(row["seats"]) for row in rows) == 520
+
+
+@pytest.mark.parametrize("command", ["tables", "extract"])
+def test_totals_are_records_on_request(samples, command):
+    arguments = [
+        command,
+        str(samples / "tables" / "index.html"),
+        "--table",
+        "1",
+        "--totals",
+        "--format",
+        "json",
+    ]
+    last = json.loads(CliRunner().invoke(main, arguments).stdout)[-1]
+    assert (last["role"], last["seats"]) == ("total", 520)
 
 
 def test_it_exports_every_data_table(tables):
-    assert len(json.loads(tables("--format", "json").stdout)) == 5 + 6 + 3 + 1
+    assert len(json.loads(tables("--format", "json").stdout)) == 4 + 6 + 3 + 1
 
 
 def test_the_kind_can_be_chosen(tables):

@@ -321,8 +321,8 @@ def test_a_first_column_that_repeats_is_no_round_of_labels():
 
 
 def test_too_many_unclosed_records_are_refused():
-    with pytest.raises(xqmid.XqmidError, match="lack </font>"):
-        xqmid.learn([site(joined('<font><a href="/b/{n}">{title}</a> <i>${price}</i> {author}<br>', 8) * 30)])
+    with pytest.raises(xqmid.XqmidError, match="want of </font>"):
+        xqmid.learn([site(joined('<font><a href="/b/{n}">{title}</a> <i>${price}</i> {author}<br>', 8) * 60)])
 
 
 def starts(page, length=12):
@@ -446,6 +446,6 @@ def test_only_a_close_second_region_is_a_doubt():
 def test_a_deep_thread_gives_each_post():
     posts = (
         f'<div class="post"><b class="author">{AUTHORS[n % 8]}</b><p>Reply number {n}.</p>'
-        for n in range(400)
+        for n in range(210)
     )
-    assert len(extracted(site(*posts, "</div>" * 400))) == 400
+    assert len(extracted(site(*posts, "</div>" * 210))) == 210

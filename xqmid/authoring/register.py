@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 MOST_PAGES = 50
 #: So many of a site's keywords are kept, and so many are looked at to suggest a domain.
 _STORED_KEYWORDS, _SUGGESTING_KEYWORDS = 10, 40
-_STEERING = ("region", "table", "examples", "rename", "drop", "kind", "domain", "namespace")
+_STEERING = ("region", "table", "totals", "examples", "rename", "drop", "kind", "domain", "namespace")
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ render = click.option(
     "--render", is_flag=True, default=None, help="Run a URL's JavaScript in Chromium first."
 )
 totals = click.option(
-    "--totals", is_flag=True, default=None, help='Keep the totals of a table, as records with role="total".'
+    "--totals/--no-totals", default=None, help='Keep the totals of a table, as records with role="total".'
 )
 robots = click.option("--robots/--no-robots", default=None, help="Obey a site's robots.txt, as by default.")
 
@@ -71,6 +71,7 @@ def steering(command: Any) -> Any:
             "--region", metavar="WHICH", help="A number from `xqmid inspect`, an XPath or a CSS selector."
         ),
         click.option("--table", type=click.IntRange(0), metavar="N", help="A number from `xqmid tables`."),
+        totals,
         click.option(
             "--example",
             "examples",
@@ -102,7 +103,7 @@ def steered(flags: dict[str, Any]) -> dict[str, Any]:
         "region": int(region) if region and region.isdecimal() else region,
         "examples": pairs("--example", flags.pop("examples")),
         "rename": pairs("--rename", flags.pop("rename")),
-        **{key: flags.pop(key) for key in ("table", "drop", "kind", "domain", "namespace")},
+        **{key: flags.pop(key) for key in ("table", "totals", "drop", "kind", "domain", "namespace")},
     }
     return {key: value for key, value in taken.items() if value not in (None, {}, ())}
 

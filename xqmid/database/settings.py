@@ -195,6 +195,7 @@ class Source:
     rename: Mapping[str, str] = _key(_table_of(_text), {})
     drop: tuple[str, ...] = _key(_texts, ())
     table: int | None = _key(_index, None)
+    totals: bool | None = _key(_flag, None)
     kind: str | None = _key(_one_of("auto", "list", "table", "detail"), None)
     domain: str | None = _key(_text, None)
     namespace: str | None = _key(_text, None)

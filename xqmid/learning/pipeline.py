@@ -15,7 +15,7 @@ from xqmid.learning.json_choice import choose_json
 from xqmid.meaning.names import is_name, name_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.paging import next_link
-from xqmid.mine.regions import main_list, regions
+from xqmid.mine.regions import find_doubts, main_list, regions
 from xqmid.page import Page
 from xqmid.page.block_page import detect_block_page
 from xqmid.pattern import Pattern
@@ -56,6 +56,7 @@ def learn(
     kind: str = "auto",
     *,
     table: int | None = None,
+    totals: bool = False,
     rename: Mapping[str, str] | None = None,
     drop: Iterable[str] = (),
     namespace: str = "",
@@ -64,7 +65,8 @@ def learn(
 
     `region` is a number from `xqmid inspect`, an XPath or a CSS selector; `table` is a number from
     `xqmid tables`; `examples` maps a field's name to a value that it has on the pages. `rename` and `drop`
-    take the names that the fields would otherwise get. Raises `LearnError` if there are no records.
+    take the names that the fields would otherwise get. `totals` keeps a table's totals as marked records.
+    Raises `LearnError` if there are no records.
     """
     pages = as_pages(pages)
     _check(pages, name, kind)
@@ -83,6 +85,10 @@ def learn(
         pattern = table_pattern_of(pages, table)
     else:
         pattern = _mine(pages, domain, region, examples or {}, kind)
+    if totals:
+        from xqmid.mine.tables import with_totals
+
+        pattern = with_totals(pattern)
     pattern = replace(pattern, name=name, namespace=steering.namespace(namespace))
     pattern = replace(pattern, fields=steering.named_by_examples(pattern.fields, examples or {}))
     return rule_for(described(pattern, pages, domain, rename or {}, drop), pages)
@@ -152,7 +158,8 @@ def _mine(
     best = best if examples else main_list(found)
     if best is None or (max(map(len, best.records)) < _FEW and not examples and detect_block_page(pages[0])):
         raise no_records(pages[0], has_regions=bool(found))
-    return list_pattern(best)
+    pattern = list_pattern(best)
+    return pattern if examples else replace(pattern, doubts=(*find_doubts(best, found), *pattern.doubts))
 
 
 def no_records(page: Page, *, has_regions: bool) -> LearnError:

@@ -8,12 +8,13 @@ from xqmid.mine.fields import fields_of
 from xqmid.mine.fields.attributes import marks_of
 from xqmid.mine.fields.sections import section_field
 from xqmid.mine.regions import Region
+from xqmid.mine.regions.further_records import sponsored_mark
 from xqmid.page import Node, Page
 from xqmid.page.outline import has_text
 from xqmid.pattern import Field, Pattern
 
 #: Reading a record takes longer with each one that lies within it.
-MOST_UNCLOSED = 200
+MOST_NESTED = 450
 
 
 def list_pattern(region: Region) -> Pattern:
@@ -24,16 +25,18 @@ def list_pattern(region: Region) -> Pattern:
     records = [record for records in pages for record in records]
     if not records:
         raise LearnError(f"the records of {region.pages[0].name} show no text; try xqmid inspect")
-    if len(set(records).intersection(records[-1].ancestors())) > MOST_UNCLOSED:
+    if len(set(records).intersection(records[-1].ancestors())) > MOST_NESTED:
         raise LimitError(
-            f"over {MOST_UNCLOSED} records of {region.pages[0].name} lack </{records[-1].tag}>, "
-            "and so lie within one another; ask the site for shorter pages"
+            f"over {MOST_NESTED} records of {region.pages[0].name} lie within one another, "
+            f"as replies or for want of </{records[-1].tag}>; ask the site for shorter pages"
         )
     fields = fields_of(records)
     if section := section_field([records for records in pages if records]):
         fields += (section,)
     location = region.location
-    return Pattern(location.records, fields, location.container, marks=marks_of(records))
+    return Pattern(
+        location.records, fields, location.container, marks=marks_of(records) + sponsored_mark(records)
+    )
 
 
 def table_pattern_of(pages: Sequence[Page], index: int) -> Pattern:

@@ -24,8 +24,8 @@ _NOT_HEAD = re.compile(
     re.IGNORECASE,
 )
 _TOTAL = re.compile(
-    r"(((grand|sub)[ -]?)?total(s|e|es)?|sum|summe|gesamt|insgesamt|totaal|итого|всего|[합총소] ?계|[合总小][計计])"
-    r"( ?[(\[].*[)\]])?[:：]?",
+    r"(((grand|sub)[ -]?)?total(s|e|es)?|sum|summe|gesamt|insgesamt|totaal|итого|всего"
+    r"|[합총소] ?계|[合总小][計计])( ?[(\[].*[)\]])?[:：]?",
     re.IGNORECASE,
 )
 _WIDE_TOTAL = re.compile("^total | total:?$", re.IGNORECASE)

@@ -22,6 +22,7 @@ from xqmid.mine.regions.subtree_stats import (
     Tally,
     common,
     likeness,
+    link_shape,
 )
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
@@ -256,7 +257,8 @@ def _holds_twin(run: runs.Run, stats: SubtreeStats) -> bool:
         if node.classes[:1] == first.classes[:1] and (node.tag == first.tag or node.classes):
             return named or (marked and likeness(twin.tags, own.tags) >= 0.5)
         # Stripes alternate between two classes.
-        return marked and node.tag == first.tag and twin.shape == own.shape and twin.pieces > 1
+        is_stripe = node.tag == first.tag and twin.tags == own.tags and twin.pieces > 1
+        return marked and is_stripe and link_shape(twin.link) == link_shape(own.link)
 
     return own.nodes > 2 and any(map(is_twin, rest))
 

@@ -1,6 +1,5 @@
 """The figures by which candidate regions are ranked."""
 
-import re
 from collections import Counter
 from itertools import pairwise, permutations
 from math import log1p, sqrt
@@ -12,7 +11,7 @@ from xqmid.mine.regions import kwak_bae, nesting
 from xqmid.mine.regions import subtree_stats as marks
 from xqmid.mine.regions.candidates import LONG_RECORD, Candidate
 from xqmid.mine.regions.context import IN_MAIN, IN_MARGIN, OFF_CENTRE, ROLES, roles
-from xqmid.mine.regions.subtree_stats import SubtreeStats, common, likeness
+from xqmid.mine.regions.subtree_stats import SubtreeStats, common, likeness, link_shape
 from xqmid.mine.sampling import spread
 from xqmid.page import Node
 from xqmid.values.shapes import has_digit
@@ -44,8 +43,6 @@ _DIFFERENCES = [
 ]
 # So many records stand for all in what is measured of each.
 _MOST_MEASURED = 40
-_NUMBERS = re.compile(r"\d+")
-_SITE = re.compile(r"^(?:https?:)?//[^/]*")
 
 
 def describe(candidates: list[Candidate], stats: SubtreeStats) -> list[dict[str, float]]:
@@ -138,13 +135,6 @@ def _own(candidate: Candidate) -> dict[str, float]:
         has_digit(value) for name, value in candidate.nodes[-1].attrs.items() if name.endswith("id")
     )
     return row
-
-
-def link_shape(address: str) -> tuple[str, int]:
-    """What the links to a site's pages of one kind have in common: their first folder, and their depth."""
-    path, query, _ = _SITE.sub("", address).partition("?")
-    steps = path.strip("/").split("/")
-    return _NUMBERS.sub("1", steps[0]) if query or steps[1:] else "", len(steps)
 
 
 class _Context:

@@ -1,4 +1,4 @@
-"""Records that are unlike the rest of their list: replies within a post, featured items and sponsored ones."""
+"""Records that are unlike the rest of their list: replies within a post, featured and sponsored items."""
 
 import re
 from collections import Counter
@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from xqmid.mine.mirror import runs
-from xqmid.mine.regions.features import link_shape
 from xqmid.mine.regions.groups import in_order
-from xqmid.mine.regions.subtree_stats import DATE, HEADING, PRICE, SubtreeStats, common
+from xqmid.mine.regions.subtree_stats import DATE, HEADING, PRICE, SubtreeStats, common, link_shape
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node

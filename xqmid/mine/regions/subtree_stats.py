@@ -30,6 +30,7 @@ _SEARCHED = 60
 _SMALL_MENU = 10
 _LONGEST_PAGER = 150
 _PAGER = re.compile(r"pagina|paging|pager|page-?_?(?:nav|num|link|list|bar)|load-?_?more", re.IGNORECASE)
+_SITE = re.compile(r"^(?:https?:)?//[^/]*")
 _DIGIT = re.compile(r"\d")
 
 
@@ -223,6 +224,13 @@ def _looks_like_pager(node: Node) -> bool:
 @lru_cache(maxsize=4096)
 def _names_pager(classes: tuple[str, ...]) -> bool:
     return bool(_PAGER.search(" ".join(classes)))
+
+
+def link_shape(address: str) -> tuple[str, int]:
+    """What the links to a site's pages of one kind have in common: their first folder, and their depth."""
+    path, query, _ = _SITE.sub("", address).partition("?")
+    steps = path.strip("/").split("/")
+    return _family(steps[0]) if query or steps[1:] else "", len(steps)
 
 
 def common(shapes: list[int]) -> int:

@@ -176,7 +176,7 @@ def _rows(parts: Parts) -> _Plan:
     variables = [("columns", f"local:columns($head-rows, {head_grid})")] if labels else []
     affixes = affix_columns(parts)
     line = "$grid"
-    if any((label := total_label(row)) and spans(label)[0] > 1 for row in parts.body):
+    if any((total := total_label(row)) and spans(total)[0] > 1 for row in parts.body):
         line = "$line"
         variables.append(("line", "local:total-once($grid)"))
     columns, places = [], []
@@ -272,7 +272,9 @@ def _columns(parts: Parts) -> _Plan | None:
     for at in range(skip, parts.width):
         line = next((row.line for row in parts.heads + parts.body if _has_text(starting(row.line, at))), None)
         if line and (top := line[at]) and not says_total(top):
-            tops.append((line.index(top), top))
+            # Where cells overlap, one may start further left in its own row.
+            own = next(row.line for row in parts.heads + parts.rows if top in row.line)
+            tops.append((own.index(top), top))
     if not parts.body:
         return None
 
