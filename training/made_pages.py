@@ -176,7 +176,8 @@ _LISTS = [
     ("<table>{}</table>", "<tr class=top><td>{title}<td>{a}</tr><tr class=sub><td>{b}<td>{c}</tr>"),
     (
         "<table>{}<tr><td><td><a href=?p=2>More</a></table>",
-        "<tr class=top><td>{count}.<td class=k><a {link}>{title}</a><tr><td><td class=sub>{a} | <a href=/c{count}>{b}</a>",
+        "<tr class=top><td>{count}.<td class=k><a {link}>{title}</a>"
+        "<tr><td><td class=sub>{a} | <a href=/c{count}>{b}</a>",
     ),
     (
         "<table>{}</table>",
@@ -185,7 +186,8 @@ _LISTS = [
     ("<table>{}</table>", "<tr class=odd><td>{count}<td><a {link}>{title}</a><td>{a}</tr>"),
     ("<div>{}</div>", "<h2>{title}</h2><div class=body><span>{a}</span><p>{text}</p></div>"),
     (
-        "<pre><a href=?N>Name</a> <a href=?M>Changed</a> <a href=?S>Size</a><hr><a href=../>Up</a>  -\n{}</pre>",
+        "<pre><a href=?N>Name</a> <a href=?M>Changed</a> <a href=?S>Size</a>"
+        "<hr><a href=../>Up</a>  -\n{}</pre>",
         "<a {link}>{title}</a>  {date} 10:15  {count}K\n",
     ),
     ("<div>{}</div>", "<b>{title}</b> {a}<br>"),
