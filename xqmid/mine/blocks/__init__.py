@@ -1,7 +1,7 @@
 """The block model of Park, Yang and Choi: a page as a graph of visual blocks around its hot block."""
 
-from xqmid.mine.blocks.graph import Graph, Place, graph_around, graph_of
-from xqmid.mine.blocks.graph_diff import changes, distance, hot_again, standing
+from xqmid.mine.blocks.graph import Graph, Place, graph_around, graph_of, hash_opening
+from xqmid.mine.blocks.graph_diff import changes, count_landmarks, distance, hot_again
 from xqmid.mine.blocks.segmentation import Block, blocks_of
 
 __all__ = [
@@ -10,9 +10,10 @@ __all__ = [
     "Place",
     "blocks_of",
     "changes",
+    "count_landmarks",
     "distance",
     "graph_around",
     "graph_of",
+    "hash_opening",
     "hot_again",
-    "standing",
 ]

@@ -1,15 +1,20 @@
 """The neighbour graph of a page's blocks, in a form that can be stored beside a rule."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from zlib import crc32
 
 from xqmid.mine.blocks.segmentation import Block
 from xqmid.mine.selectors import content_classes, is_generated
 
 #: A graph keeps this many blocks: those nearest to the hot one, and the page's first and last.
 _MOST, _AT_EACH_END = 20, 3
-_OPENING = 80
+#: So many characters of a block are remembered, as the hashes of their words.
+_OPENING = 60
 _KEPT_TAGS = 24
+#: In scripts without spaces, each character counts as a word.
+WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,7 @@ class Place:
 
     #: Its element, as in `ul#results` or `div.card`.
     name: str
-    #: How its text begins.
+    #: How its text begins, as `hash_opening` gives it.
     opening: str
     tags: str
     #: Where it lies, seen from the hot block; empty for that one.
@@ -67,4 +72,14 @@ def place_of(block: Block, side: str = "", neighbours: Sequence[int] = ()) -> Pl
         name = f"{node.tag}#{name}"
     else:
         name = ".".join((node.tag, *content_classes(node)[:1]))
-    return Place(name, block.text[:_OPENING], " ".join(block.tags[:_KEPT_TAGS]), side, neighbours)
+    return Place(name, hash_opening(block.text), " ".join(block.tags[:_KEPT_TAGS]), side, neighbours)
+
+
+def hash_opening(text: str) -> str:
+    """The hashes of a text's first whole words, divided by spaces."""
+    words = WORD.findall(text[:_OPENING])
+    return " ".join(map(hash_word, words[:-1] if len(text) > _OPENING else words))
+
+
+def hash_word(word: str) -> str:
+    return f"{crc32(word.encode(errors='replace')) % 2**24:06x}"

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from xqmid.mine.blocks.graph import Graph, Place, graph_around, place_of
+from xqmid.mine.blocks.graph import WORD, Graph, Place, graph_around, hash_word, place_of
 from xqmid.mine.blocks.segmentation import Block
 
 #: Two blocks are one from this likeness up.
 _SAME = 0.5
 #: So many of the blocks with most points are tried as the hot one.
 _CONTENDERS = 8
-#: A shorter text could stand on any page.
-_TELLING = 4
-_SHOWN = 30
+#: A block is known by so many of its first words.
+_FIRST_WORDS = 5
 
 
 def distance(old: Graph, new: Graph) -> float:
@@ -44,10 +43,11 @@ def hot_again(old: Graph, blocks: Sequence[Block]) -> Block | None:
     return blocks[max(contenders, key=fit)] if blocks else None
 
 
-def standing(old: Graph, text: str) -> float | None:
+def count_landmarks(old: Graph, text: str) -> float | None:
     """The share of the blocks around the hot one that a page's text still shows; none if there were none."""
-    openings = [place.opening for place in old[1:] if len(place.opening) >= _TELLING]
-    return sum(each[:_SHOWN] in text for each in openings) / len(openings) if openings else None
+    openings = [" ".join(place.opening.split()[:_FIRST_WORDS]) for place in old[1:] if place.opening]
+    shown = " ".join(map(hash_word, WORD.findall(text)))
+    return sum(each in shown for each in openings) / len(openings) if openings else None
 
 
 def changes(old: Graph, new: Graph) -> Iterator[str]:
@@ -62,16 +62,12 @@ def changes(old: Graph, new: Graph) -> Iterator[str]:
     for at, place in enumerate(old):
         is_near = at in old[0].neighbours or twins.get(at) in new[0].neighbours
         if at in twins and is_near and place.side != new[twins[at]].side:
-            yield f"{_called(place)} moved from {place.side} the main block to {new[twins[at]].side} it"
+            yield f"{place.name} moved from {place.side} the main block to {new[twins[at]].side} it"
         elif at not in twins and at in old[0].neighbours:
-            yield f"{_called(place)} is no longer {place.side} the main block"
+            yield f"{place.name} is no longer {place.side} the main block"
     for at in new[0].neighbours:
         if at not in twins.values():
-            yield f"{_called(new[at])} is new {new[at].side} the main block"
-
-
-def _called(place: Place) -> str:
-    return f'{place.name} ("{place.opening[:_SHOWN].strip()}")' if place.opening else place.name
+            yield f"{new[at].name} is new {new[at].side} the main block"
 
 
 def _edges(graph: Graph) -> Iterator[tuple[int, int]]:
@@ -90,6 +86,6 @@ def _twins(old: Graph, new: Graph) -> dict[int, int]:
 
 
 def _likeness(one: Place, other: Place) -> float:
-    words = Levenshtein.normalized_similarity(one.opening, other.opening)
+    words = Levenshtein.normalized_similarity(one.opening.split(), other.opening.split())
     tags = Levenshtein.normalized_similarity(one.tags.split(), other.tags.split())
     return 0.5 * words + 0.25 * tags + 0.25 * (one.name == other.name)

@@ -1,8 +1,7 @@
-(: Follows a list rule's body, with $container and $records bound. It counts the records that show text and
-   their pieces of text, names the elements beside them that are built like them but were not selected, and
-   gives a text for each markup that holds any. :)
+(: Follows a rule's body, with $container and $records bound. It counts what the records show, gives a text for
+   each markup in them, and names the elements beside them that are built like them but were not selected. :)
 let $shape := function($element) { string-join(subsequence($element//*, 1, 6) ! local-name(), " ") }
-let $shown := $records[not(@data-xqmid-hidden)][.//text()[normalize-space()]]
+let $shown := $records[not(@data-xqmid-hidden)]
 let $parents := $records/..
 let $beside := map:merge($parents ! map:entry(generate-id(), true()))
 let $around := $parents/ancestor-or-self::*[not(. << $container[1])]
@@ -18,14 +17,15 @@ let $siblings := $others[node-name() = node-name($records[1])][$beside(generate-
 let $tags := if ($siblings[2]) then distinct-values(subsequence($shown, 1, 8)//*/local-name()) else ()
 let $kindred := $siblings[let $own := distinct-values(.//*/local-name()) let $shared := count($own[. = $tags])
   return $shared >= 3 and 3 * $shared >= 2 * max((count($own), count($tags)))]
-let $like := $near[$shapes($shape(.))] | $kindred[2 * count($kindred) >= count($shown)]
+let $like := if ($is-list) then $near[$shapes($shape(.))] | $kindred[2 * count($kindred) >= count($shown)] else ()
 let $missed := outermost($like[not(ancestor-or-self::*/@data-xqmid-hidden)][normalize-space()]
   [(.//*)[3] or (node-name() = node-name($records[1]) and $beside(generate-id(..)))])
 let $is-divided := exists($container[2] | $parents[2] | $records[1]/following-sibling::*[local-name() = $headings][1])
-return <census selected="{ count($shown) }" pieces="{ count(subsequence($shown, 1, 8)//text()[normalize-space()]) }"
-  divided="{ $is-divided }">{
+let $texts := $shown ! [.//text()[normalize-space()]]
+return <census pieces="{ $texts ! count(?1) }" divided="{ $is-divided }"
+  images="{ count($shown//h:img) }" links="{ count($shown/descendant-or-self::h:a) }">{
   $missed ! <missed>{ string-join((local-name(), tokenize(@class)[not(matches(., "[0-9]"))]), ".") }</missed>,
-  for $text in $shown//text()[normalize-space()]
+  for $text in $texts?1
   group by $markup := $text/.. ! concat(local-name(), " ", if (@class) then @class else ../@class)
-  return <text in="{ $markup }">{ substring(normalize-space($text[1]), 1, 200) }</text>
+  return <text in="{ $markup }" linked="{ exists($text[1]/ancestor::h:a) }">{ normalize-space($text[1]) }</text>
 }</census>

@@ -1,4 +1,4 @@
-"""What a field's values look like, and how alike two sets of values are."""
+"""A summary of a field's values, which holds one of them as text and the rest only as hashes."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
-from math import log2, sqrt
+from math import log2, log10, sqrt
 from zlib import crc32
 
 from xqmid.mine.sampling import spread
@@ -14,12 +14,9 @@ from xqmid.values.shapes import kind_of
 
 #: So many values show a field's look, and so many are remembered by their hashes.
 _SAMPLE, _REMEMBERED = 60, 200
-_EXAMPLES, _EXAMPLE_LENGTH = 3, 60
-_WORDS = 40
+_EXAMPLE_LENGTH, _WORDS = 40, 40
 #: A value's first characters show its look.
 _READ = 80
-#: A rarer trait is taken for chance.
-_RARE = 0.1
 #: In a code, such as a case number, at least this share of the characters are digits.
 _CODE_DIGITS = 0.25
 
@@ -34,6 +31,7 @@ _RUNS = re.compile(r"9{1,4}|Aa+|A+|a+|[^\W9Aa]+|.")
 _TOKENS = {"Aa": "T", "AA": "A", "aa": "a"}
 _WORD = re.compile(r"[^\W\d_]+|\d{4}")
 _MARKS = re.compile(r"[^\w ]")
+_FIGURE = re.compile(r"[0-9]{1,15}(?:[ .,'][0-9]{3}(?![0-9])){0,4}")
 
 
 @dataclass(frozen=True)
@@ -46,15 +44,23 @@ class Sketch:
     traits: Mapping[str, float] = field(default_factory=dict)
     #: The least, middle and greatest length.
     lengths: Sequence[int] = (0, 0, 0)
-    #: The commonest words, and the values' hashes, each divided by spaces.
+    #: The hashes of the commonest words and of the values, each divided by spaces.
     words: str = ""
     hashes: str = ""
-    examples: Sequence[str] = ()
+    #: The start of one value, for messages.
+    example: str = ""
+    #: The logarithm of the middle value's first figure; negative if most values have none.
+    magnitude: float = -1
 
     @cached_property
     def known(self) -> frozenset[str]:
         """The hashes of the different values."""
         return frozenset(self.hashes.split())
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The hashes of the commonest words."""
+        return frozenset(self.words.split())
 
     @cached_property
     def kinds(self) -> dict[str, float]:
@@ -66,36 +72,24 @@ class Sketch:
         return sqrt(sum(share * share for share in self.traits.values())) or 1
 
     @property
-    def is_varied(self) -> bool:
-        """Whether most records have a value of their own, unlike a category or a caption."""
-        return 2 * len(self.known) > min(self.count, _REMEMBERED)
+    def repetition(self) -> float:
+        """The share of the values that repeat an earlier one: near 1 for a category, and 0 for titles."""
+        return 1 - len(self.known) / (min(self.count, _REMEMBERED) or 1) if self.count else 0
 
-    def looks_like(self, other: "Sketch") -> float:
+    def compare_look(self, other: "Sketch") -> float:
         """From 0 to 1, by the form of the values alone."""
-        shared = sum(share * other.traits.get(trait, 0) for trait, share in self.traits.items())
+        shared = sum(share * self.traits.get(trait, 0) for trait, share in other.traits.items())
         return shared / self._norm / other._norm
 
-    def shares_kind(self, other: "Sketch") -> float:
-        """From 0 to 1, how far the values are of the same kinds."""
-        return sum(min(share, other.kinds.get(kind, 0)) for kind, share in self.kinds.items())
-
-    def shares_values(self, other: "Sketch") -> float:
-        """From 0 to 1. One value in common may be chance, and counts for less."""
-        return len(self.known & other.known) / (min(len(self.known), len(other.known)) + 1)
-
-    def shares_words(self, other: "Sketch") -> float:
-        """From 0 to 1, how far their commonest words are the same."""
-        ours, theirs = self.words.split(), other.words.split()
-        return len(set(ours).intersection(theirs)) / (min(len(ours), len(theirs)) + 1)
-
-    def likeness(self, other: "Sketch") -> float:
-        """About 1 for one field's values on two pages, and more where values recur."""
-        return self.looks_like(other) + 0.3 * self.shares_words(other) + 0.5 * self.shares_values(other)
+    def cover(self, texts: Sequence[str]) -> float:
+        """The share of the texts' traits that these values have too."""
+        traits = [*chain.from_iterable(map(_list_traits, texts))]
+        return sum(map(self.traits.__contains__, traits)) / len(traits)
 
     def admits(self, text: str) -> bool:
         """Whether `text` is of a kind and a length that the values have."""
         least, _, most = self.lengths
-        return _traits(text)[0] in self.traits and least / 2 <= len(text) <= 2 * most + 2
+        return least / 2 <= len(text) <= 2 * most + 8 and _list_traits(text)[0] in self.traits
 
 
 def sketch(values: list[str]) -> Sketch:
@@ -103,48 +97,46 @@ def sketch(values: list[str]) -> Sketch:
     if not values:
         return Sketch()
     sample = spread(values, _SAMPLE)
+    traits = Counter(chain.from_iterable(map(_list_traits, sample)))
     words = Counter(word for value in sample for word in dict.fromkeys(_WORD.findall(value[:_READ].lower())))
-    distinct = list(dict.fromkeys(values))
-    outline = glimpse(values, _SAMPLE)
+    lengths = sorted(map(len, sample))
+    figures = sorted(filter(None, map(read_figure, sample)))
+    # A rarer trait is taken for chance.
+    rare = len(sample) / 20
     return Sketch(
-        outline.count,
-        {trait: round(share, 2) for trait, share in sorted(outline.traits.items()) if share >= _RARE},
-        outline.lengths,
-        " ".join(word for word, _ in words.most_common(_WORDS)),
-        hashes(distinct[:_REMEMBERED]),
-        [value[:_EXAMPLE_LENGTH] for value in distinct[:_EXAMPLES]],
+        len(values),
+        {trait: round(count / len(sample), 2) for trait, count in traits.items() if count >= rare},
+        [lengths[0], lengths[len(lengths) // 2], lengths[-1]],
+        hash_all(word for word, _ in words.most_common(_WORDS)),
+        hash_all(dict.fromkeys(values[:_REMEMBERED])),
+        values[0][:_EXAMPLE_LENGTH],
+        round(log10(figures[len(figures) // 2]), 2) if 2 * len(figures) > len(sample) else -1,
     )
 
 
-def glimpse(values: list[str], most: int) -> Sketch:
-    """The look of at least one value, from no more than `most` of them."""
-    sample = spread(values, most)
-    traits = Counter(chain.from_iterable(map(_traits, sample)))
-    lengths = sorted(map(len, sample))
-    shares = {trait: count / len(sample) for trait, count in traits.items()}
-    return Sketch(len(values), shares, [lengths[0], lengths[len(lengths) // 2], lengths[-1]])
+def read_figure(text: str) -> int:
+    """The first whole number in the text plus one, or 0 if it has none."""
+    return int(re.sub(r"\D", "", found[0])) + 1 if (found := _FIGURE.search(text, 0, _READ)) else 0
 
 
-def hashed(text: str) -> str:
-    """A short stand-in for a text."""
+def hash_text(text: str) -> str:
+    """A short hash of a text."""
     return f"{crc32(text.encode(errors='replace')):08x}"
 
 
-def hashes(texts: Iterable[str]) -> str:
-    """The texts' stand-ins, divided by spaces."""
-    return " ".join(map(hashed, texts))
+def hash_all(texts: Iterable[str]) -> str:
+    """The texts' hashes, divided by spaces."""
+    return " ".join(map(hash_text, texts))
 
 
-def _traits(text: str) -> tuple[str, ...]:
+def _list_traits(text: str) -> tuple[str, ...]:
     """Its kind comes first."""
-    size = int(2 * log2(len(text) + 1))
     classes = text[:_READ].translate(_CLASSES)
-    kind = kind_of(text) if "9" in classes else "text"
-    return _form(classes, kind, size)
+    return _describe_form(classes, kind_of(text) if "9" in classes else "text", int(2 * log2(len(text) + 1)))
 
 
 @lru_cache(maxsize=4096)
-def _form(classes: str, kind: str, size: int) -> tuple[str, ...]:
+def _describe_form(classes: str, kind: str, size: int) -> tuple[str, ...]:
     if kind == "text" and classes.count("9") >= _CODE_DIGITS * len(classes):
         kind = "code"
     tokens = [

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from xqmid.mine.blocks import standing
+from xqmid.mine.blocks import count_landmarks
 from xqmid.mine.regions import regions
 from xqmid.page import Node, Page, notices, visible_text
 from xqmid.page.block_page import detect_block_page
@@ -13,11 +13,12 @@ from xqmid.page.outline import BLOCKS
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING
 from xqmid.rule.drift.observation import Observation
-from xqmid.rule.drift.profile import Profile, address
+from xqmid.rule.drift.profile import Profile, hash_address
+from xqmid.selector import parse
 from xqmid.values.shapes import kind_of
 
-#: The landmarks stand when the page shows this share of them. A pager and filters go with the records.
-_STANDING = 0.3
+#: A page is the site's if it shows this share of the landmarks. A pager and filters go with the records.
+_LANDMARKS = 0.3
 #: A notice is no longer than this.
 _NOTICE = 300
 #: A region of this probability is a list, and not a menu or the page's frame.
@@ -36,27 +37,29 @@ _TROUBLES = (
 )
 
 
-def why_broken(page: Page, pattern: Pattern | None, profile: Profile, seen: Observation) -> str:
+def explain_missing_records(seen: Observation, profile: Profile) -> str:
     """Why no records is not the page's answer, in words; empty if it is."""
+    page, pattern = seen.page, seen.pattern
     if pattern and pattern.kind == "detail":
         return detect_block_page(page) or "the page is no longer of the template that was learnt"
-    container = _container(page, pattern, seen)
-    landmarks = standing(profile.graph, visible_text(page.body))
-    is_of_the_site = landmarks is None or landmarks >= _STANDING
-    if container and (is_of_the_site or (pattern and re.search(r"[@$]", pattern.container))):
-        return _why_not_empty(container, page, profile)
+    container = _find_node(pattern.container, seen) if pattern and pattern.container else None
+    landmarks = count_landmarks(profile.graph, visible_text(page.body))
+    is_of_the_site = landmarks is None or landmarks >= _LANDMARKS
+    if container and (is_of_the_site or (pattern and (pattern.kind == "table" or parse(pattern.container).names))):
+        return _explain_container(container, page, profile)
     if cause := detect_block_page(page):
         return cause
-    notice = _notice(page.body, profile)
+    notice = _find_notice(page.body, profile)
     if is_of_the_site and notice and not _has_list(page, profile, notice):
         return ""
     return "the records' region is not on the page" if pattern else "the rule finds no records"
 
 
-def are_suggestions(page: Page, pattern: Pattern, profile: Profile, seen: Observation) -> bool:
+def are_suggestions(seen: Observation, pattern: Pattern, profile: Profile) -> bool:
     """Whether the records all stand under a new heading that suggests other things, as nothing was found."""
-    notice = _notice(page.body, profile)
-    first = notice and _node(page, pattern.records, seen)
+    page = seen.page
+    notice = _find_notice(page.body, profile)
+    first = notice and _find_node(pattern.records, seen)
     if not (notice and first):
         return False
     between = (node for node in page.body.walk() if notice.index <= node.index < first.index)
@@ -66,24 +69,21 @@ def are_suggestions(page: Page, pattern: Pattern, profile: Profile, seen: Observ
     )
 
 
-def _container(page: Page, pattern: Pattern | None, seen: Observation) -> Node | None:
-    return _node(page, pattern.container, seen) if pattern and pattern.container else None
-
-
-def _node(page: Page, selector: str, seen: Observation) -> Node | None:
+def _find_node(selector: str, seen: Observation) -> Node | None:
+    page = seen.page
     place = seen.ask(f"({selector})[1] ! string(count(preceding::* | ancestor::*))")
     element = next((each for at, each in enumerate(page.tree.iter("*")) if str(at) == place), None)
     return next((node for node in page.body.walk() if node.element is element), None)
 
 
-def _why_not_empty(container: Node, page: Page, profile: Profile) -> str:
+def _explain_container(container: Node, page: Page, profile: Profile) -> str:
     text = visible_text(container)
     if text and (cause := detect_block_page(page)):
         return cause
-    notice = _notice(container, profile) or _notice(page.body, profile)
+    notice = _find_notice(container, profile) or _find_notice(page.body, profile)
     if len(text) <= _NOTICE and not notice and any(each.search(text) for each in _TROUBLES):
         return f'the list says "{text[:80]}"; try again later, or with --render'
-    if not _notice(container, profile) and _has_entries(container, profile):
+    if not _find_notice(container, profile) and _has_entries(container, profile):
         return "the records' region holds entries that the rule cannot read"
     if _has_list(page, profile, notice):
         return "the records' region is empty, and a list stands elsewhere on the page"
@@ -97,7 +97,7 @@ def _has_entries(container: Node, profile: Profile) -> bool:
     if max(kinds.values(), default=0) > 1:
         return True
     # One alone must show what a record does: a value of a typed kind, or a link among many pieces of text.
-    pieces = [piece for node in entries for piece in _own_texts(node)]
+    pieces = [piece for node in entries for piece in _list_own_texts(node)]
     typed = [each.values for each in profile.fields.values() if each.values.kinds.keys() & {"money", "date"}]
     has_value = any(values.admits(piece) for values in typed for piece in pieces if kind_of(piece) != "text")
     is_rich = len(pieces) >= profile.pieces and any(node.tag == "a" for node in entries)
@@ -117,11 +117,11 @@ def _is_head(node: Node) -> bool:
     )
 
 
-def _own_texts(node: Node) -> Iterator[str]:
+def _list_own_texts(node: Node) -> Iterator[str]:
     return (" ".join(child.split()) for child in node.children if isinstance(child, str) and child.strip())
 
 
-def _notice(top: Node, profile: Profile) -> Node | None:
+def _find_notice(top: Node, profile: Profile) -> Node | None:
     """A notice that nothing was found, below `top` and outside the page's frame."""
     todo = [top]
     while todo:
@@ -129,8 +129,8 @@ def _notice(top: Node, profile: Profile) -> Node | None:
         if node is not top and any(map(_FRAME.match, (node.tag, *node.classes, node.attrs.get("id", "")))):
             continue
         todo += node.elements
-        if (node is top or node.tag in BLOCKS or node.tag == "span") and any(_own_texts(node)):
-            text = visible_text(node) if len(node.element) < 8 else " ".join(_own_texts(node))
+        if (node is top or node.tag in BLOCKS or node.tag == "span") and any(_list_own_texts(node)):
+            text = visible_text(node) if len(node.element) < 8 else " ".join(_list_own_texts(node))
             is_notice = len(text) <= _NOTICE and NOTHING_FOUND.search(text)
             if is_notice and not _NOT_THE_LIST.search(text) and not profile.stood_around(node):
                 return node
@@ -148,7 +148,7 @@ def _has_list(page: Page, profile: Profile, notice: Node | None) -> bool:
         records = region.found[0]
         is_list = region.probability >= _A_LIST or 2 * sum(map(profile.recalls, records)) > len(records)
         is_suggested = notice and any(notice.index < at < records[0].index for at in headings)
-        is_old = address(records[0]) in profile.other_lists or 2 * sum(
+        is_old = hash_address(records[0]) in profile.other_lists or 2 * sum(
             map(profile.stood_around, records)
         ) > len(records)
         if is_list and not (is_suggested or is_old or _is_head(records[0])):

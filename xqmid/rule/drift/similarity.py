@@ -1,0 +1,164 @@
+"""Is this the old field? One logistic model decides, for drift and for repair.
+
+`python -m training.similarity` fits it. Drift knows only values; repair knows labels and markup too.
+"""
+
+import json
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cache, cached_property
+from math import log
+from pathlib import Path
+
+from xqmid.pattern import Field
+from xqmid.roles.vocabulary import match_names, split_words
+from xqmid.rule.drift.sketch import Sketch
+
+WEIGHTS = Path(__file__).with_name("similarity.json")
+#: So many classes and tags of a field are remembered.
+_HINTS = 4
+#: A clue counts from these log odds up.
+_TELLING = 1.0
+
+
+class Clue(Enum):
+    """What can speak for a match, in words for the user."""
+
+    VALUES = "its values"
+    LABEL = "its label"
+    ROLE = "its role"
+    MARKUP = "its markup"
+    SIZE = "its size"
+    LOOK = "its look"
+
+
+_CLUES = {
+    Clue.VALUES: ("values",),
+    Clue.LABEL: ("label",),
+    Clue.ROLE: ("sense",),
+    Clue.MARKUP: ("classes", "selector"),
+}
+
+
+@dataclass(frozen=True)
+class FieldProfile:
+    """One field over some records."""
+
+    values: Sketch = field(default_factory=Sketch)
+    #: How many records have it.
+    filled: int = 0
+    #: How many of its values did not fit its type, and how many had a link.
+    nils: int = 0
+    links: int = 0
+    #: How many records showed a text like its values that no field read.
+    decoys: int = 0
+    #: What the page called it, and what its markup said: for finding it again.
+    label: str = ""
+    role: str = ""
+    itemprop: str = ""
+    classes: str = ""
+    tags: str = ""
+    headline: bool = False
+
+    @classmethod
+    def of(cls, each: Field, values: Sketch, filled: int) -> "FieldProfile":
+        """The profile of a field as far as mining knows it."""
+        evidence = each.evidence
+        return cls(
+            values,
+            filled,
+            label=each.label,
+            role=each.role,
+            itemprop=evidence.itemprop,
+            classes=" ".join(evidence.classes[:_HINTS]),
+            tags=" ".join(evidence.tags[:_HINTS]),
+            headline=evidence.headline or each.role == "title",
+        )
+
+    @cached_property
+    def senses(self) -> dict[str, float]:
+        """The roles that its role, its label or its markup point to, each with how firmly."""
+        senses: dict[str, float] = {}
+        for name in (*self.classes.split()[:2], self.itemprop, self.label):
+            senses |= {role: max(firm, senses.get(role, 0)) for role, firm in match_names(name).items()}
+        return senses | {self.role: 1} if self.role else senses
+
+
+def compare_values(old: Sketch, new: Sketch) -> dict[str, float]:
+    """The features that need only the values."""
+    shared = len(old.known & new.known) / (min(len(old.known), len(new.known)) + 0.5)
+    fewer = min(old.count, new.count)
+    # A few values show little of their field, so that a difference in look says less.
+    doubt = 2 / (fewer + 1)
+    look = old.compare_look(new)
+    kinds = {kind: min(share, new.kinds.get(kind, 0)) for kind, share in old.kinds.items()}
+    is_typed = kinds.get("date", 0) + kinds.get("money", 0)
+    return {
+        "look": look,
+        "unlike few": (1 - look) * doubt,
+        "unlike typed": (1 - look) * is_typed,
+        "kind": sum(kinds.values()),
+        "typed": is_typed,
+        "length": min(2, abs(log((old.lengths[1] + 2) / (new.lengths[1] + 2)))),
+        "values": shared if old.lengths[1] > 2 else 0,
+        "words": len(old.vocabulary & new.vocabulary) / (min(len(old.vocabulary), len(new.vocabulary)) + 1),
+        "no repeat": old.repetition * (not shared),
+        "repetition": abs(old.repetition - new.repetition) * (1 - doubt),
+        "magnitude": min(2, abs(old.magnitude - new.magnitude)) * (1 - kinds.get("date", 0))
+        if min(old.magnitude, new.magnitude) >= 0
+        else 0,
+    }
+
+
+def compare_fields(old: FieldProfile, new: FieldProfile, fill: float, *, selected: bool) -> dict[str, float]:
+    """All the features. `fill` is the difference in the shares of records that have each.
+
+    `selected` tells that the old selector gives the new values, by a name and not by position.
+    """
+    label = _overlap(split_words(old.label), split_words(new.label))
+    sense = max((min(firm, new.senses.get(role, 0)) for role, firm in old.senses.items()), default=0)
+    claim = min(max(old.senses.values(), default=0), max(new.senses.values(), default=0))
+    classes = _overlap(split_words(old.classes), split_words(new.classes))
+    return compare_values(old.values, new.values) | {
+        "context": 1,
+        "label": label**2,
+        "other label": bool(old.label and new.label and not label),
+        "sense": sense,
+        "other sense": claim - sense,
+        "classes": 1 if old.itemprop == new.itemprop != "" else classes,
+        "tags": _overlap(tuple(old.tags.split()), tuple(new.tags.split())),
+        "headline": old.headline and new.headline,
+        "fill": abs(fill),
+        "selector": selected,
+    }
+
+
+def weigh(features: dict[str, float]) -> float:
+    """The log odds that the two are one field."""
+    weights = _load_weights()
+    return weights["bias"] + sum(weights[name] * value for name, value in features.items())
+
+
+def judge_values(old: Sketch, new: Sketch) -> float:
+    """The log odds that the new values are the old field's, by the values alone."""
+    return weigh(compare_values(old, new))
+
+
+def find_clues(features: dict[str, float]) -> tuple[Clue, ...]:
+    """What speaks for the match beyond the look of the values."""
+    weights = _load_weights()
+    return tuple(
+        clue
+        for clue, names in _CLUES.items()
+        if sum(weights[name] * features[name] for name in names) >= _TELLING
+    )
+
+
+def _overlap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
+    return len({*ours} & {*theirs}) / (len({*ours, *theirs}) or 1)
+
+
+@cache
+def _load_weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())["weights"]
+    return weights
