@@ -65,6 +65,9 @@ class RuleError(XqmidError):
 class DriftError(XqmidError):
     """The page no longer looks like the pages that the rule was learnt from."""
 
+    #: What was found, each in words, where the page is a changed one and not an error or a login page.
+    signs: tuple[str, ...] = ()
+
 
 class RepairError(XqmidError):
     """No repair could be verified; the old rule stands."""

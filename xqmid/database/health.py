@@ -144,13 +144,13 @@ def _health(session: Session, source: Source, parameters: Mapping[str, str]) -> 
 
 
 def _explained(health: Health, drifts: Sequence[PageDriftError]) -> Health:
-    from xqmid.learning.repair import movement
+    from xqmid.learning.repair import measure_movement
     from xqmid.page.block_page import detect_block_page
     from xqmid.rule import Rule
 
     for drift in drifts[:_TOLD]:
         page = drift.content.page(drift.task.tidier)
         if not detect_block_page(page):
-            distance, moves = movement(Rule.load(drift.task.rule), page)
+            distance, moves = measure_movement(Rule.load(drift.task.rule), page)
             return replace(health, state="drift", distance=distance, moves=moves)
     return replace(health, state="blocked")

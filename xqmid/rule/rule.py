@@ -15,8 +15,9 @@ from xqmid.files import finish_writing
 from xqmid.page import Page
 from xqmid.pattern import Pattern
 from xqmid.rule.completeness import check_closed, check_footer, check_notice
-from xqmid.rule.drift.detection import only_suggests, symptoms
-from xqmid.rule.drift.observation import Census, Observation, census_of, split_census
+from xqmid.rule.drift.detection import find_symptoms
+from xqmid.rule.drift.notice import is_only_suggestions
+from xqmid.rule.drift.observation import Census, Observation, print_census, split_census
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.profiling import PendingProfile
 from xqmid.rule.printer import print_rule
@@ -97,14 +98,13 @@ class Rule:
         if is_learnt and len(result := self.run(page)):
             check_closed(page, result, ())
             return result
-        page = self._tidied(page)
         seen = observe(self, page)
-        ending = self.pattern.ending if self.pattern else ()
+        page, ending = seen.page, self.pattern.ending if self.pattern else ()
         check_closed(page, seen.result, ending)
-        if not self.edited and only_suggests(page, seen, self.pattern, self._usual):
-            return seen.emptied()
-        if found := symptoms(page, seen, self.pattern, self._usual, self.xquery if self.edited else ""):
-            raise DriftError(self._drifted(page, [each.words for each in found], has_records=seen.count > 0))
+        if not self.edited and is_only_suggestions(seen, self._usual):
+            return seen.clear_records()
+        if found := find_symptoms(seen, self._usual, self.xquery if self.edited else ""):
+            raise self._drifted(page, [each.words for each in found], has_records=seen.count > 0)
         if seen.count:
             check_footer(page, seen.result, ending)
         else:
@@ -133,7 +133,7 @@ class Rule:
 
     @cached_property
     def _counting(self) -> str:
-        census = census_of(self.pattern) if self.pattern and not self.edited else ""
+        census = print_census(self.pattern) if self.pattern and not self.edited else ""
         return census and self.xquery + census
 
     def _tidied(self, page: Page) -> Page:
@@ -148,7 +148,7 @@ class Rule:
         except LimitError as error:
             raise LimitError(f"rule {self.name} on {page.name}: {error}") from error
         except DriftError as error:
-            raise DriftError(self._drifted(page, [str(error)], has_records=False)) from error
+            raise self._drifted(page, [str(error)], has_records=False) from error
         except RuleError as error:
             raise self._failed(page, error) from error
 
@@ -165,23 +165,25 @@ class Rule:
         where = f" ({self.path})" if self.path else ""
         return RuleError(f"rule {self.name}{where} failed on {page.name}: {error}")
 
-    def _drifted(self, page: Page, signs: list[str], *, has_records: bool) -> str:
-        """The message. A page that only stands in the way of the wanted one calls for no repair."""
+    def _drifted(self, page: Page, signs: list[str], *, has_records: bool) -> DriftError:
+        """A page that only stands in the way of the wanted one calls for no repair."""
         from xqmid.page.block_page import detect_block_page
 
         cause = detect_block_page(page)
         if cause and (has_records or cause in signs):
-            return f"{self.name} on {page.name}: {cause}"
+            return DriftError(f"{self.name} on {page.name}: {cause}")
         more = [f"and {len(signs) - _SIGNS_TOLD} more"] if len(signs) > _SIGNS_TOLD else []
         advice = f"if the site has changed, try: xqmid repair {self.source}"
-        return f"{self.name} on {page.name}: {'; '.join([*signs[:_SIGNS_TOLD], *more, advice])}"
+        error = DriftError(f"{self.name} on {page.name}: {'; '.join([*signs[:_SIGNS_TOLD], *more, advice])}")
+        error.signs = (*signs[:_SIGNS_TOLD], *more)
+        return error
 
 
 def observe(rule: Rule, page: Page) -> Observation:
     """The rule's output, with what the same run of Saxon tells of the records' surroundings."""
-    run = partial(rule._evaluate, rule._tidied(page))
+    run = partial(rule._evaluate, page := rule._tidied(page))
     output, census = split_census(run(rule._counting)) if rule._counting else (run(rule.xquery), Census())
-    return Observation(rule._result(output, page), census, rule.pattern, run, as_printed=not rule.edited)
+    return Observation(page, rule.pattern, rule._result(output, page), census, run)
 
 
 def read_profile(rule: Rule) -> Profile:

@@ -135,7 +135,9 @@ class Account:
             texts = [text for text in texts if not self._profile.left_unread(text)]
             # Markup may have split it.
             options = [*filter(values.admits, [*texts, *map(" ".join, zip(texts, texts[1:], strict=False))])]
-            found += sorted(options, key=lambda text: (hash_text(text) in values.known, values.cover([text])))[-1:]
+            found += sorted(
+                options, key=lambda text: (hash_text(text) in values.known, values.cover([text]))
+            )[-1:]
         return found
 
     def _is_own_value(self, path: str, text: str) -> bool:
@@ -164,7 +166,9 @@ class Account:
             yield Symptom("swapped", path, f"{path} holds what {other} held: {contrast}")
         elif is_pushed and self._is_shifted(path, own):
             yield Symptom("shifted", path, f"{path} has shifted to a new neighbour: {contrast}")
-        elif own < _UNLIKE and min(learnt.count, len(set(column.texts))) >= FEW - 1 and learnt.repetition < 0.5:
+        elif (
+            own < _UNLIKE and min(learnt.count, len(set(column.texts))) >= FEW - 1 and learnt.repetition < 0.5
+        ):
             yield Symptom("shape", path, f"{path} now looks different: {contrast}")
 
     def _is_shifted(self, path: str, own: float) -> bool:
@@ -193,15 +197,22 @@ class Account:
                 least = max(_LIKE, judge_values(learnt.values, value) + _MARGIN)
                 for other in self._gaps[at]:
                     if judge_values(self._learnt[other].values, value) > least:
-                        yield Symptom("misplaced", path, f'a record has its {other}, "{text[:_SHOWN]}", as {path}')
+                        yield Symptom(
+                            "misplaced", path, f'a record has its {other}, "{text[:_SHOWN]}", as {path}'
+                        )
                         return
 
     def _find_lower_price(self, path: str) -> str:
         """An amount in new markup that could be a record's price in a sale, and not a fee or an instalment."""
         rows = self._seen.columns[path].rows if self._fresh else {}
         for marked in self._fresh_like(self._learnt[path].values) if self._profile.is_steady(path) else ():
-            if self._learnt[path].values.cover([marked.text]) >= _FAMILIAR and self._fields[path].role in ("", "price"):
-                for at in (at for at, texts in self._seen.unread.items() if marked.text in texts and at in rows):
+            if self._learnt[path].values.cover([marked.text]) >= _FAMILIAR and self._fields[path].role in (
+                "",
+                "price",
+            ):
+                for at in (
+                    at for at, texts in self._seen.unread.items() if marked.text in texts and at in rows
+                ):
                     if read_figure(rows[at][0]) / 3 <= read_figure(marked.text) < read_figure(rows[at][0]):
                         return marked.text
         return ""
@@ -215,7 +226,9 @@ class Account:
         for text, markup, is_linked in self._fresh:
             is_named = match_names(markup).get("badge", 0) > 0.5 or _is_badge(text)
             is_beside_link = not is_linked and learnt.links == learnt.values.count
-            if len(text) <= _SHOWN and (is_named or (is_beside_link and len(text) > 1 and not has_digit(text))):
+            if len(text) <= _SHOWN and (
+                is_named or (is_beside_link and len(text) > 1 and not has_digit(text))
+            ):
                 if any(value.startswith(text) or value.endswith(text) for value in texts if value != text):
                     return text
                 if is_positional and text in texts and (is_named or "badge" in match_values(text)):
@@ -232,7 +245,11 @@ class Account:
 
     def _have_traded(self, one: str, other: str) -> bool:
         """Whether the values of the first are the second's, and the second's are no longer its own."""
-        if f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/") or self._fields[other].read != "text":
+        if (
+            f"{one}/".startswith(f"{other}/")
+            or other.startswith(f"{one}/")
+            or self._fields[other].read != "text"
+        ):
             return False
         now, was, theirs = self._sketch(one), self._learnt[one].values, self._learnt[other].values
         margin = _MARGIN * (1 if min(now.count, was.count, theirs.count) >= FEW else 2)
@@ -258,7 +275,9 @@ class Account:
     @cached_property
     def _fresh(self) -> list[MarkedText]:
         """A text for each markup that no learnt record had."""
-        return [each for each in self._seen.census.texts if each.text and not self._profile.knows(each.markup)]
+        return [
+            each for each in self._seen.census.texts if each.text and not self._profile.knows(each.markup)
+        ]
 
     @cached_property
     def _gaps(self) -> dict[int, list[str]]:

@@ -23,6 +23,9 @@ def find_symptoms(seen: Observation, profile: Profile, edited: str = "") -> list
     """None for a healthy page. `edited` is the rule's text, if a person has changed it."""
     if pattern and pattern.kind == "json" and not seen.count:
         return []
+    # A rule for JSON stops itself if its array is gone.
+    if not seen.count and seen.pattern and seen.pattern.kind == "json":
+        return []
     if not seen.count:
         from xqmid.rule.drift.empty_page import explain_missing_records
 
@@ -49,12 +52,16 @@ def _check_records(seen: Observation, profile: Profile) -> Iterator[Symptom]:
     # Even one counts if it is marked as a special record, and not as something else.
     if len(missed) >= _NOTICEABLE * (count + len(missed)) or any(map(_SPECIAL.search, missed)):
         name = Counter(missed).most_common(1)[0][0]
-        yield Symptom("missed", "", f"the rule reads {count} records but misses {len(missed)} like them ({name})")
+        yield Symptom(
+            "missed", "", f"the rule reads {count} records but misses {len(missed)} like them ({name})"
+        )
     full = sum(pieces >= _FULL * profile.pieces > 0 for pieces in census.pieces)
     if full > count and seen.pattern and seen.pattern.kind == "list":
         yield Symptom("hollow", "", f"the rule reads only {count} of {full} entries; the rest give no field")
     if census.is_divided and (strips := find_strips(seen, profile)):
-        yield Symptom("strip", "", f'{len(strips)} entries under "{strips[0][:40]}" would be taken for records')
+        yield Symptom(
+            "strip", "", f'{len(strips)} entries under "{strips[0][:40]}" would be taken for records'
+        )
 
 
 def _find_strangers(seen: Observation, profile: Profile, fields: Mapping[str, Field]) -> Iterator[Symptom]:

@@ -45,7 +45,9 @@ def explain_missing_records(seen: Observation, profile: Profile) -> str:
     container = _find_node(pattern.container, seen) if pattern and pattern.container else None
     landmarks = count_landmarks(profile.graph, visible_text(page.body))
     is_of_the_site = landmarks is None or landmarks >= _LANDMARKS
-    if container and (is_of_the_site or (pattern and (pattern.kind == "table" or parse(pattern.container).names))):
+    if container and (
+        is_of_the_site or (pattern and (pattern.kind == "table" or parse(pattern.container).names))
+    ):
         return _explain_container(container, page, profile)
     if cause := detect_block_page(page):
         return cause

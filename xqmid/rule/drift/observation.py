@@ -91,7 +91,7 @@ class Observation:
     def unread(self) -> dict[int, list[str]]:
         """The texts that no field holds, by record. A rule that keeps no `other` is run again for them."""
         pattern = self.pattern
-        if pattern is None or pattern.kind == "json":
+        if pattern is None:
             return {}
         if pattern.other:
             return self.columns[pattern.other].rows

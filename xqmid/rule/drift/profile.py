@@ -99,7 +99,9 @@ class Profile:
     def showed(self, text: str) -> bool:
         """Whether the learnt page had the text, near the records or as a value."""
         known = hash_text(text)
-        return known in self._hashes["frame"] or any(known in each.values.known for each in self.fields.values())
+        return known in self._hashes["frame"] or any(
+            known in each.values.known for each in self.fields.values()
+        )
 
     def left_unread(self, text: str) -> bool:
         """Whether learnt records had the text, and no field read it."""
@@ -128,7 +130,9 @@ def strip_positions(path: str) -> str:
 def hash_markup(markup: str) -> tuple[str, ...]:
     """The hash of a tag with each of its classes, but for those that are one record's own."""
     tag, *classes = markup.split()
-    return tuple(hash_text(f"{tag}.{token}") for token in classes if not has_digit(token)) or (hash_text(tag),)
+    return tuple(hash_text(f"{tag}.{token}") for token in classes if not has_digit(token)) or (
+        hash_text(tag),
+    )
 
 
 def hash_address(record: Node) -> str:

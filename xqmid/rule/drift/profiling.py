@@ -105,7 +105,9 @@ def _pair_neighbours(paths: list[str]) -> Iterator[tuple[str, str]]:
     return ((one, other) for at, one in enumerate(paths, 1) for other in paths[at : at + _NEIGHBOURS])
 
 
-def _profile_field(path: str, each: Field, seen: Sequence[Observation], unread: list[list[str]]) -> FieldProfile:
+def _profile_field(
+    path: str, each: Field, seen: Sequence[Observation], unread: list[list[str]]
+) -> FieldProfile:
     columns = [one.columns[path] for one in seen]
     values = sketch(strip_urls(each, [text for column in columns for text in column.texts]))
     return replace(
@@ -151,6 +153,8 @@ def _add_layout(profile: Profile, seen: Observation, paths: list[str], pattern: 
     inside = [at for at, text in enumerate(texts) if text in values and len(text) > FEW] or [0]
     first, last = inside[len(inside) // 10], inside[-1 - len(inside) // 10]
     nearest = sorted(range(len(texts)), key=lambda at: min(abs(at - first), abs(at - last)))
-    frame = (text for text in dict.fromkeys(texts[at] for at in nearest) if not (text in values or text in read))
+    frame = (
+        text for text in dict.fromkeys(texts[at] for at in nearest) if not (text in values or text in read)
+    )
     others = " ".join(sorted(lists[False] - lists[True]))
     return replace(profile, other_lists=others, frame=hash_all(islice(frame, _MOST_HASHES)))

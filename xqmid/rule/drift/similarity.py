@@ -67,8 +67,8 @@ class FieldProfile:
         return cls(
             values,
             filled,
-            label=each.label,
-            role=each.role,
+            label=each.label or evidence.beside,
+            role=each.role or max(named := match_names(each.name), key=named.__getitem__, default=""),
             itemprop=evidence.itemprop,
             classes=" ".join(evidence.classes[:_HINTS]),
             tags=" ".join(evidence.tags[:_HINTS]),

@@ -1,0 +1,93 @@
+"""The old pattern on the selectors of a new one. All that is no selector stays as it was."""
+
+from dataclasses import replace
+
+from xqmid.learning.repairing.candidates import Candidate, shares_terms
+from xqmid.learning.repairing.matching import Matching
+from xqmid.pattern import Field, Pattern, ValueType
+from xqmid.values import infer_type
+from xqmid.xquery import literal
+
+_NOTHING = "()"
+#: Types whose spellings can stand in for each other.
+_FAMILIES = ({"integer", "decimal", "money"}, {"date", "dateTime"})
+
+
+def remap(old: Pattern, matching: Matching, language: str) -> Pattern:
+    """A pattern with the same XSD as `old`. A field that was not found stays declared, but empty."""
+    new = matching.offer.pattern
+    marks = dict(new.marks)
+    # An old selector that finds nothing can stay, as an optional field may only be absent here.
+    idle = {path for path, _ in old.walk() if shares_terms(old, new)} - {
+        each.kept for each in matching.candidates
+    }
+
+    def remap_field(field: Field, path: str, whole: Candidate | None) -> Field:
+        pair = matching.pairs.get(path)
+        found = pair.candidate if pair else None
+        parts = tuple(remap_field(part, f"{path}/{part.name}", found) for part in field.parts)
+        if pair is None or found is None:
+            if joined := _join_parts(field, path, matching):
+                return replace(field, select=joined, cut="", parts=parts)
+            is_kept = path in idle and ("/" not in path or whole is not None)
+            return field if is_kept else replace(field, select=_NOTHING, cut="", parts=parts)
+        selects = [print_select(each, whole, is_part="/" in path) for each in (found, *pair.fallbacks)]
+        select = f"({', '.join(f'({each})' for each in selects)})" if selects[1:] else selects[0]
+        is_single = field.type.name == "text" and not (field.repeated or field.parts or found.field.cut)
+        if is_single and field.read == "text" and not found.spare and any(row[1:] for row in found.values):
+            # The schema allows one value, so several become one text.
+            link = "$all[1] ! local:href(.), " * field.linked
+            text = f'<h:a>{{ {link}string-join(distinct-values($all ! local:text(.)[.]), ", ") }}</h:a>'
+            select = f"let $all := {select} return if ($all[2]) then {text} else $all"
+        spelt = _respell(field, found, language)
+        return replace(
+            field, select=select, cut=found.field.cut, type=spelt, parts=parts, evidence=found.field.evidence
+        )
+
+    return replace(
+        old,
+        records=new.records,
+        container=new.container,
+        kind=new.kind,
+        variables=new.variables,
+        fields=tuple(remap_field(each, each.name, None) for each in old.fields),
+        marks=tuple(
+            (name, marks.get(name, _NOTHING if new.kind != old.kind else was)) for name, was in old.marks
+        ),
+    )
+
+
+def _join_parts(old: Field, path: str, matching: Matching) -> str:
+    """For a whole whose parts now stand apart: their texts together, with the first link among them."""
+    found = [pair.candidate for part in old.parts if (pair := matching.pairs.get(f"{path}/{part.name}"))]
+    texts = [
+        f"({print_select(each, None, is_part=True)}) ! local:text(.)"
+        + f" ! local:cuts(., {literal(each.field.cut)})" * bool(each.field.cut)
+        for each in found
+        if each.field.read == "text"
+    ]
+    linked = [each for each in found if old.linked and (each.whole or each).field.linked][:1]
+    link = "".join(f"({print_select(each, None, is_part=True)})[1] ! local:href(.), " for each in linked)
+    return f'<h:a>{{ {link}string-join(({", ".join(texts)})[.], " ") }}</h:a>' if texts else ""
+
+
+def _respell(old: Field, found: Candidate, language: str) -> ValueType:
+    """The old type, spelt as the site spells it now."""
+    if old.read != "text" or old.parts or old.type.name in ("text", "uri"):
+        return old.type
+    now = infer_type(found.field.evidence.texts, language=language, hint=f"{old.name} {old.label}")
+    is_kin = any({old.type.name, now.name} <= family for family in _FAMILIES)
+    return replace(old.type, spelling=now.spelling) if is_kin else old.type
+
+
+def print_select(found: Candidate, whole: Candidate | None, *, is_part: bool = False) -> str:
+    """The candidate's selector, starting from `whole` if it lies within it, and otherwise from the record."""
+    steps = []
+    at: Candidate | None = found
+    while at is not None and at is not whole:
+        steps.append(at.field.select)
+        at = at.whole
+    if is_part and at is None:
+        steps.append("$record")
+    steps = [step for step in reversed(steps) if step != "."]
+    return steps[0] if len(steps) == 1 else " ! ".join(f"({step})" for step in steps) or "."
