@@ -12,26 +12,17 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import xqmid
-from benchmarks.harness import CORPUS, Figure, seconds, show
+from benchmarks.harness import CORPUS, Figure, load_scorer, seconds, show
 from benchmarks.mutations import MUTATIONS, Draft
 from xqmid import DriftError, Page, Rule, XqmidError
 
 RIGHT = 0.9
 NOTICE = b"<title>Maintenance</title><main><div><h1>Down for maintenance</h1><p>Back soon.</p></div></main>"
-
-
-@cache
-def scoring() -> Any:
-    """The corpus's own scorer."""
-    spec = importlib.util.spec_from_file_location("score", CORPUS.parent / "score.py")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 @dataclass
@@ -45,15 +36,15 @@ class Case:
 
     def score(self, roots: list[Any], columns: dict[str, str] | None = None) -> tuple[float, dict[str, str]]:
         """Field F1 of the records against the truth, and the column that stands for each true field."""
-        rows = [row for root in roots for row in scoring().rows_of(root)]
-        return scoring().compare(rows, self.truth["records"], columns)[1:]
+        rows = [row for root in roots for row in load_scorer().rows_of(root)]
+        return load_scorer().compare(rows, self.truth["records"], columns)[1:]
 
 
 def cases(stride: int) -> Iterator[Case]:
     for file in sorted(CORPUS.glob("lists/*/truth.json"))[::stride]:
         truth = json.loads(file.read_text(encoding="utf-8"))
         try:
-            draft = Draft.of(scoring().load(file.with_name("page.html"), truth))
+            draft = Draft.of(load_scorer().load(file.with_name("page.html"), truth))
             case = Case(truth, draft, page := draft.page(), xqmid.learn(page))
         except (XqmidError, IndexError):
             continue

@@ -1,9 +1,12 @@
 """What the benchmarks share. Each module beside this one has `run()`, which yields its figures."""
 
+import importlib.util
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = ROOT.parent / "shared" / "corpus"
@@ -36,3 +39,12 @@ def show(figures: Iterable[Figure]) -> None:
     for figure in figures:
         verdict = {True: "met", False: "missed", None: ""}[figure.met]
         print(f"| {figure.job} | {figure.measured} | {figure.target} | {verdict} |", flush=True)
+
+
+@cache
+def load_scorer() -> Any:
+    """The corpus's own scorer."""
+    spec = importlib.util.spec_from_file_location("score", CORPUS.parent / "score.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -37,7 +37,8 @@ class Draft:
         draft, middle = self.copy(), len(self.records) // 2
         halves = draft.records[:middle], draft.records[middle:]
         for record in halves[1 - which]:
-            record.getparent().remove(record)
+            if record.getparent() is not None:
+                record.getparent().remove(record)
         return Draft(draft.root, halves[which], self.url)
 
     def changed(self, mutation: "Mutation", seed: int = 0) -> "Draft":
@@ -112,6 +113,14 @@ def fields_renamed(draft: Draft, chance: random.Random) -> None:
     _rename([each for record in draft.records for each in record.iterdescendants("*")], lambda: _word(chance))
 
 
+def retagged(draft: Draft, chance: random.Random) -> None:
+    """New classes, and other tags within the records."""
+    renamed(draft, chance)
+    tags = {"p": "div", "span": "i", "b": "span", "strong": "b", "h2": "h4", "h3": "h2", "h4": "h3", "small": "span"}
+    for element in {each for record in draft.records for each in record.iterdescendants("*")}:
+        element.tag = tags.get(etree.QName(element).localname, element.tag)
+
+
 def half_renamed(draft: Draft, chance: random.Random) -> None:
     _rename(draft.records[len(draft.records) // 2 :], lambda: _word(chance))
 
@@ -136,7 +145,7 @@ def banners(draft: Draft, chance: random.Random) -> None:
 
 
 def moved(draft: Draft, chance: random.Random) -> None:
-    body, holder = draft.root.find(f"{{{XHTML}}}body"), _holder(draft)
+    body, holder = draft.root.find("{*}body"), _holder(draft)
     if holder is not body:
         section = _new("section", class_=_word(chance))
         section.append(holder)
@@ -145,14 +154,14 @@ def moved(draft: Draft, chance: random.Random) -> None:
 
 def reordered(draft: Draft, chance: random.Random) -> None:
     """The parts of each record in reverse; in a table, the columns with their heads."""
-    rows = _is(draft.records[0], "tr") and list(_holder(draft).iter(f"{{{XHTML}}}tr"))
+    rows = _is(draft.records[0], "tr") and list(_holder(draft).iter("{*}tr"))
     for fork in rows or map(_fork, draft.records):
         fork[:] = list(fork)[::-1]
 
 
 def field_added(draft: Draft, chance: random.Random) -> None:
     """A new first part in each record, in the element that its first part had."""
-    rows = _is(draft.records[0], "tr") and list(_holder(draft).iter(f"{{{XHTML}}}tr"))
+    rows = _is(draft.records[0], "tr") and list(_holder(draft).iter("{*}tr"))
     for fork in rows or map(_fork, draft.records):
         if first := [child for child in fork if "".join(child.itertext()).strip()][:1]:
             words = (
@@ -165,6 +174,7 @@ MUTATIONS: list[Mutation] = [
     renamed,
     hashed,
     fields_renamed,
+    retagged,
     half_renamed,
     wrapped,
     banners,

@@ -158,3 +158,12 @@ def labelled(*, blind: bool, kind: str | None = None) -> Iterator[Labelled]:
         each = Labelled(file.stem, json.loads(file.read_text(encoding="utf-8")))
         if is_blind(each.site) == blind and kind in (None, each.kind):
             yield each
+
+
+def site_pairs(*, blind: bool, most: int = 2) -> Iterator[tuple[str, str, str]]:
+    """A site and the ids of two of its `paged` pages: its first page with each of the `most` next ones."""
+    sites: dict[str, list[str]] = {}
+    for page_id, entry in pool().items():
+        if entry["type"] == "paged" and is_blind(entry["site"]) == blind:
+            sites.setdefault(entry["site"], []).append(page_id)
+    return ((site, first, other) for site, (first, *others) in sites.items() for other in others[:most])

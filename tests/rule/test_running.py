@@ -13,7 +13,7 @@ from xqmid.errors import DriftError, LimitError, RuleError
 from xqmid.page import parse
 from xqmid.pattern import Field, Pattern
 from xqmid.rule import Rule
-from xqmid.rule.drift.observation import census_of
+from xqmid.rule.drift.observation import print_census
 from xqmid.rule.printer import print_rule
 from xqmid.rule.reach import find_reach
 from xqmid.rule.runtime import evaluate
@@ -25,7 +25,7 @@ LIST = Pattern(f"{BOOKS}/h:li", (Field(".", "title", linked=True),), BOOKS)
 
 
 def same_output(pattern, page):
-    query = print_rule(pattern) + census_of(pattern)
+    query = print_rule(pattern) + print_census(pattern)
     output = evaluate(query, page, pattern)
     assert output == run_rule(query, page.xhtml)
     return output

@@ -21,8 +21,6 @@ _NEXT_WORDS = re.compile(r'="next"|> ?(?:[Nn]ext|Weiter|Suivant|Siguiente|다음
 
 def find_symptoms(seen: Observation, profile: Profile, edited: str = "") -> list[Symptom]:
     """None for a healthy page. `edited` is the rule's text, if a person has changed it."""
-    if pattern and pattern.kind == "json" and not seen.count:
-        return []
     # A rule for JSON stops itself if its array is gone.
     if not seen.count and seen.pattern and seen.pattern.kind == "json":
         return []
