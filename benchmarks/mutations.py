@@ -60,7 +60,7 @@ class Draft:
 Mutation = Callable[[Draft, random.Random], None]
 
 
-def _new(tag: str, text: str = "", **attributes: str) -> Element:
+def make_element(tag: str, text: str = "", **attributes: str) -> Element:
     element = etree.Element(
         f"{{{XHTML}}}{tag}", {name.rstrip("_"): value for name, value in attributes.items()}
     )
@@ -82,7 +82,7 @@ def _rename(elements: list[Element], name: Callable[[], str]) -> None:
                 )
 
 
-def _word(chance: random.Random) -> str:
+def invent_word(chance: random.Random) -> str:
     return "".join(chance.choice("bdfklmnprst") + chance.choice("aeiou") for _ in range(3))
 
 
@@ -102,7 +102,7 @@ def _fork(record: Element) -> Element:
 
 
 def renamed(draft: Draft, chance: random.Random) -> None:
-    _rename(list(draft.root.iter("*")), lambda: _word(chance))
+    _rename(list(draft.root.iter("*")), lambda: invent_word(chance))
 
 
 def hashed(draft: Draft, chance: random.Random) -> None:
@@ -110,7 +110,7 @@ def hashed(draft: Draft, chance: random.Random) -> None:
 
 
 def fields_renamed(draft: Draft, chance: random.Random) -> None:
-    _rename([each for record in draft.records for each in record.iterdescendants("*")], lambda: _word(chance))
+    _rename([each for record in draft.records for each in record.iterdescendants("*")], lambda: invent_word(chance))
 
 
 def retagged(draft: Draft, chance: random.Random) -> None:
@@ -122,14 +122,14 @@ def retagged(draft: Draft, chance: random.Random) -> None:
 
 
 def half_renamed(draft: Draft, chance: random.Random) -> None:
-    _rename(draft.records[len(draft.records) // 2 :], lambda: _word(chance))
+    _rename(draft.records[len(draft.records) // 2 :], lambda: invent_word(chance))
 
 
 def wrapped(draft: Draft, chance: random.Random) -> None:
-    name = _word(chance)
+    name = invent_word(chance)
     for holder in [*draft.records, _holder(draft)]:
         if not _is(holder, "tr", "table", "ul", "ol", "dl"):
-            wrapper = _new("div", holder.text, class_=name)
+            wrapper = make_element("div", holder.text, class_=name)
             wrapper.extend(list(holder))
             holder.text = None
             holder.append(wrapper)
@@ -137,17 +137,17 @@ def wrapped(draft: Draft, chance: random.Random) -> None:
 
 def banners(draft: Draft, chance: random.Random) -> None:
     words = "Sign up today and save on your first order"
-    _holder(draft).addprevious(_new("div", words, class_=_word(chance)))
+    _holder(draft).addprevious(make_element("div", words, class_=invent_word(chance)))
     record = chance.choice(draft.records)
-    banner = _new(etree.QName(record).localname, class_=_word(chance))
-    banner.append(_new("td", words, colspan="9") if _is(record, "tr") else _new("em", words))
+    banner = make_element(etree.QName(record).localname, class_=invent_word(chance))
+    banner.append(make_element("td", words, colspan="9") if _is(record, "tr") else make_element("em", words))
     record.addprevious(banner)
 
 
 def moved(draft: Draft, chance: random.Random) -> None:
     body, holder = draft.root.find("{*}body"), _holder(draft)
     if holder is not body:
-        section = _new("section", class_=_word(chance))
+        section = make_element("section", class_=invent_word(chance))
         section.append(holder)
         body.insert(chance.randrange(len(body) + 1), section)
 
@@ -165,9 +165,9 @@ def field_added(draft: Draft, chance: random.Random) -> None:
     for fork in rows or map(_fork, draft.records):
         if first := [child for child in fork if "".join(child.itertext()).strip()][:1]:
             words = (
-                "Ref" if _is(first[0], "th") else f"{_word(chance).upper()}-{chance.randrange(1000, 9999)}"
+                "Ref" if _is(first[0], "th") else f"{invent_word(chance).upper()}-{chance.randrange(1000, 9999)}"
             )
-            first[0].addprevious(_new(etree.QName(first[0]).localname, words))
+            first[0].addprevious(make_element(etree.QName(first[0]).localname, words))
 
 
 MUTATIONS: list[Mutation] = [

@@ -6,11 +6,14 @@ the corpus's real redesigns, other pages of a site, and the other half of a labe
 
 import json
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date, timedelta
+from itertools import islice
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -25,64 +28,101 @@ from xqmid.learning.repairing.candidates import find_candidates
 from xqmid.learning.repairing.matching import score_pairs
 from xqmid.learning.repairing.offers import find_offers
 from xqmid.rule.drift.observation import read_columns
-from xqmid.rule.drift.similarity import WEIGHTS, compare_values
-from xqmid.rule.drift.sketch import sketch
+from xqmid.rule.drift.similarity import WEIGHTS, FieldProfile, compare_fields, compare_values
+from xqmid.rule.drift.sketch import read_figure, sketch
 from xqmid.rule.rule import read_profile
+from xqmid.values.shapes import classify
 
 #: Real redesigns are few, and are what the model is for.
-REDESIGN_WEIGHT = 4
+WEIGHT = {"redesign": 4, "mutation": 1, "values": 0.4}
 MUTATIONS = (retagged, renamed, hashed, reordered)
+
+
+class Case(NamedTuple):
+    """An old field, with each column that was offered for it and whether that is the field."""
+
+    site: str
+    #: `redesign` or `mutation`.
+    origin: str
+    old: FieldProfile
+    columns: list[tuple["Column", bool]]
+
+
+class Column(NamedTuple):
+    profile: FieldProfile
+    texts: list[str]
+    fill: float
+    is_selected: bool
+    is_spare: bool
+    is_text: bool
 
 
 class Example(NamedTuple):
     site: str
-    #: `redesign`, `mutation` or `values`, which has no labels and markup.
+    #: A case's, or `values` where labels and markup are not known.
     origin: str
     #: The same for all the columns that were offered for one field.
-    field: str
+    field: tuple[int, int]
     features: dict[str, float]
     is_same: bool
 
 
 def pair_up(
     site: str, origin: str, rule: xqmid.Rule, later: xqmid.Page, wanted: Mapping[str, set[str]]
-) -> Iterator[Example]:
+) -> Iterator[Case]:
     """`wanted` holds the folded values that each field has on the later page."""
-    fold, profile, chance = load_scorer().fold, read_profile(rule), random.Random(site)
-    offers = find_offers(rule.pattern, replace(profile, frame=""), [later])
-    for offer, _ in zip(offers, range(2), strict=False):
+    fold, profile = load_scorer().fold, read_profile(rule)
+    for offer in islice(find_offers(rule.pattern, replace(profile, frame=""), [later]), 2):
         candidates = find_candidates(rule.pattern, offer, [later])
         held = {each: {*map(fold, each.field.evidence.texts)} - {""} for each in candidates}
-        pairs = [each for each in score_pairs(rule.pattern, profile, candidates) if wanted.get(each.path)]
-        agreement = [
-            len(held[each.candidate] & wanted[each.path]) / len(held[each.candidate] | wanted[each.path])
-            for each in pairs
-        ]
-        if max(agreement, default=0) < 0.7:
-            continue
-        for pair, share in zip(pairs, agreement, strict=True):
+        columns = defaultdict(list)
+        for pair in score_pairs(rule.pattern, profile, candidates):
+            new, values = pair.candidate, wanted.get(pair.path, set())
+            share = len(held[new] & values) / (len(held[new] | values) or 1)
             # What holds a part of the values, or holds them in a longer text, is neither right nor wrong.
-            text = "\n".join(held[pair.candidate])
-            is_near = not pair.candidate.spare and sum(each in text for each in wanted[pair.path]) > len(wanted[pair.path]) / 2
-            if share < 0.7 and (share > 0.3 or is_near):
-                continue
-            key, features = f"{id(later)} {site} {pair.path}", pair.features
-            if origin == "mutation" and chance.random() < 0.5:
-                # A redesign changes more than a mutation does.
-                features = features | {"label": 0, "other label": features["label"] > 0 or features["other label"]}
-                features |= {"tags": 0, "classes": 0, "selector": 0}
-                key += " bare"
-            yield Example(site, origin, key, features, share >= 0.7)
-            if not pair.candidate.spare and pair.candidate.field.read == "text" and origin == "mutation":
-                texts = pair.candidate.field.evidence.texts
-                for count in (1, chance.choice((2, 3, 4)), 12):
-                    values = sketch(chance.sample(texts, min(count, len(texts))))
-                    features = compare_values(profile.fields[pair.path].values, values)
-                    yield Example(site, "values", f"{key} {count}", features, share >= 0.7)
-        return
+            text = "\n".join(held[new])
+            is_near = share > 0.3 or (not new.spare and sum(each in text for each in values) > len(values) / 2)
+            if values and (share >= 0.7 or not is_near):
+                facts = pair.features["fill"], bool(pair.features["selector"]), new.spare, new.field.read == "text"
+                columns[pair.path].append((Column(new.profile, new.field.evidence.texts[:40], *facts), share >= 0.7))
+        if any(is_same for each in columns.values() for _, is_same in each):
+            yield from (Case(site, origin, profile.fields[path], each) for path, each in columns.items())
+            return
 
 
-def list_redesigns() -> Iterator[Example]:
+def respell(texts: list[str], chance: random.Random) -> list[str]:
+    """Dates, amounts and numbers as another design might write them."""
+    kinds = Counter(map(classify, texts))
+    kind, figures = kinds.most_common(1)[0][0], [max(0, read_figure(text) - 1) for text in texts]
+    if kind == "date":
+        form = chance.choice(("%Y-%m-%d", "%d.%m.%Y", "%B %d, %Y", "%d %b %Y", "%m/%d/%y", "%A, %B %d, %Y"))
+        return [(date(2020, 1, 1) + timedelta(crc32(text.encode()) % 900)).strftime(form) for text in texts]
+    forms = {"money": ("{:,}.00 €", "${:,}", "EUR {},50"), "number": ("{} x", "({})"), "quantity": ("{}",)}
+    return [*map(chance.choice(forms[kind]).format, figures)] if kind in forms else texts
+
+
+def list_examples(cases: list[Case]) -> Iterator[Example]:
+    """A redesign changes more than a mutation does: so labels, markup and spellings change here, by chance."""
+    for at, case in enumerate(cases):
+        chance, is_real = random.Random(at), case.origin == "redesign"
+        keeps_label, keeps_markup, keeps_spelling = (is_real or chance.random() < each for each in (0.7, 0.5, 0.5))
+        sizes = (1, chance.choice((2, 3, 4)), 12)
+        for column, is_same in case.columns:
+            new = column.profile
+            if not keeps_label:
+                new = replace(new, label=new.label and "new words")
+            if not keeps_markup:
+                new = replace(new, tags="", classes="")
+            if not keeps_spelling and column.is_text and (texts := respell(column.texts, chance)) != column.texts:
+                new = replace(new, values=sketch(texts))
+            features = compare_fields(case.old, new, column.fill, selected=column.is_selected and keeps_markup)
+            yield Example(case.site, case.origin, (at, 0), features | {"spare": column.is_spare}, is_same)
+            for size in sizes if column.is_text and not (column.is_spare or is_real) else ():
+                values = sketch(chance.sample(column.texts, min(size, len(column.texts))))
+                yield Example(case.site, "values", (at, size), compare_values(case.old.values, values), is_same)
+
+
+def list_redesigns() -> Iterator[Case]:
     scorer = load_scorer()
     for file in sorted(CORPUS.glob("drift/*/truth.json")):
         truth = json.loads(file.read_text(encoding="utf-8"))
@@ -97,7 +137,7 @@ def list_redesigns() -> Iterator[Example]:
             yield from pair_up(truth["site"], "redesign", rule, after, wanted)
 
 
-def list_mutations(stride: int) -> Iterator[Example]:
+def list_mutations(stride: int) -> Iterator[Case]:
     def list_pages() -> Iterator[tuple[str, xqmid.Page, Draft]]:
         for site, first, second in site_pairs(blind=False, most=1):
             with suppress(xqmid.XqmidError, IndexError):
@@ -118,9 +158,9 @@ def list_mutations(stride: int) -> Iterator[Example]:
 
 
 def fit(examples: list[Example], names: list[str]) -> LogisticRegression:
-    weights = [REDESIGN_WEIGHT if each.origin == "redesign" else 1 for each in examples]
+    weights = [WEIGHT[each.origin] for each in examples]
     labels = [each.is_same for each in examples]
-    return LogisticRegression(C=0.5, max_iter=2000).fit(tabulate(examples, names), labels, sample_weight=weights)
+    return LogisticRegression(C=3, max_iter=2000).fit(tabulate(examples, names), labels, sample_weight=weights)
 
 
 def tabulate(examples: list[Example], names: list[str]) -> np.ndarray:
@@ -151,4 +191,4 @@ def train(examples: list[Example]) -> None:
 
 
 if __name__ == "__main__":
-    train([*list_redesigns(), *list_mutations(stride=2)])
+    train([*list_examples([*list_redesigns(), *list_mutations(stride=2)])])

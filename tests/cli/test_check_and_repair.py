@@ -123,3 +123,15 @@ def test_the_rule_of_followed_pages_repairs_too(desk, serve):
     assert desk.query('sum(doc("shop")//pages)', refresh=True).strip() == str(
         sum(each["pages"] for each in OLD)
     )
+
+
+def test_check_counts_nils_and_other_text_and_repair_makes_a_field(desk, site):
+    extra = cards(NEW[2:], CARD.replace("</li>", '<p class="blurb">{blurb}</p></li>'))
+    site.pages["/books"] = framed(extra.replace(f"${NEW[2]['price']}", "Sold out"))
+    checked = run("check", "--json")
+    [health] = json.loads(checked.stdout)["sources"]
+    assert (checked.exit_code, health["nils"], health["other"]) == (0, 1, 5)
+    assert "xqmid repair shop" in run("check").stdout
+    assert "a new field" in run("repair", "shop").stdout
+    assert json.loads(run("check", "--json").stdout)["sources"][0]["other"] == 0
+    assert "needs no repair" in run("repair", "shop").stderr

@@ -1,5 +1,7 @@
 """Repairs keep names, types and schema, and are right or refused."""
 
+from dataclasses import replace
+
 import pytest
 
 import xqmid
@@ -7,6 +9,7 @@ from benchmarks.mutations import MUTATIONS, Draft
 from tests.shops import CARD, COLUMNS, DETAIL, OBSTACLES, books, cards, detail, page, table
 from xqmid import DriftError, Rule
 from xqmid.errors import RepairError
+from xqmid.learning.finishing import rule_for
 from xqmid.learning.repair import plan_repair
 
 OLD, NEW = books(1), books(2, 12)
@@ -283,3 +286,52 @@ def test_a_number_is_found_under_a_head_that_seems_to_name_a_date():
     rule = xqmid.learn(page(table(OLD, columns | {"File No.": "34-8{id}"})))
     changed = page(table(NEW, columns | {"Fine": "${pages},500", "Release No.": "34-8{id}"}))
     assert read(rule, changed, "file-no") == filled(NEW, "34-8{id}")
+
+
+def test_other_text_becomes_a_field_and_the_old_ones_stay(rule):
+    changed = page(cards(NEW, CARD.replace("</li>", '<p>Pages: <span class="pages">{pages}</span></p></li>')))
+    assert rule.extract(changed).root.find("*/other") is not None
+    widened = xqmid.repair(rule, changed)
+    widened.validate(result := widened.extract(changed))
+    plain = rule.extract(page(cards(NEW))).records
+    assert result.records == [each | {"pages": book["pages"]} for each, book in zip(plain, NEW, strict=True)]
+    assert widened.extract(page(cards(NEW))).records == plain
+
+
+def test_a_badge_in_one_record_becomes_a_field(rule):
+    changed = page(cards(NEW).replace("</h3>", '</h3><b class="badge">Signed</b>', 1))
+    assert xqmid.repair(rule, changed).extract(changed).records[0]["badge"] == "Signed"
+
+
+def test_new_values_in_a_redesign_are_kept_as_other(rule):
+    changed = tiles(NEW, TILE.replace("</h2>", "</h2><p>{blurb}</p>"))
+    assert xqmid.repair(rule, changed).extract(changed).root[0].findtext("other") == NEW[0]["blurb"]
+
+
+def test_a_list_that_stood_beside_the_records_does_not_replace_them():
+    beside = "<h2>Staff picks</h2>" + cards(books(7, 5), TILE, "<aside>{}</aside>")
+    rule = xqmid.learn(page(cards(OLD) + beside))
+    for picks in (beside, "<h2>Staff picks</h2>" + cards(books(8, 5), TILE, "<aside>{}</aside>")):
+        with pytest.raises(RepairError):
+            xqmid.repair(rule, page("<p>We have moved.</p>" + picks))
+
+
+def test_a_repair_keeps_all_that_is_no_selector(rule):
+    fields = tuple(replace(each, role=f"role-{at}") for at, each in enumerate(rule.pattern.fields))
+    marked = rule_for(replace(rule.pattern, fields=fields, record="book", closed=True), [page(cards(OLD))])
+    repaired = xqmid.repair(marked, tiles(NEW))
+    assert (repaired.xsd, repaired.pattern.closed) == (marked.xsd, True)
+    assert [each.role for each in repaired.pattern.fields] == [each.role for each in fields]
+
+
+@pytest.mark.parametrize("renamed", [["book"], ["book", "title"], ["book", "author", "editor"]])
+def test_a_proposal_does_not_bring_back_the_fault_that_was_corrected(renamed, tmp_path):
+    edited = [each | {"editor": f"Dr. {other['author'].upper()}"} for each, other in zip(OLD, NEW, strict=True)]
+    card = CARD.replace("</li>", '<span class="editor">{editor}</span></li>')
+    path = xqmid.learn(page(cards(edited, card)), drop=["editor"]).save(tmp_path / "shop.xq")
+    path.write_text(path.read_text("utf-8").replace('"author"', '"editor"'), "utf-8")
+    for at, name in enumerate(renamed):
+        card = card.replace(f'"{name}"', f'"part-{"xyz"[at]}"')
+    changed = page(cards(edited, card, "<ol>{}</ol>"))
+    records = xqmid.repair(Rule.load(path), changed).extract(changed).records
+    assert [(each["title"], each["author"]) for each in records] == [(each["title"], each["editor"]) for each in edited]

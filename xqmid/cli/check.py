@@ -24,7 +24,8 @@ def command(
 ) -> None:
     """Tell whether sources' rules still fit their sites.
 
-    Reads the sources named, or all of them, anew.
+    Reads the sources named, or all of them, anew. Also counts the values that do not fit their type, and the
+    texts that no field reads.
 
     The exit status is 0 if all are well, 3 if a rule has drifted, and 4 if none has but a source could not
     be read.

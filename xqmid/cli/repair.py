@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 def command(context: click.Context, name: str, dry_run: bool, diff: bool, param: tuple[str, ...]) -> None:
     """Mend a source's rule after its site has changed.
 
-    The fields keep their names and types, and the schema stays.
+    The fields keep their names and types, and the schema stays. If the rule still works, the text that it
+    keeps as `other` becomes new fields.
 
     The rule that is replaced is kept as rules/NAME.previous.xq. A rule that you edited is never replaced:
     the repair is written beside it, and the exit status is 3, since the source still does not work.
@@ -58,13 +59,17 @@ def command(context: click.Context, name: str, dry_run: bool, diff: bool, param:
 
 
 def _account(repair: "Repair") -> Iterator[str]:
-    yield f"Before: {repair.drift.partition('; if the site has changed')[0]}"
+    yield f"Before: {repair.drift}"
     yield from (f"  {move}" for move in repair.moves)
     yield f"After: {repair.records} record{'s' * (repair.records != 1)}"
     width = max(len(each.path) for each in repair.fields)
     for each in repair.fields:
         if each.path in repair.gone:
             yield f'  {each.path:{width}}  "{each.before}" -> gone; it stays in the schema'
+        elif each.after and not (each.before or each.reason):
+            yield f'  {each.path:{width}}  a new field: "{each.after}"'
         elif each.after:
             yield f'  {each.path:{width}}  "{each.before}" -> "{each.after}", by {each.reason}'
-    yield from (f"  new, and not read: {each}" for each in repair.new)
+    yield from (f"  new, and no field yet: {each}" for each in repair.new)
+    if repair.drops_edits:
+        yield "  The selectors that you corrected are taken over. Check the difference for your other edits."

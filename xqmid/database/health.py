@@ -1,17 +1,20 @@
 """Checking a workspace's sources, and repairing one when asked to."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+from lxml import etree
+
 from xqmid.database import journal
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import Source
-from xqmid.database.snapshot import Document
+from xqmid.database.snapshot import Document, ReadReport
 from xqmid.database.source_uri import address, members
-from xqmid.database.sources.page_loader import WIDTH
+from xqmid.database.sources.page_loader import WIDTH, PageLoader
 from xqmid.database.sources.page_task import PageDriftError
 from xqmid.database.sources.reader import SourceReader
 from xqmid.database.workspace import Workspace
@@ -24,6 +27,7 @@ State = Literal["ok", "drift", "blocked", "failed"]
 
 #: Of a source's failures, so many are told.
 _TOLD = 5
+_NAMESPACES = {"xsi": "http://www.w3.org/2001/XMLSchema-instance"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,9 @@ class Health:
     distance: float | None = None
     moves: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    #: How many values did not fit their type, and how many texts no field read.
+    nils: int = 0
+    other: int = 0
 
 
 def check(
@@ -58,7 +65,7 @@ def check(
         )
     with trial_session(workspace, progress) as session:
         return in_parallel(
-            lambda each: _health(session, each, parameters or {}), list(sources.values()), WIDTH
+            lambda each: _check_source(session, each, parameters or {}), list(sources.values()), WIDTH
         )
 
 
@@ -70,11 +77,12 @@ def repair_source(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> "list[Mended]":
-    """Repairs the source's rule, and that of its detail pages, where they have drifted; none if neither has.
+    """Repairs the source's rule, and that of its detail pages, where they have drifted.
 
+    If neither has, the `other` text of its records becomes fields. The list is empty if there is none.
     Raises `RepairError`, or `SourceError` if the source cannot be read for another reason.
     """
-    from xqmid.database.sources.rule_repair import apply_repair, plan_in_worker
+    from xqmid.database.sources.rule_repair import apply_repair, plan_fields, plan_in_worker
 
     source, values = workspace.source(name), parameters or {}
     done: list[Mended] = []
@@ -87,8 +95,12 @@ def repair_source(
                 if source.follow and not detail and done[0].previous:
                     # Only now can the detail pages be reached.
                     document = trial_read(session, source, values)
-    if not done and document.report.failures:
-        raise document.report.failures[0]
+        if not done and document.report.failures:
+            raise document.report.failures[0]
+        if not done and (unread := _find_unread(workspace, source, document)):
+            task = PageLoader(session, source, ReadReport()).task()
+            repair = plan_fields(session, source, task, [*unread], values)
+            done.append(apply_repair(session, source, task, repair, dry_run=dry_run))
     return done
 
 
@@ -122,7 +134,7 @@ def drifts_of(document: Document) -> list[PageDriftError]:
     )
 
 
-def _health(session: Session, source: Source, parameters: Mapping[str, str]) -> Health:
+def _check_source(session: Session, source: Source, parameters: Mapping[str, str]) -> Health:
     try:
         document = trial_read(session, source, parameters)
     except (XqmidError, OSError) as error:
@@ -131,6 +143,17 @@ def _health(session: Session, source: Source, parameters: Mapping[str, str]) -> 
     notes = list(document.report.notes)
     if entry := journal.last(session.resources.workspace, source.name):
         notes.append(f"last repaired {'automatically ' * entry['automatic']}on {entry['when']}")
+    nils = Counter(etree.QName(each).localname for each in _parse(document).iterfind(".//*[@xsi:nil]", _NAMESPACES))
+    if nils:
+        counts = ", ".join(f"{count} in {name}" for name, count in nils.most_common(_TOLD))
+        notes.append(f"values that do not fit their type, and are nil with their text: {counts}")
+    unread = [text for texts in _find_unread(session.resources.workspace, source, document).values() for text in texts]
+    if unread:
+        samples = ", ".join(f'"{text[:40]}"' for text, _ in Counter(unread).most_common(3))
+        notes.append(
+            f"texts that no field reads, and are kept as other: {len(unread)}, such as {samples}; "
+            f"to make fields of them, run: xqmid repair {source.name}"
+        )
     health = Health(
         source.name,
         "failed" if problems else "ok",
@@ -138,12 +161,34 @@ def _health(session: Session, source: Source, parameters: Mapping[str, str]) -> 
         len(document.origins),
         (*problems[:_TOLD], *[f"and {len(problems) - _TOLD} more"] * (len(problems) > _TOLD)),
         notes=tuple(notes),
+        nils=nils.total(),
+        other=len(unread),
     )
     drifts = drifts_of(document)
-    return _explained(health, drifts) if drifts else health
+    return _explain_drift(health, drifts) if drifts else health
 
 
-def _explained(health: Health, drifts: Sequence[PageDriftError]) -> Health:
+def _parse(document: Document) -> etree._Element:
+    return etree.fromstring(document.xml.encode(), etree.XMLParser(huge_tree=True, resolve_entities=False))
+
+
+def _find_unread(workspace: Workspace, source: Source, document: Document) -> dict[str, list[str]]:
+    """The `other` texts of the source's records, by the URL of their page."""
+    from xqmid.rule import Rule
+
+    path = workspace.rule_path(source.name)
+    pattern = Rule.load(path).pattern if document.origins and path.exists() else None
+    if not (pattern and pattern.other):
+        return {}
+    urls = (url for url, count in document.origins for _ in range(count))
+    unread: dict[str, list[str]] = {}
+    for url, record in zip(urls, _parse(document).iterchildren("*"), strict=False):
+        for each in record.iterchildren(f"{{*}}{pattern.other}"):
+            unread.setdefault(url, []).append(each.text or "")
+    return unread
+
+
+def _explain_drift(health: Health, drifts: Sequence[PageDriftError]) -> Health:
     from xqmid.learning.repair import measure_movement
     from xqmid.page.block_page import detect_block_page
     from xqmid.rule import Rule

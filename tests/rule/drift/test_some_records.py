@@ -40,20 +40,16 @@ def test_unseen_markup_in_a_record_or_two_is_drift_and_repairs(rule, other, at):
     assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(mixed(CARD, [])).records
 
 
-@pytest.mark.parametrize(
-    ("other", "words"),
-    [
-        (
-            CARD.replace(AUTHOR, AUTHOR + ' <span class="coauthor">Zed Other</span>'),
-            "author may be.*Zed Other",
-        ),
-        (CARD.replace('"book">', '"book"><div class="hero">').replace("</li>", "</div></li>"), "11 of 12"),
-    ],
-    ids=["co-author", "wrapped"],
-)
-def test_a_value_is_not_dropped_in_silence(rule, other, words):
-    with pytest.raises(DriftError, match=words):
+def test_a_record_that_gives_no_field_is_not_dropped_in_silence(rule):
+    other = '<li class="book"><b>{title}</b> <i>{author}</i> <u>${price}</u> <tt>{day:%d %B %Y}</tt></li>'
+    with pytest.raises(DriftError, match="11 of 12"):
         rule.extract(mixed(other, [1]))
+
+
+def test_a_second_value_in_new_markup_is_kept_as_other(rule):
+    changed = mixed(CARD.replace(AUTHOR, AUTHOR + ' <span class="coauthor">Zed Other</span>'), [1])
+    record = rule.extract(changed).root[1]
+    assert (record.findtext("author"), record.findtext("other")) == (NEW[1]["author"], "Zed Other")
 
 
 def test_a_lower_price_beside_the_old_one_is_drift_and_no_repair(rule):
@@ -87,20 +83,15 @@ def test_extras_in_a_record_are_content(rule, other):
     assert len(rule.extract(mixed(other, [1]))) == 12
 
 
-@pytest.mark.parametrize("between", ["</ul><h2>{}</h2><ul>", "<h2>{}</h2>"])
-def test_a_strip_in_the_records_markup_is_drift_and_repairs(between):
+def test_a_strip_in_the_records_markup_is_drift_and_repairs():
     def shelf(heading):
-        return page(f"<ul>{entries(NEW)}{between.format(heading)}{entries(OLD[:4])}</ul>")
+        return page(f'<ul id="books">{entries(NEW)}<h2>{heading}</h2>{entries(OLD[:4])}</ul>')
 
-    rule, plain = xqmid.learn(page(cards(OLD, holder="<ul>{}</ul>"))), page(cards(NEW, holder="<ul>{}</ul>"))
+    rule = xqmid.learn(page(cards(OLD)))
     assert len(rule.extract(shelf("Poetry"))) == 16
-    try:
-        records = rule.extract(shelf("Recently viewed")).records
-    except DriftError as error:
-        assert '4 entries under "Recently viewed"' in str(error)
-        rule = xqmid.repair(rule, shelf("Recently viewed"))
-        records = rule.extract(shelf("Recently viewed")).records
-    assert records == rule.extract(plain).records
+    with pytest.raises(DriftError, match='4 entries under "Recently viewed"'):
+        rule.extract(changed := shelf("Recently viewed"))
+    assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(page(cards(NEW))).records
 
 
 def test_an_icon_may_go_from_a_column_that_is_still_read():

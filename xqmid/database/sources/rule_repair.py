@@ -1,6 +1,7 @@
 """Repairing one rule of a source from the pages on which it failed, and saving the result."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -57,33 +58,66 @@ def auto_repair(loader: PageLoader, drift: PageDriftError) -> None:
     )
 
 
-def plan(task: Task, contents: Sequence[Content]) -> Repair:
+def plan(task: Task, contents: Sequence[Content], earlier: Sequence[Content]) -> Repair:
     """A rule worker's side: the repair of the task's rule from these pages."""
-    return plan_repair(Rule.load(task.rule), [each.page(task.tidier) for each in contents])
+    now, before = ([each.page(task.tidier) for each in group] for group in (contents, earlier))
+    return plan_repair(Rule.load(task.rule), now, before)
 
 
 def plan_in_worker(
     session: Session, source: Source, drifts: Sequence[PageDriftError], parameters: Mapping[str, str] | None
 ) -> Repair:
-    task = drifts[0].task
-    contents = [each.content for each in drifts]
+    """The repair of the rule that failed on these pages."""
+    task, contents, earlier = drifts[0].task, [each.content for each in drifts], []
     if not task.detail and (parameters is not None or not source.takes):
+        starts = _list_starts(session, source, parameters or {})
+        if Rule.load(task.rule).edited:
+            # The cache holds no page on which the rule failed, so it shows what the edits gave.
+            cache = PageLoader(replace(session, refresh=False, offline=True), source, ReadReport())
+            with suppress(XqmidError):
+                earlier = [cache.content(each)[0] for each in starts]
         # The new rule must read the source's own pages too, or two layouts would take turns for ever.
         loader = PageLoader(replace(session, refresh=not session.offline), source, ReadReport())
-        values = source.sample_values(parameters or {})
-        starts = locations.starts(source, values, session.resources.workspace.folder, ReadReport())
-        contents = contents[: MOST_PAGES // 2] + [
-            loader.content(each)[0] for each in starts[: MOST_PAGES // 2]
-        ]
+        contents = contents[: MOST_PAGES // 2] + [loader.content(each)[0] for each in starts]
+    repair = _call_worker(session, task, contents, earlier)
+    if not repair.drift:
+        raise RepairError(f"{source.name} gives different pages from one request to the next; try again later")
+    return repair
+
+
+def plan_fields(
+    session: Session, source: Source, task: Task, urls: Sequence[str], parameters: Mapping[str, str]
+) -> Repair:
+    """The task's rule with fields for the `other` text on the pages at `urls`, which were just read."""
+    loader = PageLoader(replace(session, refresh=False), source, ReadReport())
+    starts = [loader.content(each) for each in _list_starts(session, source, parameters, every=True)]
+    contents = [content for content, origin in starts if origin.url in urls]
+    for url in [url for url in urls if all(origin.url != url for _, origin in starts)][:MOST_PAGES]:
+        if place := loader.lead(starts[0][1], url):
+            contents.append(loader.content(*place)[0])
+    repair = _call_worker(session, task, contents or [starts[0][0]], [])
+    if not repair.drift:
+        raise RepairError(
+            f"no field can be made of the other text of {source.name}, and its rule stands; "
+            f"name one with: xqmid learn {source.name} --field"
+        )
+    return repair
+
+
+def _list_starts(
+    session: Session, source: Source, parameters: Mapping[str, str], *, every: bool = False
+) -> list[locations.Place]:
+    folder = session.resources.workspace.folder
+    starts = locations.starts(source, source.sample_values(parameters), folder, ReadReport())
+    return starts if every else starts[: MOST_PAGES // 2]
+
+
+def _call_worker(session: Session, task: Task, contents: Sequence[Content], earlier: Sequence[Content]) -> Repair:
     contents = list({each.name: each for each in contents}.values())[:MOST_PAGES]
     limits = session.settings.limits
     budget = Budget(limits.time * len(contents), limits.memory, f"repairing rules/{task.rule.name}")
     with session.resources.rules.borrow() as worker:
-        repair: Repair = worker.call("xqmid.database.sources.rule_repair.plan", task, contents, budget=budget)
-    if not repair.drift:
-        raise RepairError(
-            f"{source.name} gives different pages from one request to the next; try again later"
-        )
+        repair: Repair = worker.call(f"{__name__}.plan", task, contents, earlier, budget=budget)
     return repair
 
 

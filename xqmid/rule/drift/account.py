@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from xqmid.mine.sampling import spread
@@ -111,8 +112,9 @@ class Account:
             return f"the records have as many {things}" * is_lost
         missing = count * learnt.filled / self._profile.records - len(column.records) + len(column.nils)
         is_gone = 2 * missing > count * learnt.filled / self._profile.records
-        # A part that is missing stays in the text of its whole, and a few values stay in `other`.
-        if not (is_gone or (learnt.filled == self._profile.records >= FEW and "/" not in path)):
+        # A part that is missing stays in the text of its whole, and a few texts stay in `other`.
+        is_needed = learnt.filled == self._profile.records or each.type.name == "money"
+        if not (is_gone or (is_needed and learnt.filled >= FEW and "/" not in path)):
             return ""
         if not (self._keeps_other or (is_gone and is_steady) or self._fresh_like(learnt.values)):
             return ""
@@ -133,8 +135,9 @@ class Account:
                 places = [n for n, text in enumerate(texts) if text.casefold().strip(" :：") == label]
                 texts = [text for n in places for text in texts[n + 1 : n + 2]]
             texts = [text for text in texts if not self._profile.left_unread(text)]
+            texts = [text for text in texts if self._is_own_value(path, text) or not _is_badge(text)]
             # Markup may have split it.
-            options = [*filter(values.admits, [*texts, *map(" ".join, zip(texts, texts[1:], strict=False))])]
+            options = [*filter(values.admits, [*texts, *map(" ".join, pairwise(texts))])]
             found += sorted(
                 options, key=lambda text: (hash_text(text) in values.known, values.cover([text]))
             )[-1:]

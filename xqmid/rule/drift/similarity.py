@@ -93,6 +93,7 @@ def compare_values(old: Sketch, new: Sketch) -> dict[str, float]:
     look = old.compare_look(new)
     kinds = {kind: min(share, new.kinds.get(kind, 0)) for kind, share in old.kinds.items()}
     is_typed = kinds.get("date", 0) + kinds.get("money", 0)
+    are_figures = min(old.magnitude, new.magnitude) >= 0 and "date" not in old.kinds and old.lengths[1] < 20
     return {
         "look": look,
         "unlike few": (1 - look) * doubt,
@@ -104,9 +105,8 @@ def compare_values(old: Sketch, new: Sketch) -> dict[str, float]:
         "words": len(old.vocabulary & new.vocabulary) / (min(len(old.vocabulary), len(new.vocabulary)) + 1),
         "no repeat": old.repetition * (not shared),
         "repetition": abs(old.repetition - new.repetition) * (1 - doubt),
-        "magnitude": min(2, abs(old.magnitude - new.magnitude)) * (1 - kinds.get("date", 0))
-        if min(old.magnitude, new.magnitude) >= 0
-        else 0,
+        "figures": are_figures,
+        "magnitude": are_figures * min(2, abs(old.magnitude - new.magnitude)),
     }
 
 
