@@ -62,7 +62,9 @@ class Later:
 
 def _lies_in(items: list, node: etree._Element) -> bool:
     elements = [each.getparent() if isinstance(each, str) else each for each in items]
-    return any(each is node or node in each.iterancestors() or each in node.iterancestors() for each in elements)
+    return any(
+        each is node or node in each.iterancestors() or each in node.iterancestors() for each in elements
+    )
 
 
 def _clear(node: etree._Element, *children: etree._Element) -> None:
@@ -124,10 +126,15 @@ def badge_after_title(later: Later) -> None:
 
 
 def badge_in_place(later: Later) -> None:
-    path, nodes = later.pick(is_wanted=lambda label: label["role"] not in ("title", "badge", "status", "tags"))
+    path, nodes = later.pick(
+        is_wanted=lambda label: label["role"] not in ("title", "badge", "status", "tags")
+    )
     for at, node in later.some(nodes).items():
         later.added[at] = later.chance.choice(BADGES)
-        _remove(node, make_element("span" if node.tag in ("td", "th") else node.tag, later.added[at], class_="badge-x"))
+        _remove(
+            node,
+            make_element("span" if node.tag in ("td", "th") else node.tag, later.added[at], class_="badge-x"),
+        )
         del later.rows[at][path]
 
 
@@ -139,17 +146,23 @@ def field_added(later: Later) -> None:
 
 
 def price_reduced(later: Later) -> None:
-    path, nodes = later.pick(is_wanted=lambda label: label["role"] == "price" and label.get("type") == "money")
+    path, nodes = later.pick(
+        is_wanted=lambda label: label["role"] == "price" and label.get("type") == "money"
+    )
     for at, node in later.some(nodes).items():
         now = later.rows[at][path]
-        _clear(node, make_element("del", re.sub(r"\d", r"9\g<0>", now, count=1) + " "), make_element("ins", now))
+        _clear(
+            node, make_element("del", re.sub(r"\d", r"9\g<0>", now, count=1) + " "), make_element("ins", now)
+        )
 
 
 def values_traded(later: Later) -> None:
     """Two fields of one type and with no label of their own change places."""
     one, ours = later.pick()
     kind = later.labels[one].get("type")
-    _, theirs = later.pick(is_wanted=lambda label: label is not later.labels[one] and label.get("type") == kind)
+    _, theirs = later.pick(
+        is_wanted=lambda label: label is not later.labels[one] and label.get("type") == kind
+    )
     for at in ours.keys() & theirs.keys():
         if ours[at].tag in ("td", "th"):
             raise IndexError("a column's head says what it holds")
@@ -191,11 +204,20 @@ def prepare(case: Labelled) -> tuple[Rule, Draft, dict[str, dict], list[dict[str
     columns = read_columns(result)
     labels = {}
     for label in case.fields if len(result) == len(later.records) else ():
-        wanted = {at: fold(texts[0]) for at, each in enumerate(later.records) if (texts := values_of(label, each))}
+        wanted = {
+            at: fold(texts[0]) for at, each in enumerate(later.records) if (texts := values_of(label, each))
+        }
         for path, each in rule.pattern.walk():
-            if wanted and not each.repeated and wanted == {at: fold(row[0]) for at, row in columns[path].rows.items()}:
+            if (
+                wanted
+                and not each.repeated
+                and wanted == {at: fold(row[0]) for at, row in columns[path].rows.items()}
+            ):
                 labels[path] = label
-    rows = [{path: columns[path].rows[at][0] for path in labels if at in columns[path].rows} for at in range(len(result))]
+    rows = [
+        {path: columns[path].rows[at][0] for path in labels if at in columns[path].rows}
+        for at in range(len(result))
+    ]
     return (rule, later, labels, rows) if labels else None
 
 
@@ -212,8 +234,16 @@ def judge(later: Later, read: Callable[[], xqmid.Result]) -> str:
         shown = fold(" ".join(text for each in columns.values() for text in each.rows.get(at, ())))
         for path in later.labels:
             given, wanted = fold("".join(columns[path].rows.get(at, ())[:1])), fold(row.get(path, ""))
-            is_reduced = result.root[at].findtext(path) and wanted in given and "<del" in str(etree.tostring(later.draft.records[at]))
-            if given != wanted and not (is_reduced and re.sub(r"\D", "", result.root[at].findtext(path)).strip("0") == re.sub(r"\D", "", wanted).strip("0")):
+            is_reduced = (
+                result.root[at].findtext(path)
+                and wanted in given
+                and "<del" in str(etree.tostring(later.draft.records[at]))
+            )
+            if given != wanted and not (
+                is_reduced
+                and re.sub(r"\D", "", result.root[at].findtext(path)).strip("0")
+                == re.sub(r"\D", "", wanted).strip("0")
+            ):
                 is_wrong = given and at not in columns[path].nils
                 verdicts.add("wrong" if is_wrong else "kept" if wanted in shown else "lost")
         if fold(later.added.get(at, "")) not in shown:

@@ -110,13 +110,25 @@ def hashed(draft: Draft, chance: random.Random) -> None:
 
 
 def fields_renamed(draft: Draft, chance: random.Random) -> None:
-    _rename([each for record in draft.records for each in record.iterdescendants("*")], lambda: invent_word(chance))
+    _rename(
+        [each for record in draft.records for each in record.iterdescendants("*")],
+        lambda: invent_word(chance),
+    )
 
 
 def retagged(draft: Draft, chance: random.Random) -> None:
     """New classes, and other tags within the records."""
     renamed(draft, chance)
-    tags = {"p": "div", "span": "i", "b": "span", "strong": "b", "h2": "h4", "h3": "h2", "h4": "h3", "small": "span"}
+    tags = {
+        "p": "div",
+        "span": "i",
+        "b": "span",
+        "strong": "b",
+        "h2": "h4",
+        "h3": "h2",
+        "h4": "h3",
+        "small": "span",
+    }
     for element in {each for record in draft.records for each in record.iterdescendants("*")}:
         element.tag = tags.get(etree.QName(element).localname, element.tag)
 
@@ -165,7 +177,9 @@ def field_added(draft: Draft, chance: random.Random) -> None:
     for fork in rows or map(_fork, draft.records):
         if first := [child for child in fork if "".join(child.itertext()).strip()][:1]:
             words = (
-                "Ref" if _is(first[0], "th") else f"{invent_word(chance).upper()}-{chance.randrange(1000, 9999)}"
+                "Ref"
+                if _is(first[0], "th")
+                else f"{invent_word(chance).upper()}-{chance.randrange(1000, 9999)}"
             )
             first[0].addprevious(make_element(etree.QName(first[0]).localname, words))
 

@@ -81,10 +81,19 @@ def pair_up(
             share = len(held[new] & values) / (len(held[new] | values) or 1)
             # What holds a part of the values, or holds them in a longer text, is neither right nor wrong.
             text = "\n".join(held[new])
-            is_near = share > 0.3 or (not new.spare and sum(each in text for each in values) > len(values) / 2)
+            is_near = share > 0.3 or (
+                not new.spare and sum(each in text for each in values) > len(values) / 2
+            )
             if values and (share >= 0.7 or not is_near):
-                facts = pair.features["fill"], bool(pair.features["selector"]), new.spare, new.field.read == "text"
-                columns[pair.path].append((Column(new.profile, new.field.evidence.texts[:40], *facts), share >= 0.7))
+                facts = (
+                    pair.features["fill"],
+                    bool(pair.features["selector"]),
+                    new.spare,
+                    new.field.read == "text",
+                )
+                columns[pair.path].append(
+                    (Column(new.profile, new.field.evidence.texts[:40], *facts), share >= 0.7)
+                )
         if any(is_same for each in columns.values() for _, is_same in each):
             yield from (Case(site, origin, profile.fields[path], each) for path, each in columns.items())
             return
@@ -105,21 +114,32 @@ def list_examples(cases: list[Case]) -> Iterator[Example]:
     """A redesign changes more than a mutation does: so labels, markup and spellings change here, by chance."""
     for at, case in enumerate(cases):
         chance, is_real = random.Random(at), case.origin == "redesign"
-        keeps_label, keeps_markup, keeps_spelling = (is_real or chance.random() < each for each in (0.7, 0.5, 0.5))
+        keeps_label, keeps_markup, keeps_spelling = (
+            is_real or chance.random() < each for each in (0.7, 0.5, 0.5)
+        )
         sizes = (1, chance.choice((2, 3, 4)), 12)
         for column, is_same in case.columns:
             new = column.profile
             if not keeps_label:
                 new = replace(new, label=new.label and "new words")
             if not keeps_markup:
-                new = replace(new, tags="", classes="")
-            if not keeps_spelling and column.is_text and (texts := respell(column.texts, chance)) != column.texts:
+                # A field may keep its class in a place where its old selector misses it.
+                new = replace(new, tags="", classes=case.old.classes * (is_same and at % 4 == 0))
+            if (
+                not keeps_spelling
+                and column.is_text
+                and (texts := respell(column.texts, chance)) != column.texts
+            ):
                 new = replace(new, values=sketch(texts))
-            features = compare_fields(case.old, new, column.fill, selected=column.is_selected and keeps_markup)
+            features = compare_fields(
+                case.old, new, column.fill, selected=column.is_selected and keeps_markup
+            )
             yield Example(case.site, case.origin, (at, 0), features | {"spare": column.is_spare}, is_same)
             for size in sizes if column.is_text and not (column.is_spare or is_real) else ():
                 values = sketch(chance.sample(column.texts, min(size, len(column.texts))))
-                yield Example(case.site, "values", (at, size), compare_values(case.old.values, values), is_same)
+                yield Example(
+                    case.site, "values", (at, size), compare_values(case.old.values, values), is_same
+                )
 
 
 def list_redesigns() -> Iterator[Case]:
@@ -160,7 +180,9 @@ def list_mutations(stride: int) -> Iterator[Case]:
 def fit(examples: list[Example], names: list[str]) -> LogisticRegression:
     weights = [WEIGHT[each.origin] for each in examples]
     labels = [each.is_same for each in examples]
-    return LogisticRegression(C=3, max_iter=2000).fit(tabulate(examples, names), labels, sample_weight=weights)
+    return LogisticRegression(C=3, max_iter=2000).fit(
+        tabulate(examples, names), labels, sample_weight=weights
+    )
 
 
 def tabulate(examples: list[Example], names: list[str]) -> np.ndarray:

@@ -326,7 +326,9 @@ def test_a_repair_keeps_all_that_is_no_selector(rule):
 
 @pytest.mark.parametrize("renamed", [["book"], ["book", "title"], ["book", "author", "editor"]])
 def test_a_proposal_does_not_bring_back_the_fault_that_was_corrected(renamed, tmp_path):
-    edited = [each | {"editor": f"Dr. {other['author'].upper()}"} for each, other in zip(OLD, NEW, strict=True)]
+    edited = [
+        each | {"editor": f"Dr. {other['author'].upper()}"} for each, other in zip(OLD, books(2), strict=True)
+    ]
     card = CARD.replace("</li>", '<span class="editor">{editor}</span></li>')
     path = xqmid.learn(page(cards(edited, card)), drop=["editor"]).save(tmp_path / "shop.xq")
     path.write_text(path.read_text("utf-8").replace('"author"', '"editor"'), "utf-8")
@@ -334,4 +336,6 @@ def test_a_proposal_does_not_bring_back_the_fault_that_was_corrected(renamed, tm
         card = card.replace(f'"{name}"', f'"part-{"xyz"[at]}"')
     changed = page(cards(edited, card, "<ol>{}</ol>"))
     records = xqmid.repair(Rule.load(path), changed).extract(changed).records
-    assert [(each["title"], each["author"]) for each in records] == [(each["title"], each["editor"]) for each in edited]
+    assert [(each["title"], each["author"]) for each in records] == [
+        (each["title"], each["editor"]) for each in edited
+    ]

@@ -143,11 +143,17 @@ def _check_source(session: Session, source: Source, parameters: Mapping[str, str
     notes = list(document.report.notes)
     if entry := journal.last(session.resources.workspace, source.name):
         notes.append(f"last repaired {'automatically ' * entry['automatic']}on {entry['when']}")
-    nils = Counter(etree.QName(each).localname for each in _parse(document).iterfind(".//*[@xsi:nil]", _NAMESPACES))
+    nils = Counter(
+        etree.QName(each).localname for each in _parse(document).iterfind(".//*[@xsi:nil]", _NAMESPACES)
+    )
     if nils:
         counts = ", ".join(f"{count} in {name}" for name, count in nils.most_common(_TOLD))
         notes.append(f"values that do not fit their type, and are nil with their text: {counts}")
-    unread = [text for texts in _find_unread(session.resources.workspace, source, document).values() for text in texts]
+    unread = [
+        text
+        for texts in _find_unread(session.resources.workspace, source, document).values()
+        for text in texts
+    ]
     if unread:
         samples = ", ".join(f'"{text[:40]}"' for text, _ in Counter(unread).most_common(3))
         notes.append(

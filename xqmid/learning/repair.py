@@ -129,7 +129,7 @@ def _repair(edits: Edits, pages: Sequence[Page]) -> Repair:
     place_corrections(edits, best)
 
     def build(*, strips: bool = True) -> Rule:
-        pattern = remap(old, best, pages[0].language)
+        pattern = remap(old, best, pages)
         following = next_link(pages) if pattern.kind in ("list", "table") else ""
         pattern = replace(pattern, next=following, records=pattern.records + edits.condition)
         return _build_rule(pattern if strips else exclude_strips(pattern), best, pages)

@@ -19,13 +19,18 @@ BARE = '<li><h3><a href="/b/{id}">{title}</a></h3><p>{author}</p><p>${price}</p>
 
 
 def mixed(usual, other, at):
-    return page(f'<ul id="books">{entries(NEW[:at], usual)}{entries([NEW[at]], other)}{entries(NEW[at + 1 :], usual)}</ul>')
+    return page(
+        f'<ul id="books">{entries(NEW[:at], usual)}{entries([NEW[at]], other)}{entries(NEW[at + 1 :], usual)}</ul>'
+    )
 
 
 def values(rule, later, name):
     """A field's texts, or None if the rule refuses the page."""
     try:
-        return [None if (each := record.find(name)) is None else each.get("text", each.text) for record in rule.extract(later).root]
+        return [
+            None if (each := record.find(name)) is None else each.get("text", each.text)
+            for record in rule.extract(later).root
+        ]
     except DriftError:
         return None
 
@@ -34,7 +39,9 @@ def values(rule, later, name):
 def test_an_optional_field_whose_class_is_renamed_is_lost_and_repairs(name, field):
     html = next(text for each in SHOP if f'class="{name}' in (text := each.read_text("utf-8")))
     rule = xqmid.learn(before := xqmid.load(html.encode()))
-    changed = xqmid.load(html.replace(f'class="{name}', 'class="zz').replace("<del", "<i").replace("</del", "</i").encode())
+    changed = xqmid.load(
+        html.replace(f'class="{name}', 'class="zz').replace("<del", "<i").replace("</del", "</i").encode()
+    )
     with pytest.raises(DriftError, match=f"{field} is in no record"):
         rule.extract(changed)
     assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(before).records
@@ -60,7 +67,9 @@ def test_a_badge_does_not_take_a_missing_authors_place(badge):
 def test_a_badge_does_not_join_a_tables_title(badge):
     columns = {"Title": '<a href="/b/{id}">{title}</a>{badge}', "Price": "${price}"}
     rule = xqmid.learn(page(table([each | {"badge": ""} for each in OLD], columns)))
-    later = page(table([each | {"badge": f" <em>{badge}</em>" * (at == 3)} for at, each in enumerate(NEW)], columns))
+    later = page(
+        table([each | {"badge": f" <em>{badge}</em>" * (at == 3)} for at, each in enumerate(NEW)], columns)
+    )
     assert values(rule, later, "title") in (None, [each["title"] for each in NEW])
 
 
@@ -68,7 +77,9 @@ def test_a_badge_does_not_join_a_tables_title(badge):
 def test_a_line_more_or_less_in_one_record_shifts_no_value(seed):
     chance, rule = random.Random(seed), xqmid.learn(page(cards(OLD, PLAIN_CARD)))
     line = chance.choice(["<p>{author}</p>", "<p>{blurb}</p>"])
-    later = mixed(PLAIN_CARD, PLAIN_CARD.replace(line, chance.choice(["", "<p>Ref. {id}-{pages}</p>" + line])), seed)
+    later = mixed(
+        PLAIN_CARD, PLAIN_CARD.replace(line, chance.choice(["", "<p>Ref. {id}-{pages}</p>" + line])), seed
+    )
     for each in rule.pattern.fields:
         right, given = values(rule, page(cards(NEW, PLAIN_CARD)), each.name), values(rule, later, each.name)
         assert given is None or given[seed] in (None, right[seed])
@@ -79,8 +90,13 @@ def test_look_alike_fields_that_trade_places_are_drift(pair):
     towns = ["Little Marsh", "Upper Heath", "North Haven", "Stone Bridge", "Long Meadow"]
 
     def listed(records, one, other):
-        rows = [each | {"town": towns[each["pages"] % 5], "replies": each["id"] % 17, "views": each["pages"]} for each in records]
-        return page(cards(rows, f'<li><h3><a href="/{{id}}">{{title}}</a></h3><p>{one}</p><p>{other}</p></li>'))
+        rows = [
+            each | {"town": towns[each["pages"] % 5], "replies": each["id"] % 17, "views": each["pages"]}
+            for each in records
+        ]
+        return page(
+            cards(rows, f'<li><h3><a href="/{{id}}">{{title}}</a></h3><p>{one}</p><p>{other}</p></li>')
+        )
 
     rule = xqmid.learn(listed(OLD, *pair))
     right = rule.extract(listed(NEW, *pair)).records
@@ -94,7 +110,14 @@ def test_links_that_are_still_there_are_lost_and_repair():
     rule = xqmid.learn(page(cards(OLD, card)))
     right = rule.extract(page(cards(NEW, card))).records
     assert ".pdf" in str(right[0])
-    changed = page(cards(NEW, card.replace('<a class="pdf"', '<p><a class="file"').replace('<i class="icon"></i></a>', "Download</a></p>")))
+    changed = page(
+        cards(
+            NEW,
+            card.replace('<a class="pdf"', '<p><a class="file"').replace(
+                '<i class="icon"></i></a>', "Download</a></p>"
+            ),
+        )
+    )
     assert xqmid.repair(rule, changed).extract(changed).records == right
 
 
@@ -107,7 +130,9 @@ def test_a_json_key_that_is_renamed_is_lost_and_repairs():
     for changed in (reply(NEW, "writtenBy"), reply(NEW, "author", "results")):
         with pytest.raises(DriftError):
             rule.extract(changed)
-        assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(reply(NEW, "author")).records
+        assert (
+            xqmid.repair(rule, changed).extract(changed).records == rule.extract(reply(NEW, "author")).records
+        )
 
 
 def test_missing_fields_and_other_text_cost_no_second_run(monkeypatch):
@@ -115,7 +140,9 @@ def test_missing_fields_and_other_text_cost_no_second_run(monkeypatch):
     assert rule.profile["records"] == 12
     runs, evaluate = [], rule_module.evaluate
     monkeypatch.setattr(rule_module, "evaluate", lambda *given: runs.append(1) or evaluate(*given))
-    later = page(cards(NEW, CARD.replace('<span class="author">{author}</span>', "<b>Ships in {pages} days</b>")))
+    later = page(
+        cards(NEW, CARD.replace('<span class="author">{author}</span>', "<b>Ships in {pages} days</b>"))
+    )
     assert len(rule.extract(later)) == 12
     assert len(runs) == 1
 
@@ -123,11 +150,17 @@ def test_missing_fields_and_other_text_cost_no_second_run(monkeypatch):
 def test_a_profile_holds_one_value_of_each_field_and_no_other_text(tmp_path):
     profile = json.dumps(dict(Rule.load(xqmid.learn(page(cards(OLD))).save(tmp_path / "shop.xq")).profile))
     assert OLD[0]["author"] in profile
-    assert not [word for word in ("Moon", "Nowhere", OLD[5]["title"], "lantern") if word in profile.replace(OLD[0]["title"], "")]
+    assert not [
+        word
+        for word in ("Moon", "Nowhere", OLD[5]["title"], "lantern")
+        if word in profile.replace(OLD[0]["title"], "")
+    ]
 
 
 def test_the_model_tells_each_field_from_the_others():
     names = ("title", "author", "price", "day", "blurb", "pages")
-    old, new = ({name: sketch([str(each[name]) for each in records]) for name in names} for records in (OLD, NEW))
+    old, new = (
+        {name: sketch([str(each[name]) for each in records]) for name in names} for records in (OLD, NEW)
+    )
     for name in names:
         assert [other for other in names if judge_values(old[name], new[other]) > 0] == [name]

@@ -63,7 +63,7 @@ def test_a_lower_price_beside_the_old_one_is_drift_and_no_repair(rule):
 def test_an_optional_price_in_unseen_markup():
     rule = xqmid.learn(mixed(CARD.replace(PRICE, ""), [2, 5, 8], OLD))
     assert len(rule.extract(mixed(CARD.replace(PRICE, ""), [1]))) == 12
-    with pytest.raises(DriftError, match="another shows"):
+    with pytest.raises(DriftError, match="price is in 11 of 12"):
         rule.extract(mixed(CARD.replace('"price"', '"deal"'), [1]))
 
 

@@ -81,7 +81,9 @@ def plan_in_worker(
         contents = contents[: MOST_PAGES // 2] + [loader.content(each)[0] for each in starts]
     repair = _call_worker(session, task, contents, earlier)
     if not repair.drift:
-        raise RepairError(f"{source.name} gives different pages from one request to the next; try again later")
+        raise RepairError(
+            f"{source.name} gives different pages from one request to the next; try again later"
+        )
     return repair
 
 
@@ -112,7 +114,9 @@ def _list_starts(
     return starts if every else starts[: MOST_PAGES // 2]
 
 
-def _call_worker(session: Session, task: Task, contents: Sequence[Content], earlier: Sequence[Content]) -> Repair:
+def _call_worker(
+    session: Session, task: Task, contents: Sequence[Content], earlier: Sequence[Content]
+) -> Repair:
     contents = list({each.name: each for each in contents}.values())[:MOST_PAGES]
     limits = session.settings.limits
     budget = Budget(limits.time * len(contents), limits.memory, f"repairing rules/{task.rule.name}")

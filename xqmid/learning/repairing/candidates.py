@@ -40,7 +40,8 @@ class Candidate:
     def profile(self) -> FieldProfile:
         values = sketch(strip_urls(self.field, self.field.evidence.texts))
         known = FieldProfile.of(self.field, values, sum(map(bool, self.values)))
-        return replace(known, label=known.label or self.whole.profile.label) if self.whole else known
+        is_all = self.whole and not known.label and self.whole.values == self.values
+        return replace(known, label=self.whole.profile.label) if self.whole and is_all else known
 
     @property
     def values(self) -> tuple[tuple[str, ...], ...]:

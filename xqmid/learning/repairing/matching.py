@@ -7,13 +7,13 @@ from functools import cached_property
 
 from xqmid.learning.repairing.candidates import Candidate
 from xqmid.learning.repairing.offers import MARGINAL, Offer
-from xqmid.pattern import Field, Pattern
+from xqmid.pattern import Pattern
 from xqmid.rule.drift.profile import FEW, Profile
 from xqmid.rule.drift.similarity import Clue, FieldProfile, compare_fields, find_clues, judge_values, weigh
 from xqmid.rule.drift.sketch import Sketch
 
 #: Log odds of the model: a pair is conceivable, is taken, and counts in full.
-_CONCEIVABLE, _LEAST, _AMPLE = -3.0, -1.0, 4.0
+_CONCEIVABLE, _LEAST, _AMPLE = -3.5, -2.0, 3.0
 #: Another way of pairing must be worse by this much.
 _MARGIN = 1.0
 #: Between columns that look so alike, a difference in look is chance.
@@ -35,6 +35,11 @@ class Pair:
     clues: tuple[Clue, ...]
     #: Candidates that hold the field, in other markup, in records where the first has nothing.
     fallbacks: tuple[Candidate, ...] = ()
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether the site gives both the very same label, which settles it."""
+        return self.features["label"] == 1 and not self.candidate.spare
 
     @property
     def firm_score(self) -> float:
@@ -75,8 +80,15 @@ class Matching:
         self._options = sorted(options, key=lambda each: -each.score)
         self.pairs: dict[str, Pair] = {}
         # A whole is matched after its parts, and must then hold them.
-        for pair in sorted(self._options, key=lambda each: bool(self._fields[each.path].parts)):
-            if pair.score >= _LEAST and pair.path not in self.pairs and self._is_free(pair):
+        ranked = sorted(
+            self._options, key=lambda each: (bool(self._fields[each.path].parts), not each.is_labelled)
+        )
+        for pair in ranked:
+            if (
+                (pair.score >= _LEAST or pair.is_labelled)
+                and pair.path not in self.pairs
+                and self._is_free(pair)
+            ):
                 self.pairs[pair.path] = pair
         for path, pair in self.pairs.items():
             self.pairs[path] = replace(pair, fallbacks=(*self._find_fallbacks(pair),))
@@ -98,7 +110,7 @@ class Matching:
         clues = {clue for pair in found if pair.candidate.field.read == "text" for clue in pair.clues}
         # Any list has some text that is a little like any other.
         is_vouched = bool(clues & {Clue.VALUES, Clue.LABEL}) or (
-            self.offer.prominence >= MARGINAL and sum(max(pair.score, 0) for pair in found) >= _AMPLE
+            self.offer.prominence >= MARGINAL and sum(pair.score - _LEAST for pair in found) >= 2 * _AMPLE
         )
         if sum(self._weights[pair.path] for pair in found) < _ENOUGH or not is_vouched:
             return "nothing on it is like the records that were learnt"
@@ -199,7 +211,7 @@ class Matching:
         is_apart = not (
             pair.candidate.is_within(other.candidate) or other.candidate.is_within(pair.candidate)
         )
-        return min(pair.score, other.score) >= _AMPLE / 2 and (is_apart or bool(pair.clues))
+        return min(pair.score, other.score) >= 1 and (is_apart or bool(pair.clues))
 
     def _find_fallbacks(self, pair: Pair) -> Iterator[Candidate]:
         known, filled = self._profile.fields.get(pair.path), [*map(bool, pair.candidate.values)]
@@ -253,11 +265,17 @@ class Matching:
                 if other.candidate is pair.candidate and not path.startswith(f"{other.path}/"):
                     if _compare(other, pair, known.values.compare_look(theirs) >= _LOOK_ALIKE) < _MARGIN:
                         return f"{_show(pair.candidate)} could be {path} or {other.path}"
-        others = sum(self._is_telling(each) and pair.score > 0 for each, pair in self.pairs.items())
+        others = sum(self._is_telling(each) and pair.score > _LEAST + 1 for each, pair in self.pairs.items())
         return f"nothing in its records is like {path}" if known.headline and others < FEW - 1 else ""
 
 
 def _compare(pair: Pair, other: Pair, are_alike: bool) -> float:
+    """By how much the first pair is the likelier."""
+    if (
+        lead := (pair.features["label"] > 0.1) - (other.features["label"] > 0.1)
+        or pair.is_labelled - other.is_labelled
+    ):
+        return max(lead * _AMPLE, pair.score - other.score)
     return pair.firm_score - other.firm_score if are_alike else pair.score - other.score
 
 

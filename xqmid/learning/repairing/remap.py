@@ -1,22 +1,24 @@
 """The old pattern on the selectors of a new one. All that is no selector stays as it was."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from xqmid.learning.repairing.candidates import Candidate, shares_terms
 from xqmid.learning.repairing.matching import Matching
+from xqmid.page import Page
 from xqmid.pattern import Field, Pattern, ValueType
-from xqmid.values import infer_type
+from xqmid.rule.schema_types import simple_type
+from xqmid.values import fit_type
 from xqmid.xquery import literal
 
 _NOTHING = "()"
-#: Types whose spellings can stand in for each other.
-_FAMILIES = ({"integer", "decimal", "money"}, {"date", "dateTime"})
+_DECLARED = ("fractions", "unit", "ranged", "rounded", "spans")
 
 
-def remap(old: Pattern, matching: Matching, language: str) -> Pattern:
+def remap(old: Pattern, matching: Matching, pages: Sequence[Page]) -> Pattern:
     """A pattern with the same XSD as `old`. A field that was not found stays declared, but empty."""
     new = matching.offer.pattern
-    marks = dict(new.marks)
+    marks, unread = dict(new.marks), {each.field.label for each in matching.unused}
     # An old selector that finds nothing can stay, as an optional field may only be absent here.
     idle = {path for path, _ in old.walk() if shares_terms(old, new)} - {
         each.kept for each in matching.candidates
@@ -39,7 +41,7 @@ def remap(old: Pattern, matching: Matching, language: str) -> Pattern:
             link = "$all[1] ! local:href(.), " * field.linked
             text = f'<h:a>{{ {link}string-join(distinct-values($all ! local:text(.)[.]), ", ") }}</h:a>'
             select = f"let $all := {select} return if ($all[2]) then {text} else $all"
-        spelt = _respell(field, found, language)
+        spelt = _respell(field, found, pages)
         return replace(
             field, select=select, cut=found.field.cut, type=spelt, parts=parts, evidence=found.field.evidence
         )
@@ -50,6 +52,8 @@ def remap(old: Pattern, matching: Matching, language: str) -> Pattern:
         container=new.container,
         kind=new.kind,
         variables=new.variables,
+        # For JSON these are the keys. Those that no field reads are to come out as `other`.
+        known=tuple(each for each in new.known or () if each not in unread),
         fields=tuple(remap_field(each, each.name, None) for each in old.fields),
         marks=tuple(
             (name, marks.get(name, _NOTHING if new.kind != old.kind else was)) for name, was in old.marks
@@ -71,13 +75,21 @@ def _join_parts(old: Field, path: str, matching: Matching) -> str:
     return f'<h:a>{{ {link}string-join(({", ".join(texts)})[.], " ") }}</h:a>' if texts else ""
 
 
-def _respell(old: Field, found: Candidate, language: str) -> ValueType:
+def _respell(old: Field, found: Candidate, pages: Sequence[Page]) -> ValueType:
     """The old type, spelt as the site spells it now."""
     if old.read != "text" or old.parts or old.type.name in ("text", "uri"):
         return old.type
-    now = infer_type(found.field.evidence.texts, language=language, hint=f"{old.name} {old.label}")
-    is_kin = any({old.type.name, now.name} <= family for family in _FAMILIES)
-    return replace(old.type, spelling=now.spelling) if is_kin else old.type
+    if found.field.type.name == old.type.name and found.field.type.spelling.get("json"):
+        return found.field.type
+    field = replace(old, evidence=found.field.evidence)
+    fit = fit_type(field, old.type.name, pages, unit=old.type.spelling.get("unit", ""))
+    if fit is None:
+        return old.type
+    # The schema must not change, so what it declares of the spelling stays.
+    spelling = {key: value for key, value in fit.type.spelling.items() if key not in _DECLARED}
+    spelling |= {key: value for key, value in old.type.spelling.items() if key in _DECLARED}
+    is_same = simple_type(replace(old, type=fit.type)) == simple_type(old)
+    return fit.type if is_same else replace(old.type, spelling=spelling)
 
 
 def print_select(found: Candidate, whole: Candidate | None, *, is_part: bool = False) -> str:

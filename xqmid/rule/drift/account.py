@@ -23,9 +23,9 @@ from xqmid.values.shapes import has_digit, kind_of
 
 #: Log odds of the model. From the first, values are taken for a field's; from the second, even a single one
 #: is; and below the third, a field's values are no longer its own.
-_LIKE, _VERY_LIKE, _UNLIKE = -1.0, 0.0, -5.0
+_LIKE, _VERY_LIKE, _UNLIKE = -2.5, -1.5, -4.2
 #: By so much values must be more like another field's than their own.
-_MARGIN = 2.0
+_MARGIN = 1.5
 #: So many values are looked at first. If this share of their traits is known, the rest are not.
 _SAMPLE, _FAMILIAR = 4, 0.8
 _LABEL = re.compile(r"[^\W\d][^\d:：]{1,30}[:：](?!//)")

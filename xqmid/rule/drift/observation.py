@@ -93,6 +93,9 @@ class Observation:
         pattern = self.pattern
         if pattern is None:
             return {}
+        if pattern.kind == "json":
+            rows = self.columns[pattern.other].rows
+            return {at: [text.partition(": ")[2] for text in texts] for at, texts in rows.items()}
         if pattern.other:
             return self.columns[pattern.other].rows
         if pattern.kind == "detail":

@@ -17,8 +17,6 @@ from xqmid.rule.drift.sketch import Sketch
 WEIGHTS = Path(__file__).with_name("similarity.json")
 #: So many classes and tags of a field are remembered.
 _HINTS = 4
-#: A clue counts from these log odds up.
-_TELLING = 1.0
 
 
 class Clue(Enum):
@@ -32,12 +30,14 @@ class Clue(Enum):
     LOOK = "its look"
 
 
-_CLUES = {
-    Clue.VALUES: ("values",),
-    Clue.LABEL: ("label",),
-    Clue.ROLE: ("sense",),
-    Clue.MARKUP: ("classes", "selector"),
-}
+#: The feature that gives each clue, and from which value up.
+_CLUES = (
+    (Clue.VALUES, "values", 0.4),
+    (Clue.LABEL, "label", 0.2),
+    (Clue.ROLE, "sense", 0.8),
+    (Clue.MARKUP, "classes", 0.5),
+    (Clue.MARKUP, "selector", 1),
+)
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,7 @@ def compare_values(old: Sketch, new: Sketch) -> dict[str, float]:
         "words": len(old.vocabulary & new.vocabulary) / (min(len(old.vocabulary), len(new.vocabulary)) + 1),
         "no repeat": old.repetition * (not shared),
         "repetition": abs(old.repetition - new.repetition) * (1 - doubt),
+        "digits": (old.magnitude < 0) != (new.magnitude < 0),
         "figures": are_figures,
         "magnitude": are_figures * min(2, abs(old.magnitude - new.magnitude)),
     }
@@ -119,13 +120,16 @@ def compare_fields(old: FieldProfile, new: FieldProfile, fill: float, *, selecte
     sense = max((min(firm, new.senses.get(role, 0)) for role, firm in old.senses.items()), default=0)
     claim = min(max(old.senses.values(), default=0), max(new.senses.values(), default=0))
     classes = _overlap(split_words(old.classes), split_words(new.classes))
-    return compare_values(old.values, new.values) | {
+    values = compare_values(old.values, new.values)
+    return values | {
         "context": 1,
-        "label": label**2,
+        "label": label**2 * (values["kind"] > 0.5 or label == 1 and values["length"] < 1),
         "other label": bool(old.label and new.label and not label),
         "sense": sense,
         "other sense": claim - sense,
-        "classes": 1 if old.itemprop == new.itemprop != "" else classes,
+        "classes": (1 if old.itemprop == new.itemprop != "" else classes**2)
+        * values["look"]
+        * (not selected),
         "tags": _overlap(tuple(old.tags.split()), tuple(new.tags.split())),
         "headline": old.headline and new.headline,
         "fill": abs(fill),
@@ -146,12 +150,7 @@ def judge_values(old: Sketch, new: Sketch) -> float:
 
 def find_clues(features: dict[str, float]) -> tuple[Clue, ...]:
     """What speaks for the match beyond the look of the values."""
-    weights = _load_weights()
-    return tuple(
-        clue
-        for clue, names in _CLUES.items()
-        if sum(weights[name] * features[name] for name in names) >= _TELLING
-    )
+    return tuple(clue for clue, name, least in _CLUES if features[name] >= least)
 
 
 def _overlap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> float:
