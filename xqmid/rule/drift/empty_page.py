@@ -9,6 +9,7 @@ from xqmid.mine.blocks import count_landmarks
 from xqmid.mine.regions import regions
 from xqmid.page import Node, Page, notices, visible_text
 from xqmid.page.block_page import detect_block_page
+from xqmid.page.boilerplate import find_kinds
 from xqmid.page.outline import BLOCKS
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.notice import NOTHING_FOUND, SUGGESTING
@@ -25,7 +26,8 @@ _NOTICE = 300
 _A_LIST = 0.25
 _REGIONS = 3
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_FRAME = re.compile(r"^(?:nav|footer|aside|mini-?)|cart|basket|sidebar|wish|compare", re.IGNORECASE)
+#: A notice in such a part of the page is about something else, such as the cart.
+_FRAME = {"menu", "sidebar", "control"}
 _NOT_THE_LIST = re.compile(r"cart|basket|bag\b|wish|compar|selected|^\W*0 \w+\W*(?:$|[\d$€£])", re.IGNORECASE)
 _TROUBLES = (
     notices.MAINTENANCE,
@@ -128,7 +130,7 @@ def _find_notice(top: Node, profile: Profile) -> Node | None:
     todo = [top]
     while todo:
         node = todo.pop()
-        if node is not top and any(map(_FRAME.match, (node.tag, *node.classes, node.attrs.get("id", "")))):
+        if node is not top and (node.tag == "footer" or _FRAME & find_kinds(node)):
             continue
         todo += node.elements
         if (node is top or node.tag in BLOCKS or node.tag == "span") and any(_list_own_texts(node)):
