@@ -7,8 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import xqmid
 from xqmid.engine.saxon import run_rule
 from xqmid.mine.paging import next_link, pager_parts, unfollowable_pager
+from xqmid.mine.paging.next_link_finder import find_paging
+from xqmid.mine.paging.totals import read_claims
 from xqmid.page import parse
 from xqmid.page.excerpt import excerpt
 from xqmid.pattern import Pattern
@@ -151,3 +154,34 @@ def test_basex_agrees(need, tmp_path):
 )
 def test_a_pager_that_cannot_be_followed_is_noticed(pager, remains):
     assert unfollowable_pager(page(pager)) is remains
+
+
+@pytest.mark.parametrize(
+    ("html", "total"),
+    [
+        ("<p>We found <b>1,260</b> results for “tea”</p>", 1260),
+        ("<div><span>60 Results</span> <a href='?s=1'>Sort</a></div>", 60),
+        ("<h1>Search results (60)</h1>", 60),
+        ("<p>60 results, sorted by price</p>", 60),
+        ("<p>20 of 60 products</p>", 60),
+        ("<p>Results 1 - 20 of about 60</p>", 60),
+        ("<p>Showing 1 to 20 of 60 entries</p>", 60),
+        ("<p>1.260 Treffer</p>", 1260),
+        ("<main><header><p>60 jobs</p></header></main>", 60),
+        ("<p>Page 20 of 60</p>", 0),
+        ("<p>50 results per page</p>", 0),
+        ("<p><b>1,250 products</b> in stock</p>", 0),
+        ("<p>Reviews 1-5 of 90</p>", 0),
+        ("<div class='mini-cart'>33 items</div><p>a</p><p>b</p>", 0),
+        ("<ul><li>40 items<li>75 items</ul>", 0),
+        ("<footer>9,000 products</footer>", 0),
+    ],
+)
+def test_the_total_that_a_page_of_twenty_records_states(html, total):
+    assert read_claims(xqmid.load(html.encode()), 20).total == total
+
+
+def test_a_record_called_next_is_no_link_to_the_next_page():
+    html = b'<p><a href="https://other.example/next">Next</a><p><a href="/?p=2">More</a>'
+    target = find_paging(xqmid.load(html, url="https://links.example/")).next
+    assert target.url == "https://links.example/?p=2"

@@ -44,15 +44,12 @@ def learn_ending(pages: Sequence[Page]) -> list[str]:
     if pages[0].is_data:
         return []
     data = pages[0].data
-    named = _NAMED_TAG.findall(data, max(0, len(data) - _FOOTER_BYTES))
-    named += _FOOTER.findall(data, max(0, data.rfind(b"foot") - _FOOTER_BYTES))
-    once = (tag for tag in reversed(named) if all(page.data.count(tag) == 1 for page in pages))
-    counts = (
-        (page.data.count(b"<" + tag), page.data.count(b"</" + tag)) for page in pages for tag in _WRAPPERS
-    )
+    named = _FOOTER.findall(data, max(0, data.rfind(b"foot") - _FOOTER_BYTES))[::-1]
+    named += _NAMED_TAG.findall(data, max(0, len(data) - _FOOTER_BYTES))[::-1]
+    once = (tag for tag in named if all(page.data.count(tag) == 1 for page in pages))
     return [
         *[_CLOSED] * all(_is_closed(page.data) for page in pages),
-        *[_BALANCED] * all(opened <= closed for opened, closed in counts),
+        *[_BALANCED] * all(_is_balanced(page.data) for page in pages),
         *[_FATAL] * any(_FATAL.encode() in page.data for page in pages),
         *(tag.decode() for tag in islice(once, 1)),
     ]
@@ -78,15 +75,15 @@ def check_closed(page: Page, result: Result, ending: Sequence[str]) -> None:
 
 def check_footer(page: Page, result: Result, ending: Sequence[str]) -> None:
     """Raises `IncompleteError` if the page lacks what followed the list on the learnt pages."""
-    for tag in _last_tags(ending):
-        if page.data.rfind(tag) >= 0:
-            return
-        in_list = _ends_in_list(page, result)
-        is_open = (in_list or _BALANCED in ending) and ends_open(
-            replace(page, data=_CLOSING.sub(b"", page.data))
-        )
-        if is_open or (in_list and _FOOTER.match(tag)):
-            raise _cut_off(page, "what followed its records when they were learnt is missing")
+    tags, is_balanced = _last_tags(ending), _BALANCED in ending
+    if page.data.rfind(tags[0]) >= 0 if tags else not is_balanced or _is_balanced(page.data):
+        return
+    in_list = _ends_in_list(page, result)
+    unclosed = replace(page, data=_CLOSING.sub(b"", page.data))
+    if (in_list and any(map(_FOOTER.match, tags))) or (
+        (in_list or (tags and is_balanced)) and ends_open(unclosed)
+    ):
+        raise _cut_off(page, "what followed its records when they were learnt is missing")
 
 
 def check_notice(page: Page, is_usual: Callable[[str], bool]) -> None:
@@ -113,6 +110,10 @@ def _cut_off(page: Page, cause: str) -> IncompleteError:
 
 def _last_tags(ending: Sequence[str]) -> list[bytes]:
     return [each.encode() for each in ending if each not in (_CLOSED, _BALANCED, _FATAL)]
+
+
+def _is_balanced(data: bytes) -> bool:
+    return all(data.count(b"<" + tag) <= data.count(b"</" + tag) for tag in _WRAPPERS)
 
 
 def _is_closed(data: bytes) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xqmid.mine.paging.next_link_finder import find_paging
 from xqmid.page import Node, Page, visible_text
+from xqmid.page.boilerplate import FRAME_TAGS, find_kinds, spell_names
 from xqmid.page.outline import BLOCKS, squeeze
 
 _LONGEST_STATEMENT = 120
@@ -16,7 +17,6 @@ _RANGE = re.compile(
     rf"(?<![\d.,/$€£]){_N} ?(?:[-–—~]|to|bis|à|al?|through) ?{_N} (?:\w+ )?\(?{_OF} (?:[^\W\d]+ ){{0,3}}{_N}",
     re.IGNORECASE,
 )
-_SHOWN = re.compile(rf"(?:show|display|view|seen)\w*:? {_N} (?:\w+ )?{_OF} {_N}", re.IGNORECASE)
 _PAGE_OF = re.compile(
     rf"(?:\bpage|seite|p[áa]gina|страница|페이지):? ?(\d+) ?{_OF} ?{_N}|"
     r"(\d+) ?/ ?(\d+) ?(?:페이지|ページ|页)",
@@ -27,21 +27,21 @@ _THINGS = (
     r"artikel|produkte|résultats|produits|resultados|productos|produtos|risultati|prodotti|resultaten|"
     r"результат\w*)"
 )
+_SHOWN = re.compile(
+    rf"(?:show|display|view|seen)\w*:? {_N} (?:\w+ )?{_OF} {_N}|^{_N} {_OF} {_N} {_THINGS}", re.IGNORECASE
+)
 _ABOUT = r"(?:(?:about|around|approximately|over|more than|ungefähr|environ|cerca de) )?"
 _FOUND = r"(?:found|in total|total|gefunden|trouvés|encontrados|trovati)"
 _TOTAL = re.compile(
     rf"(?:(?:\w+ ){{0,2}}(?:found|returned|total|there are):? |showing (?:all )?)?{_ABOUT}{_N}\+? "
     rf"(?:(?:search |matching |total )?{_THINGS}(?: {_FOUND})?|\w+ {_FOUND})"
-    r"(?: (?:for|für|pour|para) .+)?\W*|"
+    r"(?: (?:for|für|pour|para|match\w*) .+| ?[,.|·–—] \D+)?\W*|"
     rf"(?:total |search )?{_THINGS}(?: {_FOUND})?:? \(?{_N}\)?|"
     rf"\W*(?:총|전체|검색 ?결과|全|共|合計)\D{{0,10}}{_N} ?[건개件条條个筆].*|"
     rf"{_N} ?(?:[건개]의 (?:검색 ?)?결과|件中).*",
     re.IGNORECASE,
 )
-_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
-_FRAME_NAME = re.compile(
-    r"(?:^|[\s_-])(?:(?:mini)?cart|basket|sidebar|facets?|footer|menu|stats)(?:$|\s)", re.I
-)
+_COUNTS_OTHERS = re.compile(r"(?:cart|basket|footer|stats)(?:$|\s)")
 
 
 class Claims(NamedTuple):
@@ -113,15 +113,18 @@ def _numbers(found: re.Match[str]) -> tuple[int, ...]:
 
 
 def _is_frame(node: Node) -> bool:
-    if node.tag in _FRAME_TAGS:
+    if node.tag in FRAME_TAGS:
         return not (
             node.tag == "header" and any(each.tag in ("main", "section") for each in node.ancestors())
         )
-    names = " ".join((*node.classes, node.attrs.get("id", "")))
+    is_named = find_kinds(node) & {"menu", "sidebar"} or _COUNTS_OTHERS.search(spell_names(node))
     # A wrapper of the whole page may be named for what it has beside the content.
-    return bool(_FRAME_NAME.search(names)) and 2 * (node.end - node.index) < len(node.order or ())
+    return bool(is_named) and 2 * (node.end - node.index) < len(node.order or ())
 
 
 def _is_aside(node: Node) -> bool:
-    """Whether it is in the page's frame, or is a link to some other list."""
+    """Whether it is in the page's frame, is a link to some other list, or is only part of a sentence."""
+    around = node.parent.children if node.parent and node.tag not in BLOCKS else ()
+    if any(isinstance(each, str) and re.search(r"\w", each) for each in around):
+        return True
     return any(_is_frame(each) or each.tag in ("a", "button", "label") for each in (node, *node.ancestors()))
