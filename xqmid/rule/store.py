@@ -46,7 +46,7 @@ def reprint(rule: Rule) -> Rule:
     if not (pattern := rule.pattern):
         return rule
     known = read_profile(rule).fields
-    values = {path: text for path, each in known.items() for text in each.values.examples[:1]}
+    values = {path: each.values.example for path, each in known.items()}
     values |= {path: each.sample for path, each in pattern.walk() if each.sample}
     printed = Rule.from_pattern(replace(pattern, fields=with_samples(pattern.fields, values)))
     return replace(rule, xquery=printed.xquery, xsd=printed.xsd, pattern=printed.pattern)

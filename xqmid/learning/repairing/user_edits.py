@@ -131,8 +131,8 @@ def place_corrections(edits: Edits, matching: Matching) -> None:
 
 
 def _is_printed(field: Field, select: str) -> bool:
-    forms = (print_selector(field.select, "$record"), f"$record/{field.select}".replace("/.//", "//"))
-    forms += (f"$record ! {field.select}", f"($record ! ({field.select}))")
+    forms = [print_selector(field.select, "$record"), f"$record/{field.select}".replace("/.//", "//")]
+    forms += [f"$record ! {field.select}", f"($record ! ({field.select}))"]
     return bool(field.select) and select.replace(" ", "") in ("".join(each.split()) for each in forms)
 
 
