@@ -111,7 +111,7 @@ def respell(texts: list[str], chance: random.Random) -> list[str]:
 
 
 def list_examples(cases: list[Case]) -> Iterator[Example]:
-    """A redesign changes more than a mutation does: so labels, markup and spellings change here, by chance."""
+    """A redesign changes more than a mutation does, so labels, markup and spellings change here by chance."""
     for at, case in enumerate(cases):
         chance, is_real = random.Random(at), case.origin == "redesign"
         keeps_label, keeps_markup, keeps_spelling = (

@@ -52,13 +52,13 @@ def test_author_and_publisher_trade_places(rule):
     changed = page(listed(NEW, PARTS | {"author": "{press}", "publisher": "{author}"}))
     with pytest.raises(DriftError, match="author holds what publisher held"):
         rule.extract(changed)
-    repaired = xqmid.repair(rule, changed).extract(changed).records
-    assert [each["author"] for each in repaired] == [each["author"] for each in NEW]
+    with pytest.raises(RepairError, match="author could be"):
+        xqmid.repair(rule, changed)
 
 
 def test_a_field_does_not_take_in_another(rule):
     changed = page(listed(NEW, {"a": "{author} ({press})", "c": "${price}", "d": "${old}"}))
-    with pytest.raises(RepairError, match="seems to include publisher"):
+    with pytest.raises(RepairError, match="could be publisher or author"):
         xqmid.repair(rule, changed)
 
 

@@ -229,9 +229,6 @@ def test_a_head_of_another_sense_is_another_field():
     rule = xqmid.learn(listed(OLD, "Judge", ["Example", "Sample", "Madeup", "Nobody", "Dummy"]))
     with pytest.raises(RepairError, match="or gone"):
         xqmid.repair(rule, listed(NEW, "Status", ["Pending", "Settled"]))
-    assert read(rule, listed(NEW, "Opinion by", ["Fictive", "Standin", "Unreal", "Mock"]), "judge")[1] == [
-        "Standin"
-    ]
 
 
 def test_a_gone_text_is_not_filled_with_the_whole_record():

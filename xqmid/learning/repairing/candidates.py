@@ -1,4 +1,4 @@
-"""The columns of new records that an old field may be: those that mining gives, and the old selectors' own."""
+"""The columns of new records that an old field may be: those of mining, and of the old selectors."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from functools import cached_property
 
 from xqmid.errors import DriftError, RuleError
 from xqmid.learning.repairing.offers import Offer
+from xqmid.mine.fields import candidate_fields
 from xqmid.mine.selectors import has_class
 from xqmid.page import Node, Page
 from xqmid.pattern import Evidence, Field, Pattern, ValueType
@@ -66,7 +67,7 @@ class Candidate:
 def find_candidates(old: Pattern, offer: Offer, pages: Sequence[Page]) -> list[Candidate]:
     """The offer's own fields come first. No two of the others have the same values."""
     found = [*_flatten(offer.pattern.fields, None, spare=False)]
-    spares = [*offer.spares, *_propose_spares(offer)]
+    spares = candidate_fields(offer.nodes) if offer.pattern.kind == "list" else offer.spares
     extra = [*_flatten(spares, None, spare=True)]
     tried = _try_selectors(old, offer, pages)
     extra += tried
@@ -96,13 +97,6 @@ def _flatten(fields: Sequence[Field], whole: Candidate | None, *, spare: bool) -
     for field in fields:
         yield (candidate := Candidate(field, whole, spare=spare))
         yield from _flatten(field.parts, candidate, spare=spare)
-
-
-def _propose_spares(offer: Offer) -> Sequence[Field]:
-    from xqmid.mine import fields
-
-    propose = getattr(fields, "candidate_fields", None)
-    return propose(offer.nodes) if propose and offer.pattern.kind == "list" else ()
 
 
 def _name_markups(records: Sequence[Node]) -> Iterator[Field]:

@@ -1,4 +1,4 @@
-"""Which of an offer's columns is which old field. The model scores each pair, and plain rules refuse doubt."""
+"""Which of an offer's columns is which old field. The model scores each pair, and a tie is refused."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -165,10 +165,10 @@ class Matching:
         weights = {}
         for path, field in self._fields.items():
             known, above = self._profile.fields.get(path, FieldProfile()), path.rpartition("/")[0]
-            if not field.parts or (path in self.pairs and not self._has_parts(path)):
-                if above not in self.pairs or self._has_parts(above):
-                    share = known.filled / self._profile.records if self._profile.records else 1
-                    weights[path] = share * (1 if self._is_telling(path) else 0.25) * (1 + known.headline / 2)
+            is_leaf = not field.parts or (path in self.pairs and not self._has_parts(path))
+            if is_leaf and (above not in self.pairs or self._has_parts(above)):
+                share = known.filled / self._profile.records if self._profile.records else 1
+                weights[path] = share * (1 if self._is_telling(path) else 0.25) * (1 + known.headline / 2)
         total = sum(weights.values()) or 1
         return {path: weight / total for path, weight in weights.items()}
 
@@ -177,7 +177,7 @@ class Matching:
 
     @cached_property
     def _is_crowded(self) -> bool:
-        """Whether some record has several values for most of the fields that have one, as a day's group does."""
+        """Whether some record has several values for most single fields, as a day's group does."""
         single = [
             pair.candidate.values
             for path, pair in self.pairs.items()
@@ -227,10 +227,10 @@ class Matching:
             if each.field.read != pair.candidate.field.read or each.field.cut or len(rows) != len(filled):
                 continue
             is_apart = any(rows) and not any(map(min, zip(rows, filled, strict=True)))
-            if is_apart and judge_values(known.values, each.profile.values) >= _LEAST:
-                if each.profile.label in ("", known.label) and not any(map(each.overlaps, taken)):
-                    filled = [*map(max, zip(rows, filled, strict=True))]
-                    yield each
+            is_like = is_apart and judge_values(known.values, each.profile.values) >= _LEAST
+            if is_like and each.profile.label in ("", known.label) and not any(map(each.overlaps, taken)):
+                filled = [*map(max, zip(rows, filled, strict=True))]
+                yield each
 
     def _find_rival(self, pair: Pair) -> str:
         """Why the pairing is unsure: another candidate would do as well, or two fields could trade theirs."""
@@ -270,9 +270,10 @@ class Matching:
                 return f"{path} may be {_show(pair.candidate)}, or gone"
             for other in holders:
                 theirs = self._profile.fields.get(other.path, known).values
-                if other.candidate is pair.candidate and not path.startswith(f"{other.path}/"):
-                    if _compare(other, pair, known.values.compare_look(theirs) >= _LOOK_ALIKE) < _MARGIN:
-                        return f"{_show(pair.candidate)} could be {path} or {other.path}"
+                lead = _compare(other, pair, known.values.compare_look(theirs) >= _LOOK_ALIKE)
+                is_shared = other.candidate is pair.candidate and not path.startswith(f"{other.path}/")
+                if is_shared and lead < _MARGIN:
+                    return f"{_show(pair.candidate)} could be {path} or {other.path}"
         others = sum(self._is_telling(each) and pair.score > _LEAST + 1 for each, pair in self.pairs.items())
         return f"nothing in its records is like {path}" if known.headline and others < FEW - 1 else ""
 

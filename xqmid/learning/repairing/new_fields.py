@@ -17,7 +17,7 @@ from xqmid.rule.rule import with_profile
 
 
 def add_fields(edits: Edits, seen: Sequence[Observation]) -> Rule | None:
-    """The rule with further fields, which leave the old ones as they are; none if no column holds the text."""
+    """The rule with further fields and the old ones as they are; none if no column holds the text."""
     old, pages = edits.pattern, [each.page for each in seen]
     unread = [each.unread.get(at, []) for each in seen for at in range(each.count)]
     for offer in find_offers(old, edits.profile, pages):

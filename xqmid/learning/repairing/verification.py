@@ -44,8 +44,7 @@ def find_faults(
     if len(seen.census.missed) > _SHORTFALL * seen.count and not old.passed_over and seen.count < old.records:
         yield f"the new rule reads {seen.count} records but would miss {len(seen.census.missed)} like them"
     for low, high in find_inversions(rule, old, pages):
-        clues = [matching.pairs[path].clues if path in matching.pairs else () for path in (low, high)]
-        if not all(clues):
+        if not all(Clue.LABEL in _clues(matching, path) for path in (low, high)):
             yield f"{low} was always below {high}, and would not be now"
     for path, each in pattern.walk():
         was, now = old.fields.get(path), new.fields[path]

@@ -69,9 +69,12 @@ class Account:
                 where = f"{filled} of {self._seen.count} records" if filled else "no record"
                 before = f"{learnt.filled} of {self._profile.records}"
                 yield Symptom("lost", path, f"{path} is in {where} (it was in {before}), though {evidence}")
-            elif learnt.links >= max(FEW, learnt.values.count) and column.texts and not column.links:
-                if self._still_has("links", path):
-                    yield Symptom("lost", path, f"{path} has lost its links, though the records have as many")
+            elif column.texts and not column.links and self._was_linked(path):
+                yield Symptom("lost", path, f"{path} has lost its links, though the records have as many")
+
+    def _was_linked(self, path: str) -> bool:
+        learnt = self._learnt[path]
+        return learnt.links >= max(FEW, learnt.values.count) and self._still_has("links", path)
 
     def find_misreadings(self) -> Iterator[Symptom]:
         """The fields that hold something else than they did."""
@@ -126,7 +129,7 @@ class Account:
         return f'the page shows "{alike[0][:_SHOWN]}"' if is_like else ""
 
     def _find_alike(self, path: str, records: Sequence[int]) -> list[str]:
-        """From each of the records, the unread text that is most like the field, if any is a little like it."""
+        """From each record, the unread text that is most like the field, if any is a little like it."""
         values, label, found = self._learnt[path].values, self._learnt[path].label.casefold(), []
         for at in records:
             texts = self._seen.unread[at]
@@ -183,7 +186,7 @@ class Account:
         return any(judge_values(learnt.values, each) > max(own + _MARGIN / 2, _LIKE) for each in rivals)
 
     def _check_values(self, path: str, each: Field) -> Iterator[Symptom]:
-        """Single values that have got into the field: a badge, or the value of a neighbour that is missing."""
+        """Single values that have got into the field: a badge, or the value of a missing neighbour."""
         learnt, column = self._learnt[path], self._seen.columns[path]
         if each.type.name == "money" and (text := self._find_lower_price(path)):
             yield Symptom("undercut", path, f'{path} may be wrong: a record also shows "{text[:_SHOWN]}"')
@@ -206,7 +209,7 @@ class Account:
                         return
 
     def _find_lower_price(self, path: str) -> str:
-        """An amount in new markup that could be a record's price in a sale, and not a fee or an instalment."""
+        """An amount in new markup that could be a sale price, and not a fee or an instalment."""
         rows = self._seen.columns[path].rows if self._fresh else {}
         for marked in self._fresh_like(self._learnt[path].values) if self._profile.is_steady(path) else ():
             if self._learnt[path].values.cover([marked.text]) >= _FAMILIAR and self._fields[path].role in (

@@ -82,6 +82,6 @@ def exclude_strips(pattern: Pattern) -> Pattern:
 def _find_headings(seen: Observation, profile: Profile, words: re.Pattern[str]) -> Iterator[int]:
     """Where the page's bytes have a new heading with such words."""
     for heading in _HEADING.finditer(seen.page.data):
-        if (text := heading[1].strip()) and words.search(shown := text.decode(errors="replace")):
-            if not profile.showed(squeeze(html.unescape(shown))):
-                yield heading.start()
+        text = heading[1].decode(errors="replace")
+        if words.search(text) and not profile.showed(squeeze(html.unescape(text))):
+            yield heading.start()

@@ -1,4 +1,4 @@
-"""What a rule gave for one page: each field's values, the text that none read, and the records' surroundings."""
+"""What a rule gave for one page: the fields' values, the unread text, and the records' surroundings."""
 
 from collections import defaultdict
 from collections.abc import Callable

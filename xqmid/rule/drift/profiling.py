@@ -1,4 +1,4 @@
-"""Takes the profile of a rule that was just learnt. That is done when it is first needed, which may be never."""
+"""Takes the profile of a rule that was just learnt, when it is first needed, which may be never."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence

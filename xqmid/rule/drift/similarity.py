@@ -123,7 +123,7 @@ def compare_fields(old: FieldProfile, new: FieldProfile, fill: float, *, selecte
     values = compare_values(old.values, new.values)
     return values | {
         "context": 1,
-        "label": label**2 * (values["kind"] > 0.5 or label == 1 and values["length"] < 1),
+        "label": label**2 * (values["kind"] > 0.5 or (label == 1 and values["length"] < 1)),
         "other label": bool(old.label and new.label and not label),
         "sense": sense,
         "other sense": claim - sense,
