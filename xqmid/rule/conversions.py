@@ -166,11 +166,12 @@ def _print_number_clauses(is_whole: bool, spelling: NumberSpelling) -> list[str]
     factor = part["factor"]
     if spelling.ranged:
         # In "90-110k" and "5-10 kg" the last word goes for both numbers; in "500-2k" it does not.
-        clauses.append(f"let $max := {scaled(part['max'], part['maxfactor'])}")
-        both = f"{scaled(part['number'], part['maxfactor'])}[not({factor}) and number() le number($max)]"
+        last = part.get("maxfactor", '""')
+        clauses.append(f"let $max := {scaled(part['max'], last)}")
+        both = f"{scaled(part['number'], last)}[not({factor}) and number() le number($max)]"
         value = f"head((\n  {both},\n  {scaled(part['number'], factor)}\n))"
         conditions.append(f"not({part['max']}) or number($value) le number($max)")
-        factor = f'head((({factor}, {part["maxfactor"]})[.], ""))'
+        factor = f'head((({factor}, {last})[.], ""))'
     else:
         value = scaled(part["number"], factor)
     if spelling.majors:
