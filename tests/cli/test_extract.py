@@ -142,7 +142,7 @@ def test_a_syntax_error_names_the_rules_file(shop, rule):
 )
 def test_a_files_ending_names_the_format_unless_one_is_given(shop, rule, tmp_path, name, flags, start):
     assert extract(shop, "--rule", rule, "-o", tmp_path / name, *flags).exit_code == 0
-    assert (tmp_path / name).read_text("utf-8").startswith(start)
+    assert (tmp_path / name).read_text("utf-8-sig").startswith(start)
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from xqmid.errors import RuleError, UsageError
+from xqmid.errors import UsageError
 from xqmid.pattern import Field, Pattern, ValueType
-from xqmid.rule.formats import FORMATS, join, render, write
+from xqmid.rule.formats import join, render, write
 from xqmid.rule.result import Result
 from xqmid.rule.writer import streamed
 
+FORMATS = ("xml", "json", "jsonl", "csv", "table")
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
 PATTERN = Pattern(
     ".",
@@ -66,21 +67,12 @@ def test_xml_takes_in_a_prefix_that_comes_late():
     assert Result(written([titled("a"), late], "xml")).records == [{"title": "a"}, {"title": None}]
 
 
-@pytest.mark.parametrize("format", ["xml", "json", "jsonl", "csv"])
+@pytest.mark.parametrize("format", ["xml", "json", "jsonl"])
 def test_a_page_is_out_before_the_next_comes(format):
     out = io.BytesIO()
-    with streamed(format, out, same_columns=True) as document:
+    with streamed(format, out) as document:
         document.add(render(PAGES[0], format))
         assert "책" in out.getvalue().decode()
-
-
-def test_a_column_that_comes_after_the_header_is_never_lost_in_silence():
-    with (
-        pytest.raises(RuleError, match="price"),
-        streamed("csv", io.BytesIO(), same_columns=True) as document,
-    ):
-        document.add(render(titled("a"), "csv"))
-        document.add(render(Result("<r><i><price>1</price></i></r>"), "csv"))
 
 
 def test_xml_keeps_namespaces_and_mixed_content():
@@ -99,13 +91,14 @@ def test_json_numbers_are_exact():
     assert [json.loads(line, parse_float=Decimal) for line in written(PAGES, "jsonl").splitlines()] == records
 
 
-def test_csv_flattens_without_loss():
+def test_csv_has_readable_cells_and_no_dead_columns():
     assert written(PAGES, "csv").split("\r\n") == [
-        "title,tag,price,price_currency,price_text,byline,byline/date,byline/date_text",
-        '"책, ""A""","[""a, b"", ""c""]",-1234567890123456.10,USD,,on 4 May,2015-05-04,',
-        ",,,,Sold out,,,",
+        "title,tag,price,price_currency,byline,byline/date,price_text",
+        '"책, ""A""","a, b; c",-1234567890123456.10,USD,on 4 May,2015-05-04,',
+        ",,,,,,Sold out",
         "",
     ]
+    assert rows([Result("<r><i><a>=b;</a><a>c</a></i></r>")]) == [{"a": "'=b;\nc"}]
 
 
 def test_csv_takes_in_a_column_that_comes_late():

@@ -23,7 +23,7 @@ def test_formats(shop):
         return shop.post("/query", json={"query": query, "context": "library", "format": format})
 
     assert ask("//title", "json").json() == [{"title": "Café <&> 한글"}]
-    assert ask("//title", "csv").text == "title\r\nCafé <&> 한글\r\n"
+    assert ask("//title", "csv").text == "\ufefftitle\r\nCafé <&> 한글\r\n"
     assert ask("count(//item)", "items").json()["items"] == [{"type": "xs:integer", "text": "1"}]
     own = ask('declare option output:method "json"; [1]', "xml")
     assert (own.json(), own.headers["content-type"]) == ([1], "application/json; charset=UTF-8")

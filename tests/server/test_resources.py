@@ -33,7 +33,7 @@ def test_a_namespace_is_paired_with_its_schema(desk, shop):
 
 def test_json_and_csv_hold_the_same_records(shop):
     assert shop.get("/sources/library.json").json() == [{"title": "Café <&> 한글", "price": 7}]
-    rows = list(csv.DictReader(io.StringIO(shop.get("/sources/books.csv").text)))
+    rows = list(csv.DictReader(io.StringIO(shop.get("/sources/books.csv").content.decode("utf-8-sig"))))
     assert [(row["title"], row["source"]) for row in rows[-2:]] == [
         ("Book 12", "shop"),
         ("Café <&> 한글", "library"),

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from xqmid.cli import options
 from xqmid.cli.progress import page_bar
@@ -23,14 +22,7 @@ if TYPE_CHECKING:
     "--rule", "rule_file", type=click.Path(path_type=Path), help="Use this rule instead of learning one."
 )
 @options.output_format
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write to this file, by default in the format that its ending names. "
-    "If the run is interrupted, the same command resumes it.",
-)
+@options.output
 @click.option("--with-page", is_flag=True, help="Say on each record which page it came from.")
 @click.option(
     "--site",
@@ -59,7 +51,7 @@ def command(
     """Write the records of pages of one site.
 
     PAGE may also be a folder, a glob or a WARC archive. A page that fails is named and the rest are still
-    read, but the exit status is 1.
+    read, but the exit status is 1. If a run with --output is interrupted, the same command resumes it.
 
     \b
     xqmid extract samples/shop/page1.html --format table
@@ -81,14 +73,12 @@ def command(
         steering["domain"] = options.domain_named(steering.get("domain"))
         return learn(sample, **steering)
 
-    defaulted = click.get_current_context().get_parameter_source("output_format") is ParameterSource.DEFAULT
-    if defaulted and output and (suffix := output.suffix.lower()[1:]) in ("csv", "json", "jsonl"):
-        output_format = suffix
+    output_format = options.choose_format(output_format, output)
     sharing = Sharing(flags.pop("jobs"), flags.pop("scheduler"), flags.pop("timeout"))
     settings = Settings(
         output_format, **{key: value for key, value in flags.items() if value not in (None, "")}
     )
-    out = output if output and output != Path("-") else sys.stdout.buffer
+    out = output or sys.stdout.buffer
     rule = Rule.load(rule_file) if rule_file else learnt
     with page_bar(to_stdout=not isinstance(out, Path)) as progress:
         tally = extract_all(

@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from xqmid import limits
 from xqmid.errors import UsageError
+from xqmid.rule.exporting import BINARY, FILE_TYPES, format_of, require
 
 if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
@@ -20,6 +23,14 @@ output_format = click.option(
     default="xml",
     show_default=True,
     help="How to write the records.",
+)
+output = click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    callback=lambda context, option, path: None if path == Path("-") else path,
+    metavar="FILE",
+    help=f"Write to this file, in the format that its ending names: .{', .'.join(FILE_TYPES)}.",
 )
 url = click.option("--url", metavar="URL", help="What a saved page's links are relative to.")
 encoding = click.option(
@@ -37,6 +48,24 @@ totals = click.option(
     "--totals/--no-totals", default=None, help='Keep the totals of a table, as records with role="total".'
 )
 robots = click.option("--robots/--no-robots", default=None, help="Obey a site's robots.txt, as by default.")
+
+
+def choose_format(output_format: str, output: Path | None) -> str:
+    """What `--format` says, or else the ending of `--output`. Refuses now what would fail after the work."""
+    if output is None:
+        return output_format
+    if not output.parent.is_dir():
+        raise UsageError(f"--output {output}: there is no folder {output.parent}; make it first")
+    if output.exists() and not output.is_file():
+        raise UsageError(f"--output {output} is no plain file; name one, or leave the option out and use >")
+    named = format_of(output)
+    if click.get_current_context().get_parameter_source("output_format") is ParameterSource.DEFAULT:
+        output_format = named or output_format
+    elif named in BINARY:
+        raise UsageError(f"--format {output_format} cannot go into a .{named} file; leave --format out")
+    if output_format == "parquet":
+        require("pyarrow.parquet")
+    return output_format
 
 
 def reading(command: Any) -> Any:

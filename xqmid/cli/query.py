@@ -11,8 +11,11 @@ from xqmid.cli import options
 from xqmid.cli.progress import source_bars
 from xqmid.engine.workers import EVALUATION, start_early
 from xqmid.errors import UsageError
+from xqmid.files import write_atomically
+from xqmid.rule.exporting import format_of
 
 if TYPE_CHECKING:
+    from xqmid.database import Answer
     from xqmid.database.workspace import Workspace
 
 #: The exit status of a result that lacks what some source should have given.
@@ -30,6 +33,7 @@ logging.getLogger("xqmid.notes").addHandler(logging.NullHandler())
 @click.option("--var", multiple=True, metavar="NAME=VALUE", help="Bind $NAME. Repeat a name for a sequence.")
 @click.option("--context", metavar="SOURCE", help="The source or view that / stands for.")
 @options.output_format
+@options.output
 @click.option("--indent/--no-indent", default=None, help="Indent XML.  [default: on a terminal]")
 @click.option("--strict", is_flag=True, help="Ignore the XSDs: every field is untyped, as in plain Saxon.")
 @click.option("--partial", is_flag=True, help="If a source fails, give the rest, and exit with status 3.")
@@ -45,6 +49,7 @@ def command(
     run: str | None,
     var: tuple[str, ...],
     output_format: str,
+    output: Path | None,
     indent: bool | None,
     explain: bool,
     **terms: Any,
@@ -65,8 +70,9 @@ def command(
     for each in var:
         [(name, value)] = options.pairs("--var", [each]).items()
         variables.setdefault(name, []).append(value)
+    output_format = options.choose_format(output_format, output)
     as_xml = output_format == "xml"
-    indent = as_xml and (sys.stdout.isatty() if indent is None else indent)
+    indent = as_xml and (sys.stdout.isatty() and not output if indent is None else indent)
     with Database(Workspace.find().folder) as database, source_bars() as progress:
         answer = database.query(
             _text(database.workspace, text, file, run),
@@ -76,7 +82,9 @@ def command(
             progress=progress,
             **terms,
         )
-    if not as_xml:
+    if output:
+        _save(answer, output, output_format)
+    elif not as_xml:
         from xqmid.database.queries.output import write
 
         write(answer, output_format, sys.stdout.buffer)
@@ -90,6 +98,17 @@ def command(
     if explain:
         click.echo(answer.explanation, err=True)
     sys.exit(PARTIAL if answer.partial else 0)
+
+
+def _save(answer: "Answer", path: Path, format: str) -> None:
+    is_plain = format == "xml" != format_of(path)
+    if answer.partial and path.exists() and path.stat().st_size:
+        click.echo(f"xqmid: {path} is left as it was, since sources failed; see {path}.partial", err=True)
+        path = path.with_name(f"{path.name}.partial")
+    if is_plain:
+        write_atomically(path.resolve(), answer + "\n" * (answer[-1:] not in "\n"))
+    else:
+        answer.save(path, format)
 
 
 def _text(workspace: "Workspace", text: str | None, file: str | None, run: str | None) -> str:

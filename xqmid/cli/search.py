@@ -9,7 +9,6 @@ from xqmid.cli.progress import source_bars
 from xqmid.database import Database
 from xqmid.database.workspace import Workspace
 from xqmid.rule import formats
-from xqmid.rule.result import Result
 
 
 @click.command()
@@ -37,7 +36,7 @@ def command(
     """
     with Database(Workspace.find().folder) as database, source_bars() as progress:
         found = database.search(" ".join(words), sources, top, progress=progress, **terms)
-    formats.write([Result(found)], output_format, sys.stdout.buffer)
+    formats.write([found.result], output_format, sys.stdout.buffer)
     sys.stdout.buffer.flush()
     for note in found.notes:
         click.echo(f"xqmid: note: {note}", err=True)

@@ -3,10 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from xqmid.database.errors import SourceError
 from xqmid.database.snapshot import Document
 from xqmid.engine.runner import Item
+from xqmid.engine.shapes import Shape
+from xqmid.rule.exporting import BOM, Exportable
+
+if TYPE_CHECKING:
+    from xqmid.rule.result import Result
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Explanation:
         yield f"time: {self.reading * 1000:.0f} ms reading sources, {self.running * 1000:.0f} ms running"
 
 
-class Answer(str):
+class Answer(str, Exportable):
     """A query's serialised result, with what is known of how it came about."""
 
     #: With `partial=True`, what could not be read.
@@ -40,6 +47,10 @@ class Answer(str):
     #: With `itemized=True`, each item and its type.
     items: tuple[Item, ...] = ()
     explanation: Explanation = Explanation()
+    #: What the text is made of; None where the query chose its own serialisation.
+    content: tuple[Item, ...] | None = None
+    #: What the XSDs say of the documents that it came from.
+    shapes: tuple[Shape, ...] = ()
 
     @classmethod
     def of(cls, text: str, documents: Sequence[Document], *, markup: bool = True) -> "Answer":
@@ -56,6 +67,25 @@ class Answer(str):
     def partial(self) -> bool:
         """Whether something that the query asked for is missing from it."""
         return bool(self.failures)
+
+    @cached_property
+    def result(self) -> "Result":
+        """A record for each item. Raises `UsageError` for an item that can be none."""
+        from xqmid.database.queries.output import as_result
+
+        return as_result(self)
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        """A dictionary of typed values for each record, as docs/output.md describes."""
+        return self.result.records
+
+    def write(self, format: str, out: BinaryIO) -> None:
+        """Writes the content of a file in one of `FILE_TYPES`. A partial one says so, if it is text."""
+        from xqmid.database.queries.output import write
+
+        out.write(BOM * (format == "csv"))
+        write(self, format, out)
 
 
 def partial_mark(failures: tuple[SourceError, ...]) -> str:

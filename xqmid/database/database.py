@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, Self
 from xqmid.database.answer import Answer
 from xqmid.database.queries.documents import Reading
 from xqmid.database.queries.execution import Answering
+from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.snapshot import Document
 from xqmid.database.source_uri import SEARCH, Address, locate, locate_all, members
 from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import GuestWorkspace, Workspace
-from xqmid.engine.runner import Query
+from xqmid.engine.runner import Item, Query
 from xqmid.engine.workers import Budget
 from xqmid.errors import UsageError, WorkspaceError
 
@@ -143,7 +144,14 @@ class Database:
         if top is not None:
             asked.append(("top", str(top)))
         found = self.document(Address(SEARCH, tuple(asked)).uri, **terms)
-        return Answer.of(found.xml, [found])
+        return self.as_answer(found)
+
+    def as_answer(self, document: Document) -> Answer:
+        """A document as the answer to the query that only names it."""
+        answer = Answer.of(document.xml, [document])
+        answer.content = (Item("document-node()", document.xml),)
+        answer.shapes = SourceTypes(self.workspace, self.workspace.settings, {"": document}).shapes()
+        return answer
 
     def pages(
         self,

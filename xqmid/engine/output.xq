@@ -55,17 +55,21 @@ declare function local:line($item as item(), $xml as map(*)) as xs:string {
     else $text
 };
 
+declare function local:items($items as item()*, $indent as xs:boolean) as xs:string {
+  let $xml := local:options($indent)
+  return serialize(array { $items ! [local:type(.), local:line(., $xml)] }, map { "method": "json" })
+};
+
 map {
+  (: As "items"; or, where one type tells all, that type, a space, and the items one to a line. :)
   "lines": function($items as item()*, $indent as xs:boolean) as xs:string {
     let $xml := local:options($indent)
     return
       (: One call for all the elements is many times as fast as one for each. :)
       if (not($indent) and $items instance of element()+)
-      then serialize($items, map:put($xml, "item-separator", "&#10;"))
-      else string-join($items ! local:line(., $xml), "&#10;")
+      then "element() " || serialize($items, map:put($xml, "item-separator", "&#10;"))
+      else if (count($items) eq 1) then local:type($items) || " " || local:line($items, $xml)
+      else local:items($items, $indent)
   },
-  "items": function($items as item()*, $indent as xs:boolean) as xs:string {
-    let $xml := local:options($indent)
-    return serialize(array { $items ! [local:type(.), local:line(., $xml)] }, map { "method": "json" })
-  }
+  "items": local:items#2
 }

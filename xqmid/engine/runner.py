@@ -125,8 +125,8 @@ class Query:
 
 
 def read_items(written: str) -> tuple[Item, ...]:
-    """The items of an itemized query's result."""
-    return tuple(map(Item._make, json.loads(written)))
+    """What a function of output.xq wrote. Unless the query is itemized, one item may hold many elements."""
+    return tuple(map(Item._make, json.loads(written) if written[0] == "[" else [written.split(" ", 1)]))
 
 
 class QueryWorker(Worker):

@@ -33,6 +33,7 @@ class Shape:
     #: One of `CASTS`' values or "string"; a union's members with | between; empty if it has no typed value.
     type: str = ""
     nillable: bool = False
+    repeated: bool = False
     #: Whether it may hold elements and attributes that are not declared.
     open: bool = False
     any_attribute: bool = False

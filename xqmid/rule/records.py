@@ -1,11 +1,15 @@
-"""Turns a result's XML into plain Python values, under keys that are the same for all its records."""
+"""Turns a result's XML into plain Python values. It goes field by field, which is several times as fast."""
 
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -14,215 +18,311 @@ from xqmid.pattern import Field, Pattern
 from xqmid.rule.schema_types import list_attributes
 
 Record = dict[str, Any]
+_Elements = Sequence[etree._Element]
+_Attributes = dict[str, list[Any]]
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
-_NIL = f"{_XSI}nil"
-_DECIMAL = re.compile(r"-?(?!0[0-9])[0-9]*\.?[0-9]+")
-_LEADING_ZEROS = re.compile("^0+(?=[0-9])")
+NIL = f"{_XSI}nil"
+_PADDING = re.compile(r"\A\s*(?:0+(?=[0-9]+(?:\.|\s*\Z)))?|\s+\Z")
+_OWN_TEXTS = etree.XPath("text()", smart_strings=False)
+_quote = json.JSONEncoder(ensure_ascii=False).encode
 _UNIT = re.compile(r"[^\W\d]+|%")
-_READERS: dict[str, tuple[re.Pattern[str], Callable[[str], object]]] = {
-    "integer": (re.compile("-?(0|[1-9][0-9]{0,99})"), int),
-    "boolean": (re.compile("true|false"), "true".__eq__),
-    "decimal": (_DECIMAL, Decimal),
-    "money": (_DECIMAL, Decimal),
-    "date": (re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}"), date.fromisoformat),
-    "dateTime": (re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}T.+"), datetime.fromisoformat),
+_SPELLINGS = {
+    "integer": "-?(?:0|[1-9][0-9]{0,99})",
+    "boolean": "true|false",
+    "decimal": r"-?(?!0[0-9])[0-9]*\.?[0-9]+",
+    "date": "[0-9]{4}-[0-9]{2}-[0-9]{2}",
+    "dateTime": "[0-9]{4}-[0-9]{2}-[0-9]{2}T[^\0]+",
+    "double": r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]{1,3})?",
+}
+#: Each matches one value, or many with NUL between them.
+_FITS = {name: re.compile(f"(?:{each})(?:\0(?:{each}))*+").fullmatch for name, each in _SPELLINGS.items()}
+#: What a value of each type is read as, in turn. Whole numbers may be joined by a fraction on a later page.
+_READ_AS = {name: (name,) for name in _SPELLINGS} | {
+    "integer": ("integer", "decimal"),
+    "money": ("decimal",),
+    "float": ("double",),
 }
 
 
-@dataclass
+@dataclass(frozen=True)
 class Slot:
-    """What the elements of one name hold, going by the pattern and by the data."""
+    """What a pattern or an XSD says of the elements of one name."""
 
-    #: Empty where no pattern tells.
+    #: Empty where only the data can tell.
     type: str = ""
     repeated: bool = False
-    #: Whether it has text of its own beside its parts.
-    worded: bool = False
-    #: Each attribute's key, which stands beside the element's own.
+    #: Whether it has a column even where no record has it. So then have its `attributes`.
+    expected: bool = False
+    #: The type of each.
     attributes: dict[str, str] = field(default_factory=dict)
     parts: dict[str, "Slot"] = field(default_factory=dict)
 
-    @property
-    def text_key(self) -> str:
-        """The key of a whole's own text."""
-        return "@text" if "text" in self.parts else "text"
+
+class Column(NamedTuple):
+    """One key's values, with the number of the record that has each."""
+
+    rows: Sequence[int]
+    values: list[Any]
+    slot: Slot = Slot()
+
+    def padded(self, count: int) -> list[Any]:
+        """A value for each of `count` records; None where it has none."""
+        if len(self.rows) == count:
+            return self.values
+        return list(map(dict(zip(self.rows, self.values, strict=True)).get, range(count)))
 
 
-def survey(root: etree._Element, pattern: Pattern | None) -> Slot:
-    """The slot of the records under `root`."""
-    record = Slot()
-    if pattern is not None:
-        record.parts = {each.name: _expected(each) for each in pattern.fields}
-        record.attributes = {name: "" for name, _ in pattern.marks}
-    for element in root.iterchildren("*"):
-        if _is_bare(element):
-            _observe_parts(record, [element])
-        else:
-            _observe(record, element)
-    if pattern and pattern.other in record.parts:
-        record.parts[pattern.other].repeated = True
-    taken = {*record.parts, record.text_key} if record.worded else set(record.parts)
-    _name_attributes(record, "", taken)
-    _name_keys(record, taken)
-    return record
+def slot_of(pattern: Pattern) -> Slot:
+    """The slot of a pattern's records."""
+    other = {pattern.other: Slot("text", repeated=True)} if pattern.other else {}
+    parts = {each.name: _field_slot(each) for each in pattern.fields}
+    return Slot(expected=True, attributes={name: "" for name, _ in pattern.marks}, parts=parts | other)
 
 
-def read_records(root: etree._Element, record: Slot) -> Iterator[Record]:
-    """A dictionary for each child of `root`. A child that is a bare value is its own one field."""
-    for element in root.iterchildren("*"):
-        if _is_bare(element):
-            yield _fields(record, [element])
-            continue
-        values = _fields(record, element.iterchildren("*"))
-        if record.worded and _has_words(element):
-            values[record.text_key] = "".join(element.itertext())
-        yield values | {
-            key: element.get(name) for name, key in record.attributes.items() if name in element.attrib
-        }
-
-
-def _is_bare(element: etree._Element) -> bool:
-    return not len(element) and bool((element.text or "").strip() or element.get(_NIL))
-
-
-def _has_words(element: etree._Element) -> bool:
-    text = element.text
-    return bool(text and text.strip()) or any(child.tail and child.tail.strip() for child in element)
-
-
-def _expected(each: Field) -> Slot:
+def _field_slot(each: Field) -> Slot:
     shown = each.type.name != "text" and each.read == "text" and not each.parts
-    converted = list_attributes(each) if shown else []
-    # Nearly any number may be approximate on some page, so that attribute is left for the data to show.
-    attributes = {"href": each.linked} | {
-        name: name in converted for name in ("currency", "text", "unit", "max")
-    }
+    # The other attributes are on few values, so they are left for the data to show.
+    converted = [name for name in list_attributes(each) if name in ("currency", "unit")] if shown else []
+    parts = {part.name: _field_slot(part) for part in each.parts}
     return Slot(
-        type=each.type.name,
-        repeated=each.repeated,
-        attributes={name: "" for name, present in attributes.items() if present},
-        parts={part.name: _expected(part) for part in each.parts},
+        each.type.name, each.repeated, True, dict.fromkeys(["href"] * each.linked + converted, ""), parts
     )
 
 
-def _observe(slot: Slot, element: etree._Element) -> None:
-    for name in element.attrib:
-        if name not in slot.attributes and not name.startswith(_XSI):
-            slot.attributes[name] = ""
-    slot.worded = slot.worded or _has_words(element)
-    if len(element):
-        _observe_parts(slot, element.iterchildren("*"))
+def as_records(columns: dict[str, Column], count: int) -> list[Record]:
+    """A dictionary for each of `count` records."""
+    records: list[Record] = [{} for _ in range(count)]
+    for key, (rows, values, _) in columns.items():
+        for row, value in zip(rows, values, strict=True):
+            records[row][key] = value
+    return records
 
 
-def _observe_parts(whole: Slot, elements: Iterable[etree._Element]) -> None:
-    seen = set()
-    for element in elements:
-        name = local_name(str(element.tag))
-        slot = whole.parts.get(name) or whole.parts.setdefault(name, Slot())
-        if name in seen:
-            slot.repeated = True
-        seen.add(name)
-        _observe(slot, element)
+@dataclass(frozen=True)
+class Reader:
+    """Reads records as columns. Where they are `flat`, a part is a column such as `byline/date`."""
 
+    flat: bool = False
+    fraction: Callable[[str], object] = Decimal
 
-def _name_keys(whole: Slot, taken: set[str]) -> None:
-    for name, slot in whole.parts.items():
-        if slot.parts:
-            if not slot.worded:
-                slot.attributes.pop("text", None)
-            _name_keys(slot, {*slot.parts, slot.text_key})
-        _name_attributes(slot, name, taken)
+    def columns(self, root: etree._Element, slot: Slot) -> dict[str, Column]:
+        """The columns of `root`'s children. A child that is a bare value is its own one field."""
+        records = list(root.iterchildren("*"))
+        bare = {each for each in records if not len(each) and ((each.text or "").strip() or each.get(NIL))}
+        fields = _group([(each,) if each in bare else each for each in records] if bare else records, slot)
+        rows = [row for row, each in enumerate(records) if each not in bare] if bare else range(len(records))
+        wholes = [records[row] for row in rows]
+        own = {}
+        if root.xpath("boolean(*/text()[normalize-space()])") and (worded := _find_worded(wholes)):
+            own[_text_key(fields)] = Column([rows[at] for at in worded], [_text(wholes[at]) for at in worded])
+        taken = {*fields, *own}
+        for name, values in _read_attributes(wholes, slot).items():
+            if name != NIL:
+                typed = self._typed(values, _READ_AS.get(slot.attributes.get(name, ""), ()))
+                own[_name_key("", name, taken)] = _filled(rows, typed)
+        return self._fields(fields, slot, taken) | own
 
+    def _fields(self, fields: "_Groups", whole: Slot, taken: set[str]) -> dict[str, Column]:
+        columns = {}
+        for name, (rows, elements) in fields.items():
+            slot = whole.parts.get(name, Slot())
+            slot = replace(slot, repeated=slot.repeated or len(set(rows)) < len(rows))
+            attributes = _read_attributes(elements, slot)
+            parts: dict[str, Column] = {}
+            nils = attributes.pop(NIL, None)
+            if any(map(len, elements)) or any(each.expected for each in slot.parts.values()):
+                values, parts = self._wholes(elements, slot, attributes)
+            else:
+                values = self._values([each.text or "" for each in elements], slot, attributes)
+            if nils:
+                values = [
+                    None if nil in ("true", "1") else each for each, nil in zip(values, nils, strict=True)
+                ]
+            if "text" in attributes:
+                self._read_conversions(name, values, attributes)
+            if not parts or any(values):
+                columns[name] = Column(*(_listed(rows, values) if slot.repeated else (rows, values)), slot)
+            for key, part in parts.items():
+                columns[f"{name}/{key}"] = part._replace(rows=[rows[at] for at in part.rows])
+            for attribute, given in attributes.items():
+                if slot.repeated:
+                    holders, lists = _listed(rows, given)
+                    column = _filled(
+                        holders, [None if each.count(None) == len(each) else each for each in lists]
+                    )
+                else:
+                    column = _filled(rows, given)
+                if column.rows or (slot.expected and attribute in slot.attributes):
+                    columns[_name_key(name, attribute, taken)] = column._replace(slot=Slot("", slot.repeated))
+        return columns
 
-def _name_attributes(slot: Slot, owner: str, taken: set[str]) -> None:
-    """Where an attribute's plain key is taken, it gets one with `@`, which no element's name can hold."""
-    for name in slot.attributes:
-        key = f"{owner}_{local_name(name)}" if owner else local_name(name)
-        if key in taken:
-            key = f"{owner}@{name}"
-        while key in taken:
-            key += "@"
-        slot.attributes[name] = key
-        taken.add(key)
-
-
-def _fields(whole: Slot, elements: Iterable[etree._Element]) -> Record:
-    values: Record = {}
-    for element in elements:
-        name = local_name(str(element.tag))
-        slot = whole.parts[name]
-        value = _value(slot, element)
-        if slot.repeated:
-            values.setdefault(name, []).append(value)
+    def _wholes(
+        self, elements: _Elements, slot: Slot, attributes: _Attributes
+    ) -> tuple[list[Any], dict[str, Column]]:
+        """Each whole as a dictionary; or else its own text, and the columns of the parts."""
+        fields = _group(elements, slot)
+        key, is_flat = _text_key(fields), self.flat and not slot.repeated
+        parts = replace(self, flat=is_flat)._fields(fields, slot, {*fields, key})
+        if _find_worded(elements):
+            texts = list(map(_text, elements))
         else:
-            values[name] = value
-        for attribute, key in slot.attributes.items():
-            given = _read_attribute(element, attribute, value)
-            if not slot.repeated:
-                if given is not None:
-                    values[key] = given
-            elif key in values:
-                values[key].append(given)
-            elif given is not None:
-                values[key] = [None] * (len(values[name]) - 1) + [given]
-    return values
+            texts = attributes.pop("text", [None] * len(elements))
+        if is_flat:
+            return texts, parts
+        return as_records({key: _filled(range(len(texts)), texts), **parts}, len(texts)), {}
+
+    def _values(self, texts: list[str], slot: Slot, attributes: _Attributes) -> list[Any]:
+        if slot.type:
+            return self._typed(texts, _READ_AS.get(slot.type, ()))
+        # With no type declared, these attributes are the sign that a rule converted the value.
+        values: list[Any] = texts
+        for sign, types in (("text", list(_SPELLINGS)[:-1]), ("currency", ["decimal"])):
+            if sign in attributes and None not in attributes[sign]:
+                values = self._typed(texts, types)
+            elif sign in attributes:
+                choices = zip(attributes[sign], values, self._typed(texts, types), strict=True)
+                values = [plain if given is None else typed for given, plain, typed in choices]
+        return values
+
+    def _typed(self, texts: list[Any], types: Collection[str]) -> list[Any]:
+        """Each value as the first of `types` that it fits. An edited rule may give one that fits none."""
+        readers: dict[str, Callable[[str], object]] = {
+            "integer": int,
+            "boolean": "true".__eq__,
+            "date": date.fromisoformat,
+        }
+        readers |= {"dateTime": datetime.fromisoformat, "decimal": self.fraction, "double": self.fraction}
+
+        def read(given: list[str]) -> list[Any]:
+            joined = "\0".join(given)
+            for name in types:
+                with suppress(ValueError):
+                    if _FITS[name](joined):
+                        return list(map(readers[name], given))
+            if len(given) > 1:
+                return read(given[: len(given) // 2]) + read(given[len(given) // 2 :])
+            value = read([bare])[0] if (bare := _PADDING.sub("", joined)) != joined else joined
+            return given if isinstance(value, str) else [value]
+
+        if not (types and (distinct := list(set(texts) - {"", None}))):
+            return texts
+        return list(map(dict(zip(distinct, read(distinct), strict=True)).get, texts, texts))
+
+    def _read_conversions(self, name: str, values: list[Any], attributes: _Attributes) -> None:
+        """Types what a conversion wrote, and keeps the page's text only where it says more than the value."""
+
+        def says_more(text: str, kind: type, currency: object) -> bool:
+            if kind in (int, float, Decimal):
+                return not currency and any(unit.lower() not in name for unit in set(_UNIT.findall(text)))
+            return kind not in (date, datetime, bool)
+
+        blank, kinds = [None] * len(values), set(map(type, values))
+        texts, currencies = attributes["text"], attributes.get("currency", blank)
+        joined = "\0".join(set(filter(None, texts)))
+        if "approximate" in attributes or any(says_more(joined, kind, all(currencies)) for kind in kinds):
+            facts = zip(texts, values, currencies, attributes.get("approximate", blank), strict=True)
+            attributes["text"] = [
+                text if text and text != value and (rough or says_more(text, type(value), currency)) else None
+                for text, value, currency, rough in facts
+            ]
+        else:
+            del attributes["text"]
+        for key, kind in (("max", "integer" if int in kinds else "decimal"), ("approximate", "boolean")):
+            if key in attributes:
+                attributes[key] = self._typed(attributes[key], _READ_AS[kind])
 
 
-def _read_attribute(element: etree._Element, name: str, value: object) -> object:
-    """The attribute's value in Python; None if the element lacks it, or if it only repeats the element's."""
-    given = element.get(name)
-    if given is None or "text" not in element.attrib:
-        return given
-    if name == "text":
-        is_idle = value == given or (
-            "approximate" not in element.attrib and _says_no_more(given, value, element)
-        )
-        return None if is_idle else given
-    if name == "max":
-        return _typed(given, ["integer", "decimal"] if isinstance(value, int) else ["decimal"])
-    return _typed(given, ["boolean"]) if name == "approximate" else given
+_Groups = dict[str, tuple[list[int], list[etree._Element]]]
 
 
-def _says_no_more(text: str, value: object, element: etree._Element) -> bool:
-    """Whether the page's text adds nothing to the converted value, as a unit would that is not its name."""
-    if isinstance(value, int | Decimal):
-        name = local_name(str(element.tag))
-        return "currency" in element.attrib or all(unit.lower() in name for unit in _UNIT.findall(text))
-    return isinstance(value, date)
-
-
-def _value(slot: Slot, element: etree._Element) -> object:
-    if element.get(_NIL) in ("true", "1"):
-        return None
-    if slot.parts:
-        text = "".join(element.itertext()) if slot.worded else element.get("text")
-        parts = _fields(slot, element.iterchildren("*"))
-        return parts if text is None else {slot.text_key: text} | parts
-    text = "".join(element.itertext()) if len(element) else element.text or ""
-    if slot.type:
-        # A field of whole numbers may show its first fraction on a later page.
-        text = (
-            _LEADING_ZEROS.sub("", text)
-            if text[:1] == "0" and slot.type in ("integer", "decimal", "money")
-            else text
-        )
-        return _typed(
-            text, ["integer", "decimal"] if slot.type == "integer" else {slot.type} & _READERS.keys()
-        )
-    # With no pattern to tell, these attributes are the sign that a rule converted the value.
-    if element.get("currency") is not None:
-        return _typed(text, ["money"])
-    return text if element.get("text") is None else _typed(text, _READERS)
-
-
-def _typed(text: str, types: Iterable[str]) -> object:
-    """The value as the first of `types` that it fits. An edited rule may give one that fits none."""
-    for name in types:
-        spelling, read = _READERS[name]
-        if spelling.fullmatch(text):
+def _group(wholes: Sequence[Any], slot: Slot) -> _Groups:
+    """The children of each name, with the number of the whole that holds each."""
+    groups: _Groups = {name: ([], []) for name, each in slot.parts.items() if each.expected}
+    by_tag: dict[object, tuple[list[int], list[etree._Element]]] = {}
+    for row, whole in enumerate(wholes):
+        for element in whole:
             try:
-                return read(text)
-            except ValueError:
-                break
-    return text
+                rows, elements = by_tag[element.tag]
+            except KeyError:
+                if not isinstance(element.tag, str):
+                    continue
+                rows, elements = by_tag[element.tag] = groups.setdefault(local_name(element.tag), ([], []))
+            rows.append(row)
+            elements.append(element)
+    return groups
+
+
+def _read_attributes(elements: _Elements, slot: Slot) -> _Attributes:
+    """For each attribute that any of the elements has, each one's value or None."""
+    found = chain.from_iterable(map(etree._Element.keys, elements))
+    names = dict.fromkeys(chain(slot.attributes if slot.expected else (), found))
+    return {
+        name: [each.get(name) for each in elements]
+        for name in names
+        if name == NIL or not name.startswith(_XSI)
+    }
+
+
+def _find_worded(wholes: _Elements) -> list[int]:
+    """The numbers of those that have text of their own beside their parts."""
+    return [at for at, each in enumerate(wholes) if "".join(_OWN_TEXTS(each)).strip()]
+
+
+def _text(element: etree._Element) -> str:
+    return "".join(element.itertext())
+
+
+def _text_key(fields: Collection[str]) -> str:
+    return "@text" if "text" in fields else "text"
+
+
+def _name_key(owner: str, attribute: str, taken: set[str]) -> str:
+    """Where an attribute's plain key is taken, it gets one with `@`, which no element's name can hold."""
+    key = f"{owner}_{local_name(attribute)}" if owner else local_name(attribute)
+    if key in taken:
+        key = f"{owner}@{attribute}"
+    while key in taken:
+        key += "@"
+    taken.add(key)
+    return key
+
+
+def _filled(rows: Sequence[int], values: list[Any]) -> Column:
+    if None not in values:
+        return Column(rows, values)
+    kept = [at for at, value in enumerate(values) if value is not None]
+    return Column([rows[at] for at in kept], [values[at] for at in kept])
+
+
+def _listed(rows: Sequence[int], values: list[Any]) -> tuple[list[int], list[Any]]:
+    lists = defaultdict(list)
+    for row, value in zip(rows, values, strict=True):
+        lists[row].append(value)
+    return list(lists), list(lists.values())
+
+
+def as_json(value: object) -> str:
+    """The standard encoder would round a `Decimal` through a float, or quote it."""
+    if isinstance(value, str):
+        return _quote(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join([f"{_quote(key)}: {as_json(each)}" for key, each in value.items()]) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join([as_json(each) for each in value]) + "]"
+    return f'"{value.isoformat()}"' if isinstance(value, date) else as_text(value) or "null"
+
+
+def as_text(value: object) -> str:
+    """A value as a person reads it in a cell."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        texts = list(map(as_text, value))
+        return ("\n" if any(";" in each for each in texts) else "; ").join(texts)
+    if isinstance(value, dict):
+        whole = value.get("@text") or value.get("text")
+        return as_text(whole) or ", ".join(f"{key}: {as_text(each)}" for key, each in value.items())
+    if isinstance(value, date):
+        return value.isoformat()
+    return "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value).lower()

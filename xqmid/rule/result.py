@@ -2,20 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from lxml import etree
 
 from xqmid.errors import RuleError
 from xqmid.pattern import Pattern
-from xqmid.rule.records import Record, read_records, survey
+from xqmid.rule.exporting import Exportable
+from xqmid.rule.records import Column, Reader, Record, Slot, as_records, slot_of
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Exportable):
     """One XML document whose root's children are the records."""
 
     xml: str
     pattern: Pattern | None = None
+    #: What XSDs say of the records, for want of a pattern.
+    declared: Slot | None = None
+
+    @classmethod
+    def of(cls, root: etree._Element, declared: Slot | None = None) -> Self:
+        """The result that has this tree."""
+        result = cls(etree.tostring(root, encoding="unicode"), declared=declared)
+        vars(result)["root"] = root
+        return result
 
     @cached_property
     def root(self) -> etree._Element:
@@ -36,14 +47,27 @@ class Result:
     @cached_property
     def records(self) -> list[Record]:
         """A dictionary of typed values for each record, as docs/output.md describes."""
-        return list(read_records(self.root, survey(self.root, self.pattern)))
+        return as_records(self.columns(Reader()), len(self))
+
+    @property
+    def result(self) -> "Result":
+        return self
+
+    @property
+    def slot(self) -> Slot:
+        """What is known of the records beforehand."""
+        return slot_of(self.pattern) if self.pattern else self.declared or Slot()
+
+    def columns(self, reader: Reader) -> dict[str, Column]:
+        """The records' values, by key."""
+        return reader.columns(self.root, self.slot)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self.root.iterchildren("*"))
+        return int(self.root.xpath("count(*)"))
 
-    def __reduce__(self) -> tuple[type["Result"], tuple[str, Pattern | None]]:
+    def __reduce__(self) -> tuple[type["Result"], tuple[object, ...]]:
         # A parsed tree cannot go to another process.
-        return Result, (self.xml, self.pattern)
+        return Result, (self.xml, self.pattern, self.declared)
 
     def __repr__(self) -> str:
         return f"<Result of {len(self)} records>"

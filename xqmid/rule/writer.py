@@ -11,7 +11,10 @@ from typing import IO, BinaryIO
 
 from lxml import etree
 
-from xqmid.errors import RuleError, UsageError
+from xqmid.errors import UsageError
+from xqmid.rule.exporting import BINARY, BOM
+from xqmid.rule.records import Slot
+from xqmid.rule.result import Result
 
 #: Past this size, rows that wait for their header do so on disk.
 _SPOOL_BYTES = 4_000_000
@@ -48,13 +51,17 @@ class Written:
 
 
 class Writer:
-    """Writes each chunk at once. A table is written as CSV, for `redraft` to lay out.
+    """Writes each chunk at once. A table is drafted as CSV and a `BINARY` format as XML, for `redraft`.
 
     XML's root is the first chunk's. It keeps `@next` only if that chunk is the `single` one.
     """
 
-    def __init__(self, format: str, out: IO[bytes], written: Written, *, single: bool = False) -> None:
-        self._format, self._out, self.written, self._single = format, out, written, single
+    def __init__(
+        self, format: str, out: IO[bytes], slot: Slot | None, *, single: bool = False, is_file: bool = False
+    ) -> None:
+        self._final, self._format = format, "xml" if format in BINARY else format
+        self._out, self._slot, self._single, self._start = out, slot, single, BOM * is_file
+        self.written = Written()
 
     def add(self, chunk: Chunk) -> None:
         """Raises `UsageError` for XML in another namespace than the first chunk's."""
@@ -81,12 +88,17 @@ class Writer:
     @property
     def is_draft(self) -> bool:
         """Whether what was written has yet to go through `redraft`."""
-        return self._format == "table" or len(self.written.columns) > self.written.header_width
+        return self._final in ("table", *BINARY) or len(self.written.columns) > self.written.header_width
 
     def redraft(self, draft: IO[bytes], out: BinaryIO) -> None:
         """Writes the rows in `draft` again, now that all the columns are known."""
         columns = self.written.columns
         draft.seek(0)
+        if self._final in BINARY:
+            from xqmid.rule import tabular
+
+            tabular.write(Result(draft.read().decode(), declared=self._slot), self._final, out)
+            return
         rows = _rows(line.decode() for line in draft)
         next(rows, None)
         if self._format == "table":
@@ -94,7 +106,7 @@ class Writer:
 
             print_table([dict(zip(columns, row, strict=False)) for row in rows], out)
         elif columns:
-            out.write(csv_lines([[inert(column) for column in columns]]))
+            out.write(self._start + csv_lines([[inert(column) for column in columns]]))
             out.writelines(csv_lines([row + [""] * (len(columns) - len(row))]) for row in rows)
 
     def _start_xml(self, chunk: Chunk) -> None:
@@ -120,7 +132,7 @@ class Writer:
         columns += [column for column in chunk.columns if column not in columns]
         if not self.written.header_width and columns:
             self.written.header_width = len(columns)
-            self._out.write(csv_lines([[inert(column) for column in columns]]))
+            self._out.write(self._start + csv_lines([[inert(column) for column in columns]]))
         if list(chunk.columns) != columns:
             rows = _rows(io.StringIO(body.decode(), newline=""))
             cells = (dict(zip(chunk.columns, row, strict=True)) for row in rows)
@@ -131,24 +143,21 @@ class Writer:
 
 @contextmanager
 def streamed(
-    format: str, out: BinaryIO, *, single: bool = False, same_columns: bool = False
+    format: str, out: BinaryIO, slot: Slot | None = None, *, single: bool = False
 ) -> Iterator[Writer]:
     """A writer to `out`, which stays empty if no chunk comes.
 
-    Rows wait in a temporary file, unless every chunk has the `same_columns`.
+    Rows wait in a temporary file, since any chunk may bring a further column.
     """
-    waits = format == "table" or (format == "csv" and not (same_columns or single))
+    waits = format in ("table", *BINARY) or (format == "csv" and not single)
     with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
-        writer = Writer(format, spool if waits else out, Written(), single=single)
+        writer = Writer(format, spool if waits else out, slot, single=single)
         yield writer
         if not writer.written.chunks:
             return
         writer.end()
         if waits:
             writer.redraft(spool, out)
-        elif writer.is_draft:
-            late = writer.written.columns[writer.written.header_width]
-            raise RuleError(f"the column {late} came after the header was written; use --output, or jsonl")
 
 
 def inert(text: str) -> str:

@@ -100,6 +100,6 @@ def told(answer: Answer, database: Database) -> Answer:
         for each in answer.failures
     )
     new = Answer(answer.replace(partial_mark(answer.failures), partial_mark(failures)))
-    new.failures, new.items, new.explanation = failures, answer.items, answer.explanation
+    vars(new).update(vars(answer), failures=failures)
     new.notes = tuple(without_paths(note, database) for note in answer.notes)
     return new

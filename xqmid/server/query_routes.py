@@ -9,11 +9,12 @@ from starlette.routing import Route
 from xqmid.database.answer import Answer
 from xqmid.database.errors import suggestion
 from xqmid.errors import UsageError
+from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server.exchange import Call, flag, media_type, parse_json, route
 from xqmid.server.failures import RefusalError, told
-from xqmid.server.replies import RECORD_FORMATS, answer_reply, records_reply
+from xqmid.server.replies import answer_reply, records_reply
 
-FORMATS = ("xml", *RECORD_FORMATS, "items")
+FORMATS = (*FILE_TYPES, "items")
 _TEXT_TYPES = ("application/xquery", "text/plain")
 _JSON_NAMES = {str: "a string", bool: "true or false", dict: "an object"}
 

@@ -11,24 +11,20 @@ from starlette.responses import Response
 from xqmid.database import Database
 from xqmid.database.answer import Answer
 from xqmid.database.snapshot import Document, digest
-from xqmid.engine.runner import Item
 from xqmid.errors import UsageError
+from xqmid.rule.exporting import BINARY, BOM, FILE_TYPES
 from xqmid.server.exchange import Call
 from xqmid.server.failures import told
 
 XML = "application/xml"
 #: By format, and by serialisation method.
 MEDIA_TYPES = {
-    "xml": XML,
-    "json": "application/json",
-    "jsonl": "application/jsonl",
-    "csv": "text/csv",
+    **FILE_TYPES,
     "html": "text/html",
     "xhtml": "text/html",
     "text": "text/plain",
     "adaptive": "text/plain",
 }
-RECORD_FORMATS = ("json", "jsonl", "csv")
 #: Clients refuse a response whose head is very long.
 NOTES_LENGTH = 2000
 _XSI = "http://www.w3.org/2001/XMLSchema-instance"
@@ -41,12 +37,17 @@ def text_reply(text: str, media_type: str, encoding: str = "UTF-8", answer: Answ
     """A response that names its encoding, and says in its head what is known of `answer`."""
     if not re.fullmatch(r"[\w.+-]+/[\w.+-]+", media_type, re.ASCII):
         raise UsageError(f"{media_type!r} is not a media type such as application/xml")
-    headers = {"Content-Type": f"{media_type}; charset={encoding}"}
+    content = _encoded(text, encoding, markup=media_type.endswith("ml"))
+    return _reply(content, f"{media_type}; charset={encoding}", answer)
+
+
+def _reply(content: bytes, content_type: str, answer: Answer | None) -> Response:
+    headers = {"Content-Type": content_type}
     if answer is not None and answer.partial:
         headers["Xqmid-Partial"] = "true"
     if answer is not None and answer.notes:
         headers["Xqmid-Notes"] = quote("; ".join(answer.notes), safe=" :;,/?=&()'")[:NOTES_LENGTH].strip()
-    return Response(_encoded(text, encoding, markup=media_type.endswith("ml")), headers=headers)
+    return Response(content, headers=headers)
 
 
 def declared(query: str) -> dict[str, str]:
@@ -63,15 +64,19 @@ def answer_reply(
     return text_reply(answer, media_type.partition(";")[0].strip(), encoding, answer)
 
 
-def records_reply(answer: Answer, format: str, encoding: str = "UTF-8") -> Response:
-    """An itemized answer in one of `RECORD_FORMATS`."""
-    from xqmid.database.queries.output import write
-
-    write(answer, format, out := io.BytesIO())
-    return text_reply(out.getvalue().decode(), MEDIA_TYPES[format], encoding, answer)
+def records_reply(answer: Answer, format: str, encoding: str | None = None) -> Response:
+    """An answer as a file in one of `FILE_TYPES`. In an `encoding` that a client names, CSV has no BOM."""
+    answer.write(format, out := io.BytesIO())
+    return _file_reply(out.getvalue(), format, encoding, answer)
 
 
-def document_reply(call: Call, uri: str, format: str = "xml", encoding: str = "UTF-8") -> Response:
+def _file_reply(content: bytes, format: str, encoding: str | None, answer: Answer) -> Response:
+    if encoding:
+        return text_reply(content.removeprefix(BOM).decode(), FILE_TYPES[format], encoding, answer)
+    return _reply(content, FILE_TYPES[format] + "; charset=UTF-8" * (format not in BINARY), answer)
+
+
+def document_reply(call: Call, uri: str, format: str = "xml", encoding: str | None = None) -> Response:
     """A source or view. Its XML links to its schema."""
     database = call.database
     document = database.document(uri)
@@ -79,12 +84,13 @@ def document_reply(call: Call, uri: str, format: str = "xml", encoding: str = "U
     link = _schema_link(schema, f"{call.site}/sources/{quote(document.name)}.xsd") if schema else ""
 
     def reply() -> Response:
-        text = _linked(document.xml, link) if format == "xml" else _as_records(database, document, format)
-        if format == "xml":
-            text = f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'
-        return text_reply(text, MEDIA_TYPES[format], encoding, told(Answer.of("", [document]), database))
+        answer = told(Answer.of("", [document]), database)
+        if format != "xml":
+            return _file_reply(_as_file(database, document, format), format, encoding, answer)
+        text = f'<?xml version="1.0" encoding="UTF-8"?>\n{_linked(document.xml, link)}\n'
+        return text_reply(text, XML, encoding or "UTF-8", answer)
 
-    return versioned(call, (document.version, format, link, encoding), reply)
+    return versioned(call, (document.version, format, link, encoding or ""), reply)
 
 
 def versioned(call: Call, version: Sequence[str], reply: Callable[[], Response]) -> Response:
@@ -111,21 +117,9 @@ def _linked(xml: str, link: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _as_records(database: Database, document: Document, format: str) -> str:
-    """With a learnt rule's pattern, a field has one shape in JSON whatever the pages hold today."""
-    from xqmid.database.queries.output import as_result
-    from xqmid.rule import Result, Rule, formats
-
-    path = database.workspace.rule_path(document.name)
-    rule = Rule.load(path) if document.name in database.workspace.settings.sources and path.exists() else None
-    if rule and not rule.edited:
-        result = Result(document.xml, rule.pattern)
-    else:
-        whole = Answer()
-        whole.items = (Item("document-node()", document.xml),)
-        result = as_result(whole)
-    formats.write([result], format, out := io.BytesIO())
-    return out.getvalue().decode()
+def _as_file(database: Database, document: Document, format: str) -> bytes:
+    database.as_answer(document).write(format, out := io.BytesIO())
+    return out.getvalue()
 
 
 def _encoded(text: str, encoding: str, *, markup: bool) -> bytes:

@@ -10,11 +10,12 @@ from starlette.routing import Route
 
 from xqmid.database.source_uri import CATALOGUE, members
 from xqmid.database.workspace import read_text
+from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server.exchange import Call, route
 from xqmid.server.failures import RefusalError
-from xqmid.server.replies import MEDIA_TYPES, RECORD_FORMATS, XML, document_reply, text_reply, versioned
+from xqmid.server.replies import MEDIA_TYPES, XML, document_reply, text_reply, versioned
 
-FORMATS = ("xml", *RECORD_FORMATS)
+FORMATS = tuple(FILE_TYPES)
 _SUFFIXES = (*FORMATS, "xsd", "xq", "detail.xq")
 
 

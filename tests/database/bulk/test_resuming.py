@@ -17,6 +17,7 @@ from tests.crawls import (
 )
 from xqmid.database.bulk import Settings, checkpoints, extract_all, inputs
 from xqmid.rule import Rule
+from xqmid.rule.exporting import BOM
 
 #: Its columns grow with each page.
 WIDENING = '<r>{ //*:p ! <i>{ element { "c" || . } { "a,&#10;b" } }</i> }</r>'
@@ -60,7 +61,7 @@ def test_a_resumed_run_writes_what_a_whole_one_does(pages, tmp_path, format):
     assert out.read_text() == "older"
     out.unlink()
     assert run(pages, out, format, WIDENING) == ["resuming after 3 records from 3 pages; 1 failed", *told]
-    assert out.read_bytes() == whole.getvalue()
+    assert out.read_bytes().removeprefix(BOM) == whole.getvalue()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "out"]
 
 
@@ -94,11 +95,11 @@ def test_a_changed_run_is_refused_until_the_part_is_deleted(pages, tmp_path, fil
     (tmp_path / "out.part").unlink()
     run(pages, tmp_path / "out", **options)
     run(pages, whole := io.BytesIO(), **options)
-    assert (tmp_path / "out").read_bytes() == whole.getvalue()
+    assert (tmp_path / "out").read_bytes().removeprefix(BOM) == whole.getvalue()
 
 
 def test_two_runs_cannot_share_a_file(pages, tmp_path):
-    first = checkpoints.resumable(tmp_path / "out", "jsonl", print, single=False)
+    first = checkpoints.resumable(tmp_path / "out", "jsonl", None, print, single=False)
     with first, pytest.raises(checkpoints.ResumeError, match="another run"):
         run(pages, tmp_path / "out")
 

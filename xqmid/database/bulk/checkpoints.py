@@ -25,6 +25,7 @@ from xqmid.database.bulk.job import Outcome, Output, Settings, Tally
 from xqmid.errors import ResumeError, UsageError
 from xqmid.page import Page
 from xqmid.rule import Rule
+from xqmid.rule.records import Slot
 from xqmid.rule.writer import Writer, Written
 
 VERSION = 1
@@ -56,9 +57,9 @@ def check_target(path: Path, inputs: Inputs) -> None:
 class Resumable(Output):
     """The output file of one run. `resumable` opens it."""
 
-    def __init__(self, path: Path, part: BinaryIO, journal: BinaryIO, format: str, *, single: bool) -> None:
+    def __init__(self, path: Path, part: BinaryIO, journal: BinaryIO, writer: Writer) -> None:
         self._path, self._part, self._journal = path, part, journal
-        super().__init__(Writer(format, part, Written(), single=single))
+        super().__init__(writer)
         self._size = self._checksum = 0
         self._failures: list[str] = []
         self._saved_at = -math.inf
@@ -144,7 +145,9 @@ class Resumable(Output):
 
 
 @contextmanager
-def resumable(path: Path, format: str, report: Callable[[str], None], *, single: bool) -> Iterator[Resumable]:
+def resumable(
+    path: Path, format: str, slot: Slot | None, report: Callable[[str], None], *, single: bool
+) -> Iterator[Resumable]:
     """The output at `path`, which no other run may write meanwhile.
 
     A file that is there stays if any page fails. What could be read then goes to FILE.partial.
@@ -156,7 +159,9 @@ def resumable(path: Path, format: str, report: Callable[[str], None], *, single:
             with _beside(path, ".resume").open("a+b") as journal, _beside(path, ".part").open("a+b") as part:
                 if path.exists():
                     shutil.copymode(path, part.name)
-                output = Resumable(path, part, journal, format, single=single)
+                output = Resumable(
+                    path, part, journal, Writer(format, part, slot, single=single, is_file=True)
+                )
                 try:
                     yield output
                 except BaseException:
@@ -170,7 +175,7 @@ def resumable(path: Path, format: str, report: Callable[[str], None], *, single:
                     whole.replace(path)
                 spent = True
         finally:
-            for suffix in (".part", ".resume") if spent else ():
+            for suffix in (".part2", ".part", ".resume") if spent else (".part2",):
                 _beside(path, suffix).unlink(missing_ok=True)
 
 

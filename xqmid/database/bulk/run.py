@@ -18,6 +18,7 @@ from xqmid.fetch import Fetcher
 from xqmid.page import Page
 from xqmid.page.encodings import required_encoding
 from xqmid.rule import Rule
+from xqmid.rule.records import slot_of
 from xqmid.rule.writer import streamed
 
 #: So many pages are read sooner than a worker starts. A rule is learnt from no more.
@@ -130,10 +131,11 @@ def _opened(
     out: BinaryIO | Path, rule: Rule, inputs: Inputs, settings: Settings, report: Report
 ) -> Iterator[Output]:
     single = len(inputs) == 1 and not inputs.has_archive
+    slot = slot_of(rule.pattern) if rule.pattern and not rule.edited else None
     if isinstance(out, Path):
         from xqmid.database.bulk.checkpoints import identity, resumable
 
-        with resumable(out, settings.format, report, single=single) as output:
+        with resumable(out, settings.format, slot, report, single=single) as output:
             output.take_up(identity(rule, inputs, settings), report)
             try:
                 yield output
@@ -141,8 +143,7 @@ def _opened(
                 report(f"stopped after {output.tally}; the same command resumes")
                 raise
     else:
-        is_fixed = not (rule.edited or (rule.pattern and rule.pattern.other))
-        with streamed(settings.format, out, single=single, same_columns=is_fixed) as writer:
+        with streamed(settings.format, out, slot, single=single) as writer:
             yield Output(writer)
 
 

@@ -164,12 +164,14 @@ class Answering:
 
     def _finish(self, written: str, explanation: Explanation) -> Answer:
         query = self._query
-        items = read_items(written) if query.itemized else ()
-        text = "\n".join(item.text for item in items) if query.itemized else written
+        items = read_items(written) if query.output else ()
+        text = "\n".join(item.text for item in items) if query.output else written
         plain = query.serialization.get("method") in ("text", "json") or _NOT_MARKUP.search(query.text)
         documents = [document for document, _ in explanation.documents]
         answer = Answer.of(text, documents, markup=bool(query.output or not plain))
-        answer.items, answer.explanation = items, explanation
+        answer.items, answer.explanation = items if query.itemized else (), explanation
+        answer.content = items if query.output else None
+        answer.shapes = () if query.strict else self._types.shapes()
         for note in Answer.of("", [document for document, anew in explanation.documents if anew]).notes:
             NOTES.warning("xqmid: note: %s", note)
         return answer

@@ -59,9 +59,7 @@ class SourceTypes:
 
     def mark(self, document: Document) -> Document:
         """The document with each typed element marked."""
-        shapes = {"": self._shape(document)}
-        if document.name == SEARCH:
-            shapes = {name: self._source_shape(name) for name in self._settings.sources}
+        shapes = self._shapes(document)
         if not any(shapes.values()):
             return document
         if document not in _marked or _marked[document][0] != shapes:
@@ -71,6 +69,17 @@ class SourceTypes:
             version = f"{document.version}+{digest(xml)}"
             _marked[document] = shapes, Document(document.name, document.uri, version, xml)
         return _marked[document][1]
+
+    def shapes(self) -> tuple[Shape, ...]:
+        """Those of the documents that were read."""
+        return tuple(
+            filter(None, (one for each in self._documents.values() for one in self._shapes(each).values()))
+        )
+
+    def _shapes(self, document: Document) -> dict[str, Shape | None]:
+        if document.name == SEARCH:
+            return {name: self._source_shape(name) for name in self._settings.sources}
+        return {"": self._shape(document)}
 
     def _lookup(self, uri: str | None) -> Items:
         sources = self._settings.sources

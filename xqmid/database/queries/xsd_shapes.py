@@ -42,6 +42,7 @@ class _SchemaReader:
         if form == "qualified" or declaration.getparent() is self._schema:
             shape.namespace = self._schema.get("targetNamespace", "")
         shape.nillable = declaration.get("nillable") in ("true", "1")
+        shape.repeated = declaration.get("maxOccurs", "1") not in ("0", "1")
         is_defined = any(field_name(each).endswith("Type") for each in declaration.iterchildren("*"))
         shape.open = not (is_defined or "type" in declaration.attrib)
         self._define(shape, declaration, within)
@@ -133,6 +134,9 @@ def view_shapes(workspace: Workspace, view: View) -> Shape:
     record, fields = document.parts[0].parts[0], view_fields(workspace, view)
     record.open = any(source_schema(workspace, workspace.source(each)) is None for each in view.sources)
     for shape in record.parts:
+        shape.repeated = any(
+            each is not None and each.get("maxOccurs", "1") != "1" for each in fields.get(shape.name, ())
+        )
         if shape.open and shape.kind == "element":
             bases = {type_of(each) for each in fields[shape.name] if each is not None}
             if casts := [CASTS[name] for name in united_types(bases) if name in CASTS]:

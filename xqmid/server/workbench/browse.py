@@ -125,9 +125,7 @@ def _fields(parent: etree._Element, above: str = "") -> Iterator[dict[str, Any]]
 
 
 def _table(answer: Answer) -> dict[str, Any]:
-    from xqmid.database.queries.output import as_result
-
     try:
-        return previews.table([as_result(answer)])
+        return previews.table([answer.result])
     except UsageError as error:
         return {"problem": str(error)}
