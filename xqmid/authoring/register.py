@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from xqmid.authoring.data_request import offer_data_request
 from xqmid.database.credentials import anonymous_headers, is_logged_in, origins_of, with_secrets
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import COUNTER, Source
@@ -91,6 +92,8 @@ def learn_source(
         follows = bool(source.follow and not forget) if follow is None else follow
         followed = _followed(rule, loaded, sampler, domain) if follows else None
         keys["paging"], notes = _paging(source, rule, loaded, sampler)
+        if source.render and rule.pattern and rule.pattern.kind != "detail":
+            notes += offer_data_request(name, rule, loaded[0], sampler)
         sampler.keep()
     keys["follow"] = followed and followed.path
     keys["parameter_encoding"] = source.parameter_encoding or _parameter_encoding(source, loaded[0])

@@ -42,7 +42,7 @@ tidier = click.option(
     help="What makes the XHTML: a browser's parser (the default) or HTML Tidy.",
 )
 render = click.option(
-    "--render", is_flag=True, default=None, help="Run a URL's JavaScript in Chromium first."
+    "--render/--no-render", default=None, help="Run a URL's JavaScript in Chromium first."
 )
 totals = click.option(
     "--totals/--no-totals", default=None, help='Keep the totals of a table, as records with role="total".'

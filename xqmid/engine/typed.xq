@@ -124,6 +124,7 @@ declare function typed:beside($value as item(), $other as item(), $equality as x
         if (typed:is-text($value) and $value castable as xs:dateTime) then xs:dateTime($value)
         else if ($equality or matches(string($value), "^\d{4}(-\d\d|$)")) then string($value)
         else xs:date(string($value))
+      else if ($other instance of xs:boolean and typed:is-text($value)) then xs:boolean($value)
       else if ($value instance of xs:decimal or not($other instance of xs:numeric)) then $value
       else if ($value castable as xs:decimal) then xs:decimal($value)
       else if ($equality) then number($value)

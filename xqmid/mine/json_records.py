@@ -181,7 +181,8 @@ def _collect(
     entries = list(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
     region = _add(search, value, path, holder, parent)
     for entry in entries:
-        if isinstance(entry, dict | list):
+        # The rows of a grid are records, and no lists of their own.
+        if isinstance(entry, dict) or (isinstance(entry, list) and any(map(_is_nested, entry))):
             _collect(search, entry, (*path, None), {}, region if isinstance(entry, dict) else parent)
 
 
@@ -204,6 +205,10 @@ def _add(
         region = search.found[key]
         region.records[search.at] += records
     return region
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, dict | list)
 
 
 def _shortened(path: Path) -> Path:
