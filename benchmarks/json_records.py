@@ -1,4 +1,4 @@
-"""Time and memory for learning and extracting a large JSON reply: `python -m benchmarks.json_records [COUNT]`."""
+"""Time and memory for a large JSON reply: `python -m benchmarks.json_records [COUNT]`."""
 
 import json
 import subprocess

@@ -1,14 +1,19 @@
 """Paging with no link: found by learn, stored with the source, and accounted for."""
 
 import json
+import shlex
+import shutil
+from importlib.util import find_spec
 from itertools import count
 from urllib.parse import parse_qs
 
 import pytest
+from click.testing import CliRunner
 
 from tests import shops
 from tests.loopback import Answer
 from xqmid.authoring.register import learn_source
+from xqmid.cli import main
 from xqmid.errors import SourceError
 
 BOOKS = shops.books(5, 63)
@@ -115,6 +120,21 @@ def api(envelope, name, first=1, step=1):
     return answer
 
 
+def after_last_id(visit):
+    ids = ["", *(str(each["id"]) for each in BOOKS)]
+    start = ids.index(visit.parameters.get("starting_after", ""))
+    items = [{key: each[key] for key in ("id", "title", "author")} for each in BOOKS[start : start + SIZE]]
+    return json.dumps({"data": items, "has_more": start + SIZE < len(BOOKS)})
+
+
+def in_state(visit, stated=(("total", 63),), link=""):
+    number = int(visit.parameters.get("page", 1))
+    items = [{key: each[key] for key in ("id", "title", "author")} for each in rows(number)]
+    state = json.dumps({"props": {"products": items, **dict(stated)}})
+    head = link.format(number + 1) * (number < LAST)
+    return f'<html>{head}<script id="__NEXT_DATA__" type="application/json">{state}</script></html>'
+
+
 SETS_FIELD = "<script>function goPage(n) { var f = document.f; f.pageIndex.value = n; f.submit(); }</script>"
 SETS_URL = "<script>function goPage(no) { location.href = '/list?b=1&no=' + no; }</script>"
 SITES = {
@@ -136,6 +156,12 @@ SITES = {
     "page number": ("number", api(lambda items, n: {"total": 63, "data": items}, "page")),
     "page number from 0": ("number", api(lambda items, n: items, "page", 0)),
     "offset": ("offset", api(lambda items, n: {"data": items, "has_more": bool(n)}, "offset", 0, SIZE)),
+    "total in an object": (
+        "offset",
+        api(lambda items, n: {"total": {"value": 63}, "hits": items}, "from", 0, SIZE),
+    ),
+    "last id": ("cursor", after_last_id),
+    "page of a state": ("number", in_state),
     "Link header": (
         "link-header",
         api(lambda items, n: (items, f'</list?x={n}>; rel="next"' * bool(n)), "x"),
@@ -177,6 +203,46 @@ def test_a_template_counts_to_the_end(desk, serve, past, counter, first, step):
         titles(desk, refresh=True)
     desk.workspace.put_source("shop", pages=[f"{site.url}/list?n={{{first}..{first + step}..{step}}}"])
     assert len(titles(desk)) == 10
+
+
+def test_a_list_in_a_state_follows_its_pages_link(desk, serve):
+    site = serve({"/list": lambda visit: in_state(visit, (), '<link rel="next" href="?page={}">')})
+    learn_source(desk.workspace, "shop", [site.url + "/list"])
+    assert len(titles(desk)) == 63
+
+
+def test_an_api_that_takes_a_form_is_paged_in_the_form(desk, serve):
+    def answer(visit):
+        given = parse_qs(visit.body.decode())
+        assert given["q"] == ["a$b"]
+        return json.dumps(
+            {"totCnt": 63, "list": [{"title": each["title"]} for each in rows(int(*given["pageNo"]))]}
+        )
+
+    site = serve({"/list": answer})
+    learn_source(desk.workspace, "shop", [site.url + "/list"], form={"q": "a$b", "pageNo": "1"})
+    assert titles(desk) == [each["title"] for each in BOOKS]
+
+
+@pytest.mark.parametrize("key", ["hitCount", "iTotalCount", "total-results"])
+def test_an_api_that_states_more_than_can_be_reached_is_an_error(desk, serve, key):
+    site = serve({"/list": api(lambda items, n: {key: 63, "data": items}, "unguessable")})
+    learn_source(desk.workspace, "shop", [site.url + "/list"])
+    with pytest.raises(SourceError, match="states 63 records"):
+        titles(desk)
+
+
+def test_learn_offers_the_request_behind_a_rendered_list(desk, serve, need):
+    need(find_spec("playwright") and shutil.which("chromium"), "Playwright and Chromium")
+    draw = """<ul id="books"></ul><script>fetch("/api?page=1").then((reply) => reply.json()).then(({data}) => {
+      books.innerHTML = data.map((b) => `<li><h2><a href="/${b.id}">${b.title}</a></h2><i>${b.author}</i>`).join("")
+    })</script>"""
+    site = serve({"/list": shops.framed(draw), "/api": api(lambda items, n: {"data": items}, "page")})
+    notes = learn_source(desk.workspace, "shop", [site.url + "/list"], render=True).notes
+    command = shlex.split(next(note for note in notes if "no browser" in note).partition(": xqmid ")[2])
+    assert CliRunner().invoke(main, command).exit_code == 0
+    assert not desk.workspace.source("shop").render
+    assert titles(desk) == [each["title"] for each in BOOKS]
 
 
 def test_a_form_is_posted_in_the_encoding_of_its_page(desk, serve):

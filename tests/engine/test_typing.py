@@ -142,6 +142,14 @@ def test_untyped_documents_answer_as_in_plain_saxon_whatever_else_is_read(desk, 
         assert outcome(ask, query, {"none": ""}) == outcome(ask, query, {"none": ""}, strict=True), query
 
 
+def test_text_beside_a_boolean_field_is_read_as_one(desk, ask):
+    desk.write("schemas/b.xsd", XSD.format("").replace("xs:int", "xs:boolean"))
+    desk.xml(
+        "b", books(("t", "5", "", None), ("u", "5", "", None)).replace('"8"', '"1"').replace('"9"', '"0"')
+    )
+    assert ask('BS[@n = "true"]/title/text(), BS[@n != true()]/title/text()') == "t u"
+
+
 def test_strict_leaves_every_field_untyped(ask):
     assert ask("for $p in AS/price order by $p return $p/text(), AS/prise", strict=True) == "100 20.10 5.00"
     with pytest.raises(EvaluationError, match="FORG0001"):

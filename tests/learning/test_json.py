@@ -84,6 +84,11 @@ def test_the_main_list_of_a_reply_is_found(content):
     assert titles(content) == TITLES
 
 
+def test_an_array_in_a_json_lines_file_is_the_list(tmp_path):
+    (file := tmp_path / "books.jsonl").write_text(json.dumps(BOOKS))
+    assert [each["title"] for each in xqmid.learn(file).extract(file).records] == TITLES
+
+
 def test_a_reply_about_one_thing_is_one_record():
     assert titles(BOOKS[0] | {"sku": "A-1", "photos": [{"src": "/1.jpg"}, {"src": "/2.jpg"}]}) == TITLES[:1]
 
@@ -122,6 +127,7 @@ LITERALS = ",".join(
         f'<script id="__NUXT_DATA__" type="application/json">{nuxt_table()}</script>',
         f"<script>window.__NUXT__=(function(a,b){{return {{data:[{{books:[{LITERALS}]}}]}}}}(9.5,null));</script>",
         f"<script>window.ga = []; window['__INITIAL_STATE__'] = {STATE}; start();</script>",
+        f'<script>(window[Symbol.for("ApolloSSRDataTransport")] ??= []).push({STATE})</script>',
         f"<script>window.__STATE__ = JSON.parse({json.dumps(STATE)})</script>",
         f'<script>self.__next_f.push([1,{ROWS[:40]}"])</script><script>self.__next_f.push([1,"{ROWS[40:]}])</script>',
         f"<script>__sveltekit_x = {{}}; kit.start(app, {{data: [null, {{books: [{LITERALS.replace(':a', ':2')}]}}]}})</script>",
@@ -202,23 +208,13 @@ def test_a_reply_without_the_list_is_an_error(rule, reply, cause):
         rule.extract(load(reply))
 
 
+def test_a_lone_record_in_place_of_the_list_is_read(rule):
+    assert [each["title"] for each in rule.extract(load({"items": BOOKS[0]})).records] == TITLES[:1]
+
+
 def test_a_new_key_is_kept_as_other(rule):
     found = rule.extract(load({"items": [BOOKS[0] | {"offer": {"until": "May"}}, *BOOKS[1:]]})).records
     assert found[0]["other"] == ["offer.until: May"]
-
-
-@pytest.mark.parametrize("key", ["items", "data"])
-def test_renamed_keys_are_drift_and_are_repaired(rule, key):
-    later = [
-        {"headline": f"{each['name']} 2", "url": each["url"], "cost": each["price"] + 1} for each in BOOKS
-    ]
-    page = load({key: later})
-    with pytest.raises(DriftError):
-        rule.extract(page)
-    found = xqmid.repair(rule, page).extract(page).records
-    assert [(each["title"], each["price"]) for each in found] == [
-        (each["headline"], each["cost"]) for each in later
-    ]
 
 
 WORDS = st.text(st.sampled_from("ab<>&\"'\\/{}[],;é한"), min_size=1, max_size=8).map("x{}".format)
@@ -237,6 +233,7 @@ CSV = 'Name,Price,Added\n"Salt, Sea",12.50,2024-03-04\nCafé,1200.00,2024-03-15\
     "data",
     [
         CSV.encode(),
+        f"```csv\n{CSV}```\n".encode(),
         CSV.replace("\n", "\r\n").encode("utf-16"),
         CSV.replace("\n", "\r").encode("cp1252"),
         f"My list,,\n,,\n{CSV},,\nTotal,1215.50,\n".encode("utf-8-sig"),

@@ -1,12 +1,10 @@
 """Finding how a site pages where it has no link. A way counts only once it has given the second page."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from xqmid.database.sources.page_loader import Origin, PageLoader
-from xqmid.database.sources.page_task import Extract, Loaded, Task
+from xqmid.database.sources.page_task import Loaded, Task
 from xqmid.database.sources.page_worker import extract_with
 from xqmid.errors import DriftError, FetchError, PageError
 from xqmid.fetch.content import Content
@@ -26,10 +24,18 @@ def discover_paging(loader: PageLoader, rule: Rule, origin: Origin) -> tuple[Way
     task = Task(source.name, Path(rule.name), "", source.tidier)
     first = extract_with(rule, task, loaded)
     has_more = bool(first.pager or first.more or first.total > max(first.count, first.last))
-    if first.next or source.render:
+    if first.next or source.render or (page := loaded.content.page()).is_csv:
         return None, has_more and not first.next
+    envelope = json_paging.envelope_of(page, rule.pattern)
+    ways = [source.paging] * bool(source.paging)
+    ways += json_paging.stated_ways(envelope or {}, loaded.content.url, loaded.link_header or "")
+    ways += [] if page.is_data else replay.candidate_ways(page)
+    # An API may say nothing of its further pages.
+    if has_more or (page.is_data and first.more is None and not first.total):
+        fields = [*source.form, *page.tree.xpath("//*[@type = 'hidden']/@name")]
+        ways += json_paging.counting_ways({**dict.fromkeys(fields), **(envelope or {})}, loaded.content.url)
     tried: set[object] = set()
-    for way in islice(_candidates(loaded, first, source.paging, has_more), 4 * MOST_TRIALS):
+    for way in ways[: 4 * MOST_TRIALS]:
         trial = replace(task, paging=way)
         step = extract_with(rule, trial, loaded)
         led = loader.next_place(origin, step)
@@ -47,16 +53,3 @@ def discover_paging(loader: PageLoader, rule: Rule, origin: Origin) -> tuple[Way
         if len(records) > again and (not again if way["by"] == "offset" else again <= first.count / 2):
             return way, True
     return None, has_more
-
-
-def _candidates(loaded: Loaded, first: Extract, known: Way, has_more: bool) -> Iterator[Way]:
-    content = loaded.content
-    envelope = json_paging.envelope_of(page := content.page())
-    yield from [known] * bool(known)
-    yield from json_paging.stated_ways(envelope or {}, content.url, loaded.link_header or "")
-    if envelope is None:
-        yield from replay.candidate_ways(page)
-    # An API may say nothing of its further pages.
-    if has_more or (envelope is not None and first.more is None and not first.total):
-        names = envelope or dict.fromkeys(page.tree.xpath("//*[@type = 'hidden']/@name"))
-        yield from json_paging.counting_ways(names, content.url)

@@ -41,9 +41,7 @@ tidier = click.option(
     type=click.Choice(["html5", "tidy"]),
     help="What makes the XHTML: a browser's parser (the default) or HTML Tidy.",
 )
-render = click.option(
-    "--render/--no-render", default=None, help="Run a URL's JavaScript in Chromium first."
-)
+render = click.option("--render/--no-render", default=None, help="Run a URL's JavaScript in Chromium first.")
 totals = click.option(
     "--totals/--no-totals", default=None, help='Keep the totals of a table, as records with role="total".'
 )

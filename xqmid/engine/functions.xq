@@ -38,23 +38,6 @@ declare function xqmid:uri-collection() as xs:anyURI* {
   xqmid:uri-collection(())
 };
 
-(:~
- : The items, with each of the $fields ("source/field") as the number that it holds, if it holds one.
- : An untyped value no longer tells its field, and is a number if it looks like one.
- :)
-declare function xqmid:typed($items as item()*, $fields as xs:string*) as item()* {
-  for $item in $items
-  return
-    if (
-      ($item instance of element() or $item instance of text())
-      and root($item) instance of document-node()
-      and string-join(remove($item/ancestor-or-self::*, 2) ! local-name(), "/") = $fields
-    ) then $item[. castable as xs:decimal] ! xs:decimal(.)
-    else if ($item instance of xs:untypedAtomic and ($item castable as xs:decimal or $item = "")) then
-      $item[. != ""] ! xs:decimal(.)
-    else $item
-};
-
 (:~ The records that hold the words, best first: of the sources named, or of all; at most $top of them. :)
 declare function xqmid:search($words as xs:string, $sources as xs:string*, $top as xs:integer?) as element()* {
   let $parameters := (

@@ -60,11 +60,6 @@ class Fetcher:
         if self._cache and reply.cache_key:
             self._cache.write(reply.cache_key, reply)
 
-    def forget(self, request: Request) -> None:
-        """Removes the request's page from the cache, if it is there."""
-        if self._cache:
-            self._cache.remove(_key(request, Login(request.first or request)))
-
     def close(self) -> None:
         """Cancels the fetches under way and ends the connections and the browser."""
         self._closed.set()

@@ -86,9 +86,6 @@ class Cache:
             folder = self._entries.folder
             logging.getLogger("xqmid").warning("%s was not cached in %s: %s", reply.url, folder, error)
 
-    def remove(self, key: str) -> None:
-        (self._entries.folder / key).unlink(missing_ok=True)
-
 
 def _prune(folder: Path) -> None:
     """Removes abandoned drafts, and the oldest files past `CACHE_BYTES`."""

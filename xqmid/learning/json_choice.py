@@ -12,15 +12,18 @@ from xqmid.mine.regions import Region, main_list
 from xqmid.page import Page, visible_text
 from xqmid.pattern import Pattern
 
-#: The merit that a list in a state needs: on a page with no more text than `_SHELL`, and on any other.
-LEAST_MERIT, _GOOD_MERIT = 4.0, 6.0
+#: The merit that a list in a state needs: on a page with no more text than `_SHELL`; on any other, under a
+#: key that main lists have; and under another key.
+LEAST_MERIT, _GOOD_MERIT, _UNNAMED_MERIT = 4.0, 5.5, 8.0
 _SHELL = 1000
 #: The merit that it needs on a page that looks like a detail page, or shows another list.
 _SURE_MERIT = 10.0
 #: The probability from which a list that the page shows is a rival.
 _LIKELY = 0.5
 #: Shorter lists in the state of a page with text of its own are teasers.
-_FEW = 8
+_FEW = 5
+#: So many records are looked for in the page's text.
+_SOUGHT = 8
 _SUBJECT = re.compile(r"(?:Product|ProductGroup|Article|Posting|Recipe|Movie|Book|QAPage)\b")
 
 
@@ -74,40 +77,31 @@ def _holds(region: JsonRegion, values: list[str]) -> bool:
 def _is_main(best: JsonRegion, shown: Sequence[Region]) -> bool:
     """Whether a list in a state is what the page is there for, although the page does not show it."""
     page, count = best.pages[0], max(map(len, best.records))
-    text = visible_text(page.body)
-    if count < 2 or best.merit < LEAST_MERIT or (best.merit < _GOOD_MERIT and len(text) > _SHELL):
+    if count < 2 or best.merit < LEAST_MERIT:
         return False
-    wordy = [each for each in best.telling if any(" " in value for value in each.texts)]
-    lead = [*(each for each in best.telling if each.suggests("title")), *wordy][:1]
-    first = columns_of(max(best.records, key=len)[:_FEW]).leaves()
-    titles = next((each.texts for each in first if lead and each.key == lead[0].key), [])
-    if not titles and main_list(shown):
+    text, is_sure = visible_text(page.body), best.merit >= _SURE_MERIT
+    if _is_shown(best, text) or _states_one_subject(page):
         return False
-    if 2 * sum(title[:30] in text for title in titles) > len(titles) or _states_one_subject(page):
+    rival = main_list(shown)
+    if rival and rival.probability > _LIKELY and not (is_sure and count >= 2 * len(rival.records[0])):
         return False
-    if (rival := main_list(shown)) and rival.probability > _LIKELY:
-        held = sum(len(value) for each in best.telling for value in each.texts if "://" not in value)
-        is_larger = held * count / len(best.sample.cells) > sum(
-            len(visible_text(each)) for each in rival.records[0]
-        )
-        if best.merit < _SURE_MERIT or not is_larger:
-            return False
     if len(text) <= _SHELL:
         return True
-    if not best.is_named_main or count < _FEW:
+    if best.merit < (_GOOD_MERIT if best.is_named_main else _UNNAMED_MERIT) or count < _FEW:
         return False
     records, probability = (shown[0].records, shown[0].probability) if shown else ([], 0.0)
-    is_sure = best.merit >= _SURE_MERIT and not _states_headline(page)
-    return is_sure or not is_detail(best.pages, records, probability)
+    return (is_sure and best.is_named_main) or not is_detail(best.pages, records, probability)
 
 
-def _states_headline(page: Page) -> bool:
-    """Whether a state has an object with the page's headline and a price, outside any list."""
-    headline = next((visible_text(node) for node in page.body.walk() if node.tag == "h1"), None)
-    values = [value for _, value in page.states]
-    for value in values:
-        values += value.values() if isinstance(value, dict) else ()
-    return any(isinstance(each, dict) and "price" in each and headline in each.values() for each in values)
+def _is_shown(region: JsonRegion, text: str) -> bool:
+    """Whether the page's text has most of the first records' titles, or else a phrase of each."""
+    first = columns_of(max(region.records, key=len)[:_SOUGHT])
+    columns = [each for each in first.leaves(lists=True) if len(set(each.texts)) > len(first.cells) / 2]
+    wordy = [each for each in columns if any(" " in value for value in each.texts)]
+    return any(
+        2 * sum(value[:30] in text for value in each.texts) > len(each.texts)
+        for each in [each for each in wordy if each.suggests("title")][:1] or wordy
+    )
 
 
 def _states_one_subject(page: Page) -> bool:

@@ -102,17 +102,17 @@ def described(
     drop: Iterable[str] = (),
 ) -> Pattern:
     """A mined pattern with its names, its types and its link to the next page."""
-    fields = assign_roles(pattern.fields) if pattern.kind in ("table", "json") else pattern.fields
+    fields = assign_roles(pattern.fields) if pattern.kind == "table" else pattern.fields
     if domain and pattern.kind != "detail":
         from xqmid.meaning.domain import recognise
 
         fields = recognise(fields, domain)
-    fields = name_fields(fields, by_heads=pattern.kind == "table")
+    fields = name_fields(fields, by_heads=pattern.kind == "table" or pages[0].is_csv)
     pattern = type_pattern(replace(pattern, fields=fields), pages)
     return replace(
         pattern,
         fields=steering.edited(pattern.fields, rename or {}, drop),
-        next="" if pattern.kind in ("detail", "json") else next_link(pages),
+        next="" if pattern.kind == "detail" or pages[0].is_data else next_link(pages),
         tidier=pages[0].tidier,
     )
 

@@ -11,9 +11,9 @@ from typing import Any
 from xqmid.mine.sampling import spread
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field, ValueType
-from xqmid.roles.assignment import assign
-from xqmid.roles.vocabulary import match_names, roles, split_words
-from xqmid.values.shapes import has_digit
+from xqmid.roles.assignment import with_roles
+from xqmid.roles.role_model import predict_roles
+from xqmid.roles.vocabulary import match_names, split_words
 from xqmid.xquery import literal
 
 #: A key of an object, or a place in a record that is an array.
@@ -40,13 +40,9 @@ _WHOLE_ROLES = ("number", "code", "count", "year", "rank", "views", "comments", 
 _EPOCH = re.compile(r"/Date\(-?\d+(?:[+-]\d{4})?\)/|(?:9|[12]\d)\d{8}(?:\d{3}|\.\d+)?")
 _HTML = re.compile(r"<(?:p|div|h[1-6]|[uo]l)[ >]")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
-#: Roles that become the name of their field.
-_NAMING = ("title", "price", "sku")
-#: Roles that a key has by any of their words. For the others it must end in the role's own name.
-_PLAIN_ROLES = frozenset(
-    """title price sku old-price date updated end-date author description brand company seller category tags
-    location address availability gtin reviews views comments likes salary""".split()
-)
+#: The role model knows the fields that pages show. Most keys are none of those, so a role that the key
+#: does not speak of needs this probability.
+_SURE = 0.85
 #: How firmly a key must speak of a role to have it.
 _FIRM = 0.6
 
@@ -124,7 +120,7 @@ def known_paths(column: Column, above: str = "") -> Iterator[str]:
 
 
 def fields_of(records: Column, heads: Sequence[str] = (), *, is_table: bool = False) -> tuple[Field, ...]:
-    """A field for each key, with its role. The columns of a table keep their heads as names."""
+    """A field for each key, with its role. The columns of a table stay apart."""
     count = len(records.cells)
     sampled = {at: place for place, at in enumerate(spread([*range(count)], _SAMPLE))}
     if not records.children:
@@ -134,7 +130,7 @@ def fields_of(records: Column, heads: Sequence[str] = (), *, is_table: bool = Fa
     fields = [
         _field(column, path, label, sampled) for (column, path, _), label in zip(members, labels, strict=True)
     ]
-    fields = _with_roles(fields, is_table)
+    fields = _with_roles(fields)
     return tuple(fields if is_table else _linked(_with_currency(fields)))
 
 
@@ -206,39 +202,21 @@ def _field(column: Column, select: str, label: str, sampled: dict[int, int]) -> 
     return replace(found, evidence=Evidence(tuple(map(tuple, rows)), itemprop=label))
 
 
-def _with_roles(fields: list[Field], is_table: bool) -> list[Field]:
-    weights = [_role_weights(each) for each in fields]
-    if is_table:
-        # A role by which a field would be named is left to a head of that very name.
-        weights = [
-            {role: weight for role, weight in row.items() if role not in _NAMING or weight > 1}
-            for row in weights
-        ]
-    return [replace(each, role=role) for each, role in zip(fields, assign(weights, _FIRM), strict=True)]
-
-
-def _role_weights(found: Field) -> dict[str, float]:
-    """The roles that a field's key speaks of and its values allow. A role's very name comes first."""
-    texts = found.evidence.texts[:50]
-    if not texts or found.read != "text" or found.type.name == "boolean":
-        return {}
-    words = split_words(found.label)
-    is_numeric = 2 * sum(bool(has_digit(text)) for text in texts) > len(texts)
-    is_wordy = any(re.search(r"[^\W\d]", text) for text in texts) and not texts[0].startswith("http")
-    weights = {}
-    for role, weight in match_names(found.label).items():
-        fits = is_numeric if roles()[role].kind != "text" else is_wordy or role in ("sku", "gtin", "code")
-        # Only a key that says nothing else may be renamed.
-        if role in _NAMING:
-            fits &= not found.parts and (weight == 1 or words[0] in ("product", "item", "display", "current"))
-        is_firm = weight == 1 or role in ("date", "updated", "old-price")
-        if (
-            fits
-            and "id" not in words[1:]
-            and ("-".join(words[-1 - role.count("-") :]) == role or (is_firm and role in _PLAIN_ROLES))
-        ):
-            weights[role] = weight + ("-".join(words) == role)
-    return weights
+def _with_roles(fields: list[Field]) -> list[Field]:
+    rows = []
+    for each, predicted in zip(fields, predict_roles(fields), strict=True):
+        spoken, name = match_names(each.label), "-".join(split_words(each.label))
+        row = {role: p for role, p in predicted.items() if p >= _SURE or spoken.get(role, 0) >= _FIRM}
+        # A key that is a role's very name has it, whatever its values are like.
+        row |= {name: 1.0} if predicted and name in spoken else {}
+        rows.append(
+            {
+                role: p
+                for role, p in row.items()
+                if each.type.name != "boolean" and not (each.parts and role in ("title", "price", "sku"))
+            }
+        )
+    return with_roles(fields, rows)
 
 
 def _with_currency(fields: list[Field]) -> list[Field]:

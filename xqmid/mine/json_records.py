@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from math import log
 from typing import Any
+from urllib.parse import urlsplit
 
 from xqmid.mine.json_fields import Column, child_step, columns_of, fields_of, known_paths
 from xqmid.mine.sampling import spread
@@ -97,10 +98,14 @@ class JsonRegion:
         words = [{*split_words(key)} for key in (self.state, *self.path) if key]
         merit = log(min(count, 40)) + 1.2 * log(0.5 + min(len(self.telling), 12)) + self.is_named_main
         merit += bool(words and words[-1] & _GOODS)
+        # A page's address often names its list, as /blog does `blog.data`.
+        named = {*split_words(urlsplit(self.pages[0].url or "").path)} - _MAIN
+        merit += 1.5 * any(each & named for each in words[-2:])
         merit += 1.5 * self.has("title") + 1.5 * self.has("price", "date") + 0.5 * self.has("website")
         merit -= 3.0 * any(each & _FRAME for each in words[-3:])
         merit -= 6.0 * bool(_FRAME_TYPES.search(self.holder_type))
-        if (parent := self.parent) and parent.is_of_records and not (parent.is_single and self.is_named_main):
+        parent = self.parent
+        if parent and parent.is_of_records and not (len(parent.sample.cells) == 1 and self.is_named_main):
             merit = min(merit, parent.merit) - 1
         return merit
 
@@ -114,14 +119,13 @@ class JsonRegion:
     def pattern(self) -> Pattern:
         """With every key as a field, and the types that JSON itself gives."""
         columns = columns_of([record for records in self.records for record in records])
-        is_table = not self.state and b'class="csv"' in self.pages[0].data[:4096]
         container = self._container()
         records = container if self.is_single else f"local:json-records($data, {container})"
         if self.record_type:
             records += f"[{child_step(self.record_type[0])} = {literal(self.record_type[1])}]"
         return Pattern(
             records,
-            fields_of(columns, self.heads, is_table=is_table),
+            fields_of(columns, self.heads, is_table=self.pages[0].is_csv),
             container,
             kind="json",
             variables=(("data", f"local:json(., {literal(self.state)})"),),

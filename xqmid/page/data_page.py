@@ -13,12 +13,14 @@ from xqmid.page.json_text import looks_like_json, standard_json
 #: Marks an element whose text is JSON. Its value names a page's state, and is empty for a whole file.
 JSON = "data-xqmid-json"
 #: How the XHTML of a JSON or CSV file starts.
-DATA_PAGE = re.compile(rf'{xhtml_writer.OPENING}[^<]*<body><pre {JSON}=""'.encode())
+DATA_PAGE = re.compile(rf'{xhtml_writer.OPENING}[^<]*<body><pre {JSON}=""(?: class="(csv)")?'.encode())
 
 _SAID_LINES = re.compile(r"jsonl|ndjson|json-?lines|json-seq")
 _SAID_CSV = re.compile(r"\b[ct]sv\b|separated-values|\.tab$")
 _MARKUP = re.compile(r"\A\s*<|</[a-zA-Z]|<(?:br|p|html|body|img)\b", re.IGNORECASE)
 _NOT_XML = re.compile("[\ufffe\uffff]")
+#: As data is copied from Markdown.
+_FENCED = re.compile(r"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)
 _HEAD = 4096
 
 
@@ -45,7 +47,8 @@ def data_as_xhtml(data: bytes, content_type: str, encoding: str | None, name: st
 def _decode(data: bytes, encoding: str | None, name: str) -> str:
     label = encoding or (turbohtml.detect.detect(data).encoding or "utf-8").removesuffix("-SIG")
     try:
-        return str(webencodings.decode(data, label, errors="strict")[0])
+        text = str(webencodings.decode(data, label, errors="strict")[0])
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise PageError(f"{name}, line {line}: the text is not {label}; give its encoding") from error
+    return "\n" + fenced[1] if (fenced := _FENCED.fullmatch(text)) else text

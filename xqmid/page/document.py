@@ -79,6 +79,11 @@ class Page:
         """Whether it is a JSON or CSV file, and not HTML."""
         return bool(DATA_PAGE.match(self.data))
 
+    @property
+    def is_csv(self) -> bool:
+        """Whether it is a CSV file."""
+        return bool((found := DATA_PAGE.match(self.data)) and found[1] == b"csv")
+
     @cached_property
     def states(self) -> list[tuple[str, Any]]:
         """(name, value) for the JSON that it holds. A JSON or CSV file has one, whose name is empty."""

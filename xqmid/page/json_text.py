@@ -57,7 +57,8 @@ def standard_json(text: str, name: str, *, lines: bool = False) -> str:
         ) from error
     except RecursionError as error:
         raise _too_deep(name) from error
-    whole = values[0] if len(values) == 1 and not lines else "[" + ",\n".join(values) + "]"
+    is_whole = len(values) == 1 and (not lines or re.match(r"\[\s*\{", values[0]))
+    whole = values[0] if is_whole else "[" + ",\n".join(values) + "]"
     if is_too_deep(whole):
         raise _too_deep(name)
     return _NO_NUMBER.sub(lambda found: found[1] or "null", whole) if constants else whole

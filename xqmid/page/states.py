@@ -30,8 +30,8 @@ _LIST = re.compile(r"\}\s*,\s*(?:[^\s{},]{1,80}\s*:\s*)?\{")
 _VALUE = (
     r"\s*(?:(JSON\.parse\(\s*(?:decodeURIComponent\()?)|\(function\(([\w$,]*)\)\{return ?|(?=[{\[][^\]}]))"
 )
-_ASSIGNMENT, _SVELTE_DATA = re.compile(f"={_VALUE}"), re.compile(f"(?<=data):{_VALUE}")
-_TARGET = re.compile(r"(?<![\w$])([\w$]++)[\"']?\]?\s*\Z")
+_ASSIGNMENT, _SVELTE_DATA = re.compile(rf"(?:=|\.push\(){_VALUE}"), re.compile(f"(?<=data):{_VALUE}")
+_TARGET = re.compile(r"""(?<![\w$])([\w$]++)["']?\)?\]?\s*(?:(?:\?\?|\|\|)=\s*\[\]\))?\Z""")
 #: Other variables are read only if they are set to plain JSON, which is quick.
 _STATE_NAME = re.compile(r"(?i)^__|state|data|props|store|items|list|results|products|events|posts|jobs|rows")
 #: A script that makes no assignment within so many characters of its last one is a program.
@@ -86,7 +86,7 @@ def mark_states(root: Element) -> None:
 
 
 def _assigned(script: str) -> Iterator[tuple[str, str]]:
-    """(name, JSON) for each variable that is set to a literal with a list, be it empty."""
+    """(name, JSON) for each variable that is set to, or pushed, a literal with a list, be it empty."""
     end = 0
     assignment = _SVELTE_DATA if "__sveltekit" in script[:200] and "data:" in script else _ASSIGNMENT
     for _ in range(_MOST_ASSIGNMENTS):

@@ -75,7 +75,7 @@ def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
             and URL.match(item.name)
             and not (rule.pattern and rule.pattern.kind == "detail")
         )
-        goes_on = is_listed and (result.next or speaks_of_more(page, len(result)))
+        goes_on = is_listed and (result.next or speaks_of_more(page, rule.pattern, len(result)))
         onward = {page.name: result.next or ""} if goes_on else {}
         if settings.with_page:
             result = _marked(result, page.url if isinstance(item, Capture) else page.name)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl, urlsplit
 
 from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
@@ -16,6 +17,7 @@ from xqmid.database.sources.page_task import Extract, Task
 from xqmid.database.workspace import stamp
 from xqmid.errors import PageError
 from xqmid.fetch.content import Content
+from xqmid.fetch.request import verbatim
 from xqmid.files import finish_writing
 
 if TYPE_CHECKING:
@@ -118,6 +120,10 @@ class PageLoader:
         if not (extract.next and origin.reply):
             return self.lead(origin, extract.next) if extract.next else None
         form = None if extract.form is None else tuple((name, value) for name, value in extract.form)
+        if (name := extract.parameter) and (posted := origin.reply.request.form):
+            # The source's form goes along. The address keeps the parameter too, so that counting can go on.
+            value = verbatim(dict(parse_qsl(urlsplit(extract.next).query))[name])
+            form = (*(each for each in posted if each[0] != name), (name, value))
         headers = _SCRIPT_HEADERS if extract.fragment else ()
         request = origin.reply.follow(extract.next, form)
         return replace(request, form_encoding=extract.encoding, script_headers=headers), None

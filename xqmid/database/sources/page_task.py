@@ -61,6 +61,7 @@ class Extract:
     encoding: str = "utf-8"
     fragment: bool = False
     guessed: bool = False
+    parameter: str = ""
     #: Its `Claims`.
     total: int = 0
     first: int = 0

@@ -72,7 +72,7 @@ def extract_with(rule: Rule | None, task: Task, loaded: Loaded) -> Extract:
     described = _described(result, task)
     if task.detail or (rule.pattern and rule.pattern.kind == "detail"):
         return described
-    envelope, header, count = envelope_of(page), loaded.link_header, described.count
+    envelope, header, count = envelope_of(page, rule.pattern), loaded.link_header, described.count
     if header is not None:
         claims = read_claims(page, count) if envelope is None else read_json_claims(envelope, count)
         # A person's rule may leave records out on purpose.
@@ -138,8 +138,8 @@ def _extract_fragment(rule: Rule, task: Task, content: Content, frame: Content) 
 
 
 def _with_step(described: Extract, step: Step) -> Extract:
-    url, form, encoding, fragment, guessed = step
-    return replace(described, next=url, form=form, encoding=encoding, fragment=fragment, guessed=guessed)
+    rest = step._asdict()
+    return replace(described, next=rest.pop("url"), **rest)
 
 
 def _pages_by_script(page: Page) -> bool:

@@ -10,18 +10,24 @@ from xqmid.mine.paging.controls import unfollowable_pager
 from xqmid.mine.paging.replay import Step, Way, with_parameters
 from xqmid.mine.paging.totals import Claims, read_claims
 from xqmid.page import Page
+from xqmid.pattern import Pattern
+from xqmid.xquery import literal
 
 #: A reply's values outside its arrays, by paths such as `meta/next_cursor`.
 Envelope = Mapping[str, object]
 
 _DEPTH = 4
+_KEY = re.compile(r'@key = "([^"]*)"')
+#: Ends the path of the id of a list's last entry.
+_LAST_ID = "last()/id"
 _NEXT_LINK = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?(?:[\w-]+ )*next\b""", re.IGNORECASE)
 _CURSOR = re.compile(r"next|(?<!start)(?<!start_)cursor|after|continu|scroll_?id|bookmark", re.IGNORECASE)
 _BACK = re.compile(r"prev|before", re.IGNORECASE)
 _MORE = re.compile(r"(?:has_?)?(?:more|next)(?:_?(?:pages?|results|items|data))?", re.IGNORECASE)
 _IS_LAST = re.compile(r"(?:is_?)?last(?:_?page)?", re.IGNORECASE)
 _TOTAL = re.compile(
-    r"total(?:_?(?:count|cnt|results|items|records|elements|hits|entries))?|(?:@odata\.)?count|num_?found|nbHits",
+    r"i?tot(?:al)?[_-]?(?:count|cnt|results|items|records|elements|hits|entries|rows|products)?"
+    r"|(?:@odata\.|hit_?|results?_?)?count|num_?found|nbHits|recordsFiltered",
     re.IGNORECASE,
 )
 _PAGES = re.compile(r"(?:total|nb|num)?_?pages|page_?count|last_?page", re.IGNORECASE)
@@ -29,22 +35,34 @@ _OFFSET = re.compile(r"\W?(?:offset|start(?:_?(?:at|index))?|skip|from)", re.IGN
 _CURSOR_NAMES = ("cursor", "after", "pageToken", "page_token", "starting_after")
 
 
-def envelope_of(page: Page) -> Envelope | None:
-    """The values around the records of a JSON reply; None for HTML."""
-    return _leaves(page.json) if page.is_data else None
+def envelope_of(page: Page, pattern: Pattern | None = None) -> Envelope | None:
+    """The values around the records of a JSON reply; None for HTML.
+
+    If `pattern` reads a page's state, they are those beside its list, provided that they speak of its length.
+    """
+    if page.is_data:
+        return _leaves(page.json)
+    if not pattern or pattern.kind != "json":
+        return None
+    for name, holder in page.states:
+        for key in _KEY.findall(pattern.container)[:-1]:
+            holder = holder.get(key) if isinstance(holder, dict) else None
+        is_read = pattern.variables[0][1].endswith(f"{literal(name)})")
+        if is_read and read_json_claims(envelope := _leaves(holder), 0) != Claims():
+            return envelope
+    return None
 
 
 def _leaves(value: object, path: str = "") -> dict[str, object]:
-    """The plain values of parsed JSON. Of its arrays, only those of links are looked into."""
+    """The plain values of parsed JSON. Of its arrays, only links and the last entry's id are taken."""
     if isinstance(value, list):
-        links = value if path.endswith(("link/", "links/")) else []
-        return {f"{path}{each.get('rel')}": each.get("href") for each in links if isinstance(each, dict)}
+        entries = [each for each in value if isinstance(each, dict)]
+        if path.endswith(("link/", "links/")):
+            return {f"{path}{each.get('rel')}": each.get("href") for each in entries}
+        return _leaves(entries[-1].get("id"), path + _LAST_ID) if entries else {}
     if not isinstance(value, dict):
-        return {
-            path.removesuffix("/"): int(value)
-            if isinstance(value, Decimal) and str(value).isdecimal()
-            else value
-        }
+        is_count = isinstance(value, Decimal) and str(value).isdecimal()
+        return {path.removesuffix("/"): int(str(value)) if is_count else value}
     members = value.items() if path.count("/") < _DEPTH else ()
     return {at: leaf for key, each in members for at, leaf in _leaves(each, f"{path}{key}/").items()}
 
@@ -53,7 +71,9 @@ def read_json_claims(envelope: Envelope, count: int) -> Claims:
     """The total that the reply states, and whether it says that more follows."""
 
     def stated(key: re.Pattern[str], kind: type) -> list[int]:
-        named = (value for path, value in envelope.items() if key.fullmatch(path.rpartition("/")[2]))
+        # Elasticsearch writes a total as {"value": 47}.
+        names = ((path.removesuffix("/value").rpartition("/")[2], value) for path, value in envelope.items())
+        named = (value for name, value in names if key.fullmatch(name))
         return [value for value in named if type(value) is kind and isinstance(value, int)]
 
     flags = [*stated(_MORE, bool), *(not each for each in stated(_IS_LAST, bool))]
@@ -65,9 +85,9 @@ def read_json_claims(envelope: Envelope, count: int) -> Claims:
     return Claims(totals.pop() if len(totals) == 1 else 0, more=more)
 
 
-def speaks_of_more(page: Page, count: int) -> bool:
+def speaks_of_more(page: Page, pattern: Pattern | None, count: int) -> bool:
     """Whether a page or reply with `count` records shows, other than by a link, that its list goes on."""
-    if (envelope := envelope_of(page)) is None:
+    if (envelope := envelope_of(page, pattern)) is None:
         claims, offers = read_claims(page, count), unfollowable_pager(page)
     else:
         claims, offers = read_json_claims(envelope, count), any(stated_ways(envelope, "", ""))
@@ -96,17 +116,12 @@ def counting_ways(envelope: Envelope, url: str) -> Iterator[Way]:
     """The ways to count pages or records in a parameter. Only fetching the second page can confirm one."""
     given = [name for name, value in _parameters(url).items() if value.isdigit()]
     for name in dict.fromkeys([*given, *(path.rpartition("/")[2] for path in envelope), "page", "offset"]):
-        by = (
-            "number"
-            if pager_words.PAGE_PARAMETER.fullmatch(name)
-            else "offset"
-            if _OFFSET.fullmatch(name)
-            else ""
-        )
-        if by:
-            yield from (
-                {"by": by, "name": name, "first": first} for first in ("1" if name in given else "01")
-            )
+        if (is_page := pager_words.PAGE_PARAMETER.fullmatch(name)) or _OFFSET.fullmatch(name):
+            for first in "1" if name in given else "01":
+                yield {"by": "number" if is_page else "offset", "name": name, "first": first}
+    yield from ({"by": "offset", "name": name, "first": "0"} for name in ("skip", "start", "from"))
+    for path in (each for each in envelope if each.endswith(_LAST_ID)):
+        yield from ({"by": "cursor", "path": path, "name": name} for name in ("starting_after", "after"))
 
 
 def follow_way(way: Way, envelope: Envelope, url: str, link_header: str, count: int) -> Step | None:
@@ -119,13 +134,12 @@ def follow_way(way: Way, envelope: Envelope, url: str, link_header: str, count: 
         case "url" if value and more is not False:
             return Step(urljoin(url, str(value)))
         case "cursor" if value and more is not False:
-            return Step(with_parameters(url, {name: value}))
+            return Step(with_parameters(url, {name: value}), parameter=name)
         case "number" | "offset" if count and more is not False:
             current = _parameters(url).get(name, "")
             number = int(current if current.isdecimal() else way.get("first", "1"))
-            return Step(
-                with_parameters(url, {name: number + (count if way["by"] == "offset" else 1)}), guessed=True
-            )
+            number += count if way["by"] == "offset" else 1
+            return Step(with_parameters(url, {name: number}), guessed=True, parameter=name)
     return None
 
 

@@ -46,6 +46,8 @@ class Step(NamedTuple):
     fragment: bool = False
     #: Whether the site promised no such page, so that asking may only show that the list has ended.
     guessed: bool = False
+    #: The parameter of an API that was set in `url`. A source that posts a form sets it there too.
+    parameter: str = ""
 
 
 def candidate_ways(page: Page) -> Iterator[Way]:

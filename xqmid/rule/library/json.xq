@@ -8,7 +8,8 @@ declare function local:json-records($data as element()*, $lists as node()*) as e
   let $facts := ($data/*, $data/self::*:map/*:map/*)[@key]
   let $errors := $facts[matches(@key, "^err(or)?s?(_?(message|msg))?$", "i")][not(. = ("", "0", "false"))]
     | $facts[@key = ("success", "ok", "status", "result")][lower-case(.) = ("false", "error", "fail", "failed")]
-  return if ($lists/*) then $lists/*
+  (: An API that was made for XML gives a lone record in place of a list of one. :)
+  return if ($lists/*) then $lists ! (if (self::*:map and 2 * count(*:map) < count(*)) then . else *)
   else if ($errors) then error(xs:QName("drift"), "drift: the site answers with an error: "
     || substring(string-join($errors[1]/..//*[text()] ! local:json-entry(.), ", "), 1, 200))
   else if (not($data)) then error(xs:QName("drift"), "drift: it does not hold the JSON that the rule reads")
