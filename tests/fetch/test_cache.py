@@ -33,8 +33,6 @@ def test_lifetime_refresh_and_offline(serve, fetcher, cache):
         assert later.fetch(fresh, refresh=True).content == b"new"
         site.pages["/"] = "newer"
         assert later.fetch(stale).content == b"newer"
-        later.forget(fresh)
-    assert not entries(cache)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import xqmid
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import DriftError, LearnError, LimitError, PageError, UsageError
 from xqmid.learning.overview import overview
+from xqmid.mine import json_fields
 
 TITLES = ["Salt and Sea", "If x<y & y>z", "겨울 정원", "The Long Way", "Maps of Ash", "Nine Rivers"]
 BOOKS = [{"name": title, "url": f"/b/{at}", "price": 10.5 + at} for at, title in enumerate(TITLES)]
@@ -69,6 +70,8 @@ FACETS = [{"name": f"Facet {at}", "count": at, "value": f"v{at}"} for at in rang
     "content",
     [
         BOOKS,
+        [None, *BOOKS],
+        {"values": [["title", "price"], *([each["name"], str(each["price"])] for each in BOOKS)]},
         {"facets": FACETS, "data": {"found": BOOKS}},
         {"data": {"books": {"edges": [{"cursor": f"c{at}", "node": each} for at, each in enumerate(BOOKS)]}}},
         {"results": [each | {"reviews": FACETS} for each in BOOKS]},
@@ -215,6 +218,43 @@ def test_a_lone_record_in_place_of_the_list_is_read(rule):
 def test_a_new_key_is_kept_as_other(rule):
     found = rule.extract(load({"items": [BOOKS[0] | {"offer": {"until": "May"}}, *BOOKS[1:]]})).records
     assert found[0]["other"] == ["offer.until: May"]
+
+
+@pytest.mark.parametrize("key", ["items", "data"])
+def test_renamed_keys_are_drift_and_are_repaired(rule, key):
+    later = [
+        {"headline": f"{each['name']} 2", "url": each["url"], "cost": each["price"] + 1} for each in BOOKS
+    ]
+    page = load({key: later})
+    with pytest.raises(DriftError):
+        rule.extract(page)
+    found = xqmid.repair(rule, page).extract(page).records
+    assert [(each["title"], each["price"]) for each in found] == [
+        (each["headline"], each["cost"]) for each in later
+    ]
+
+
+def test_the_entries_of_an_unexpected_array_do_not_run_together(rule):
+    reply = {"items": [BOOKS[0] | {"name": ["a", "b"], "price": [1, 2]}, *BOOKS[1:]]}
+    first = rule.run(load(reply)).records[0]
+    assert (first["title"], first["price"]) == ("a b", None)
+
+
+def test_reading_one_of_several_arrays_of_plain_values_is_doubted():
+    rule = xqmid.learn(
+        load({"hourly": {"time": ["2024-01-01", "2024-01-02", "2024-01-03"], "temp": [1, 2, 3]}})
+    )
+    assert "hourly.time" in rule.doubts[0]
+
+
+def test_records_by_id_keep_their_ids():
+    found = records({f"b{at}": each for at, each in enumerate(BOOKS)})
+    assert [each["key"] for each in found] == [f"b{at}" for at in range(len(BOOKS))]
+
+
+def test_keys_past_the_limit_are_kept_as_other(monkeypatch):
+    monkeypatch.setattr(json_fields, "MOST_KEYS", 3)
+    assert records([{"rare": 1} | BOOKS[0], *BOOKS[1:]])[0]["other"] == ["rare: 1"]
 
 
 WORDS = st.text(st.sampled_from("ab<>&\"'\\/{}[],;é한"), min_size=1, max_size=8).map("x{}".format)

@@ -51,7 +51,7 @@ def choose_json(
         if best is None and is_data:
             known = ", ".join(each.address or "1" for each in found[:8])
             raise UsageError(f"{pages[0].name} has no list {region}; xqmid inspect shows them: {known}")
-        return best and best.pattern
+        return best.pattern if best else None
     if kind != "auto":
         found = [each for each in found if each.is_single == (kind == "detail")]
     if examples:

@@ -18,6 +18,10 @@ from xqmid.xquery import literal
 
 #: A key of an object, or a place in a record that is an array.
 Key = str | int
+#: Stands for the key under which a record lies in an object of records.
+OWN_KEY = 0
+#: Of an object with more keys, the commonest become fields, and the rest come out as `other`.
+MOST_KEYS = 500
 
 #: Objects nested deeper than this in a record are read as text.
 _DEEPEST = 6
@@ -102,6 +106,8 @@ def _divided(column: Column, depth: int) -> Column:
         _MANY_KEYS, 2 * sum(len(value) for _, value in objects) / (len(objects) or 1)
     ):
         column.children, column.is_open = {}, True
+    for key in sorted(column.children, key=lambda key: -len(children[key].cells))[MOST_KEYS:]:
+        del children[key]
     for child in column.children.values():
         _divided(child, depth + 1)
     return column
@@ -109,7 +115,9 @@ def _divided(column: Column, depth: int) -> Column:
 
 def child_step(key: Key) -> str:
     """The step from an object or array to one of its values, in the XML of `json-to-xml`."""
-    return f"*[{key}]" if isinstance(key, int) else f"*[@key = {literal(key)}]"
+    if isinstance(key, str):
+        return f"*[@key = {literal(key)}]"
+    return "@key" if key == OWN_KEY else f"*[{key}]"
 
 
 def known_paths(column: Column, above: str = "") -> Iterator[str]:
@@ -139,7 +147,7 @@ def _members(column: Column, above: str, prefix: str = "") -> Iterator[tuple[Col
     own = next((key for key in _OWN_VALUE if key in column.children), None) if prefix else None
     for key, child in column.children.items():
         path = above + child_step(key)
-        label = prefix if key == own else f"{prefix} {key}".strip()
+        label = prefix if key == own else "key" if key == OWN_KEY else f"{prefix} {key}".strip()
         is_plain = bool(child.children) and not child.repeated
         if is_plain and key in _WRAPPERS:
             yield from _members(child, f"{path}/")

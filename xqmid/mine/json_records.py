@@ -9,7 +9,7 @@ from math import log
 from typing import Any
 from urllib.parse import urlsplit
 
-from xqmid.mine.json_fields import Column, child_step, columns_of, fields_of, known_paths
+from xqmid.mine.json_fields import OWN_KEY, Column, child_step, columns_of, fields_of, known_paths
 from xqmid.mine.sampling import spread
 from xqmid.page import Page
 from xqmid.pattern import Pattern
@@ -118,19 +118,34 @@ class JsonRegion:
     @cached_property
     def pattern(self) -> Pattern:
         """With every key as a field, and the types that JSON itself gives."""
-        columns = columns_of([record for records in self.records for record in records])
+        top = self._head_row()
+        columns = columns_of([record for records in self.records for record in records[bool(top) :]])
         container = self._container()
         records = container if self.is_single else f"local:json-records($data, {container})"
+        records += "[position() > 1]" * bool(top)
         if self.record_type:
             records += f"[{child_step(self.record_type[0])} = {literal(self.record_type[1])}]"
         return Pattern(
             records,
-            fields_of(columns, self.heads, is_table=self.pages[0].is_csv),
+            fields_of(columns, self.heads or top, is_table=self.pages[0].is_csv),
             container,
             kind="json",
             variables=(("data", f"local:json(., {literal(self.state)})"),),
             known=tuple(known_paths(columns)),
+            doubts=(f"Only the plain values at {self.address} are read, and nothing beside them.",)
+            * bool(self.path and not columns.children),
         )
+
+    def _head_row(self) -> list[str]:
+        """The first row of a grid, if it has words above a column of numbers, as a spreadsheet has."""
+        first, *rest = max(self.records, key=len)[:_SAMPLE]
+        if self.heads or not isinstance(first, list) or not all(isinstance(each, str) for each in first):
+            return []
+        columns = zip(first, *rest, strict=False)
+        is_head = any(
+            not _ID.match(head) and all(_ID.match(str(x)) for x in cells) for head, *cells in columns
+        )
+        return first if is_head and rest else []
 
     def _container(self) -> str:
         if self.path == (_ROOTS,):
@@ -195,7 +210,9 @@ def _add(
 ) -> JsonRegion | None:
     """Adds the entries of one list to their region, and returns that; `parent` if they are no records."""
     entries = list(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ())
-    holder_type = holder.get("@type") if isinstance(holder.get("@type"), str) else ""
+    if isinstance(value, dict) and not search.state:
+        entries = [{OWN_KEY: key, **each} if isinstance(each, dict) else each for key, each in value.items()]
+    holder_type = stated if isinstance(stated := holder.get("@type"), str) else ""
     kept = _shortened(path) if holder_type != "ItemList" else path[-1:]
     region = parent
     for record_type, records in _groups(entries, search.state, is_map=isinstance(value, dict)):
@@ -268,5 +285,5 @@ def _heads(holder: dict[str, Any], record: Any) -> list[str]:
         if isinstance(each, list) and len(each) == len(record):
             heads = [head.get("name", head.get("title")) if isinstance(head, dict) else head for head in each]
             if all(isinstance(head, str) for head in heads):
-                return heads
+                return list(map(str, heads))
     return []

@@ -13,7 +13,7 @@ STRING = r'"(?:[^"\\]++|\\.)*+"'
 
 #: What some APIs put first so that no browser runs their reply, or the call of a JSONP reply.
 _WRAPPER = re.compile(r"\s*(?:\)\]\}'?,?|for ?\(;;\);|while ?\(1\);|(?:/\*\*/\s*)?[\w$.]+(\()(?=\s*[{\[]))?")
-_OPENING = re.compile(r'[\s\x1e]*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[\]\[{"]|\Z|[-\d.]+\s*,))')
+_OPENING = re.compile(r'[\s\x1e]*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[\]\[{"]|\Z|(?:[-\d.]+|null)\s*,))')
 _BETWEEN = re.compile(r"[\s\x1e]*")
 #: Python and JavaScript write these for missing numbers.
 _NO_NUMBER = re.compile(rf"({STRING})|NaN|-?Infinity")

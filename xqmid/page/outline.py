@@ -19,11 +19,11 @@ UNREAD = frozenset(
     "script style template noscript svg iframe object video audio canvas select textarea datalist "
     "title rp rt noembed noframes".split()
 )
-#: Elements that set their text apart from its neighbours.
+#: Elements that set their text apart from its neighbours. The last three are those of JSON as XML.
 BLOCKS = frozenset(
     "address article aside blockquote br button caption center dd details dialog div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre "
-    "section summary table tbody td tfoot th thead tr ul".split()
+    "section summary table tbody td tfoot th thead tr ul string number boolean".split()
 )
 
 _SMALL = frozenset(("sup", "span", "small"))

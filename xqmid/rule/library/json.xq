@@ -78,7 +78,7 @@ declare function local:json-html($values as element()*) as xs:string* {
 
 (:~ A title as a link to the record's own address. :)
 declare function local:json-link($titles as item()*, $link as element()*) as element()* {
-  $titles ! <h:a>{ $link[text()][1] ! attribute href { . }, string(.) }</h:a>
+  $titles ! <h:a>{ $link[text()][1] ! attribute href { . }, local:text(.) }</h:a>
 };
 
 (:~ The element content of a number with a currency's code after it. :)

@@ -50,7 +50,7 @@ declare variable $local:roles := map:merge((tokenize("sup span small") ! map:ent
     noembed noframes") ! map:entry(., "unread"),
   tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
-    td tfoot th thead tr ul") ! map:entry(., "block")));
+    td tfoot th thead tr ul string number boolean") ! map:entry(., "block")));
 
 (:~ The part of a text that the expression's first group captures; empty where it does not match. :)
 declare function local:cut($text as xs:string, $expression as xs:string) as xs:string {
