@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Pairs = tuple[tuple[str, str], ...]
 #: The `rel` of the links by which a rendered page names the JSON that its scripts asked for.
 DATA_LINK = "xqmid-data"
+MOST_LOADS = 200
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Request:
     secrets: Pairs = ()
     #: For a rendered list: after how many loads, the first included, to stop; or else to fail.
     max_loads: int | None = None
-    load_limit: int = 200
+    load_limit: int = MOST_LOADS
 
     def __repr__(self) -> str:
         return f"<Request {self.method} {split_credentials(self.url)[0]}>"
