@@ -89,7 +89,7 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
         (f"{print_selector(mark, '$record', as_step=True)}[1] ! attribute {name} {{ . }}", "")
         for name, mark in pattern.marks
     ]
-    shared, selectors = share_steps([field.select for field in pattern.fields])
+    shared, selectors = share_steps([_allow_for_sales(field, pattern) for field in pattern.fields])
     fields = [
         _print_field(replace(field, select=select), "", "$record", calls)
         for field, select in zip(pattern.fields, selectors, strict=True)
@@ -115,6 +115,13 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
         f"let $other := {unread}?text",
         f"return if ($other[1]) then {widened} else $item",
     ]
+
+
+def _allow_for_sales(field: Field, pattern: Pattern) -> str:
+    """The field's selector. A table's cell for an amount may come to show the former one too, struck out."""
+    is_amount = field.type.name == "money" and not (field.cut or field.repeated or field.parts)
+    is_wrapped = pattern.kind == "table" and is_amount and "local:unstruck" not in field.select
+    return f"local:unstruck({field.select})" if is_wrapped else field.select
 
 
 def _print_field(field: Field, above: str, owner: str, calls: Mapping[str, str]) -> tuple[str, str]:

@@ -44,6 +44,7 @@ _FEWEST_SORTED = 5
 _PAST, _FUTURE = 1, 300
 _MOST_LAYOUTS, _MOST_WORDINGS, _MOST_WORDS, _SAMPLE = 5, 4, 3, 12
 _YEAR_FIRST = "^" + r"[./\-] ?".join(DATE_PARTS[part] for part in "Ymd") + r"\.?$"
+_ENGLISH_DATES = ["^" + "[ .,]+".join(DATE_PARTS[part] for part in order) + "$" for order in ("MdY", "dMY")]
 _LATER_TIME = "[ ,]+(?:at )?[0-9]{1,2}:.*"
 _WORD = re.compile(r"[^\W\d_]{2,}|(?<=[(（])[^\W\d_]")
 _JOINING_WORDS = vocabulary.words("de del of the di den")
@@ -66,9 +67,7 @@ def infer_date(column: Column) -> ValueType | None:
     era = _find_era(dates, language)
     groups: _Groups = defaultdict(list)
     for each in dates:
-        groups[
-            each.kinds, () if each.kinds == RELATIVE else each.gaps, bool(each.clock and each.clock.is_first)
-        ].append(each)
+        groups[_to_key(each)].append(each)
     orders, proved = {}, ""
     for key in sorted(groups, key=lambda key: (-len(groups[key]), key))[:_MOST_LAYOUTS]:
         if key[0] == RELATIVE:
@@ -82,22 +81,26 @@ def infer_date(column: Column) -> ValueType | None:
     ahead = _find_tense(yearless, dates, column)
     whole = [each for each in dates if len(each.numbers) == 3]
     resolved = dates if column.site.fetched and ahead else whole
-    if not (
-        column.is_most(len(resolved))
-        or (is_sure and len(resolved) * 2 > len(column.numeric) > 0 and len(resolved) * 4 >= len(texts))
-    ):
+    is_dated = is_sure and len(resolved) * 2 > len(column.numeric) > 0 and len(resolved) * 4 >= len(texts)
+    if not (column.is_most(len(resolved)) or is_dated):
         return None
     timed = [bool(each.clock) or each.gaps[-1].startswith("PT") for each in whole or dates]
     name = column.wanted or ("dateTime" if sum(timed) * 2 > len(timed) else "date")
+    if column.site.fetched and is_sure and column.site.roles & vocabulary.POST_ROLES:
+        # Boards show their newest posts by the time of day, or by their age.
+        for each in _list_recent(language):
+            groups[_to_key(each)].append(each)
+            orders[_to_key(each)] = RELATIVE
+            dates.append(each)
     layouts = [
         _spell_layout(groups[key], order, era, language)
         for key, order in orders.items()
         if ahead or len(order) != 2
     ]
-    layouts.sort(key=lambda layout: "<span>" in layout)
+    layouts.sort(key=lambda layout: "<span>[" in layout)
     if not whole:  # Older records will show their year.
-        layouts.insert(0, _YEAR_FIRST)
-    is_named = any("M" in each.kinds for each in dates)
+        layouts[:0] = [_YEAR_FIRST] if language else [_YEAR_FIRST, *_ENGLISH_DATES]
+    is_named = any("M" in each.kinds for each in dates) or not (whole or language)
     months = locales.month_numbers(language if language else column.site.language) if is_named else {}
     spelling = DateSpelling(
         layouts=layouts,
@@ -112,6 +115,21 @@ def infer_date(column: Column) -> ValueType | None:
         sample=_choose_sample(column, found),
     )
     return to_type(name, spelling)
+
+
+def _to_key(each: Layout) -> tuple[str, tuple[str, ...], bool]:
+    """What the dates of one layout share. Relative ones have two layouts: with words, and a time alone."""
+    if each.kinds == RELATIVE and not each.gaps[0]:
+        return RELATIVE, each.gaps, False
+    return each.kinds, () if each.kinds == RELATIVE else each.gaps, bool(each.clock and each.clock.is_first)
+
+
+def _list_recent(language: str) -> list[Layout]:
+    """How the language says "2 days ago", "yesterday" and a time of today."""
+    spans = locales.past_spans(language) if language else {}
+    ago = next((f"{before} 2{' ' * (after < 'あ')}{after}".strip() for before, after in spans), "2 days ago")
+    texts = [ago, "18:10", *["yesterday", "yesterday at 18:10", "today, 18:10"] * (not language)]
+    return [each for text in texts if (each := split_date(text, language))]
 
 
 def _choose_language(sample: list[str], column: Column, is_sure: bool) -> str | None:
@@ -324,10 +342,7 @@ def _spell_layout(dates: list[Layout], order: str, era: str, language: str) -> s
     first, clocks = dates[0], [each.clock for each in dates if each.clock]
     leads, trails = _spell_words([each.lead for each in dates]), _spell_words([each.trail for each in dates])
     if order == RELATIVE:
-        core = f"(?:(?P<count>[0-9]{{1,3}} ?|(?:{ONE}) )?(?P<span>[^0-9]+?))" + "?" * any(
-            not each.gaps[0] for each in dates
-        )
-        core = core if clocks else core.removesuffix("?")
+        core = f"(?P<count>[0-9]{{1,3}} ?|(?:{ONE}) )?(?P<span>[^0-9]+?)" if first.gaps[0] else "(?P<span>)"
     else:
         spelt = {"y": "Y" if "Y" in first.kinds else "y", "m": "M" if "M" in first.kinds else "m", "d": "d"}
         parts = (
@@ -337,7 +352,7 @@ def _spell_layout(dates: list[Layout], order: str, era: str, language: str) -> s
         )
         if any("." in name for name in locales.month_numbers(language)):
             parts["M"] = "(?P<month>[^ 0-9,/\\-]*[^ 0-9.,/\\-])"
-        if any(each.has_ordinal for each in dates) or ("M" in first.kinds and language == "fr"):
+        if any(each.has_ordinal for each in dates) or ("M" in first.kinds and language in ("", "fr")):
             parts["d"] += ORDINAL
         core = "".join(parts[spelt[part]] + gap for part, gap in zip(order, [*first.gaps, ""], strict=True))
         core = core if any(first.gaps) or "M" in first.kinds else core.replace("{1,2}", "{2}")
@@ -350,11 +365,8 @@ def _spell_layout(dates: list[Layout], order: str, era: str, language: str) -> s
         needs_half=any(each.needs_half for each in clocks),
     ) + ZONE * any(each.has_zone for each in clocks)
     joins = [each.join for each in dates if each.clock]
-    if clocks[0].is_first:
+    if clocks[0].is_first or (order == RELATIVE and not first.gaps[0]):
         return f"^{either(leads)}{clock}{either(joins)}{core}{either(trails)}$"
-    may_lack = "?" * (not core.endswith("?") or order != RELATIVE)
-    if order == RELATIVE and not may_lack:
-        return f"^{either(leads)}{core}{either(joins)}{clock}{either(trails)}$"
     return f"^{either(leads)}{core}(?:{either(joins)}{clock})?{either(trails)}$"
 
 

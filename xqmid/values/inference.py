@@ -114,10 +114,26 @@ def _infer(column: Column) -> ValueType:
         return _TEXT
     if column.wanted:
         return (infer_date if column.wanted in ("date", "dateTime") else infer_number)(column) or _TEXT
-    if column.role in vocabulary.TEXT_ROLES:
+    if column.role in vocabulary.CODE_ROLES:
         return _TEXT
-    found = None if column.role in vocabulary.NUMBER_ROLES else infer_date(column)
-    return found or (None if column.role in vocabulary.DATE_ROLES else infer_number(column)) or _TEXT
+    if column.role in vocabulary.NUMBER_ROLES:
+        found = infer_number(column)
+    elif column.role in vocabulary.DATE_ROLES:
+        found = infer_date(column)
+    elif column.role in vocabulary.PROSE_ROLES:
+        found = None
+    else:
+        return infer_date(column) or infer_number(column) or _TEXT
+    if found or column.doubts or not column.is_most(len(column.numeric)):
+        return found or _TEXT
+    # A role is a guess, and values that are beyond doubt of another type outweigh it.
+    plain = _infer(replace(column, role="", doubts=[]))
+    return plain if column.role not in vocabulary.PROSE_ROLES | {"number"} or _is_marked(plain) else _TEXT
+
+
+def _is_marked(found: ValueType) -> bool:
+    """Whether more than digits shows the type, as a month or a currency does."""
+    return found.name in ("money", "date", "dateTime")
 
 
 def _to_column(field: Field, site: Site) -> Column:

@@ -17,6 +17,7 @@ _ANY_LEAD, _ANY_TRAIL = "[^0-9]*?[ :]", "[ ,(][^0-9][^0-9A-Z][^0-9]*"
 #: What a later page may be the first to set beside a price.
 _PRICE_LEADS = {"en": "[Ff]rom|[Nn]ow", "de": "[Aa]b", "fr": "[Dd]ès", "es": "[Dd]esde", "ru": "от"}
 _PRICE_TRAILS = {"en": "each|ea|OBO|net|(?:inc|ex)l?c?l?\\.? .*", "de": "VB|(?:inkl|zzgl)\\. .*"}
+_ABOUT = r"~|ca\.|approx\.|about"
 _REDUCTION, _PER = r"\(?[\-−–][0-9]+ ?%\)?", "(?:/|per ).*"
 #: A further number that belongs to the first: the best rating, or a measure in a price per 100 g.
 _SCALE_OF_RATING = re.compile(
@@ -30,8 +31,8 @@ _UNSAFE = re.compile(r"[$¢-¥₠-₿]|\b[A-Z]{3}\b(?<!VAT)(?<!TTC)(?<!OBO)(?<!O
 _BEFORE_SERIAL = re.compile(r"(?i)(?:[#№(제第]|n[or]\.?|.*:) ?")
 _STEM = re.compile(r"([A-Za-zÀ-ɏЀ-ӿ]{3,})")
 _ZERO = re.compile(
-    r"free(?: (?:shipping|delivery|entry|admission))?!?|gratis|gratuite?|grátis|kostenlos|kostenfrei|"
-    r"(?:eintritt )?frei|zu verschenken|бесплатно|무료(?: ?배송)?|(?:送料)?無料|免费|免費"
+    r"free(?: (?:[\w-]+ )?(?:shipping|delivery|entry|admission))?[!*]?|gratis|gratuite?|grátis|"
+    r"kostenlos|kostenfrei|(?:eintritt )?frei|zu verschenken|бесплатно|무료(?: ?배송)?|(?:送料)?無料|免费|免費"
 )
 _NONE = re.compile(r"(?:no|keine?|aucune?|sin|нет) (\w+)(?: yet)?")
 _NUMBER_WORDS = {
@@ -63,7 +64,9 @@ def choose_leads(values: list[NumberParts], column: Column, *, is_money: bool, i
         word = "_".join(lead.lower().strip(" (:：").split())
         if not lead or word in vocabulary.BESIDE_NUMBERS or (is_money and word in vocabulary.BESIDE_PRICES):
             return True
-        if len(lead.split()) > most or (is_money and _UNSAFE.search(lead.replace("VAT", ""))):
+        if len(lead.split()) > most:
+            return False
+        if is_money and (_UNSAFE.search(lead.replace("VAT", "")) or vocabulary.CONDITION.search(lead)):
             return False
         if is_sure:
             # A lead that few values have, such as "Save", makes them something else.
@@ -88,6 +91,8 @@ def choose_leads(values: list[NumberParts], column: Column, *, is_money: bool, i
         leads = ["", *leads[:1], _ANY_LEAD]
     if is_money:
         leads += ["", _PRICE_LEADS.get(column.site.language[:2] or "en", "")]
+    elif "" in leads and column.role in vocabulary.MEASURE_ROLES:
+        leads.append(_ABOUT)
     return list(dict.fromkeys(leads)) or [""], [each for each in values if each.lead in fit]
 
 
@@ -165,12 +170,14 @@ def _is_unit(trail: str, column: Column, has_unit: bool) -> bool:
         return trail.strip() != "."
     if has_unit:
         return trail[0] == " " and (
-            column.is_most(sum(text.endswith(trail) for text in column.numeric)) and " " not in bare
+            sum(text.endswith(trail) for text in column.numeric) * 2 > max(2, len(column.texts))
+            and " " not in bare
         )
     if trail[0] == " " and bare.split()[-1] in vocabulary.COUNTS:
         return True
-    # "5 Broadway" is a name; but German gives every noun a capital.
-    named = trail.istitle() and column.site.language[:2] != "de"
+    # "5 Broadway" is a name, and "5 Beds" is not; German gives every noun a capital.
+    is_plural = any(text.lower().endswith(f" {bare.removesuffix('s')}s") for text in column.numeric)
+    named = trail.istitle() and not is_plural and column.site.language[:2] != "de"
     return (
         bool(_UNIT_WORD.fullmatch(trail.removesuffix(")")))
         and not named

@@ -44,6 +44,8 @@ def infer_number(column: Column) -> ValueType | None:
     found = {text: parts for text, parts in split if parts and all(map(numerals.readings, parts.numbers))}
     values = [found[text] for text in texts if text in found]
     is_money = _is_money(values, column, subject)
+    if subject == "money" and not is_money and values:
+        return None
     if is_money and subject != "money":
         values = [each for text in texts if (each := split_number(text, language, "money"))]
         subject = "money"
@@ -59,7 +61,7 @@ def infer_number(column: Column) -> ValueType | None:
     sure = _is_sure(column)
     leads, values = choose_leads(values, column, is_money=is_money, is_sure=sure)
     trails, values = choose_trails(values, column, is_money=is_money, is_sure=sure, has_unit=has_unit)
-    if not (sure or is_money or has_unit):
+    if not (sure or is_money or has_unit) or column.role in ("number", "year"):
         values = [each for each in values if not each.ranged]
     counted = not is_money and not has_unit and _is_counted(values, column)
     marks = _choose_marks(values, column, is_money=is_money, counted=counted)
@@ -201,10 +203,20 @@ def _find_subject(column: Column, texts: list[str]) -> Subject:
 def _is_money(values: list[NumberParts], column: Column, subject: Subject) -> bool:
     signs = [each.sign.replace("#", "") for each in values if each.sign != "#"]
     if subject == "money":
-        return sum("%" in each.factors for each in values) * 2 <= len(values)
+        # With no sign, "3 reviews" and "89 m²" are no amounts, whatever their field was taken for.
+        others = [
+            each
+            for each in values
+            if "%" in each.factors or (each.sign == "#" and _names_a_thing(each.trail) and not column.wanted)
+        ]
+        return len(others) * 2 <= len(values)
     # "PHP 8" and "TOP 10" are names.
     named = all(sign in WORD_LIKE for sign in signs) and all(len(each.numbers[0]) <= 4 for each in values)
     return len(signs) * 2 > len(values) and (not named or column.hints_at(vocabulary.PRICES))
+
+
+def _names_a_thing(words: str) -> bool:
+    return has_word(words, vocabulary.COUNTS) or find_unit(words.strip()) is not None
 
 
 def _is_counted(values: list[NumberParts], column: Column) -> bool:
@@ -282,6 +294,7 @@ def _list_signs(values: list[NumberParts], column: Column, mark: str) -> dict[st
     place = "#{}" if main[0] == "#" and main != "#" else "{}#"
     later = {place.format("€"): "EUR", place.format("£"): "GBP"}
     if code:
+        later |= {f"{code[:2]}$#": code} if main == "$#" else {}
         later |= {f"{code}#": code, f"#{code}": code} | ({main + code: code} if main[-1] == "#" else {})
     return signs | {sign: code for sign, code in later.items() if sign not in signs}
 

@@ -84,7 +84,8 @@ class NumberSpelling:
         if self.majors:
             start += f"(?:(?P<major>{number}) ?{_capture('majorfactor', map(regex, self.majors))} ?)?"
         factor, sign = _optional("factor", factors), _optional("after", after)
-        end = factor + sign
+        # As in "12,- €".
+        end = "(?:,[\\-–]-?)?" * (self.mark == "," and bool(self.signs)) + factor + sign
         if self.ranged:
             again = f"(?:{either(filter(None, before))} ?)?" * any(before)
             end += f"(?: ?(?:[\\-–—~～〜]|to|bis) ?{again}(?P<max>{number})"

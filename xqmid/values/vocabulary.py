@@ -9,10 +9,9 @@ def words(text: str) -> frozenset[str]:
 
 
 #: Roles whose values stay text, whatever they look like.
-TEXT_ROLES = words(
-    "title subtitle description text sku model gtin code phone version address author last-poster last-topic "
-    "time doors weekday signature"
-)
+CODE_ROLES = words("title sku model gtin code phone version time doors weekday")
+#: Roles whose values stay text unless they are plainly amounts or dates.
+PROSE_ROLES = words("subtitle description text address author last-poster last-topic signature")
 DATE_ROLES = words("date end-date updated deadline last-post-date joined")
 MONEY_ROLES = words(
     "price old-price member-price unit-price price-with-tax monthly-payment saving shipping salary"
@@ -25,11 +24,9 @@ COUNT_ROLES = words(
 LARGE_ROLES = words("area plot-area points count")
 #: Roles whose numbers are never shortened to such as 1.2K.
 SMALL_ROLES = words("rating rooms bathrooms floor rank number year photos attachments colors variants")
+MEASURE_ROLES = words("area plot-area distance weight duration file-size")
 NUMBER_ROLES = (
-    MONEY_ROLES
-    | COUNT_ROLES
-    | LARGE_ROLES
-    | words("rating rooms bathrooms floor discount distance weight duration file-size")
+    MONEY_ROLES | COUNT_ROLES | LARGE_ROLES | MEASURE_ROLES | words("rating rooms bathrooms floor discount")
 )
 #: Roles of records that lie ahead, and of those that lie behind.
 EVENT_ROLES = words("venue doors support organizer deadline end-date")
@@ -76,5 +73,7 @@ VERSIONS = words("version ver firmware build версия 버전 版本")
 TIMES = words("date time datum uhrzeit fecha hora heure 날짜 등록일 작성일 日付 日期")
 #: Fields whose two-digit years may lie in another century.
 HISTORY = words("born birth birthday birthdate dob died death founded established built 생년월일")
+#: Before an amount, these make it a condition, as in "Free shipping over $50".
+CONDITION = re.compile(r"(?i)\b(?:free|gratui?t|gratis|grátis|kostenlos|\w+frei\b|over\b|above\b)|무료|無料")
 #: After a number, these make it a time, a place in an order or a bound.
 NOT_A_UNIT = re.compile(r"\b(ago|[ap]\.?m|uhr|st|nd|rd|th|bce?|ad|назад)\b|(전|前|월|月|이하|以下)$")
