@@ -45,6 +45,7 @@ CASES = [
     ("", "12,000원|5,000원~|3만원", "12000 KRW|5000 KRW|30000 KRW ~", {}),
     ("", "¥1,200|300円", "1200 JPY|300 JPY", {}),
     ("", "¥12.50", "12.50 CNY", {}),
+    ("de", "397.000 € VB|250.000 €", "397000 EUR|250000 EUR", {"1.200,- €": "1200 EUR"}),
     ("zh-TW", "1,300元", "1300 TWD", {}),
     ("en-CA", "$5|US$6|$7.00 USD", "5 CAD|6 USD|7.00 USD", {}),
     ("sv", "1 299 kr|499:-", "1299 SEK|499 SEK", {}),
@@ -297,6 +298,20 @@ def test_values_of_a_role(role, language, texts, values, later):
 )
 def test_types_of_the_first_version_still_print(name, spelling, values):
     assert shown(convert([(ValueType(name, spelling), list(values))])[0]) == list(values.values())
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "later"),
+    [
+        ("ko", ["2026.12.01", "2026.12.30"], {"11:10": "2027-01-04", "3일 전": "2027-01-01 ~"}),
+        ("en", ["4 March 2021"], {"Yesterday": "2027-01-03", "1st June 2021": "2021-06-01"}),
+        ("en", ["2 days ago"], {"Mar 4, 2021": "2021-03-04"}),
+    ],
+)
+def test_a_board_reads_newer_and_older_dates_than_it_was_learnt_from(language, texts, later):
+    fields = field(texts, role="date"), field(["Ann"], role="author")
+    dated = type_pattern(Pattern(".", fields), [page(language)]).fields[0].type
+    assert shown(convert([(dated, later)])[0]) == [*later.values()]
 
 
 def test_without_the_time_of_the_fetch_relative_dates_stay_as_they_are():

@@ -85,6 +85,25 @@ def test_a_name_can_keep_digits_text(texts, hint):
     assert infer_type(texts.split("|"), hint=hint).name == "text"
 
 
+@pytest.mark.parametrize(
+    ("role", "texts", "name"),
+    [
+        ("price", "4 March 2021|5 April 2021", "date"),
+        ("price", "3 reviews|12 reviews", "integer"),
+        ("date", "$5.00|$6.00", "money"),
+        ("description", "$5.00|$6.00", "money"),
+        ("description", "5|6", "text"),
+        ("sku", "4 March 2021|5 April 2021", "text"),
+        ("number", "22-3306|17-1428", "text"),
+        ("shipping", "Free shipping over $50|Free shipping over $35", "text"),
+        ("", "1 Color|3 Colors", "integer"),
+        ("", "100% polyester", "text"),
+    ],
+)
+def test_plain_values_outweigh_a_role(role, texts, name):
+    assert infer_type(texts.split("|"), language="en", role=role).name == name
+
+
 def test_a_language_settles_a_number_and_its_region_a_date():
     assert infer_type(["1.234"], language="de-DE").name == "integer"
     assert infer_type(["1.234"], language="en").name == "decimal"

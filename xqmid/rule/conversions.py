@@ -23,6 +23,8 @@ from xqmid.values.spelling import (
 from xqmid.xquery import comment, literal
 
 _SHAPE = 'translate($text, "123456789", "000000000")'
+#: A long text never meets an expression.
+_SHORT_TEXT = f"$text[string-length() le {LONGEST}]"
 _APPROXIMATE = 'attribute approximate { "true" }'
 _GROUP_NAME = re.compile(r"\?P<\w+>")
 _MOST_SHAPES = 6
@@ -82,7 +84,7 @@ def print_readers(pattern: Pattern) -> Readers:
 
 
 def _print_number_reader(name: str, is_integer: bool, spelling: NumberSpelling) -> str:
-    general = _print_typed(_print_number_clauses(is_integer and not spelling.fractions, spelling))
+    general = _print_general_number(is_integer and not spelling.fractions, spelling)
     branches = []
     if spelling.shapes:
         before, after = _split_shape(spelling.shapes[0])
@@ -128,78 +130,31 @@ def _print_constants(spelling: NumberSpelling, text: str) -> list[str]:
     return [f"attribute {name} {{ {literal(value)} }}" for name, value in attributes.items() if value]
 
 
-def _print_number_clauses(is_whole: bool, spelling: NumberSpelling) -> list[str]:
-    """The clauses that give the attributes and the value of any text that the expression matches."""
-    groups = re.compile(spelling.expression).groupindex
-    templates = {
-        "number": "{minus}{minus2}{number}",
-        "factor": "{factor}",
-        "sign": "{before}#{after}" if spelling.signs else "",
-        **{
-            name: f"{{{name}}}"
-            for name in ("max", "maxfactor", "maxafter", "major", "majorfactor")
-            if name in groups
-        },
-    }
-    templates = {name: each for name, each in templates.items() if each}
-    part = {name: f"$part[{place}]" for place, name in enumerate(templates, 1)}
-    text = _print_plain("$text", spelling.digits, spelling.rewrites)
+def _print_general_number(is_whole: bool, spelling: NumberSpelling) -> str:
+    """The element's content for any text that the expression matches."""
+    text = _print_plain(_SHORT_TEXT, spelling.digits, spelling.rewrites)
     if spelling.raised:
         text += f'\n  => replace("[.,]? ?([{RAISED}]{{2}})", "{spelling.mark}$1")'
-    clauses = [f"let $plain := {text}"] if text != "$text" else []
-    replaced = _print_replace("$plain" if clauses else "$text", spelling.expression, templates.values())
-    clauses += [f'let $part := tokenize({replaced}, "&#9;")', "where exists($part[2])"]
+    templates = ["{minus}{minus2}{number}", "{factor}", "{before}#{after}"]
+    helper = "sum" if spelling.majors else "range" if spelling.ranged else "number"
+    if helper != "number":
+        templates += ["{max}", "{maxfactor}", "{maxafter}", "{major}", "{majorfactor}"]
+    replaced = _print_replace(text, spelling.expression, templates)
 
     old = "−–" + RAISED * spelling.raised + spelling.mark * (spelling.mark != ".")
     new = "--" + "0123456789" * spelling.raised + "." * (spelling.mark != ".")
     dropped = {"'": "'’", ".": ". "}.get(spelling.group, spelling.group)
-
-    def scaled(number: str, factor: str) -> str:
-        times = f"{factors}?({factor})" if spelling.factors else "()"
-        return f"local:times(translate({number}, {literal(old + dropped)}, {literal(new)}), {times})"
-
-    content, conditions = [], []
-    factors = _print_map(spelling.factors)
-    if spelling.factors and (spelling.unit or spelling.ranged or len(factors) > WIDTH // 2):
-        clauses.append(f"let $factors := {factors}")
-        factors = "$factors"
-    factor = part["factor"]
-    if spelling.ranged:
-        # In "90-110k" and "5-10 kg" the last word goes for both numbers; in "500-2k" it does not.
-        last = part.get("maxfactor", '""')
-        clauses.append(f"let $max := {scaled(part['max'], last)}")
-        both = f"{scaled(part['number'], last)}[not({factor}) and number() le number($max)]"
-        value = f"head((\n  {both},\n  {scaled(part['number'], factor)}\n))"
-        conditions.append(f"not({part['max']}) or number($value) le number($max)")
-        factor = f'head((({factor}, {last})[.], ""))'
-    else:
-        value = scaled(part["number"], factor)
-    if spelling.majors:
-        major = scaled(part["major"], part["majorfactor"])
-        value = f"{value}\n  ! string(xs:decimal(.) + sum({major} ! xs:decimal(.)))"
-    clauses.append(f"for $value in {value}" + "[. castable as xs:integer]" * is_whole)
-    if spelling.signs:
-        sign = part["sign"] + (
-            f' || {part["maxafter"]}[ends-with({part["sign"]}, "#")]' if "maxafter" in part else ""
-        )
-        signs = _print_map({each: literal(code) for each, code in spelling.signs.items()})
-        clauses.append(f"for $currency in {signs}?({sign})")
-        content.append("$currency[.] ! attribute currency { . }")
-    if spelling.unit:
-        conditions.append(f"exists($factors?({factor}))")
-        content.append(f"attribute unit {{ {literal(spelling.unit)} }}")
-    if spelling.ranged:
-        content.append("$max" + "[. castable as xs:integer]" * is_whole + " ! attribute max { . }")
-    if spelling.rounded:
-        among = f"{factor} = {_print_sequence(map(literal, spelling.rounded))}"
-        content.append(
-            f"{_APPROXIMATE}[{factor if len(spelling.rounded) == len(spelling.factors) else among}]"
-        )
-    return [
-        *clauses,
-        *(f"where {each}" for each in conditions),
-        f"return {_print_sequence([*content, '$value'])}",
-    ]
+    settings = {
+        "marks": _print_sequence([literal(old + dropped), literal(new)]),
+        "whole": "true()" * is_whole,
+        "unit": spelling.unit and literal(spelling.unit),
+        "rounded": spelling.unit and spelling.rounded and _print_sequence(map(literal, spelling.rounded)),
+        "factors": spelling.factors and _print_map(spelling.factors),
+        "signs": spelling.signs
+        and _print_map({sign: literal(code) for sign, code in spelling.signs.items()}),
+    }
+    given = _print_map({name: str(value) for name, value in settings.items() if value})
+    return f'local:typed($text, local:{helper}(tokenize({replaced}, "&#9;"),\n  {given}))'
 
 
 def _print_date_reader(name: str, is_timed: bool, spelling: DateSpelling) -> list[str]:
@@ -207,7 +162,7 @@ def _print_date_reader(name: str, is_timed: bool, spelling: DateSpelling) -> lis
     groups = [re.compile(layout).groupindex for layout in spelling.layouts]
     century = "25" if spelling.era == "buddhist" else "20"
     time = ["{hour}", "{minute}", "{second}", "{half}{half2}", "{zone}"] if is_timed else []
-    text = _print_plain("lower-case($text)", spelling.digits, ())
+    text = _print_plain(f"lower-case({_SHORT_TEXT})", spelling.digits, ())
     is_simple = len(groups) == 1 and not spelling.digits
     replaced, templates = [], []
     for layout, names in zip(spelling.layouts, groups, strict=True):
@@ -252,7 +207,8 @@ def _print_date_reader(name: str, is_timed: bool, spelling: DateSpelling) -> lis
         ]
     else:
         clauses.append(f"return {day}")
-    return [*declarations, _print_function(name, spelling.sample, _print_typed(clauses))]
+    inside = indent("\n".join(clauses), "  ")
+    return [*declarations, _print_function(name, spelling.sample, f"local:typed($text,\n{inside})")]
 
 
 def _print_cut(spelling: DateSpelling, templates: list[list[str]]) -> str:
@@ -297,12 +253,6 @@ def _print_function(name: str, sample: str, body: str) -> str:
     )
 
 
-def _print_typed(clauses: list[str]) -> str:
-    """The element's content for what the clauses give. A long text never meets their expression."""
-    inside = indent("\n".join(clauses), "  ")
-    return f"local:typed($text, $text[string-length() le {LONGEST}] ! (\n{inside}\n))"
-
-
 def _print_plain(text: str, digits: str, rewrites: Iterable[Sequence[str]]) -> str:
     if digits:
         text = f"translate({text}, {literal(digits)},\n  {literal(to_ascii(digits))})"
@@ -315,12 +265,8 @@ def _print_replace(text: str, expression: str, templates: Iterable[str]) -> str:
     numbered = re.sub(
         r"{(\w+)}", lambda name: f"${groups[name[1]]}" if name[1] in groups else "", "\t".join(templates)
     )
-    lines = [""]
-    for piece in re.split(r"(?<!\\)(?=\()", _GROUP_NAME.sub("", expression)):
-        if lines[-1] and len(lines[-1] + piece) > WIDTH - 16:
-            lines.append("")
-        lines[-1] += piece
-    spelt = "\n  || ".join(map(literal, lines))
+    # Saxon compiles an expression anew for each value, unless it is one literal.
+    spelt = literal(_GROUP_NAME.sub("", expression))
     return f"replace({text},\n  {spelt}, {literal(numbered).replace('&#x9;', '&#9;')})"
 
 

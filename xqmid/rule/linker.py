@@ -1,6 +1,7 @@
 """A printed query as a function of the page, since Saxon compiles a query anew for every run.
 
-The text stays the rule's own, except that variables which depend on the page become arguments.
+The text stays the rule's own, except that variables which depend on the page become arguments, and that
+tests of a class are written out.
 """
 
 import re
@@ -8,6 +9,8 @@ import re
 from xqmid.engine.saxon import Function, compile_function
 
 _USE = re.compile(r'"[^"]*"|\(:.*?:\)|(\$?local:[\w-]+)(\(\)?)?', re.DOTALL)
+#: The commonest call, which Saxon does not inline.
+_CLASS_TEST = re.compile(r'local:class\(\., ("[^"\s]+")\)')
 _DECLARATION = re.compile(r"^(?=declare )", re.MULTILINE)
 _DECLARED = re.compile(r"declare (?:function|variable) (\$?[\w:-]+)")
 _VALUE = re.compile(r'declare variable ((?:"[^"]*"|\(:.*?:\)|[^;"])*);', re.DOTALL)
@@ -17,6 +20,7 @@ _SERIALISED = 'map { "method": "xml", "omit-xml-declaration": true() }'
 
 def link(xquery: str) -> Function:
     """The function from a page's document node to the serialised result of a query that xqmid printed."""
+    xquery = _CLASS_TEST.sub(r"(contains(@class, \1) and contains-token(@class, \1))", xquery)
     prolog = found[0] if (found := _PROLOG.match(xquery)) else ""
     pieces = _DECLARATION.split(prolog)
     declared = {head[1]: each for each in pieces if (head := _DECLARED.match(each))}

@@ -34,7 +34,8 @@ def _kind_test(kind: str) -> str:
     return (
         f"(:~ Whether the node's text looks like {kind if kind == 'money' else 'a ' + kind}. :)\n"
         f"declare function local:is-{kind}($node as node()) as xs:boolean {{\n"
-        f"  matches(local:text($node), {literal(KINDS[kind])})\n}};"
+        f'  exists(local:text($node)[matches(., "\\d") or contains(., " ago")]'
+        f"[matches(., {literal(KINDS[kind])})])\n}};"
     )
 
 

@@ -31,8 +31,8 @@ _UNSAFE = re.compile(r"[$¢-¥₠-₿]|\b[A-Z]{3}\b(?<!VAT)(?<!TTC)(?<!OBO)(?<!O
 _BEFORE_SERIAL = re.compile(r"(?i)(?:[#№(제第]|n[or]\.?|.*:) ?")
 _STEM = re.compile(r"([A-Za-zÀ-ɏЀ-ӿ]{3,})")
 _ZERO = re.compile(
-    r"free(?: (?:[\w-]+ )?(?:shipping|delivery|entry|admission))?[!*]?|gratis|gratuite?|grátis|"
-    r"kostenlos|kostenfrei|(?:eintritt )?frei|zu verschenken|бесплатно|무료(?: ?배송)?|(?:送料)?無料|免费|免費"
+    r"free(?: (?:[\w-]+ )?(?:shipping|delivery|entry|admission))?[!*]?|gratis|gratuite?|grátis|kostenlos|"
+    r"kostenfrei|(?:eintritt )?frei|zu verschenken|бесплатно|무료(?: ?배송)?|(?:送料)?無料|免费|免費"
 )
 _NONE = re.compile(r"(?:no|keine?|aucune?|sin|нет) (\w+)(?: yet)?")
 _NUMBER_WORDS = {

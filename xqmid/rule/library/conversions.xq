@@ -4,10 +4,33 @@ declare function local:typed($text as xs:string, $read as item()*) as item()+ {
   attribute text { $text }, $read[last()]
 };
 
-(:~ A number times a factor, if there is one. Without one it keeps its digits. :)
-declare function local:times($number as xs:string, $factor as xs:decimal?) as xs:string? {
-  $number[string-length() le 19 and . castable as xs:decimal]
-    ! (if ($factor ne 1) then string(round(xs:decimal(.) * $factor, 6)) else .)
+(:~ Attributes and a value, from digits, a unit or scaling word, and a currency's sign. :)
+declare function local:number($part as xs:string*, $spelling as map(*)) as item()* {
+  for $number in translate($part[1], $spelling?marks[1], $spelling?marks[2])[$part[3]][string-length() le 19][. castable as xs:decimal]
+  let $factor := $spelling?factors?($part[2]), $currency := $spelling?signs?($part[3]), $unit := $spelling?unit
+  let $value := if ($factor ne 1) then string(round(xs:decimal($number) * $factor, 6)) else $number
+  where (exists($currency) or empty($spelling?signs)) and ($factor or not($unit)) and ($value castable as xs:integer or not($spelling?whole))
+  return ($currency[.] ! attribute currency { . }, $unit ! attribute unit { . },
+    attribute approximate { "true" }[if ($unit) then $part[2] = $spelling?rounded else exists($factor)], $value)
+};
+
+(:~ The same where an upper bound may follow, with its word and sign. In "90-110k" and "5-10 kg" the last word
+    goes for both numbers; in "500-2k" it does not. :)
+declare function local:range($part as xs:string*, $spelling as map(*)) as item()* {
+  if (not($part[4])) then local:number($part, $spelling) else
+    let $sign := $part[3] || $part[6][ends-with($part[3], "#")]
+    let $high := local:number(($part[4], $part[5], $sign), $spelling), $max := $high[last()]
+    let $words := ($part[5][not($part[2])], $part[2])
+    for $word in head($words[number(local:number(($part[1], ., $sign), $spelling)[last()]) le number($max)])
+    let $read := local:number(($part[1], $word, $sign), $spelling)
+    return ($read[position() lt last()], attribute max { $max }, $high[. instance of attribute(approximate)][not($word)], $read[last()])
+};
+
+(:~ The same where a number of a larger unit may come first, as in "2h 8m". :)
+declare function local:sum($part as xs:string*, $spelling as map(*)) as item()* {
+  let $read := local:range($part, $spelling)
+  for $major in if ($part[7]) then local:number(($part[7], $part[8], $part[3]), $spelling)[last()] else 0
+  return ($read[position() lt last()], $read[last()] ! string(xs:decimal(.) + xs:decimal($major)))
 };
 
 (:~ A day in XML's spelling, if there is such a day. :)

@@ -1,28 +1,29 @@
 (:~ What the page's links are relative to. :)
 declare variable $local:base as xs:string := string(/*/@xml:base);
 
-(:~ Its scheme and host. :)
-declare variable $local:origin := replace("^" || $local:base, "^\^([^:/]+:(//[^/?#]*)?)?.*", "$1");
+(:~ What goes before a relative link, by how the link starts. :)
+declare variable $local:prefixes := replace($local:base, "[?#].*", "") ! map {
+  "//": substring-before(., "//"), "/": replace("^" || ., "^\^([^:/]+:(//[^/]*)?)?.*", "$1"), "?": .,
+  "#": replace($local:base, "#.*", ""), "": replace(., "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/"[$local:base] };
+
+(:~ The link with what the base lends it. :)
+declare function local:absolute($link as xs:string?) as xs:string {
+  (if (contains($link, ":") and matches($link, "^[a-zA-Z][a-zA-Z0-9+.\-]*:")) then ""
+    else head((2, 1, 0) ! $local:prefixes?(substring($link, 1, .)))) || $link
+};
 
 (:~ A link as a browser resolves it. Nothing if it leads nowhere. Most links need no mending. :)
 declare function local:url($link as xs:string?) as xs:string? {
-  let $start := if (starts-with($link, "/")) then "/" else ("https://", "http://")[starts-with($link, .)]
-  return if (not($start) or matches(substring-after($link, $start), "[\s\\\[\]#:@]") or contains($link, "/.")
-      or (contains($link, "%") and (matches($link, "%.?([^0-9a-fA-F]|$)") or matches($link, "^[a-z:]*//[^/]*%"))))
-    then local:resolve($link)
-    else if ($start ne "/") then $link
-    else (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin) || $link
+  let $url := local:absolute($link), $host := substring-before(substring-after($link, "//") || "/", "/")
+  return if ($link and starts-with($url, "http") and translate($url, " \[]#&#9;&#10;&#13;", "") eq $url and translate($host, ":@%", "") eq $host
+    and not(contains($url, "/.") or contains($url, "%") and matches($url, "%.?([^0-9a-fA-F]|$)"))) then $url else local:resolve($link)
 };
 
 (:~ The same for any link, escaped for xs:anyURI. fn:resolve-uri refuses some links, and misreads "?page=2". :)
 declare function local:resolve($link as xs:string?) as xs:string? {
   let $link := replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", ""), $path := replace($link, "[?#].*", "")
-  let $link := translate($path, "\", "/") || substring($link, string-length($path) + 1), $first := substring($link, 1, 1)
   where not($link = ("", "#") or lower-case(substring-before($link, ":")) = ("javascript", "vbscript", "data", "blob", "about"))
-  let $url := (if (not($local:base) or matches($link, "^[a-zA-Z][a-zA-Z0-9+.\-]*:")) then ""
-    else if ($first eq "/") then (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin)
-    else if ($first = ("#", "?")) then replace($local:base, "[#" || $first || "].*", "")
-    else replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/") || $link
+  let $url := local:absolute(translate($path, "\", "/") || substring($link, string-length($path) + 1))
   let $part := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
   let $path := if (not($part[1] or starts-with($part[2], "/"))) then replace($part[2], ":", "%3A")
     else if (not(starts-with($part[2], "/") and contains($part[2], "/."))) then $part[2]

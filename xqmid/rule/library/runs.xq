@@ -91,15 +91,11 @@ declare function local:previous($node as element()) as xs:string? {
 };
 
 (:~ The nodes less all that is struck out or named as a former price; if that is all there is, the nodes. :)
-declare function local:unstruck($nodes as node()*) as node()* {
-  if (empty($nodes[2]) and not($nodes/*)) then $nodes else
-    let $struck := $nodes/(.., descendant-or-self::*)[
-      self::h:del or self::h:s or self::h:strike or contains(@style, "line-through")
-      or @class[matches(., "line-through|strike|(^|[^a-z])(old|was|compare)($|[^a-z])", "i")]
-    ]
-    let $left :=
-      for $node in $nodes[not((., ..) intersect $struck)]
-      let $inside := $node//* intersect $struck
-      return if ($inside) then local:run($node, $node//text()[local:shown(.)][not(ancestor::* intersect $inside)]) else $node
-    return if ($left[local:text(.)]) then $left else $nodes
+declare function local:unstruck($nodes as item()*) as item()* {
+  let $struck := $nodes[. instance of node()][* or $nodes[2]]/(.., descendant-or-self::*)[
+    self::h:del or self::h:s or self::h:strike or contains(@style, "line-through") or lower-case(@class)[contains(., "line-through")
+    or contains(., "strike") or (some $word in ("old", "was", "compare") satisfies contains(., $word) and tokenize(., "[^a-z]") = $word)]]
+  let $left := for $node in $nodes[$struck][not((., ..) intersect $struck)] let $inside := $node//* intersect $struck
+    return if ($inside) then local:run($node, $node//text()[local:shown(.)][not(ancestor::* intersect $inside)]) else $node
+  return if ($struck and $left[local:text(.)]) then $left else $nodes
 };

@@ -27,7 +27,7 @@ declare function local:text($node as item()) as xs:string {
   let $text := if (not($node instance of node())) then string($node) else if (not(local:shown($node))) then ""
     else if ($node/*) then string-join(local:pieces($node)) else string($node)
   return normalize-space(
-    if (not(matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x2060;&#x3000;&#xE000;-&#xFEFF;]"))) then $text
+    if (not(matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x200F;&#x2028;-&#x202F;&#x205F;&#x2060;&#x3000;&#xE000;-&#xFEFF;]"))) then $text
     else replace($text, "[&#xAD;&#x200B;&#x200E;&#x200F;&#x2060;&#xE000;-&#xF8FF;&#xFEFF;]", "")
       => replace("[&#x85;&#xA0;&#x1680;&#x2000;-&#x200A;&#x2028;&#x2029;&#x202F;&#x205F;&#x3000;]", " "))
 };
