@@ -74,6 +74,8 @@ class Maker:
         """A page, and the values of each of its records."""
         pick = self.chance
         outer, record = pick.choice(_LISTS)
+        if pick.random() < 0.1:
+            outer, record = "<div>{}</div>", self._labelled_record()
         count = pick.choice([2, 3, 3, 4, 4, 5, 6, 8, 10, 12, 20, 30])
         extras = pick.sample(["name", "price", "date", "text", "count"], 3)
         rows = [self.values(at) for at in range(count)]
@@ -83,6 +85,9 @@ class Maker:
         arrange: Callable[[], str] = pick.choice(
             [lambda: outer.format("".join(parts))] * 2
             + [lambda: self._in_sections(outer, parts)] * 2 * (count > 5)
+            + [lambda: self._in_grid(parts)]
+            * 2
+            * (count > 3 and record.startswith(("<div", "<article", "<p><a")))
         )
         pager = self.maybe(
             '<div class="pager"><b>1</b> <a href="?p=2">2</a> <a href="?p=2">Next</a></div>', 0.3
@@ -91,6 +96,28 @@ class Maker:
             [row[key] for key in ("title", "a", "b", "c", "text") if f"{{{key}}}" in record] for row in rows
         ]
         return self.page(self.maybe(self.prose(1, 2), 0.3) + arrange() + pager), truth
+
+    def _labelled_record(self) -> str:
+        """A record of a few labelled lines, or of very many."""
+        pick = self.chance
+        around, line = pick.choice(_LABELLED)
+        values = ["{a}", "{b}", "{c}", *["{count}"] * pick.choice([0, 2, 8, 30, 100])]
+        lines = "".join(
+            line.format(f"{self.words(1, 2)}", f"{value} {at}") for at, value in enumerate(values)
+        )
+        title = pick.choice(["<h3>{title}</h3>", "<h2><a {link}>{title}</a></h2>", ""])
+        lines = lines if title else line.format("Name", "{title}") + lines
+        return f"<div class=entry>{title}{around.format(lines)}</div>"
+
+    def _in_grid(self, parts: list[str]) -> str:
+        around, row, cell = self.chance.choice(
+            [("<table>{}</table>", "<tr>{}", "<td>{}"), ("{}", "<div class=row>{}</div>", "{}")]
+        )
+        if "<td>" in cell:
+            parts = [part[5:-6] if part.startswith("<div>") else part for part in parts]
+        cells, width = list(map(cell.format, parts)), self.chance.randint(2, 4)
+        rows = (row.format("".join(cells[at : at + width])) for at in range(0, len(cells), width))
+        return around.format("".join(rows))
 
     def _in_sections(self, outer: str, parts: list[str]) -> str:
         uneven = sorted(self.chance.sample(range(1, len(parts)), self.chance.randint(1, len(parts) // 2)))
@@ -124,6 +151,13 @@ class Maker:
         )
 
 
+_LABELLED = [
+    ("{}", "<p><b>{}:</b> {}</p>"),
+    ("{}", "<div class=line><span class=key>{}</span><span class=value>{}</span></div>"),
+    ("<dl>{}</dl>", "<dt>{}</dt><dd>{}</dd>"),
+    ("<ul>{}</ul>", "<li>{}: {}</li>"),
+    ("<table>{}</table>", "<tr><th>{}<td>{}"),
+]
 _LISTS = [
     ("<ul>{}</ul>", "<li><a {link}>{title}</a></li>"),
     ("<ol>{}</ol>", "<li>{title}</li>"),
@@ -162,6 +196,11 @@ _LISTS = [
         "<div><h3>{title}</h3><p>{a}</p><ul><li><a href=/t>{name}</a>"
         "<li><a href=/u>Tag {count}</a></ul></div>",
     ),
+    (
+        "<div>{}</div>",
+        "<div class=match><h3>{date}</h3><p class=team><b>{title}</b> <i>{count}</i></p>"
+        "<p class=team><b>{a}</b> <i>1</i></p></div>",
+    ),
     ("<dl>{}</dl>", "<dt>{title}</dt><dd>{a}</dd>"),
     ("<dl>{}</dl>", "<dt><a {link}>{title}</a></dt><dd>{a}</dd><dd>{b}</dd>"),
     ("<div>{}</div>", "<h3><a {link}>{title}</a></h3><p>{text}</p>"),
@@ -199,6 +238,11 @@ _LISTS = [
     ("<div>{}</div>", "<b>{title}</b> <i>{a}</i> <font color=red>{b}</font> "),
     ("{}", "<p><a {link}>{title}</a><br>{a}<br>{b}</p>"),
     ("{}", "<p><b>{title}</b>, {a}</p>"),
+    ("{}", "<div><a {link}>{title}</a><br>{a}</div>"),
+    (
+        "<table><tr><th>One<th>Two<th>Six</tr>{}</table>",
+        "<tr><td>{a}<td>{b} [<a href=/f{count}>PDF</a>]<td>{title} <a {link}>Details</a></tr>",
+    ),
     ("{}", "<p><b>One:</b> {title}</p><p><b>Two:</b> {a}</p><p><b>Six:</b> {b}</p>"),
     ("<table>{}</table>", "<tr><td>One<td><a {link}>{title}</a><tr><td>Two<td>{a}<tr><td>Six<td>{b}"),
     ("<div>{}</div>", "<a {link}>{count}</a> {title}<br>"),

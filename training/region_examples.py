@@ -19,9 +19,9 @@ from lxml import etree
 import xqmid
 from training.labelled import Labelled, labelled
 from training.made_pages import Maker
-from xqmid.mine.regions.candidates import Candidate, candidates, screening_features
+from xqmid.mine.regions.candidates import Candidate, candidates, find_groups, screening_features
 from xqmid.mine.regions.features import describe
-from xqmid.mine.regions.groups import like_nodes, settled
+from xqmid.mine.regions.groups import settled
 from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import XHTML, Node, Page, visible_text
 from xqmid.page.outline import outline
@@ -145,8 +145,7 @@ def made_cases(count: int = _MADE_PAGES) -> Iterator[Case]:
 def screening_rows(case: Case) -> tuple[list[list[float]], list[bool]]:
     """The screening features of each of a page's groups, and whether it leads to the records."""
     stats = SubtreeStats(case.body)
-    groups = like_nodes(stats)
-    sizes = {group: sum(stats.tallies[node.index].size for node in group) for group in groups}
+    groups, sizes = find_groups(stats)
     near = (settled(group, stats) if _is_near(len(group), case) else () for group in groups)
     right = [bool(nodes) and agreement(nodes, case.records) >= 0.8 for nodes in near]
     return screening_features(groups, sizes, stats), right

@@ -33,10 +33,7 @@ def test_training_makes_a_ranker_that_reads_the_shipped_models_features():
     model = regions.fit(known[:40])
     assert model["features"] == json.loads(ranking.MODEL.read_bytes())["features"]
     unseen = [example for example in known[40:] if example.form == "made"]
-    firsts = [
-        np.argmax([score for score, _ in ranking.Ranker(model).judge(example.rows)]) for example in unseen
-    ]
-    assert (
-        sum(example.agreement[first] > 0.9 for example, first in zip(unseen, firsts, strict=True))
-        > len(unseen) / 2
-    )
+    network = ranking.Network(model)
+    firsts = [np.argmax(network.predict([[*row.values()] for row in each.rows])[0]) for each in unseen]
+    right = sum(example.agreement[first] > 0.9 for example, first in zip(unseen, firsts, strict=True))
+    assert right > len(unseen) / 2

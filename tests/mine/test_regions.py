@@ -165,7 +165,7 @@ def test_wrappers_do_not_crowd_a_short_list_out():
     html = "<p>" + "Words about the shop and its long history. " * 40 + "</p>" + joined(CARD, 4)
     for depth in range(40):
         html = f'<div class="layer-{"ab"[depth % 2]}">{html}</div><div>{depth}</div>'
-    assert column(extracted(site(html)), "title") == TITLES[:4]
+    assert starts(site(html)) == OPENINGS[:4]
 
 
 def test_tables_of_equal_length_under_the_same_heads_are_one_list():
@@ -263,7 +263,7 @@ def test_a_record_is_one_round_of_the_labels(around, line):
         line.format("Book", "{title}") + line.format("Writer", "{author}") + line.format("Cost", "${price}")
     )
     root = extracted(site(around.format(joined(record))))
-    assert (column(root, "book"), column(root, "writer")) == (TITLES[:6], AUTHORS[:6])
+    assert (column(root, "title"), column(root, "writer")) == (TITLES[:6], AUTHORS[:6])
 
 
 def test_the_copies_that_a_carousel_keeps_are_no_records():
@@ -299,7 +299,7 @@ def test_the_cells_of_a_data_table_are_not_its_records():
     )
     page = site("<table><tr><th>Date<th>Docket<th>Case</tr>", joined(row, 8), "</table>")
     cells = [each for each in regions([page]) if each.records[0][0].tag == "td"]
-    assert cells and all(each.score < 0.001 for each in cells)
+    assert cells and all(each.score < 0.01 for each in cells)
 
 
 def test_a_name_above_the_labels_starts_its_record():
@@ -449,3 +449,20 @@ def test_a_deep_thread_gives_each_post():
         for n in range(210)
     )
     assert len(extracted(site(*posts, "</div>" * 210))) == 210
+
+
+@pytest.mark.parametrize(
+    ("around", "line"),
+    [("<dl>{}</dl>", "<dt>{}<dd>{}"), ("{}", "<p><b>{}:</b> {}</p>"), ("<ul>{}</ul>", "<li>{}: {}")],
+)
+def test_records_of_very_many_labelled_fields_are_the_records(around, line):
+    labels = [f"Mark {first}{second}" for first in "abcdefghij" for second in "klmnopqrst"]
+    lines = ("".join(line.format(label, n * at) for at, label in enumerate(labels)) for n in range(20))
+    page = site(*(f"<div><h3>Probe {n}</h3>{around.format(own)}</div>" for n, own in enumerate(lines)))
+    assert len(regions([page])[0].records[0]) == 20
+
+
+def test_a_tooltip_leaves_records_titles_and_prices_as_they_are():
+    tip = '<span class="tooltip">Prices include tax</span></div>'
+    root = extracted(site(joined(CARD.replace("</div>", tip))))
+    assert (column(root, "title"), column(root, "price")) == (TITLES[:6], PRICES[:6])

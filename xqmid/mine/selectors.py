@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 
 from xqmid.page import Node, visible_text
 from xqmid.xquery import literal
@@ -69,8 +70,10 @@ class Step:
     def select(self, parents: Iterable[Node]) -> list[Node]:
         found: list[Node] = []
         for parent in parents:
-            pool = parent.walk() if self.deep else parent.elements
-            nodes = [node for node in pool if node is not parent and self.passes(node)]
+            pool = islice(parent.walk(), 1, None) if self.deep else parent.elements
+            nodes = [node for node in pool if node.tag == self.tag] if self.tag != "*" else list(pool)
+            for test in self.tests:
+                nodes = list(filter(test.holds, nodes))
             found += nodes[self.position - 1 : self.position] if self.position else nodes
         return list(dict.fromkeys(found))
 

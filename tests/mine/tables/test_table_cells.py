@@ -121,10 +121,24 @@ def test_a_cell_offers_its_text_and_its_links():
         f"S27594{n} <br><a href=/{n}.pdf>[PDF]</a> <a href=/{n}.doc>[DOC]</a>|{row}"
         for n, row in enumerate(STAFF)
     )
-    parts = [
-        value for path, value in read(table(f"*File|{HEADS}", *rows))[1].items() if path.startswith("file/")
-    ]
-    assert parts == ["S275941", "https://site.example/1.pdf", "https://site.example/1.doc"]
+    html = page(table(f"*File|{HEADS}", *rows))
+    file = xqmid.learn([html], table=0).extract(html).root[1].find("file")
+    assert file[0].text == "S275941"
+    assert file.xpath(".//@href") == ["https://site.example/1.pdf", "https://site.example/1.doc"]
+
+
+def test_each_link_of_a_cell_is_an_entry():
+    names = ("Notice", "Agenda", "Minutes")
+    cells = (", ".join(f"<a href=/{n}-{name}.pdf>{name}</a>" for name in names[:n]) for n in range(4))
+    html = page(table(f"{HEADS}|*Papers", *map("|".join, zip(STAFF, cells, strict=True))))
+    root = xqmid.learn([html], table=0).extract(html).root
+    assert [len(item.xpath(".//@href")) for item in root] == [0, 1, 2, 3]
+    assert root[3].xpath("papers/entry/text()") == list(names)
+
+
+def test_a_former_price_that_a_later_page_adds_is_not_the_price():
+    learnt, later = prices("$5.00", "$70.00", "$3.00"), prices("<del>$30.00</del> <ins>$19.99</ins>", "$4.00")
+    assert [record["price"] for record in read(learnt, later)] == ["19.99", "4.00"]
 
 
 def test_a_price_stays_simple_beside_a_former_one():

@@ -276,6 +276,15 @@ def test_a_row_that_only_may_be_a_total_stays_a_record():
     assert learnt.rows() == ["Total fat|8 (total)", "Sugar|3", "Total|5 (total)", "Salt|1"]
 
 
+def test_a_firm_called_total_stays_a_record():
+    rows = ("Shell|Britain|8", "Total|France|7", "Eni|Italy|5", "Total||20")
+    assert Learnt(table("*Firm|*Country|*Sales", *rows), kind="rows").rows() == [
+        "Shell|Britain|8",
+        "Total|France|7 (total)",
+        "Eni|Italy|5",
+    ]
+
+
 def test_plain_cells_with_other_heads_are_no_record():
     with pytest.raises(LearnError, match='second row of heads, "Country Price"'):
         Learnt(table("*Name|*Qty", *["Lamp|1"] * 6, "Country|Price", "Peru|$3", "Chile|$4"))

@@ -28,6 +28,7 @@ _TOTAL = re.compile(
     r"|[합총소] ?계|[合总小][計计])( ?[(\[].*[)\]])?[:：]?",
     re.IGNORECASE,
 )
+_WORDS = re.compile(r"\D*[^\W\d_]{2}\D*")
 _WIDE_TOTAL = re.compile("^total | total:?$", re.IGNORECASE)
 #: So many rows show which columns hold figures.
 _SAMPLED = 12
@@ -290,7 +291,7 @@ def total_label(row: Row) -> Node | None:
 
 def says_total(cell: Node) -> bool:
     """Whether a head stands for a total. "Total sales" does; "Total Recall" is a name."""
-    text = head(cell)
+    text = visible_text(cell)
     return _is_surely_total(cell) or text.startswith("TOTAL ") or (text[:6] == "Total " and text[6].islower())
 
 
@@ -303,13 +304,16 @@ def sums_up(row: Row) -> bool:
         node.tag == "a" and getattr(node.parent, "tag", "") != "sup" for node in label.walk()
     ):
         return False
-    after = row.node.element.getnext()
-    texts = (
-        []
-        if after is None
-        else [text for cell in after if (text := "".join(map(str, cell.itertext())).strip())]
-    )
-    return _is_surely_total(label) or len(texts) < 2 or "total" in "".join(texts).lower()
+    after = _cell_texts(row.node.element.getnext())
+    if len(after) < 2 or "total" in "".join(after).lower():
+        return True
+    # Amid other rows, one with words beside "Total" may be about the firm of that name.
+    return _is_surely_total(label) and not any(map(_WORDS.fullmatch, _cell_texts(row.node.element)[1:]))
+
+
+def _cell_texts(row: etree._Element | None) -> list[str]:
+    cells = () if row is None else row
+    return [text for cell in cells if (text := "".join(map(str, cell.itertext())).strip())]
 
 
 def _is_surely_total(cell: Node) -> bool:

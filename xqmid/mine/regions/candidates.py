@@ -28,10 +28,11 @@ from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
 
-# Only so many groups are looked at closely; past the fewest, only those within such log odds of the best.
-# In cross-validation the main list is among the first 12 on 98% of pages, and among the first 28 on 99%.
-_FEWEST_GROUPS, _MOST_GROUPS, _UNLIKELY = 10, 28, 4.5
-_MOST_ALIKE, _MOST_OPENERS = 4, 6
+# So many groups are looked at closely; past the fewest, only those with this share of the best one's promise.
+_FEWEST_GROUPS, _MOST_GROUPS, _UNLIKELY = 8, 28, 0.002
+_MOST_ALIKE, _MOST_OPENERS = 3, 6
+# Only so many groups, those with the most text, are screened.
+_MOST_SCREENED = 120
 #: Beyond this many characters, a longer record is no likelier to be one of a list.
 LONG_RECORD = 400
 # Records are runs of siblings when this share of a group's members is followed by more text.
@@ -87,7 +88,7 @@ class Candidate:
         """Stands for its records' texts."""
         return frozenset(tally.digest for tally in self.tallies)
 
-    @property
+    @cached_property
     def span(self) -> tuple[int, int]:
         """Where its text starts and ends within the page's."""
         return self.tallies[0].start, self.tallies[-1].start + self.tallies[-1].size
@@ -102,8 +103,7 @@ class Candidate:
 def candidates(stats: SubtreeStats) -> list[Candidate]:
     """The page's possible regions, in an order that depends on the page alone."""
     tallies = stats.tallies
-    groups = like_nodes(stats)
-    sizes = {group: sum([tallies[node.index].size for node in group]) for group in groups}
+    groups, sizes = find_groups(stats)
     found: dict[Group, Candidate] = {}
     for group in _promising(groups, sizes, stats):
         if members := settled(group, stats):
@@ -113,7 +113,7 @@ def candidates(stats: SubtreeStats) -> list[Candidate]:
     running = []
     for group in _openers(sizes, stats):
         if candidate := _running_on(group, stats):
-            candidate.support = groups[group]
+            candidate.support = groups[group] or 1
             running.append(candidate)
     for starts, lines in label_cycles(stats):
         running.append(
@@ -127,6 +127,14 @@ def candidates(stats: SubtreeStats) -> list[Candidate]:
         found = {group: each for group, each in found.items() if not lines.issuperset(group)}
     whole = [each for each in found.values() if not any(_absorbs(run, each) for run in running)]
     return [*whole, *running, *_divided(stats), *_unclosed(stats)]
+
+
+def find_groups(stats: SubtreeStats) -> tuple[Counter[Group], dict[Group, int]]:
+    """The groups to screen, with the support of each; and the size of every group's text."""
+    groups, tallies = like_nodes(stats), stats.tallies
+    sizes = {group: sum([tallies[node.index].size for node in group]) for group in groups}
+    largest = sorted(groups, key=lambda group: -min(sizes[group], LONG_RECORD * len(group)))
+    return Counter({group: groups[group] for group in largest[:_MOST_SCREENED]}), sizes
 
 
 def screening_features(
@@ -159,10 +167,12 @@ def _promising(groups: Counter[Group], sizes: dict[Group, int], stats: SubtreeSt
     taken: set[Node] = set()
     chosen: list[Group] = []
     for group in sorted(groups, key=promise.__getitem__, reverse=True):
-        if len(chosen) == _MOST_GROUPS or (
-            len(chosen) >= _FEWEST_GROUPS and promise[group] < promise[chosen[0]] - _UNLIKELY
-        ):
+        is_unlikely = bool(chosen) and promise[group] < _UNLIKELY * promise[chosen[0]]
+        if len(chosen) >= (_FEWEST_GROUPS if is_unlikely else _MOST_GROUPS):
             break
+        # The places that are left go to the page's other lists, which a user may ask for.
+        if is_unlikely and chosen[0][0].index < group[0].index < chosen[0][-1].end:
+            continue
         path, is_apart = stats.paths[group[0].index], taken.isdisjoint(group)
         apart[path] += is_apart
         if apart[path] <= _MOST_ALIKE or not is_apart:

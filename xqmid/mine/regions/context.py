@@ -12,7 +12,7 @@ _WORDS = {
     "side": """aside side sidebar complementary widget widgets rail blogroll archives""",
     "extra": """related popular recommend recommended recommendations similar trending recent featured
         best hot rank ranking carousel slider slide slides swiper slick owl promo also viewed
-        upsell faq accordion testimonial ad ads""",
+        upsell playlist faq accordion testimonial ad ads""",
     "control": """filter filters facet facets refine refinement sort option options pagination pager
         paging share social tags tag cloud login modal popup cookie consent newsletter cart lang
         language country calendar""",

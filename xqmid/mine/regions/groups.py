@@ -1,10 +1,11 @@
 """Sets of like nodes that might be records: siblings, cousins on one tag path, and bearers of one class."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import chain, pairwise
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from itertools import chain, groupby, pairwise
 from operator import attrgetter
 from statistics import median_high
 
@@ -42,21 +43,21 @@ def like_nodes(stats: SubtreeStats) -> Counter[Group]:
     for node, tally, path in zip(stats.nodes, stats.tallies, stats.paths, strict=True):
         if tally.size:
             by_path[path].append(node)
-    found: Counter[Group] = Counter()
+    found: list[Group] = []
+    known: dict[Group, list[Group]] = {}
     by_class: dict[tuple[str, str], list[list[Node]]] = defaultdict(list)
     for nodes in by_path.values():
         bearers = _by_token(nodes)
         if len(nodes) > 1:
             for group in dict.fromkeys(tuple(each) for each in (nodes, *bearers.values()) if len(each) > 1):
-                for cluster in _clusters(group, [_kinship(*pair) for pair in pairwise(group)]):
-                    found[cluster] += 1
+                found += _clusters(group, known)
         for token, each in bearers.items():
             by_class[nodes[0].tag, token].append(each)
     scattered = (paths for (_, token), paths in by_class.items() if len(paths) > 1 and token[0] != " ")
     for group in dict.fromkeys(in_order(chain(*paths)) for paths in scattered):
         if len(group) > 2 and _apart(group):
-            found[_raised(group)] += 1
-    return found
+            found.append(_raised(group))
+    return Counter(found)
 
 
 def in_order(nodes: Iterable[Node]) -> Group:
@@ -78,26 +79,31 @@ def _by_token(nodes: list[Node]) -> dict[str, list[Node]]:
     return found
 
 
-def _kinship(one: Node, other: Node) -> int:
-    """How far up two nodes of the same depth meet: 1 for siblings."""
-    steps = 1
-    while one.parent is not other.parent and one.parent and other.parent:
-        one, other, steps = one.parent, other.parent, steps + 1
-    return steps
+def _clusters(nodes: Group, known: dict[Group, list[Group]]) -> list[Group]:
+    """Nodes of one depth, and those under each lower ancestor, each raised as far as they stay apart."""
+    below = []
+    while nodes not in known:
+        below.append(nodes)
+        parents = tuple([node.parent or node for node in nodes])
+        count = len(set(parents))
+        if count == len(nodes):
+            nodes = parents
+            continue
+        known[nodes] = [nodes]
+        if count > 1:
+            top = nodes[0]
+            while top.parent and top.parent.end <= nodes[-1].index:
+                top = top.parent
+            ends = [child.end for child in (top.parent or top).elements]
+            for _, part in groupby(nodes, partial(_place_among, ends)):
+                if len(own := tuple(part)) > 1:
+                    known[nodes] += _clusters(own, known)
+    known.update(dict.fromkeys(below, known[nodes]))
+    return known[nodes]
 
 
-def _clusters(nodes: Group, gaps: list[int]) -> Iterator[Group]:
-    """The nodes, and those of them under each lower ancestor, each raised as far as they stay apart."""
-    lowest, highest = min(gaps), max(gaps)
-    raised = nodes
-    for _ in range(lowest - 1):
-        raised = tuple([node.parent or node for node in raised])
-    yield raised
-    if lowest < highest:
-        ends = [-1, *(at for at, gap in enumerate(gaps) if gap == highest), len(gaps)]
-        for before, last in pairwise(ends):
-            if last - before > 1:
-                yield from _clusters(nodes[before + 1 : last + 1], gaps[before + 1 : last])
+def _place_among(ends: list[int], node: Node) -> int:
+    return bisect_right(ends, node.index)
 
 
 def _apart(nodes: Group) -> bool:

@@ -1,61 +1,56 @@
 """Which candidate region is a page's main list, by the models that `training/regions.py` fits."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xqmid.forest import Forest
-
 MODEL = Path(__file__).with_name("model.json")
 SCREENING_MODEL = Path(__file__).with_name("screening.json")
-# Mere sections, and the cells of a data table, are no records. The corpus has too few to teach that.
-_NO_RECORDS, _PENALTY = ("only_sections", "data_cells"), 12
 
 
-def compress(rows: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Features on the logarithmic scale that the linear half of the model reads."""
-    return np.log(rows + 0.05)
+def compress(rows: NDArray[Any]) -> NDArray[Any]:
+    """Features on the logarithmic scale that the network reads."""
+    return np.asarray(np.log(rows + 0.5))
 
 
-class Ranker:
-    """Boosted trees say whether a candidate is a main list at all; a linear model helps to order them.
-
-    The trees alone rank worse on unseen sites: they cannot prefer the larger of two like candidates.
-    """
+class Network:
+    """One hidden layer, and two outputs that read both that layer and the features."""
 
     def __init__(self, data: Mapping[str, Any]) -> None:
-        self._trees = Forest(data)
-        self._weights = np.array(data["weights"])
-        self._temperature = data["temperature"]
+        self.features: list[str] = data["features"]
+        self._highest, self._hidden, self._hidden_bias, self._output, self._output_bias = (
+            np.array(data[name]) for name in ("highest", "hidden", "hidden_bias", "output", "output_bias")
+        )
 
-    def judge(self, described: list[dict[str, float]]) -> list[tuple[float, float]]:
-        """For each of a page's candidates, the probabilities that it is the best of them, and a main list."""
+    def predict(self, described: Sequence[Sequence[float]]) -> tuple[list[float], list[float]]:
+        """For each row of one page, the probabilities that it is the best of them, and that it is right."""
         if not described:
-            return []
-        names = self._trees.features
-        rows = np.array([[row[name] for name in names] for row in described], dtype=np.float64)
-        odds = self._trees.predict(rows)
-        unfit = rows[:, [names.index(name) for name in _NO_RECORDS]].max(axis=1)
-        scores = (odds + compress(rows) @ self._weights - _PENALTY * unfit) / self._temperature
+            return [], []
+        # The network knows nothing of figures beyond those that it was fitted on.
+        rows = compress(np.minimum(np.array(described, dtype=float), self._highest))
+        hidden = np.maximum(rows @ self._hidden + self._hidden_bias, 0)
+        scores, odds = (np.hstack([hidden, rows]) @ self._output + self._output_bias).T
         shares = np.exp(scores - scores.max())
-        return list(zip((shares / shares.sum()).tolist(), (1 / (1 + np.exp(-odds))).tolist(), strict=True))
+        return (shares / shares.sum()).tolist(), (1 / (1 + np.exp(-odds))).tolist()
 
 
 @cache
-def shipped() -> Ranker:
-    return Ranker(json.loads(MODEL.read_bytes()))
+def load_network(path: Path) -> Network:
+    return Network(json.loads(path.read_bytes()))
+
+
+def judge(described: list[dict[str, float]]) -> tuple[list[float], list[float]]:
+    """For each of a page's candidates, the probabilities that it is the best of them, and a main list."""
+    network = load_network(MODEL)
+    return network.predict(list(map(itemgetter(*network.features), described)))
 
 
 def screen(rows: list[list[float]]) -> list[float]:
-    """The log odds that each group of like nodes is a main list, from its `screening_features`."""
-    return list(_screening().predict(rows).tolist()) if rows else []
-
-
-@cache
-def _screening() -> Forest:
-    return Forest.load(SCREENING_MODEL)
+    """The probability that each group of like nodes is a page's best, from its `screening_features`."""
+    return load_network(SCREENING_MODEL).predict(rows)[0]

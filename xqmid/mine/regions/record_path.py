@@ -201,6 +201,8 @@ def _within_limit(location: Location, found: Sequence[Sequence[Node]]) -> Locati
 def _simpler(location: Location) -> Iterator[Location]:
     """The location with one test or wrapper fewer: first of its other places, then from the top down."""
     others, steps = location.others, location.steps
+    if location.second:
+        yield replace(location, second=None)
     for at, other in enumerate(others):
         yield from (
             replace(location, others=(*others[:at], each, *others[at + 1 :])) for each in _simpler(other)

@@ -37,12 +37,21 @@ class Region:
     score: float = 1.0
     #: How likely it is to be a main list at all.
     probability: float = 1.0
-    #: False for what is more likely a menu, a form or the paragraphs of a text.
-    is_list: bool = True
-    #: Whether its records are the rows of a data table.
-    is_table: bool = False
+    #: Whether it is bare texts or lies in a margin, and so must be likely and not just possible.
+    is_slight: bool = False
     #: For each page of `found`, if the region was mined and not chosen by the user.
     stats: Sequence[SubtreeStats] = field(default=(), repr=False)
+
+    @cached_property
+    def is_table(self) -> bool:
+        """Whether its records are the rows of a data table."""
+        lead = self.found[0][len(self.found[0]) // 2]
+        node = next((each for each in lead.ancestors() if each.tag == "table"), None)
+        if lead.tag != "tr" or node is None or self.runs_on or self.is_slight:
+            return False
+        from xqmid.mine.tables import table_of
+
+        return table_of(node).meaningful
 
     @cached_property
     def location(self) -> Location:
@@ -63,21 +72,8 @@ class _Judged:
     candidate: Candidate
     score: float
     probability: float
-    features: dict[str, float]
+    is_slight: bool
     stats: SubtreeStats
-
-    @property
-    def is_table(self) -> bool:
-        return self.features["data_table"] > 0.4 and not self.features["in_margin"]
-
-    @property
-    def is_list(self) -> bool:
-        """Bare texts and what lies in a margin must be likely, not just possible."""
-        row = self.features
-        is_slight = row["in_margin"] or (
-            row["pieces"] < 2 and row["link"] + row["dated_or_priced"] + row["list_items"] < 0.5
-        )
-        return self.is_table or self.probability > (_LIKELY if is_slight else _CONCEIVABLE)
 
     @cached_property
     def kind(self) -> tuple[object, ...]:
@@ -115,8 +111,7 @@ def regions(pages: Sequence[Page]) -> list[Region]:
             lead.candidate.separator,
             score=sum(twin.score for twin in twins),
             probability=max(twin.probability for twin in twins),
-            is_list=any(twin.is_list for twin in twins),
-            is_table=lead.is_table,
+            is_slight=lead.is_slight,
             stats=[twin.stats for twin in twins],
         )
         found.append(region)
@@ -128,21 +123,23 @@ def regions(pages: Sequence[Page]) -> list[Region]:
 
 def main_list(found: Sequence[Region]) -> Region | None:
     """The best region if it is a list; failing that, as in an article, the best data table."""
-    return found[0] if found and found[0].is_list else next((each for each in found if each.is_table), None)
+    if found and found[0].probability > (_LIKELY if found[0].is_slight else _CONCEIVABLE):
+        return found[0]
+    return next((each for each in found if each.is_table), None)
 
 
 def find_doubts(chosen: Region, found: Sequence[Region]) -> tuple[str, ...]:
     """A sentence if another of the regions that were found may well be the list that the user wants."""
     if chosen.score > 1 - _CLOSE:
         return ()
-    own = _starts(chosen)
     rivals = [
         (number, region)
         for number, region in enumerate(found, 1)
-        if region.score > _CLOSE / 10
-        and 2 * len(own & _starts(region)) < _SAME * (len(own) + len(_starts(region)))
+        if region.score > _CLOSE / 10 and _differ(chosen.found, region.found)
     ]
-    if sum(region.score for _, region in rivals) < _CLOSE:
+    if sum(region.score for _, region in rivals) < _CLOSE or not _differ(
+        chosen.records, rivals[0][1].records
+    ):
         return ()
     number, rival = rivals[0]
     taken, other = (sum(map(len, region.records)) for region in (chosen, rival))
@@ -152,9 +149,10 @@ def find_doubts(chosen: Region, found: Sequence[Region]) -> tuple[str, ...]:
     )
 
 
-def _starts(region: Region) -> set[str]:
-    """The start of each record's text."""
-    return {visible_text(record)[:60] for records in region.records for record in records}
+def _differ(*regions: Sequence[Sequence[Node]]) -> bool:
+    """Whether two regions' nodes are other records, as the starts of their texts show."""
+    one, other = ({visible_text(node)[:60] for nodes in each for node in nodes} for each in regions)
+    return 2 * len(one & other) < _SAME * (len(one) + len(other))
 
 
 def region_of(pages: Sequence[Page], records: list[list[Node]]) -> Region:
@@ -191,13 +189,18 @@ def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
 
 def _judge(found: list[Candidate], stats: SubtreeStats, trust: float = 1.0) -> list[_Judged]:
     rows = describe(found, stats)
-    verdicts = ranking.shipped().judge(rows)
+    shares, probabilities = ranking.judge(rows)
     # A page with no hits has a best candidate too, but should not outvote a page with a list.
-    weight = trust * max((probability for _, probability in verdicts), default=0)
+    weight = trust * max(probabilities, default=0)
     return [
-        _Judged(candidate, share * weight, probability, row, stats)
-        for candidate, (share, probability), row in zip(found, verdicts, rows, strict=True)
+        _Judged(candidate, share * weight, probability, _is_slight(row), stats)
+        for candidate, share, probability, row in zip(found, shares, probabilities, rows, strict=True)
     ]
+
+
+def _is_slight(row: dict[str, float]) -> bool:
+    is_bare = row["pieces"] < 2 and row["link"] + row["dated_or_priced"] + row["is_li"] < 0.5
+    return bool(is_bare or row["in_margin"])
 
 
 def _twin(lead: _Judged, others: list[_Judged], taken: set[int]) -> _Judged | None:

@@ -226,6 +226,7 @@ def _names_pager(classes: tuple[str, ...]) -> bool:
     return bool(_PAGER.search(" ".join(classes)))
 
 
+@lru_cache(maxsize=4096)
 def link_shape(address: str) -> tuple[str, int]:
     """What the links to a site's pages of one kind have in common: their first folder, and their depth."""
     path, query, _ = _SITE.sub("", address).partition("?")

@@ -41,7 +41,7 @@ def _field_of(column: Column) -> Field:
         return Field(select, repeated=True, label=column.label, evidence=Evidence(figures))
     bare = without_note_marks(column.cells)
     field = cell_field(bare or column.cells, column.select, column.label)
-    if inner := _inner_rows(column.cells) or _items(column.cells):
+    if inner := _inner_rows(column.cells) or _items(column.cells, "li") or _items(column.cells, "a"):
         field = replace(field, select=column.select, read="text", linked=False, parts=(inner,))
     elif field.parts or not bare or field.read != "text":
         return field
@@ -52,10 +52,7 @@ def _field_of(column: Column) -> Field:
 def _opened(whole: Field) -> list[Field]:
     """A price stays a simple element that can be summed; a former price or a remark stands beside it."""
     price = next((part for part in whole.parts if not part.evidence.struck), None)
-    if price is None or price.cut or price.repeated or price.parts or not whole.label:
-        return [whole]
-    texts = price.evidence.texts[:_FIRST]
-    if 2 * sum(kind_of(text) == "money" for text in texts) <= len(texts):
+    if price is None or price.cut or price.parts or not (whole.label and _is_price(price)):
         return [whole]
     others = [part for part in whole.parts if part is not price]
     own = f"({price.select})[local:text(.)]"
@@ -82,6 +79,11 @@ def _opened(whole: Field) -> list[Field]:
     return [replace(field, select=f"({whole.select}) ! ({field.select})") for field in opened]
 
 
+def _is_price(field: Field) -> bool:
+    texts = field.evidence.texts[:_FIRST]
+    return not field.repeated and 2 * sum(kind_of(text) == "money" for text in texts) > len(texts)
+
+
 def _unread(whole: Field, parts: list[Field], labels: list[str]) -> tuple[tuple[str, ...], ...]:
     """For each record that has the first part, the words of its cell that none of them holds."""
     found = []
@@ -97,22 +99,26 @@ def _texts(nodes: list[Node | None]) -> tuple[tuple[str, ...], ...]:
     return tuple((text,) if node and (text := visible_text(node)) else () for node in nodes)
 
 
-def _items(cells: list[Node | None]) -> Field | None:
-    """A repeated field for the items of lists that fill the cells, where some cell has several."""
-    if not any(
-        node.tag in ("ul", "ol") for cell in cells if cell and len(cell.element) for node in cell.elements
-    ):
-        return None
-    items = [[node for node in cell.walk() if node.tag == "li"] if cell else [] for cell in cells]
+def _letters(texts: tuple[str, ...]) -> str:
+    return "".join(filter(str.isalnum, "".join(texts)))
+
+
+def _items(cells: list[Node | None], tag: str) -> Field | None:
+    """A repeated field for the list items or links that fill the cells, where some cell has several."""
+    items = [
+        [node for node in cell.walk() if node.tag == tag] if cell and len(cell.element) else []
+        for cell in cells
+    ]
     values = tuple(tuple(filter(None, map(visible_text, each))) for each in items)
-    if max(map(len, values)) < 2 or any(
-        own and (" ".join(own),) != whole for own, whole in zip(values, _texts(cells), strict=True)
-    ):
+    if max(map(len, values), default=0) < 2:
+        return None
+    pairs = list(zip(values, _texts(cells), strict=True))
+    if any(own and _letters(own) != _letters(whole) for own, whole in pairs):
         return None
     linked = any(node.tag == "a" for each in items for item in each for node in item.walk())
-    values = tuple(own or whole for own, whole in zip(values, _texts(cells), strict=True))
-    select = "(if (.//h:li) then .//h:li else .)"
-    return Field(select, repeated=True, linked=linked, label="Entry", evidence=Evidence(values))
+    select = f"(if (.//h:{tag}) then .//h:{tag} else .)"
+    evidence = Evidence(tuple(own or whole for own, whole in pairs))
+    return Field(select, repeated=True, linked=linked, label="Entry", evidence=evidence)
 
 
 def _inner_rows(cells: list[Node | None]) -> Field | None:

@@ -35,10 +35,21 @@ declare function local:rows-under($head-row as element()?) as element()* {
     else local:table-changed("the table now has a second row of heads: " || string-join($written ! local:text(.), "|"))
 };
 
-(:~ Whether a row sums others up. "Total sales" does so only where no ordinary row follows. :)
+(:~ Whether a row sums others up. Amid other rows, only a bare "Total" beside figures does. :)
 declare function local:sums-up($row as element()) as xs:boolean {
-  $row/parent::h:tfoot or (some $cell in $row/*[normalize-space()][1][not(.//h:a[not(parent::h:sup)])], $text in local:text($cell) satisfies
-    matches($text, "^(((grand|sub)[ \-]?)?total(s|e|es)?|sum|summe|gesamt|insgesamt|totaal|итого|всего|[합총소] ?계|[合总小][計计])( ?[(\[].*[)\]])?[:：]?$", "i")
-    or (number($cell/@colspan) gt 1 and matches($text, "^total | total:?$", "i")) or (matches($text, "^(Total \p{Ll}|TOTAL )")
-    and not($row/following-sibling::*[1][*[normalize-space()][2]][not(contains(lower-case(.), "total"))])))
+  let $cells := $row/*[normalize-space()]
+  return $row/parent::h:tfoot or ($cells[1][local:says-total(.)][not(.//h:a[not(parent::h:sup)])] and (
+    not($row/following-sibling::*[1][*[normalize-space()][2]][not(contains(lower-case(.), "total"))])
+    or (local:is-total($cells[1]) and not(tail($cells)[matches(., "^\D*\p{L}{2}\D*$")]))))
+};
+
+(:~ Whether a head stands for a total. "Total sales" does; "Total Recall" is a name. :)
+declare function local:says-total($cell as element()?) as xs:boolean {
+  exists($cell[local:is-total(.) or matches(local:text(.), "^(Total \p{Ll}|TOTAL )")])
+};
+
+(:~ Whether a head is no more than a word for a total. :)
+declare function local:is-total($cell as element()) as xs:boolean {
+  matches(local:text($cell), "^(((grand|sub)[ \-]?)?total(s|e|es)?|sum|summe|gesamt|insgesamt|totaal|итого|всего|[합총소] ?계|[合总小][計计])( ?[(\[].*[)\]])?[:：]?$", "i")
+  or (number($cell/@colspan) gt 1 and matches(local:text($cell), "^total | total:?$", "i"))
 };

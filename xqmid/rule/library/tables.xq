@@ -90,15 +90,6 @@ declare function local:only($tables as element()*) as element()? {
   else $tables
 };
 
-(:~ Gives each row's cells, one to a column. A span would shift them, so it stops the rule. :)
-declare function local:plain-grid($table as element()?) as function(*) {
-  if (local:rows($table)[not(self::h:tr) or *[@colspan or @rowspan or @aria-colspan or @aria-rowspan]][
-    let $cells := local:cells(.)
-    return $cells[local:rowspan(.) > 1 or ($cells[2] and local:colspan(.) > 1)]
-  ]) then local:table-changed("the table now has cells that span rows or columns")
-  else local:cells#1
-};
-
 (:~ Gives each row's cells as a browser places them: a cell stands in every slot that it covers. :)
 declare function local:grid($table as element()?) as function(*) {
   let $rows := local:rows($table)
@@ -320,17 +311,6 @@ declare function local:total($row as element()) as xs:string? {
   "total"[$row/parent::h:tfoot or local:says-total(local:cells($row)[local:text(.)][1])]
 };
 
-(:~ Whether a head stands for a total. "Total sales" does; "Total Recall" is a name. :)
-declare function local:says-total($cell as element()?) as xs:boolean {
-  some $head in $cell ! local:head(.), $lower in lower-case($head) satisfies
-    if (contains($lower, "total")) then
-      matches($lower, "^((grand|sub)[ \-]?)?total(s|e|es)?( ?\(.*\))?$")
-      or matches($head, "^(Total \p{Ll}|TOTAL )")
-      or (local:colspan($cell) > 1 and matches($lower, "^total | total$"))
-    else string-length($lower) le 9
-      and $lower = tokenize("sum summe gesamt insgesamt totaal итого всего 합계 총계 소계 合計 合计 总计 小計 小计")
-};
-
 (:~ The row that a cell starts in. :)
 declare function local:row($cell as element()) as element() {
   $cell/ancestor::*[self::h:tr or @role = "row"][1]
@@ -378,9 +358,9 @@ declare function local:pairs(
 
 (:~ The rows of the table inside a cell. A span would shift their cells, so it stops the rule. :)
 declare function local:inner-rows($cell as element()) as element()* {
-  let $table := ($cell//h:table[local:shown(.)])[1]
-  let $grid := local:plain-grid($table)
-  return local:rows($table)[exists($grid(.))]
+  for $row in local:rows(($cell//h:table[local:shown(.)])[1])[local:cells(.)]
+  return if (local:cells($row)[local:rowspan(.) > 1 or (last() > 1 and local:colspan(.) > 1)])
+    then local:table-changed("the table now has cells that span rows or columns") else $row
 };
 
 (:~ A row's cell under one of the heads in its table's first row. :)
