@@ -297,3 +297,9 @@ def test_a_page_that_comes_as_xml_is_read_as_xml():
     assert (page.language, page.base) == ("fr", "https://a.example/b/")
     assert "Café" in excerpt(page, ["p.a"])
     assert visible_text(parse(b"<p>Not well-formed", content_type=".xhtml").body) == "Not well-formed"
+
+
+@pytest.mark.parametrize(("label", "text"), [("euc-kr", "한빛 서점"), ("windows-1252", "Köln – 5 €")])
+def test_a_page_that_was_saved_again_as_utf_8_is_read_so(label, text):
+    html = f'<meta http-equiv="Content-Type" content="text/html; charset={label}"><p>{text}'
+    assert visible_text(parse(html.encode()).body) == visible_text(parse(html.encode(label)).body) == text

@@ -15,7 +15,7 @@ from lxml import etree
 from xqmid.errors import PageError, UsageError
 from xqmid.page import containers, xhtml_writer
 from xqmid.page.data_page import DATA_PAGE, JSON, data_as_xhtml
-from xqmid.page.encodings import encode_queries, known_encoding, required_encoding
+from xqmid.page.encodings import encode_queries, is_resaved, known_encoding, required_encoding
 from xqmid.page.hiding import mark_hidden
 from xqmid.page.json_text import parse_json
 from xqmid.page.language import page_language
@@ -208,7 +208,7 @@ def parse(
     name = _without_credentials(name or url or "the page")
     encoding = required_encoding(encoding) if encoding else None
     content = containers.unpack(data, name)
-    encoding = encoding or known_encoding(content.encoding)
+    encoding = encoding or known_encoding(content.encoding) or ("utf-8" if is_resaved(content.data) else None)
     containers.check_text(content.data, name, utf16=encoding in ("utf-16le", "utf-16be"))
     if content.url and (not url or url.startswith("file:")):
         url = content.url

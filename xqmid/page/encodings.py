@@ -11,6 +11,9 @@ from webencodings.labels import LABELS
 from xqmid.errors import UsageError
 
 _QUERY = re.compile(r"\A([^?#]*\?)([^#]*)")
+_OTHER_CHARSET = re.compile(rb"""(?i)<meta[^<>]*charset\s*=\s*["']?\s*(?!utf-?8)\w""")
+#: How far into a page its encoding is looked for.
+_HEAD = 4096
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -29,6 +32,16 @@ def required_encoding(label: str) -> str:
     alike = [name for each, name in LABELS.items() if codec and codec in (_codec(each), _decoder(name))]
     advice = f"write {alike[0]}" if alike else "use a label such as utf-8, euc-kr or shift_jis"
     raise UsageError(f"{label!r} is not an encoding label that browsers know; {advice}")
+
+
+def is_resaved(data: bytes) -> bool:
+    """Whether a page is UTF-8 under a `<meta>` that names another encoding, as editors leave it."""
+    if not _OTHER_CHARSET.search(data, 0, _HEAD) or data.isascii():
+        return False
+    try:
+        return bool(data.decode())
+    except UnicodeDecodeError:
+        return False
 
 
 def encode_queries(root: turbohtml.Element, label: str | None) -> None:
