@@ -15,6 +15,8 @@ TypeName = Literal["text", "integer", "decimal", "money", "date", "dateTime", "u
 Kind = Literal["list", "table", "detail", "json"]
 #: The selector of a declared field that the site lacks.
 ABSENT = "()"
+#: The variable for all the records, where some lie within others as replies do.
+POSTS = "posts"
 
 
 @dataclass(frozen=True)

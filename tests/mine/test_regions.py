@@ -448,7 +448,10 @@ def test_a_deep_thread_gives_each_post():
         f'<div class="post"><b class="author">{AUTHORS[n % 8]}</b><p>Reply number {n}.</p>'
         for n in range(210)
     )
-    assert len(extracted(site(*posts, "</div>" * 210))) == 210
+    records = extracted(site(*posts, "</div>" * 210))
+    assert len(records) == 210
+    first = " ".join(records[0].itertext())
+    assert AUTHORS[0] in first and AUTHORS[1] not in first
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from xqmid.mine.regions import Region
 from xqmid.mine.regions.further_records import sponsored_mark
 from xqmid.page import Node, Page
 from xqmid.page.outline import has_text
-from xqmid.pattern import Field, Pattern
+from xqmid.pattern import POSTS, Field, Pattern
 
 #: Reading a record takes longer with each one that lies within it.
 MOST_NESTED = 450
@@ -34,9 +34,10 @@ def list_pattern(region: Region) -> Pattern:
     if section := section_field([records for records in pages if records]):
         fields += (section,)
     location = region.location
-    return Pattern(
-        location.records, fields, location.container, marks=marks_of(records) + sponsored_mark(records)
-    )
+    marks, every = marks_of(records) + sponsored_mark(records), set(records)
+    is_thread = any(not every.isdisjoint(record.ancestors()) for record in records)
+    variables = ((POSTS, location.records),) if is_thread else ()
+    return Pattern(location.records, fields, location.container, variables=variables, marks=marks)
 
 
 def table_pattern_of(pages: Sequence[Page], index: int) -> Pattern:

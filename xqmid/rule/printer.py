@@ -6,7 +6,7 @@ from dataclasses import replace
 from textwrap import indent
 
 from xqmid.page import XHTML
-from xqmid.pattern import Field, Pattern
+from xqmid.pattern import POSTS, Field, Pattern
 from xqmid.rule.conversions import print_readers
 from xqmid.rule.prolog import declarations, shorten_comment
 from xqmid.rule.selector_printer import WIDTH, print_selector, share_steps
@@ -100,7 +100,8 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
     if not pattern.other:
         return [*lines, "where $item/*", "return $item"]
     known = f"({_print_list(pattern.known or (), ',')})"
-    unread = f"local:unread($record, $item, {known})"
+    own = f"local:without($record, $record/*[descendant-or-self::* intersect ${POSTS}])"
+    unread = f"local:unread({own if POSTS in dict(pattern.variables) else '$record'}, $item, {known})"
     if pattern.kind == "json":
         unread = f'local:json-unread($record, "", {known})'
     # A JSON record whose keys are all new is kept, as `other`.

@@ -20,7 +20,7 @@ _PLAUSIBLE = 0.003
 
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     """The records' fields, with evidence and roles but as yet no names or types."""
-    candidates = Candidates(sample_records(records)).score()
+    candidates = Candidates(sample_records(records), records).score()
     readings = _read(split_lines(candidates.choose(), candidates), candidates, records)
     for reading, roles in zip(readings, predict_roles([each.field for each in readings]), strict=True):
         reading.roles = roles
@@ -45,7 +45,7 @@ def _read(columns: list[Column], candidates: Candidates, records: Sequence[Node 
 
 def candidate_fields(records: Sequence[Node], most: int = 120) -> list[Field]:
     """Every plausible way of reading one field from the records, the likeliest first. They overlap."""
-    candidates = Candidates(sample_records(records)).score()
+    candidates = Candidates(sample_records(records), records).score()
     likeliest = sorted(candidates.columns, key=lambda each: (-each.probability, each.cost))[:most]
     fields = [
         each.field

@@ -77,8 +77,15 @@ def _kinds_with_text(record: Node) -> set[tuple[object, ...]]:
 class Candidates:
     """The candidate columns of some records, with their features."""
 
-    def __init__(self, records: Sequence[Node], *, in_cell: bool = False, whole_only: bool = False) -> None:
-        self.text = TextSpans(records)
+    def __init__(
+        self,
+        records: Sequence[Node],
+        others: Sequence[Node] = (),
+        *,
+        in_cell: bool = False,
+        whole_only: bool = False,
+    ) -> None:
+        self.text = TextSpans(records, others)
         self.columns = propose_columns(self.text, whole_only=whole_only)
         self._places = {column: at for at, column in enumerate(self.columns)}
         if self.columns and not whole_only:

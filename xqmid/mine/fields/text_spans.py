@@ -19,9 +19,10 @@ def count_characters(text: str) -> int:
 class TextSpans:
     """The records' texts, laid end to end."""
 
-    def __init__(self, records: Sequence[Node]) -> None:
+    def __init__(self, records: Sequence[Node], others: Sequence[Node] = ()) -> None:
+        """`others` are further records of the list, which may lie within these."""
         self.records = records
-        self._records = set(records)
+        self._records = {*records, *others}
         self._spans: dict[Node, tuple[Span, ...]] = {}
         self._children: dict[Node, list[Span]] = {}
         self._paths: dict[tuple[int, str, tuple[str, ...]], int] = {}

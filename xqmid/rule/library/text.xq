@@ -65,7 +65,7 @@ declare function local:cuts($nodes as item()*, $expression as xs:string) as xs:s
 (:~ Visible texts that no field holds. Known are captions, and places such as "<span.tools>", which end in
     "+" where fields take part of the text. A short text may lie in a value by chance, so it counts as read only
     together with the text before or after it. :)
-declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {
+declare function local:unread($record as node()?, $item as element(), $known as xs:string*) as map(*)* {
   let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
   let $bare := function($text) { translate($text, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789") }
   let $whole := map:merge(($values, $known) ! map:entry(., true())), $read := $bare(string-join($values, "¦"))
