@@ -84,7 +84,7 @@ def choose_leads(values: list[NumberParts], column: Column, *, is_money: bool, i
         return lead.rstrip().endswith((":", "：")) or word in vocabulary.COUNTS or lead in ("(", "( ", "[")
 
     fit = [lead for lead, _ in seen.most_common() if is_fit(lead)]
-    if not is_sure and "(" in seen and "" in seen:
+    if "(" in seen and "" in seen and column.role not in ("reviews", "rating"):
         return [], []  # Among bare numbers, brackets are an accountant's minus.
     leads = list(dict.fromkeys(regex(lead.strip()) for lead in fit))
     if len(leads) > _MOST_WORDINGS:
