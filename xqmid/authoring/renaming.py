@@ -40,6 +40,7 @@ def rename_source(workspace: Workspace, old: str, new: str) -> list[str]:
             undo.pop_all()
         for path, copy in copies.items():
             path.replace(copy)
+        workspace.move_history(old, new)
         notes = list(_rename_roots(workspace, old, new, private=is_logged_in(source))) if source else []
     naming = re.compile(rf"""["'/]{re.escape(old)}["'?/]""".encode())
     users = [path.name for path in workspace.stored_queries().values() if naming.search(path.read_bytes())]

@@ -17,6 +17,7 @@ COMMANDS = (
     "learn",
     "query",
     "sources",
+    "changes",
     "search",
     "tables",
     "keywords",

@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
@@ -14,6 +14,7 @@ from xqmid.database.queries.documents import Reading
 from xqmid.database.queries.execution import Answering
 from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.session import Progress, Resources, Session
+from xqmid.database.settings import read_duration
 from xqmid.database.snapshot import Document
 from xqmid.database.source_uri import SEARCH, Address, locate, locate_all, members
 from xqmid.database.sources.page_loader import Sampler
@@ -23,6 +24,7 @@ from xqmid.engine.workers import Budget
 from xqmid.errors import UsageError, WorkspaceError
 
 if TYPE_CHECKING:
+    from xqmid.database.changes.listing import Changes
     from xqmid.page import Page
 
 
@@ -153,6 +155,37 @@ class Database:
         answer.shapes = SourceTypes(self.workspace, self.workspace.settings, {"": document}).shapes()
         return answer
 
+    def changes(
+        self,
+        uri: str,
+        since: str | float | None = None,
+        *,
+        deliver: "Callable[[Changes], object] | None" = None,
+        progress: Progress | None = None,
+    ) -> "Changes":
+        """Reads a source or view anew, and gives what was added, changed and removed since the last call.
+
+        With `since`, such as "7d", it looks that far back and moves no mark. Otherwise the mark moves once
+        `deliver` has had the changes. A read that fails raises, and records nothing.
+        """
+        from xqmid.database.changes.listing import track
+
+        with self._session(refresh=True, progress=progress) as session:
+            return track(session, locate(uri, session.settings), _seconds(since, "since"), deliver)
+
+    def recorded_changes(self, uri: str, since: str | float | None = None, most: int = -1) -> "Changes":
+        """As `changes`, but from the history alone, and only the `most` recent."""
+        from xqmid.database.changes.listing import recall
+
+        address = locate(uri, self.workspace.settings)
+        return recall(self._resources, address, _seconds(since, "since"), most=most)
+
+    def prune(self, name: str, age: str | float) -> int:
+        """Forgets the states of records that ended longer ago than `age`, and returns how many."""
+        from xqmid.database.changes.store import prune
+
+        return prune(self.workspace, name, _seconds(age, "the age to prune") or 0)
+
     def pages(
         self,
         name: str,
@@ -177,3 +210,10 @@ class Database:
             yield session
         finally:
             session.over = True
+
+
+def _seconds(time: str | float | None, what: str) -> float | None:
+    try:
+        return None if time is None else read_duration(time, what)
+    except WorkspaceError:
+        raise UsageError(f"{what} must be a time such as 30m, 12h or 7d, not {time!r}") from None

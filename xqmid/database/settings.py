@@ -77,7 +77,8 @@ _number = _expecting(
 )
 
 
-def _duration(value: Any, where: str) -> float:
+def read_duration(value: Any, where: str) -> float:
+    """Seconds, from a number or a text such as "7d". Raises `WorkspaceError`."""
     if isinstance(value, str) and (match := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhd])", value)):
         return float(match[1]) * _SECONDS_IN[match[2]]
     return float(_number(value, where))
@@ -168,12 +169,13 @@ class Source:
     paging: Mapping[str, str] = _key(_paging, {})
     follow: str | None = _key(_text, None)
     auto_repair: bool = _key(_flag, False)
+    key: tuple[str, ...] = _key(_texts, ())
     keywords: tuple[str, ...] = _key(_texts, ())
 
     # How its pages are fetched and read.
-    lifetime: float | None = _key(_duration, None)
-    timeout: float | None = _key(_duration, None)
-    delay: float | None = _key(_duration, None)
+    lifetime: float | None = _key(read_duration, None)
+    timeout: float | None = _key(read_duration, None)
+    delay: float | None = _key(read_duration, None)
     robots: bool = _key(_flag, True)
     render: bool = _key(_flag, False)
     headers: Mapping[str, str] = _key(_table_of(_text), {})
@@ -245,7 +247,7 @@ class Limits:
     """What one query may cost."""
 
     #: Running time of a query, or of a rule on one page. Waiting for pages does not count.
-    time: float = _key(_duration, 60.0)
+    time: float = _key(read_duration, 60.0)
     #: Megabytes that a worker process may hold.
     memory: int = _key(_count, 4096)
     #: Pages that paging may lead to from one start, unless the source has `max-pages`.

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from xqmid.database.errors import UnknownSourceError, suggestion
@@ -11,6 +11,8 @@ from xqmid.database.settings import Settings, Source
 from xqmid.errors import AccessError, UsageError
 
 CATALOGUE, SEARCH = "xqmid:catalogue", "xqmid:search"
+#: Followed by what names a source or view.
+HISTORY = "xqmid:history/"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def locate(uri: str, settings: Settings) -> Address:
     if len(given := dict(pairs)) < len(pairs):
         members(name, settings)
         raise UsageError(f"{uri}: a parameter is given twice; use encode-for-uri() on values")
-    return address(name, given, settings)
+    return replace(address(name.removeprefix(HISTORY), given, settings), name=name)
 
 
 def locate_all(uris: Sequence[str], settings: Settings) -> list[Address]:

@@ -78,6 +78,10 @@ class Workspace:
         """Where that rule's XSD lies, or a view's."""
         return self.folder / "schemas" / self.rule_path(name, detail=detail).with_suffix(".xsd").name
 
+    def history_path(self, name: str) -> Path:
+        """Where the changes of a source or view are recorded."""
+        return self.folder / "history" / f"{check_name(name)}.sqlite"
+
     def keywords_path(self, name: str) -> Path:
         """Where the keywords that were learnt for a source lie."""
         return self.rule_path(name).with_suffix(".keywords.json")
@@ -194,6 +198,28 @@ class Workspace:
             if name not in views:
                 self._store_secrets(replace(self.source(name), secrets={}))
             self._edit({("views" if name in views else "sources",): {name: None}})
+            # A later source of this name is another, and may be public where this one was not.
+            self.move_history(name, None)
+
+    def move_history(self, old: str, new: str | None) -> None:
+        """Gives a history to another name; with none, sets it aside as `history/NAME.previous.sqlite`."""
+        if new:
+            self.move_history(new, None)
+        path = self.history_path(old)
+        target = self.history_path(new) if new else path.with_suffix(".previous.sqlite")
+        if path.exists():
+            with self.locked_history(old):
+                # SQLite undoes from the journal what a killed process began.
+                Path(f"{target}-journal").unlink(missing_ok=True)
+                with suppress(FileNotFoundError):
+                    Path(f"{path}-journal").replace(f"{target}-journal")
+                path.replace(target)
+
+    def locked_history(self, name: str) -> AbstractContextManager[object]:
+        """Held from reading a source until that is recorded, so that an older read never follows a newer."""
+        from filelock import FileLock
+
+        return FileLock(self.history_path(name).with_name(f".{name}.lock"))
 
     def rename(self, old: str, new: str, *, dry_run: bool = False) -> None:
         """Renames a source or view in the file, also where views name it. `rename_source` does the rest."""

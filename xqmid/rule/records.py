@@ -65,6 +65,8 @@ class Column(NamedTuple):
     rows: Sequence[int]
     values: list[Any]
     slot: Slot = Slot()
+    #: Where it stands in a record, such as `price/@currency`.
+    path: str = ""
 
     def padded(self, count: int) -> list[Any]:
         """A value for each of `count` records; None where it has none."""
@@ -93,7 +95,7 @@ def _field_slot(each: Field) -> Slot:
 def as_records(columns: dict[str, Column], count: int) -> list[Record]:
     """A dictionary for each of `count` records."""
     records: list[Record] = [{} for _ in range(count)]
-    for key, (rows, values, _) in columns.items():
+    for key, (rows, values, *_) in columns.items():
         for row, value in zip(rows, values, strict=True):
             records[row][key] = value
     return records
@@ -115,12 +117,14 @@ class Reader:
         wholes = [records[row] for row in rows]
         own = {}
         if root.xpath("boolean(*/text()[normalize-space()])") and (worded := _find_worded(wholes)):
-            own[_text_key(fields)] = Column([rows[at] for at in worded], [_text(wholes[at]) for at in worded])
+            own[_text_key(fields)] = Column(
+                [rows[at] for at in worded], [_text(wholes[at]) for at in worded], path="text"
+            )
         taken = {*fields, *own}
         for name, values in _read_attributes(wholes, slot).items():
             if name != NIL:
                 typed = self._typed(values, _READ_AS.get(slot.attributes.get(name, ""), ()))
-                own[_name_key("", name, taken)] = _filled(rows, typed)
+                own[_name_key("", name, taken)] = _filled(rows, typed)._replace(path=f"@{local_name(name)}")
         return self._fields(fields, slot, taken) | own
 
     def _fields(self, fields: "_Groups", whole: Slot, taken: set[str]) -> dict[str, Column]:
@@ -142,9 +146,13 @@ class Reader:
             if "text" in attributes:
                 self._read_conversions(name, values, attributes)
             if not parts or any(values):
-                columns[name] = Column(*(_listed(rows, values) if slot.repeated else (rows, values)), slot)
+                columns[name] = Column(
+                    *(_listed(rows, values) if slot.repeated else (rows, values)), slot, name
+                )
             for key, part in parts.items():
-                columns[f"{name}/{key}"] = part._replace(rows=[rows[at] for at in part.rows])
+                columns[f"{name}/{key}"] = part._replace(
+                    rows=[rows[at] for at in part.rows], path=f"{name}/{part.path}"
+                )
             for attribute, given in attributes.items():
                 if slot.repeated:
                     holders, lists = _listed(rows, given)
@@ -154,7 +162,9 @@ class Reader:
                 else:
                     column = _filled(rows, given)
                 if column.rows or (slot.expected and attribute in slot.attributes):
-                    columns[_name_key(name, attribute, taken)] = column._replace(slot=Slot("", slot.repeated))
+                    columns[_name_key(name, attribute, taken)] = column._replace(
+                        slot=Slot("", slot.repeated), path=f"{name}/@{attribute}"
+                    )
         return columns
 
     def _wholes(

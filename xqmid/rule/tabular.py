@@ -57,7 +57,7 @@ def _unify(values: list[Any], declared: str) -> tuple[type, list[Any]]:
 def arrow_table(result: Result, fraction: type = Decimal) -> Any:
     """A `pyarrow.Table`, in which a repeated field is a list."""
     arrow, arrays = require("pyarrow"), {}
-    for name, (_, values, slot) in _columns(result, fraction):
+    for name, (_, values, slot, _) in _columns(result, fraction):
         if slot.repeated:
             offsets = list(accumulate((len(each or ()) for each in values), initial=0))
             items = _array(list(chain.from_iterable(filter(None, values))), slot.type, fraction)
@@ -96,7 +96,7 @@ def pandas_frame(result: Result) -> Any:
 def _write_sqlite(result: Result, out: IO[bytes]) -> None:
     heads: dict[str, str] = {}
     columns = []
-    for name, (_, values, slot) in _columns(result):
+    for name, (_, values, slot, _) in _columns(result):
         kind, values = (list, values) if slot.repeated else _unify(values, slot.type)
         convert = {list: as_json, Decimal: float, date: as_text, datetime: as_text}.get(kind)
         columns.append([None if each is None else convert(each) for each in values] if convert else values)

@@ -41,7 +41,12 @@ def _widest(column: str, rows: Sequence[Mapping[str, str]]) -> int:
 
 
 def _text(cell: str) -> Text:
-    return Text(_CONTROLS.sub(" ", cell))
+    return Text(defuse(cell))
+
+
+def defuse(text: str) -> str:
+    """The text without what would steer a terminal."""
+    return _CONTROLS.sub(" ", text)
 
 
 def _side_by_side(columns: Sequence[str], rows: Sequence[Mapping[str, str]]) -> Table:

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from xqmid.database.source_uri import CATALOGUE
-from xqmid.server import query_routes
+from xqmid.server import feed, query_routes
 from xqmid.server.exchange import Call, route
 from xqmid.server.replies import MEDIA_TYPES, XML
 from xqmid.server.resources import FORMATS, catalogue_entries
@@ -73,6 +73,7 @@ def _fixed_paths() -> _Json:
         "/sources.json": {"get": _operation("The catalogue of sources and views", [_JSON])},
         "/sources/{name}.xsd": {"get": _operation("A source's or view's schema", [XML], name)},
         "/sources/{name}.xq": {"get": _operation("A source's rule", [_XQUERY], name)},
+        "/sources/{name}.atom": {"get": _operation("A source's or view's changes", [feed.MEDIA_TYPE], name)},
         "/query": {
             "get": _operation("Answer an XQuery; $NAME=VALUE binds a variable", results, asking),
             "post": _operation("Answer an XQuery", results, body={_JSON: _QUESTION, _XQUERY: _TEXT}),

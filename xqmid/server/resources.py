@@ -11,12 +11,13 @@ from starlette.routing import Route
 from xqmid.database.source_uri import CATALOGUE, members
 from xqmid.database.workspace import read_text
 from xqmid.rule.exporting import FILE_TYPES
+from xqmid.server import feed
 from xqmid.server.exchange import Call, route
 from xqmid.server.failures import RefusalError
 from xqmid.server.replies import MEDIA_TYPES, XML, document_reply, text_reply, versioned
 
 FORMATS = tuple(FILE_TYPES)
-_SUFFIXES = (*FORMATS, "xsd", "xq", "detail.xq")
+_SUFFIXES = (*FORMATS, "atom", "xsd", "xq", "detail.xq")
 
 
 def routes() -> list[Route]:
@@ -72,9 +73,12 @@ def _resource(call: Call) -> Response:
         if name in workspace.settings.sources and path.exists():
             return _text(call, read_text(path), "application/xquery")
         raise RefusalError(404, f"there is no rules/{path.name}; a view or an XML document needs no rule")
-    if suffix and suffix not in FORMATS:
+    if suffix and suffix not in _SUFFIXES:
         raise RefusalError(404, f"{name} has no form .{suffix}; it has .{', .'.join(_SUFFIXES)}")
     uri = f"{name}?{urlencode(call.parameters, quote_via=quote)}"
+    if suffix == "atom":
+        url = f"{call.site}/sources/{quote(name)}.atom{uri.removeprefix(name).removesuffix('?')}"
+        return _text(call, feed.feed(call.database, uri, url), feed.MEDIA_TYPE)
     response = document_reply(call, uri, suffix or _accepted(call))
     if not suffix:
         response.headers["Vary"] = "Accept"

@@ -9,7 +9,7 @@ from xqmid.database.parallel import in_parallel
 from xqmid.database.session import Session
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document, ReadReport, digest
-from xqmid.database.source_uri import CATALOGUE, SEARCH, Address, locate_all, member_address, members
+from xqmid.database.source_uri import CATALOGUE, HISTORY, SEARCH, Address, locate_all, member_address, members
 from xqmid.database.sources.reader import SourceReader
 from xqmid.database.workspace import stamp
 from xqmid.errors import UsageError
@@ -64,6 +64,10 @@ class Reading:
             from xqmid.database.catalogue import catalogue
 
             return catalogue(self._resources.workspace, self._settings)
+        if address.name.startswith(HISTORY):
+            from xqmid.database.changes.listing import history_document
+
+            return history_document(self._resources, address)
         if address.name == SEARCH:
             return self._search(address)
         if address.name in self._settings.views:

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from xqmid.database.queries.documents import ViewDocument
 from xqmid.database.settings import Settings
 from xqmid.database.snapshot import Document, digest
-from xqmid.database.source_uri import CATALOGUE, SEARCH, locate_all
+from xqmid.database.source_uri import CATALOGUE, HISTORY, SEARCH, locate_all
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.engine.runner import KEPT_PLANS, Query
 from xqmid.engine.scanner import error_at
@@ -24,7 +24,7 @@ KEPT_SCHEMAS = 1024
 _ROOT = re.compile(r"(?:\s*<!--.*?-->|\s*<\?.*?\?>)*+\s*<(?:[^\s/>:]+:)?([^\s/>]+)", re.DOTALL)
 #: Recent queries, each with what it was told of the URIs that it asked for.
 _typed: dict[object, tuple[dict[str | None, Items], "TypedQuery"]] = {}
-_view_shapes: WeakKeyDictionary[Document, Shape] = WeakKeyDictionary()
+_made_shapes: WeakKeyDictionary[Document, Shape | None] = WeakKeyDictionary()
 _marked: WeakKeyDictionary[Document, tuple[object, Document]] = WeakKeyDictionary()
 
 
@@ -97,14 +97,27 @@ class SourceTypes:
         may_be_typed = name != CATALOGUE and any(map(self._source_shape, sources))
         return frozenset({ANY if may_be_typed else PLAIN})
 
+    def named_shape(self, name: str) -> Shape | None:
+        """That of a source, a view or a history, as far as it is known without reading it."""
+        from xqmid.database.queries.xsd_shapes import history_shapes, view_shapes
+
+        if name.startswith(HISTORY):
+            return history_shapes(name.removeprefix(HISTORY), self.named_shape(name.removeprefix(HISTORY)))
+        view = self._settings.views.get(name)
+        return view_shapes(self._workspace, view) if view else self._source_shape(name)
+
     def _shape(self, document: Document) -> Shape | None:
-        if not isinstance(document, ViewDocument):
+        if not (isinstance(document, ViewDocument) or document.name.startswith(HISTORY)):
             return self._source_shape(document.name) if document.name in self._settings.sources else None
-        if document not in _view_shapes:
+        if document not in _made_shapes:
             from xqmid.database.queries.xsd_shapes import view_shapes
 
-            _view_shapes[document] = view_shapes(self._workspace, document.view)
-        return _view_shapes[document]
+            _made_shapes[document] = (
+                view_shapes(self._workspace, document.view)
+                if isinstance(document, ViewDocument)
+                else self.named_shape(document.name)
+            )
+        return _made_shapes[document]
 
     def _source_shape(self, name: str) -> Shape | None:
         follows = bool(self._settings.sources[name].follow)

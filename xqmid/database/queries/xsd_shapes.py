@@ -1,11 +1,13 @@
 """An XSD as the shapes that typing a query needs, and a document marked with their types."""
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
 
 from lxml import etree
 
 from xqmid.database.schemas import XS, source_schema, type_of, united_types, view_fields, view_schema
 from xqmid.database.settings import View
+from xqmid.database.source_uri import HISTORY
 from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
 from xqmid.database.workspace import Workspace
 from xqmid.engine.shapes import CASTS, MARK, Shape
@@ -141,4 +143,18 @@ def view_shapes(workspace: Workspace, view: View) -> Shape:
             bases = {type_of(each) for each in fields[shape.name] if each is not None}
             if casts := [CASTS[name] for name in united_types(bases) if name in CASTS]:
                 shape.type = shape.parts[-1].type = "|".join([*casts, "string"])
+    return document
+
+
+def history_shapes(name: str, own: Shape | None) -> Shape:
+    """The shapes of a history, whose records may have fields that their source has since lost."""
+    root = (document := Shape("document-node", f"{HISTORY}{name}")).add("element", name)
+    declared = [each for top in (deepcopy(own).parts[:1] if own else ()) for each in top.parts]
+    root.parts = [each for each in declared if each.kind == "element"] or [Shape("element", "item")]
+    root.open = not declared
+    for record in root.parts:
+        record.parent, record.open, record.any_attribute = root, True, True
+        record.add("attribute", "record").type = "integer"
+        for each in ("when", "first-seen", "last-seen"):
+            record.add("attribute", each).type = "dateTime"
     return document
