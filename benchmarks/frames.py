@@ -13,10 +13,13 @@ COUNT = 100_000
 
 def record(n: int) -> str:
     return (
-        f'<item><title href="https://shop.example/b/{n}">Book number {n}</title><author>Ann {n % 977}</author>'
-        + "<badge>Sale</badge>" * (n % 5 == 0)
+        f'<item><title href="https://shop.example/b/{n}">Book number {n}</title>'
+        f"<author>Ann {n % 977}</author>"
+        + "<badge>Sale</badge>"
+        * (n % 5 == 0)
         + f'<published text="{n % 28 + 1} March 2021">2021-03-{n % 28 + 1:02}</published>'
-        f'<rating text="4.{n % 10}">4.{n % 10}</rating><reviews text="({n % 3000} reviews)">{n % 3000}</reviews>'
+        f'<rating text="4.{n % 10}">4.{n % 10}</rating>'
+        f'<reviews text="({n % 3000} reviews)">{n % 3000}</reviews>'
         f'<price currency="USD" text="${n % 5000}.99">{n % 5000}.99</price></item>'
     )
 
