@@ -211,6 +211,7 @@ def prepare(case: Labelled) -> tuple[Rule, Draft, dict[str, dict], list[dict[str
             if (
                 wanted
                 and not each.repeated
+                and label not in labels.values()
                 and wanted == {at: fold(row[0]) for at, row in columns[path].rows.items()}
             ):
                 labels[path] = label

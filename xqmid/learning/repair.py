@@ -10,7 +10,7 @@ from xqmid.learning.repairing.candidates import find_candidates
 from xqmid.learning.repairing.matching import Matching
 from xqmid.learning.repairing.new_fields import add_fields, name_apart
 from xqmid.learning.repairing.offers import find_offers
-from xqmid.learning.repairing.remap import remap
+from xqmid.learning.repairing.remap import leave_out, remap
 from xqmid.learning.repairing.user_edits import Edits, place_corrections, read_edits
 from xqmid.learning.repairing.verification import find_faults, find_inversions
 from xqmid.mine import blocks
@@ -19,6 +19,7 @@ from xqmid.page import Page
 from xqmid.page.block_page import detect_block_page
 from xqmid.pattern import Field, Pattern
 from xqmid.rule import Rule
+from xqmid.rule.drift.detection import find_symptoms
 from xqmid.rule.drift.notice import exclude_strips, find_strips
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.similarity import Clue, FieldProfile
@@ -26,6 +27,7 @@ from xqmid.rule.rule import observe, read_profile, with_profile
 
 #: A second list that fits this nearly as well as the best leaves the choice unsure.
 _RIVAL = 0.95
+_MOST_BADGES = 8
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def plan_repair(rule: Rule, pages: Sequence[Page], earlier: Sequence[Page] = ())
     if rule.edited:
         edits = read_edits(rule, rule.pattern, [*earlier, *pages])
     try:
-        found = _repair(edits, pages) if drifted else _widen(rule, edits, pages)
+        found = (_shut_out(edits, pages) or _repair(edits, pages)) if drifted else _widen(rule, edits, pages)
     except RepairError as error:
         raise RepairError(
             f"{rule.name} cannot be repaired from {pages[0].name}: {error}. The old rule stands; "
@@ -121,6 +123,31 @@ def _find_drift(rule: Rule, page: Page) -> str:
     except DriftError as error:
         return "; ".join(error.signs) or str(error)
     return ""
+
+
+def _shut_out(edits: Edits, pages: Sequence[Page]) -> Repair | None:
+    """The repair of a rule whose only fault is that badges have got into its fields. They become `other`."""
+    old, profile = edits.pattern, edits.profile
+    marks: dict[str, dict[str, None]] = {}
+    for _ in range(_MOST_BADGES):
+        fields = tuple(leave_out(each, [*marks.get(each.name, ())]) for each in old.fields)
+        pattern = replace(old, fields=fields, records=old.records + edits.condition)
+        rule = replace(Rule.from_pattern(pattern), profile=profile.plain())
+        try:
+            seen = [observe(rule, page) for page in pages]
+        except DriftError:
+            break
+        found = [symptom for each in seen for symptom in find_symptoms(each, profile)]
+        if marks and not found:
+            examples = {path: profile.fields[path].values.example for path in marks}
+            changes = (FieldChange(path, text, text, Clue.MARKUP.value) for path, text in examples.items())
+            new = (f"badge: {next(iter(each))}" for each in marks.values())
+            return Repair(rule, fields=(*changes,), new=(*new,), records=sum(each.count for each in seen))
+        if not (found and all(each.marks for each in found)):
+            break
+        for each in found:
+            marks.setdefault(each.path, {}).update(dict.fromkeys(each.marks))
+    return None
 
 
 def _repair(edits: Edits, pages: Sequence[Page]) -> Repair:

@@ -80,7 +80,7 @@ def test_a_line_more_or_less_in_one_record_shifts_no_value(seed):
     later = mixed(
         PLAIN_CARD, PLAIN_CARD.replace(line, chance.choice(["", "<p>Ref. {id}-{pages}</p>" + line])), seed
     )
-    for each in rule.pattern.fields[:4]:
+    for each in rule.pattern.fields:
         right, given = values(rule, page(cards(NEW, PLAIN_CARD)), each.name), values(rule, later, each.name)
         assert given is None or given[seed] in (None, right[seed])
 

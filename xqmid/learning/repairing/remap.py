@@ -61,6 +61,12 @@ def remap(old: Pattern, matching: Matching, pages: Sequence[Page]) -> Pattern:
     )
 
 
+def leave_out(field: Field, badges: Sequence[str]) -> Field:
+    """The field, reading nothing that has one of these texts or markups."""
+    marks = ", ".join(map(literal, badges))
+    return replace(field, select=f"local:unbadged({field.select}, ({marks}))") if badges else field
+
+
 def _join_parts(old: Field, path: str, matching: Matching) -> str:
     """For a whole whose parts now stand apart: their texts together, with the first link among them."""
     found = [pair.candidate for part in old.parts if (pair := matching.pairs.get(f"{path}/{part.name}"))]

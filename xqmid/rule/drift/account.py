@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from xqmid.mine.sampling import spread
 from xqmid.pattern import Field
-from xqmid.roles.vocabulary import match_names, match_values, roles
+from xqmid.roles.vocabulary import match_names, roles
 from xqmid.rule.drift.observation import MarkedText, Observation
 from xqmid.rule.drift.profile import FEW, Profile, strip_positions
 from xqmid.rule.drift.similarity import judge_values
@@ -26,9 +26,13 @@ from xqmid.values.shapes import has_digit, kind_of
 _LIKE, _VERY_LIKE, _UNLIKE = -2.5, -1.5, -4.2
 #: By so much values must be more like another field's than their own.
 _MARGIN = 1.5
-#: So many values are looked at first. If this share of their traits is known, the rest are not.
-_SAMPLE, _FAMILIAR = 4, 0.8
+#: So many values are looked at first. If they are familiar, the rest are not.
+_SAMPLE = 4
+#: Roles whose values may be the words of badges.
+_STATES = ("badge", "status", "availability", "tags", "condition")
 _LABEL = re.compile(r"[^\W\d][^\d:：]{1,30}[:：](?!//)")
+#: Markup that sets a text apart, and does not just stress or highlight it.
+_BOX = re.compile(r"(?:span|small|div|p) (?!.*(?:high|hl|match|mark|search|term|keyword|title))", re.IGNORECASE)
 _SHOWN = 40
 
 
@@ -40,6 +44,8 @@ class Symptom(NamedTuple):
     #: The field that it concerns, if any.
     path: str
     words: str
+    #: For a badge, the texts and markup by which `local:unbadged` would leave it out.
+    marks: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
@@ -158,23 +164,21 @@ class Account:
     def _check_column(self, path: str, each: Field) -> Iterator[Symptom]:
         """Values that are, taken together, no longer the field's."""
         learnt, column = self._learnt[path].values, self._seen.columns[path]
-        is_pushed = each.selector.is_positional and self._has_more
+        is_pushed = _is_loose(each) and self._has_more
         if not is_pushed and (each.type.name != "text" and not column.nils):
             return
         sample = spread(column.texts, _SAMPLE)
         labels = {found[0] if (found := _LABEL.match(text)) else "" for text in sample}
         if len(sample) == _SAMPLE and len(labels) == 1 and "" not in labels and "has :" not in learnt.traits:
             yield Symptom("caption", path, f'every {path} now begins with "{labels.pop()}"')
-        if not is_pushed and learnt.cover(sample) >= _FAMILIAR:
+        if not is_pushed and learnt.is_familiar(sample):
             return
         own, contrast = judge_values(learnt, self._sketch(path)), self._contrast(path, column.texts[0])
         if other := next((other for other in self._fields if self._have_traded(path, other)), ""):
             yield Symptom("swapped", path, f"{path} holds what {other} held: {contrast}")
         elif is_pushed and self._is_shifted(path, own):
             yield Symptom("shifted", path, f"{path} has shifted to a new neighbour: {contrast}")
-        elif (
-            own < _UNLIKE and min(learnt.count, len(set(column.texts))) >= FEW - 1 and learnt.repetition < 0.5
-        ):
+        elif own < _UNLIKE - 3 * learnt.repetition and min(learnt.count, len(set(column.texts))) >= FEW - 1:
             yield Symptom("shape", path, f"{path} now looks different: {contrast}")
 
     def _is_shifted(self, path: str, own: float) -> bool:
@@ -190,57 +194,61 @@ class Account:
         learnt, column = self._learnt[path], self._seen.columns[path]
         if each.type.name == "money" and (text := self._find_lower_price(path)):
             yield Symptom("undercut", path, f'{path} may be wrong: a record also shows "{text[:_SHOWN]}"')
-        if each.parts or each.repeated or learnt.values.count < FEW:
+        if each.parts or each.repeated:
             return
-        if each.type.name == "text" and (text := self._find_badge(path, each)):
-            yield Symptom("badge", path, f'{path} has taken in "{text[:_SHOWN]}", which seems to be a badge')
-        if not (each.selector.is_positional or each.cut):
+        if each.type.name == "text" and (marks := self._find_badge(path, each)):
+            words = f'{path} has taken in "{marks[0]}", which seems to be a badge'
+            yield Symptom("badge", path, words, marks)
+        if learnt.values.count < FEW or not (each.selector.is_positional or each.cut):
             return
-        for at in self._gaps.keys() & column.records:
+        # A figure in a field of words may be a neighbour's value, read twice.
+        figures = learnt.values.magnitude < 0 and has_digit("".join(column.texts))
+        for at in column.records if figures else self._gaps.keys() & column.records:
             text = column.rows[at][0]
             if at in column.nils or not learnt.values.admits(text):
                 value = sketch([text])
                 least = max(_LIKE, judge_values(learnt.values, value) + _MARGIN)
-                for other in self._gaps[at]:
+                twice = (each for each in self._fields if self._seen.columns[each].rows.get(at) == [text])
+                for other in (*self._gaps.get(at, ()), *twice):
                     if judge_values(self._learnt[other].values, value) > least:
-                        yield Symptom(
-                            "misplaced", path, f'a record has its {other}, "{text[:_SHOWN]}", as {path}'
-                        )
+                        words = f'a record has its {other}, "{text[:_SHOWN]}", as {path}'
+                        yield Symptom("misplaced", path, words)
                         return
 
     def _find_lower_price(self, path: str) -> str:
         """An amount in new markup that could be a sale price, and not a fee or an instalment."""
-        rows = self._seen.columns[path].rows if self._fresh else {}
-        for marked in self._fresh_like(self._learnt[path].values) if self._profile.is_steady(path) else ():
-            if self._learnt[path].values.cover([marked.text]) >= _FAMILIAR and self._fields[path].role in (
-                "",
-                "price",
-            ):
-                for at in (
-                    at for at, texts in self._seen.unread.items() if marked.text in texts and at in rows
-                ):
-                    if read_figure(rows[at][0]) / 3 <= read_figure(marked.text) < read_figure(rows[at][0]):
-                        return marked.text
+        values, column = self._learnt[path].values, self._seen.columns[path]
+        is_price = self._profile.is_steady(path) and self._fields[path].role in ("", "price")
+        for text, *_ in self._fresh_like(values) if is_price else ():
+            prices = [read_figure(row[0]) for at, row in column.rows.items() if text in self._unread_in(at)]
+            if values.is_familiar([text]) and any(each / 3 <= read_figure(text) < each for each in prices):
+                return text
         return ""
 
-    def _find_badge(self, path: str, each: Field) -> str:
-        """A badge that has joined a value in markup of its own, or stands in the place of one."""
+    def _unread_in(self, at: int) -> list[str]:
+        return self._seen.unread.get(at, [])
+
+    def _find_badge(self, path: str, each: Field) -> tuple[str, ...]:
+        """The text of a badge that has joined a value or taken its place, and its markup if that tells it."""
         learnt, texts = self._learnt[path], self._seen.columns[path].texts
-        if not self._profile.is_steady(path) or "badge" in learnt.senses or learnt.values.repetition > 0.7:
-            return ""
-        is_positional = each.selector.is_positional or not each.selector.names
-        for text, markup, is_linked in self._fresh:
-            is_named = match_names(markup).get("badge", 0) > 0.5 or _is_badge(text)
-            is_beside_link = not is_linked and learnt.links == learnt.values.count
-            if len(text) <= _SHOWN and (
-                is_named or (is_beside_link and len(text) > 1 and not has_digit(text))
-            ):
-                if any(value.startswith(text) or value.endswith(text) for value in texts if value != text):
-                    return text
-                if is_positional and text in texts and (is_named or "badge" in match_values(text)):
-                    return text
-        badges = filter(_is_badge, texts) if is_positional else ()
-        return next((text for text in badges if not self._is_own_value(path, text)), "")
+        if learnt.role in _STATES or (learnt.senses.get("badge") and not learnt.headline):
+            return ()
+        is_varied = self._profile.is_steady(path) and learnt.values.repetition <= 0.7
+        for text, markup, is_linked in (each for each in self._fresh if len(each.text) <= _SHOWN):
+            is_named, is_worded = match_names(markup).get("badge", 0) > 0.5, _is_badge(text)
+            is_beside_link = not is_linked and learnt.links == learnt.values.count > 1
+            is_boxed = learnt.headline and bool(_BOX.match(markup))
+            is_marked = is_named or ((is_beside_link or is_boxed) and len(text) > 1 and not has_digit(text))
+            # A search highlights words such as "new" too, but wherever they stand.
+            if is_marked or (is_worded and not text.islower()):
+                has_joined = any(
+                    value.startswith(text) or value.endswith(text) for value in texts if value != text
+                )
+                stands_in = text in texts and is_named + is_worded + is_varied > 1
+                if has_joined or (stands_in and not self._is_own_value(path, text)):
+                    return (text, markup) if is_marked else (text,)
+        badges = filter(_is_badge, texts) if is_varied and each.selector.is_positional else ()
+        return (*(text for text in badges if not self._is_own_value(path, text)),)
 
     def _may_trade(self, one: str, other: str) -> bool:
         """Whether both are on the page, with no label to tell which is which."""
@@ -251,20 +259,23 @@ class Account:
 
     def _have_traded(self, one: str, other: str) -> bool:
         """Whether the values of the first are the second's, and the second's are no longer its own."""
-        if (
-            f"{one}/".startswith(f"{other}/")
-            or other.startswith(f"{one}/")
-            or self._fields[other].read != "text"
-        ):
+        is_nested = f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/")
+        is_usual = 2 * max(self._learnt[one].filled, self._learnt[other].filled) > self._profile.records
+        if is_nested or not is_usual or self._fields[other].read != "text":
             return False
         now, was, theirs = self._sketch(one), self._learnt[one].values, self._learnt[other].values
         margin = _MARGIN * (1 if min(now.count, was.count, theirs.count) >= FEW else 2)
-        if (moved := judge_values(theirs, now)) < max(_LIKE, judge_values(was, now) + margin):
+        moved, own = judge_values(theirs, now), judge_values(was, now)
+        if moved <= own:
             return False
         # An optional field that is absent has not been displaced.
         if not self._seen.columns[other].texts:
-            return self._profile.is_steady(other) and self._fields[one].selector.is_positional
-        return moved > judge_values(theirs, self._sketch(other)) + margin / 2
+            is_displaced = self._profile.is_steady(other) and self._fields[one].selector.is_positional
+            return is_displaced and moved > max(_LIKE, own + margin)
+        kept, back = (judge_values(each, self._sketch(other)) for each in (theirs, was))
+        is_mutual = back > kept and moved - own + back - kept > margin
+        is_plain = moved > 0 and own < _LIKE
+        return is_mutual or is_plain or moved > max(_LIKE, own + margin, kept + margin / 2)
 
     def _sketch(self, path: str) -> Sketch:
         if path not in self._sketches:
@@ -302,8 +313,10 @@ class Account:
 
     @cached_property
     def _has_more(self) -> bool:
-        """Whether the records have more pieces of text than the learnt ones."""
+        """Whether most records have unread text, or more pieces of text than the learnt ones."""
         pieces = self._seen.census.pieces
+        if self._keeps_other and 2 * len(self._seen.unread) > self._seen.count:
+            return True
         return sum(pieces) > (self._profile.pieces + 0.5) * len(pieces)
 
 
@@ -318,6 +331,11 @@ def count_ranks(one: str, other: str, results: Sequence[Result], most: int = 500
                 order = (float(ours) > float(theirs)) - (float(ours) < float(theirs))
             below, above = below + (order < 0), above + (order > 0)
     return below, above
+
+
+def _is_loose(field: Field) -> bool:
+    """Whether a new neighbour could come first for the field's selector."""
+    return field.selector.is_positional or not (field.selector.names or field.label)
 
 
 def _is_badge(text: str) -> bool:

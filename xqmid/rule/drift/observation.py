@@ -97,7 +97,7 @@ class Observation:
             rows = self.columns[pattern.other].rows
             return {at: [text.partition(": ")[2] for text in texts] for at, texts in rows.items()}
         if pattern.other:
-            return self.columns["unplaced"].rows | self.columns[pattern.other].rows
+            return self.columns[pattern.other].rows
         if pattern.kind == "detail":
             read = "\n".join(text for column in self.columns.values() for text in column.texts)
             return {0: [text for text in list_texts(self.page.body) if len(text) < 3 or text not in read]}

@@ -19,6 +19,7 @@ _EXAMPLE_LENGTH, _WORDS = 40, 40
 _READ = 80
 #: In a code, such as a case number, at least this share of the characters are digits.
 _CODE_DIGITS = 0.25
+_FAMILIAR = 0.8
 
 _CLASSES = str.maketrans(
     {
@@ -85,6 +86,11 @@ class Sketch:
         """The share of the texts' traits that these values have too."""
         traits = [*chain.from_iterable(map(_list_traits, texts))]
         return sum(map(self.traits.__contains__, traits)) / len(traits)
+
+    def is_familiar(self, texts: Sequence[str]) -> bool:
+        """Whether the texts have few new traits, and the middle one is about as long as these values."""
+        middle = sorted(map(len, texts))[len(texts) // 2]
+        return self.cover(texts) >= _FAMILIAR and 0.6 < (middle + 5) / (self.lengths[1] + 5) < 1.7
 
     def admits(self, text: str) -> bool:
         """Whether `text` is of a kind and a length that the values have."""
