@@ -99,3 +99,11 @@ declare function local:unstruck($nodes as item()*) as item()* {
     return if ($inside) then local:run($node, $node//text()[local:shown(.)][not(ancestor::* intersect $inside)]) else $node
   return if ($struck and $left[local:text(.)]) then $left else $nodes
 };
+
+(:~ The nodes without their badges. A mark is a badge's text, or its tag and the nearest classes. :)
+declare function local:unbadged($nodes as node()*, $marks as xs:string*) as node()* {
+  for $node in $nodes
+  let $texts := $node/descendant-or-self::text()[local:shown(.)]
+  let $badges := $texts[(normalize-space(), .. ! concat(local-name(), " ", head((@class, ../@class)))) = $marks]
+  return if ($badges) then <h:run>{ local:href($node), $texts except $badges }</h:run> else $node
+};
