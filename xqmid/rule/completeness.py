@@ -22,6 +22,8 @@ _FOOTER = re.compile(
 )
 _NAMED_TAG = re.compile(rb"""<(?:div|p|ul|section|aside|nav) (?:id|class)=["'][A-Za-z _-]{1,40}["']""")
 _WRAPPERS = (b"div", b"ul", b"table", b"form", b"section", b"main")
+#: In a page of so many bytes counting takes time, and its list surely stands in a `div`.
+_LARGE = 50_000
 #: Bytes at the end of a page in which its closing tags usually stand.
 _TAIL = 512
 #: Bytes in which a start tag near the end is looked for.
@@ -113,7 +115,8 @@ def _last_tags(ending: Sequence[str]) -> list[bytes]:
 
 
 def _is_balanced(data: bytes) -> bool:
-    return all(data.count(b"<" + tag) <= data.count(b"</" + tag) for tag in _WRAPPERS)
+    wrappers = _WRAPPERS[:1] if len(data) > _LARGE else _WRAPPERS
+    return all(data.count(b"<" + tag) <= data.count(b"</" + tag) for tag in wrappers)
 
 
 def _is_closed(data: bytes) -> bool:

@@ -7,7 +7,7 @@ unread, and misread if its values are not like its own, or more like another fie
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from xqmid.rule.drift.profile import FEW, Profile, strip_positions
 from xqmid.rule.drift.similarity import judge_values
 from xqmid.rule.drift.sketch import Sketch, hash_text, read_figure, sketch
 from xqmid.rule.result import Result
+from xqmid.selector import parse
 from xqmid.values.shapes import has_digit, kind_of
 
 #: Log odds of the model. From the first, values are taken for a field's; from the second, even a single one
@@ -32,7 +33,9 @@ _SAMPLE = 4
 _STATES = ("badge", "status", "availability", "tags", "condition")
 _LABEL = re.compile(r"[^\W\d][^\d:：]{1,30}[:：](?!//)")
 #: Markup that sets a text apart, and does not just stress or highlight it.
-_BOX = re.compile(r"(?:span|small|div|p) (?!.*(?:high|hl|match|mark|search|term|keyword|title))", re.IGNORECASE)
+_BOX = re.compile(
+    r"(?:span|small|div|p) (?!.*(?:high|hl|match|mark|search|term|keyword|title))", re.IGNORECASE
+)
 _SHOWN = 40
 
 
@@ -89,7 +92,11 @@ class Account:
                 yield from self._check_column(path, each)
                 yield from self._check_values(path, each)
         for one, other in self._profile.twins:
-            if self._may_trade(one, other) and self._have_traded(one, other):
+            if (
+                self._may_trade(one, other)
+                and self._seem_traded(one, other)
+                and self._have_traded(one, other)
+            ):
                 text = self._seen.columns[one].texts[0]
                 yield Symptom("swapped", one, f"{one} holds what {other} held: {self._contrast(one, text)}")
         for low, high in self._profile.ranks:
@@ -164,7 +171,7 @@ class Account:
     def _check_column(self, path: str, each: Field) -> Iterator[Symptom]:
         """Values that are, taken together, no longer the field's."""
         learnt, column = self._learnt[path].values, self._seen.columns[path]
-        is_pushed = _is_loose(each) and self._has_more
+        is_pushed = self._has_more and _is_loose(each)
         if not is_pushed and (each.type.name != "text" and not column.nils):
             return
         sample = spread(column.texts, _SAMPLE)
@@ -199,7 +206,7 @@ class Account:
         if each.type.name == "text" and (marks := self._find_badge(path, each)):
             words = f'{path} has taken in "{marks[0]}", which seems to be a badge'
             yield Symptom("badge", path, words, marks)
-        if learnt.values.count < FEW or not (each.selector.is_positional or each.cut):
+        if learnt.values.count < FEW or not (_is_positional(each.select) or each.cut):
             return
         # A figure in a field of words may be a neighbour's value, read twice.
         figures = learnt.values.magnitude < 0 and has_digit("".join(column.texts))
@@ -247,7 +254,7 @@ class Account:
                 stands_in = text in texts and is_named + is_worded + is_varied > 1
                 if has_joined or (stands_in and not self._is_own_value(path, text)):
                     return (text, markup) if is_marked else (text,)
-        badges = filter(_is_badge, texts) if is_varied and each.selector.is_positional else ()
+        badges = filter(_is_badge, texts) if is_varied and _is_positional(each.select) else ()
         return (*(text for text in badges if not self._is_own_value(path, text)),)
 
     def _may_trade(self, one: str, other: str) -> bool:
@@ -256,6 +263,12 @@ class Account:
             path in self._fields and not self._fields[path].label and self._seen.columns[path].texts
             for path in (one, other)
         )
+
+    def _seem_traded(self, one: str, other: str) -> bool:
+        """A quick look: whether some values of each have more in common with the other's than their own."""
+        ours, theirs = (self._learnt[path].values for path in (one, other))
+        first, second = (spread(self._seen.columns[path].texts, _SAMPLE) for path in (one, other))
+        return theirs.glance(first) + ours.glance(second) > ours.glance(first) + theirs.glance(second)
 
     def _have_traded(self, one: str, other: str) -> bool:
         """Whether the values of the first are the second's, and the second's are no longer its own."""
@@ -270,7 +283,7 @@ class Account:
             return False
         # An optional field that is absent has not been displaced.
         if not self._seen.columns[other].texts:
-            is_displaced = self._profile.is_steady(other) and self._fields[one].selector.is_positional
+            is_displaced = self._profile.is_steady(other) and _is_positional(self._fields[one].select)
             return is_displaced and moved > max(_LIKE, own + margin)
         kept, back = (judge_values(each, self._sketch(other)) for each in (theirs, was))
         is_mutual = back > kept and moved - own + back - kept > margin
@@ -333,9 +346,14 @@ def count_ranks(one: str, other: str, results: Sequence[Result], most: int = 500
     return below, above
 
 
+@lru_cache(maxsize=4096)
+def _is_positional(select: str) -> bool:
+    return parse(select).is_positional
+
+
 def _is_loose(field: Field) -> bool:
     """Whether a new neighbour could come first for the field's selector."""
-    return field.selector.is_positional or not (field.selector.names or field.label)
+    return _is_positional(field.select) or not (field.selector.names or field.label)
 
 
 def _is_badge(text: str) -> bool:

@@ -87,6 +87,13 @@ class Sketch:
         traits = [*chain.from_iterable(map(_list_traits, texts))]
         return sum(map(self.traits.__contains__, traits)) / len(traits)
 
+    def glance(self, texts: Sequence[str]) -> float:
+        """How much the texts share with these values, in traits, words and whole values."""
+        traits = sum(self.traits.get(trait, 0) for text in texts for trait in _list_traits(text))
+        words = _WORD.findall(" ".join(text[:_READ] for text in texts).lower())
+        known = {*map(hash_text, words)} & self.vocabulary | {*map(hash_text, texts)} & self.known
+        return (traits / self._norm + len(known)) / len(texts)
+
     def is_familiar(self, texts: Sequence[str]) -> bool:
         """Whether the texts have few new traits, and the middle one is about as long as these values."""
         middle = sorted(map(len, texts))[len(texts) // 2]
@@ -135,6 +142,7 @@ def hash_all(texts: Iterable[str]) -> str:
     return " ".join(map(hash_text, texts))
 
 
+@lru_cache(maxsize=4096)
 def _list_traits(text: str) -> tuple[str, ...]:
     """Its kind comes first."""
     classes = text[:_READ].translate(_CLASSES)
