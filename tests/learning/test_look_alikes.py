@@ -58,8 +58,7 @@ def test_author_and_publisher_trade_places(rule):
 
 def test_a_field_does_not_take_in_another(rule):
     changed = page(listed(NEW, {"a": "{author} ({press})", "c": "${price}", "d": "${old}"}))
-    with pytest.raises(RepairError, match="could be publisher or author"):
-        xqmid.repair(rule, changed)
+    assert xqmid.repair(rule, changed).extract(changed).records == rule.run(page(listed(NEW, PARTS))).records
 
 
 def test_one_price_in_unseen_markup_is_not_lost_in_silence():

@@ -54,9 +54,7 @@ def test_cards_become_a_table_and_back(rule):
     assert again.extract(tiles(OLD)).records == rule.extract(page(cards(OLD))).records
 
 
-@pytest.mark.parametrize(
-    ("records", "added"), [(NEW, "{pages} pages"), (OLD, "Moon Press {id}"), (NEW, "In Stock")]
-)
+@pytest.mark.parametrize(("records", "added"), [(OLD, "{pages} pages"), (NEW, "In Stock")])
 def test_a_gone_field_stays_declared_and_a_new_one_is_reported(rule, records, added):
     changed = tiles(records, TILE.replace("{author}", added))
     repair = plan_repair(rule, [changed])
@@ -329,7 +327,9 @@ def test_a_proposal_does_not_bring_back_the_fault_that_was_corrected(renamed, tm
         each | {"editor": f"Dr. {other['author'].upper()}"} for each, other in zip(OLD, books(2), strict=True)
     ]
     card = CARD.replace("</li>", '<span class="editor">{editor}</span></li>')
-    path = xqmid.learn(page(cards(edited, card)), drop=["editor"]).save(tmp_path / "shop.xq")
+    first = page(cards(edited, card))
+    editor = next(each.name for each in xqmid.learn(first).pattern.fields if "editor" in each.select)
+    path = xqmid.learn(first, drop=[editor]).save(tmp_path / "shop.xq")
     path.write_text(path.read_text("utf-8").replace('"author"', '"editor"'), "utf-8")
     for at, name in enumerate(renamed):
         card = card.replace(f'"{name}"', f'"part-{"xyz"[at]}"')

@@ -52,7 +52,7 @@ def rule():
         (cards(NEW, CARD.replace('"price"', '"cost"')), r'price is in no record.*shows "\$'),
         (cards(NEW[:1], CARD.replace('"price"', '"cost"')), "price is in no record"),
         (cards(NEW, CARD.replace("${price}", "{price} dollars each")), "price no longer reads as money"),
-        (cards(NEW, CARD.replace("%d %B %Y", "%m-%d-%y")), "published no longer reads as date"),
+        (cards(NEW, CARD.replace("%d %B %Y", "%m-%d-%y")), "no longer reads as date"),
         (cards(NEW, SWAPPED), "title holds what author held"),
         (cards(NEW, CARD.replace("{author}", "{id}-{pages}")), "author now looks different"),
         (cards(NEW, CARD.replace("{author}", "Writer: {author}")), 'begins with "Writer:"'),

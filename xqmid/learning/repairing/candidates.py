@@ -51,6 +51,12 @@ class Candidate:
     def is_within(self, other: "Candidate") -> bool:
         return self.whole is not None and (self.whole is other or self.whole.is_within(other))
 
+    def is_part_of(self, other: "Candidate") -> bool:
+        """Whether the other has the same values in all the records that have any, and in few more."""
+        rows = [*zip(self.values, other.values, strict=False)]
+        is_near = 2 * self.profile.filled > other.profile.filled
+        return all(one == two for one, two in rows if one) and is_near
+
     def shows(self, other: "Candidate") -> bool:
         """Whether, in most records that have both, the other's value lies within this one's text."""
         rows = zip(self.values[:40], other.values, strict=False)
@@ -66,7 +72,8 @@ class Candidate:
 
 def find_candidates(old: Pattern, offer: Offer, pages: Sequence[Page]) -> list[Candidate]:
     """The offer's own fields come first. No two of the others have the same values."""
-    found = [*_flatten(offer.pattern.fields, None, spare=False)]
+    mined = [*_flatten(offer.pattern.fields, None, spare=False)]
+    found = [*mined]
     spares = candidate_fields(offer.nodes) if offer.pattern.kind == "list" else offer.spares
     extra = [*_flatten(spares, None, spare=True)]
     tried = _try_selectors(old, offer, pages)
@@ -76,9 +83,9 @@ def find_candidates(old: Pattern, offer: Offer, pages: Sequence[Page]) -> list[C
     for each in extra:
         if (twin := by_values.setdefault(each.values, each)) is each or each.whole is twin:
             found.append(each)
-        elif each.kept and not twin.kept:
-            # The newly mined selector is the sturdier, and takes the credit of the old one.
-            object.__setattr__(twin, "kept", each.kept)
+        # A newly mined selector is the sturdier, and takes the credit of an old one that gives no more.
+        for heir in filter(each.is_part_of, [twin, *mined]) if each.kept else ():
+            object.__setattr__(heir, "kept", heir.kept or each.kept)
     return found
 
 

@@ -21,7 +21,6 @@ _LOOK_ALIKE = 0.88
 _BY_LOOK = ("look", "unlike few", "unlike typed", "kind", "typed", "length", "repetition")
 #: The share of the old fields, by weight, that must be found again.
 _ENOUGH = 0.5
-_RECURRING = 0.8
 _NUMERIC = ("integer", "decimal", "money", "date", "dateTime")
 
 
@@ -44,8 +43,11 @@ class Pair:
 
     @property
     def firm_score(self) -> float:
-        """The score without what the look of the values adds."""
-        return weigh({name: value for name, value in self.features.items() if name not in _BY_LOOK})
+        """The score without what the look of the values adds, or a role that was guessed from it."""
+        new = self.candidate.profile
+        is_told = self.candidate.field.evidence.struck or new.role in replace(new, role="").senses
+        unsure = _BY_LOOK if is_told else (*_BY_LOOK, "sense", "other sense")
+        return weigh({name: value for name, value in self.features.items() if name not in unsure})
 
 
 def score_pairs(old: Pattern, profile: Profile, candidates: Sequence[Candidate]) -> Iterator[Pair]:
@@ -257,14 +259,7 @@ class Matching:
     def _doubt_absence(self, path: str) -> str:
         """Why a field that was not found cannot be taken for gone."""
         known = self._profile.fields[path]
-        # Where the learnt records are still shown, what shares no word with the field is not it.
-        recurs = any(
-            each.features["values"] > _RECURRING and self._profile.fields[each.path].headline
-            for each in self.pairs.values()
-        )
         for pair in (each for each in self._options if each.path == path):
-            if recurs and not (pair.features["words"] or pair.features["typed"]):
-                continue
             holders = [each for each in self.pairs.values() if each.candidate.overlaps(pair.candidate)]
             if not holders and not pair.candidate.spare:
                 return f"{path} may be {_show(pair.candidate)}, or gone"

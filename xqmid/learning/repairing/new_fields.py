@@ -66,7 +66,8 @@ def _cover(unread: list[list[str]], candidates: Sequence[Candidate]) -> list[Can
 
     def measure(each: Candidate) -> float:
         rows = [(text, rest) for row, rest in zip(each.values, left, strict=False) for text in row]
-        is_unread = each.field.read == "text" and all(text in rest for text, rest in rows)
+        is_value = each.field.read == "text" and not each.field.parts
+        is_unread = is_value and all(text in rest and f"{text}:" not in rest for text, rest in rows)
         return is_unread * sum(len(text) for text, _ in rows) * (1 if each.spare else 4)
 
     while (best := max(candidates, key=measure, default=None)) and measure(best):
@@ -79,4 +80,4 @@ def _cover(unread: list[list[str]], candidates: Sequence[Candidate]) -> list[Can
 
 
 def _is_caption(text: str, fields: Sequence[Field]) -> bool:
-    return any(text.strip(" :：") == each.label for each in fields)
+    return text.endswith((":", "：")) or any(text == each.label for each in fields)
