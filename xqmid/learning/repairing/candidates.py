@@ -17,6 +17,7 @@ from xqmid.rule.drift.observation import Column, read_columns, strip_urls
 from xqmid.rule.drift.similarity import FieldProfile
 from xqmid.rule.drift.sketch import sketch
 from xqmid.values.shapes import DAY, MONEY
+from xqmid.xquery import regex
 
 #: Columns that agree in this share of the records are one value, read in two ways.
 SAME = 0.8
@@ -102,8 +103,18 @@ def _holds(text: str, value: str) -> bool:
 
 def _flatten(fields: Sequence[Field], whole: Candidate | None, *, spare: bool) -> Iterator[Candidate]:
     for field in fields:
-        yield (candidate := Candidate(field, whole, spare=spare))
+        yield (candidate := Candidate(_strip_label(field), whole, spare=spare))
         yield from _flatten(field.parts, candidate, spare=spare)
+
+
+def _strip_label(field: Field) -> Field:
+    """A table for narrow screens repeats a column's head in each of its cells."""
+    texts, start = field.evidence.texts, re.compile(rf"{regex(field.label)}[:：]? ?")
+    if field.cut or not (field.label and texts and all(map(start.match, texts))):
+        return field
+    rows = (filter(None, (start.sub("", text, count=1) for text in row)) for row in field.evidence.values)
+    evidence = replace(field.evidence, values=tuple(map(tuple, rows)))
+    return replace(field, cut=f"^{start.pattern}([^:： ].*)$", evidence=evidence)
 
 
 def _name_markups(records: Sequence[Node]) -> Iterator[Field]:

@@ -79,7 +79,7 @@ class Matching:
     def __init__(self, old: Pattern, profile: Profile, offer: Offer, candidates: Sequence[Candidate]) -> None:
         self.offer, self.candidates = offer, candidates
         self._fields, self._profile = dict(old.walk()), profile
-        options = (each for each in score_pairs(old, profile, candidates) if each.score >= _CONCEIVABLE)
+        options = filter(self._is_conceivable, score_pairs(old, profile, candidates))
         self._options = sorted(options, key=lambda each: -each.score)
         self.pairs: dict[str, Pair] = {}
         # A whole is matched after its parts, and must then hold them.
@@ -154,6 +154,14 @@ class Matching:
         self.pairs[one] = replace(pairs[1], path=one, clues=(Clue.SIZE,))
         self.pairs[other] = replace(pairs[0], path=other, clues=(Clue.SIZE,))
         return True
+
+    def _is_conceivable(self, pair: Pair) -> bool:
+        """A role or a heading does not make a field of text that is nothing like its values."""
+        field, known = self._fields[pair.path], self._profile.fields.get(pair.path, FieldProfile())
+        is_words = field.read == field.type.name == "text" and known.values.count >= FEW
+        if is_words and not (pair.features["selector"] or {Clue.LABEL, Clue.VALUES} & {*pair.clues}):
+            return min(pair.score, judge_values(known.values, pair.candidate.profile.values)) >= _CONCEIVABLE
+        return pair.score >= _CONCEIVABLE
 
     def _is_telling(self, path: str) -> bool:
         """Links, images and constant captions say little of which list it is."""

@@ -15,6 +15,8 @@ from xqmid.rule.rule import observe, read_profile
 
 #: By how much the records may fall short, and a field's share of nils exceed the old one.
 _SHORTFALL = 0.2
+#: The symptoms that a new look of the values does not explain.
+_UNMENDED = ("lost", "undercut", "badge", "misplaced", "caption")
 
 
 def find_inversions(rule: Rule, old: Profile, pages: Sequence[Page]) -> Iterator[tuple[str, str]]:
@@ -66,7 +68,7 @@ def find_faults(
     seen = replace(seen, pattern=replace(pattern, closed=True))
     account = Account(old, dict(pattern.walk()), seen)
     for symptom in (*account.find_losses(), *account.find_misreadings()):
-        if symptom.kind in ("lost", "undercut", "badge", "misplaced") and symptom.key not in old.excused:
+        if symptom.kind in _UNMENDED and symptom.key not in old.excused:
             yield f"with the new rule too, {symptom.words}"
 
 

@@ -128,6 +128,8 @@ class Account:
             return f"the records have as many {things}" * is_lost
         missing = count * learnt.filled / self._profile.records - len(column.records) + len(column.nils)
         is_gone = 2 * missing > count * learnt.filled / self._profile.records
+        if is_gone and is_steady and (text := self._find_uncut(path)):
+            return f'it seems to be in "{text[:_SHOWN]}"'
         # A part that is missing stays in the text of its whole, and a few texts stay in `other`.
         is_needed = learnt.filled == self._profile.records or each.type.name == "money"
         if not (is_gone or (is_needed and learnt.filled >= FEW and "/" not in path)):
@@ -140,6 +142,14 @@ class Account:
             alike = [text for text in alike if self._is_own_value(path, text)]
         is_like = alike and judge_values(learnt.values, sketch(alike)) >= (_LIKE if is_gone else _VERY_LIKE)
         return f'the page shows "{alike[0][:_SHOWN]}"' if is_like else ""
+
+    def _find_uncut(self, path: str) -> str:
+        """A value of the part's whole, if those are as long as when they had the part."""
+        whole = path.rpartition("/")[0]
+        if whole not in self._learnt or not (texts := self._seen.columns[whole].texts):
+            return ""
+        was, part = (self._learnt[each].values.lengths[1] for each in (whole, path))
+        return texts[0] if part > 2 * FEW and self._sketch(whole).lengths[1] > was - part / 3 else ""
 
     def _find_alike(self, path: str, records: Sequence[int]) -> list[str]:
         """From each record, the unread text that is most like the field, if any is a little like it."""

@@ -81,7 +81,7 @@ class FieldProfile:
         senses: dict[str, float] = {}
         for name in (*self.classes.split()[:2], self.itemprop, self.label):
             senses |= {role: max(firm, senses.get(role, 0)) for role, firm in match_names(name).items()}
-        return senses | {self.role: 1} if self.role else senses
+        return senses | {self.role: 1} if self.role not in ("", "note") else senses
 
 
 def compare_values(old: Sketch, new: Sketch) -> dict[str, float]:
