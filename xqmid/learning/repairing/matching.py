@@ -159,7 +159,8 @@ class Matching:
         """A role or a heading does not make a field of text that is nothing like its values."""
         field, known = self._fields[pair.path], self._profile.fields.get(pair.path, FieldProfile())
         is_words = field.read == field.type.name == "text" and known.values.count >= FEW
-        if is_words and not (pair.features["selector"] or {Clue.LABEL, Clue.VALUES} & {*pair.clues}):
+        is_named = pair.features["selector"] and field.selector.names
+        if is_words and not (is_named or {Clue.LABEL, Clue.VALUES} & {*pair.clues}):
             return min(pair.score, judge_values(known.values, pair.candidate.profile.values)) >= _CONCEIVABLE
         return pair.score >= _CONCEIVABLE
 

@@ -185,9 +185,10 @@ class Account:
         if not is_pushed and (each.type.name != "text" and not column.nils):
             return
         sample = spread(column.texts, _SAMPLE)
-        labels = {found[0] if (found := _LABEL.match(text)) else "" for text in sample}
-        if len(sample) == _SAMPLE and len(labels) == 1 and "" not in labels and "has :" not in learnt.traits:
-            yield Symptom("caption", path, f'every {path} now begins with "{labels.pop()}"')
+        found = _LABEL.match(sample[0])
+        label = found[0] if found and "has :" not in learnt.traits else each.label
+        if label and len(sample) == _SAMPLE and all(text.startswith(label) for text in sample):
+            yield Symptom("caption", path, f'every {path} now begins with "{label}"')
         if not is_pushed and learnt.is_familiar(sample):
             return
         own, contrast = judge_values(learnt, self._sketch(path)), self._contrast(path, column.texts[0])
