@@ -4,7 +4,7 @@ import pytest
 
 import xqmid
 from tests.pages import TITLES, column, each, extracted, site
-from xqmid.learning.detail import is_detail
+from xqmid.learning.detail import judge_detail
 
 FACTS = {"Maker": "Aldera", "Weight": "1.2 kg", "Power": "1800 W", "Colour": "Steel", "Model": "KT-17"}
 
@@ -20,7 +20,7 @@ def cards(word):
 
 def decide(*pages, confidence=0.95):
     rows = [[node for node in each.body.walk() if "row" in node.classes] for each in pages]
-    return is_detail(pages, rows, confidence)
+    return judge_detail(pages, rows, confidence) > 0.5
 
 
 def test_a_related_list_is_not_the_record():

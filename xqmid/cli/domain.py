@@ -8,7 +8,7 @@ import click
 from xqmid.cli import options
 from xqmid.database.workspace import Workspace
 from xqmid.meaning.domain import Domain, names
-from xqmid.meaning.domain.examples import read_examples
+from xqmid.meaning.domain.storage import read_examples
 
 
 @click.group("domain")

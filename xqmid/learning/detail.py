@@ -1,48 +1,53 @@
 """Detail pages, which hold one record each: telling them from lists, and learning their pattern."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, LimitError
-from xqmid.mine.detail.glance import SURE_LIST, may_hold_records
+from xqmid.mine.detail.page_type import estimate_detail, same_template
 from xqmid.page import Node, Page
-from xqmid.pattern import Pattern
+from xqmid.page.block_page import detect_block_page
+from xqmid.pattern import Field, Pattern
 
 if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
-    from xqmid.mine.detail.template import Template
 
-#: No list of this many records is an aside to one record.
+#: No likely list of this many records is an aside to one record.
 _MOST_ROWS = 500
 #: A page nested this deep is a run of unclosed elements, in which every label would introduce all the rest.
 _DEEPEST = 150
 #: How many pages decide between list and detail.
-_DECIDING_PAGES = 8
+_DECIDING_PAGES = 4
+#: The probability that one record needs where there is no list to take instead.
+UNOPPOSED = 0.15
+#: A decision that is less sure than this is a close call.
+_SURE = 0.8
 
 
-def is_detail(
-    pages: Sequence[Page],
-    records: Sequence[Sequence[Node]],
-    confidence: float,
-    domain: "Domain | None" = None,
-) -> bool:
-    """Whether the pages hold one record each, given the best list's records on each and its probability."""
-    if records and len(records[0]) > _MOST_ROWS and confidence >= SURE_LIST:
-        return False
-    records = [*records, *[()] * (len(pages) - len(records))]
-    if confidence >= SURE_LIST and records[0] and not may_hold_records(pages, records[0]):
-        return False
-    if any(page.tree.xpath("/*" * _DEEPEST) for page in pages[:_DECIDING_PAGES]):
-        return False
-    from xqmid.mine.detail.kind import Rivalry
-    from xqmid.mine.detail.template import Template
-
-    template = Template(pages[:_DECIDING_PAGES])
-    # What a domain recognises on several pages speaks for their records, and never against them.
-    patterns = (_pattern(template, each) for each in ([None, domain] if domain and pages[1:] else [None]))
-    return any(
-        Rivalry(template, each.fields, records[:_DECIDING_PAGES], confidence).is_detail() for each in patterns
+def judge_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], confidence: float) -> float:
+    """The probability that the pages hold one record each, given their best list and its probability."""
+    first, *others = pages = pages[:_DECIDING_PAGES]
+    if records and len(records[0]) > _MOST_ROWS and confidence > 0.5:
+        return 0.0
+    if any(page.tree.xpath("/*" * _DEEPEST) for page in pages):
+        return 0.0
+    probability = estimate_detail(pages, [*records, *[()] * len(pages)][: len(pages)], confidence)
+    is_mixed = probability > UNOPPOSED and 2 * sum(same_template(first, each) for each in others) < len(
+        others
     )
+    return 0.0 if is_mixed or (probability > UNOPPOSED and detect_block_page(first)) else probability
+
+
+def with_doubt(pattern: Pattern, probability: float) -> Pattern:
+    """The pattern, with a doubt if its kind was a close call. `probability` is that of detail pages."""
+    if pattern.kind == "detail" and probability < _SURE:
+        doubt = "The page was taken for one record, but may be a list; if it is, use --kind list."
+    elif pattern.kind != "detail" and probability > 1 - _SURE:
+        doubt = "The page was taken for a list, but may be about one thing; if it is, use --kind detail."
+    else:
+        return pattern
+    return replace(pattern, doubts=(*pattern.doubts, doubt))
 
 
 def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pattern:
@@ -52,7 +57,13 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
     """
     from xqmid.mine.detail.template import MOST_FIELDS, Template
 
-    pattern = _pattern(Template(pages), domain)
+    template = Template(pages)
+    candidates: Sequence[Field] = template.candidates
+    if domain:
+        from xqmid.meaning.domain import recognise
+
+        candidates = recognise(candidates, domain)
+    pattern = template.pattern(candidates)
     if len(pattern.fields) > MOST_FIELDS:
         raise LimitError(
             f"{pages[0].name} would give a record of over {MOST_FIELDS} fields; try it as a list"
@@ -64,11 +75,3 @@ def detail_pattern(pages: Sequence[Page], domain: "Domain | None" = None) -> Pat
             else f"{pages[0].name} and the others show no record; give pages of one site that differ"
         )
     return pattern
-
-
-def _pattern(template: "Template", domain: "Domain | None") -> Pattern:
-    if not domain:
-        return template.pattern(template.candidates)
-    from xqmid.meaning.domain import recognise
-
-    return template.pattern(recognise(template.candidates, domain))

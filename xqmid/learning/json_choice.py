@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from xqmid.errors import LearnError, UsageError
-from xqmid.learning.detail import is_detail
+from xqmid.learning.detail import judge_detail
 from xqmid.mine.json_fields import columns_of
 from xqmid.mine.json_records import JsonRegion, json_regions
 from xqmid.mine.regions import Region, main_list
@@ -90,7 +90,7 @@ def _is_main(best: JsonRegion, shown: Sequence[Region]) -> bool:
     if best.merit < (_GOOD_MERIT if best.is_named_main else _UNNAMED_MERIT) or count < _FEW:
         return False
     records, probability = (shown[0].records, shown[0].probability) if shown else ([], 0.0)
-    return (is_sure and best.is_named_main) or not is_detail(best.pages, records, probability)
+    return (is_sure and best.is_named_main) or judge_detail(best.pages, records, probability) <= 0.5
 
 
 def _is_shown(region: JsonRegion, text: str) -> bool:

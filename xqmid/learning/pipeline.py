@@ -2,14 +2,14 @@
 
 import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, UsageError
 from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.learning import steering
-from xqmid.learning.detail import detail_pattern, is_detail
+from xqmid.learning.detail import UNOPPOSED, detail_pattern, judge_detail, with_doubt
 from xqmid.learning.finishing import rule_for
 from xqmid.learning.json_choice import choose_json
 from xqmid.meaning.names import is_name, name_fields
@@ -147,10 +147,13 @@ def _mine(
     if region is not None:
         return list_pattern(steering.chosen(found, pages, region))
     best = steering.with_examples(found, examples) if examples else next(iter(found), None)
-    if kind == "auto" and not (examples and best):
-        records, probability = (best.records, best.probability) if best else ([], 0.0)
-        if is_detail(pages, records, probability, domain):
-            return detail_pattern(pages, domain)
+    is_open = kind == "auto" and not (examples and best)
+    belief = (
+        judge_detail(pages, best.records if best else [], best.probability if best else 0.0) if is_open else 0
+    )
+    if belief > (0.5 if main_list(found) else UNOPPOSED):
+        with suppress(LearnError):  # Pages that show no record may still hold a list.
+            return with_doubt(detail_pattern(pages, domain), belief)
     if best is None and examples:
         raise LearnError(
             f"no list on {pages[0].name} holds all the examples; give them as the page shows them"
@@ -158,7 +161,7 @@ def _mine(
     best = best if examples else main_list(found)
     if best is None or (max(map(len, best.records)) < _FEW and not examples and detect_block_page(pages[0])):
         raise no_records(pages[0], has_regions=bool(found))
-    pattern = list_pattern(best)
+    pattern = with_doubt(list_pattern(best), belief)
     return pattern if examples else replace(pattern, doubts=(*find_doubts(best, found), *pattern.doubts))
 
 

@@ -22,8 +22,9 @@ DAY = (
 AGO = r"(?:\d+|an?) [a-z]+ ago|\d+ ?(?:초|분|시간|일|주|개월|년|秒|分|分鐘|分钟|時間|小時|小时|日|天) ?[전前]"
 _AMOUNT = r"\d(?:[\d.,']| \d{3})*[⁰¹²³⁴-⁹]*"
 MONEY = (
-    rf"(?:[A-Z]{{0,2}}\$|[€£¥￥₩₹₽₺]|USD|EUR|GBP|CHF|Rs\.?) ?{_AMOUNT}|"
-    rf"{_AMOUNT} ?(?:[€£$원円元₽]|USD|EUR|GBP|CHF|KRW|руб|zł|Kč|kr)"
+    rf"(?:[A-Z]{{0,2}}\$|[€£¥￥₩₹₽₺₴₪฿₱₦]|USD|EUR|GBP|CHF|AED|SAR|AUD|CAD|R[sp]\.?|RM|kr\.?) ?{_AMOUNT}|"
+    rf"{_AMOUNT} ?(?:[€£$원円元₽₴₺₫₪]|USD|EUR|GBP|CHF|KRW|PLN|SEK|NOK|DKK|RON|MDL|TL|Ft|[Ll]ei|"
+    r"руб|р\.|грн|лв|บาท|zł|Kč|kr|[,:]-)"
 )
 PHONE = r"(?:\+?\d{1,3}[ .\-])?\(?\d{2,4}\)?[ ./\-]{0,2}\d{3,4}[ .\-]\d{4}"
 _WAYS = (

@@ -2,14 +2,22 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from xqmid.pattern import TypeName
+from xqmid.roles.vocabulary import roles
+from xqmid.values.shapes import classify
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_LENGTHS = (3, 8, 18, 36, 80, 200)
+_SHAPE_CHARACTERS = 10
+_COUNTED_WORDS = 12
+#: The kind of role that goes with each type.
+_ROLE_KINDS = {"integer": "number", "decimal": "number", "dateTime": "date", "uri": "text"}
 
 
 @lru_cache(maxsize=8192)
@@ -22,6 +30,28 @@ def words(text: str) -> tuple[str, ...]:
 def term(text: str) -> str:
     """What is left of a label when case, spacing, punctuation and number do not count."""
     return "".join(words(text))
+
+
+@lru_cache(maxsize=8192)
+def features(value: str) -> tuple[str, ...]:
+    """What the recogniser counts in a value: its kind, shape (`Aa 9, 9`) and length, then its words."""
+    spoken = dict.fromkeys(word for word in words(value[: _LENGTHS[-1]]) if not word.isdigit())
+    shape = re.sub(r"(.)\1+", r"\1", "".join(map(_classify_character, value[: 6 * _SHAPE_CHARACTERS])))
+    return (
+        f"kind:{classify(value)}",
+        f"shape:{shape[:_SHAPE_CHARACTERS]}",
+        f"length:{sum(len(value) > limit for limit in _LENGTHS)}",
+        *(f"word:{word}" for word in list(spoken)[:_COUNTED_WORDS]),
+    )
+
+
+def _classify_character(character: str) -> str:
+    return {"Nd": "9", "Lu": "A", "Ll": "a", "Lo": "x"}.get(unicodedata.category(character), character)
+
+
+def count(values: Iterable[str]) -> dict[str, int]:
+    """In how many of the values each feature is found."""
+    return dict(sorted(Counter(feature for value in values for feature in features(value)).items()))
 
 
 @dataclass(frozen=True)
@@ -46,7 +76,9 @@ class Entity:
     """One thing that the records of a subject tell, such as a film's director."""
 
     name: str
-    #: What pages call it.
+    #: The role that it stands for, if its name or its being the headline does not tell.
+    role: str = ""
+    #: What pages call it, besides the words of its role.
     labels: tuple[str, ...] = ()
     #: What markup calls it: microdata and JSON-LD properties, class names.
     properties: tuple[str, ...] = ()
@@ -59,6 +91,14 @@ class Entity:
     needs_label: bool = False
     examples: tuple[str, ...] = field(default=(), repr=False)
     sightings: tuple[Sighting, ...] = field(default=(), repr=False)
+
+    @cached_property
+    def meaning(self) -> str:
+        """Its role: the one given, `title` for a headline, or the role of its name and type; else none."""
+        if self.role or self.headline:
+            return self.role or "title"
+        named = roles().get(self.name)
+        return self.name if named and named.kind == _ROLE_KINDS.get(self.type, self.type) else ""
 
     @cached_property
     def synonyms(self) -> tuple[str, ...]:

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from math import exp
 
 from xqmid.meaning.domain.domain import Domain
 from xqmid.meaning.domain.entity import Entity
 from xqmid.meaning.domain.likelihood import Judgement, Model, Observed
-from xqmid.meaning.domain.value_features import features
-from xqmid.mine.detail.field_candidate import PageEvidence, are_alternatives, either
+from xqmid.mine.detail.field_candidate import PageEvidence
 from xqmid.pattern import Field
+from xqmid.values.shapes import classify
 
 #: A field is named only if the entity is at least this probable.
 THRESHOLD = 0.5
@@ -22,9 +21,7 @@ _PER_SOURCE = 4.0
 _RARE = 0.1
 #: The least prior of an entity whose label or property a field bears, however many entities there are.
 _STATED_PRIOR = 0.15
-#: A second field is the same entity only if that is this probable.
-_SURE = 0.8
-_NESTED = ("kind:date", "kind:phone", "kind:url")
+_NESTED = ("date", "phone", "url")
 #: A clue with lower log-odds than this is not worth telling.
 _TELLING = 1.0
 
@@ -37,10 +34,9 @@ class Recognised:
 
     field: Field
     name: str
+    role: str
     probability: float
     judgement: Judgement
-    #: The fields that are the entity on pages which lack this one.
-    others: tuple[Field, ...] = ()
 
     def reason(self, domain: Domain) -> str:
         """Why, in words for the user."""
@@ -54,17 +50,19 @@ class Recognised:
 def recognise(fields: Sequence[Field], domain: Domain) -> tuple[Field, ...]:
     """The fields, with a name and a reason on each that is one of the domain's entities, parts included.
 
-    A field that has a name keeps it.
+    A field that has a name keeps it. An entity's role goes with its name.
     """
     found = {id(each.field): each for each in recognitions(fields, domain)}
+    taken = {each.role for each in found.values()}
 
     def named(field: Field) -> Field:
         each = found.get(id(field))
         field = replace(field, parts=tuple(map(named, field.parts)))
         if not each:
-            return field
-        field = reduce(either, each.others, field)
-        return replace(field, name=each.name, evidence=replace(field.evidence, reason=each.reason(domain)))
+            return replace(field, role="") if field.role in taken and not field.name else field
+        seen = replace(field.evidence, reason=each.reason(domain))
+        role = each.role or ("" if field.role in taken else field.role)
+        return replace(field, name=each.name, role=role, evidence=seen)
 
     return tuple(map(named, fields))
 
@@ -77,12 +75,11 @@ def recognitions(fields: Sequence[Field], domain: Domain) -> Iterator[Recognised
     priors = {model.entity.name: _prior(model.entity) for model in models}
     observed = [seen for seen in observe(every) if not seen.field.name]
     table = {seen: {model.entity.name: model.judge(seen) for model in models} for seen in observed}
-    while best := _surest(table, priors):
-        best = replace(best, others=tuple(_stand_ins(best, table, priors)))
+    roles = {model.entity.name: model.role for model in models}
+    while best := _surest(table, priors, roles):
         yield best
         del priors[best.name]
-        for field in (best.field, *best.others):
-            table = {seen: row for seen, row in table.items() if not _clashes(seen.field, field)}
+        table = {seen: row for seen, row in table.items() if not _clashes(seen.field, best.field)}
 
 
 def walk(fields: Sequence[Field]) -> Iterator[Field]:
@@ -101,7 +98,7 @@ def _prior(entity: Entity) -> float:
     return (_RARE if entity.needs_label else 1) + _PER_SOURCE * min(3, len(entity.sightings))
 
 
-def _surest(table: _Table, priors: dict[str, float]) -> Recognised | None:
+def _surest(table: _Table, priors: dict[str, float], roles: dict[str, str]) -> Recognised | None:
     """The next field to name. The priors are shared out anew among the entities that are left."""
     total = sum(priors.values())
     highest = {
@@ -123,31 +120,10 @@ def _surest(table: _Table, priors: dict[str, float]) -> Recognised | None:
                 # Between rivals, gaps count twice.
                 first = row[name].stated and row[name].odds + seen.patchiness == highest[name]
                 rank = first, weight * exp(seen.patchiness)
-                options.append((rank, Recognised(seen.field, name, weight / everything, row[name])))
+                options.append(
+                    (rank, Recognised(seen.field, name, roles[name], weight / everything, row[name]))
+                )
     return max(options, key=lambda option: option[0])[1] if options else None
-
-
-def _stand_ins(best: Recognised, table: _Table, priors: dict[str, float]) -> Iterator[Field]:
-    """The fields that show the entity on other pages, such as a sale's price, or those of a second layout."""
-    whole = best.field
-    while isinstance(whole.evidence, PageEvidence) and not all(whole.evidence.values):
-        rest = {
-            seen: {name: each.less(seen.patchiness) for name, each in row.items()}
-            for seen, row in table.items()
-            if are_alternatives(seen.field, whole) and _is_like(seen, row[best.name], best.field)
-        }
-        found = (_surest({seen: row}, priors) for seen, row in rest.items())
-        others = [each for each in found if each and each.name == best.name and each.probability >= _SURE]
-        if not others:
-            return
-        other = max(others, key=lambda each: each.judgement.odds).field
-        yield other
-        whole = either(whole, other)
-
-
-def _is_like(seen: Observed, judgement: Judgement, field: Field) -> bool:
-    """Whether the field is as plainly the entity as the one it stands in for: labelled, if that one is."""
-    return seen.prominence - seen.patchiness > 0 and (judgement.stated or not field.label)
 
 
 def _clashes(field: Field, named: Field) -> bool:
@@ -163,10 +139,8 @@ def _clashes(field: Field, named: Field) -> bool:
     if named.evidence.headline and 2 * same > len(field.evidence.values):
         return True
     # A date or a telephone number within a text is a value besides that text.
-    kinds = {features(each.evidence.texts[0])[0] for each in (field, named)}
-    if len(kinds) > 1 and any(
-        each.cut and features(each.evidence.texts[0])[0] in _NESTED for each in (field, named)
-    ):
+    kinds = {classify(each.evidence.texts[0]): each.cut for each in (field, named)}
+    if len(kinds) > 1 and any(cut and kind in _NESTED for kind, cut in kinds.items()):
         return False
     apart = (
         field.select == named.select

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from difflib import get_close_matches
@@ -13,8 +14,13 @@ from typing import Any, get_args
 from xqmid.errors import DomainError
 from xqmid.meaning.domain.entity import Entity, Sighting
 from xqmid.pattern import TypeName
+from xqmid.roles.vocabulary import roles
+from xqmid.values.shapes import SHAPES
 
 VERSION = 1
+#: Statistics of version 1 counted finer kinds of value than `values.shapes` has.
+_LEARNT_VERSION = 2
+_FORMER_KINDS = {"year": "number", "measure": "quantity", "isbn": "code"}
 SHIPPED = Path(__file__).with_name("shipped")
 #: Source name -> entity name -> what was seen.
 Learnt = Mapping[str, Mapping[str, Sighting]]
@@ -22,6 +28,7 @@ Learnt = Mapping[str, Mapping[str, Sighting]]
 _NAME = re.compile(r"[^\W\d][\w.-]*")
 _FILE_KEYS = {"version": int, "aliases": list, "keywords": list, "entities": dict}
 _ENTITY_KEYS = {
+    "role": str,
     "labels": list,
     "properties": list,
     "examples": list,
@@ -67,7 +74,7 @@ def hint(name: str, known: list[str]) -> str:
 
 def read_definition(path: Path) -> Definition:
     """Reads a domain's TOML file. A fault raises `DomainError`, naming the entry and the cause."""
-    document = _read(path, tomllib.loads)
+    document = _read(path, tomllib.loads, VERSION)
     _check_table(document, _FILE_KEYS, f"{path}: ")
     if not document.get("entities"):
         raise DomainError(f"{path}: there are no entities; add a table such as [entities.title]")
@@ -75,9 +82,11 @@ def read_definition(path: Path) -> Definition:
     for name, entry in document["entities"].items():
         check_name(name, f"{path}: entities")
         _check_table(entry, _ENTITY_KEYS, f"{path}: entities.{name}.")
-        if (kind := entry.get("type", "text")) not in get_args(TypeName):
-            advice = hint(kind, list(get_args(TypeName)))
-            raise DomainError(f"{path}: entities.{name}.type: there is no type {kind!r}; {advice}")
+        for key, known in (("type", list(get_args(TypeName))), ("role", list(roles()))):
+            if (given := entry.get(key, known[0])) not in known:
+                raise DomainError(
+                    f"{path}: entities.{name}.{key}: there is no {key} {given!r}; {hint(given, known)}"
+                )
         entities.append(Entity(name, **_frozen(entry)))
     return Definition(
         tuple(entities), tuple(document.get("aliases", ())), tuple(document.get("keywords", ()))
@@ -112,7 +121,7 @@ def read_learnt(path: Path) -> Learnt:
     """Reads a domain's statistics; there are none if the file is missing."""
     if not path.exists():
         return {}
-    document = _read(path, json.loads)
+    document = _read(path, json.loads, _LEARNT_VERSION)
     _check_table(document, {"version": int, "sources": dict}, f"{path}: ")
     learnt: dict[str, dict[str, Sighting]] = {}
     for source, entries in document.get("sources", {}).items():
@@ -127,17 +136,38 @@ def read_learnt(path: Path) -> Learnt:
                 raise DomainError(
                     f"{where}: each of counts must be a number from 1 to values; train it again"
                 )
+            if document["version"] == 1:
+                entry["counts"] = _merge_kinds(entry["counts"])
             learnt.setdefault(source, {})[name] = Sighting(**_frozen(entry))
     return learnt
+
+
+def _merge_kinds(counts: Mapping[str, int]) -> dict[str, int]:
+    merged: Counter[str] = Counter()
+    for feature, found in counts.items():
+        prefix, _, kind = feature.partition(":")
+        is_former = prefix == "kind" and kind not in SHAPES
+        merged[f"kind:{_FORMER_KINDS.get(kind, 'text')}" if is_former else feature] += found
+    return dict(merged)
 
 
 def print_learnt(learnt: Learnt) -> str:
     """The text of a domain's statistics file."""
     sources = {source: {name: asdict(each) for name, each in seen.items()} for source, seen in learnt.items()}
-    return json.dumps({"version": VERSION, "sources": sources}, ensure_ascii=False, indent=1) + "\n"
+    return json.dumps({"version": _LEARNT_VERSION, "sources": sources}, ensure_ascii=False, indent=1) + "\n"
 
 
-def read_document(path: Path, parse: Callable[[str], Any]) -> Any:
+def read_examples(path: Path) -> dict[str, dict[str, Any]]:
+    """Each page with its known values. A page is a URL, or a file named from the folder that `path` is in."""
+    examples = _read_document(path, json.loads)
+    if not (
+        isinstance(examples, dict) and examples and all(isinstance(each, dict) for each in examples.values())
+    ):
+        raise DomainError(f'{path}: give each page its values, as in {{"page.html": {{"title": "Salt"}}}}')
+    return {page if "://" in page else str(path.parent / page): values for page, values in examples.items()}
+
+
+def _read_document(path: Path, parse: Callable[[str], Any]) -> Any:
     """What `parse` makes of a UTF-8 file."""
     try:
         return parse(path.read_text(encoding="utf-8-sig"))
@@ -149,12 +179,12 @@ def read_document(path: Path, parse: Callable[[str], Any]) -> Any:
         raise DomainError(f"{path}: {error}") from error
 
 
-def _read(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
-    document = read_document(path, parse)
+def _read(path: Path, parse: Callable[[str], Any], version: int) -> dict[str, Any]:
+    document = _read_document(path, parse)
     if not isinstance(document, dict) or "version" not in document:
-        raise DomainError(f"{path}: version is missing; this xqmid reads version = {VERSION}")
-    if document["version"] != VERSION:
-        raise DomainError(f"{path}: version is {document['version']!r}; this xqmid reads version = {VERSION}")
+        raise DomainError(f"{path}: version is missing; this xqmid reads version = {version}")
+    if document["version"] not in range(1, version + 1):
+        raise DomainError(f"{path}: version is {document['version']!r}; this xqmid reads version = {version}")
     return document
 
 

@@ -8,11 +8,10 @@ from unicodedata import normalize
 from xqmid.errors import DomainError
 from xqmid.fetch.loading import PageSource, as_page
 from xqmid.meaning.domain import storage
-from xqmid.meaning.domain.entity import Sighting
+from xqmid.meaning.domain.entity import Sighting, count
 from xqmid.meaning.domain.likelihood import Observed
-from xqmid.meaning.domain.value_features import count
-from xqmid.mine.detail.likeness import same_template
 from xqmid.mine.detail.page_text import fold
+from xqmid.mine.detail.page_type import same_template
 from xqmid.mine.detail.template import Template, evidence
 from xqmid.page import Page
 from xqmid.pattern import Field
@@ -75,7 +74,7 @@ def _showing(candidates: Sequence[Field], wanted: Sequence[Sequence[str]]) -> Fi
 
     def merit(field: Field) -> float:
         seen = evidence(field)
-        return 10 * agreement(field) + 3 * seen.heading + 2 * bool(field.label) + seen.prominence / 2
+        return 10 * agreement(field) + 3 * seen.roles.get("title", 0) + 2 * bool(field.label) + seen.soundness
 
     return max((field for field in candidates if agreement(field) >= 0.5), key=merit, default=None)
 

@@ -1,7 +1,8 @@
-"""What the ways of candidate a detail page's values all give."""
+"""What the ways of finding a detail page's values all give."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from xqmid.mine.detail.page_text import Layout, Span
@@ -73,24 +74,28 @@ def around(layout: Layout, hits: Sequence[Occurrence]) -> list[Node]:
     return chain[:own] + [each for each in chain[own : own + _WRAPPERS] if layout.size(each) <= room]
 
 
+def find_itemprop(wrappers: Sequence[Node]) -> str:
+    """The element's property. The `name` of an inner item, such as a director, is that item's."""
+    for node in wrappers:
+        if name := re.split("[:/]", node.attrs.get("itemprop") or node.attrs.get("property", ""))[-1]:
+            scope = next((each for each in node.ancestors() if "itemscope" in each.attrs), node)
+            return scope.attrs.get("itemprop", name) if name == "name" else name
+    return ""
+
+
 @dataclass(frozen=True)
 class PageEvidence(Evidence):
     """What a whole page tells of a field, beyond what a record in a list does."""
 
-    #: Log-odds that it tells of the page's own record, and not of the site or of other records.
-    prominence: float = 0.0
-    #: From 0 to 1, how much it looks like what the record is called.
-    heading: float = 0.0
-    #: Whether a label of its own, or microdata, states it as a fact of the page.
-    fact: bool = False
-    #: Whether it deserves a place in the record even if no domain recognises it.
-    wanted: bool = False
-    #: The part of `prominence` that it loses for being absent from some pages.
-    patchiness: float = 0.0
+    #: The probability of each role that was proposed for it. `soundness` is that of being a field at all.
+    roles: Mapping[str, float] = field(default_factory=dict)
     #: Where its values lie on each page.
     spans: tuple[tuple[Span, ...], ...] = ()
     #: As in `Candidate`.
     piece: int = 0
+    labelled: bool = False
+    spare: bool = False
+    positions: int = 0
 
     def overlaps(self, other: Evidence) -> bool:
         """Whether the two fields read some of the same text on most pages that have both."""
@@ -120,23 +125,19 @@ def either(one: Field, other: Field) -> Field:
     assert isinstance(theirs, PageEvidence)
     repeated, alike = one.repeated or other.repeated, one.cut == other.cut
 
-    def select(field: Field) -> str:
-        if field.cut and not alike:
-            found = f"({field.select}) ! local:cut(local:text(.), {literal(field.cut)})[.]"
-        else:
-            found = f"({field.select})[local:text(.)]"
-        return f"head({found})" if repeated and not field.repeated else found
+    def select(each: Field) -> str:
+        if each.cut and not alike:
+            return f"({each.select}) ! local:cut(local:text(.), {literal(each.cut)})"
+        return f"head(({each.select})[local:text(.)])" if repeated and not each.repeated else each.select
 
     evidence = replace(
         ours,
         values=tuple(a or b for a, b in zip(ours.values, theirs.values, strict=True)),
         spans=tuple(a or b for a, b in zip(ours.spans, theirs.spans, strict=True)),
-        prominence=ours.prominence - ours.patchiness,
-        patchiness=0.0,
     )
     return replace(
         one,
-        select=f"(let $usual := {select(one)} return if (exists($usual)) then $usual else {select(other)})",
+        select=f"local:either({select(one)}, {select(other)})",
         cut=one.cut if alike else "",
         linked=one.linked and other.linked and alike,
         repeated=repeated,

@@ -12,6 +12,7 @@ from xqmid.mine.detail.page_text import Layout, Leaf, is_wordy, link_around
 from xqmid.mine.mirror import labelled_values
 from xqmid.page.outline import BLOCKS, XHTML, Node, has_text, squeeze, visible_text
 from xqmid.pattern import Field
+from xqmid.roles.vocabulary import match_names
 from xqmid.xquery import literal
 
 _LABEL_CHARACTERS = 40
@@ -26,6 +27,9 @@ _MOST_USES = 60
 _BAND_ROWS = 12
 #: The share of the pages that must have a text which nothing marks, for it to be a label.
 _STEADY = 0.8
+#: A row with more children than this holds no label with its value.
+_WIDEST_ROW = 60
+_LONGEST_SCOPE = 100
 _STRESS = frozenset(["b", "strong", "em", "h3", "h4", "h5", "h6"])
 _LETTER = re.compile(r"[^\W\d_]")
 _LONG_WORD = re.compile(r"\S\S+")
@@ -115,6 +119,8 @@ class Labels:
             return short and free and self._recurs(uses)
         if self._is_plain_label(use):
             return self._recurs(uses) or (bool(use.style) and use.style in self._styles)
+        if len(self._layouts) == 1 and 1 not in match_names(text).values():
+            return False
         pages = len({other.page for other in uses})
         # A value that half of the pages happen to share is no label of the next one.
         marked = any(classes or tag in _STRESS for tag, classes in use.style)
@@ -143,7 +149,11 @@ class Labels:
         scope = self._paths.body
         for node in reversed(list(use.leaf.parent.ancestors())):
             path = self._paths.to(node)
-            if not path.positions and 2 * path.pages > len(self._layouts):
+            if (
+                not path.positions
+                and len(path.select) < _LONGEST_SCOPE
+                and 2 * path.pages > len(self._layouts)
+            ):
                 scope = path
                 if all(len(_within(scope, uses, page)) <= 1 for page in range(len(self._layouts))):
                     break
@@ -192,7 +202,9 @@ class Labels:
 
     def _heads_column(self, use: _Use) -> bool:
         cell = _cell(use)
-        if not (cell and cell.parent and len(cell.parent.elements) > 1):
+        if not (
+            cell and cell.parent and len(cell.parent.children) <= _WIDEST_ROW and cell.parent.elements[1:]
+        ):
             return False
         rows, layout = labelled_values.first_rows(cell), self._layouts[use.page]
         if len(rows) != 2 or rows[0] is not cell.parent:
@@ -262,6 +274,8 @@ def _cell(use: _Use) -> Node | None:
 def _heads_list(use: _Use) -> bool:
     """Whether the text is in the head row of a table of records."""
     cell = _cell(use)
+    if cell and cell.parent and len(cell.parent.children) > _WIDEST_ROW:
+        return True
     if not (cell and cell.parent and len(_filled(cell.parent)) > 2) or use.leaf.text.endswith((":", "：")):
         return False
     rows = labelled_values.first_rows(cell)
@@ -278,11 +292,21 @@ def _ends_credit(use: _Use) -> bool:
 
 
 def _heads_row(node: Node) -> bool:
-    if node.tag != "td" or not node.parent or any(each.tag == "a" for each in node.walk()):
+    """Whether the node is the first of two cells in a table's row, or in one of several rows built alike."""
+    row = node.parent
+    if not (row and row.parent) or any(each.tag == "a" for each in node.walk()):
         return False
-    cells = node.parent.elements
-    cells = cells if len(cells) == 2 else _filled(node.parent)
-    return len(cells) == 2 and cells[0] is node
+    if len(row.children) > _WIDEST_ROW:
+        return False
+    cells = row.elements if len(row.elements) == 2 or node.tag != "td" else _filled(row)
+    if len(cells) != 2 or cells[0] is not node:
+        return False
+    alike = (
+        [(cell.tag, cell.classes) for cell in each.elements] == [(cell.tag, cell.classes) for cell in cells]
+        for each in row.parent.elements[:6]
+    )
+    is_pair = row.tag in ("div", "li") and not link_around(row) and not node.tag.startswith("h")
+    return node.tag == "td" or (is_pair and len(visible_text(cells[1])) < 80 and sum(alike) > 2)
 
 
 def _filled(row: Node) -> list[Node]:

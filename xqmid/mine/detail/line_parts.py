@@ -7,10 +7,17 @@ from dataclasses import replace
 from itertools import takewhile
 
 from xqmid.mine.detail.field_candidate import Candidate
-from xqmid.mine.detail.forms import BETWEEN, DATE
-from xqmid.values.shapes import MONEY, PHONE, PLACE, TIME, URL
+from xqmid.roles.vocabulary import match_names, match_values
+from xqmid.values.shapes import AGO, DAY, MONEY, PHONE, PLACE, TIME, URL, has_digit, is_priced
 from xqmid.xquery import regex
 
+DATE = f"(?:{DAY}|{AGO})(?:,?(?: at| um| à| @)? (?:{TIME}|\\d\\d?h\\d\\d)(?: [A-Z]{{2,4}})?)?"
+#: What may stand between the values of one line, with a space on each side.
+BETWEEN = r"|·•/–—\-"
+#: Up to three words, and a code that follows them: "Item no. A-1203".
+_CODED = re.compile(r"((?:[^\W\d][^ \d:：#|,(]* ?){1,3}?)[ :：#№.]+(?=[^ ,;|)]*\d)[^\W_][^ ,;|)]{2,}")
+_COUNTED = re.compile(r"\d ?([^\W\d]+)")
+_RATING = r"^[^\d]*(\d(?:[.,]\d\d?)?)(?: ?/ ?| out of | von | sur | de | из )(?:5|10)(?:[^\d].*)?$"
 _MARKS = "[ |·•,;:–—]*"
 _LEAD = re.compile(
     rf"{_MARKS}((?:(?:posted|published|written|updated|added|reviewed)(?: by| on| in)?"
@@ -45,9 +52,14 @@ _PHRASE_WORDS = 7
 def with_cuts(found: Candidate) -> Iterator[Candidate]:
     """The candidate less the template's words, then as spares the values that may be in it."""
     texts = [text for values in found.values for text in values]
-    if found.field.cut or found.field.read != "text" or not 0 < max(map(len, texts)) <= _LINE_CHARACTERS:
+    is_line = max(map(len, texts)) <= _LINE_CHARACTERS and (found.field.read, found.field.cut) == ("text", "")
+    if not is_line or found.itemprop:
         yield found
         return
+    if has_digit(texts[0]):
+        yield from (
+            replace(each, spare=True) for each in _figures(found, texts[0]) if each.values != found.values
+        )
     # Without a label of its own, a text must start with a value: "Dress Code: Casual" has one label.
     opens = len({text.split()[0] for text in texts}) > 2 and not any(":" in text.split()[0] for text in texts)
     if (found.labelled or opens) and (labels := _further_labels(texts)):
@@ -73,8 +85,33 @@ def with_cuts(found: Candidate) -> Iterator[Candidate]:
         if part.pages == found.pages and part.values != whole.values:
             yield replace(part, spare=True)
     yield from _pieces(found, texts, start, label)
-    if not label and (opening := _opening(texts)):
+    if not label and (opening := _opening(texts)) and not opening.endswith(":"):
         yield replace(_cut(found, f"^{regex(opening)} (.+)$", opening), spare=True)
+
+
+def _figures(found: Candidate, text: str) -> Iterator[Candidate]:
+    """The amounts, counts, ratings and codes that the words beside them set off within a text."""
+    if is_priced(text):
+        yield (first := _cut(found, f"^[^\\d]*?({MONEY}).*$", found.field.label))
+        last = _cut(found, f"^[^\\d]*\\d.*?[^\\d.,]({MONEY})[^\\d]*$", found.field.label)
+        if len(re.findall(MONEY, text)) == 2 and last.values != first.values:
+            yield last
+        return
+    if re.match(_RATING, text):
+        yield _cut(found, _RATING, found.field.label)
+    for word in _COUNTED.findall(text):
+        if "reviews" in match_values(word):
+            yield _cut(found, f"^(?:|.*?[^\\d.,])(\\d[\\d.,]*) ?{regex(word.removesuffix('s'))}.*$", "")
+    for words in _CODED.findall(text):
+        ends = (" ".join(words.split()[at:]).strip(" .") for at in range(3))
+        names = (
+            end
+            for end in ends
+            if any(match_names(end).get(role, 0) == 1 for role in ("sku", "model", "gtin"))
+        )
+        if label := next(names, ""):
+            coded = _cut(found, f"^.*?{regex(label)}[ :：#№.]+([^ ,;|)]+).*$", label)
+            yield replace(coded, labelled=True, sole=True)
 
 
 def _sentence(found: Candidate, start: str, label: str) -> list[Candidate]:
@@ -98,8 +135,6 @@ def _parts(found: Candidate, start: str, label: str) -> Iterator[Candidate]:
         if label:
             yield _cut(found, f"{start}(.+?)[ |·•,;:–—(\\-]+{_DATED}.*$", label)
     yield _cut(found, _WITHIN.format(PHONE), label)
-    if label:
-        yield _cut(found, f"^[^\\d]*?({MONEY})[^\\d]+$", label)
     yield _cut(found, f"^(?:.* )?({URL})(?: .*)?$", "")
     if label.lower().split()[-1:] == ["by"]:
         yield _cut(found, f"{start}{_BYLINE}", label)

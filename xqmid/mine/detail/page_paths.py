@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from xqmid.mine.detail.forms import form_of
-from xqmid.mine.detail.page_text import Layout, Leaf
-from xqmid.mine.selectors import has_class, is_generated, stable
+from xqmid.mine.detail.page_text import Layout, Leaf, is_struck
+from xqmid.mine.selectors import has_class, is_generated, is_utility, stable
 from xqmid.page.outline import Node, local_name
+from xqmid.roles.vocabulary import match_names
+from xqmid.values.shapes import classify
 from xqmid.xquery import literal
 
 #: Attributes that say what an element is, the most telling first.
@@ -24,15 +25,29 @@ _FOLDER = re.compile(r"(https?://[^/]+)?/[a-z_-]+/|mailto:|tel:")
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 #: Tags that need no class to be found by, where a page has only one.
 _LANDMARKS = frozenset(["h1", "main", "article", "address", "time"])
-_LABEL_TAGS = frozenset(["th", "dt", "label", "h3", "h4", "h5", "h6"])
+_LABEL_TAGS = frozenset(["th", "dt", "label"])
 #: How many ancestors are tried as the start of a selector.
 _REACH = 8
+_MOST_MARKS = 4
 #: Among more siblings than this, none is looked for by its label.
 _MOST_SIBLINGS = 200
 #: An element with more texts than this is no one value.
 _LINE_LEAVES = 5
 _INDEX = attrgetter("index")
 _SHOWN = "[local:shown(.)]"
+_CURRENT = "[not(local:struck(.))]"
+#: A longer path would leave no room in its selector for a further step.
+_LONGEST = 160
+#: Short expressions that tell a line with a value of each kind from its neighbours.
+_FORMS = {
+    "money": r"[$€£¥₩] ?\d|\d ?[€원円]",
+    "date": r"(19|20)\d\d|\d/\d\d?/\d| ago",
+    "phone": r"\d{3}[ .)\-]+\d{3,4}[ .\-]\d{4}",
+    "street": r"^\d+ [A-Z]",
+    "place": r", ?[A-Z]{2}([ ,]|$)",
+    "url": "^(http|www)",
+}
+_PARTED = r" [|·•/–—\-] "
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +56,8 @@ class Path:
 
     select: str
     found: tuple[Sequence[Node], ...]
-    steps: int = 0
+    #: Its length in steps. A step that hangs on looks rather than on meaning counts for more.
+    steps: float = 0
     positions: int = 0
     #: Whether it counts among siblings whose number varies, so that it may find a neighbour.
     loose: bool = False
@@ -64,19 +80,21 @@ class Paths:
         self._layouts = layouts
         self._tests: dict[Node, list[str]] = {}
         self._having: dict[str, tuple[list[Node], ...]] = defaultdict(lambda: tuple([] for _ in layouts))
-        self._ends: dict[Node, int] = {}
+        self._amounts: set[Node] = set()
         self._openings: dict[Node, str] = {}
         for number, layout in enumerate(layouts):
             for node in layout.nodes:
                 if layout.size(node) > 1 and _is_label(first := layout.leaves[layout.spans[node][0]]):
                     self._openings[node] = first.text
+                if (
+                    0 < layout.size(node) < 4
+                    and classify(layout.text(node)) == "money"
+                    and not is_struck(node)
+                ):
+                    self._amounts.add(node)
                 self._tests[node] = list(_tests(node))
                 for test in self._tests[node]:
                     self._having[test][number].append(node)
-            for node in reversed(layout.nodes):
-                self._ends.setdefault(node, node.index)
-                if node.parent:
-                    self._ends.setdefault(node.parent, self._ends[node])
         self.body = Path("h:body", tuple([layout.body] for layout in layouts))
         self._known: dict[str, Path] = {}
         self._best = {layout.body: self.body for layout in layouts}
@@ -108,7 +126,12 @@ class Paths:
 
     def _choose(self, node: Node) -> Path:
         assert node.parent is not None
-        marks = self._marks(node)
+        # On a day of sale, a former price may be marked just as the price is.
+        current = _CURRENT * (
+            (node in self._amounts and node.parent not in self._amounts)
+            or (node.tag == "span" and node in self._amounts)
+        )
+        marks = [mark + current for mark in self._marks(node)[:_MOST_MARKS]]
         options = []
         for mark in marks:
             plain = "@" not in mark.replace("not(@class)", "")
@@ -125,20 +148,35 @@ class Paths:
             if not named and len({len(nodes) for nodes in siblings.found if nodes}) > 1:
                 named = self._by_content(siblings, node)
             options += [named] if named else self._by_position(siblings, node)
-        return max(options, key=_merit)
+        options = [path for path in options if len(path.select) <= _LONGEST]
+        return max(options, key=_merit) if options else self._count_from_afar(node, marks)
+
+    def _count_from_afar(self, node: Node, marks: Sequence[str]) -> Path:
+        """A short selector for a deep element: its position among the like descendants of some ancestor."""
+        starts = [self._best[each] for each in node.ancestors()]
+        for start in starts:
+            for mark in marks:
+                if len(start.select) + len(mark) + 2 * len(_SHOWN) <= _LONGEST or start is self.body:
+                    peers = self._step(start, "/descendant::", mark)
+                    return next(self._by_position(peers, node)) if not peers.single else peers
+        raise AssertionError("the body is an ancestor")
 
     def _step(self, start: Path, axis: str, test: str) -> Path:
         select = ("." if start is self.body and axis == "//" else start.select) + axis + test
         if select not in self._known:
             found = []
-            for starts, having in zip(start.found, self._having[test], strict=True):
+            for starts, having in zip(start.found, self._having[test.removesuffix(_CURRENT)], strict=True):
                 nodes: list[Node] = []
                 for each in starts:
                     first = bisect_right(having, each.index, key=_INDEX)
-                    below = having[first : bisect_right(having, self._ends[each], key=_INDEX)]
-                    nodes += below if axis == "//" else [node for node in below if node.parent is each]
-                found.append(nodes)
-            self._known[select] = Path(select, tuple(found), start.steps + 1, start.positions, start.loose)
+                    below = having[first : bisect_right(having, each.end - 1, key=_INDEX)]
+                    nodes += [node for node in below if node.parent is each] if axis == "/" else below
+                found.append(
+                    [node for node in nodes if not is_struck(node)] if test.endswith(_CURRENT) else nodes
+                )
+            token = test.partition('"')[2].partition('"')[0]
+            steps = start.steps + (3 if is_utility(token) or test.startswith("h:ins") else 1)
+            self._known[select] = Path(select, tuple(found), steps, start.positions, start.loose)
         return self._known[select]
 
     def _by_opening(self, siblings: Path, node: Node) -> Path | None:
@@ -155,7 +193,7 @@ class Paths:
         layout = next(layout for layout in self._layouts if node in layout.spans)
         if 0 < layout.size(node) <= _LINE_LEAVES and (form := form_of(layout.text(node))):
             path = self._where(
-                siblings, has_form(form), lambda layout, each: bool(re.match(form, layout.text(each)))
+                siblings, has_form(form), lambda layout, each: bool(re.search(form, layout.text(each)))
             )
             if path and 2 * path.pages >= siblings.pages:
                 return path
@@ -180,7 +218,7 @@ class Paths:
 
     def _by_position(self, siblings: Path, node: Node) -> Iterator[Path]:
         """A position holds only among as many siblings as here; a loose one holds among any number."""
-        peers = next(nodes for nodes in siblings.found if nodes and nodes[0].parent is node.parent)
+        peers = next(nodes for nodes in siblings.found if nodes and nodes[0].order is node.order)
         place = bisect_right(peers, node.index, key=_INDEX)
         for loose in (False, True):
             select = f"{siblings.select}{_SHOWN}{position(place, None if loose else len(peers))}"
@@ -199,8 +237,14 @@ def position(place: int, count: int | None) -> str:
     return f"[{place}]" if count is None else f"[last() = {count}][{place}]"
 
 
+def form_of(text: str) -> str:
+    """An expression for the texts that have this one's form; empty if it has none that tells."""
+    form = _FORMS.get(classify(text), _PARTED)
+    return form if len(text) <= 120 and re.search(form, text) else ""
+
+
 def has_form(form: str) -> str:
-    """The predicate for a text that matches one of `forms`."""
+    """The predicate for a text that has a form."""
     return f"matches(local:text(.), {literal(form)})"
 
 
@@ -211,10 +255,15 @@ def _first_tag(node: Node) -> str:
 
 def _is_label(leaf: Leaf) -> bool:
     tags = {leaf.parent.tag, leaf.parent.parent.tag if leaf.parent.parent else ""}
-    return leaf.text.endswith((":", "：")) or not tags.isdisjoint(_LABEL_TAGS)
+    if len(leaf.text) > 30:
+        return False
+    is_named = 1 in match_names(leaf.text).values() and not tags.isdisjoint(
+        ("h2", "h3", "h4", "h5", "summary")
+    )
+    return is_named or leaf.text.endswith((":", "：")) or not tags.isdisjoint(_LABEL_TAGS)
 
 
-def _merit(path: Path) -> tuple[int, bool, int, int]:
+def _merit(path: Path) -> tuple[int, bool, int, float]:
     return path.pages, not path.loose, -path.positions, -path.steps
 
 
@@ -222,7 +271,11 @@ def _tests(node: Node) -> Iterator[str]:
     """The node tests that the element passes, the most telling first and its bare tag last."""
     tag = f"h:{node.tag}" if _TAG.fullmatch(node.tag) and "xhtml}" in str(node.element.tag) else "*"
     for name in _TELLING:
-        if (value := node.attrs.get(name)) and (name != "id" or not is_generated(value)):
+        if (
+            (value := node.attrs.get(name))
+            and len(value) <= _LONGEST_LOOK
+            and not (name != "itemprop" and is_generated(value))
+        ):
             yield f"{tag}[@{name} = {literal(value)}]"
     for token in stable(node.classes):
         yield f"{tag}[{has_class(token).xpath}]"

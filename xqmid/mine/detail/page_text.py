@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from xqmid.page import Page
 from xqmid.page.outline import BLOCKS, Node, squeeze, visible_text
@@ -14,7 +14,7 @@ Span = tuple[int, int]
 #: A line this long is prose, whatever links it has.
 PROSE_CHARACTERS = 160
 
-_WORDY = re.compile(r"[^\W_]")
+_WORDY, _UNWORDY = re.compile(r"[^\W_]"), re.compile(r"[\W_]+")
 #: This many siblings built alike are a list of other things. With a class and a link each, two are.
 _LIST_MEMBERS = 3
 
@@ -41,9 +41,10 @@ def is_wordy(text: str) -> bool:
     return bool(_WORDY.search(text))
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """The text's letters and digits, in lower case."""
-    return "".join(_WORDY.findall(text.casefold()))
+    return _UNWORDY.sub("", text.casefold())
 
 
 def link_around(node: Node) -> Node | None:
@@ -53,9 +54,20 @@ def link_around(node: Node) -> Node | None:
     )
 
 
+def is_struck(node: Node) -> bool:
+    """Whether the node is struck out. This must agree with `local:struck`."""
+    return any(
+        each.tag in ("del", "s", "strike")
+        or "line-through" in each.attrs.get("style", "") + each.attrs.get("class", "")
+        for each in (node, *node.ancestors())
+    )
+
+
 def marks(node: Node) -> list[str]:
     """The names that the markup gives the element."""
-    named = (node.attrs.get(name) for name in ("id", "data-testid", "data-test", "rel"))
+    named = (
+        node.attrs.get(name) for name in ("id", "data-testid", "data-test", "data-qa", "data-hook", "rel")
+    )
     return [*node.classes, *filter(None, named)]
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from xqmid.mine.detail.field_candidate import Candidate, Occurrence
-from xqmid.mine.detail.forms import form_of
-from xqmid.mine.detail.page_paths import Path, Paths, has_form, position
+from xqmid.mine.detail.page_context import PageContext
+from xqmid.mine.detail.page_paths import Path, Paths, form_of, has_form, position
 from xqmid.mine.detail.page_text import PROSE_CHARACTERS, Layout, Leaf, is_wordy, link_around
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
@@ -20,28 +20,35 @@ _COUNTABLE = 8
 _MOST_LINES = 40
 #: The share of an element's text that its paragraphs must hold for it to be one text.
 _PARAGRAPH_SHARE = 0.6
+#: Navigation with more texts than this is a menu, and not the way to the record.
+_MENU_TEXTS = 20
+#: Lists of links tell of the record only within so many texts of its headline.
+_MEMBER_REACH = 150
 
 
 class Places:
     """The places that hold text on some pages."""
 
-    def __init__(self, layouts: Sequence[Layout], paths: Paths) -> None:
-        self._layouts, self._paths = layouts, paths
+    def __init__(self, contexts: Sequence[PageContext], paths: Paths) -> None:
+        self._contexts, self._paths = contexts, paths
+        self._layouts = [context.layout for context in contexts]
         self._seen: set[str] = set()
 
     def candidates(self) -> Iterator[Candidate]:
         """Each place once, though its text may be in several: a line, and also the pieces of that line."""
-        for layout in self._layouts:
+        for context, layout in zip(self._contexts, self._layouts, strict=True):
             todo = [(layout.body, False)]
             while todo:
                 node, spare = todo.pop()
-                if node.tag == "img":
+                if _is_remote(context, node):
+                    continue
+                if node.tag == "img" and len(self._layouts) > 1:
                     yield from self._image(node)
                 if node.parent and layout.size(node):
-                    if layout.size(node) == 1 and node.parent not in layout.lists:
+                    if layout.size(node) <= _item_size(node) and node.parent not in layout.lists:
                         yield from self._siblings(node, node.parent, spare)
                     whole = _is_whole(layout, node)
-                    if whole or (node not in layout.stacked and layout.size(node) > 1):
+                    if whole or _may_be_whole(layout, node):
                         yield from self._element(node, spare or not whole)
                     spare = spare or whole
                     if layout.size(node) > 1 and len(layout.own[node]) <= _MOST_LINES:
@@ -69,7 +76,7 @@ class Places:
         if path.single or not self._is_new(path.select):
             return
         pages = list(zip(self._layouts, path.found, strict=True))
-        if all(layout.size(each) <= 1 for layout, nodes in pages for each in nodes):
+        if all(layout.size(each) <= _item_size(each) for layout, nodes in pages for each in nodes):
             found = self._finding(path, spare)
             counted = len({len(nodes) for nodes in path.found if nodes}) == 1
             prose = all(len(text) >= PROSE_CHARACTERS for values in found.values for text in values[:1])
@@ -105,7 +112,7 @@ class Places:
             step = f"text()[local:text(.)]{position(place + 1, None if loose else counts.pop())}"
             found = [leaves[place : place + 1] for leaves in texts]
             if loose and (form := form_of(leaf.text)):
-                alike = [[each for each in leaves if re.match(form, each.text)] for leaves in texts]
+                alike = [[each for each in leaves if re.search(form, each.text)] for leaves in texts]
                 if max(map(len, alike)) == 1:
                     step, loose, found = f"text()[{has_form(form)}]", False, alike
         if self._is_new(select := f"{path.select}/{step}"):
@@ -124,6 +131,38 @@ class Places:
                 for layout, nodes in zip(self._layouts, path.found, strict=True)
             )
             yield Candidate(Field(path.select, read="image"), hits, positions=path.positions)
+
+
+def _is_remote(context: PageContext, node: Node) -> bool:
+    """Whether the element is a long menu or a late item of a list of links, and so not worth judging."""
+    layout = context.layout
+    if node.index <= context.headline.index < node.end:
+        return False
+    if node.tag in ("nav", "footer"):
+        return layout.size(node) > _MENU_TEXTS
+    distance = layout.spans[node][0] - context.start
+    return (
+        node in layout.members
+        and not -_MENU_TEXTS < distance < _MEMBER_REACH
+        and layout.size(node) < _MENU_TEXTS
+    )
+
+
+def _item_size(node: Node) -> int:
+    """How many texts one value of several may have."""
+    return 3 if node.tag == "li" else 1
+
+
+def _may_be_whole(layout: Layout, node: Node) -> bool:
+    """Whether the element is a line, a figure set in blocks, or the smallest around some running text."""
+    size = layout.size(node)
+    if size < 2 or node not in layout.stacked:
+        return size > 1
+    if any(layout.size(child) == size for child in node.elements):
+        return False
+    if size <= 4 and len(layout.text(node)) < 20:
+        return True
+    return any(len(leaf.text) > PROSE_CHARACTERS / 2 for leaf in layout.within(node)[:12])
 
 
 def _opens(leaf: Leaf) -> bool:

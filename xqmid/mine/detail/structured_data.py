@@ -1,4 +1,4 @@
-"""What pages state for machines: JSON-LD, microdata without text, and `<meta>` tags."""
+"""What pages state for machines: JSON-LD, microdata, `<meta>` tags and data attributes."""
 
 import json
 import re
@@ -13,83 +13,109 @@ from xqmid.page.outline import squeeze
 from xqmid.pattern import Field
 from xqmid.xquery import literal
 
-#: The rule's variable for the JSON-LD object that describes the record.
+#: The rule's variable for the JSON-LD objects that describe the record.
 VARIABLE = "described"
 
-#: Types that describe the site or the page's furniture, whatever the page is about.
-_FURNITURE = re.compile(
+#: Types that describe the site or the page, whatever the page is about.
+_OF_THE_SITE = re.compile(
     r"WebSite|\w*Page|\w*List|ListItem|\w*Organization|Corporation|SiteNavigationElement|ImageObject|WP\w+|\w+Action"
 )
-#: Properties that lead to other records.
+#: Types that are what a page is about, whatever else it describes; the surest last.
+_SUBJECTS = ("Article", "Posting", "Recipe", "Product", "ProductGroup")
+#: Properties that lead to other records, or to the site's terms.
 _ELSEWHERE = frozenset(
-    [
-        "review",
-        "reviews",
-        "comment",
-        "isPartOf",
-        "hasPart",
-        "mainEntityOfPage",
-        "potentialAction",
-        "itemListElement",
-        "isRelatedTo",
-        "isSimilarTo",
-        "breadcrumb",
-        "logo",
-        "sameAs",
-    ]
+    """review reviews comment isPartOf hasPart mainEntityOfPage potentialAction itemListElement isRelatedTo
+    isSimilarTo breadcrumb logo sameAs shippingDetails hasMerchantReturnPolicy additionalProperty""".split()
 )
+#: Properties whose objects have more to tell than their name.
+_OFFERS = ("offers", "hasVariant", "priceSpecification")
 _DEPTH = 3
+_DATA_ATTRIBUTE = re.compile(r"data-(product-?|item-?)?(sku|price|brand|code)")
+#: Cuts the term out of a value such as `https://schema.org/InStock`.
+_TERM = "^(?:.*/)?([^/]+)$"
+
+
+def count_types(page: Page) -> Counter[str]:
+    """How many JSON-LD objects and microdata items of each type the page has."""
+    items = page.tree.xpath("//@itemtype")
+    kinds = [*(kind for each in _objects(page) for kind in _types(each)[:1]), *items]
+    return Counter(kind.rpartition("/")[2] for kind in kinds)
 
 
 def described_type(pages: Sequence[Page]) -> str:
-    """The JSON-LD type of the pages' own records, or nothing. Several of a type on a page are a list."""
+    """The JSON-LD type of the pages' own records, or nothing. Many of a type on a page are a list."""
     sizes: Counter[str] = Counter()
     for page in pages:
+        names: dict[str, set[str]] = {}
         objects = [(kind, each) for each in _objects(page) for kind in _types(each)[:1]]
-        counts = Counter(kind for kind, _ in objects)
         for kind, each in objects:
-            names = (
-                {str(other.get("name")) for its, other in objects if its == kind} if counts[kind] > 1 else ""
-            )
-            if len(names) <= 1 and not _FURNITURE.fullmatch(kind):
+            names.setdefault(kind, set()).add(str(each.get("name"))[:12])
+        for kind, each in objects:
+            if len(names[kind]) <= 3 and not _OF_THE_SITE.fullmatch(kind):
                 sizes[kind] += len(each)
-    return max(sorted(sizes), key=sizes.__getitem__, default="")
+
+    def merit(kind: str) -> tuple[int, int]:
+        return max((rank for rank, end in enumerate(_SUBJECTS) if kind.endswith(end)), default=-1), sizes[
+            kind
+        ]
+
+    return max(sorted(sizes), key=merit, default="")
 
 
 def variables(kind: str) -> tuple[tuple[str, str], ...]:
     """What a pattern must declare for the selectors of `json_candidates`."""
-    return ((VARIABLE, f"local:described(., {literal(kind)})"),)
+    return ((VARIABLE, f"local:json-ld(., {literal(kind)})"),)
 
 
 def json_candidates(pages: Sequence[Page], kind: str) -> Iterator[Candidate]:
     """A field for each property of the pages' JSON-LD objects of this type."""
-    objects = [next((each for each in _objects(page) if kind in _types(each)), None) for page in pages]
+    objects = [[each for each in _objects(page) if kind in _types(each)] for page in pages]
     for keys in dict.fromkeys(keys for each in objects for keys in _paths(each, ())):
-        texts = (filter(None, map(squeeze, _stated(each, keys))) for each in objects)
-        hits = tuple(tuple(map(Occurrence, each)) for each in texts)
+        texts = [list(filter(None, map(squeeze, _stated(each, keys)))) for each in objects]
+        several = (len(list(_stated(each[:1], keys))) > 1 for each in objects)
+        repeated = keys[0] not in _OFFERS and any(several)
         path = ", ".join(map(literal, keys))
         select = f"local:stated(${VARIABLE}, {f'({path})' if keys[1:] else path})"
-        yield Candidate(Field(select, repeated=any(len(each) > 1 for each in hits)), hits, keys[-1])
+        name = " ".join(keys) if keys[0] == "hasVariant" or keys[-1] == "value" else keys[-1]
+        yield _propose(Field(select, repeated=repeated), texts, name)
 
 
-def meta_candidates(pages: Sequence[Page]) -> Iterator[Candidate]:
-    """A field for each `<meta>` that no page has twice. Those that are not microdata are spare."""
+def attribute_candidates(pages: Sequence[Page]) -> Iterator[Candidate]:
+    """A field for the first value of each `<meta>`, microdata property and telling data attribute."""
     found: dict[tuple[str, str], list[list[str]]] = {}
     for number, page in enumerate(pages):
-        for meta in page.tree.iter(f"{{{XHTML}}}meta"):
-            for attribute in ("itemprop", "property", "name"):
-                if name := meta.get(attribute):
-                    contents = found.setdefault((attribute, name), [[] for _ in pages])
-                    contents[number].append(squeeze(meta.get("content", "")))
-    for (attribute, name), contents in found.items():
-        if all(len(each) <= 1 for each in contents):
-            hits = tuple(tuple(Occurrence(text) for text in each if text) for each in contents)
-            field = Field(f".//h:meta[@{attribute} = {literal(name)}]/string(@content)")
-            yield Candidate(field, hits, re.split("[:.]", name)[-1], spare=attribute != "itemprop")
+        for select, name, value in _attributes(page):
+            if text := squeeze(value):
+                found.setdefault((select, name), [[] for _ in pages])[number].append(text)
+    for (select, name), texts in found.items():
+        several = max(len(set(each)) for each in texts) > 1
+        words = re.sub(r"^(og|twitter|product|article|data)[:-]", "", name)
+        yield _propose(Field(select), texts, words, spare="@itemprop" not in select, positions=several)
+
+
+def _attributes(page: Page) -> Iterator[tuple[str, str, str]]:
+    """(selector, name, value) for each statement in an attribute."""
+    for element in page.tree.iter("*"):
+        is_meta = element.tag == f"{{{XHTML}}}meta"
+        for key, name in element.items():
+            if key == "itemprop" or (is_meta and key in ("property", "name")):
+                for holder in ("content", "href") if name == "availability" else ("content",):
+                    step = f"{'*' if key == 'itemprop' else 'h:meta'}[@{key} = {literal(name)}]"
+                    yield f".//{step}/string(@{holder})", name, element.get(holder, "")
+            elif key.startswith("data-") and _DATA_ATTRIBUTE.fullmatch(key):
+                yield f".//*/@{key}/string()", key, name
+
+
+def _propose(field: Field, texts: Sequence[Sequence[str]], name: str, **traits: Any) -> Candidate:
+    texts = [each if field.repeated else each[:1] for each in texts]
+    if any(re.match(r"https?://schema\.org/\w+$", text) for each in texts for text in each):
+        field = Field(field.select, cut=_TERM, repeated=field.repeated)
+        texts = [[found[1] for text in each if (found := re.match(_TERM, text))] for each in texts]
+    return Candidate(field, tuple(tuple(map(Occurrence, each)) for each in texts), name, **traits)
 
 
 def _objects(page: Page) -> Iterator[dict[str, Any]]:
-    """The page's JSON-LD objects, as `local:described` sees them."""
+    """The page's JSON-LD objects, as `local:json-ld` sees them."""
     for script in page.tree.iter(f"{{{XHTML}}}script"):
         if "ld+json" not in script.get("type", ""):
             continue
@@ -113,7 +139,7 @@ def _types(described: dict[str, Any]) -> list[str]:
 
 def _paths(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     for member in _members(value):
-        if not isinstance(member, dict) or (keys and "name" in member):
+        if not isinstance(member, dict) or (keys and keys[-1] not in _OFFERS and "name" in member):
             if keys:
                 yield keys
         elif len(keys) < _DEPTH:

@@ -1,80 +1,156 @@
 """From pages of one template to all the fields that they may have, and from those to a pattern."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import median
 
 from xqmid.mine.detail import structured_data
-from xqmid.mine.detail.field_candidate import Candidate, PageEvidence, are_alternatives, either
-from xqmid.mine.detail.headlines import CLEAR_HEADLINE
+from xqmid.mine.detail.field_candidate import (
+    Candidate,
+    PageEvidence,
+    are_alternatives,
+    around,
+    either,
+    find_itemprop,
+)
 from xqmid.mine.detail.labelled_fields import Labels
 from xqmid.mine.detail.line_parts import with_cuts
+from xqmid.mine.detail.page_context import PageContext, build_contexts
 from xqmid.mine.detail.page_paths import Paths
-from xqmid.mine.detail.page_text import Layout, fold, is_wordy
+from xqmid.mine.detail.page_text import Layout, fold, is_wordy, link_around, marks
 from xqmid.mine.detail.placed_fields import Places
-from xqmid.mine.detail.standing import Standing
+from xqmid.mine.detail.role_features import value_key
+from xqmid.mine.detail.role_model import ANY, judge
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
+from xqmid.roles.assignment import assign
+from xqmid.roles.vocabulary import roles
 from xqmid.xquery import literal
 
 #: No record has more fields than this.
 MOST_FIELDS = 500
+LONGEST_SELECTOR = 200
+#: The probability that a role needs, by cross-validation.
+LEAST_ROLE = 0.25
+#: The probability of being a field that a candidate with no role needs: under a label, if it varies
+#: from page to page, and otherwise.
+_LEAST_FACT, _LEAST_VARYING, _LEAST_FIELD = 0.04, 0.15, 0.6
+_PROSE_ROLES = ("description", "text", "features")
+#: The footer of an article has no more texts than this.
+_FOOTER_TEXTS = 20
 #: How many fields show that a page is still of the template. Two of them must be there.
 _LANDMARKS = 4
+
+
+def propose(contexts: Sequence[PageContext], described: str) -> list[Candidate]:
+    """Every value that may be a field of the pages' records, whose JSON-LD type is `described`."""
+    layouts = [context.layout for context in contexts]
+    pages, paths = [layout.page for layout in layouts], Paths(layouts)
+    proposed = (
+        *Labels(layouts, paths).candidates(),
+        *Places(contexts, paths).candidates(),
+        *structured_data.json_candidates(pages, described),
+        *structured_data.attribute_candidates(pages),
+    )
+    return [
+        each
+        for whole in proposed
+        if len(whole.field.select) < LONGEST_SELECTOR
+        and any(is_wordy(text) for values in whole.values for text in values)
+        and not _is_imprint(layouts, whole)
+        for each in with_cuts(whole)
+        if each.pages > 1 or (each.pages and (each.labelled or each.itemprop or len(pages) <= 2))
+    ]
+
+
+def _is_imprint(layouts: Sequence[Layout], candidate: Candidate) -> bool:
+    """Whether the value is in the footer that ends its page, and so is the site's own."""
+    layout, (hit, *_) = next(each for each in zip(layouts, candidate.hits, strict=True) if each[1])
+    footers = (node for node in (hit.node, *hit.node.ancestors()) if node.tag == "footer") if hit.node else ()
+    return any(node.parent is layout.body or layout.size(node) > _FOOTER_TEXTS for node in footers)
 
 
 class Template:
     """What some pages of one site have in common. Each page is one record."""
 
     def __init__(self, pages: Sequence[Page]) -> None:
-        self._pages = pages
-        #: The JSON-LD type that the pages give their records, if any.
-        self.described = structured_data.described_type(pages)
-        self.layouts = layouts = [Layout(page) for page in pages]
-        candidates = [
-            each
-            for found in self._candidates(layouts)
-            if any(is_wordy(text) for values in found.values for text in values)
-            for each in with_cuts(found)
-            if each.pages > 1 or (each.pages and (each.labelled or each.itemprop or len(pages) <= 2))
+        self._described = structured_data.described_type(pages)
+        self._contexts = build_contexts([Layout(page) for page in pages])
+        proposed = propose(self._contexts, self._described)
+        pairs = zip(proposed, judge(self._contexts, proposed), strict=True)
+        # A position among varying siblings may read a neighbour, which only a title is safe from.
+        fields = [
+            self._build_field(each, verdict)
+            for each, verdict in pairs
+            if not each.loose or verdict.get("title", 0) >= LEAST_ROLE
         ]
-        standing = Standing(layouts, candidates) if candidates else None
         #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
-        self.candidates: list[Field] = standing.fields() if standing else []
-        #: Whether the headline is beyond doubt.
-        self.titled = standing is not None and standing.top >= CLEAR_HEADLINE
+        self.candidates = _assign_roles(fields)
 
-    def _candidates(self, layouts: Sequence[Layout]) -> Iterator[Candidate]:
-        paths = Paths(layouts)
-        yield from Labels(layouts, paths).candidates()
-        yield from Places(layouts, paths).candidates()
-        yield from structured_data.json_candidates(self._pages, self.described)
-        yield from structured_data.meta_candidates(self._pages)
+    def _build_field(self, candidate: Candidate, verdict: dict[str, float]) -> Field:
+        layout, hits = next((a.layout, b) for a, b in zip(self._contexts, candidate.hits, strict=True) if b)
+        wrappers = around(layout, hits)
+        links = (link_around(each[0].node) for each in candidate.hits if each and each[0].node)
+        seen = PageEvidence(
+            values=candidate.values,
+            itemprop=candidate.itemprop or find_itemprop(wrappers),
+            classes=tuple(mark for node in wrappers for mark in marks(node)),
+            tags=tuple(node.tag for node in wrappers),
+            links=tuple(link.attrs["href"] for link in links if link),
+            beside="" if candidate.field.label or candidate.field.cut else self._find_caption(candidate),
+            soundness=verdict.pop(ANY),
+            roles=verdict,
+            spans=tuple(tuple(hit.span for hit in each if hit.node) for each in candidate.hits),
+            piece=candidate.piece,
+            labelled=candidate.labelled and (candidate.sole or len(set(candidate.values)) > 1),
+            spare=candidate.spare,
+            positions=candidate.positions,
+        )
+        return replace(candidate.field, evidence=seen)
+
+    def _find_caption(self, candidate: Candidate) -> str:
+        """The text that stands before the value on most pages, or after it in brackets, as "(Author)"."""
+        texts: Counter[str] = Counter()
+        for context, hits in zip(self._contexts, candidate.hits, strict=True):
+            if hits and hits[0].node:
+                leaves, (start, end) = context.layout.leaves, hits[0].span
+                after = [
+                    leaf.text
+                    for leaf in leaves[end : end + 1]
+                    if leaf.text[0] in "(（" and len(leaf.text) < 16
+                ]
+                before = [leaf.text for leaf in leaves[max(0, start - 3) : start] if is_wordy(leaf.text)]
+                texts.update(
+                    after or [text for text in before[-1:] if text[0] not in "(（" and len(text) < 40]
+                )
+        return next((text for text, count in texts.most_common(1) if 2 * count > candidate.pages), "")
 
     def pattern(self, candidates: Sequence[Field]) -> Pattern:
-        """The pattern of those that have a name, and of the wanted ones that add something to them."""
+        """The pattern of those that have a name or a role, and of the likely ones that add something."""
         kept = [field for field in candidates if field.name]
         said = {_gist(field) for field in kept}
-        for field in sorted((each for each in candidates if not each.name), key=_precedence):
-            seen = evidence(field)
-            if not seen.wanted or (_gist(field) in said and not field.label):
+        wanted = (field for field in candidates if not field.name and _is_wanted(field))
+        for field in sorted(wanted, key=_precedence):
+            is_repeat = _gist(field) in said and not (evidence(field).labelled or field.role == "sku")
+            if is_repeat or any(_clashes(field, each) for each in kept):
                 continue
-            if not field.label and _is_covered(field, kept):
-                continue
-            if field.read == "image" and any(each.read == "image" for each in kept):
-                continue
-            if not any(seen.overlaps(each.evidence) or _restates(field, each) for each in kept):
-                twins = (n for n, each in enumerate(kept) if _are_twins(each, field))
-                if (twin := next(twins, None)) is None:
-                    kept.append(field)
-                else:
-                    kept[twin] = either(kept[twin], field)
-                said.add(_gist(field))
+            twin = next((at for at, each in enumerate(kept) if _are_twins(each, field)), None)
+            if twin is None:
+                kept.append(field)
+            else:
+                kept[twin] = either(kept[twin], field)
+            said.add(_gist(field))
             if len(kept) > MOST_FIELDS:
                 break
+        # A word that merely stands before a value, such as "by", names it worse than its role does.
+        kept = [
+            replace(each, label="") if each.role and not evidence(each).labelled else each for each in kept
+        ]
         kept.sort(key=_place)
-        stated = any(map(_is_stated, kept))
-        container = _container(kept, self.described if stated else "")
-        variables = structured_data.variables(self.described) if stated else ()
+        described = self._described if any(map(_is_stated, kept)) else ""
+        container = _container(kept, described)
+        variables = structured_data.variables(described) if described else ()
         return Pattern(container, tuple(kept), container, kind="detail", variables=variables)
 
 
@@ -84,41 +160,122 @@ def evidence(field: Field) -> PageEvidence:
     return field.evidence
 
 
+def _assign_roles(fields: list[Field]) -> list[Field]:
+    """The fields, with each role on the one that reads its value most dependably."""
+    assigned = assign([evidence(field).roles for field in fields], LEAST_ROLE)
+    chosen = [
+        (evidence(fields[at]).roles[role], role, fields[at]) for at, role in enumerate(assigned) if role
+    ]
+    for certainty, role, best in sorted(chosen, key=lambda each: -each[0]):
+        at = max(
+            _find_equals(fields, best, role), key=lambda at: _dependability(fields[at], role), default=None
+        )
+        if at is None:
+            continue
+        # Of a label's values, the first alone may look likeliest.
+        lists = (n for n, each in enumerate(fields) if each.repeated and each.select == fields[at].select)
+        at = next(lists, at) if roles()[role].kind == "text" and role not in ("title", "sku") else at
+        field = fields[at]
+        for other in sorted(
+            _find_stand_ins(fields, role), key=lambda each: _dependability(each, role), reverse=True
+        ):
+            if are_alternatives(field, other):
+                field = either(field, other)
+        seen = replace(field.evidence, certainty=certainty, headline=role == "title")
+        fields[at] = replace(field, role=role, evidence=seen)
+    return fields
+
+
+def _find_equals(fields: Sequence[Field], best: Field, role: str) -> Iterator[int]:
+    """The fields with no role yet that read the same value: in its place, or anywhere if it is not shown."""
+    ours, gist = evidence(best), _gist(best)
+    for at, field in enumerate(fields):
+        theirs = evidence(field)
+        if role in theirs.roles and not field.role and _gist(field) == gist:
+            is_likely = theirs.roles[role] >= LEAST_ROLE / 5
+            if (
+                field is best
+                or (is_likely and not any(ours.spans))
+                or (ours.overlaps(theirs) and (is_likely or theirs.labelled))
+            ):
+                yield at
+
+
+def _find_stand_ins(fields: Sequence[Field], role: str) -> Iterator[Field]:
+    """The fields that may have the role on the pages of a second layout."""
+    for field in fields:
+        seen = evidence(field)
+        if (
+            not all(seen.values)
+            and not field.role
+            and any(seen.spans)
+            and seen.roles.get(role, 0) >= LEAST_ROLE
+        ):
+            yield field
+
+
+def _dependability(field: Field, role: str) -> tuple[object, ...]:
+    seen = evidence(field)
+    is_labelled = seen.labelled and role != "title"
+    return (
+        any(seen.spans),
+        is_labelled,
+        field.repeated,
+        not field.cut or is_labelled,
+        -seen.positions,
+        seen.roles[role],
+    )
+
+
+def _is_wanted(field: Field) -> bool:
+    seen = evidence(field)
+    if field.role or seen.spare:
+        return bool(field.role)
+    if field.read == "image":
+        return len(set(filter(None, seen.values))) > 1
+    if seen.labelled:
+        return seen.soundness >= _LEAST_FACT
+    return seen.soundness >= (_LEAST_VARYING if len(set(filter(None, seen.values))) > 1 else _LEAST_FIELD)
+
+
+def _precedence(field: Field) -> tuple[object, ...]:
+    seen = evidence(field)
+    return not field.role, not seen.labelled, -seen.certainty, -seen.soundness
+
+
 def _are_twins(one: Field, other: Field) -> bool:
     """Whether two layouts of a site have one fact under the same label."""
     return fold(one.label) == fold(other.label) != "" and are_alternatives(one, other)
 
 
-def _is_covered(field: Field, others: Sequence[Field]) -> bool:
-    """Whether on most pages it reads what one of the others does, be it a different one each time."""
-    covered = [
-        any(start <= spans[0][0] < end for other in others for start, end in evidence(other).spans[page])
-        for page, spans in enumerate(evidence(field).spans)
-        if spans and field.read == "text" and not evidence(field).piece
-    ]
-    return 2 * sum(covered) > len(covered)
-
-
-def _restates(field: Field, shown: Field) -> bool:
-    """Whether it is a fact that the pages give twice, or state for machines in another spelling."""
-    if fold(field.label) == fold(shown.label) != "" and _gist(field) == _gist(shown):
+def _clashes(field: Field, kept: Field) -> bool:
+    """Whether the field adds nothing to one that is kept. A fact or a figure within prose is a field too."""
+    ours, theirs = evidence(field), evidence(kept)
+    if field.read == kept.read == "image" or field.role == kept.role != "":
         return True
-    ours, theirs = evidence(field), evidence(shown)
-    return ours.itemprop == theirs.itemprop != "" and any(theirs.spans) and not any(ours.spans)
+    if ours.itemprop == theirs.itemprop != "" and not any(ours.spans) and not field.role:
+        return True
+    if _gist(field) == _gist(kept) and (fold(field.label) == fold(kept.label) != "" or ours.overlaps(theirs)):
+        return True
+    short, long = sorted((field, kept), key=lambda each: len("".join(each.evidence.texts)))
+    if long.role in _PROSE_ROLES:
+        return ours.overlaps(theirs) and not (
+            evidence(short).labelled or short.role not in ("", "subtitle", *_PROSE_ROLES)
+        )
+    if field.role and (kept.role or kept.name) and short.cut:
+        return (
+            ours.overlaps(theirs) and not long.cut and long.role != "title" and not evidence(short).labelled
+        )
+    return ours.overlaps(theirs)
 
 
 def _gist(field: Field) -> tuple[str, ...]:
-    return tuple(fold("".join(values)) for values in field.evidence.values)
+    return tuple(value_key(" ".join(values)) for values in field.evidence.values)
 
 
-def _precedence(field: Field) -> tuple[object, ...]:
-    seen = evidence(field)
-    return not seen.headline, not field.label, not seen.itemprop, not field.repeated, -seen.prominence
-
-
-def _place(field: Field) -> tuple[bool, float]:
+def _place(field: Field) -> tuple[bool, bool, float]:
     starts = [spans[0][0] for spans in evidence(field).spans if spans]
-    return not starts, median(starts or [0])
+    return field.role != "title", not starts, median(starts or [0])
 
 
 def _container(fields: Sequence[Field], described: str) -> str:
@@ -128,8 +285,8 @@ def _container(fields: Sequence[Field], described: str) -> str:
         seen = evidence(field)
         return (
             sum(map(bool, seen.values)),
-            bool(field.label or seen.itemprop or seen.headline),
-            seen.prominence,
+            bool(field.label or seen.itemprop or field.role),
+            seen.soundness - seen.positions,
         )
 
     readable = [field for field in fields if field.read == "text" and not _is_stated(field)]

@@ -79,16 +79,29 @@ declare function local:items($nodes as node()*) as text()* {
     [not(matches(local:text(.), $filler, "i"))]
 };
 
-(:~ The page's first JSON-LD object of this type. A script that is not JSON is passed over. :)
+(:~ Whether the node is struck out, as a former price is. :)
+declare function local:struck($node as node()) as xs:boolean {
+  exists($node/ancestor-or-self::*[local-name() = ("del", "s", "strike") or contains(@style || @class, "line-through")])
+};
+
+(:~ The values of the usual place, or else those of the other. :)
+declare function local:either($usual as item()*, $other as item()*) as item()* {
+  if (exists($usual[local:text(.)])) then $usual else $other
+};
+
+(:~ The page's JSON-LD objects of this type. A script that is not JSON is passed over. :)
+declare function local:json-ld($page as node(), $type as xs:string) as map(*)* {
+  for $script in $page//h:script[contains(@type, "ld+json")]
+  let $json := try { parse-json(normalize-space($script), map { "duplicates": "use-last" }) } catch * { () }
+  for $top in local:members($json)[. instance of map(*)]
+  for $object in ($top, local:members(($top("@graph"), $top("mainEntity"))))[. instance of map(*)]
+  where local:members($object("@type"))[. instance of xs:string] = $type
+  return $object
+};
+
+(:~ The first of them. :)
 declare function local:described($page as node(), $type as xs:string) as map(*)? {
-  (
-    for $script in $page//h:script[contains(@type, "ld+json")]
-    let $json := try { parse-json(normalize-space($script), map { "duplicates": "use-last" }) } catch * { () }
-    for $top in local:members($json)[. instance of map(*)]
-    for $object in ($top, local:members(($top("@graph"), $top("mainEntity"))))[. instance of map(*)]
-    where local:members($object("@type"))[. instance of xs:string] = $type
-    return $object
-  )[1]
+  head(local:json-ld($page, $type))
 };
 
 (:~ The JSON values, with each array's members in its place. :)

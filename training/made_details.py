@@ -1,0 +1,216 @@
+"""Small sites of detail pages made at random, in the layouts and languages that the pool has few of.
+
+Each true value is marked with `data-truth`, which no feature reads.
+"""
+
+import json
+import random
+
+from training.made_pages import Maker
+from xqmid.roles.vocabulary import roles
+
+_MONEY = (
+    "${}.{}",
+    "£{}.{}",
+    "€{}.{}",
+    "{},{} €",
+    "{},{} zł",
+    "{},{} kr",
+    "R$ {},{}",
+    "{}{} руб.",
+    "{},{}0원",
+    "CHF {}.{}",
+)
+_DATES = ("{d} March {y}", "May {d}, {y}", "{y}-04-{d}", "{d}.06.{y}", "{y}年3月{d}日", "07/{d}/{y}")
+_BUY = ("Add to cart", "In den Warenkorb", "Ajouter au panier", "В корзину", "장바구니", "Comprar", "Order")
+_STOCK = ("In stock", "Out of stock", "Auf Lager", "В наличии", "Only 3 left", "Sold out", "Available")
+_FACTS = (
+    ("<p>{}</p>", "<b>{}:</b> {}<br>"),
+    ("<ul>{}</ul>", "<li>{}: {}</li>"),
+    ("<div>{}</div>", "<p>{}: {}</p>"),
+    ("<div>{}</div>", "<div><strong>{}:</strong> {}</div>"),
+    ("<dl>{}</dl>", "<dt>{}</dt><dd>{}</dd>"),
+    ("<table>{}</table>", "<tr><th>{}</th><td>{}</td></tr>"),
+    ("<table>{}</table>", "<tr><td>{}</td><td>{}</td></tr>"),
+    ("<div>{}</div>", '<div><span class="label">{}</span> <span class="value">{}</span></div>'),
+)
+#: For each subject: what a page may show by itself, and what under a label.
+_SUBJECTS = {
+    "product": ("price brand availability rating sku", "sku sku brand weight color gtin model availability"),
+    "article": ("author date category", ""),
+    "thing": (
+        "date subtitle other",
+        "director genre country year duration publisher author date price other",
+    ),
+    "bare": ("other other company date", ""),
+    "job": ("company location date", "company location salary job-type deadline phone other"),
+}
+
+
+class SiteMaker(Maker):
+    """Makes the pages of the site that its seed stands for. `style` decides what all of them share."""
+
+    def __init__(self, seed: int, number: int) -> None:
+        super().__init__(1000 * seed + number)
+        self.style, self._seed = random.Random(seed), seed
+        self._fixed = Maker(seed)
+        self._money, self._date = self.style.choice(_MONEY), self.style.choice(_DATES)
+        self._has_classes = self.style.random() < 0.6
+
+    def amount(self, whole: int = 0) -> str:
+        return self._money.format(
+            whole or self.chance.randint(3, 400), self.chance.choice(["00", "99", "50"])
+        )
+
+    def value(self, role: str) -> str:
+        pick = self.chance
+        digits = str(pick.randint(1000, 10 ** pick.randint(4, 9)))
+        special = {
+            "sku": pick.choice([digits, f"KT-{digits[:3]}", f"B{digits}X", f"{digits[:3]}.{digits[1:]}"]),
+            "model": f"XR{digits[:3]}",
+            "gtin": str(pick.randint(10**12, 10**13)),
+            "availability": pick.choice(_STOCK),
+            "rating": f"{pick.randint(2, 4)}.{pick.randint(0, 9)} / 5",
+            "weight": f"{pick.randint(2, 900)} g",
+            "year": str(pick.randint(1950, 2024)),
+            "duration": f"{pick.randint(20, 200)} min",
+            "phone": f"(212) 555-{digits[:4]}",
+        }
+        kind = roles()[role].kind if role in roles() else "text"
+        day = self._date.format(d=pick.randint(10, 28), y=pick.randint(2001, 2025))
+        usual = {"money": self.amount(), "date": day}.get(kind) or self.words(1, 2).title()
+        return special.get(role, usual)
+
+    def mark(self, role: str, text: str, tag: str = "span") -> str:
+        name = f' class="{role}"' if self._has_classes and role != "other" else ""
+        return f'<{tag}{name} data-truth="{role}">{text}</{tag}>'
+
+    def label(self, role: str) -> str:
+        name = self.style.choice(roles()[role].names) if role in roles() else self._fixed.words(1, 2)
+        return name.replace("-", " ").capitalize()
+
+    def prices(self) -> str:
+        """A price, perhaps beside a former one, a saving, an instalment or the cost of shipping."""
+        style, whole = self.style, self.chance.randint(20, 400)
+        self.price = self.amount(whole)
+        now = self.mark("price", self.price, style.choice(["span", "b", "div", "strong"]))
+        old = self.mark("old-price", self.amount(int(whole * 1.3)), style.choice(["del", "s", "del", "span"]))
+        old = style.choice(["", "", f"{self.label('old-price')} "]) + old
+        parts = style.choice(
+            [
+                [now],
+                [now],
+                [f"<p>{self.label('old-price')}: {old[old.index('<') :]}</p>", now],
+                [old, now],
+                [now, old],
+            ]
+        )
+        more = (
+            f"<small>Save {self.mark('saving', self.amount(whole // 4))}</small>",
+            f"<p>or 12 x {self.mark('monthly-payment', self.amount(whole // 12))}</p>",
+            f"<p>{self.label('shipping')} {self.mark('shipping', self.amount(4))}</p>",
+        )
+        return f"<div>{' '.join([*parts, *(each for each in more if style.random() < 0.2)])}</div>"
+
+    def others(self, priced: bool) -> str:
+        """Related records or comments."""
+        style = self.style
+        heading = style.choice(
+            ["Related", "You may also like", "Comments", "Ähnliche Artikel", self._fixed.words(1, 2)]
+        )
+        item = style.choice(
+            [
+                '<li><a href="/o/{0}">{1}</a> {2}</li>',
+                '<div class="card"><h3><a href="/o/{0}">{1}</a></h3>{2}</div>',
+            ]
+        )
+        name = "price" if priced else "date"
+        lead = style.choice(["", "", f"{name.title()}: "])
+        items = (
+            item.format(at, self.words(2, 5), f'{lead}<span class="{name}">{self.value(name)}</span>')
+            for at in range(style.choice([2, 3, 4, 4, 6, 8, 12]))
+        )
+        heading = f"<h2>{heading}</h2>" * (style.random() < 0.7)
+        return f"<section>{heading}<div>{''.join(items)}</div></section>"
+
+    def detail_page(self) -> bytes:
+        style, title = self.style, self.words(1, 6)
+        subject = style.choice([*_SUBJECTS, "product", "product", "thing"])
+        bare, labelled = (each.split() for each in _SUBJECTS[subject])
+        facts = list(
+            dict.fromkeys(
+                style.sample(labelled, style.randint(subject != "product" and 2, 5)) if labelled else ()
+            )
+        )
+        bare = [
+            role
+            for role in bare
+            if role not in facts and (role in ("price", "other") or style.random() < 0.5)
+        ]
+        stated = {"@type": "Product", "name": title}
+        lines = [self._show(role) for role in bare]
+        around, row = style.choice(_FACTS)
+        rows = "".join(row.format(self.label(role), self.mark(role, self.value(role))) for role in facts)
+        table = around.format(
+            rows.replace(' class="', ' title="') if style.random() < 0.5 and "label" not in row else rows
+        )
+        if subject == "article":
+            body = self.mark("text", self.prose(3, 10), "div")
+        else:
+            body = style.choice(
+                [
+                    "",
+                    self.mark("description", self.words(8, 60) + ".", "p"),
+                    self.mark("description", self.prose(1, 3), "div"),
+                ]
+            )
+        button = f"<button>{style.choice(_BUY)}</button>" * (subject == "product" and style.random() < 0.6)
+        heading = f'<{(tag := style.choice(["h1"] * 6 + ["h2"]))} data-truth="title">{title}</{tag}>'
+        parts = style.choice(
+            [[*lines, button, body, table], [*lines, table, button, body], [table, *lines, body, button]]
+        )
+        content = heading + "".join(parts) + self.others(subject == "product") * (style.random() < 0.5)
+        content += "<p>Call: 800-555-0199</p>" * (style.random() < 0.1)
+        head = ""
+        if subject == "product" and style.random() < 0.25:
+            # Structured data may be stale.
+            price = "".join(filter(str.isdigit, self.price))[:-2]
+            stated |= {"offers": {"price": int(int(price) * 1.3)}, "sku": self.value("sku")}
+            head = f'<script type="application/ld+json">{json.dumps(stated)}</script>'
+        frame = Maker(self._seed).page("<hr>").decode().split("<body>")[1]
+        start, _, end = frame.partition("<h1>")
+        frame = (start + end.partition("</h1>")[2]).replace("<hr>", content)
+        name = style.choice(["{}", "{} | Sitely", "{} - Sitely", "Sitely: {}", "Sitely"]).format(title)
+        return f"<!doctype html><meta charset=utf-8><title>{name}</title>{head}<body>{frame}".encode()
+
+    def _show(self, role: str) -> str:
+        if role == "price":
+            return self.prices()
+        lead = {"author": self.style.choice(["By ", "by ", ""]), "sku": f"{self.label('sku')} "}.get(role, "")
+        return f"<div>{lead}{self.mark(role, self.value(role))}</div>"
+
+    def titled_list_page(self, title: str) -> bytes:
+        """A list under a headline that the page's title repeats, perhaps with a few facts about the list."""
+        maker = Maker(self._seed)
+        maker.values = self.values
+        html = maker.list_page()[0].decode()
+        facts = (
+            f"<p>Sort by: name</p><p>{self.chance.randint(5, 900)} results</p>",
+            self.prose(1, 1),
+            f"<p>{self.value('date')}</p>",
+        )
+        intro = "".join(each for each in facts if self.style.random() < 0.3)
+        start, found, end = html.partition("<h1>")
+        html = f"{start}<h1>{title}</h1>{intro}{end.partition('</h1>')[2]}" if found else html
+        return html.replace("<title>Page", f"<meta charset=utf-8><title>{title}").encode()
+
+
+def make_detail_site(seed: int, count: int) -> list[bytes]:
+    """So many detail pages of one site."""
+    return [SiteMaker(seed, number).detail_page() for number in range(count)]
+
+
+def make_list_site(seed: int, count: int) -> list[bytes]:
+    """So many list pages of one site."""
+    makers = [SiteMaker(seed, number) for number in range(count)]
+    return [maker.titled_list_page(maker.words(1, 4)) for maker in makers]

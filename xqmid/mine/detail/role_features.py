@@ -1,0 +1,314 @@
+"""What the field and role models know of a candidate: its value, its markup and its place on the page."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from math import log1p
+from unicodedata import normalize
+
+from xqmid.mine.detail.field_candidate import Candidate, Occurrence, around, find_itemprop
+from xqmid.mine.detail.page_context import HEADINGS, ZONES, PageContext, leads_elsewhere, scale
+from xqmid.mine.detail.page_text import fold, is_struck, is_wordy, link_around, marks
+from xqmid.page import Node
+from xqmid.roles.vocabulary import CLUTTER, match_names, match_values, roles
+from xqmid.values.shapes import classify, has_digit, is_dated, is_priced
+
+#: The roles with examples enough for the model to tell them apart. It judges the others by their clues alone.
+COMMON_ROLES = (
+    *("title", "description", "text", "price", "old-price", "sku", "brand", "availability"),
+    *("author", "date", "rating", "reviews", "model", "gtin"),
+)
+#: Where a role may be spoken of. Those that start with `class` or `stated` are hidden in some training.
+CLUES = (
+    *("label", "before", "after", "words", "link", "section"),
+    *("class", "class_around", "stated_as", "stated_alike"),
+)
+_KINDS = ("money", "date", "number", "code", "percent", "quantity", "url")
+_NUMBER = re.compile(r"\d+(?:(?:[.,']|[ ](?=\d{3}\b))\d+)*(?:[.,]?[⁰¹²³⁴-⁹]+)?")
+_DECIMALS = re.compile(r"([.,][0-9][0-9]?$|[.,][0-9]{4,}$|[.,]?[⁰¹²³⁴-⁹]+$)")
+_LARGE = re.compile(r"(text|font|fs)-?(\d?xl|lg|large|bold|semibold)|^h[1-4]$|heading|large|big")
+#: A value of more characters than this is running text.
+_BRIEF = 60
+#: Amounts within so many texts of each other are shown together.
+_TOGETHER = 5
+
+Clues = dict[str, Mapping[str, float]]
+
+
+def read_numbers(text: str) -> list[float]:
+    """The numbers in a text, whatever its marks for decimals and thousands."""
+    numbers = []
+    for number in _NUMBER.findall(text[:_BRIEF]):
+        whole, decimals = _DECIMALS.split(number)[:2] if _DECIMALS.search(number) else (number, "")
+        numbers.append(float(f"0{re.sub(r'[^0-9]', '', whole)}.{normalize('NFKC', decimals).strip('.,')}"))
+    return numbers
+
+
+def value_key(text: str) -> str:
+    """What two spellings of one value have in common: its number if it is one, and else its letters."""
+    if classify(text) in ("money", "number") and len(numbers := read_numbers(text)) == 1:
+        return f"{numbers[0]:.2f}"
+    return fold(text[: 2 * _BRIEF])
+
+
+@dataclass
+class Description:
+    """One candidate on one page."""
+
+    features: dict[str, float]
+    #: For each of `CLUES`, the roles that it speaks for, and how firmly.
+    clues: Clues
+    #: The roles that are worth judging.
+    roles: list[str]
+    key: str
+
+    def for_role(self, role: str, page: "Describer") -> list[float]:
+        """The further features for one role, or with an empty one for being any field."""
+        known, row = roles().get(role), []
+        for clue in CLUES:
+            said = self.clues.get(clue, {})
+            own = (
+                said.get(role, 0.0)
+                if role
+                else max((n for each, n in said.items() if each != CLUTTER), default=0)
+            )
+            row += [own, max((n for each, n in said.items() if each != role and n > own), default=0.0)]
+        kind = known.kind if known else ""
+        row += [role in page.stated and role not in self.clues["stated_alike"], self.features.get(kind, -1)]
+        row += [self.key in page.labelled[role] if role in page.labelled else 0.5]
+        return [*row, *(kind == each for each in _KINDS[:3]), *(role == each for each in COMMON_ROLES)]
+
+
+ROLE_FEATURES = (
+    *(name for clue in CLUES for name in (f"{clue}_agrees", f"{clue}_differs")),
+    *("stated_otherwise", "kind_fits", "labelled_value_agrees"),
+    *(f"role_of_{kind}" for kind in _KINDS[:3]),
+    *(f"is_{role}" for role in COMMON_ROLES),
+)
+
+
+class Describer:
+    """Describes the candidates of one page, each with its values there."""
+
+    def __init__(self, context: PageContext, shown: Sequence[tuple[Candidate, Sequence[Occurrence]]]) -> None:
+        self._context, self._layout = context, context.layout
+        leaves = self._layout.leaves
+        self._characters = [0, *accumulate(len(leaf.text) for leaf in leaves)]
+        self._linked = [0, *accumulate(len(leaf.text) * bool(link_around(leaf.parent)) for leaf in leaves)]
+        self._prose = [0, *accumulate(len(leaf.text) * (len(leaf.text) > _BRIEF) for leaf in leaves)]
+        self._peers = Counter((node.tag, node.classes) for node in self._layout.nodes)
+        #: The roles under which the page states each value for machines.
+        self._stated: dict[str, dict[str, float]] = defaultdict(dict)
+        places: dict[str, set[int]] = defaultdict(set)
+        amounts: dict[int, tuple[int, float, bool]] = {}
+        #: The values that the page shows under a label of each role.
+        self.labelled: dict[str, set[str]] = {}
+        for candidate, (hit, *_) in shown:
+            for role, firm in match_names(candidate.field.label).items():
+                if firm > 0.7 and candidate.sole:
+                    self.labelled.setdefault(role, set()).add(value_key(hit.text))
+            if hit.node is None:
+                self._stated[value_key(hit.text)] |= _match_all([candidate.itemprop])
+                continue
+            places[value_key(hit.text)].add(hit.span[1])
+            if classify(hit.text) == "money" and len(numbers := read_numbers(hit.text)) == 1 and numbers[0]:
+                amounts[hit.span[1]] = hit.span[1], numbers[0], self._is_struck(hit)
+        #: The roles that it states at all.
+        self.stated = {role for said in self._stated.values() for role, firm in said.items() if firm > 0.7}
+        self._showings = {key: len(ends) for key, ends in places.items()}
+        self._amounts = sorted(amounts.values())
+        following = (at - context.start for at, *_ in self._amounts if at > context.start)
+        self._subject = {
+            "page_buys": bool(context.buy_buttons),
+            "page_price_distance": log1p(next(following, 5000)),
+            "stated_offer": "price" in self.stated,
+            "stated_article": context.meta.get("og:type") == "article",
+        }
+
+    def describe(self, candidate: Candidate, hits: Sequence[Occurrence]) -> Description:
+        """The features and clues of a candidate with these values."""
+        hit, field = hits[0], candidate.field
+        text = hit.text
+        words, kind, numbers = text.split(), classify(text), read_numbers(text)
+        in_title, covered = self._context.compare_with_title(text)
+        brief = text[: 2 * _BRIEF]
+        features: dict[str, float] = {
+            **self._subject,
+            **{each: kind == each for each in _KINDS},
+            "characters": log1p(sum(len(each.text) for each in hits)),
+            "words": len(words),
+            "values": len(hits),
+            "numbers": len(numbers),
+            "magnitude": log1p(numbers[0]) if numbers else -1,
+            "digit_share": sum(map(str.isdigit, brief)) / len(brief),
+            "upper_share": sum(map(str.isupper, brief)) / len(brief),
+            "capitalised": sum(word[0].isupper() for word in words[:12]) / len(words[:12]),
+            "priced": bool(is_priced(brief)),
+            "dated": bool(has_digit(brief) and is_dated(brief)),
+            "ends_label": text.endswith((":", "：", "?")),
+            "has_colon": ": " in brief,
+            "ends_sentence": text.endswith((".", "!", "。")),
+            "is_role_name": max(match_names(text).values(), default=0) if len(words) < 4 else 0,
+            "in_title": in_title,
+            "covers_title": covered,
+            "showings": self._showings.get(value_key(text), 0),
+            "unshown": hit.node is None,
+            "json": field.select.startswith("local:stated"),
+            "keys": candidate.itemprop.count(" "),
+            "cut": bool(field.cut),
+            "has_label": bool(field.label),
+            "label_elsewhere": leads_elsewhere(field.label),
+            **{name: getattr(candidate, name) for name in ("labelled", "sole", "spare", "loose", "piece")},
+            "column": candidate.column,
+            "positions": candidate.positions,
+        }
+        clues: Clues = {
+            "label": _match_all([field.label]),
+            "words": dict.fromkeys(match_values(text), 1.0) if len(text) <= _BRIEF else {},
+            "stated_as": _match_all([candidate.itemprop]),
+            "stated_alike": self._stated.get(value_key(text), {}),
+        }
+        if hit.node:
+            wrappers = around(self._layout, hits)
+            features |= self._describe_place(hit.node, hits, wrappers) | self._compare_amounts(hit, numbers)
+            clues |= self._find_clues(hit.node, hits, wrappers)
+        return Description(features, clues, _propose_roles(features, clues, text), value_key(text))
+
+    def _describe_place(
+        self, node: Node, hits: Sequence[Occurrence], wrappers: Sequence[Node]
+    ) -> dict[str, float]:
+        context, layout = self._context, self._layout
+        start, end = hits[0].span[0], hits[-1].span[1]
+        tags = {each.tag for each in (*wrappers[:3], *list(node.ancestors())[:2])}
+        buy = next(iter(context.buy_buttons), None)
+        sections, heading = context.find_section(node)
+        headline = layout.spans[context.headline]
+        characters = max(1, self._characters[end] - self._characters[start])
+        prose = self._prose[end] - self._prose[start]
+        return {
+            "texts": end - start,
+            "fragment": self._is_fragment(hits[0], wrappers),
+            "heading": max(HEADINGS.get(tag, 0) for tag in tags),
+            **{f"tag_{tag}": tag in tags for tag in ("p", "li", "td", "time", "button", "label", "ins")},
+            "is_label": not {"th", "dt", "legend"}.isdisjoint(each.tag for each in wrappers[:2]),
+            "struck": self._is_struck(hits[0]),
+            "stacked": node in layout.stacked,
+            "paragraphs": sum(each.tag == "p" for each in node.elements),
+            "link_share": (self._linked[end] - self._linked[start]) / characters,
+            "prose_share": prose / characters,
+            "share_of_prose": prose / (1 + self._prose[-1]),
+            "prose_before": log1p(max(0, self._prose[start] - self._prose[headline[0]])),
+            "peers": self._peers[node.tag, node.classes] if node.classes else 0,
+            "listed": context.is_listed(node),
+            "is_headline": (start, end) == headline,
+            "in_headline": start < headline[1] and headline[0] < end,
+            "distance": scale(start - context.start),
+            "remoteness": log1p(abs(start - context.start)),
+            "kinship": context.measure_kinship(node, context.headline),
+            "buy_distance": scale(layout.spans[buy][0] - start) if buy else 9,
+            "buy_kinship": context.measure_kinship(node, buy) if buy else 9,
+            "sections": sections,
+            "elsewhere": leads_elsewhere(heading),
+            "to_end": log1p(len(layout.leaves) - end),
+            "class_large": any(_LARGE.search(name) for each in wrappers[:2] for name in each.classes),
+            **{f"class_{zone}": context.zones(node) >> bit & 1 for bit, zone in enumerate(ZONES)},
+        }
+
+    def _is_fragment(self, hit: Occurrence, wrappers: Sequence[Node]) -> bool:
+        """Whether the value is a part of a number, as cents in an element of their own are."""
+        if not (own := read_numbers(hit.text)) or hit.span[1] - hit.span[0] > 2:
+            return False
+        wholes = (read_numbers(self._layout.text(each)) for each in wrappers if self._layout.size(each) < 6)
+        return any(len(whole) == 1 and whole != own for whole in wholes) and not re.search(
+            r"\d[.,]\d\d\b", hit.text
+        )
+
+    def _is_struck(self, hit: Occurrence) -> bool:
+        leaves = [
+            leaf
+            for leaf in self._layout.leaves[slice(*hit.span)][:4]
+            if leaf.text in hit.text or hit.text in leaf.text
+        ]
+        return any(has_digit(leaf.text) and is_struck(leaf.parent) for leaf in leaves)
+
+    def _compare_amounts(self, hit: Occurrence, numbers: Sequence[float]) -> dict[str, float]:
+        """How an amount stands among those shown with it, and how many others come first."""
+        if not numbers:
+            return {}
+        first, own, low, high = (
+            bisect_left(self._amounts, (at,))
+            for at in (self._context.start, hit.span[1], hit.span[0] - _TOGETHER, hit.span[1] + _TOGETHER)
+        )
+        others = [each for each in self._amounts[low:high] if each[1] != numbers[0]]
+        earlier = self._amounts[first:own][:20] if own >= first else self._amounts[own + 1 : first][-20:]
+        return {
+            "amounts_first": len({amount for _, amount, struck in earlier if not struck} - {numbers[0]}),
+            "amounts_beside": len(others),
+            "dearer_beside": any(1 < amount / max(numbers[0], 0.01) < 3.5 for _, amount, _ in others),
+            "cheaper_beside": any(
+                1 < numbers[0] / amount < 3.5 and not struck for _, amount, struck in others
+            ),
+            "far_dearer_beside": any(amount > 3.5 * numbers[0] for _, amount, _ in others),
+            "struck_beside": any(struck for *_, struck in others),
+        }
+
+    def _find_clues(self, node: Node, hits: Sequence[Occurrence], wrappers: Sequence[Node]) -> Clues:
+        leaves, (start, end) = self._layout.leaves, hits[0].span
+        own = [each for each in wrappers if self._layout.size(each) <= hits[-1].span[1] - start] or wrappers[
+            :1
+        ]
+        line = " ".join(leaf.text for leaf in leaves[start:end][:6])
+        head, found, tail = line.partition(hits[0].text)
+        before = [head] * bool(found) + [leaf.text for leaf in reversed(leaves[max(0, start - 2) : start])]
+        after = [tail] + [leaf.text for leaf in leaves[end : end + 2]]
+        before, after = ([text for text in each if is_wordy(text)][:1] for each in (before, after))
+        link = link_around(leaves[min(start, len(leaves) - 1)].parent) if leaves else None
+        inner = [mark for each in node.elements[:3] for mark in marks(each)] if end - start < 4 else []
+        return {
+            "before": _match_all(text for text in before if len(text) < _BRIEF / 2),
+            "after": {role: 1.0 for text in after for role in match_values(text[:20])},
+            "link": _match_all(link.attrs["href"].split("/")[-3:-1] if link else ()),
+            "section": _match_all([self._context.find_section(node)[1]]),
+            "class": _match_all(mark for each in own for mark in marks(each)),
+            "class_around": _match_all(
+                [*inner, *(mark for each in wrappers[len(own) :] for mark in marks(each))]
+            ),
+            "stated_as": _match_all([find_itemprop(wrappers[: len(own) + 1])]),
+        }
+
+
+def _match_all(names: Iterable[str]) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for name in names:
+        found |= {role: firm for role, firm in match_names(name).items() if firm > found.get(role, 0)}
+    return found
+
+
+def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> list[str]:
+    """The roles that a clue speaks for, and those that a value of this kind in this place often has."""
+    firm = ("label", "before", "words", "class", "stated_as", "stated_alike", "link")
+    proposed = [role for clue in firm for role, firmness in clues.get(clue, {}).items() if firmness > 0.34]
+    near = features.get("remoteness", 9) < 3.5
+    usual = {
+        "title": features.get("in_headline")
+        or features["covers_title"] > 0.3
+        or features.get("heading") == 1,
+        "price old-price": features["priced"] or "price" in clues.get("class_around", ()),
+        "date": features["dated"],
+        "description text": features["characters"] > 4,
+        "features": features["values"] > 1 and features["characters"] > 4,
+        "sku": features["code"]
+        or (features["words"] == 1 and features["digit_share"] > 0.3 and len(text) > 4),
+        "rating reviews": features["numbers"] and (near or "reviews" in clues.get("after", ())),
+        "brand author": near and not features["numbers"] and features["words"] < 6,
+    }
+    proposed += [role for names, holds in usual.items() if holds for role in names.split()]
+    is_figure = len(text) <= _BRIEF and features["numbers"] > 0 and features.get("fragment") != 1
+    fits = {"number": is_figure, "date": is_figure, "money": is_figure and features["magnitude"] > 0}
+    barred = (CLUTTER,) if has_digit(text) or (text.isupper() and len(text) > 3) else (CLUTTER, "sku", "gtin")
+    return [
+        role for role in dict.fromkeys(proposed) if role not in barred and fits.get(roles()[role].kind, True)
+    ]
