@@ -42,7 +42,8 @@ _SUBJECTS = {
         "date subtitle other",
         "director genre country year duration publisher author date price other",
     ),
-    "bare": ("other other company date", ""),
+    "bare": ("other other company author date", ""),
+    "sheet": ("", "brand weight color model other other size"),
     "job": ("company location date", "company location salary job-type deadline phone other"),
 }
 
@@ -122,13 +123,14 @@ class SiteMaker(Maker):
             [
                 '<li><a href="/o/{0}">{1}</a> {2}</li>',
                 '<div class="card"><h3><a href="/o/{0}">{1}</a></h3>{2}</div>',
+                '<div><a href="/o/{0}">{1}</a> {2}</div>',
             ]
         )
         name = "price" if priced else "date"
         lead = style.choice(["", "", f"{name.title()}: "])
         items = (
             item.format(at, self.words(2, 5), f'{lead}<span class="{name}">{self.value(name)}</span>')
-            for at in range(style.choice([2, 3, 4, 4, 6, 8, 12]))
+            for at in range(style.choice([2, 3, 4, 4, 6, 8, 12, 30]))
         )
         heading = f"<h2>{heading}</h2>" * (style.random() < 0.7)
         return f"<section>{heading}<div>{''.join(items)}</div></section>"
@@ -169,8 +171,10 @@ class SiteMaker(Maker):
         parts = style.choice(
             [[*lines, button, body, table], [*lines, table, button, body], [table, *lines, body, button]]
         )
-        content = heading + "".join(parts) + self.others(subject == "product") * (style.random() < 0.5)
-        content += "<p>Call: 800-555-0199</p>" * (style.random() < 0.1)
+        priced = style.random() < (0.9 if subject == "product" else 0.3)
+        content = heading + "".join(parts) + self.others(priced) * (style.random() < 0.6)
+        call = f"<p>{self.label('phone')}: 800-555-0199</p>" * (style.random() < 0.2)
+        content = style.choice([call + content, content + call])
         head = ""
         if subject == "product" and style.random() < 0.25:
             # Structured data may be stale.
@@ -180,6 +184,7 @@ class SiteMaker(Maker):
         frame = Maker(self._seed).page("<hr>").decode().split("<body>")[1]
         start, _, end = frame.partition("<h1>")
         frame = (start + end.partition("</h1>")[2]).replace("<hr>", content)
+        frame = style.choice([frame, frame, content])
         name = style.choice(["{}", "{} | Sitely", "{} - Sitely", "Sitely: {}", "Sitely"]).format(title)
         return f"<!doctype html><meta charset=utf-8><title>{name}</title>{head}<body>{frame}".encode()
 
@@ -189,11 +194,21 @@ class SiteMaker(Maker):
         lead = {"author": self.style.choice(["By ", "by ", ""]), "sku": f"{self.label('sku')} "}.get(role, "")
         return f"<div>{lead}{self.mark(role, self.value(role))}</div>"
 
+    def pairs(self) -> str:
+        """A table of things with one value each, which is built as a table of facts is."""
+        style, role = self.style, self.style.choice(["price", "price", "date", "other", "weight", "phone"])
+        head = f"<tr><th>{self._fixed.words(1, 1)}</th><th>{self.label(role)}</th></tr>" * (
+            style.random() < 0.6
+        )
+        row = style.choice([each for _, each in _FACTS if each.startswith("<tr")])
+        rows = (row.format(self.words(1, 2), self.value(role)) for _ in range(style.randint(4, 14)))
+        return f"<table>{head}{''.join(rows)}</table>"
+
     def titled_list_page(self, title: str) -> bytes:
         """A list under a headline that the page's title repeats, perhaps with a few facts about the list."""
         maker = Maker(self._seed)
         maker.values = self.values
-        html = maker.list_page()[0].decode()
+        html = (maker.page(self.pairs()) if self.style.random() < 0.15 else maker.list_page()[0]).decode()
         facts = (
             f"<p>Sort by: name</p><p>{self.chance.randint(5, 900)} results</p>",
             self.prose(1, 1),

@@ -8,25 +8,29 @@ Run it again whenever the region model changes, whose verdict is one of its feat
 import argparse
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
 
 import xqmid
 from training.detail_examples import corpus_sites
-from training.export import ship
+from training.export import export
 from training.labelled import CORPUS, LABELS, is_blind, load_page, pool
 from training.made_details import make_detail_site, make_list_site
 from training.made_pages import Maker
-from xqmid.mine.detail.page_type import MODEL, describe_pages
+from xqmid.forest import Forest
+from xqmid.mine.detail.page_type import MODEL, PLAIN_LIST, describe_pages, glance_at, weigh
 from xqmid.mine.regions import regions
 from xqmid.page import Page
 
 FOLDS = 5
-_MADE_SITES = 240
+_MADE_SITES = 400
+#: The weight of a page with its second region, and the inverse strength of the linear models' penalty.
+_SECOND_REGION, _LOOSENESS = 0.25, 0.15
 #: What the pool's own types stand for, on the pages that have no label.
 _TYPES = {"article": True, **dict.fromkeys(("forum", "collection", "list", "paged"), False)}
 #: Product pages are what the decision matters most for, and articles least.
@@ -34,10 +38,10 @@ _WEIGHTS = {"product detail": 2, "article unlabelled": 0.3, "none": 0.2}
 #: What can only speak for a detail page, and what only for a list.
 _FOR = """headlines_differ labels labels_between prose prose_between price_before_list list_elsewhere
 stated_product stated_thing stated_article stated_og_product stated_price class_single class_extra class_side
-roles_near paragraphs codes stated_address_product""".split()
+varying_between records_facts facts_unopposed bylines_near roles_near paragraphs codes stated_address_product""".split()
 _AGAINST = """probability records list_share list_against_rest list_against_prose sorting buy_distance
 price_distance stated_list stated_next class_several records_alike stated_address_list stated_address_thread
-stated_thread""".split()
+stated_thread counted_between node_share sure_share""".split()
 
 
 class Example(NamedTuple):
@@ -47,14 +51,17 @@ class Example(NamedTuple):
     group: str
     is_detail: bool
     weight: float
-    features: dict[str, float]
+    features: list[dict[str, float]]
 
 
-def _describe(pages: Sequence[Page]) -> dict[str, float]:
-    best = next(iter(regions(pages)), None)
-    return describe_pages(
-        pages, best.records if best else [()] * len(pages), best.probability if best else 0.0
-    )
+def _describe(pages: Sequence[Page]) -> list[dict[str, float]]:
+    """The features with the best region and, for a real lone page, as if the second had been the best.
+
+    The region model has seen the training lists, and is less often right on others.
+    """
+    found = regions(pages)[: 2 if len(pages) == 1 and pages[0].url else 1]
+    chosen = [(each.records, each.probability) for each in found] or [([()] * len(pages), 0.0)]
+    return [describe_pages(pages, *each) for each in chosen]
 
 
 def examples() -> Iterator[Example]:
@@ -69,12 +76,12 @@ def examples() -> Iterator[Example]:
         features = _describe([page := load_page(name)])
         if group == "paged" and kind != "none":
             paged[site].append(page)
-        if kind or is_detail or features["probability"] > 0.5:
+        if kind or is_detail or features[0]["probability"] > 0.5:
             subject = group if group in ("product", "article", "forum") else "other"
             group = "none" if kind == "none" else f"{subject} {kind or 'unlabelled'}"
             yield Example(name, site, group, is_detail, _WEIGHTS.get(group, 1 if kind else 0.5), features)
     for site, pages in paged.items():
-        if len(pages) > 1 and (features := _describe(pages))["probability"] > 0.5:
+        if len(pages) > 1 and (features := _describe(pages))[0]["probability"] > 0.5:
             yield Example(f"paged-{site}", site, "several lists", False, 0.5, features)
     for file in sorted(
         file for kind in ("recent", "lists", "drift") for file in CORPUS.glob(f"{kind}/*/truth.json")
@@ -100,53 +107,77 @@ def examples() -> Iterator[Example]:
         made |= {"none": [Maker(seed).listless_page()]} if seed % 4 == 1 else {}
         for kind, pages in made.items():
             features = _describe([xqmid.load(html) for html in pages])
-            yield Example(f"made-{seed}", f"made-{seed}", f"made {kind}", kind == "detail", 0.35, features)
+            yield Example(f"made-{seed}", f"made-{seed}", f"made {kind}", kind == "detail", 0.25, features)
 
 
-def tabulate(chosen: Iterable[Example], names: Sequence[str], hidden: tuple[str, ...] = ()) -> np.ndarray:
-    return np.array(
-        [[0 if name.startswith(hidden) else each.features[name] for name in names] for each in chosen],
-        np.float32,
-    )
+def tabulate(chosen: Sequence[Example], names: Sequence[str]) -> tuple[np.ndarray, list[bool], list[float]]:
+    """Rows, answers and weights: as the pages are, without structured data, and without classes too."""
+    views = {(): 1.0, ("stated",): 0.4, ("stated", "class"): 0.2}
+    rows = [
+        ([0 if name.startswith(hidden) else features[name] for name in names], each, share * part)
+        for hidden, share in views.items()
+        for each in chosen
+        for features, part in zip(each.features, (1, _SECOND_REGION), strict=False)
+    ]
+    matrix = np.array([row for row, *_ in rows], np.float32)
+    return matrix, [each.is_detail for _, each, _ in rows], [each.weight * share for _, each, share in rows]
 
 
-def fit(chosen: Sequence[Example], names: Sequence[str]) -> HistGradientBoostingClassifier:
-    """A model of the examples as they are, without structured data, and without that or telling classes."""
-    views = {(): 1.0, ("stated",): 0.5, ("stated", "class"): 0.3}
-    model = HistGradientBoostingClassifier(
-        max_iter=300,
-        learning_rate=0.05,
+def fit_linear(chosen: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
+    rows, answers, weights = tabulate(chosen, names)
+    rows = np.sign(rows) * np.log1p(np.abs(rows), dtype=float)
+    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-6
+    model = LogisticRegression(C=_LOOSENESS, max_iter=500).fit((rows - mean) / spread, answers, weights)
+    slopes = model.coef_[0] / spread
+    return dict(zip(["", *names], np.append(model.intercept_ - slopes @ mean, slopes).round(4), strict=True))
+
+
+def fit(chosen: Sequence[Example]) -> dict[str, Any]:
+    """The three models, as they are shipped."""
+    names = sorted(chosen[0].features[0])
+    trees = HistGradientBoostingClassifier(
+        max_iter=200,
+        learning_rate=0.07,
         max_depth=4,
-        min_samples_leaf=20,
+        min_samples_leaf=30,
         l2_regularization=3,
         max_features=0.2,
         max_bins=32,
         early_stopping=False,
         monotonic_cst=[(name in _FOR) - (name in _AGAINST) for name in names],
         random_state=0,
-    )
-    return model.fit(
-        np.vstack([tabulate(chosen, names, hidden) for hidden in views]),
-        [each.is_detail for _ in views for each in chosen],
-        sample_weight=[share * each.weight for share in views.values() for each in chosen],
-    )
+    ).fit(*tabulate(chosen, names))
+    return {
+        "glance": fit_linear(chosen, sorted(glance_at(xqmid.load(b"<p>Any page"), (), 0))),
+        "linear": fit_linear(chosen, names),
+        "trees": export(trees, names),
+    }
 
 
-def cross_validate(chosen: Sequence[Example], names: Sequence[str], *, verbose: bool = False) -> None:
+def cross_validate(chosen: Sequence[Example], *, verbose: bool = False) -> None:
     """Prints the share that is decided rightly, of each group and at each degree of belief."""
-    right, total = Counter[str](), Counter[str]()
+    right, total, glanced = Counter[str](), Counter[str](), Counter[str]()
     for fold in range(FOLDS):
-        held = [each for each in chosen if crc32(each.site.encode()) % FOLDS == fold]
-        model = fit([each for each in chosen if crc32(each.site.encode()) % FOLDS != fold], names)
-        for each, probability in zip(held, model.predict_proba(tabulate(held, names))[:, 1], strict=True):
-            is_right = (probability > 0.5) == each.is_detail
-            belief = f"belief from {min(9, int(10 * max(probability, 1 - probability))) / 10}"
-            total.update([each.group, belief])
-            right.update([each.group, belief] if is_right else [])
-            if verbose and not is_right:
-                print(f"{each.group}: {each.name} {probability:.2f}")
-    for group in sorted(total):
-        print(f"{group}: {right[group]}/{total[group]} = {right[group] / total[group]:.3f}")
+        model = fit([each for each in chosen if crc32(each.site.encode()) % FOLDS != fold])
+        trees = Forest(model["trees"])
+        for each in (each for each in chosen if crc32(each.site.encode()) % FOLDS == fold):
+            row = each.features[0]
+            is_plain = (odds := weigh(model["glance"], row)) <= PLAIN_LIST
+            if not is_plain:
+                odds = (
+                    weigh(model["linear"], row) + trees.predict([[row[a] for a in trees.features]])[0]
+                ) / 2
+            groups = [each.group, f"belief from {min(9, int(10 / (1 + np.exp(-abs(odds))))) / 10}"]
+            total.update(groups)
+            glanced.update(groups if is_plain else [])
+            if (odds > 0) == each.is_detail:
+                right.update(groups)
+            elif verbose:
+                print(f"{each.group}: {each.name} {odds:.1f}")
+    for group, count in sorted(total.items()):
+        print(
+            f"{group}: {right[group]}/{count} = {right[group] / count:.3f}; {glanced[group]} lists at a glance"
+        )
 
 
 def main() -> None:
@@ -155,10 +186,9 @@ def main() -> None:
     parser.add_argument("-v", action="store_true", help="print each mistake")
     arguments = parser.parse_args()
     chosen = list(examples())
-    names = sorted(chosen[0].features)
-    cross_validate(chosen, names, verbose=arguments.v)
+    cross_validate(chosen, verbose=arguments.v)
     if arguments.write:
-        ship(fit(chosen, names), names, tabulate(chosen, names), MODEL)
+        MODEL.write_text(json.dumps(fit(chosen), separators=(",", ":")) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -7,8 +7,9 @@ from functools import cached_property
 from math import copysign, log1p
 
 from xqmid.mine.detail.page_text import Layout, fold, link_around, marks
+from xqmid.mine.detail.structured_data import read_meta
 from xqmid.mine.regions import context
-from xqmid.page import XHTML, Node
+from xqmid.page import Node
 from xqmid.roles.vocabulary import match_names
 
 #: What the markup may say that a part of a page is for.
@@ -51,9 +52,7 @@ class PageContext:
 
     def __init__(self, layout: Layout, shared: frozenset[str] = frozenset()) -> None:
         self.layout, self.shared = layout, shared
-        metas = layout.page.tree.iter(f"{{{XHTML}}}meta")
-        #: The content of each `<meta>` by its name or property.
-        self.meta = {each.get("property") or each.get("name"): each.get("content", "") for each in metas}
+        self.meta = read_meta(layout.page)
         titles = (layout.page.title, self.meta.get("og:title", ""))
         self._titles = [words for title in titles if (words := split_title(title))]
         #: The element that is likeliest to say what the page is about; the body if none does.

@@ -1,8 +1,9 @@
 """List or detail: the features of some pages and of their best region, and the model that weighs them."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from math import exp, log1p, sqrt
 from pathlib import Path
@@ -18,13 +19,15 @@ from xqmid.mine.detail.page_context import (
     scale,
 )
 from xqmid.mine.detail.page_text import Layout, Leaf, link_around
-from xqmid.mine.detail.structured_data import count_types
+from xqmid.mine.detail.structured_data import count_types, read_meta
 from xqmid.mine.labels import LABEL_TAGS, leading_label
 from xqmid.page import Node, Page
 from xqmid.roles.vocabulary import match_names
 from xqmid.values.shapes import has_digit, is_dated, is_priced
 
 MODEL = Path(__file__).with_name("page_type.json")
+#: The log-odds below which a glance is believed. Training prints how many detail pages that loses.
+PLAIN_LIST = -4.0
 
 #: What pages say that they are, in their structured data and in the classes of their body.
 _TYPES = {
@@ -52,6 +55,7 @@ _ADDRESSES = {
 _SORTING = re.compile(
     r"sort|filter|\d (results|products|items)|정렬|сортир|排序|ordenar|trier", re.IGNORECASE
 )
+_BYLINE = re.compile(r"(\w+ )?(by|von|par|por)\b", re.IGNORECASE)
 _SHAPE = re.compile(r"[^\W\d]+(?:[ ,.'-]+[^\W\d]+)*|(\d[\d.,]*)")
 #: So many texts after the headline are near it.
 _NEAR = 60
@@ -63,14 +67,28 @@ _SHARED_KINDS = 0.6
 
 
 def estimate_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], probability: float) -> float:
-    """The probability that the pages hold one record each, given their best region and its probability."""
-    model, row = _load_model(), describe_pages(pages, records, probability)
-    return 1 / (1 + exp(-model.predict([[row[name] for name in model.features]])[0]))
+    """The probability that the pages hold one record each, given their best region and its probability.
+
+    A first model, which reads none of the text, settles the plain lists. The others get the mean log-odds of
+    a linear model and of trees.
+    """
+    glance, linear, trees = _load_models()
+    odds = weigh(glance, glance_at(pages[0], records[0], probability))
+    if odds > PLAIN_LIST:
+        row = describe_pages(pages, records, probability)
+        odds = (weigh(linear, row) + trees.predict([[row[name] for name in trees.features]])[0]) / 2
+    return 1 / (1 + exp(-odds))
 
 
 @cache
-def _load_model() -> Forest:
-    return Forest.load(MODEL)
+def _load_models() -> tuple[dict[str, float], dict[str, float], Forest]:
+    data = json.loads(MODEL.read_bytes())
+    return data["glance"], data["linear"], Forest(data["trees"])
+
+
+def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
+    """A linear model's log-odds. Its bias is the weight of ""."""
+    return sum(weight * (scale(features[name]) if name else 1) for name, weight in weights.items())
 
 
 def same_template(one: Page, other: Page) -> bool:
@@ -82,16 +100,37 @@ def same_template(one: Page, other: Page) -> bool:
     return len(ours & theirs) >= _SHARED_KINDS * sqrt(len(ours) * len(theirs))
 
 
+def glance_at(page: Page, records: Sequence[Node], probability: float) -> dict[str, float]:
+    """The features that need none of the page's text."""
+    nodes = [node for record in records for node in ([record] if record.order else record.elements)]
+    heading = next((node for node in page.body.walk() if node.tag == "h1"), None)
+    share = sum(node.end - node.index for node in nodes) / (page.body.end - page.body.index)
+    return {
+        "probability": probability,
+        "records": len(records),
+        "node_share": share,
+        "sure_share": share * probability,
+        "has_heading": bool(heading),
+        "heading_distance": abs(nodes[0].index - heading.index) if nodes and heading else 0,
+        **_describe_statements(page),
+    }
+
+
 def describe_pages(
     pages: Sequence[Page], records: Sequence[Sequence[Node]], probability: float
 ) -> dict[str, float]:
     """The model's features: the mean of each page's, and how the pages differ."""
     contexts = build_contexts([Layout(page) for page in pages])
     rows = [_describe_page(*each) for each in zip(contexts, records, strict=True)]
+    mean = {name: fmean(row[name] for row in rows) for name in rows[0]}
     headlines = {re.sub(r"\d+", "", each.layout.text(each.headline)) for each in contexts}
-    return {name: fmean(row[name] for row in rows) for name in rows[0]} | {
-        "probability": probability,
-        "headlines_differ": 0 if len(pages) == 1 else 1 if len(headlines) > 1 else -1,
+    differ = 0 if len(pages) == 1 else 1 if len(headlines) > 1 else -1
+    return {
+        **mean,
+        **glance_at(pages[0], records[0], probability),
+        "headlines_differ": differ,
+        "varying_between": mean["brief_between"] * (differ > 0),
+        "facts_unopposed": mean["labels"] * (1 - probability),
     }
 
 
@@ -105,30 +144,30 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
     own = [leaf for leaf in outside if not context.is_listed(leaf.parent)]
     near = [leaf for leaf in own if leaf.number < after + _NEAR]
     between = [leaf for leaf in own if leaf.number < first]
+    opening = between[:_SAMPLE]
     inside = [layout.leaves[number] for number in listed]
     prices = [leaf.number for leaf in own[: 3 * _NEAR] if _is_price(leaf)]
     buttons = [layout.spans[node][0] for node in context.buy_buttons]
     labels = {leaf.text.partition(":")[0] for leaf in own[: 3 * _NEAR] if _is_label(leaf)}
 
-    def weigh(leaves: Iterable[Leaf], least: int = 0) -> int:
+    def measure(leaves: Iterable[Leaf], least: int = 0) -> int:
         return sum(
             len(leaf.text) for leaf in leaves if len(leaf.text) > least and leaf.text not in context.shared
         )
 
     own_share, covered = context.compare_with_title(layout.text(headline))
     return {
-        "records": len(spans),
-        "list_share": weigh(inside) / (1 + weigh(layout.leaves)),
-        "record_share": weigh(inside) / (1 + weigh(layout.leaves)) / max(1, len(spans)),
-        "listed_elsewhere": log1p(weigh(outside)) - log1p(weigh(own)),
+        "list_share": measure(inside) / (1 + measure(layout.leaves)),
+        "record_share": measure(inside) / (1 + measure(layout.leaves)) / max(1, len(spans)),
+        "listed_elsewhere": log1p(measure(outside)) - log1p(measure(own)),
         "paragraphs": sum(leaf.parent.tag == "p" and len(leaf.text) > 2 * _PROSE for leaf in own),
         "codes": sum(
             len(leaf.text) < 30 and "sku" in match_names(leaf.text.partition(":")[0])
             for leaf in own[: 3 * _NEAR]
         ),
         "quantity_fields": len(layout.page.tree.xpath("//*[@name = 'quantity' or @name = 'qty']")),
-        "list_against_rest": log1p(weigh(inside)) - log1p(weigh(own)),
-        "list_against_prose": log1p(weigh(inside)) - log1p(weigh(own, _PROSE)),
+        "list_against_rest": log1p(measure(inside)) - log1p(measure(own)),
+        "list_against_prose": log1p(measure(inside)) - log1p(measure(own, _PROSE)),
         "list_distance": scale(first - after),
         "headline_in_list": context.start in listed,
         "headline_rank": max(HEADINGS.get(each.tag, 0) for each in (headline, headline.parent or headline)),
@@ -136,9 +175,12 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
         "headline_digits": bool(has_digit(layout.text(headline))),
         "headline_in_title": own_share,
         "title_in_headline": covered,
-        "prose": log1p(weigh(own, _PROSE)),
-        "prose_between": log1p(weigh(between, _PROSE)),
+        "prose": log1p(measure(own, _PROSE)),
+        "prose_between": log1p(measure(between, _PROSE)),
         "texts_between": sum(leaf.text not in context.shared for leaf in between),
+        "brief_between": sum(len(each.text) < _PROSE and each.text not in context.shared for each in opening),
+        "counted_between": any(_SORTING.search(leaf.text[:30]) for leaf in opening),
+        "bylines_near": any(_BYLINE.match(leaf.text) or "author" in _name_roles(leaf) for leaf in near[:6]),
         "labels": len(labels),
         "labels_between": sum(map(_is_label, between[:_NEAR])),
         "dates_near": sum(len(leaf.text) < _PROSE and bool(is_dated(leaf.text)) for leaf in near[:15]),
@@ -150,7 +192,6 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
         "sorting": sum(len(leaf.text) < 30 and bool(_SORTING.search(leaf.text)) for leaf in outside[:_NEAR]),
         "roles_near": len({role for leaf in near for role in _name_roles(leaf)}),
         **_describe_records(context, spans),
-        **_describe_statements(context),
     }
 
 
@@ -164,6 +205,8 @@ def _describe_records(context: PageContext, spans: Sequence[tuple[int, int]]) ->
     def share(tests: Iterable[object]) -> float:
         return sum(map(bool, tests)) / max(1, len(rows))
 
+    alike = max(shapes.values(), default=0) / max(1, len(rows))
+    facts = share(len(row[0].text) < 30 and match_names(row[0].text) for row in rows)
     return {
         "record_texts": sum(map(len, rows)) / max(1, len(rows)),
         "record_characters": sum(len(leaf.text) for row in rows for leaf in row) / max(1, len(rows)),
@@ -172,8 +215,9 @@ def _describe_records(context: PageContext, spans: Sequence[tuple[int, int]]) ->
         "records_signed": share(any("author" in _name_roles(leaf) for leaf in row) for row in rows),
         "records_dated": share(any(is_dated(leaf.text[:40]) for leaf in row) for row in rows),
         "records_labelled": share(_is_label(row[0]) for row in rows),
-        "records_named": share(len(row[0].text) < 30 and match_names(row[0].text) for row in rows),
-        "records_alike": max(shapes.values(), default=0) / max(1, len(rows)),
+        "records_named": facts,
+        "records_alike": alike,
+        "records_facts": share(len(row) < 4 and _is_label(row[0]) for row in rows) * (facts + 1 - alike),
         "records_open_alike": 1 - len({row[0].text for row in rows}) / max(1, len(rows)),
         "list_elsewhere": leads_elsewhere(context.find_section(holder)[1] + context.find_section(node)[1]),
         "headings_between": context.find_section(holder)[0],
@@ -181,12 +225,10 @@ def _describe_records(context: PageContext, spans: Sequence[tuple[int, int]]) ->
     }
 
 
-def _describe_statements(context: PageContext) -> dict[str, float]:
-    page, classes = context.layout.page, " ".join(context.layout.body.classes)
-    types, kind = count_types(page), context.meta.get("og:type", "")
-    address = (
-        context.meta.get("og:url") or page.tree.xpath("string(*/*[@rel = 'canonical']/@href)") or page.base
-    )
+def _describe_statements(page: Page) -> dict[str, float]:
+    meta, classes = read_meta(page), " ".join(page.body.classes)
+    types, kind = count_types(page), meta.get("og:type", "")
+    address = meta.get("og:url") or page.tree.xpath("string(*/*[@rel = 'canonical']/@href)") or page.base
     counts = {
         name: sum(count for each, count in types.items() if words.search(each) and "Offer" not in each)
         for name, words in _TYPES.items()
@@ -199,7 +241,7 @@ def _describe_statements(context: PageContext) -> dict[str, float]:
         "stated_many": max(counts["product"], counts["thing"], counts["article"]),
         "stated_og_product": "product" in kind and "group" not in kind,
         "stated_og_article": kind == "article",
-        "stated_price": any("price" in (name or "") for name in context.meta),
+        "stated_price": any("price" in (name or "") for name in meta),
         "stated_next": bool(page.tree.xpath("*/*[@rel = 'next'][contains(@href, 'page')]")),
         **{f"stated_address_{name}": bool(words.search(address)) for name, words in _ADDRESSES.items()},
         "stated_address_words": address.rstrip("/").rpartition("/")[2].count("-"),

@@ -35,6 +35,12 @@ _DATA_ATTRIBUTE = re.compile(r"data-(product-?|item-?)?(sku|price|brand|code)")
 _TERM = "^(?:.*/)?([^/]+)$"
 
 
+def read_meta(page: Page) -> dict[str | None, str]:
+    """The content of each `<meta>` by its name or property."""
+    metas = page.tree.iter(f"{{{XHTML}}}meta")
+    return {each.get("property") or each.get("name"): each.get("content", "") for each in metas}
+
+
 def count_types(page: Page) -> Counter[str]:
     """How many JSON-LD objects and microdata items of each type the page has."""
     items = page.tree.xpath("//@itemtype")
