@@ -20,7 +20,7 @@ from xqmid.page import Page
 from xqmid.roles.vocabulary import match_names, roles
 from xqmid.values.shapes import is_dated
 
-_MADE_SITES = 200
+_MADE_SITES = 360
 #: The roles of the fields of the corpus's `details`, where their names are none.
 _ROLES = {
     **dict.fromkeys(("name", "model"), "title"),
@@ -88,7 +88,7 @@ def cases() -> Iterator[Case]:
     for seed in range(_MADE_SITES):
         layouts = [Layout(xqmid.load(html)) for html in make_detail_site(seed, 3 if seed % 3 == 0 else 1)]
         truths = [list(_read_marks(layout)) for layout in layouts]
-        yield Case(f"made-{seed}", f"made-{seed}", layouts, truths, weight=0.4)
+        yield Case(f"made-{seed}", f"made-{seed}", layouts, truths, weight=0.3)
 
 
 def corpus_sites() -> Iterator[tuple[str, str, list[Page], list[dict[str, list[str]]]]]:

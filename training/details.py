@@ -4,39 +4,36 @@ python -m training.details [--write]
 """
 
 import argparse
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 from zlib import crc32
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from training.detail_examples import Case, cases, grade
-from training.export import ship
+from training.export import export, fit_logistic
 from xqmid.mine.detail import structured_data
 from xqmid.mine.detail.page_context import build_contexts
 from xqmid.mine.detail.role_features import COMMON_ROLES
-from xqmid.mine.detail.role_model import ANY, FIELD_MODEL, ROLE_MODEL, build_rows
-from xqmid.mine.detail.template import LEAST_ROLE, propose
+from xqmid.mine.detail.role_model import ANY, FIELD_MODEL, ROLE_MODEL, Blend, build_rows
+from xqmid.mine.detail.template import least_for, propose
 
 FOLDS = 3
 #: What can only speak for a candidate, and what only against it.
-_FOR = ("_agrees", "kind_fits", "fill", "sole", "labelled", "covers_title", "is_headline", "varies")
-_AGAINST = (
-    "_differs",
-    "elsewhere",
-    "listed",
-    "remoteness",
-    "kinship",
-    "amounts_first",
-    "loose",
-    "ends_label",
+_FOR = tuple("_agrees kind_fits fill sole labelled covers_title is_headline varies numbered".split())
+_AGAINST = tuple(
+    "_differs elsewhere listed remoteness kinship amounts_first loose ends_label ends_range".split()
 )
 #: The share of the plainly wrong rows that is kept. Their weight makes up for the rest.
 _KEPT = 0.25
 #: How much a row counts as a wrong field where the labels may simply have left it out.
 _UNSURE = 0.2
+#: The inverse strength of the linear models' penalty.
+_LOOSENESS = 0.05
 
 
 @dataclass
@@ -90,9 +87,9 @@ def tabulate(examples: Iterable[Case]) -> Table:
     return Table(names, matrix, *map(np.array, (grades, weights, roles, owners)), known, texts)
 
 
-def fit(table: Table, chosen: np.ndarray) -> HistGradientBoostingClassifier:
-    """A model of the chosen rows: as they are, without telling classes, and without structured data."""
-    chance, rows, grades, weights = np.random.default_rng(0), [], [], []
+def fit(table: Table, chosen: np.ndarray) -> dict[str, Any]:
+    """A `Blend` of the chosen rows: as they are, without telling classes, and without structured data."""
+    chance, parts = np.random.default_rng(0), []
     firm = [table.names.index(f"{clue}_agrees") for clue in ("label", "class", "stated_as", "stated_alike")]
     is_plain = (table.grades == 0) & (table.rows[:, firm].max(axis=1) < 0.5)
     is_near = (table.column("remoteness") < 3) & (table.column("unshown") == 0)
@@ -104,9 +101,15 @@ def fit(table: Table, chosen: np.ndarray) -> HistGradientBoostingClassifier:
             & (chance.random(len(odds)) < np.maximum(odds * share, table.grades)),
             starts,
         )
-        rows.append(shown)
-        grades.append(table.grades[kept])
-        weights.append((table.weights * np.where(table.grades == 1, share, 1 / odds))[kept])
+        weights = table.weights * np.where(table.grades == 1, share, 1 / odds)
+        parts.append((shown, table.grades[kept], weights[kept], table.roles[kept]))
+    rows, grades, weights, roles = map(np.concatenate, zip(*parts, strict=True))
+    groups = {role: roles == role for role in COMMON_ROLES} | {ANY: ~np.isin(roles, COMMON_ROLES)}
+    linear = {
+        role: fit_logistic(rows[own], grades[own], weights[own], _LOOSENESS)
+        for role, own in groups.items()
+        if grades[own].any()
+    }
     model = HistGradientBoostingClassifier(
         max_iter=200,
         learning_rate=0.1,
@@ -120,7 +123,7 @@ def fit(table: Table, chosen: np.ndarray) -> HistGradientBoostingClassifier:
         monotonic_cst=[name.endswith(_FOR) - name.endswith(_AGAINST) for name in table.names],
         random_state=0,
     )
-    return model.fit(np.vstack(rows), np.concatenate(grades), sample_weight=np.concatenate(weights))
+    return {"linear": linear, "trees": export(model.fit(rows, grades, weights), table.names)}
 
 
 def cross_validate(table: Table, *, verbose: bool = False) -> None:
@@ -130,10 +133,10 @@ def cross_validate(table: Table, *, verbose: bool = False) -> None:
     views = {"as they are": (), "no structured data": ("stated",)}
     odds = {view: np.zeros(len(folds)) for view in views}
     for fold in range(FOLDS):
-        model, held = fit(table, is_role & (folds != fold)), is_role & (folds == fold)
+        model, held = Blend(fit(table, is_role & (folds != fold))), is_role & (folds == fold)
         for view, starts in views.items():
             kept, rows = table.hide(held, starts)
-            odds[view][kept] = model.predict_proba(rows)[:, 1]
+            odds[view][kept] = model.predict(rows, table.roles[kept].tolist())
     for view, probabilities in odds.items():
         counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
         for number, (name, _, true) in enumerate(table.cases):
@@ -141,11 +144,11 @@ def cross_validate(table: Table, *, verbose: bool = False) -> None:
             for role in COMMON_ROLES if not name.startswith(("made", "details")) else ():
                 rows = own[table.roles[own] == role]
                 best = rows[probabilities[rows].argmax()] if len(rows) else None
-                is_given = best is not None and probabilities[best] >= LEAST_ROLE
+                is_given = best is not None and probabilities[best] >= least_for(role)
                 if is_given and role not in true and np.isnan(table.grades[best]):
                     continue
                 is_right = is_given and table.grades[best] != 0
-                counts[role] += is_right, is_given, role in true
+                counts[role] += is_right, is_given, role in true or is_right
                 if verbose and not is_right and (is_given or role in true) and view == "as they are":
                     right = [
                         f"{table.texts[at]} {probabilities[at]:.2f}" for at in rows if table.grades[at] == 1
@@ -160,7 +163,7 @@ def cross_validate(table: Table, *, verbose: bool = False) -> None:
 
 def write(table: Table) -> None:
     for path, chosen in ((FIELD_MODEL, table.roles == ANY), (ROLE_MODEL, table.roles != ANY)):
-        ship(fit(table, chosen), table.names, table.rows[chosen][::50], path)
+        path.write_text(json.dumps(fit(table, chosen), separators=(",", ":")) + "\n", encoding="utf-8")
 
 
 def main() -> None:

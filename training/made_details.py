@@ -95,15 +95,20 @@ class SiteMaker(Maker):
         style, whole = self.style, self.chance.randint(20, 400)
         self.price = self.amount(whole)
         now = self.mark("price", self.price, style.choice(["span", "b", "div", "strong"]))
-        old = self.mark("old-price", self.amount(int(whole * 1.3)), style.choice(["del", "s", "del", "span"]))
-        old = style.choice(["", "", f"{self.label('old-price')} "]) + old
+        former = self.amount(int(whole * self.chance.uniform(1.1, 2)))
+        old = self.mark("old-price", former, style.choice(["del", "s", "span", "span"]))
+        if self._has_classes and style.random() < 0.4:
+            name, old = style.choice(["old", "was", "regular"]), old.replace("old-", "", 1)
+            old = f'<span class="{name}-price">{old}</span>'
+        label = self.label("old-price")
         parts = style.choice(
             [
-                [now],
-                [now],
-                [f"<p>{self.label('old-price')}: {old[old.index('<') :]}</p>", now],
-                [old, now],
-                [now, old],
+                *[[now]] * 3,
+                [f"<p>{label}: {old}</p>", now],
+                [f"<p>{self._fixed.words(1, 1)}: {old}</p>", f"<p>{self._fixed.words(1, 1)}: {now}</p>"],
+                [style.choice(["", label]), old, now],
+                [now, style.choice(["", label]), old],
+                [now, "-", self.mark("other", former)],
             ]
         )
         more = (
@@ -191,7 +196,8 @@ class SiteMaker(Maker):
     def _show(self, role: str) -> str:
         if role == "price":
             return self.prices()
-        lead = {"author": self.style.choice(["By ", "by ", ""]), "sku": f"{self.label('sku')} "}.get(role, "")
+        numbered = self.style.choice([self.label("sku"), f"{self._fixed.words(1, 1)} #"])
+        lead = {"author": self.style.choice(["By ", "by ", ""]), "sku": f"{numbered} "}.get(role, "")
         return f"<div>{lead}{self.mark(role, self.value(role))}</div>"
 
     def pairs(self) -> str:

@@ -14,11 +14,10 @@ from zlib import crc32
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 
 import xqmid
 from training.detail_examples import corpus_sites
-from training.export import export
+from training.export import export, fit_logistic
 from training.labelled import CORPUS, LABELS, is_blind, load_page, pool
 from training.made_details import make_detail_site, make_list_site
 from training.made_pages import Maker
@@ -38,7 +37,8 @@ _WEIGHTS = {"product detail": 2, "article unlabelled": 0.3, "none": 0.2}
 #: What can only speak for a detail page, and what only for a list.
 _FOR = """headlines_differ labels labels_between prose prose_between price_before_list list_elsewhere
 stated_product stated_thing stated_article stated_og_product stated_price class_single class_extra class_side
-varying_between records_facts facts_unopposed bylines_near roles_near paragraphs codes stated_address_product""".split()
+varying_between records_facts facts_unopposed bylines_near
+roles_near paragraphs codes stated_address_product""".split()
 _AGAINST = """probability records list_share list_against_rest list_against_prose sorting buy_distance
 price_distance stated_list stated_next class_several records_alike stated_address_list stated_address_thread
 stated_thread counted_between node_share sure_share""".split()
@@ -124,12 +124,7 @@ def tabulate(chosen: Sequence[Example], names: Sequence[str]) -> tuple[np.ndarra
 
 
 def fit_linear(chosen: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
-    rows, answers, weights = tabulate(chosen, names)
-    rows = np.sign(rows) * np.log1p(np.abs(rows), dtype=float)
-    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-6
-    model = LogisticRegression(C=_LOOSENESS, max_iter=500).fit((rows - mean) / spread, answers, weights)
-    slopes = model.coef_[0] / spread
-    return dict(zip(["", *names], np.append(model.intercept_ - slopes @ mean, slopes).round(4), strict=True))
+    return dict(zip([*names, ""], fit_logistic(*tabulate(chosen, names), _LOOSENESS), strict=True))
 
 
 def fit(chosen: Sequence[Example]) -> dict[str, Any]:
@@ -175,9 +170,7 @@ def cross_validate(chosen: Sequence[Example], *, verbose: bool = False) -> None:
             elif verbose:
                 print(f"{each.group}: {each.name} {odds:.1f}")
     for group, count in sorted(total.items()):
-        print(
-            f"{group}: {right[group]}/{count} = {right[group] / count:.3f}; {glanced[group]} lists at a glance"
-        )
+        print(f"{group}: {right[group]}/{count} = {right[group] / count:.3f}; {glanced[group]} at a glance")
 
 
 def main() -> None:

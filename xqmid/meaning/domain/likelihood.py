@@ -5,7 +5,7 @@ particular to its subject: labels, and the statistics of values.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import log
@@ -65,13 +65,10 @@ class Observed:
         self.label = field.label or evidence.beside
         self.classes = [set(words(each)) - _IDLE for each in evidence.classes[:4]]
         #: The probability of each role that it may have.
-        self.roles: Mapping[str, float] = {
-            field.role or "title": evidence.certainty or 0.8 * evidence.headline
-        }
+        self.roles = {**evidence.roles, **({"title": 1.0} if evidence.headline else {})}
         #: Log-odds that it tells of the record at all, and the part of them that its gaps cost.
         self.prominence = self.patchiness = 0.0
         if isinstance(evidence, PageEvidence):
-            self.roles = {**evidence.roles, **({"title": 1.0} if evidence.headline else {})}
             self.patchiness = 2 * log(fmean(map(bool, evidence.values)))
             self.prominence = min(1.5, 1.5 + 0.7 * log(evidence.soundness + 1e-4)) + self.patchiness
 

@@ -1,8 +1,8 @@
 """What the ways of finding a detail page's values all give."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from xqmid.mine.detail.page_text import Layout, Span
@@ -87,8 +87,6 @@ def find_itemprop(wrappers: Sequence[Node]) -> str:
 class PageEvidence(Evidence):
     """What a whole page tells of a field, beyond what a record in a list does."""
 
-    #: The probability of each role that was proposed for it. `soundness` is that of being a field at all.
-    roles: Mapping[str, float] = field(default_factory=dict)
     #: Where its values lie on each page.
     spans: tuple[tuple[Span, ...], ...] = ()
     #: As in `Candidate`.

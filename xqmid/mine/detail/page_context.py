@@ -75,7 +75,9 @@ class PageContext:
         nodes.update(
             leaf.parent
             for leaf in layout.leaves
-            if 3 < len(leaf.text) <= _LONGEST_HEADLINE and leaf.text.casefold().split()[0] in words
+            if 3 < len(leaf.text) <= _LONGEST_HEADLINE
+            and (first := _WORD.search(leaf.text))
+            and first[0].casefold() in words
         )
 
         def score(node: Node) -> tuple[float, int]:

@@ -19,7 +19,7 @@ from xqmid.mine.detail.page_context import (
     scale,
 )
 from xqmid.mine.detail.page_text import Layout, Leaf, link_around
-from xqmid.mine.detail.structured_data import count_types, read_meta
+from xqmid.mine.detail.structured_data import count_types, read_address, read_meta
 from xqmid.mine.labels import LABEL_TAGS, leading_label
 from xqmid.page import Node, Page
 from xqmid.roles.vocabulary import match_names
@@ -27,7 +27,7 @@ from xqmid.values.shapes import has_digit, is_dated, is_priced
 
 MODEL = Path(__file__).with_name("page_type.json")
 #: The log-odds below which a glance is believed. Training prints how many detail pages that loses.
-PLAIN_LIST = -4.0
+PLAIN_LIST = -3.0
 
 #: What pages say that they are, in their structured data and in the classes of their body.
 _TYPES = {
@@ -228,7 +228,7 @@ def _describe_records(context: PageContext, spans: Sequence[tuple[int, int]]) ->
 def _describe_statements(page: Page) -> dict[str, float]:
     meta, classes = read_meta(page), " ".join(page.body.classes)
     types, kind = count_types(page), meta.get("og:type", "")
-    address = meta.get("og:url") or page.tree.xpath("string(*/*[@rel = 'canonical']/@href)") or page.base
+    address = read_address(page, meta)
     counts = {
         name: sum(count for each, count in types.items() if words.search(each) and "Offer" not in each)
         for name, words in _TYPES.items()

@@ -12,6 +12,7 @@ from unicodedata import normalize
 from xqmid.mine.detail.field_candidate import Candidate, Occurrence, around, find_itemprop
 from xqmid.mine.detail.page_context import HEADINGS, ZONES, PageContext, leads_elsewhere, scale
 from xqmid.mine.detail.page_text import fold, is_struck, is_wordy, link_around, marks
+from xqmid.mine.detail.structured_data import read_address
 from xqmid.page import Node
 from xqmid.roles.vocabulary import CLUTTER, match_names, match_values, roles
 from xqmid.values.shapes import classify, has_digit, is_dated, is_priced
@@ -30,6 +31,9 @@ _KINDS = ("money", "date", "number", "code", "percent", "quantity", "url")
 _NUMBER = re.compile(r"\d+(?:(?:[.,']|[ ](?=\d{3}\b))\d+)*(?:[.,]?[⁰¹²³⁴-⁹]+)?")
 _DECIMALS = re.compile(r"([.,][0-9][0-9]?$|[.,][0-9]{4,}$|[.,]?[⁰¹²³⁴-⁹]+$)")
 _LARGE = re.compile(r"(text|font|fs)-?(\d?xl|lg|large|bold|semibold)|^h[1-4]$|heading|large|big")
+#: How the words before an identifier end, and those before the upper end of a range.
+_NUMBERED = re.compile(r"(#|№|\b(no|nr|n°|id|number|code)|nummer|番号|번호|编号)[ .:：]*$", re.IGNORECASE)
+_UP_TO = re.compile(r"\d\D{0,4}(?:[–—~-]| to | bis )[^\w]{0,4}$")
 #: A value of more characters than this is running text.
 _BRIEF = 60
 #: Amounts within so many texts of each other are shown together.
@@ -99,6 +103,7 @@ class Describer:
         self._characters = [0, *accumulate(len(leaf.text) for leaf in leaves)]
         self._linked = [0, *accumulate(len(leaf.text) * bool(link_around(leaf.parent)) for leaf in leaves)]
         self._prose = [0, *accumulate(len(leaf.text) * (len(leaf.text) > _BRIEF) for leaf in leaves)]
+        self._address = fold(read_address(self._layout.page, context.meta))
         self._peers = Counter((node.tag, node.classes) for node in self._layout.nodes)
         #: The roles under which the page states each value for machines.
         self._stated: dict[str, dict[str, float]] = defaultdict(dict)
@@ -155,6 +160,7 @@ class Describer:
             "in_title": in_title,
             "covers_title": covered,
             "showings": self._showings.get(value_key(text), 0),
+            "in_address": len(words) == 1 and len(fold(brief)) > 3 and fold(brief) in self._address,
             "unshown": hit.node is None,
             "json": field.select.startswith("local:stated"),
             "keys": candidate.itemprop.count(" "),
@@ -188,7 +194,12 @@ class Describer:
         headline = layout.spans[context.headline]
         characters = max(1, self._characters[end] - self._characters[start])
         prose = self._prose[end] - self._prose[start]
+        line = " ".join(leaf.text for leaf in layout.leaves[max(0, start - 3) : end][:6])
+        opening = hits[0].text.split()[0][:3]
+        before = (line.rpartition(hits[0].text)[0] or line.rpartition(opening)[0])[-_BRIEF:]
         return {
+            "numbered": bool(_NUMBERED.search(before)) or opening[0] in "#№",
+            "ends_range": bool(_UP_TO.search(before)),
             "texts": end - start,
             "fragment": self._is_fragment(hits[0], wrappers),
             "heading": max(HEADINGS.get(tag, 0) for tag in tags),
@@ -243,6 +254,7 @@ class Describer:
             for at in (self._context.start, hit.span[1], hit.span[0] - _TOGETHER, hit.span[1] + _TOGETHER)
         )
         others = [each for each in self._amounts[low:high] if each[1] != numbers[0]]
+        following = [each for each in others if each[0] >= hit.span[1] and not each[2]][:1]
         earlier = self._amounts[first:own][:20] if own >= first else self._amounts[own + 1 : first][-20:]
         return {
             "amounts_first": len({amount for _, amount, struck in earlier if not struck} - {numbers[0]}),
@@ -252,6 +264,7 @@ class Describer:
                 1 < numbers[0] / amount < 3.5 and not struck for _, amount, struck in others
             ),
             "far_dearer_beside": any(amount > 3.5 * numbers[0] for _, amount, _ in others),
+            "cheaper_next": any(1 < numbers[0] / amount < 3.5 for _, amount, _ in following),
             "struck_beside": any(struck for *_, struck in others),
         }
 
@@ -292,6 +305,7 @@ def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> li
     firm = ("label", "before", "words", "class", "stated_as", "stated_alike", "link")
     proposed = [role for clue in firm for role, firmness in clues.get(clue, {}).items() if firmness > 0.34]
     near = features.get("remoteness", 9) < 3.5
+    is_identifier = features.get("numbered") or (features["digit_share"] > 0.3 and len(text) > 4)
     usual = {
         "title": features.get("in_headline")
         or features["covers_title"] > 0.3
@@ -300,8 +314,7 @@ def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> li
         "date": features["dated"],
         "description text": features["characters"] > 4,
         "features": features["values"] > 1 and features["characters"] > 4,
-        "sku": features["code"]
-        or (features["words"] == 1 and features["digit_share"] > 0.3 and len(text) > 4),
+        "sku": features["code"] or (features["words"] == 1 and is_identifier),
         "rating reviews": features["numbers"] and (near or "reviews" in clues.get("after", ())),
         "brand author": near and not features["numbers"] and features["words"] < 6,
     }

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -39,6 +39,11 @@ def read_meta(page: Page) -> dict[str | None, str]:
     """The content of each `<meta>` by its name or property."""
     metas = page.tree.iter(f"{{{XHTML}}}meta")
     return {each.get("property") or each.get("name"): each.get("content", "") for each in metas}
+
+
+def read_address(page: Page, meta: Mapping[str | None, str]) -> str:
+    """The address that the page gives as its own, or else the one that it came from."""
+    return meta.get("og:url") or page.tree.xpath("string(*/*[@rel = 'canonical']/@href)") or page.base
 
 
 def count_types(page: Page) -> Counter[str]:
@@ -114,7 +119,7 @@ def _attributes(page: Page) -> Iterator[tuple[str, str, str]]:
 
 def _propose(field: Field, texts: Sequence[Sequence[str]], name: str, **traits: Any) -> Candidate:
     texts = [each if field.repeated else each[:1] for each in texts]
-    if any(re.match(r"https?://schema\.org/\w+$", text) for each in texts for text in each):
+    if any(re.match(r"(https?:)?//schema\.org/\w+$", text) for each in texts for text in each):
         field = Field(field.select, cut=_TERM, repeated=field.repeated)
         texts = [[found[1] for text in each if (found := re.match(_TERM, text))] for each in texts]
     return Candidate(field, tuple(tuple(map(Occurrence, each)) for each in texts), name, **traits)

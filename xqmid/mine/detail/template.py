@@ -20,7 +20,7 @@ from xqmid.mine.detail.page_context import PageContext, build_contexts
 from xqmid.mine.detail.page_paths import Paths
 from xqmid.mine.detail.page_text import Layout, fold, is_wordy, link_around, marks
 from xqmid.mine.detail.placed_fields import Places
-from xqmid.mine.detail.role_features import value_key
+from xqmid.mine.detail.role_features import COMMON_ROLES, value_key
 from xqmid.mine.detail.role_model import ANY, judge
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
@@ -31,8 +31,9 @@ from xqmid.xquery import literal
 #: No record has more fields than this.
 MOST_FIELDS = 500
 LONGEST_SELECTOR = 200
-#: The probability that a role needs, by cross-validation.
-LEAST_ROLE = 0.25
+#: The probability that a role needs, by cross-validation: one of which a page has many rival values, another
+#: common one, and one that has few examples.
+_LEAST_RIVALLED, _LEAST_ROLE, _LEAST_RARE = 0.13, 0.35, 0.5
 #: The probability of being a field that a candidate with no role needs: under a label, if it varies
 #: from page to page, and otherwise.
 _LEAST_FACT, _LEAST_VARYING, _LEAST_FIELD = 0.04, 0.15, 0.6
@@ -41,6 +42,13 @@ _PROSE_ROLES = ("description", "text", "features")
 _FOOTER_TEXTS = 20
 #: How many fields show that a page is still of the template. Two of them must be there.
 _LANDMARKS = 4
+
+
+def least_for(role: str) -> float:
+    """The probability that a field needs to get this role."""
+    if role in ("title", "price", "sku"):
+        return _LEAST_RIVALLED
+    return _LEAST_ROLE if role in COMMON_ROLES else _LEAST_RARE
 
 
 def propose(contexts: Sequence[PageContext], described: str) -> list[Candidate]:
@@ -83,7 +91,7 @@ class Template:
         fields = [
             self._build_field(each, verdict)
             for each, verdict in pairs
-            if not each.loose or verdict.get("title", 0) >= LEAST_ROLE
+            if not each.loose or verdict.get("title", 0) >= _LEAST_ROLE
         ]
         #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
         self.candidates = _assign_roles(fields)
@@ -162,7 +170,8 @@ def evidence(field: Field) -> PageEvidence:
 
 def _assign_roles(fields: list[Field]) -> list[Field]:
     """The fields, with each role on the one that reads its value most dependably."""
-    assigned = assign([evidence(field).roles for field in fields], LEAST_ROLE)
+    likely = [{role: p for role, p in each.evidence.roles.items() if p >= least_for(role)} for each in fields]
+    assigned = assign(likely, 0)
     chosen = [
         (evidence(fields[at]).roles[role], role, fields[at]) for at, role in enumerate(assigned) if role
     ]
@@ -192,7 +201,7 @@ def _find_equals(fields: Sequence[Field], best: Field, role: str) -> Iterator[in
     for at, field in enumerate(fields):
         theirs = evidence(field)
         if role in theirs.roles and not field.role and _gist(field) == gist:
-            is_likely = theirs.roles[role] >= LEAST_ROLE / 5
+            is_likely = theirs.roles[role] >= _LEAST_RIVALLED / 3
             if (
                 field is best
                 or (is_likely and not any(ours.spans))
@@ -209,7 +218,7 @@ def _find_stand_ins(fields: Sequence[Field], role: str) -> Iterator[Field]:
             not all(seen.values)
             and not field.role
             and any(seen.spans)
-            and seen.roles.get(role, 0) >= LEAST_ROLE
+            and seen.roles.get(role, 0) >= _LEAST_ROLE
         ):
             yield field
 
@@ -235,6 +244,8 @@ def _is_wanted(field: Field) -> bool:
         return len(set(filter(None, seen.values))) > 1
     if seen.labelled:
         return seen.soundness >= _LEAST_FACT
+    if field.label and not field.cut and len(set(seen.texts)) == 1:
+        return False  # The caption of a form's control.
     return seen.soundness >= (_LEAST_VARYING if len(set(filter(None, seen.values))) > 1 else _LEAST_FIELD)
 
 
