@@ -44,7 +44,7 @@ _SUBJECTS = {
     ),
     "bare": ("other other company author date", ""),
     "sheet": ("", "brand weight color model other other size"),
-    "job": ("company location date", "company location salary job-type deadline phone other"),
+    "job": ("company location date phone", "company location salary job-type deadline phone other"),
 }
 
 
@@ -95,7 +95,7 @@ class SiteMaker(Maker):
         style, whole = self.style, self.chance.randint(20, 400)
         self.price = self.amount(whole)
         now = self.mark("price", self.price, style.choice(["span", "b", "div", "strong"]))
-        former = self.amount(int(whole * self.chance.uniform(1.1, 2)))
+        former = self.amount(int(whole * self.chance.uniform(1.1, style.choice([1.5, 2, 2, 9]))))
         old = self.mark("old-price", former, style.choice(["del", "s", "span", "span"]))
         if self._has_classes and style.random() < 0.4:
             name, old = style.choice(["old", "was", "regular"]), old.replace("old-", "", 1)
@@ -179,12 +179,17 @@ class SiteMaker(Maker):
         priced = style.random() < (0.9 if subject == "product" else 0.3)
         content = heading + "".join(parts) + self.others(priced) * (style.random() < 0.6)
         call = f"<p>{self.label('phone')}: 800-555-0199</p>" * (style.random() < 0.2)
+        form = f"<p><label>{self.label('date')}:</label><input> {self._fixed.words(1, 2)}</p>"
+        content += form * (style.random() < 0.2)
         content = style.choice([call + content, content + call])
         head = ""
         if subject == "product" and style.random() < 0.25:
             # Structured data may be stale.
             price = "".join(filter(str.isdigit, self.price))[:-2]
             stated |= {"offers": {"price": int(int(price) * 1.3)}, "sku": self.value("sku")}
+            stated |= {
+                role: self.value(role) for role in ("color", "brand", "weight") if role not in bare + facts
+            }
             head = f'<script type="application/ld+json">{json.dumps(stated)}</script>'
         frame = Maker(self._seed).page("<hr>").decode().split("<body>")[1]
         start, _, end = frame.partition("<h1>")

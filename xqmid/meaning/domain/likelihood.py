@@ -26,6 +26,7 @@ _VALUE_WEIGHTS = (0.8, 0.5, 0.7)
 #: The share of any field's words that an entity's vocabulary holds by chance.
 _CHANCE_WORDS = 0.02
 _SAMPLE = 50
+_UNLIKELY = 0.1
 #: The weight of a label, of a property or a role, of a class, and of what speaks for another entity.
 _LABEL, _ROLE, _CLASS, _OTHER = 6.0, 4.5, 2.5, -2.5
 #: The weight of what all but rules an entity out.
@@ -68,9 +69,12 @@ class Observed:
         self.roles = {**evidence.roles, **({"title": 1.0} if evidence.headline else {})}
         #: Log-odds that it tells of the record at all, and the part of them that its gaps cost.
         self.prominence = self.patchiness = 0.0
+        #: Whether the role model, which has seen many more prices than a domain, rules it out as the price.
+        self.is_other_price = self.roles.get("price", 1) + self.roles.get("old-price", 0) < _UNLIKELY
         if isinstance(evidence, PageEvidence):
             self.patchiness = 2 * log(fmean(map(bool, evidence.values)))
             self.prominence = min(1.5, 1.5 + 0.7 * log(evidence.soundness + 1e-4)) + self.patchiness
+            self.prominence += _OTHER * (len(self._texts) > 2 and len(self.terms) == 1)
 
     def sighting(self) -> Sighting:
         """The statistics to keep of it."""
@@ -123,6 +127,7 @@ class Model:
             (f"its property {itemprop!r}", _ROLE * stated),
             ("its classes", _CLASS * (is_marked and not stated)),
             (f"its role {self.role}", _LABEL * role + _OTHER * (rival if self.role else title)),
+            ("its being another price", _EXCLUDED * (self.role == "price" and seen.is_other_price)),
             ("its not being the heading", _OTHER * (self.role == "title" and not is_labelled) * (1 - title)),
             ("its values", max(self._weigh_values(seen), -1 if is_labelled else _EXCLUDED)),
             ("its type", _EXCLUDED * self._count_misfits(seen)),

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from xqmid.mine.detail.field_candidate import Candidate, Occurrence
 from xqmid.mine.detail.page_paths import Path, Paths
-from xqmid.mine.detail.page_text import Layout, Leaf, is_wordy, link_around
+from xqmid.mine.detail.page_text import Layout, Leaf, has_control, is_wordy, link_around
 from xqmid.mine.mirror import labelled_values
-from xqmid.page.outline import BLOCKS, XHTML, Node, has_text, squeeze, visible_text
+from xqmid.page.outline import BLOCKS, Node, has_text, squeeze, visible_text
 from xqmid.pattern import Field
 from xqmid.roles.vocabulary import match_names
 from xqmid.xquery import literal
@@ -35,7 +35,6 @@ _LETTER = re.compile(r"[^\W\d_]")
 _LONG_WORD = re.compile(r"\S\S+")
 _TIME_OR_URL = re.compile(r"[^:]*(\d:\d|://)")
 _LABEL_CLASS = re.compile(r"label|lbl|(^|[-_])(key|term|k)$", re.IGNORECASE)
-_CONTROLS = [f"{{{XHTML}}}{tag}" for tag in ("input", "select", "textarea")]
 _SEPARATOR = re.compile(r"[,;/／|·•、&]|\band\b")
 #: Takes the separators off the ends of one value in a list.
 _ITEM = "^[ :：|·•,;/、]*(.+?)[ |·•,;/、]*$"
@@ -263,8 +262,7 @@ def _is_in_form(use: _Use) -> bool:
     if (holder.tag == "label" and "for" in holder.attrs) or (link_around(holder) and not _cell(use)):
         return True
     beside = label.element.getnext() if isinstance(label, Node) else next(iter(holder.element), None)
-    controls = () if beside is None else beside.iter(*_CONTROLS)
-    return any(each.get("type") != "hidden" for each in controls)
+    return beside is not None and has_control(beside.iter())
 
 
 def _cell(use: _Use) -> Node | None:

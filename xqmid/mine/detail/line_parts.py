@@ -102,6 +102,8 @@ def _figures(found: Candidate, text: str) -> Iterator[Candidate]:
     for word in _COUNTED.findall(text):
         if "reviews" in match_values(word):
             yield _cut(found, f"^(?:|.*?[^\\d.,])(\\d[\\d.,]*) ?{regex(word.removesuffix('s'))}.*$", "")
+    if "#" in text:
+        yield _cut(found, "^[^#]*# ?([^ ,;|)]+).*$", "")
     for words in _CODED.findall(text):
         ends = (" ".join(words.split()[at:]).strip(" .") for at in range(3))
         names = (

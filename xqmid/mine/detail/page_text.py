@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from xqmid.page import Page
+from lxml import etree
+
+from xqmid.page import XHTML, Page
 from xqmid.page.outline import BLOCKS, Node, squeeze, visible_text
 
 #: From the first leaf of something up to, and without, the first leaf after it.
@@ -15,6 +18,7 @@ Span = tuple[int, int]
 PROSE_CHARACTERS = 160
 
 _WORDY, _UNWORDY = re.compile(r"[^\W_]"), re.compile(r"[\W_]+")
+_CONTROLS = [f"{{{XHTML}}}{tag}" for tag in ("input", "select", "textarea")]
 #: This many siblings built alike are a list of other things. With a class and a link each, two are.
 _LIST_MEMBERS = 3
 
@@ -61,6 +65,11 @@ def is_struck(node: Node) -> bool:
         or "line-through" in each.attrs.get("style", "") + each.attrs.get("class", "")
         for each in (node, *node.ancestors())
     )
+
+
+def has_control(elements: Iterable[etree._Element]) -> bool:
+    """Whether one of the elements is a form's field that is shown."""
+    return any(each.tag in _CONTROLS and each.get("type") != "hidden" for each in elements)
 
 
 def marks(node: Node) -> list[str]:

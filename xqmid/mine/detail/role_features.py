@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from xqmid.mine.detail.field_candidate import Candidate, Occurrence, around, find_itemprop
 from xqmid.mine.detail.page_context import HEADINGS, ZONES, PageContext, leads_elsewhere, scale
-from xqmid.mine.detail.page_text import fold, is_struck, is_wordy, link_around, marks
+from xqmid.mine.detail.page_text import fold, has_control, is_struck, is_wordy, link_around, marks
 from xqmid.mine.detail.structured_data import read_address
 from xqmid.page import Node
 from xqmid.roles.vocabulary import CLUTTER, match_names, match_values, roles
@@ -28,6 +28,8 @@ CLUES = (
     *("class", "class_around", "stated_as", "stated_alike"),
 )
 _KINDS = ("money", "date", "number", "code", "percent", "quantity", "url")
+#: The roles that a value's shape speaks for.
+_SHAPED = {"phone": ["phone"], "street": ["address"], "email": ["email"]}
 _NUMBER = re.compile(r"\d+(?:(?:[.,']|[ ](?=\d{3}\b))\d+)*(?:[.,]?[⁰¹²³⁴-⁹]+)?")
 _DECIMALS = re.compile(r"([.,][0-9][0-9]?$|[.,][0-9]{4,}$|[.,]?[⁰¹²³⁴-⁹]+$)")
 _LARGE = re.compile(r"(text|font|fs)-?(\d?xl|lg|large|bold|semibold)|^h[1-4]$|heading|large|big")
@@ -173,7 +175,9 @@ class Describer:
         }
         clues: Clues = {
             "label": _match_all([field.label]),
-            "words": dict.fromkeys(match_values(text), 1.0) if len(text) <= _BRIEF else {},
+            "words": dict.fromkeys((*match_values(text), *_SHAPED.get(kind, ())), 1.0)
+            if len(text) <= _BRIEF
+            else {},
             "stated_as": _match_all([candidate.itemprop]),
             "stated_alike": self._stated.get(value_key(text), {}),
         }
@@ -205,6 +209,7 @@ class Describer:
             "heading": max(HEADINGS.get(tag, 0) for tag in tags),
             **{f"tag_{tag}": tag in tags for tag in ("p", "li", "td", "time", "button", "label", "ins")},
             "is_label": not {"th", "dt", "legend"}.isdisjoint(each.tag for each in wrappers[:2]),
+            "beside_control": has_control(node.element.iterchildren()),
             "struck": self._is_struck(hits[0]),
             "stacked": node in layout.stacked,
             "paragraphs": sum(each.tag == "p" for each in node.elements),

@@ -22,10 +22,11 @@ _OF_THE_SITE = re.compile(
 )
 #: Types that are what a page is about, whatever else it describes; the surest last.
 _SUBJECTS = ("Article", "Posting", "Recipe", "Product", "ProductGroup")
-#: Properties that lead to other records, or to the site's terms.
+#: Properties that tell of other records or of the site's terms.
 _ELSEWHERE = frozenset(
     """review reviews comment isPartOf hasPart mainEntityOfPage potentialAction itemListElement isRelatedTo
-    isSimilarTo breadcrumb logo sameAs shippingDetails hasMerchantReturnPolicy additionalProperty""".split()
+    isSimilarTo breadcrumb logo sameAs shippingDetails hasMerchantReturnPolicy additionalProperty
+    highPrice""".split()
 )
 #: Properties whose objects have more to tell than their name.
 _OFFERS = ("offers", "hasVariant", "priceSpecification")
@@ -96,7 +97,7 @@ def attribute_candidates(pages: Sequence[Page]) -> Iterator[Candidate]:
     found: dict[tuple[str, str], list[list[str]]] = {}
     for number, page in enumerate(pages):
         for select, name, value in _attributes(page):
-            if text := squeeze(value):
+            if (text := squeeze(value)) and name not in _ELSEWHERE:
                 found.setdefault((select, name), [[] for _ in pages])[number].append(text)
     for (select, name), texts in found.items():
         several = max(len(set(each)) for each in texts) > 1

@@ -1,6 +1,6 @@
 """From pages of one template to all the fields that they may have, and from those to a pattern."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import median
@@ -33,10 +33,10 @@ MOST_FIELDS = 500
 LONGEST_SELECTOR = 200
 #: The probability that a role needs, by cross-validation: one of which a page has many rival values, another
 #: common one, and one that has few examples.
-_LEAST_RIVALLED, _LEAST_ROLE, _LEAST_RARE = 0.13, 0.35, 0.5
+_LEAST_RIVALLED, _LEAST_ROLE, _LEAST_RARE = 0.16, 0.35, 0.5
 #: The probability of being a field that a candidate with no role needs: under a label, if it varies
 #: from page to page, and otherwise.
-_LEAST_FACT, _LEAST_VARYING, _LEAST_FIELD = 0.04, 0.15, 0.6
+_LEAST_FACT, _LEAST_VARYING, _LEAST_FIELD = 0.04, 0.3, 0.6
 _PROSE_ROLES = ("description", "text", "features")
 #: The footer of an article has no more texts than this.
 _FOOTER_TEXTS = 20
@@ -170,12 +170,19 @@ def evidence(field: Field) -> PageEvidence:
 
 def _assign_roles(fields: list[Field]) -> list[Field]:
     """The fields, with each role on the one that reads its value most dependably."""
-    likely = [{role: p for role, p in each.evidence.roles.items() if p >= least_for(role)} for each in fields]
-    assigned = assign(likely, 0)
-    chosen = [
-        (evidence(fields[at]).roles[role], role, fields[at]) for at, role in enumerate(assigned) if role
-    ]
-    for certainty, role, best in sorted(chosen, key=lambda each: -each[0]):
+    # The readings of one value in one place compete as one, so that it cannot get two roles.
+    readings: dict[object, dict[str, tuple[float, int]]] = defaultdict(dict)
+    for at, field in enumerate(fields):
+        seen = evidence(field)
+        key = (_gist(field), *(spans[-1][1] for spans in seen.spans if spans)) if any(seen.spans) else at
+        for role, probability in seen.roles.items():
+            if probability >= least_for(role):
+                readings[key][role] = max((probability, at), readings[key].get(role, (0, 0)))
+    rows = list(readings.values())
+    assigned = assign([{role: best[0] for role, best in row.items()} for row in rows], 0)
+    chosen = [(*row[role], role) for row, role in zip(rows, assigned, strict=True) if role]
+    for certainty, likeliest, role in sorted(chosen, reverse=True):
+        best = fields[likeliest]
         at = max(
             _find_equals(fields, best, role), key=lambda at: _dependability(fields[at], role), default=None
         )
