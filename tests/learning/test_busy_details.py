@@ -56,7 +56,7 @@ def test_a_sale_price_stands_in_for_the_usual_one():
 def test_a_list_price_is_the_price_only_where_there_is_no_other():
     alone = site(lambda n: f"<><p>List price: {PRICES[n]}</p>")
     assert column(alone, "price", "product") == PRICES
-    both = site(lambda n: f"<><p>List price: $20{n}.00</p><div>{PRICES[n]}</div>")
+    both = site(lambda n: f"<><p>List price: ${(30, 12, 140, 75)[n]}.00</p><div>{PRICES[n]}</div>")
     assert column(both, "price", "product") == PRICES
 
 

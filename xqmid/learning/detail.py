@@ -23,6 +23,8 @@ _DECIDING_PAGES = 4
 UNOPPOSED = 0.15
 #: A decision that is less sure than this is a close call.
 _SURE = 0.8
+#: Each entity that a domain finds multiplies the odds of detail pages so, unless they are hopeless.
+_PER_ENTITY, _HOPELESS = 2.5, 0.03
 
 
 def judge_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], confidence: float) -> float:
@@ -37,6 +39,19 @@ def judge_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], confi
         others
     )
     return 0.0 if is_mixed or (probability > UNOPPOSED and detect_block_page(first)) else probability
+
+
+def with_domain(probability: float, pages: Sequence[Page], domain: "Domain | None") -> float:
+    """The probability of detail pages, raised by each of a domain's entities that varies between them."""
+    if not (domain and pages[1:] and _HOPELESS < probability < _SURE):
+        return probability
+    try:
+        fields = detail_pattern(pages[:_DECIDING_PAGES], domain).fields
+    except LearnError:
+        return probability
+    facts = [each for each in fields if each.name and each.role not in ("title", "description")]
+    odds: float = _PER_ENTITY ** sum(len(set(each.evidence.values)) > 1 for each in facts)
+    return odds * probability / (odds * probability + 1 - probability)
 
 
 def with_doubt(pattern: Pattern, probability: float) -> Pattern:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from xqmid.errors import LearnError, UsageError
 from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.learning import steering
-from xqmid.learning.detail import UNOPPOSED, detail_pattern, judge_detail, with_doubt
+from xqmid.learning.detail import UNOPPOSED, detail_pattern, judge_detail, with_domain, with_doubt
 from xqmid.learning.finishing import rule_for
 from xqmid.learning.json_choice import choose_json
 from xqmid.meaning.names import is_name, name_fields
@@ -151,6 +151,7 @@ def _mine(
     belief = (
         judge_detail(pages, best.records if best else [], best.probability if best else 0.0) if is_open else 0
     )
+    belief = with_domain(belief, pages, domain)
     if belief > (0.5 if main_list(found) else UNOPPOSED):
         with suppress(LearnError):  # Pages that show no record may still hold a list.
             return with_doubt(detail_pattern(pages, domain), belief)

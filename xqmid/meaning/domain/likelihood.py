@@ -26,7 +26,7 @@ _VALUE_WEIGHTS = (0.8, 0.5, 0.7)
 #: The share of any field's words that an entity's vocabulary holds by chance.
 _CHANCE_WORDS = 0.02
 _SAMPLE = 50
-_UNLIKELY = 0.1
+_UNLIKELY = 0.2
 #: The weight of a label, of a property or a role, of a class, and of what speaks for another entity.
 _LABEL, _ROLE, _CLASS, _OTHER = 6.0, 4.5, 2.5, -2.5
 #: The weight of what all but rules an entity out.
@@ -67,6 +67,9 @@ class Observed:
         self.classes = [set(words(each)) - _IDLE for each in evidence.classes[:4]]
         #: The probability of each role that it may have.
         self.roles = {**evidence.roles, **({"title": 1.0} if evidence.headline else {})}
+        if prose := self.roles.get("text", 0) + self.roles.get("description", 0):
+            # A domain has one entity for its running text, whether a site gives all of it or an excerpt.
+            self.roles |= dict.fromkeys(("text", "description"), min(1.0, prose))
         #: Log-odds that it tells of the record at all, and the part of them that its gaps cost.
         self.prominence = self.patchiness = 0.0
         #: Whether the role model, which has seen many more prices than a domain, rules it out as the price.
@@ -74,7 +77,7 @@ class Observed:
         if isinstance(evidence, PageEvidence):
             self.patchiness = 2 * log(fmean(map(bool, evidence.values)))
             self.prominence = min(1.5, 1.5 + 0.7 * log(evidence.soundness + 1e-4)) + self.patchiness
-            self.prominence += _OTHER * (len(self._texts) > 2 and len(self.terms) == 1)
+            self.prominence += _EXCLUDED * (len(self._texts) > 2 and len(self.terms) == 1)
 
     def sighting(self) -> Sighting:
         """The statistics to keep of it."""
@@ -119,7 +122,9 @@ class Model:
             label > 0 or stated or is_marked or role > 0.5 or entity.sightings
         )
         is_labelled = label == _LABEL
-        rival = max((value for each, value in seen.roles.items() if each != self.role), default=0.0)
+        rival = max(
+            (value for each, value in seen.roles.items() if each != self.role and value != role), default=0.0
+        )
         clues = (
             ("its lack of a label", _EXCLUDED * is_bare),
             ("its values being labels", _EXCLUDED * (len(seen.values) > 1 and seen.terms <= self._rivals)),
@@ -128,6 +133,7 @@ class Model:
             ("its classes", _CLASS * (is_marked and not stated)),
             (f"its role {self.role}", _LABEL * role + _OTHER * (rival if self.role else title)),
             ("its being another price", _EXCLUDED * (self.role == "price" and seen.is_other_price)),
+            ("its being a former price", _OTHER * (self.role == "price" and seen.field.role == "old-price")),
             ("its not being the heading", _OTHER * (self.role == "title" and not is_labelled) * (1 - title)),
             ("its values", max(self._weigh_values(seen), -1 if is_labelled else _EXCLUDED)),
             ("its type", _EXCLUDED * self._count_misfits(seen)),

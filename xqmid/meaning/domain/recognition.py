@@ -139,8 +139,10 @@ def _clashes(field: Field, named: Field) -> bool:
     if named.evidence.headline and 2 * same > len(field.evidence.values):
         return True
     # A date or a telephone number within a text is a value besides that text.
-    kinds = {classify(each.evidence.texts[0]): each.cut for each in (field, named)}
-    if len(kinds) > 1 and any(cut and kind in _NESTED for kind, cut in kinds.items()):
+    short, long = sorted((field, named), key=lambda each: len(each.evidence.texts[0]))
+    kind = classify(short.evidence.texts[0])
+    is_other = classify(long.evidence.texts[0]) != kind or long.role not in ("", short.role)
+    if short.cut and kind in _NESTED and is_other:
         return False
     apart = (
         field.select == named.select

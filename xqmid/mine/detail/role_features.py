@@ -173,11 +173,10 @@ class Describer:
             "column": candidate.column,
             "positions": candidate.positions,
         }
+        spoken = (*match_values(text), *_SHAPED.get(kind, ())) if len(text) <= _BRIEF else ()
         clues: Clues = {
             "label": _match_all([field.label]),
-            "words": dict.fromkeys((*match_values(text), *_SHAPED.get(kind, ())), 1.0)
-            if len(text) <= _BRIEF
-            else {},
+            "words": dict.fromkeys(spoken, 1.0),
             "stated_as": _match_all([candidate.itemprop]),
             "stated_alike": self._stated.get(value_key(text), {}),
         }

@@ -25,7 +25,7 @@ from xqmid.mine.detail.role_model import ANY, judge
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
 from xqmid.roles.assignment import assign
-from xqmid.roles.vocabulary import roles
+from xqmid.roles.vocabulary import CLUTTER, match_names, roles
 from xqmid.xquery import literal
 
 #: No record has more fields than this.
@@ -168,8 +168,8 @@ def evidence(field: Field) -> PageEvidence:
     return field.evidence
 
 
-def _assign_roles(fields: list[Field]) -> list[Field]:
-    """The fields, with each role on the one that reads its value most dependably."""
+def _choose_roles(fields: Sequence[Field]) -> list[tuple[float, int, str]]:
+    """(probability, number of the field, role) for each role that is given."""
     # The readings of one value in one place compete as one, so that it cannot get two roles.
     readings: dict[object, dict[str, tuple[float, int]]] = defaultdict(dict)
     for at, field in enumerate(fields):
@@ -180,8 +180,12 @@ def _assign_roles(fields: list[Field]) -> list[Field]:
                 readings[key][role] = max((probability, at), readings[key].get(role, (0, 0)))
     rows = list(readings.values())
     assigned = assign([{role: best[0] for role, best in row.items()} for row in rows], 0)
-    chosen = [(*row[role], role) for row, role in zip(rows, assigned, strict=True) if role]
-    for certainty, likeliest, role in sorted(chosen, reverse=True):
+    return [(*row[role], role) for row, role in zip(rows, assigned, strict=True) if role]
+
+
+def _assign_roles(fields: list[Field]) -> list[Field]:
+    """The fields, with each role on the one that reads its value most dependably."""
+    for certainty, likeliest, role in sorted(_choose_roles(fields), reverse=True):
         best = fields[likeliest]
         at = max(
             _find_equals(fields, best, role), key=lambda at: _dependability(fields[at], role), default=None
@@ -249,11 +253,17 @@ def _is_wanted(field: Field) -> bool:
         return bool(field.role)
     if field.read == "image":
         return len(set(filter(None, seen.values))) > 1
-    if seen.labelled:
+    if seen.labelled or (_is_stated(field) and _names_rare_role(seen.itemprop)):
         return seen.soundness >= _LEAST_FACT
     if field.label and not field.cut and len(set(seen.texts)) == 1:
         return False  # The caption of a form's control.
     return seen.soundness >= (_LEAST_VARYING if len(set(filter(None, seen.values))) > 1 else _LEAST_FIELD)
+
+
+def _names_rare_role(name: str) -> bool:
+    """A property of a common role that did not get it only repeats or contradicts another field."""
+    named = {role for role, firmness in match_names(name).items() if firmness == 1}
+    return bool(named) and named.isdisjoint((*COMMON_ROLES, CLUTTER))
 
 
 def _precedence(field: Field) -> tuple[object, ...]:
