@@ -135,7 +135,7 @@ class Model:
             ("its being another price", _EXCLUDED * (self.role == "price" and seen.is_other_price)),
             ("its being a former price", _OTHER * (self.role == "price" and seen.field.role == "old-price")),
             ("its not being the heading", _OTHER * (self.role == "title" and not is_labelled) * (1 - title)),
-            ("its values", max(self._weigh_values(seen), -1 if is_labelled else _EXCLUDED)),
+            ("its values", max(self._weigh_values(seen), -1 if is_labelled or role > 0.5 else _EXCLUDED)),
             ("its type", _EXCLUDED * self._count_misfits(seen)),
             ("its place on the page", seen.prominence),
         )
