@@ -13,6 +13,8 @@ from xqmid.values.shapes import classify
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_NAME = r"[A-ZÀ-ÞА-Я](?:[^\W\d_]|[.'’-]){0,20}"
+_PERSON = re.compile(rf"{_NAME}(?: (?:van|von|de|del|da|la))?(?: {_NAME}){{1,2}}")
 _LENGTHS = (3, 8, 18, 36, 80, 200)
 _SHAPE_CHARACTERS = 10
 _COUNTED_WORDS = 12
@@ -38,7 +40,7 @@ def features(value: str) -> tuple[str, ...]:
     spoken = dict.fromkeys(word for word in words(value[: _LENGTHS[-1]]) if not word.isdigit())
     shape = re.sub(r"(.)\1+", r"\1", "".join(map(_classify_character, value[: 6 * _SHAPE_CHARACTERS])))
     return (
-        f"kind:{classify(value)}",
+        f"kind:{'name' if _PERSON.fullmatch(value) else classify(value)}",
         f"shape:{shape[:_SHAPE_CHARACTERS]}",
         f"length:{sum(len(value) > limit for limit in _LENGTHS)}",
         *(f"word:{word}" for word in list(spoken)[:_COUNTED_WORDS]),

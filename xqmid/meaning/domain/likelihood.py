@@ -61,6 +61,8 @@ class Observed:
         evidence = field.evidence
         self.field = field
         self._texts = [text for values in evidence.values for text in _as_counted(values)][:_SAMPLE]
+        if field.cut and evidence.beside and all(text[-1:].isdigit() for text in self._texts):
+            self._texts = [f"{text} {evidence.beside}" for text in self._texts]  # With their unit.
         self.values = [features(text) for text in self._texts]
         self.terms = {term(text[:60]) for text in self._texts}
         self.label = field.label or evidence.beside
@@ -98,7 +100,7 @@ class Model:
         self._commoner = [each for each in entities if entity.needs_label and not each.needs_label]
         samples = [*(each for each in entity.sightings if each.values), *_examples(entity)]
         # However many sites were seen, the next may well write as the examples do.
-        self._rates = _rates(samples + _examples(entity) * (len(entity.sightings) // 2))
+        self._rates = _rates(samples + _examples(entity) * len(entity.sightings))
         spoken = Counter[str]()
         for sample in samples:
             spoken.update({key: n for key, n in sample.counts.items() if key.startswith("word:")})
@@ -135,7 +137,7 @@ class Model:
             ("its being another price", _EXCLUDED * (self.role == "price" and seen.is_other_price)),
             ("its being a former price", _OTHER * (self.role == "price" and seen.field.role == "old-price")),
             ("its not being the heading", _OTHER * (self.role == "title" and not is_labelled) * (1 - title)),
-            ("its values", max(self._weigh_values(seen), -1 if is_labelled or role > 0.5 else _EXCLUDED)),
+            ("its values", max(self._weigh_values(seen), -1 if is_labelled else _EXCLUDED)),
             ("its type", _EXCLUDED * self._count_misfits(seen)),
             ("its place on the page", seen.prominence),
         )

@@ -146,7 +146,7 @@ def _merge_kinds(counts: Mapping[str, int]) -> dict[str, int]:
     merged: Counter[str] = Counter()
     for feature, found in counts.items():
         prefix, _, kind = feature.partition(":")
-        is_former = prefix == "kind" and kind not in SHAPES
+        is_former = prefix == "kind" and kind not in (*SHAPES, "name")
         merged[f"kind:{_FORMER_KINDS.get(kind, 'text')}" if is_former else feature] += found
     return dict(merged)
 
