@@ -19,9 +19,11 @@ def label_cycles(stats: SubtreeStats) -> Iterator[tuple[Group, set[Node]]]:
     """For each such list: the siblings that start a record, and all of them."""
     tallies = stats.tallies
     for parent in stats.nodes:
-        if len(parent.children) < _FEWEST_LINES:
+        if len(parent.children) < _FEWEST_LINES or tallies[parent.index].pieces < _FEWEST_LINES:
             continue
         shown = [node for node in parent.elements if tallies[node.index].size]
+        if len({tallies[node.index].opening for node in shown}) > len(shown) - 2:
+            continue
         openings = {node: text for node in shown if _LABEL.fullmatch(text := tallies[node.index].opening)}
         counts = Counter(openings.values())
         labels = {node: text for node, text in openings.items() if counts[text] > 1}

@@ -277,11 +277,7 @@ def _anchor(lines: list[list[Node]]) -> tuple[int, list[Step]]:
         if node.tag == "main":
             steps.append(Step(node.tag, deep=True))
         for step in steps:
-            matches = (
-                [each for each in line[0].walk() if each.tag == node.tag and step.passes(each)]
-                for line in lines
-            )
-            if all(found == [line[depth]] for found, line in zip(matches, lines, strict=True)):
+            if all(step.select(line[:1]) == [line[depth]] for line in lines):
                 return depth, [step]
     return 0, []
 

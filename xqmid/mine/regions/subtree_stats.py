@@ -167,8 +167,8 @@ class SubtreeStats:
     def _sum_up(self) -> None:
         tallies, own = self.tallies, self._own
         known: dict[tuple[str, str, str], tuple[int, int]] = {}
-        for node in reversed(self.nodes):
-            tally, tag = tallies[node.index], node.tag
+        for node, tally in zip(reversed(self.nodes), reversed(tallies), strict=True):
+            tag = node.tag
             for child in node.children:
                 if isinstance(child, str):
                     if text := child.strip():
@@ -200,15 +200,17 @@ class SubtreeStats:
 
     def _number(self) -> None:
         numbers: dict[tuple[int, str], int] = {}
-        for node in self.nodes:
-            if node.parent is not None:
-                index, above = node.index, node.parent.index
-                self.tallies[index].start += self.tallies[above].start
-                self.depths[index] = self.depths[above] + 1
-                self.margins[index] = self.margins[above] or (
-                    node.end - index > _SMALL_MENU and is_margin(node, self.tallies[index].size / self.size)
-                )
-                self.paths[index] = numbers.setdefault((self.paths[above], node.tag), len(numbers) + 1)
+        tallies, depths, margins, paths = self.tallies, self.depths, self.margins, self.paths
+        for index, node in enumerate(self.nodes):
+            if node.parent is None:
+                continue
+            above = node.parent.index
+            tallies[index].start += tallies[above].start
+            depths[index] = depths[above] + 1
+            margins[index] = margins[above] or (
+                node.end - index > _SMALL_MENU and is_margin(node, tallies[index].size / self.size)
+            )
+            paths[index] = numbers.setdefault((paths[above], node.tag), len(numbers) + 1)
 
     def is_pager(self, node: Node) -> bool:
         """Whether the node is a set of page links, or one of them."""
