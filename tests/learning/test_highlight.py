@@ -49,6 +49,13 @@ def test_each_region_is_marked_under_the_number_that_learn_takes(samples):
     assert marked(view, aside.number) == [record["title"] for record in records]
 
 
+def test_a_post_and_its_reply_are_both_marked():
+    post = '<li class="post"><b class="author">Ann {0}</b><p>Words on topic number {0}.</p>{1}</li>'
+    posts = "".join(post.format(n, f"<ol>{post.format(n + 4, '')}</ol>") for n in range(4))
+    view = framed_view(overview([xqmid.load(f"<ol>{posts}</ol>".encode())], top=1))
+    assert len(marked(view, 1)) == 8
+
+
 def test_records_with_no_element_of_their_own_are_marked_piece_by_piece():
     names = ["Ann", "Bo", "Cy", "Dee", "Eli", "Fay"]
     lines = "".join(f"<b>{name} Example</b> sells otters at stall {at}<hr>" for at, name in enumerate(names))

@@ -446,12 +446,11 @@ def test_only_a_close_second_region_is_a_doubt():
 def test_a_deep_thread_gives_each_post():
     posts = (
         f'<div class="post"><b class="author">{AUTHORS[n % 8]}</b><p>Reply number {n}.</p>'
-        for n in range(210)
+        for n in range(400)
     )
-    records = extracted(site(*posts, "</div>" * 210))
-    assert len(records) == 210
-    first = " ".join(records[0].itertext())
-    assert AUTHORS[0] in first and AUTHORS[1] not in first
+    root = extracted(site(*posts, "</div>" * 400))
+    assert [[field.text for field in post][:1] for post in root] == [[AUTHORS[n % 8]] for n in range(400)]
+    assert {len(post) for post in root} == {2}
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from xqmid.page import Node, Page
 from xqmid.page.outline import has_text
 from xqmid.pattern import POSTS, Field, Pattern
 
-#: Reading a record takes longer with each one that lies within it.
+#: The parser flattens what lies much deeper, and would part records from their content.
 MOST_NESTED = 450
 
 
@@ -25,10 +25,11 @@ def list_pattern(region: Region) -> Pattern:
     records = [record for records in pages for record in records]
     if not records:
         raise LearnError(f"the records of {region.pages[0].name} show no text; try xqmid inspect")
-    if len(set(records).intersection(records[-1].ancestors())) > MOST_NESTED:
+    around = [*records[-1].ancestors()]
+    if len({each.element for each in records} & {each.element for each in around}) > MOST_NESTED:
         raise LimitError(
             f"over {MOST_NESTED} records of {region.pages[0].name} lie within one another, "
-            f"as replies or for want of </{records[-1].tag}>; ask the site for shorter pages"
+            f"as replies or for want of </{around[0].tag}>; ask the site for shorter pages"
         )
     fields = fields_of(records)
     if section := section_field([records for records in pages if records]):

@@ -90,6 +90,9 @@ def _places(records: Sequence[Node]) -> Iterator[Place]:
         if record.tag != RUN or record.parent is None:
             yield record
             continue
+        if any(child.parent is record for child in record.elements):
+            yield record.parent  # It is the copy of a post, less its replies.
+            continue
         yield from filter(has_text, record.elements)
         own = (child for child in record.children if isinstance(child, str) and child.strip())
         texts.setdefault(record.parent, set()).update(own)

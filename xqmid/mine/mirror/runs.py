@@ -98,6 +98,22 @@ def with_late_starts(firsts: list[Node], seconds: list[Node]) -> list[Node]:
     return sorted({*firsts, *late}, key=lambda node: node.index)
 
 
+def unnested(records: Sequence[Node]) -> list[Node]:
+    """For each record, a node with its attributes and all that it holds but further records."""
+    taken = set(records)
+
+    def copy(node: Node, twin: Node) -> Node:
+        twin.attrs, twin.classes, twin.end = node.attrs, node.classes, node.end
+        for child in node.children:
+            if isinstance(child, str):
+                twin.children.append(child)
+            elif child not in taken:
+                twin.children.append(copy(child, Node(child.tag, twin, child.element, child.index)))
+        return twin
+
+    return [copy(record, holder(record, [])) for record in records]
+
+
 def split_by(parent: Node, separator: str) -> Iterator[Run]:
     """The children of `parent` between one of `SEPARATORS` and the next."""
     run: Run = []

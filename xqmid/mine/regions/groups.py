@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import chain, groupby, pairwise
 from operator import attrgetter
@@ -55,7 +55,7 @@ def like_nodes(stats: SubtreeStats) -> Counter[Group]:
             by_class[nodes[0].tag, token].append(each)
     scattered = (paths for (_, token), paths in by_class.items() if len(paths) > 1 and token[0] != " ")
     for group in dict.fromkeys(in_order(chain(*paths)) for paths in scattered):
-        if len(group) > 2 and _apart(group):
+        if len(group) > 2 and are_apart(group):
             found.append(_raised(group))
     return Counter(found)
 
@@ -106,7 +106,7 @@ def _place_among(ends: list[int], node: Node) -> int:
     return bisect_right(ends, node.index)
 
 
-def _apart(nodes: Group) -> bool:
+def are_apart(nodes: Sequence[Node]) -> bool:
     """Whether no node lies within another."""
     return all(one.end <= other.index for one, other in pairwise(nodes))
 
@@ -115,7 +115,7 @@ def _raised(nodes: Group) -> Group:
     """Nodes of several depths, raised while their parents are alike and each holds one of them."""
     while True:
         parents = tuple([node.parent or node for node in nodes])
-        if len({parent.tag for parent in parents}) > 1 or not _apart(parents):
+        if len({parent.tag for parent in parents}) > 1 or not are_apart(parents):
             return nodes
         nodes = parents
 
@@ -187,7 +187,7 @@ def settled(group: Group, stats: SubtreeStats) -> Group:
         if 2 * len(adverts) < len(kept):
             kept = [node for node in kept if node not in adverts]
         kept = _without_heads(kept, stats)
-    return tuple(kept) if len(kept) > 1 and _apart(tuple(kept)) else ()
+    return tuple(kept) if len(kept) > 1 and are_apart(tuple(kept)) else ()
 
 
 def _share(shape: int, wanted: int) -> float:

@@ -65,6 +65,8 @@ class Location:
     second: Step | None = None
     #: Where further records stand, such as one that is featured above the list.
     others: tuple["Location", ...] = ()
+    #: Whether records lie within one another, as replies do. Each is then read without those that it holds.
+    is_nested: bool = False
 
     @property
     def container(self) -> str:
@@ -72,6 +74,8 @@ class Location:
 
     @property
     def records(self) -> str:
+        if self.is_nested:
+            return f"local:unnested({replace(self, is_nested=False).records})"
         if self.others:
             return f"({' | '.join(each.records for each in self._places())})"
         if self.separator:
@@ -88,6 +92,8 @@ class Location:
 
     def select(self, body: Node) -> list[Node]:
         """A node for each record on a page."""
+        if self.is_nested:
+            return runs.unnested(replace(self, is_nested=False).select(body))
         if self.others:
             return list(in_order({node for each in self._places() for node in each.select(body)}))
         nodes = _select(self.steps, body)

@@ -1,13 +1,14 @@
 """The regions of one or more pages of a site, best first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from xqmid.mine.regions import ranking
 from xqmid.mine.regions.candidates import Candidate, candidates
 from xqmid.mine.regions.features import describe
 from xqmid.mine.regions.further_records import find_featured, with_replies
+from xqmid.mine.regions.groups import are_apart
 from xqmid.mine.regions.record_path import Location, locate, with_place
 from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import Node, Page, visible_text
@@ -59,7 +60,8 @@ class Region:
             return locate(self.found, runs_on=self.runs_on, separator=self.separator)
         found = [with_replies(nodes) for nodes in self.found]
         featured = list(filter(None, map(find_featured, self.found, self.stats)))
-        return with_place(locate(found), featured, found) if featured else locate(found)
+        location = with_place(locate(found), featured, found) if featured else locate(found)
+        return replace(location, is_nested=not all(map(are_apart, found)))
 
     @cached_property
     def records(self) -> list[list[Node]]:

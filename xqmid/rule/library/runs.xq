@@ -38,6 +38,18 @@ declare function local:starts($firsts as element()*, $seconds as element()*) as 
   $firsts | ($seconds except $firsts/following-sibling::*[local:shown(.)][not($local:roles(local-name()) = "unread")][1])
 };
 
+(:~ For each record, an element with its attributes and all that it holds but further records. :)
+declare function local:unnested($records as element()*) as element()* {
+  let $taken := map:merge($records ! map:entry(generate-id(), true()))
+  return $records[local:shown(.)] ! <h:run>{ @*, local:own-content(., $taken) }</h:run>
+};
+
+(:~ An element's content less the elements with these ids. :)
+declare function local:own-content($parent as element(), $taken as map(*)) as node()* {
+  $parent/node() ! (if (self::*[$taken(generate-id())]) then ()
+    else if (*) then element { node-name() } { @*, local:own-content(., $taken) } else .)
+};
+
 (:~ "true" for a record that a class or a badge marks as paid for. :)
 declare function local:sponsored($record as node()) as xs:string? {
   "true"[matches(string($record/@class), "(^| )(is-|[a-z]{4,}--?)?(sponsored|promoted)([ _\-]|$)", "i") or $record//text()[matches(.,
