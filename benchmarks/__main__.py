@@ -10,7 +10,7 @@ from benchmarks.harness import ROOT
 
 ALL = [
     *["learning", "applying", "pages", "value_types", "tables", "drift", "completeness"],
-    *["fetching", "queries", "server", "matching", "keywords", "bulk", "changes", "frames"],
+    *["fetching", "queries", "server", "matching", "keywords", "bulk", "json_records", "changes", "frames"],
 ]
 
 print("| Job | Measured | Target | |\n| --- | --- | --- | --- |", flush=True)

@@ -1,13 +1,17 @@
 """Time and memory for a large JSON reply: `python -m benchmarks.json_records [COUNT]`."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
+
+from benchmarks.harness import Figure, show
 
 
 def write_reply(path: Path, count: int) -> None:
@@ -31,7 +35,9 @@ def measure(*arguments: str, output: Path) -> tuple[float, float]:
     """Seconds, and the most megabytes that the command and its workers held together."""
     start, most = time.perf_counter(), 0
     with output.open("wb") as file:
-        process = psutil.Popen([sys.executable, "-m", "xqmid", *arguments], stdout=file, cwd=output.parent)
+        command = [sys.executable, "-m", "xqmid", *arguments]
+        environment = {**os.environ, "XQMID_CACHE": str(output.with_name("cache"))}
+        process = psutil.Popen(command, stdout=file, cwd=output.parent, env=environment)
         while process.poll() is None:
             try:
                 most = max(most, sum(each.memory_info().rss for each in (process, *process.children(True))))
@@ -43,21 +49,27 @@ def measure(*arguments: str, output: Path) -> tuple[float, float]:
     return time.perf_counter() - start, most / 2**20
 
 
-def main(largest: int) -> None:
+def run(largest: int = 100_000) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        reply, output = Path(folder, "books.json"), Path(folder, "output")
+        reply, output, times = Path(folder, "books.json"), Path(folder, "output"), []
         for count in (largest // 10, largest):
             write_reply(reply, count)
             seconds, memory = measure("extract", str(reply), "--format", "jsonl", output=output)
             assert output.read_bytes().count(b"\n") == count
-            size = reply.stat().st_size / 2**20
-            print(f"{count:,} records ({size:.0f} MB): extract {seconds:.1f} s, {memory:.0f} MB", flush=True)
-        seconds, memory = measure("learn", "books", str(reply), output=output)
-        print(f"learn {seconds:.1f} s, {memory:.0f} MB", flush=True)
-        seconds, memory = measure("query", 'count(doc("books")/*/*)', output=output)
+            times.append(seconds)
+        job, growth = f"{largest:,} JSON records ({reply.stat().st_size / 2**20:.0f} MB)", times[1] / times[0]
+        yield Figure(f"`extract` of {job} against a tenth", f"{growth:.1f}x", "at most 11x", growth <= 11)
+        figures = {
+            "extract": (seconds, memory),
+            "learn": measure("learn", "books", str(reply), output=output),
+        }
+        figures["query"] = measure("query", 'count(doc("books")/*/*)', output=output)
         assert int(output.read_text()) == largest
-        print(f"query {seconds:.1f} s, {memory:.0f} MB")
+    for command, (seconds, memory) in figures.items():
+        yield Figure(
+            f"`{command}` of {job}", f"{seconds:.1f} s, {memory:.0f} MB", "under 1 GB", memory < 1024
+        )
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+    show(run(*map(int, sys.argv[1:])))

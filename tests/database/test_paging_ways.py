@@ -245,6 +245,18 @@ def test_learn_offers_the_request_behind_a_rendered_list(desk, serve, need):
     assert titles(desk) == [each["title"] for each in BOOKS]
 
 
+def test_a_next_links_query_is_sent_in_the_encoding_of_its_page(desk, serve):
+    def answer(visit):
+        is_second = visit.path.endswith("?q=%8Cc%B9%E6&page=2")
+        link = '<a rel="next" href="?q=똠방&page=2">Next</a>' * (not is_second)
+        return (
+            shops.framed(shops.cards(rows(1 + is_second)) + link).replace("utf-8", "euc-kr").encode("cp949")
+        )
+
+    learn_source(desk.workspace, "shop", [serve({"/list": answer}).url + "/list"])
+    assert len(titles(desk)) == 2 * SIZE
+
+
 def test_a_form_is_posted_in_the_encoding_of_its_page(desk, serve):
     def answer(visit):
         given = parse_qs(visit.body.decode(), encoding="euc-kr")

@@ -74,6 +74,11 @@ def test_xml_is_read_as_it_is(desk, encoding):
     assert desk.query('doc("books")') == '<b n="1">책<i/></b>'
 
 
+def test_a_feed_declared_euc_kr_may_hold_cp949(desk):
+    desk.xml("feed", '<?xml version="1.0" encoding="EUC-KR"?><rss>똠방</rss>'.encode("cp949"))
+    assert desk.query('string(doc("feed"))') == "똠방"
+
+
 def test_xml_cannot_include_a_file(desk):
     desk.xml("a", f'<!DOCTYPE a [<!ENTITY e SYSTEM "{desk.write("own.txt", "mine").as_uri()}">]><a>&e;</a>')
     with pytest.raises(SourceError, match="not well-formed"):

@@ -13,7 +13,7 @@ import xqmid
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import DriftError, LearnError, LimitError, PageError, UsageError
 from xqmid.learning.overview import overview
-from xqmid.mine import json_fields
+from xqmid.mine import json_fields, json_records
 
 TITLES = ["Salt and Sea", "If x<y & y>z", "겨울 정원", "The Long Way", "Maps of Ash", "Nine Rivers"]
 BOOKS = [{"name": title, "url": f"/b/{at}", "price": 10.5 + at} for at, title in enumerate(TITLES)]
@@ -245,6 +245,11 @@ def test_reading_one_of_several_arrays_of_plain_values_is_doubted():
         load({"hourly": {"time": ["2024-01-01", "2024-01-02", "2024-01-03"], "temp": [1, 2, 3]}})
     )
     assert "hourly.time" in rule.doubts[0]
+
+
+def test_a_key_that_only_one_of_many_records_has_is_a_field(monkeypatch):
+    monkeypatch.setattr(json_records, "_LEARNT", 1)
+    assert records([*BOOKS[:2], BOOKS[2] | {"tags": ["a"]}, *BOOKS[3:]])[2]["tags"] == ["a"]
 
 
 def test_records_by_id_keep_their_ids():

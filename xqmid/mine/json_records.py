@@ -37,6 +37,8 @@ _FRAME_TYPES = re.compile("Breadcrumb|SiteNavigation|FAQ|HowTo")
 _ROOTS = ".."
 #: How many records are looked at to score a list.
 _SAMPLE = 30
+#: Fields are learnt from so many at each end.
+_LEARNT = 1000
 #: A longer path, as through a tree of components, is likely to change; only its end is kept.
 _LONGEST_PATH = 9
 _ID = re.compile(r"\d")
@@ -119,7 +121,7 @@ class JsonRegion:
     def pattern(self) -> Pattern:
         """With every key as a field, and the types that JSON itself gives."""
         top = self._head_row()
-        columns = columns_of([record for records in self.records for record in records[bool(top) :]])
+        columns = columns_of(_varied([record for records in self.records for record in records[bool(top) :]]))
         container = self._container()
         records = container if self.is_single else f"local:json-records($data, {container})"
         records += "[position() > 1]" * bool(top)
@@ -162,10 +164,11 @@ def json_regions(pages: Sequence[Page]) -> list[JsonRegion]:
     """Best first; none if the pages hold no JSON with values in it."""
     found: dict[tuple[object, ...], JsonRegion] = {}
     for at, page in enumerate(pages):
+        states = page.states
         for state in ("ld+json", "json"):
-            if len(roots := [value for name, value in page.states if name == state]) > 2:
+            if len(roots := [value for name, value in states if name == state]) > 2:
                 _add(_Search(found, pages, at, state), roots, (_ROOTS,), {}, None)
-        for state, value in page.states:
+        for state, value in states:
             if isinstance(value, dict) and page.is_data and _is_record(value):
                 single = JsonRegion(pages, state, (), [[] for _ in pages], is_single=True)
                 found.setdefault((), single).records[at].append(value)
@@ -226,6 +229,23 @@ def _add(
         region = search.found[key]
         region.records[search.at] += records
     return region
+
+
+def _varied(records: list[Any]) -> list[Any]:
+    """The first and the last records, and one of each further make-up of keys and types.
+
+    Values that were kept from all over a long list would keep Python from giving its memory back.
+    """
+    if len(records) <= 2 * _LEARNT:
+        return records
+    between = {_make_up(each): each for each in records[_LEARNT:-_LEARNT]}
+    return [*records[:_LEARNT], *between.values(), *records[-_LEARNT:]]
+
+
+def _make_up(value: Any) -> int:
+    if isinstance(value, dict):
+        return hash((*value, *map(_make_up, value.values())))
+    return hash(frozenset(map(_make_up, value)) if isinstance(value, list) else type(value))
 
 
 def _is_nested(value: Any) -> bool:

@@ -84,9 +84,12 @@ class Page:
         """Whether it is a CSV file."""
         return bool((found := DATA_PAGE.match(self.data)) and found[1] == b"csv")
 
-    @cached_property
+    @property
     def states(self) -> list[tuple[str, Any]]:
-        """(name, value) for the JSON that it holds. A JSON or CSV file has one, whose name is empty."""
+        """(name, value) for the JSON that it holds. A JSON or CSV file has one, whose name is empty.
+
+        They are parsed anew each time, since they take ten times the memory of their text.
+        """
         found = []
         for element in self.tree.iter(f"{{{XHTML}}}pre", f"{{{XHTML}}}script"):
             with suppress(ValueError, RecursionError):
@@ -98,7 +101,7 @@ class Page:
     @property
     def json(self) -> Any:
         """The value of a JSON file, with numbers as `Decimal`; a CSV file's rows; `None` for HTML."""
-        return self.states[0][1] if self.is_data and self.states else None
+        return dict(self.states).get("") if self.is_data else None
 
     @property
     def base(self) -> str:
