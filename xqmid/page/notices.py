@@ -2,6 +2,8 @@
 
 import re
 
+from xqmid import lazy
+
 NO_RESULTS_IN = {
     "en": r"\b(?:no|0|zero) (?:\w+ )?(?:results?|matches|items|products|records|books|entries|jobs|listings)"
     r"\b|did not match|nothing (?:was )?found",
@@ -17,8 +19,8 @@ NO_RESULTS_IN = {
     "ja": "該当する.{0,12}(?:ありません|見つかりません)",
     "zh": "没有找到(?:相关|符合)|暂无(?:数据|结果)|查無",
 }
-NO_RESULTS = re.compile("|".join(NO_RESULTS_IN.values()), re.IGNORECASE)
-BOT_BLOCK = re.compile(
+NO_RESULTS = lazy.regex("|".join(NO_RESULTS_IN.values()), re.IGNORECASE)
+BOT_BLOCK = lazy.regex(
     r"^just a moment|^attention required|checking (?:your browser|if the site connection)|^access denied|"
     r"(?:verify(?:ing)?|confirm|prove|sure) (?:that )?you(?: are|['’]re) (?:a )?(?:human|not a (?:ro)?bot)|"
     r"are you (?:a )?(?:human|robot)|not a robot|robot (?:check|or human)|unusual traffic|"
@@ -32,7 +34,7 @@ BOT_BLOCK = re.compile(
     r"アクセスが(?:拒否|制限)|人机验证|安全验证|访问被拒绝",
     re.IGNORECASE,
 )
-MAINTENANCE = re.compile(
+MAINTENANCE = lazy.regex(
     r"(?:under(?:going)?|down for|scheduled|closed for|performing) (?:\w+ )?maintenance|"
     r"^(?:site )?maintenance(?: mode)?$|temporarily (?:unavailable|offline)|service unavailable|"
     r"(?:we|site)(?:['’]ll| will) be (?:right )?back|wartungs(?:arbeiten|modus)|vorübergehend nicht|"
@@ -41,7 +43,7 @@ MAINTENANCE = re.compile(
     r"維護中",
     re.IGNORECASE,
 )
-NOT_FOUND = re.compile(
+NOT_FOUND = lazy.regex(
     r"^(?:404|410)\W*$|(?:error|fehler|erreur|erro|errore|ошибка|http)\W*404\b|"
     r"\b404\W*(?:error|not found|page)|^not found$|"
     r"(?:page|file|url|document)\b.{0,50}\b(?:not (?:be )?found|can(?:no|['’])t be found|does(?: not|"
@@ -53,7 +55,7 @@ NOT_FOUND = re.compile(
     r"页面未找到|找不到(?:页面|網頁|网页|頁面)",
     re.IGNORECASE,
 )
-ERROR = re.compile(
+ERROR = lazy.regex(
     r"^(?:error|fehler|erreur|erro|errore|ошибка|오류|エラー|错误)\W*(?:[45]\d\d\b.*)?$|"
     r"^(?:40[013]|50[0234])\W*$|(?:internal )?server error|bad gateway|gateway time-?out|bad request|"
     r"^(?:403\W*)?forbidden$|(?:http )?error [45]\d\d\b|something went wrong|"
@@ -64,14 +66,14 @@ ERROR = re.compile(
     r"發生錯誤|发生错误",
     re.IGNORECASE,
 )
-LOGIN = re.compile(
+LOGIN = lazy.regex(
     r"(?:please |member |user |customer |account )?(?:(?:log|sign)[ -]?(?:in|on)\b|anmeld(?:en|ung)|"
     r"einloggen|(?:se )?connect?[ex](?:ion|r)|identifiez-vous|inici(?:ar|o de) sesión|iniciar sessão|"
     r"entrar|accedi|inloggen|zaloguj|logowanie|вход|войти|авторизация|giriş yap|(?:회원 ?)?로그인|"
     r"ログイン|(?:用户)?登[录入錄]).{0,40}",
     re.IGNORECASE,
 )
-LOGIN_REQUIRED = re.compile(
+LOGIN_REQUIRED = lazy.regex(
     r"(?:log|sign)[ -]?in (?:is )?required|(?:log|sign) ?in to (?:continue|view|access)|"
     r"authentication required|"
     r"(?:must|need to) (?:be )?(?:log|sign)(?:g?ed)? ?in to (?:continue|view|access|see)|"
@@ -80,24 +82,24 @@ LOGIN_REQUIRED = re.compile(
     r"請先登入",
     re.IGNORECASE,
 )
-CONSENT = re.compile(
+CONSENT = lazy.regex(
     r"\bcookies?\b(?! recipe)|consent|before you continue|your privacy|"
     r"privacy (?:choices|settings|preferences)|bevor sie|einwilligung|privatsphäre|avant de continuer|"
     r"vie privée|antes de continuar|privacidad|쿠키|クッキー|куки",
     re.IGNORECASE,
 )
-ACCEPT = re.compile(
+ACCEPT = lazy.regex(
     r"accept|agree|allow all|akzeptieren|zustimmen|einverstanden|acept|aceit|accett|akkoord|zgadzam|"
     r"принять|동의|同意|接受",
     re.IGNORECASE,
 )
-NEEDS_SCRIPT = re.compile(
+NEEDS_SCRIPT = lazy.regex(
     r"(?:enable|requires?|needs?|turn on|without|activer|activa|habilit\w+|включите) javascript|"
     r"javascript (?:is |must be )?(?:required|disabled|enabled|aktivieren|を有効)|"
     r"자바스크립트를? (?:활성|허용|사용)|启用 ?javascript",
     re.IGNORECASE,
 )
-LOADING = re.compile(
+LOADING = lazy.regex(
     r"loading|please wait|wird geladen|chargement|cargando|carregando|загрузка|로딩|불러오는|読み込み|加载",
     re.IGNORECASE,
 )

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from turbohtml import Element, Text
 
+from xqmid import lazy
 from xqmid.page.outline import HIDDEN, UNREAD
 
 _CHROME = (
@@ -17,25 +18,25 @@ _CHROME = (
     "[role=banner], [role=contentinfo], [role$=dialog], [role^=menu], [role=listbox], [role=tooltip]"
 )
 #: Words in a class or id. The first are for what stays hidden, whatever opens it.
-_NO_CONTENT = re.compile(
+_NO_CONTENT = lazy.regex(
     r"modal|dialog|pop-?(?:up|over|out)|overlay|lightbox|drawer|off-?canvas|menu|(?<![a-z])g?nav|drop-?down|"
     r"flyout|tooltip|cookie|consent|login|sign-?(?:in|up)|search-?(?:form|box|bar)|filter|facet|share|"
     r"mobile|tablet|print|(?<![a-z])(?:xs|sm|md|lg|xl|sr|sp|mo)(?![a-z])|screen-?reader|visually|templat|"
     r"clone|duplicate|skeleton|placeholder|loading|error|alert|honey|decoy|trap(?![a-z])"
 )
-_PANEL = re.compile(
+_PANEL = lazy.regex(
     r"(?<![a-z])tabs?(?:(?![a-z])|pan|cont|body)|accordion|collaps|expand|spoiler|"
     r"(?:read|show|see|view)[-_]?more|more[-_]?(?:text|content|info|detail)|full[-_]?(?:text|desc|review)"
 )
 #: The same for what holds panels.
-_PANELS = re.compile(r"(?<![a-z])tab[-_]?(?:content|panes|panels)|(?:tabs|accordion(?:[-_]+item)?)(?![\w-])")
-_MORE = re.compile(
+_PANELS = lazy.regex(r"(?<![a-z])tab[-_]?(?:content|panes|panels)|(?:tabs|accordion(?:[-_]+item)?)(?![\w-])")
+_MORE = lazy.regex(
     r"(?i)\W*(?:(?:show|see|view|read|load|display)\b.{0,20}\b(?:more|all|full|rest|details)\b|"
     r"(?:\d+ )?more\b|expand\b|(?:\w+ )?(?:mehr|weitere|alle)\b|weiterlesen|mostra |"
     r"(?:\w+ ){0,2}(?:plus|suite|más|mais|più|meer|mer|więcej|více|ещё|еще|все|полностью)\b|"
     r"더 ?보기|펼치기|전체 ?보기|もっと|続きを|すべて|.{0,2}更多|展[开開])"
 )
-_CAPTION = re.compile(r"(?i).*(?:more|less|fewer|hide|collapse|weniger|moins|menos|접기|閉じる|收起)")
+_CAPTION = lazy.regex(r"(?i).*(?:more|less|fewer|hide|collapse|weniger|moins|menos|접기|閉じる|收起)")
 _SCRIPTED = (
     'button, label, [role=button], [onclick], a:not([href]), a[href^="#"], a[href^="javascript:"], '
     'span[class*="more"], div[class*="more"]'
@@ -46,7 +47,7 @@ _TOGGLES = (
     ":is([role=tab], [aria-expanded], [data-toggle=tab], [data-bs-toggle=tab], [data-toggle=collapse], "
     '[data-bs-toggle=collapse], [class*="tab" i] > li > a):not([aria-haspopup])'
 )
-_PLACEHOLDER = re.compile(r"\{\{|\$\{|<%|\{%")
+_PLACEHOLDER = lazy.regex(r"\{\{|\$\{|<%|\{%")
 _LONGEST_CAPTION = 40
 #: A button stands at most this many levels above what it unfolds, as one after a table does for its rows.
 _LEVELS = 3

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element
 
-from xqmid import limits
+from xqmid import lazy, limits
 from xqmid.page.data_page import JSON
 from xqmid.page.json_text import STRING, is_too_deep
 
@@ -26,26 +26,26 @@ _PROPS = (
 )
 _HOLDERS = ", ".join(["script:not([src])", *(f"[{name}^='{{']" for name in _PROPS)])
 #: Two objects in a row, as an array or a map by id has them.
-_LIST = re.compile(r"\}\s*,\s*(?:[^\s{},]{1,80}\s*:\s*)?\{")
+_LIST = lazy.regex(r"\}\s*,\s*(?:[^\s{},]{1,80}\s*:\s*)?\{")
 _VALUE = (
     r"\s*(?:(JSON\.parse\(\s*(?:decodeURIComponent\()?)|\(function\(([\w$,]*)\)\{return ?|(?=[{\[][^\]}]))"
 )
 _ASSIGNMENT, _SVELTE_DATA = re.compile(rf"(?:=|\.push\(){_VALUE}"), re.compile(f"(?<=data):{_VALUE}")
-_TARGET = re.compile(r"""(?<![\w$])([\w$]++)["']?\)?\]?\s*(?:(?:\?\?|\|\|)=\s*\[\]\))?\Z""")
+_TARGET = lazy.regex(r"""(?<![\w$])([\w$]++)["']?\)?\]?\s*(?:(?:\?\?|\|\|)=\s*\[\]\))?\Z""")
 #: Other variables are read only if they are set to plain JSON, which is quick.
-_STATE_NAME = re.compile(r"(?i)^__|state|data|props|store|items|list|results|products|events|posts|jobs|rows")
+_STATE_NAME = lazy.regex(r"(?i)^__|state|data|props|store|items|list|results|products|events|posts|jobs|rows")
 #: A script that makes no assignment within so many characters of its last one is a program.
 _MOST_CODE = 5000
 _MOST_ASSIGNMENTS = 40
-_TOKEN = re.compile(
+_TOKEN = lazy.regex(
     rf"""\s*+(?:/\*.*?\*/|//[^\n]*+|({STRING}|'(?:[^'\\]++|\\.)*+')|([\]\[{{}}:,])"""
     r"|(-?[\d.]++(?:[eE][-+]?\d+)?|![01]|void 0|new Date\(\d+\)|[\w$]++)(?=\s*+(:)?))",
     re.DOTALL,
 )
 _CONSTANTS = {"!0": "true", "!1": "false", "true": "true", "false": "false"}
 _CONSTANTS |= dict.fromkeys(("null", "undefined", "void 0", "NaN", "Infinity"), "null")
-_JS_ESCAPE = re.compile(r"""\\x([0-9a-fA-F]{2})|\\([^"\\/bfnrtu])|\\.|(")""", re.DOTALL)
-_FLIGHT = re.compile(rf"self\.__next_f\.push\(\[1,\s*({STRING})\]\)")
+_JS_ESCAPE = lazy.regex(r"""\\x([0-9a-fA-F]{2})|\\([^"\\/bfnrtu])|\\.|(")""", re.DOTALL)
+_FLIGHT = lazy.regex(rf"self\.__next_f\.push\(\[1,\s*({STRING})\]\)")
 _FLIGHT_ROW = re.compile(rb"([0-9a-f]*):(?:T([0-9a-f]+),|([^\n]*)\n?)")
 _CHECKER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_constant=int)
 _UNREADABLE = (ValueError, LookupError, TypeError, RecursionError)

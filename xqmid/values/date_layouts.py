@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from xqmid import lazy
 from xqmid.values import locales
 from xqmid.values.spelling import ZONE
 from xqmid.xquery import regex
@@ -57,18 +58,18 @@ ENGLISH_SPANS = {
     }.items()
     for word in words.split()
 }
-_CLOCK = re.compile(
+_CLOCK = lazy.regex(
     r"(?:(?P<half2>오전|오후|午前|午後|上午|下午) ?)?(?<![0-9])(?<![0-9][.:])[0-9]{1,2}"
     r"(?:(?P<mark>:|h|시 ?|[時时]|\.(?=[0-9]{2} ?(?:uhr|"
     r"[ap]m)))[0-9]{2}(?![0-9])(?P<second>:[0-9]{2}(?:\.[0-9]+)?)?"
     r"|(?= ?[ap]\.?m\b| ?uhr|시(?!간)))(?P<half> ?[ap]\.?m\.?(?![a-z]))?"
 )
-_ZONE = re.compile(ZONE.removesuffix("?") + "(?![^ ,)])")
-_UNTIL = re.compile(
+_ZONE = lazy.regex(ZONE.removesuffix("?") + "(?![^ ,)])")
+_UNTIL = lazy.regex(
     r" ?(?:[-–—‑~]|to|bis|until) ?[0-9]{1,2}(?![0-9]{1,2}[./-])[^0-9]{0,2}(?:[0-9]{2})?[^0-9]{0,12}"
 )
-_ORDINAL = re.compile("(?:st|nd|rd|th|er|º|°)(?![a-z])")
-_COUNTED = re.compile(rf"([^0-9]*?)(?:([0-9]{{1,3}}) ?|\b(?:{ONE}) )([^0-9]+?)([ ,.•·|)]*)")
+_ORDINAL = lazy.regex("(?:st|nd|rd|th|er|º|°)(?![a-z])")
+_COUNTED = lazy.regex(rf"([^0-9]*?)(?:([0-9]{{1,3}}) ?|\b(?:{ONE}) )([^0-9]+?)([ ,.•·|)]*)")
 _BOUNDARY = r"[^ 0-9.,/()|:\-]"
 
 

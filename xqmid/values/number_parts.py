@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from xqmid import lazy
 from xqmid.values.currencies import find_currency
 from xqmid.values.spelling import RAISED
 from xqmid.values.units import Unit, find_scale, find_unit
@@ -15,14 +16,14 @@ Subject = Literal["count", "money", "time", ""]
 #: No sign, unit or scaling word is longer, spaces included.
 _LONGEST_WORD = 12
 _DIGITS = r"[0-9](?:[.,'’]?[0-9]| (?=[0-9]{2,3}(?![0-9])))*"
-_NUMBER = re.compile(rf"({_DIGITS})([.,]? ?[{RAISED}]{{2}}(?![{RAISED}]))?")
+_NUMBER = lazy.regex(rf"({_DIGITS})([.,]? ?[{RAISED}]{{2}}(?![{RAISED}]))?")
 #: "Of 5 stars", in languages that say it first.
-_OUT_OF = re.compile(r"[^0-9]*(?:5|10) ?(?:つ星のうち|점 만점에|개 중)")
-_RANGE = re.compile(rf" ?(?:[-–—~～〜]|to|bis) ?([^0-9 -]{{0,4}}) ?({_DIGITS})")
-_NEXT_NUMBER = re.compile(rf" ?({_DIGITS})")
-_IN_A_WORD = re.compile("[A-Za-zÀ-ɏЀ-ӿ]{2}|[A-Za-z][0-9²³]")
+_OUT_OF = lazy.regex(r"[^0-9]*(?:5|10) ?(?:つ星のうち|점 만점에|개 중)")
+_RANGE = lazy.regex(rf" ?(?:[-–—~～〜]|to|bis) ?([^0-9 -]{{0,4}}) ?({_DIGITS})")
+_NEXT_NUMBER = lazy.regex(rf" ?({_DIGITS})")
+_IN_A_WORD = lazy.regex("[A-Za-zÀ-ɏЀ-ӿ]{2}|[A-Za-z][0-9²³]")
 #: These are units only where no word follows, as one does in "5 in stock".
-_ALSO_WORDS = re.compile(r"(?:in|[tsld]|ac|mi|ha) [^\W\dx]")
+_ALSO_WORDS = lazy.regex(r"(?:in|[tsld]|ac|mi|ha) [^\W\dx]")
 
 
 class NumberParts(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from xqmid import lazy
 from xqmid.values import vocabulary
 from xqmid.values.column import Column, has_word
 from xqmid.values.locales import month_numbers
@@ -20,21 +21,21 @@ _PRICE_TRAILS = {"en": "each|ea|OBO|net|(?:inc|ex)l?c?l?\\.? .*", "de": "VB|(?:i
 _ABOUT = r"~|ca\.|approx\.|about"
 _REDUCTION, _PER = r"\(?[\-−–][0-9]+ ?%\)?", "(?:/|per ).*"
 #: A further number that belongs to the first: the best rating, or a measure in a price per 100 g.
-_SCALE_OF_RATING = re.compile(
+_SCALE_OF_RATING = lazy.regex(
     r" ?(?:/|out of|of|von|sur|de|su|van|av|z|из) ?(?:5|10|100)(?:[.,]0)?(?![0-9])[^0-9]*"
 )
-_BRACKETED = re.compile(r" ?\([^()]*[0-9][^()]*\)")
-_PERIOD = re.compile(r" ?\(?(?:/|per |pro |par |por |al? |an |в )[^0-9 ]*(?: ?[0-9]* ?[^0-9 ]+)?")
-_UNIT_WORD = re.compile(r" [^\W\d_][^\s\d!-\-:-@€]*| ?°|[\u3040-\u9fff가-힣]{1,4}")
+_BRACKETED = lazy.regex(r" ?\([^()]*[0-9][^()]*\)")
+_PERIOD = lazy.regex(r" ?\(?(?:/|per |pro |par |por |al? |an |в )[^0-9 ]*(?: ?[0-9]* ?[^0-9 ]+)?")
+_UNIT_WORD = lazy.regex(r" [^\W\d_][^\s\d!-\-:-@€]*| ?°|[\u3040-\u9fff가-힣]{1,4}")
 #: Words that could change the currency or the sign: another sign or code, or a final minus.
-_UNSAFE = re.compile(r"[$¢-¥₠-₿]|\b[A-Z]{3}\b(?<!VAT)(?<!TTC)(?<!OBO)(?<!ONO)|(?<!/)[-−–]$")
-_BEFORE_SERIAL = re.compile(r"(?i)(?:[#№(제第]|n[or]\.?|.*:) ?")
-_STEM = re.compile(r"([A-Za-zÀ-ɏЀ-ӿ]{3,})")
-_ZERO = re.compile(
+_UNSAFE = lazy.regex(r"[$¢-¥₠-₿]|\b[A-Z]{3}\b(?<!VAT)(?<!TTC)(?<!OBO)(?<!ONO)|(?<!/)[-−–]$")
+_BEFORE_SERIAL = lazy.regex(r"(?i)(?:[#№(제第]|n[or]\.?|.*:) ?")
+_STEM = lazy.regex(r"([A-Za-zÀ-ɏЀ-ӿ]{3,})")
+_ZERO = lazy.regex(
     r"free(?: (?:[\w-]+ )?(?:shipping|delivery|entry|admission))?[!*]?|gratis|gratuite?|grátis|kostenlos|"
     r"kostenfrei|(?:eintritt )?frei|zu verschenken|бесплатно|무료(?: ?배송)?|(?:送料)?無料|免费|免費"
 )
-_NONE = re.compile(r"(?:no|keine?|aucune?|sin|нет) (\w+)(?: yet)?")
+_NONE = lazy.regex(r"(?:no|keine?|aucune?|sin|нет) (\w+)(?: yet)?")
 _NUMBER_WORDS = {
     word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine ten".split())
 }

@@ -1,6 +1,6 @@
 """Roles, and lower-case words in a field's name or beside its values, that tell what its digits are."""
 
-import re
+from xqmid import lazy
 
 
 def words(text: str) -> frozenset[str]:
@@ -74,6 +74,6 @@ TIMES = words("date time datum uhrzeit fecha hora heure 날짜 등록일 작성�
 #: Fields whose two-digit years may lie in another century.
 HISTORY = words("born birth birthday birthdate dob died death founded established built 생년월일")
 #: Before an amount, these make it a condition, as in "Free shipping over $50".
-CONDITION = re.compile(r"(?i)\b(?:free|gratui?t|gratis|grátis|kostenlos|\w+frei\b|over\b|above\b)|무료|無料")
+CONDITION = lazy.regex(r"(?i)\b(?:free|gratui?t|gratis|grátis|kostenlos|\w+frei\b|over\b|above\b)|무료|無料")
 #: After a number, these make it a time, a place in an order or a bound.
-NOT_A_UNIT = re.compile(r"\b(ago|[ap]\.?m|uhr|st|nd|rd|th|bce?|ad|назад)\b|(전|前|월|月|이하|以下)$")
+NOT_A_UNIT = lazy.regex(r"\b(ago|[ap]\.?m|uhr|st|nd|rd|th|bce?|ad|назад)\b|(전|前|월|月|이하|以下)$")

@@ -4,6 +4,8 @@ import re
 from enum import Enum
 from functools import lru_cache
 
+from xqmid import lazy
+
 
 class Says(Enum):
     """What a label or a class name says of where its link leads."""
@@ -57,54 +59,54 @@ _ELSEWHERE = (
     r"다음 ?[글달]|下一[篇个個张]|次の(?:記事|月)"
 )
 LONGEST_LABEL = 80
-_SAYS_NEXT = re.compile(rf"(?:(?:{_PAGE}|{_FILLER}) ?)*(?:{_NEXT}|nächsten)(?: ?(?:{_PAGE}|{_FILLER}))*")
-_STARTS_NEXT_PAGE = re.compile(r"next page|nächste seite|page suivante|下一[页頁]|다음 ?페이지|次のページ")
-_SAYS_PAGE = re.compile(_PAGE)
-_SAYS_OLDER = re.compile(_OLDER)
-_SAYS_MORE = re.compile(rf"{_MORE}|(?:{_NEXT})(?: \w+){{1,2}}|\w+ (?:{_NEXT})")
-_SAYS_ELSEWHERE = re.compile(_ELSEWHERE)
-_NO_WORD = re.compile(r"[\s\d!-/:-@\[-`{-¿\u2000-\u2bff\u3000-\u303f\ue000-\uf8ff\uff00-\uff20]+")
-_ARROW = re.compile(r"[\[(]?(?:[-=]*>|[›→⟩〉〉❯▶►▸▷＞⇒➔➜⟶])[\])]?")
-_FAR_ARROW = re.compile(r"[\[(]?(?:[>›▶►＞]{2}|[»≫》])[\])]?")
+_SAYS_NEXT = lazy.regex(rf"(?:(?:{_PAGE}|{_FILLER}) ?)*(?:{_NEXT}|nächsten)(?: ?(?:{_PAGE}|{_FILLER}))*")
+_STARTS_NEXT_PAGE = lazy.regex(r"next page|nächste seite|page suivante|下一[页頁]|다음 ?페이지|次のページ")
+_SAYS_PAGE = lazy.regex(_PAGE)
+_SAYS_OLDER = lazy.regex(_OLDER)
+_SAYS_MORE = lazy.regex(rf"{_MORE}|(?:{_NEXT})(?: \w+){{1,2}}|\w+ (?:{_NEXT})")
+_SAYS_ELSEWHERE = lazy.regex(_ELSEWHERE)
+_NO_WORD = lazy.regex(r"[\s\d!-/:-@\[-`{-¿\u2000-\u2bff\u3000-\u303f\ue000-\uf8ff\uff00-\uff20]+")
+_ARROW = lazy.regex(r"[\[(]?(?:[-=]*>|[›→⟩〉〉❯▶►▸▷＞⇒➔➜⟶])[\])]?")
+_FAR_ARROW = lazy.regex(r"[\[(]?(?:[>›▶►＞]{2}|[»≫》])[\])]?")
 #: The names by which icon fonts draw an arrow.
 _LIGATURES = frozenset({"chevron_right", "navigate_next", "arrow_forward", "keyboard_arrow_right"})
 
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_NAMES_NEXT = re.compile(
+_HUMP = lazy.regex(r"(?<=[a-z])(?=[A-Z])")
+_NAMES_NEXT = lazy.regex(
     r"next(?!js|gen|cloud)|(?<![a-z])(?:nxt|forward|fwd|older|weiter|suivant|proxim[ao])\b"
 )
-_NAMES_ARROW = re.compile(r"(?:chevron|angle|arrow|caret|arr)-?(?:right|r\b)|right-?arrow")
-_NAMES_ELSEWHERE = re.compile(r"prev(?!iew|ent)|newer")
+_NAMES_ARROW = lazy.regex(r"(?:chevron|angle|arrow|caret|arr)-?(?:right|r\b)|right-?arrow")
+_NAMES_ELSEWHERE = lazy.regex(r"prev(?!iew|ent)|newer")
 
-PAGER = re.compile(
+PAGER = lazy.regex(
     r"pagin|pager|page-?_?(?:nav|num|link|list|bar|btn)|(?<![a-z])(?:pages|pgn|pagi)(?![a-z])", re.I
 )
 #: Widgets that have a "next" of their own.
-WIDGET = re.compile(
+WIDGET = lazy.regex(
     r"embla|splide|flickity|calculator|wizard|quiz|"
     r"carousel|slider|slideshow|swiper|slick|(?<![a-z])owl-|lightbox|datepicker|(?:mini|wp)-?_?calendar|"
     r"calendar[-_]?(?:nav|head|wrap|widget|table)|(?:^|\s)calendar(?:\s|$)|(?:^|\s)post-navigation",
     re.I,
 )
-PAGE_NUMBER = re.compile(
+PAGE_NUMBER = lazy.regex(
     r"(?:(?<![a-z])(?:p|pg|pn|pi|pag|seite|strona|sayfa|sida|trang)|(?<!per)(?<!per[_-])pag(?:e|ed|ina|en_\d)"
     r"[_-]?(?:no|nr|num|number|id|index)?)[=/_.:,-]?([0-9]{1,4})(?![0-9a-z])",
     re.I,
 )
 #: The name of a parameter or field that holds a page's number.
-PAGE_PARAMETER = re.compile(
+PAGE_PARAMETER = lazy.regex(
     r"p|pg|pn|seite|(?:.*[$.\[])?_?(?:c|cur+(?:ent)?|now|go(?:to)?|h(?:d|id)n?|[nim])?_?"
     r"page(?:[_\[-]?(?:no|nr|num|number|index|idx))?\]?",
     re.I,
 )
-OFFSET = re.compile(
+OFFSET = lazy.regex(
     r"(?:start|offset|skip|from|first|begin|index)\w*[=/][0-9]|(?:cursor|after|before|token|-max)=|index_?[0-9]",
     re.I,
 )
 #: A URL that spells out a headline is an article's.
-HEADLINE = re.compile(r"/(?:[^\W_]+-){4,}(?![0-9]{1,3}\b)[^\W_]+(?:\.\w+|/)?$")
-SMALL_NUMBER = re.compile(r"[=/_-][0-9]{1,3}(?:\.\w+|/)?(?:$|[&#])")
-DATED = re.compile(
+HEADLINE = lazy.regex(r"/(?:[^\W_]+-){4,}(?![0-9]{1,3}\b)[^\W_]+(?:\.\w+|/)?$")
+SMALL_NUMBER = lazy.regex(r"[=/_-][0-9]{1,3}(?:\.\w+|/)?(?:$|[&#])")
+DATED = lazy.regex(
     r"(?:month|week|date|day|year|cal\w*)=\d|(?:19|20)\d\d[/-][01]?\d(?:[/-][0-3]?\d)?/?$", re.I
 )
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xqmid import lazy
 from xqmid.mine.paging.next_link_finder import find_paging
 from xqmid.page import Node, Page, visible_text
 from xqmid.page.boilerplate import FRAME_TAGS, find_kinds, spell_names
@@ -13,11 +14,11 @@ from xqmid.page.outline import BLOCKS, squeeze
 _LONGEST_STATEMENT = 120
 _N = r"(\d{1,3}(?:[,. ]\d{3})+|\d+)"
 _OF = r"(?:out of|of|von|sur|de|di|van|z|из|av|af|/)"
-_RANGE = re.compile(
+_RANGE = lazy.regex(
     rf"(?<![\d.,/$€£]){_N} ?(?:[-–—~]|to|bis|à|al?|through) ?{_N} (?:\w+ )?\(?{_OF} (?:[^\W\d]+ ){{0,3}}{_N}",
     re.IGNORECASE,
 )
-_PAGE_OF = re.compile(
+_PAGE_OF = lazy.regex(
     rf"(?:\bpage|seite|p[áa]gina|страница|페이지):? ?(\d+) ?{_OF} ?{_N}|"
     r"(\d+) ?/ ?(\d+) ?(?:페이지|ページ|页)",
     re.IGNORECASE,
@@ -27,12 +28,12 @@ _THINGS = (
     r"artikel|produkte|résultats|produits|resultados|productos|produtos|risultati|prodotti|resultaten|"
     r"результат\w*)"
 )
-_SHOWN = re.compile(
+_SHOWN = lazy.regex(
     rf"(?:show|display|view|seen)\w*:? {_N} (?:\w+ )?{_OF} {_N}|^{_N} {_OF} {_N} {_THINGS}", re.IGNORECASE
 )
 _ABOUT = r"(?:(?:about|around|approximately|over|more than|ungefähr|environ|cerca de) )?"
 _FOUND = r"(?:found|in total|total|gefunden|trouvés|encontrados|trovati)"
-_TOTAL = re.compile(
+_TOTAL = lazy.regex(
     rf"(?:(?:\w+ ){{0,2}}(?:found|returned|total|there are):? |showing (?:all )?)?{_ABOUT}{_N}\+? "
     rf"(?:(?:search |matching |total )?{_THINGS}(?: {_FOUND})?|\w+ {_FOUND})"
     r"(?: (?:for|für|pour|para|match\w*) .+| ?[,.|·–—] \D+)?\W*|"
@@ -41,7 +42,7 @@ _TOTAL = re.compile(
     rf"{_N} ?(?:[건개]의 (?:검색 ?)?결과|件中).*",
     re.IGNORECASE,
 )
-_COUNTS_OTHERS = re.compile(r"(?:cart|basket|footer|stats)(?:$|\s)")
+_COUNTS_OTHERS = lazy.regex(r"(?:cart|basket|footer|stats)(?:$|\s)")
 
 
 class Claims(NamedTuple):
