@@ -157,42 +157,20 @@ def _split_day(text: str, language: str) -> Layout | None:
 
 
 def _split_relative(text: str, language: str) -> Layout | None:
+    def to_layout(numbers: tuple[int, ...], lead: str, words: str, duration: str, trail: str) -> Layout:
+        before, after = _spell(lead, language)[0], _spell(trail, language)[0]
+        return Layout(RELATIVE, numbers, (words, duration), before, "", after, None)
+
     if counted := _COUNTED.fullmatch(text):
         lead, _, words, trail = counted.groups()
         if duration := ENGLISH_SPANS.get(words.removesuffix(" ago").rstrip(".")):
-            return Layout(
-                RELATIVE,
-                (1,),
-                (words, duration),
-                _spell(lead, language)[0],
-                "",
-                _spell(trail, language)[0],
-                None,
-            )
-        for (before, after), duration in (
-            locales.past_spans(language).items() if language[:2] not in ("", "en") else ()
-        ):
+            return to_layout((1,), lead, words, duration, trail)
+        spans = locales.past_spans(language) if language[:2] not in ("", "en") else {}
+        for (before, after), duration in spans.items():
             if after.replace(" ", "").rstrip(".") == words.replace(" ", "") and lead.strip().endswith(before):
-                return Layout(
-                    RELATIVE,
-                    (1,),
-                    (words, duration),
-                    _spell(lead, language)[0],
-                    "",
-                    _spell(trail, language)[0],
-                    None,
-                )
-    if found := _find_named_day().fullmatch(text):
-        return Layout(
-            RELATIVE,
-            (),
-            (found[2], _DAYS[found[2]]),
-            _spell(found[1], language)[0],
-            "",
-            _spell(found[3], language)[0],
-            None,
-        )
-    return None
+                return to_layout((1,), lead, words, duration, trail)
+    found = _find_named_day().fullmatch(text)
+    return to_layout((), found[1], found[2], _DAYS[found[2]], found[3]) if found else None
 
 
 def list_named_days(word: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What kind of value a text is, by its shape alone.
 
-These only tell one kind of text from another; `type_fields` decides how a field's values are read. Each
+These only tell one kind of text from another; `type_pattern` decides how a field's values are read. Each
 expression means the same in Python and in XQuery, so that rules can carry it.
 """
 
@@ -17,6 +17,7 @@ TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\.?)?"
 DAY = (
     r"\d{4}[./-] ?\d\d?[./-] ?\d\d?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?[/-]\d\d?[/-]\d\d|\d\d\.\d\d\.\d\d|"
     r"\d{4} ?[年년] ?\d\d? ?[月월](?: ?\d\d? ?[日일])?|"
+    r"\d\d? [ก-๛.ء-ي]{3,12} \d{4}|"
     rf"{MONTH} {_DAY},? \d{{4}}|{_DAY}(?: de | |-){MONTH}(?:,? de |,? |-)\d{{4}}"
 )
 AGO = r"(?:\d+|an?) [a-z]+ ago|\d+ ?(?:초|분|시간|일|주|개월|년|秒|分|分鐘|分钟|時間|小時|小时|日|天) ?[전前]"
@@ -40,7 +41,6 @@ A_DAY, A_PRICE = re.compile(DAY), re.compile(MONEY)
 is_priced = A_PRICE.search
 has_digit = re.compile(r"\d").search
 has_content = re.compile(r"[^\W_]").search
-has_colon = re.compile("[:：]").search
 COLONS = (":", "：")
 
 #: Expressions that a whole text must match to be of a kind, the most telling first.
