@@ -9,7 +9,7 @@ import sys
 from benchmarks.harness import ROOT
 
 ALL = [
-    *["learning", "applying", "pages", "value_types", "tables", "drift", "completeness"],
+    *["learning", "applying", "pages", "tables", "drift", "completeness"],
     *["fetching", "queries", "server", "matching", "keywords", "bulk", "json_records", "changes", "frames"],
 ]
 
