@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from xqmid.declaration import DATES, QUANTITIES, Declared
 from xqmid.forest import Forest
-from xqmid.learning.columns import Column, agree
+from xqmid.learning.columns import Column, Match, agree
 from xqmid.page import Page
 from xqmid.pattern import Field
 from xqmid.roles.field_features import FIGURES, SOURCES, FieldFeatures, describe_fields
@@ -53,11 +53,6 @@ FEATURES = (
     *_OWN,
     *(f"{name}_{side}" for side in ("over_columns", "over_fields") for name in _RELATED),
 )
-
-
-class Match(NamedTuple):
-    field: Field
-    probability: float = 1.0
 
 
 @cache

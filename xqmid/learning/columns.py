@@ -1,14 +1,16 @@
 """The columns among which a declared field or an example is looked for. Each stands directly in the record."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from xqmid.mine.fields import candidate_fields
 from xqmid.mine.fields.cuts import LONGEST_LINE, apply_cut, propose_cuts
 from xqmid.mine.regions import Region
-from xqmid.page.outline import has_text
-from xqmid.pattern import Field, Pattern, ValueType
+from xqmid.page.outline import Node, has_text, squeeze
+from xqmid.pattern import Evidence, Field, Pattern, ValueType
 
 #: A value that is cut from a cell or a detail page's field is this likely to be a field of its own.
 _SOUNDNESS_OF_CUT = 0.05
@@ -20,11 +22,35 @@ class Column(NamedTuple):
     origin: Literal["field", "part", "whole", "other"]
 
 
+class Match(NamedTuple):
+    """The column of a declared field."""
+
+    field: Field
+    probability: float = 1.0
+
+
+@dataclass
+class Reading:
+    """One way to take the pages' records, with its mined and named fields."""
+
+    pattern: Pattern
+    region: Region | None = None
+    #: How many more of the declared fields it must show than the likeliest reading, to be preferred.
+    handicap: float = 0.0
+    #: What has been found for declared fields so far.
+    matches: dict[object, dict[str, Match]] = dataclasses.field(default_factory=dict)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return list_columns(self.pattern, self.region)
+
+
 def list_columns(pattern: Pattern, region: Region | None) -> list[Column]:
     """The mined fields and their parts, and then the other ways of reading the records. No two are equal."""
     columns = list(_flatten(pattern.fields, None))
     if region and pattern.kind == "list":
-        others = candidate_fields([each for records in region.records for each in records if has_text(each)])
+        records = [each for records in region.records for each in records if has_text(each)]
+        others = [*candidate_fields(records), *(_mark_field(*each, records) for each in pattern.marks)]
     else:
         others = [cut for each in columns if each.origin != "whole" for cut in _cut_up(each.field)]
     seen = {each.field.evidence.values for each in columns}
@@ -51,6 +77,13 @@ def lift(part: Field, whole: Field) -> Field:
     start, rest = (each.select if each.selector.path else f"({each.select})" for each in (whole, part))
     rest = "" if rest == "." else rest[1:] if rest.startswith("./") else f"/{rest}"
     return replace(part, select=start + rest, repeated=part.repeated or whole.repeated)
+
+
+def _mark_field(name: str, select: str, records: Sequence[Node]) -> Field:
+    """An attribute of the record's own element, such as `data-sku`."""
+    texts = (squeeze(each.attrs.get(select.removeprefix("@"), "")) for each in records)
+    evidence = Evidence(tuple((text,) if text else () for text in texts), itemprop=name, classes=(name,))
+    return Field(select, name, evidence=evidence)
 
 
 def _cut_up(field: Field) -> Iterator[Field]:

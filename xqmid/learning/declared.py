@@ -1,11 +1,14 @@
 """Fitting a mined pattern to the fields that the user declared or pinned."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from xqmid.declaration import Declared
+from xqmid.declaration import Declared, Pin
 from xqmid.errors import LearnError
-from xqmid.learning.column_choice import Match, fit_declared
+from xqmid.learning.column_choice import fit_declared, match_columns
+from xqmid.learning.columns import Match, Reading, lift
+from xqmid.learning.pins import pin_field
+from xqmid.rule import Rule
 from xqmid.page import Page
 from xqmid.pattern import ABSENT, Evidence, Field, Pattern, TypeName, ValueType
 from xqmid.roles.vocabulary import match_names
@@ -19,19 +22,96 @@ _PLAINEST = {"money": "1.00", "date": "2024-01-31", "dateTime": "2024-01-31 23:5
 _DECLARED_TEXT = ValueType("text", {"declared": True})
 
 
-def with_declared(
-    pattern: Pattern, fields: Sequence[Declared], matches: Mapping[str, Match], pages: Sequence[Page]
-) -> Pattern:
-    """The pattern with those fields in place of its own. Raises `LearnError` if a required one is missing."""
-    doubts = list(pattern.doubts)
-    found = tuple(fit_field(each, matches.get(each.name), pages, doubts) for each in fields)
-    if all(each.select == ABSENT for each in found):
-        shown = ", ".join(each.name for each in pattern.fields)
+@dataclass(frozen=True)
+class Wishes:
+    """What the user says of the fields."""
+
+    declared: tuple[Declared, ...] = ()
+    pins: tuple[Pin, ...] = ()
+    #: The names that examples or renaming gave, whose fields are not looked for again.
+    settled: Collection[str] = ()
+    #: The rule that is being learnt again, which knows where pins were last found.
+    previous: Rule | None = None
+
+
+def choose_reading(readings: Iterable[Reading], wishes: Wishes, pages: Sequence[Page]) -> Reading:
+    """The first reading, unless a later one shows enough more of the declared fields."""
+    best, worth = None, 0.0
+    for reading in readings:
+        if best and len(wishes.declared) - reading.handicap <= worth:
+            break
+        matches = _match(reading, wishes.declared, pages, [])
+        if (own := sum(each.probability for each in matches.values()) - reading.handicap) > worth or not best:
+            best, worth = reading, own
+    assert best
+    return best
+
+
+def with_declared(reading: Reading, wishes: Wishes, pages: Sequence[Page]) -> Pattern:
+    """The pattern with the declared and pinned fields in place of its own. Raises `LearnError`."""
+    pattern = reading.pattern
+    wanted = {each.name: each for each in wishes.declared}
+    for pin in wishes.pins:
+        own = pin.declared
+        wanted[own.name] = _merged(wanted.get(own.name, own), own)
+    given = {each.name: Match(each) for each in pattern.fields if each.name in wishes.settled}
+    fields, doubts = _fit_all(list(wanted.values()), given, reading, wishes, pages)
+    if all(each.select == ABSENT for each in fields):
         raise LearnError(
-            f"the records of {pages[0].name} show none of the declared fields; they have {shown}. "
+            f"the records of {pages[0].name} show none of the declared fields; they have "
+            f"{', '.join(each.name for each in pattern.fields)}. "
             "Choose other records with --region, or point at a field with --field NAME=SELECTOR"
         )
-    return type_pattern(replace(pattern, fields=found, closed=True, marks=(), doubts=tuple(doubts)), pages)
+    marks = tuple(each for each in pattern.marks if each[0] == "role")
+    return replace(pattern, fields=fields, closed=True, marks=marks, doubts=(*pattern.doubts, *doubts))
+
+
+def with_pins(reading: Reading, wishes: Wishes, pages: Sequence[Page]) -> Pattern:
+    """The pattern with each pinned field in place of its namesake, or else added."""
+    pattern = reading.pattern
+    named = {part.name: lift(part, each) for each in pattern.fields for part in each.parts if not part.parts}
+    named |= {each.name: replace(each, parts=()) for each in pattern.fields}
+    wanted, given = [], {}
+    for pin in wishes.pins:
+        declared = pin.declared
+        if not pin.selector and (field := named.get(declared.name)):
+            given[declared.name] = Match(field)
+            declared = replace(declared, repeated=declared.repeated or field.repeated)
+        wanted.append(declared)
+    pinned, doubts = _fit_all(wanted, given, reading, wishes, pages)
+    roles = {each.role for each in pinned}
+    fields = {each.name: replace(each, role="") if each.role in roles else each for each in pattern.fields}
+    fields |= {each.name: each for each in pinned}
+    return replace(pattern, fields=tuple(fields.values()), doubts=(*pattern.doubts, *doubts))
+
+
+def _match(
+    reading: Reading, fields: tuple[Declared, ...], pages: Sequence[Page], taken: list[Field]
+) -> dict[str, Match]:
+    if taken or fields not in reading.matches:
+        reading.matches[fields] = match_columns(fields, reading.columns, pages, taken)
+    return reading.matches[fields]
+
+
+def _merged(declared: Declared, pinned: Declared) -> Declared:
+    """What a pin leaves unsaid stays as it is declared."""
+    return replace(declared, **{key: value for key, value in vars(pinned).items() if value})
+
+
+def _fit_all(
+    wanted: Sequence[Declared], given: dict[str, Match], reading: Reading, wishes: Wishes, pages: Sequence[Page]
+) -> tuple[tuple[Field, ...], list[str]]:
+    """The wanted fields, each from its pin's selector, from `given` or from the likeliest column."""
+    pins = {each.declared.name: each for each in wishes.pins}
+    for each in wanted:
+        if (pin := pins.get(each.name)) and pin.selector:
+            given[each.name] = Match(pin_field(pin, each, reading.pattern, pages, wishes.previous))
+    open_fields = [each for each in wanted if each.name not in given]
+    taken = [given[each.name].field for each in wanted if each.name in given]
+    matches = given | (_match(reading, tuple(open_fields), pages, taken) if open_fields else {})
+    doubts: list[str] = []
+    fields = (fit_field(each, matches.get(each.name), pages, doubts) for each in wanted)
+    return tuple(replace(each, pin=str(pins.get(each.name, ""))) for each in fields), doubts
 
 
 def fit_field(declared: Declared, match: Match | None, pages: Sequence[Page], doubts: list[str]) -> Field:

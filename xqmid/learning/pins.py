@@ -9,7 +9,7 @@ from typing import Any
 from cssselect import HTMLTranslator, SelectorError, parse
 from lxml import etree
 
-from xqmid.declaration import Pin
+from xqmid.declaration import Declared, Pin
 from xqmid.errors import LearnError, RuleError, UsageError, XqmidError
 from xqmid.page import Page
 from xqmid.pattern import Evidence, Field, Pattern
@@ -39,15 +39,15 @@ class _Translator(HTMLTranslator):
         raise SelectorError("only ::attr(NAME) and ::text may end a selector")
 
 
-def pin_field(pin: Pin, pattern: Pattern, pages: Sequence[Page], previous: Rule | None) -> Field:
+def pin_field(pin: Pin, declared: Declared, pattern: Pattern, pages: Sequence[Page], previous: Rule | None) -> Field:
     """The pinned field, with its values but as yet no type. Raises `UsageError` or `LearnError`.
 
     Where the selector gives nothing, the place that the `previous` rule has for it is tried, once repaired.
     """
     where = f"in the field {str(pin)!r}"
-    field = Field(_to_selector(pin.selector, where), cut=_to_cut(pin.regex), repeated=pin.declared.repeated)
+    field = Field(_to_selector(pin.selector, where), cut=_to_cut(pin.regex), repeated=declared.repeated)
     try:
-        for each in _readings(field, pin):
+        for each in _readings(field, declared.type):
             if found := read_field(each, pattern, pages):
                 return replace(found, evidence=replace(found.evidence, reason="it is pinned"))
     except RuleError as error:
@@ -63,14 +63,14 @@ def pin_field(pin: Pin, pattern: Pattern, pages: Sequence[Page], previous: Rule 
     )
 
 
-def _readings(field: Field, pin: Pin) -> Iterator[Field]:
+def _readings(field: Field, kind: str) -> Iterator[Field]:
     """The ways in which what is selected may be meant, the likeliest first."""
     last = field.selector.path[-1] if field.selector.path else None
     is_element = last and "@" not in last.head and (last.arguments is None or not last.head)
     addresses = [replace(field, read="image")] * bool(is_element) + [replace(field, read="url")]
-    if pin.regex or pin.declared.type not in ("", "uri"):
-        yield replace(field, linked=bool(is_element) and not pin.regex)
-    elif _LINK_ATTRIBUTE.search(field.select) or (is_element and pin.declared.type):
+    if field.cut or kind not in ("", "uri"):
+        yield replace(field, linked=bool(is_element) and not field.cut)
+    elif _LINK_ATTRIBUTE.search(field.select) or (is_element and kind):
         yield from (*addresses, field)
     else:
         yield from (replace(field, linked=bool(is_element)), *(addresses if is_element else ()))

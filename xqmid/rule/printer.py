@@ -6,7 +6,7 @@ from dataclasses import replace
 from textwrap import indent
 
 from xqmid.page import XHTML
-from xqmid.pattern import POSTS, Field, Pattern
+from xqmid.pattern import ABSENT, POSTS, Field, Pattern
 from xqmid.rule.conversions import print_readers
 from xqmid.rule.prolog import declarations, shorten_comment
 from xqmid.rule.selector_printer import WIDTH, print_selector, share_steps
@@ -39,7 +39,19 @@ def print_rule(pattern: Pattern, *, trial: bool = False) -> str:
         words = _print_list(re.findall(r".{1,120}(?:\||$)|.+", pattern.notice), " ||")
         own.append(f"declare function local:no-results() as xs:string {{ {words} }};")
     about = f"The rule for {pattern.name}. The context item is a page's XHTML, as xqmid tidy writes it."
-    return _print_module(pattern, about, own, readers.declarations, "local:page(.)")
+    own += [_print_shaped(pattern.shape)] if pattern.shape else []
+    body = "local:shaped(local:page(.))" if pattern.shape else "local:page(.)"
+    return _print_module(pattern, about, own, readers.declarations, body)
+
+
+def print_shaping(shape: str) -> str:
+    """A main module that gives the plain records in its context item that shape."""
+    return _print_module(Pattern("", ()), "", [_print_shaped(shape)], (), "local:shaped(/*)")
+
+
+def _print_shaped(shape: str) -> str:
+    content = indent(f"$records/@next ! processing-instruction next {{ . }},\n{shape}", "  ")
+    return f"declare function local:shaped($records as element()) as node() {{ document {{\n{content}\n}} }};"
 
 
 def print_query(pattern: Pattern, body: str) -> str:
@@ -97,8 +109,11 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
     item = _print_element(pattern.record, _print_sequence(marks + fields))
     lines += [f"for $record in {records}", *(f"let {name} := {value}" for name, value in shared.items())]
     lines += [f"let $item := {item}"]
+    required = [field.name for field in pattern.fields if field.required]
+    checks = [f"where local:has-fields($item, ({_print_list(required, ',')}))"] * bool(required)
     if not pattern.other:
-        return [*lines, "where $item/*", "return $item"]
+        # A record that has none of the declared fields is still a record.
+        return [*lines, "where $item/*" + " or local:text($record)" * pattern.closed, *checks, "return $item"]
     known = f"({_print_list(pattern.known or (), ',')})"
     own = f"local:without($record, $record/*[descendant-or-self::* intersect ${POSTS}])"
     unread = f"local:unread({own if POSTS in dict(pattern.variables) else '$record'}, $item, {known})"
@@ -106,6 +121,7 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
         unread = f'local:json-unread($record, "", {known})'
     # A JSON record whose keys are all new is kept, as `other`.
     lines.append("where $item/* or $record/*[@key]/text()" if pattern.kind == "json" else "where $item/*")
+    lines += checks
     if trial:
         report = f'<{UNREAD} rest="{{ ?rest }}" place="{{ ?place }}"/>'
         return [*lines, f"return ($item, {unread} ! {report})"]
@@ -129,6 +145,8 @@ def _print_field(field: Field, above: str, owner: str, calls: Mapping[str, str])
     """The expression for all of a field's elements within `owner`, a variable; and its sample value."""
     name, call = field.name, calls.get(above + field.name)
     first = "" if field.repeated else "[1]"
+    if field.select == ABSENT:
+        return "()", f"{name} was not found on this site"
     if field.parts or (field.linked and (field.cut or field.read != "text")):
         return _print_whole(field, above, owner, calls), field.sample
     nodes = print_selector(field.select, owner)

@@ -42,7 +42,9 @@ class Result(Exportable):
     @property
     def next(self) -> str | None:
         """The next page's URL, if the page has one."""
-        return self.root.get("next")
+        # A user's schema has no room for the attribute, so it stands before the root.
+        before = self.root.getprevious()
+        return self.root.get("next") or (before.text if getattr(before, "target", "") == "next" else None)
 
     @cached_property
     def records(self) -> list[Record]:

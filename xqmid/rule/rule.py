@@ -22,7 +22,7 @@ from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.profiling import PendingProfile
 from xqmid.rule.printer import print_rule
 from xqmid.rule.result import Result
-from xqmid.rule.runtime import evaluate
+from xqmid.rule.runtime import apply_shape, evaluate
 from xqmid.rule.schema import print_schema
 from xqmid.rule.sidecar import Sidecar, digest
 
@@ -94,6 +94,12 @@ class Rule:
         Raises `IncompleteError` if it is cut off, or has a notice of trouble in place of its records.
         """
         page = as_page(page)
+        if self.pattern and self.pattern.shape:
+            plain = self.plain.extract(page)
+            try:
+                return plain if self.edited else Result(apply_shape(self.pattern.shape, plain.xml))
+            except DriftError as error:
+                raise DriftError(self._drifted(page, [str(error)], has_records=True)) from error
         is_learnt = isinstance(self.profile, PendingProfile) and self.profile.is_of(page)
         if is_learnt and len(result := self.run(page)):
             check_closed(page, result, ())
@@ -120,6 +126,16 @@ class Rule:
         """Raises `RuleError` unless the result meets the rule's schema."""
         for error in self._schema.iter_errors(result.root):
             raise RuleError(f"rule {self.name}: {error.path} does not meet the schema: {error.reason}")
+
+    @cached_property
+    def plain(self) -> "Rule":
+        """The rule as it is before a user's schema shapes its output. Drift and repair go by that."""
+        if not (self.pattern and self.pattern.shape):
+            return self
+        if self.edited:
+            return replace(self, pattern=None, profile={})
+        plain = Rule.from_pattern(replace(self.pattern, shape="", schema=""))
+        return replace(self, xquery=plain.xquery, xsd=plain.xsd, pattern=plain.pattern)
 
     @cached_property
     def _usual(self) -> Profile:
@@ -153,7 +169,7 @@ class Rule:
             raise self._failed(page, error) from error
 
     def _result(self, output: str, page: Page) -> Result:
-        result = Result(output, None if self.edited else self.pattern)
+        result = Result(output, None if self.edited or self.plain is not self else self.pattern)
         try:
             if self.edited:
                 _ = result.root
@@ -184,6 +200,14 @@ def observe(rule: Rule, page: Page) -> Observation:
     run = partial(rule._evaluate, page := rule._tidied(page))
     output, census = split_census(run(rule._counting)) if rule._counting else (run(rule.xquery), Census())
     return Observation(page, rule.pattern, rule._result(output, page), census, run)
+
+
+def with_shape(rule: Rule, shape: str, schema: str) -> Rule:
+    """The rule whose output has the shape of a user's schema, as `Pattern.shape` gives it."""
+    if not (rule.pattern and shape):
+        return rule
+    shaped = Rule.from_pattern(replace(rule.pattern, shape=shape, schema=schema))
+    return replace(rule, xquery=shaped.xquery, xsd=shaped.xsd, pattern=shaped.pattern)
 
 
 def read_profile(rule: Rule) -> Profile:

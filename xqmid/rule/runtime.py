@@ -9,7 +9,7 @@ from xqmid.page import Page
 from xqmid.page.excerpt import excerpt
 from xqmid.pattern import Pattern
 from xqmid.rule.linker import link
-from xqmid.rule.printer import is_rule
+from xqmid.rule.printer import is_rule, print_shaping
 from xqmid.rule.reach import Reach, find_reach
 
 _COMPILED_RULES = 256
@@ -35,6 +35,16 @@ def evaluate(xquery: str, page: Page, pattern: Pattern | None) -> str:
         return run_rule(xquery, page.xhtml)
     function, reach = _prepare(_Query(xquery, pattern))
     return call(function, excerpt(page, reach.keep, reach.beside) if reach else page.xhtml)
+
+
+def apply_shape(shape: str, records: str) -> str:
+    """Plain records in the shape of a user's schema. Raises `DriftError` where that needs what they lack."""
+    return call(_link_shape(shape), records)
+
+
+@lru_cache(maxsize=_COMPILED_RULES)
+def _link_shape(shape: str) -> Function:
+    return link(print_shaping(shape))
 
 
 def remember(xquery: str, page: Page, output: str) -> None:

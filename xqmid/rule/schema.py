@@ -19,15 +19,17 @@ Types = Callable[[Field], SimpleType]
 def print_schema(pattern: Pattern, types: Types = simple_type) -> str:
     """The schema that every output of the pattern's rule meets.
 
-    Each field is optional, since a later page may lack it; how often it is filled is watched as drift.
+    A field is optional unless it was declared as required; how often it is filled is watched as drift.
     """
+    if pattern.schema:
+        return pattern.schema
     schema = etree.Element(f"{{{XS}}}schema", nsmap={"xs": XS})
     if pattern.namespace:
         schema.set("targetNamespace", pattern.namespace)
         schema.set("elementFormDefault", "qualified")
-    root = _add(_add(schema, "element", name=pattern.name), "complexType")
-    record = _add(
-        _add(root, "sequence"), "element", name=pattern.record, minOccurs="0", maxOccurs="unbounded"
+    root = add_declaration(add_declaration(schema, "element", name=pattern.name), "complexType")
+    record = add_declaration(
+        add_declaration(root, "sequence"), "element", name=pattern.record, minOccurs="0", maxOccurs="unbounded"
     )
     _attributes(root, {"next": "anyURI"})
     other = (Field("", pattern.other, repeated=True, role=UNREAD_ROLE),) if pattern.other else ()
@@ -51,35 +53,36 @@ def role_of(declaration: etree._Element) -> str:
     return declaration.findtext(f"{{{XS}}}annotation/{{{XS}}}appinfo[@source='{ROLE}']") or ""
 
 
-def _add(parent: etree._Element, kind: str, **attributes: str) -> etree._Element:
+def add_declaration(parent: etree._Element, kind: str, **attributes: str) -> etree._Element:
+    """Appends an element of XML Schema's own."""
     return etree.SubElement(parent, f"{{{XS}}}{kind}", attributes)
 
 
 def _attributes(parent: etree._Element, types: dict[str, str]) -> None:
     for name, base in types.items():
-        _add(parent, "attribute", name=name, type=f"xs:{base}")
+        add_declaration(parent, "attribute", name=name, type=f"xs:{base}")
 
 
 def _holder(
     element: etree._Element, fields: tuple[Field, ...], attributes: dict[str, str], types: Types
 ) -> None:
-    holder = _add(element, "complexType")
-    sequence = _add(holder, "sequence")
+    holder = add_declaration(element, "complexType")
+    sequence = add_declaration(holder, "sequence")
     for field in fields:
         _field(sequence, field, types)
     _attributes(holder, attributes)
 
 
 def _field(sequence: etree._Element, field: Field, types: Types) -> None:
-    element = _add(sequence, "element", name=field.name, minOccurs="0")
+    element = add_declaration(sequence, "element", name=field.name, minOccurs=str(int(field.required)))
     if field.repeated:
         element.set("maxOccurs", "unbounded")
     if field.label or field.role:
-        annotation = _add(element, "annotation")
+        annotation = add_declaration(element, "annotation")
         if field.label:
-            _add(annotation, "documentation").text = field.label
+            add_declaration(annotation, "documentation").text = field.label
         if field.role:
-            _add(annotation, "appinfo", source=ROLE).text = field.role
+            add_declaration(annotation, "appinfo", source=ROLE).text = field.role
     attributes = {"href": "anyURI"} if field.linked else {}
     if field.parts:
         _holder(element, field.parts, {"text": "string", **attributes}, types)
@@ -91,7 +94,7 @@ def _field(sequence: etree._Element, field: Field, types: Types) -> None:
         element.set("nillable", "true")
     if attributes:
         _attributes(
-            _add(_add(_add(element, "complexType"), "simpleContent"), "extension", base=base), attributes
+            add_declaration(add_declaration(add_declaration(element, "complexType"), "simpleContent"), "extension", base=base), attributes
         )
     else:
         element.set("type", base)

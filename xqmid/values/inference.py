@@ -92,7 +92,7 @@ def _has_doubtful_mark(field: Field) -> bool:
 def _type_field(field: Field, site: Site, doubts: list[str]) -> Field:
     if field.parts:
         return replace(field, parts=_type_fields(field.parts, site, doubts))
-    if field.type.name != "text":
+    if field.type.name != "text" or field.type.spelling.get("declared"):
         return field
     if field.read != "text":
         return replace(field, type=ValueType("uri"))
