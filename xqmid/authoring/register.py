@@ -13,6 +13,7 @@ from xqmid.database.settings import COUNTER, Source
 from xqmid.database.sources.locations import values_in
 from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import Workspace
+from xqmid.declaration import parse_fields, parse_pin
 from xqmid.errors import UsageError
 from xqmid.learning import learn
 from xqmid.meaning.domain import Domain, grown, suggest
@@ -29,7 +30,10 @@ if TYPE_CHECKING:
 MOST_PAGES = 50
 #: So many of a site's keywords are kept, and so many are looked at to suggest a domain.
 _STORED_KEYWORDS, _SUGGESTING_KEYWORDS = 10, 40
-_STEERING = ("region", "table", "totals", "examples", "rename", "drop", "kind", "domain", "namespace")
+_STEERING = (
+    *("fields", "schema", "pins", "region", "table", "totals", "examples", "rename", "drop", "kind"),
+    *("domain", "namespace"),
+)
 
 
 @dataclass(frozen=True)
@@ -81,15 +85,19 @@ def learn_source(
         pages, given["samples"] = (), values | given.get("samples", {})
     keys = given | _steering(given, None if forget else old) | _getting(given, pages, old)
     source = workspace.draft_source(name, **keys)
+    check_schema_place(workspace, name, source.schema)
     domain = Domain.load(workspace.domain(source.domain), workspace.folder) if source.domain else None
     with closing(Resources(workspace)) as resources:
         sampler = Sampler(Session(resources, workspace.settings, refresh=True), source)
         loaded = sampler.pages({}, MOST_PAGES)
-        steering = {key: getattr(source, key) for key in _STEERING if getattr(source, key) is not None}
-        steering["domain"] = domain
-        rule = learn(loaded, name, **steering)
+        steering = read_steering(workspace, source) | {"domain": domain}
+        path = workspace.rule_path(name)
+        previous = Rule.load(path) if source.pins and path.exists() else None
+        rule = learn(loaded, name, **steering, previous=previous)
         records = _proven(rule, loaded)
         follows = bool(source.follow and not forget) if follow is None else follow
+        if follows and source.schema:
+            raise UsageError("a source with a schema of its own cannot follow links; use --fields instead")
         followed = _followed(rule, loaded, sampler, domain) if follows else None
         keys["paging"], notes = _paging(source, rule, loaded, sampler)
         if source.render and rule.pattern and rule.pattern.kind != "detail":
@@ -126,6 +134,18 @@ def learn_source(
     return Registered(source, tuple(rules), records, tuple(notes))
 
 
+def read_steering(workspace: Workspace, source: Source) -> dict[str, Any]:
+    """The arguments of `learn` that a source remembers."""
+    steering = {key: value for key in _STEERING if (value := getattr(source, key)) not in (None, ())}
+    return steering | ({"schema": workspace.folder / source.schema} if source.schema else {})
+
+
+def check_schema_place(workspace: Workspace, name: str, schema: str | None) -> None:
+    """Refuses a user's XSD that lies where the one that is printed for `name` would overwrite it."""
+    if schema and (workspace.folder / schema).resolve() == workspace.schema_path(name).resolve():
+        raise UsageError(f"xqmid writes {schema} itself; move your schema, or give it another name")
+
+
 def _keep_previous(workspace: Workspace, source: Source, rule: Rule) -> list[str]:
     """Keeps the rule and the settings that learning is about to change, and says what is no longer used."""
     old, path = workspace.settings.sources.get(source.name), workspace.rule_path(source.name)
@@ -147,19 +167,40 @@ def _steering(given: dict[str, Any], old: Source | None) -> dict[str, Any]:
     keys: dict[str, Any] = {key: getattr(old, key, None) for key in _STEERING}
     if "region" in given or "table" in given:
         keys["region"] = keys["table"] = None
+    if "fields" in given or "schema" in given:
+        keys["fields"] = keys["schema"] = None
+    pins = {pin.declared.name: pin for pin in map(parse_pin, keys["pins"] or ())}
+    # What is said of a field now replaces what was said of it before.
+    examples = {name.partition(":")[0] for name in given.get("examples", {})}
+    pins = {name: pin for name, pin in pins.items() if not (name in examples and pin.selector)}
+    fresh = {text: parse_pin(text) for text in given.get("pins", ())}
+    for text, pin in fresh.items():
+        name = pin.declared.name
+        if text.rstrip().endswith("=") and not pin.selector:
+            if not pins.pop(name, None):
+                raise UsageError(f"{name} is not pinned; to pin it, give a selector after the =")
+        else:
+            pins[name] = replace(pins[name], declared=pin.declared) if name in pins and not pin.selector else pin
+    placed = examples | {pin.declared.name for pin in fresh.values() if pin.selector}
+    keys["examples"] = {name: each for name, each in (keys["examples"] or {}).items() if name.partition(":")[0] not in placed}
+    keys["drop"] = [name for name in keys["drop"] or () if name not in placed]
     renamed = dict(keys["rename"] or {})
     # A field that was renamed before is known to the user by its new name.
     originals = {second: first for first, second in renamed.items()}
     for before, after in given.get("rename", {}).items():
         renamed[originals.get(before, before)] = after
     added = {
+        "pins": tuple(map(str, pins.values())),
         "examples": {**(keys["examples"] or {}), **given.get("examples", {})},
         "rename": renamed,
         "drop": tuple(dict.fromkeys([*(keys["drop"] or ()), *given.get("drop", ())])),
     }
-    if old and "domain" not in given:
+    for key in ("domain", "schema"):
         # A remembered path starts from the workspace, and one that is given from the current folder.
-        del keys["domain"]
+        if keys[key] and key not in given:
+            del keys[key]
+    if given.get("fields"):
+        added["fields"] = tuple(map(str, parse_fields(given["fields"])))
     return keys | {key: given[key] for key in _STEERING if key in given} | added
 
 

@@ -91,9 +91,25 @@ def pairs(flag: str, items: Iterable[str]) -> dict[str, str]:
     return found
 
 
+def declaring(command: Any) -> Any:
+    """Adds the flags that say which fields the records are to have."""
+    fields = click.option(
+        "--fields", metavar="LIST", multiple=True, help="Give just these fields, such as 'title, price:money'."
+    )
+    return fields(click.option("--schema", metavar="FILE", help="Give the shape of this XSD.")(command))
+
+
 def steering(command: Any) -> Any:
     """Adds the flags that steer learning. `steered` turns their values into arguments of `xqmid.learn`."""
     flags = [
+        declaring,
+        click.option(
+            "--field",
+            "pins",
+            multiple=True,
+            metavar="NAME[:TYPE]=SELECTOR",
+            help="Add or correct one field, by CSS or XPath within the record. ' =~ REGEX' may follow.",
+        ),
         click.option(
             "--region", metavar="WHICH", help="A number from `xqmid inspect`, an XPath or a CSS selector."
         ),
@@ -104,7 +120,7 @@ def steering(command: Any) -> Any:
             "examples",
             multiple=True,
             metavar="NAME=VALUE",
-            help="Find and name a field by one of its values.",
+            help="Find and name a field by a value. Repeat it to give several.",
         ),
         click.option("--rename", multiple=True, metavar="OLD=NEW", help="Give a field another name."),
         click.option("--drop", multiple=True, metavar="NAME", help="Leave a field out."),
@@ -126,9 +142,14 @@ def steering(command: Any) -> Any:
 def steered(flags: dict[str, Any]) -> dict[str, Any]:
     """Takes the steering flags out of `flags`, and gives those that were set."""
     region = flags.pop("region")
+    examples: dict[str, list[str]] = {}
+    for item in flags.pop("examples"):
+        [(name, value)] = pairs("--example", [item]).items()
+        examples.setdefault(name, []).append(value)
     taken = {
         "region": int(region) if region and region.isdecimal() else region,
-        "examples": pairs("--example", flags.pop("examples")),
+        "examples": {name: values if values[1:] else values[0] for name, values in examples.items()},
+        **{key: flags.pop(key) for key in ("fields", "schema", "pins")},
         "rename": pairs("--rename", flags.pop("rename")),
         **{key: flags.pop(key) for key in ("table", "totals", "drop", "kind", "domain", "namespace")},
     }

@@ -17,45 +17,48 @@ from xqmid.xquery import literal
 
 #: Below this probability, the choice of a column is worth a look.
 _SURE = 0.6
+#: Where this share of the declared fields is found, no other list is tried.
+_ENOUGH = 0.65
 #: A field with no value of its type is still read in the plainest spelling of that type.
 _PLAINEST = {"money": "1.00", "date": "2024-01-31", "dateTime": "2024-01-31 23:59"}
 _DECLARED_TEXT = ValueType("text", {"declared": True})
 
 
-@dataclass(frozen=True)
-class Wishes:
-    """What the user says of the fields."""
-
-    declared: tuple[Declared, ...] = ()
-    pins: tuple[Pin, ...] = ()
-    #: The names that examples or renaming gave, whose fields are not looked for again.
-    settled: Collection[str] = ()
-    #: The rule that is being learnt again, which knows where pins were last found.
-    previous: Rule | None = None
-
-
-def choose_reading(readings: Iterable[Reading], wishes: Wishes, pages: Sequence[Page]) -> Reading:
+def choose_reading(readings: Iterable[Reading], declared: tuple[Declared, ...], pages: Sequence[Page]) -> Reading:
     """The first reading, unless a later one shows enough more of the declared fields."""
-    best, worth = None, 0.0
-    for reading in readings:
-        if best and len(wishes.declared) - reading.handicap <= worth:
+    readings = iter(readings)
+
+    def weigh(reading: Reading) -> float:
+        matches = _match(reading, declared, pages, [])
+        return sum(each.probability for each in matches.values()) - reading.handicap
+
+    best = next(readings)
+    while weigh(best) < _ENOUGH * len(declared) and (rival := next(readings, None)):
+        if len(declared) - rival.handicap <= weigh(best):
             break
-        matches = _match(reading, wishes.declared, pages, [])
-        if (own := sum(each.probability for each in matches.values()) - reading.handicap) > worth or not best:
-            best, worth = reading, own
-    assert best
+        best = max(best, rival, key=weigh)
     return best
 
 
-def with_declared(reading: Reading, wishes: Wishes, pages: Sequence[Page]) -> Pattern:
-    """The pattern with the declared and pinned fields in place of its own. Raises `LearnError`."""
+def with_declared(
+    reading: Reading,
+    declared: Sequence[Declared],
+    pins: Sequence[Pin],
+    settled: Collection[str],
+    pages: Sequence[Page],
+    previous: Rule | None,
+) -> Pattern:
+    """The pattern with the declared and pinned fields in place of its own. Raises `LearnError`.
+
+    Its fields whose names are `settled` are taken as they are.
+    """
     pattern = reading.pattern
-    wanted = {each.name: each for each in wishes.declared}
-    for pin in wishes.pins:
+    wanted = {each.name: each for each in declared}
+    for pin in pins:
         own = pin.declared
         wanted[own.name] = _merged(wanted.get(own.name, own), own)
-    given = {each.name: Match(each) for each in pattern.fields if each.name in wishes.settled}
-    fields, doubts = _fit_all(list(wanted.values()), given, reading, wishes, pages)
+    given = {each.name: Match(replace(each, parts=())) for each in pattern.fields if each.name in settled}
+    fields, doubts = _fit_all(list(wanted.values()), given, reading, pins, pages, previous)
     if all(each.select == ABSENT for each in fields):
         raise LearnError(
             f"the records of {pages[0].name} show none of the declared fields; they have "
@@ -66,19 +69,19 @@ def with_declared(reading: Reading, wishes: Wishes, pages: Sequence[Page]) -> Pa
     return replace(pattern, fields=fields, closed=True, marks=marks, doubts=(*pattern.doubts, *doubts))
 
 
-def with_pins(reading: Reading, wishes: Wishes, pages: Sequence[Page]) -> Pattern:
+def with_pins(reading: Reading, pins: Sequence[Pin], pages: Sequence[Page], previous: Rule | None) -> Pattern:
     """The pattern with each pinned field in place of its namesake, or else added."""
     pattern = reading.pattern
     named = {part.name: lift(part, each) for each in pattern.fields for part in each.parts if not part.parts}
     named |= {each.name: replace(each, parts=()) for each in pattern.fields}
     wanted, given = [], {}
-    for pin in wishes.pins:
+    for pin in pins:
         declared = pin.declared
         if not pin.selector and (field := named.get(declared.name)):
             given[declared.name] = Match(field)
             declared = replace(declared, repeated=declared.repeated or field.repeated)
         wanted.append(declared)
-    pinned, doubts = _fit_all(wanted, given, reading, wishes, pages)
+    pinned, doubts = _fit_all(wanted, given, reading, pins, pages, previous)
     roles = {each.role for each in pinned}
     fields = {each.name: replace(each, role="") if each.role in roles else each for each in pattern.fields}
     fields |= {each.name: each for each in pinned}
@@ -99,19 +102,19 @@ def _merged(declared: Declared, pinned: Declared) -> Declared:
 
 
 def _fit_all(
-    wanted: Sequence[Declared], given: dict[str, Match], reading: Reading, wishes: Wishes, pages: Sequence[Page]
+    wanted: Sequence[Declared], given: dict[str, Match], reading: Reading, pins: Sequence[Pin], pages: Sequence[Page], previous: Rule | None
 ) -> tuple[tuple[Field, ...], list[str]]:
     """The wanted fields, each from its pin's selector, from `given` or from the likeliest column."""
-    pins = {each.declared.name: each for each in wishes.pins}
+    pinned = {each.declared.name: each for each in pins}
     for each in wanted:
-        if (pin := pins.get(each.name)) and pin.selector:
-            given[each.name] = Match(pin_field(pin, each, reading.pattern, pages, wishes.previous))
+        if (pin := pinned.get(each.name)) and pin.selector:
+            given[each.name] = Match(pin_field(pin, each, reading.pattern, pages, previous))
     open_fields = [each for each in wanted if each.name not in given]
     taken = [given[each.name].field for each in wanted if each.name in given]
     matches = given | (_match(reading, tuple(open_fields), pages, taken) if open_fields else {})
     doubts: list[str] = []
     fields = (fit_field(each, matches.get(each.name), pages, doubts) for each in wanted)
-    return tuple(replace(each, pin=str(pins.get(each.name, ""))) for each in fields), doubts
+    return tuple(replace(each, pin=str(pinned.get(each.name, ""))) for each in fields), doubts
 
 
 def fit_field(declared: Declared, match: Match | None, pages: Sequence[Page], doubts: list[str]) -> Field:

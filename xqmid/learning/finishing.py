@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from xqmid.errors import DriftError, LimitError
+from xqmid.errors import DriftError, LearnError, LimitError
 from xqmid.page import Page
 from xqmid.page.outline import local_name
 from xqmid.pattern import Pattern
@@ -16,8 +17,11 @@ from xqmid.rule import Result, Rule
 from xqmid.rule.completeness import learn_ending
 from xqmid.rule.drift.notice import print_notice
 from xqmid.rule.printer import UNREAD, print_rule, with_samples
-from xqmid.rule.rule import with_profile
-from xqmid.rule.runtime import evaluate, remember
+from xqmid.rule.rule import with_profile, with_shape
+from xqmid.rule.runtime import apply_shape, evaluate, remember
+
+if TYPE_CHECKING:
+    from xqmid.rule.user_schema import UserSchema
 
 #: Unread texts in one place are captions if they recur, and are this few and this short. Otherwise they are
 #: clutter, which is known by its place alone, so that the rule holds little of the page's text.
@@ -46,6 +50,28 @@ def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
     for page, output in outputs.items():
         remember(rule.xquery, page, _REPORT.sub("", output))
     return with_profile(rule, pages)
+
+
+def with_user_schema(rule: Rule, schema: "UserSchema", pages: Sequence[Page]) -> Rule:
+    """The rule whose output meets a user's XSD. Raises `LearnError` if that of the pages would not."""
+    from xqmid.rule.shaping import print_shape, print_shape_schema
+
+    assert rule.pattern
+    shape, doubts = print_shape(schema.root), {}
+    for page in pages:
+        try:
+            root = Result(apply_shape(shape, rule.run(page).xml)).root
+        except DriftError as error:
+            raise LearnError(f"{page.name} cannot meet {schema.path}: {error}") from error
+        for fault in schema.list_faults(root):
+            raise LearnError(f"{page.name} cannot meet {schema.path}: {fault}")
+        for name, _, value in ((each.text or "").strip().partition(": ") for each in root.iter(etree.Comment)):
+            doubts[name] = (
+                f'The schema does not allow "{value[:40]}" as {name}, so it is kept only in a comment; '
+                f"widen the schema, or correct the field with --field."
+            )
+    pattern = replace(rule.pattern, doubts=(*rule.pattern.doubts, *doubts.values()))
+    return with_shape(replace(rule, pattern=pattern), shape, print_shape_schema(schema.root))
 
 
 def _find_known(roots: Sequence[etree._Element]) -> Iterator[str]:

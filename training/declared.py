@@ -1,0 +1,191 @@
+"""Fits the model that chooses a declared field's column, and cross-validates it by site.
+
+python -m training.declared
+
+Each labelled list is asked for its own fields, for some of them under synonyms, and for fields that it lacks.
+The role model that describes a page's columns is fitted without that page's site, as it is for a new one.
+"""
+
+import gc
+import json
+import random
+import zlib
+from collections import Counter
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from training import fields as field_training
+from training import list_examples, roles
+from training.export import ship
+from training.labelled import CORPUS, labelled
+from training.list_examples import ListExample
+from xqmid.declaration import Declared
+from xqmid.learning import column_choice
+from xqmid.learning.column_choice import FEATURES, assign, describe_pairs, meanings
+from xqmid.learning.columns import Column, list_columns
+from xqmid.meaning.names import name_fields
+from xqmid.mine.fields import fields_of
+from xqmid.mine.regions import Region
+from xqmid.pattern import Pattern
+from xqmid.roles import role_model
+from xqmid.roles.vocabulary import CLUTTER
+from xqmid.roles.vocabulary import roles as vocabulary
+
+FOLDS = field_training.FOLDS
+#: A column is right if its F1 for the field is this high, and this close to the best column's.
+GOOD, CLOSE = 0.7, 0.05
+_TYPES = {"number": "decimal", "money": "money", "date": "date", "text": "text"}
+
+
+@dataclass
+class Asked:
+    """One declaration for one page."""
+
+    fold: int
+    fields: list[Declared]
+    columns: list[Column]
+    rows: Any
+    #: For each field and column, in how many records the column has the field's value.
+    hits: Any
+    #: In how many records each field is; none for one that the page lacks.
+    wanted: Any
+    is_plain: bool
+
+    @property
+    def given(self) -> Any:
+        return np.array([sum(map(bool, each.field.evidence.values)) for each in self.columns])
+
+    def targets(self) -> tuple[Any, Any]:
+        """Whether each pair is right, and whether that is clear."""
+        agreement = 2 * self.hits / (self.given + self.wanted[:, None])
+        right = agreement >= np.maximum(agreement.max(axis=1, keepdims=True) - CLOSE, GOOD)
+        return right.ravel(), (right | (agreement < 0.9)).ravel()
+
+
+def list_types() -> dict[str, dict[str, str]]:
+    """The labelled type of each field that has one, by page."""
+    types = {file.parent.name: json.loads(file.read_bytes())["types"] for file in CORPUS.glob("recent/*/truth.json")}
+    for each in labelled(blind=False, kind="list"):
+        types[each.id] = {field["name"]: field["type"] for field in each.fields if "type" in field}
+    return types
+
+
+def ask(example: ListExample, types: dict[str, str], usual: list[str], fold: int) -> list[Asked]:
+    """The page, asked once under its labels' names and once under others."""
+    records, rng, scorer = example.records[:60], random.Random(example.id), list_examples.scorer()
+    region = Region([example.page], [records])
+    region.records = [records]
+    pattern = Pattern("", name_fields(fields_of(records)))
+    columns = [each for each in list_columns(pattern, region) if each.field.read == "text"]
+    values = [[scorer.fold("".join(row)) for row in each.field.evidence.values] for each in columns]
+    truth, asked = example.wanted[:60], []
+    names = sorted({name for row in truth for name in row})
+    shown = {role for name in names for role in (example.roles[name], *meanings(name))}
+    shown |= {"price"} if "money" in types.values() else set()
+    for is_plain in (True, False):
+        own = names if is_plain else rng.sample(names, rng.randint(min(2, len(names)), len(names)))
+        lacking = [role for role in dict.fromkeys(rng.sample(usual, 12)) if role not in shown][: 2 if is_plain else 3]
+        spelt = [name if is_plain else _find_synonym(name, example.roles[name], shown, rng) for name in own]
+        kinds = [types.get(name, "text") for name in own] + [vocabulary()[role].kind for role in lacking]
+        fields = [Declared(name, _TYPES[kind]) for name, kind in zip([*spelt, *lacking], kinds, strict=True)]
+        own = [*own, *lacking]
+        hits = [[sum(text in row.get(name, ()) for text, row in zip(each, truth, strict=False)) for each in values] for name in own]
+        wanted = np.array([sum(name in row for row in truth) for name in own])
+        if columns:
+            rows = describe_pairs(fields, columns, [example.page]).reshape(-1, len(FEATURES))
+            asked.append(Asked(fold, fields, columns, rows, np.array(hits), wanted, is_plain))
+    return asked
+
+
+def _find_synonym(name: str, role: str, shown: set[str], rng: random.Random) -> str:
+    words = vocabulary()[role].names[1:5] if role else ()
+    clear = [word for word in words if shown & meanings(word).keys() == {role}]
+    return rng.choice(clear) if clear and rng.random() < 0.6 else name
+
+
+def fit_role_models(examples: list[ListExample]) -> list[role_model.RoleModel]:
+    """For each fold, a role model that saw none of its sites."""
+    judged = (field_training.judge(each) for each in examples)
+    known = [field_training.role_example(each) for each in judged if each.hits.any() and each.candidates.score()]
+    known = [form for each in known if each.fields for form in (each, each.disguised())]
+    pairs, models = roles.describe_all(known), []
+    for fold in range(FOLDS):
+        seen = [at for at, each in enumerate(known) if each.fold != fold]
+        models.append(role_model.RoleModel(roles.fit([known[at] for at in seen], [pairs[at] for at in seen])))
+    return models
+
+
+def gather() -> list[Asked]:
+    examples, types = list(list_examples.examples()), list_types()
+    usual = [role for each in examples for role in each.roles.values() if role not in ("", "title", CLUTTER)]
+    usual += ["price", "rating", "phone"] * 40
+    asked = []
+    for fold, model in enumerate(fit_role_models(examples)):
+        with patch.object(role_model, "shipped", return_value=model):
+            for each in examples:
+                if each.is_complete and zlib.crc32(each.site.encode()) % FOLDS == fold:
+                    asked += ask(each, types[each.id], usual, fold)
+    return asked
+
+
+def fit(asked: list[Asked]) -> HistGradientBoostingClassifier:
+    right, clear = (np.concatenate(each) for each in zip(*(each.targets() for each in asked), strict=True))
+    rows = np.vstack([each.rows for each in asked])
+    # Most pairs are plainly wrong, and a part of those teaches as much as all of them.
+    is_dull = ~right & (rows[:, : FEATURES.index("sound_role")].max(axis=1) < 0.02)
+    kept = clear & (~is_dull | (np.random.default_rng(0).random(len(rows)) < 0.2))
+    rising = ("role", "role_alone", "words", "vocabulary", "sound_role", "sound_words", "soundness", "fits", "has_role", "has_name", "in_label", "in_class")
+    model = HistGradientBoostingClassifier(
+        max_iter=200,
+        learning_rate=0.05,
+        max_leaf_nodes=16,
+        max_depth=6,
+        max_features=0.3,
+        max_bins=48,
+        min_samples_leaf=25,
+        l2_regularization=5,
+        monotonic_cst=[int(name.partition("_over_")[0] in rising) for name in FEATURES],
+        early_stopping=False,
+        random_state=0,
+    )
+    return model.fit(rows[kept], right[kept], np.where(is_dull, 5, 1)[kept])
+
+
+def cross_validate(asked: list[Asked]) -> list[Any]:
+    """Each declaration's probabilities, by a model that saw none of its site."""
+    models = [fit([each for each in asked if each.fold != fold]) for fold in range(FOLDS)]
+    return [models[each.fold].predict_proba(each.rows)[:, 1].reshape(each.hits.shape) for each in asked]
+
+
+def report(asked: list[Asked], probabilities: list[Any]) -> str:
+    """The corpus's figures, given the right records."""
+    marks: dict[str, list[float]] = {}
+    for each, own in zip(asked, probabilities, strict=True):
+        matches, counts = assign(each.fields, each.columns, own), Counter[str]()
+        form = "" if each.is_plain else "synonyms-"
+        for row, field in enumerate(each.fields):
+            if not each.wanted[row]:
+                marks.setdefault(f"{form}absent", []).append(field.name not in matches)
+            elif match := matches.get(field.name):
+                at = [column.field.evidence.values for column in each.columns].index(match.field.evidence.values)
+                counts.update(hits=each.hits[row, at], given=each.given[at])
+        marks.setdefault(f"{form}fields", []).append(2 * counts["hits"] / (counts["given"] + each.wanted.sum()))
+        if counts["given"]:
+            marks.setdefault(f"{form}precision", []).append(counts["hits"] / counts["given"])
+    return " ".join(f"{name}={fmean(values):.3f}" for name, values in sorted(marks.items()))
+
+
+def main() -> None:
+    gc.disable()
+    asked = gather()
+    print(f"declared by site, on {len(asked) // 2} pages: {report(asked, cross_validate(asked))}")
+    ship(fit(asked), FEATURES, asked[0].rows, column_choice.MODEL)
+
+
+if __name__ == "__main__":
+    main()
