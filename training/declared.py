@@ -11,7 +11,7 @@ import json
 import random
 import zlib
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 from unittest.mock import patch
@@ -21,7 +21,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from training import fields as field_training
 from training import list_examples, roles
-from training.export import ship
+from training.export import export, ship
 from training.labelled import CORPUS, labelled
 from training.list_examples import ListExample
 from xqmid.declaration import Declared
@@ -69,7 +69,10 @@ class Asked:
 
 def list_types() -> dict[str, dict[str, str]]:
     """The labelled type of each field that has one, by page."""
-    types = {file.parent.name: json.loads(file.read_bytes())["types"] for file in CORPUS.glob("recent/*/truth.json")}
+    types = {
+        file.parent.name: json.loads(file.read_bytes())["types"]
+        for file in CORPUS.glob("recent/*/truth.json")
+    }
     for each in labelled(blind=False, kind="list"):
         types[each.id] = {field["name"]: field["type"] for field in each.fields if "type" in field}
     return types
@@ -89,12 +92,20 @@ def ask(example: ListExample, types: dict[str, str], usual: list[str], fold: int
     shown |= {"price"} if "money" in types.values() else set()
     for is_plain in (True, False):
         own = names if is_plain else rng.sample(names, rng.randint(min(2, len(names)), len(names)))
-        lacking = [role for role in dict.fromkeys(rng.sample(usual, 12)) if role not in shown][: 2 if is_plain else 3]
+        lacking = [role for role in dict.fromkeys(rng.sample(usual, 12)) if role not in shown][
+            : 2 if is_plain else 3
+        ]
         spelt = [name if is_plain else _find_synonym(name, example.roles[name], shown, rng) for name in own]
         kinds = [types.get(name, "text") for name in own] + [vocabulary()[role].kind for role in lacking]
         fields = [Declared(name, _TYPES[kind]) for name, kind in zip([*spelt, *lacking], kinds, strict=True)]
         own = [*own, *lacking]
-        hits = [[sum(text in row.get(name, ()) for text, row in zip(each, truth, strict=False)) for each in values] for name in own]
+        hits = [
+            [
+                sum(text in row.get(name, ()) for text, row in zip(each, truth, strict=False))
+                for each in values
+            ]
+            for name in own
+        ]
         wanted = np.array([sum(name in row for row in truth) for name in own])
         if columns:
             rows = describe_pairs(fields, columns, [example.page]).reshape(-1, len(FEATURES))
@@ -111,12 +122,18 @@ def _find_synonym(name: str, role: str, shown: set[str], rng: random.Random) -> 
 def fit_role_models(examples: list[ListExample]) -> list[role_model.RoleModel]:
     """For each fold, a role model that saw none of its sites."""
     judged = (field_training.judge(each) for each in examples)
-    known = [field_training.role_example(each) for each in judged if each.hits.any() and each.candidates.score()]
+    known = [
+        field_training.role_example(each) for each in judged if each.hits.any() and each.candidates.score()
+    ]
     known = [form for each in known if each.fields for form in (each, each.disguised())]
     pairs, models = roles.describe_all(known), []
     for fold in range(FOLDS):
         seen = [at for at, each in enumerate(known) if each.fold != fold]
-        models.append(role_model.RoleModel(roles.fit([known[at] for at in seen], [pairs[at] for at in seen])))
+        trees = roles._fit_trees([known[at] for at in seen], [pairs[at] for at in seen])
+        linear = roles.fit_linear([known[at] for at in seen])
+        models.append(
+            role_model.RoleModel({"linear": linear, "trees": export(trees, role_model.PAIR_FEATURES)})
+        )
     return models
 
 
@@ -139,7 +156,20 @@ def fit(asked: list[Asked]) -> HistGradientBoostingClassifier:
     # Most pairs are plainly wrong, and a part of those teaches as much as all of them.
     is_dull = ~right & (rows[:, : FEATURES.index("sound_role")].max(axis=1) < 0.02)
     kept = clear & (~is_dull | (np.random.default_rng(0).random(len(rows)) < 0.2))
-    rising = ("role", "role_alone", "words", "vocabulary", "sound_role", "sound_words", "soundness", "fits", "has_role", "has_name", "in_label", "in_class")
+    rising = (
+        "role",
+        "role_alone",
+        "words",
+        "vocabulary",
+        "sound_role",
+        "sound_words",
+        "soundness",
+        "fits",
+        "has_role",
+        "has_name",
+        "in_label",
+        "in_class",
+    )
     model = HistGradientBoostingClassifier(
         max_iter=200,
         learning_rate=0.05,
@@ -172,9 +202,13 @@ def report(asked: list[Asked], probabilities: list[Any]) -> str:
             if not each.wanted[row]:
                 marks.setdefault(f"{form}absent", []).append(field.name not in matches)
             elif match := matches.get(field.name):
-                at = [column.field.evidence.values for column in each.columns].index(match.field.evidence.values)
+                at = [column.field.evidence.values for column in each.columns].index(
+                    match.field.evidence.values
+                )
                 counts.update(hits=each.hits[row, at], given=each.given[at])
-        marks.setdefault(f"{form}fields", []).append(2 * counts["hits"] / (counts["given"] + each.wanted.sum()))
+        marks.setdefault(f"{form}fields", []).append(
+            2 * counts["hits"] / (counts["given"] + each.wanted.sum())
+        )
         if counts["given"]:
             marks.setdefault(f"{form}precision", []).append(counts["hits"] / counts["given"])
     return " ".join(f"{name}={fmean(values):.3f}" for name, values in sorted(marks.items()))

@@ -20,7 +20,7 @@ from xqmid.meaning.domain import Domain, grown, suggest
 from xqmid.meaning.keywords import AnalyserError, site_keywords
 from xqmid.mine.paging.replay import Way, form_encoding
 from xqmid.page import Page
-from xqmid.rule import Rule
+from xqmid.rule import Result, Rule
 from xqmid.rule.store import Saved, is_users, keep_previous, save
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ class Learnt:
 
     rule: Rule
     saved: Saved
+    #: What it gives for the pages that it was learnt from, before any schema of the user's shapes that.
+    results: tuple[Result, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -90,11 +92,11 @@ def learn_source(
     with closing(Resources(workspace)) as resources:
         sampler = Sampler(Session(resources, workspace.settings, refresh=True), source)
         loaded = sampler.pages({}, MOST_PAGES)
-        steering = read_steering(workspace, source) | {"domain": domain}
+        steering: dict[str, Any] = read_steering(workspace, source) | {"domain": domain}
         path = workspace.rule_path(name)
         previous = Rule.load(path) if source.pins and path.exists() else None
         rule = learn(loaded, name, **steering, previous=previous)
-        records = _proven(rule, loaded)
+        results = _proven(rule, loaded)
         follows = bool(source.follow and not forget) if follow is None else follow
         if follows and source.schema:
             raise UsageError("a source with a schema of its own cannot follow links; use --fields instead")
@@ -123,7 +125,7 @@ def learn_source(
     with workspace.locked():
         notes += _keep_previous(workspace, source, rule)
         store = partial(save, private=is_logged_in(source))
-        rules = [Learnt(rule, store(rule, workspace.rule_path(name)))]
+        rules = [Learnt(rule, store(rule, workspace.rule_path(name)), results)]
         if followed:
             rules.append(Learnt(followed.rule, store(followed.rule, workspace.rule_path(name, detail=True))))
         source = workspace.put_source(name, **keys)
@@ -131,7 +133,7 @@ def learn_source(
         if domain:
             fields = [field for pattern in patterns for field in pattern.fields]
             grown(domain, name, fields).save(workspace.folder)
-    return Registered(source, tuple(rules), records, tuple(notes))
+    return Registered(source, tuple(rules), sum(map(len, results)), tuple(notes))
 
 
 def read_steering(workspace: Workspace, source: Source) -> dict[str, Any]:
@@ -180,9 +182,13 @@ def _steering(given: dict[str, Any], old: Source | None) -> dict[str, Any]:
             if not pins.pop(name, None):
                 raise UsageError(f"{name} is not pinned; to pin it, give a selector after the =")
         else:
-            pins[name] = replace(pins[name], declared=pin.declared) if name in pins and not pin.selector else pin
+            pins[name] = (
+                replace(pins[name], declared=pin.declared) if name in pins and not pin.selector else pin
+            )
     placed = examples | {pin.declared.name for pin in fresh.values() if pin.selector}
-    keys["examples"] = {name: each for name, each in (keys["examples"] or {}).items() if name.partition(":")[0] not in placed}
+    keys["examples"] = {
+        name: each for name, each in (keys["examples"] or {}).items() if name.partition(":")[0] not in placed
+    }
     keys["drop"] = [name for name in keys["drop"] or () if name not in placed]
     renamed = dict(keys["rename"] or {})
     # A field that was renamed before is known to the user by its new name.
@@ -228,13 +234,12 @@ def _parameter_encoding(source: Source, page: Page) -> str | None:
     return None if (encoding := form_encoding(page)) == "utf-8" else encoding
 
 
-def _proven(rule: Rule, pages: Sequence[Page]) -> int:
-    """How many records the rule gives. Raises unless it runs and its output is valid."""
-    count = 0
-    for page in pages:
-        rule.validate(result := rule.extract(page))
-        count += len(result)
-    return count
+def _proven(rule: Rule, pages: Sequence[Page]) -> tuple[Result, ...]:
+    """What the rule gives for each page. Raises unless it runs and its output is valid."""
+    results = tuple(map(rule.plain.extract, pages))
+    for result in results:
+        rule.plain.validate(result)
+    return results
 
 
 def _followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None) -> "Followed":

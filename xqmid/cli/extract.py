@@ -71,7 +71,10 @@ def command(
         from xqmid.learning import learn
 
         steering["domain"] = options.domain_named(steering.get("domain"))
-        return learn(sample, **steering)
+        rule = learn(sample, **steering)
+        for doubt in rule.doubts:
+            _say(doubt)
+        return rule
 
     output_format = options.choose_format(output_format, output)
     sharing = Sharing(flags.pop("jobs"), flags.pop("scheduler"), flags.pop("timeout"))

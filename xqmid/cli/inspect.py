@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from xqmid.learning.overview import Choice
 
 _FIRST_RECORDS = 3
-_LINE = 150
+_LINE = 160
 
 
 @click.command("inspect")
@@ -32,7 +32,7 @@ _LINE = 150
 def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | None, **reading: Any) -> None:
     """List the regions where records repeat, best first.
 
-    For the best one, tells why each field has its name.
+    For the best one, shows each field's role, type, fill and values, and why it has its name.
 
     Give a region's number to `learn` or `extract` as --region. Where they would take each page for one
     record, that reading comes first.
@@ -55,6 +55,8 @@ def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | No
         write_atomically(Path(html), standalone_view(found))
     for choice in found.choices:
         _describe(choice, reasons=choice is found.choices[0])
+    for doubt in found.doubts:
+        click.echo(f"Check: {doubt}", err=True)
     if found.refusal:
         click.echo(f"Left to itself, learn would write no rule: {found.refusal}", err=True)
     if html:
@@ -62,6 +64,9 @@ def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | No
 
 
 def _describe(choice: "Choice", *, reasons: bool) -> None:
+    from xqmid.cli.field_table import tabulate_fields
+    from xqmid.learning.overview import summarize_fields
+
     pattern = choice.pattern
     _say(f"{choice.title}: {choice.summary}")
     if pattern.kind == "detail":
@@ -69,8 +74,8 @@ def _describe(choice: "Choice", *, reasons: bool) -> None:
     else:
         _say(f"  {choice.place}" if choice.place else f"  at {pattern.records}")
     if reasons:
-        for path, field in pattern.walk():
-            _say(f"  {path} ({field.type.name}{', repeated' * field.repeated}): {field.evidence.reason}")
+        for line in tabulate_fields(summarize_fields(pattern, choice.results), reasons=True):
+            _say(line)
     else:
         _say("  fields: " + ", ".join(field.name for field in pattern.fields))
     for number, sample in enumerate(choice.samples(_FIRST_RECORDS), 1):

@@ -30,9 +30,12 @@ def command(
 
     \b
     xqmid learn shop samples/shop/page1.html samples/shop/page2.html
-    xqmid learn shop --rename badge=offer --drop image
+    xqmid learn shop --fields 'title, price:money' --field 'rating:decimal=.rating'
+    xqmid learn shop --forget --rename badge=offer --drop image
     """
     from xqmid.authoring.register import learn_source
+    from xqmid.cli.field_table import tabulate_fields
+    from xqmid.learning.overview import summarize_fields
 
     if "/" in name and not pages:
         raise UsageError(f"the source's name comes first: xqmid learn NAME {name}")
@@ -44,6 +47,12 @@ def command(
     for lead, learnt in zip(leads, registered.rules, strict=False):
         saved, pattern = learnt.saved, learnt.rule.pattern
         click.echo(f"{lead} {', '.join(path for path, _ in pattern.walk()) if pattern else ''}", err=True)
+        for line in (
+            tabulate_fields(summarize_fields(pattern, learnt.results)) if pattern and learnt.results else ()
+        ):
+            click.echo(line, err=True)
+        for doubt in learnt.rule.doubts:
+            click.echo(f"Check: {doubt}", err=True)
         files = f"{os.path.relpath(saved.rule)} and {os.path.relpath(saved.schema)}"
         if saved.proposed:
             click.echo(saved.difference, nl=False)

@@ -94,7 +94,10 @@ def pairs(flag: str, items: Iterable[str]) -> dict[str, str]:
 def declaring(command: Any) -> Any:
     """Adds the flags that say which fields the records are to have."""
     fields = click.option(
-        "--fields", metavar="LIST", multiple=True, help="Give just these fields, such as 'title, price:money'."
+        "--fields",
+        metavar="LIST",
+        multiple=True,
+        help="Give just these fields, such as 'title, price:money'.",
     )
     return fields(click.option("--schema", metavar="FILE", help="Give the shape of this XSD.")(command))
 

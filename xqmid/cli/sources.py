@@ -1,5 +1,6 @@
 """xqmid sources: list, add, rename, remove and refresh sources and views."""
 
+import os
 import re
 import sys
 from typing import Any
@@ -98,15 +99,30 @@ def add(name: str, pages: tuple[str, ...], default: tuple[str, ...], **flags: An
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--key", multiple=True, metavar="FIELD", help="Merge records that agree on these fields.")
 @click.option("--domain", metavar="NAME", help="Name the view's fields by this domain.")
+@options.declaring
 def view(name: str, sources: tuple[str, ...], **keys: Any) -> None:
     """Put several sources under one name, or change the view of that name.
 
+    Shows which source supplies which field. With --fields or --schema, the view has just those fields, and
+    any that a source's pages show and its rule lacks is added to the rule.
+
     \b
       xqmid sources view books shop library --key title --key author
+      xqmid sources view offers shop library --fields 'title, price:money'
     """
+    from xqmid.authoring.views import declare_view
+    from xqmid.cli.field_table import tabulate_supplies
+    from xqmid.database.views.supply import supplies
+
     workspace = Workspace.find()
-    workspace.put_view(name, sources=sources, **{key: value for key, value in keys.items() if value})
-    click.echo(f'Wrote view {name} to {workspace.file}; query it as doc("{name}")', err=True)
+    notes = declare_view(workspace, name, sources, **keys)
+    table = tabulate_supplies(supplies(workspace, workspace.settings.views[name]), sources)
+    for line in (
+        f'Wrote view {name} to {os.path.relpath(workspace.file)}; query it as doc("{name}")',
+        *table,
+        *notes,
+    ):
+        click.echo(line, err=True)
 
 
 @command.command()

@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 
 from lxml import etree
 
-from xqmid.database.schemas import XS, fields_of, source_schema, type_of, view_schema
+from xqmid.database.schemas import XS, fields_of, source_schema, type_of
 from xqmid.database.settings import Settings, Source
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import CATALOGUE, members
+from xqmid.database.views.schema import view_schema
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.rule.schema import UNREAD_ROLE, role_of
 
 LISTED_PAGES = 3
-_PARTS = f"{{{XS}}}complexType/{{{XS}}}sequence/{{{XS}}}element[@name]"
+_PARTS = f"{{{XS}}}complexType/*/{{{XS}}}element[@name]"
 
 
 def catalogue(workspace: Workspace, settings: Settings) -> Document:
@@ -89,7 +90,7 @@ def _list_fields(parent: etree._Element, declarations: Mapping[str, etree._Eleme
     for name, declaration in declarations.items():
         if (role := role_of(declaration)) == UNREAD_ROLE:
             continue
-        field = etree.SubElement(parent, "field", name=name, type=type_of(declaration) or "xs:anyType")
+        field = etree.SubElement(parent, "field", name=name, type=type_of(declaration) or "xs:string")
         if declaration.get("maxOccurs") == "unbounded":
             field.set("repeated", "true")
         if role:

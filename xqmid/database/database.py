@@ -136,7 +136,9 @@ class Database:
         settings = self.workspace.settings
         sources = members(name, settings)
         if name in settings.views:
-            return schemas.printed(schemas.view_schema(self.workspace, settings.views[name]))
+            from xqmid.database.views.schema import view_schema
+
+            return schemas.printed(view_schema(self.workspace, settings.views[name]))
         schema = schemas.source_schema(self.workspace, sources[0])
         return None if schema is None else schemas.printed(schema)
 

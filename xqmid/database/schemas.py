@@ -1,11 +1,10 @@
-"""The one XSD of a source, with its detail pages' fields, and of a view."""
+"""The one XSD of a source, with its detail pages' fields."""
 
-from collections.abc import Collection, Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Collection, Sequence
 
 from lxml import etree
 
-from xqmid.database.settings import Source, View
+from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport
 from xqmid.database.sources.assembly import detail_name
 from xqmid.database.workspace import Workspace, stamp
@@ -49,31 +48,6 @@ def type_of(declaration: _Element) -> str | None:
     return declaration.get("type") if extension is None else extension.get("base")
 
 
-def view_fields(workspace: Workspace, view: View) -> dict[str, list[_Element | None]]:
-    """For each of a view's fields, how its sources declare it; none where one has no XSD."""
-    fields: dict[str, list[_Element | None]] = {}
-    for name in view.sources:
-        declared = fields_of(source_schema(workspace, workspace.source(name)))
-        mapping = view.fields.get(name, {})
-        for theirs in {**declared, **mapping}:
-            fields.setdefault(mapping.get(theirs, theirs), []).append(declared.get(theirs))
-    return fields
-
-
-def view_schema(workspace: Workspace, view: View) -> _Element:
-    """The XSD that the view meets, whichever of its sources gave a record."""
-    schema = etree.Element(f"{{{XS}}}schema", nsmap=_IN)
-    records = _add(_add(_add(schema, "element", name=view.name), "complexType"), "sequence")
-    record = _add(_add(records, "element", name="item", minOccurs="0", maxOccurs="unbounded"), "complexType")
-    choice = _add(record, "choice", minOccurs="0", maxOccurs="unbounded")
-    for name, declarations in view_fields(workspace, view).items():
-        _declare(_add(choice, "element", name=name), declarations)
-    # A merged record lists several sources and URLs, with spaces between them.
-    _attributes(record, {"source": "xs:NMTOKENS", "url": "xs:string"}, use="required")
-    _add(record, "anyAttribute", processContents="skip")
-    return schema
-
-
 def printed(schema: _Element) -> str:
     etree.indent(schema)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(schema, encoding="unicode") + "\n"
@@ -101,46 +75,3 @@ def united_types(types: Collection[str | None]) -> list[str]:
     names -= {"integer"} if "decimal" in names else set()
     typed = sorted(names & {"decimal", "integer", "date", "dateTime"})
     return list(names) if len(names) == 1 else typed + ["string"] * (len(typed) < len(names))
-
-
-def _base(schema: _Element, types: Collection[str | None]) -> str:
-    """The name of the type that has the values of all `types`. A union is added to the schema."""
-    members = [f"xs:{each}" for each in united_types(types)]
-    name = "-or-".join(united_types(types))
-    if len(members) > 1 and schema.find(f"xs:simpleType[@name='{name}']", _IN) is None:
-        _add(_add(schema, "simpleType", name=name), "union", memberTypes=" ".join(members))
-    return name if len(members) > 1 else members[0]
-
-
-def _declare(element: _Element, declarations: Sequence[_Element | None]) -> None:
-    known = [each for each in declarations if each is not None]
-    types = {type_of(each) for each in known}
-    if len(known) < len(declarations) or any(each.get("nillable") for each in known):
-        element.set("nillable", "true")
-    if len(known) < len(declarations):
-        return
-    attributes = {"source": "xs:NMTOKENS"}
-    if all(kind and kind.startswith("xs:") for kind in types):
-        base = _base(element.getroottree().getroot(), types)
-        holder = _add(_add(_add(element, "complexType"), "simpleContent"), "extension", base=base)
-        for each in known:
-            attributes |= {
-                at.attrib["name"]: at.attrib["type"] for at in each.iterfind(".//xs:attribute", _IN)
-            }
-        if "href" in attributes:
-            attributes["links"] = "xs:string"
-    elif len(known) == 1 and (whole := known[0].find("xs:complexType", _IN)) is not None:
-        element.append(holder := deepcopy(whole))
-        attributes["links"] = "xs:string"
-    else:
-        return
-    _attributes(holder, attributes)
-
-
-def _attributes(parent: _Element, types: Mapping[str, str], **more: str) -> None:
-    for name, kind in types.items():
-        _add(parent, "attribute", name=name, type=kind, **more)
-
-
-def _add(parent: _Element, kind: str, **attributes: str) -> _Element:
-    return etree.SubElement(parent, f"{{{XS}}}{kind}", attributes)

@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from xqmid.database import credentials
 from xqmid.database.errors import UnknownSourceError, suggestion
-from xqmid.database.settings import VERSION, Settings, Source, check_name, read_settings
+from xqmid.database.settings import VERSION, Settings, Source, View, check_name, read_settings
 from xqmid.errors import UsageError, WorkspaceError
 from xqmid.files import write_atomically
 
@@ -166,14 +166,29 @@ class Workspace:
                 raise WorkspaceError(f"there is a source {name} already; edit {FILE}, or remove it first")
             return self.put_source(name, **keys)
 
-    def put_view(self, name: str, **keys: Any) -> None:
-        """Adds a view, or changes the keys given and keeps the rest."""
+    def put_view(
+        self, name: str, mappings: Mapping[str, Mapping[str, str]] | None = None, **keys: Any
+    ) -> None:
+        """Adds a view, or changes the keys given and keeps the rest. `mappings` replace those of sources."""
         with self.locked():
-            old = self.settings.views.get(check_name(name))
-            changes: dict[tuple[str, ...], Mapping[str, Any]] = {("views", name): _spelt(keys)}
-            if old and (gone := old.fields.keys() - set(keys.get("sources", old.sources))):
-                changes["views", name, "fields"] = dict.fromkeys(gone)
-            self._edit(changes)
+            self._edit(self._view_changes(name, mappings or {}, keys))
+
+    def draft_view(self, name: str, **keys: Any) -> View:
+        """The view as `put_view` would leave it. Nothing is written."""
+        return self._parse(self._edited(self._view_changes(name, {}, keys))).views[name]
+
+    def _view_changes(
+        self, name: str, mappings: Mapping[str, Mapping[str, str]], keys: dict[str, Any]
+    ) -> "Changes":
+        old = self.settings.views.get(check_name(name))
+        written = old.fields if old else {}
+        changes: dict[tuple[str, ...], Mapping[str, Any]] = {("views", name): _spelt(keys)}
+        if gone := written.keys() - set(keys.get("sources", written)):
+            changes["views", name, "fields"] = dict.fromkeys(gone)
+        for source, names in mappings.items():
+            if names or source in written:
+                changes["views", name, "fields", source] = {**dict.fromkeys(written.get(source, ())), **names}
+        return changes
 
     def add_mappings(self, view: str, fields: Mapping[str, Mapping[str, str]]) -> None:
         """Writes down a view's names for its sources' fields, except where the file has one already."""

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +82,9 @@ def assign(
     """Settles the surest pairs of a field and a column first."""
     matches: dict[str, Match] = {}
     taken = list(taken)
-    for row, at in sorted(np.argwhere(probabilities >= LEAST).tolist(), key=lambda pair: -probabilities[*pair]):
+    for row, at in sorted(
+        np.argwhere(probabilities >= LEAST).tolist(), key=lambda pair: -probabilities[*pair]
+    ):
         name, field = fields[row].name, columns[at].field
         if name not in matches and not any(agree(field, each) for each in taken):
             taken.append(field)
@@ -137,7 +138,11 @@ def meanings(name: str) -> dict[str, float]:
     """The roles that a declared name speaks of. The role of that very name outweighs those that share it."""
     own = "-".join(split_words(name))
     found = {role: weight for role, weight in match_names(name).items() if role != CLUTTER}
-    return {role: weight if role == own else weight / 2 for role, weight in found.items()} if own in found else found
+    return (
+        {role: weight if role == own else weight / 2 for role, weight in found.items()}
+        if own in found
+        else found
+    )
 
 
 def describe_pairs(
@@ -168,12 +173,21 @@ def _describe(
     field, evidence, meant = column.field, column.field.evidence, meanings(declared.name)
     words = set(split_words(declared.name))
     role, role_alone = (
-        max((weight * each.get(name, 0) for name, weight in meant.items()), default=0) for each in (likely, alone)
+        max((weight * each.get(name, 0) for name, weight in meant.items()), default=0)
+        for each in (likely, alone)
     )
     kin = {other for name in meant if meant[name] > 0.55 for other in _list_kin(name)} - meant.keys()
-    sources = np.max([np.zeros(len(SOURCES)), *(
-        weight * np.array(features.matches[name]) for name, weight in meant.items() if name in features.matches
-    )], axis=0)
+    sources = np.max(
+        [
+            np.zeros(len(SOURCES)),
+            *(
+                weight * np.array(features.matches[name])
+                for name, weight in meant.items()
+                if name in features.matches
+            ),
+        ],
+        axis=0,
+    )
     shown = [
         _share(words, [field.label, evidence.beside, evidence.itemprop]),
         _share(words, [*evidence.classes[:8], *evidence.hints[:8]]),
@@ -198,7 +212,9 @@ def _describe(
         max((each for name, each in likely.items() if name not in meant and name not in kin), default=0),
         max(features.matches.get(CLUTTER, [0])),
         max(meant.values(), default=0),
-        {"money": figures["priced"], "date": figures["dated"], "number": min(figures["numbers"], 1)}.get(kind, -1),
+        {"money": figures["priced"], "date": figures["dated"], "number": min(figures["numbers"], 1)}.get(
+            kind, -1
+        ),
         declared.type == "money",
         declared.type in QUANTITIES,
         declared.type in DATES,
@@ -221,7 +237,10 @@ def _share(words: set[str], names: Iterable[str]) -> float:
     """The share of the words that the names have, in another form or within a compound too."""
     own = " ".join(word for name in names for word in split_words(name))
     stems = [re.sub(r"(?<=...)(?:e?s|ed|ing|en?)$", "", word) for word in words]
-    return sum(stem in own if len(stem) > 3 or not stem.isascii() else f" {stem} " in f" {own} ".replace("s ", " ") for stem in stems) / max(len(stems), 1)
+    return sum(
+        stem in own if len(stem) > 3 or not stem.isascii() else f" {stem} " in f" {own} ".replace("s ", " ")
+        for stem in stems
+    ) / max(len(stems), 1)
 
 
 def _best_other(values: NDArray[np.float32], axis: int) -> NDArray[np.float32]:

@@ -1,4 +1,4 @@
-"""The columns among which a declared field or an example is looked for. Each stands directly in the record."""
+"""The columns among which a declared field or an example is looked for."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence

@@ -1,18 +1,18 @@
 """Fitting a mined pattern to the fields that the user declared or pinned."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from xqmid.declaration import Declared, Pin
 from xqmid.errors import LearnError
 from xqmid.learning.column_choice import fit_declared, match_columns
 from xqmid.learning.columns import Match, Reading, lift
 from xqmid.learning.pins import pin_field
-from xqmid.rule import Rule
 from xqmid.page import Page
 from xqmid.pattern import ABSENT, Evidence, Field, Pattern, TypeName, ValueType
-from xqmid.roles.vocabulary import match_names
-from xqmid.values import fit_type, type_pattern
+from xqmid.roles.vocabulary import find_role, match_names
+from xqmid.rule import Rule
+from xqmid.values import fit_type
 from xqmid.xquery import literal
 
 #: Below this probability, the choice of a column is worth a look.
@@ -24,7 +24,9 @@ _PLAINEST = {"money": "1.00", "date": "2024-01-31", "dateTime": "2024-01-31 23:5
 _DECLARED_TEXT = ValueType("text", {"declared": True})
 
 
-def choose_reading(readings: Iterable[Reading], declared: tuple[Declared, ...], pages: Sequence[Page]) -> Reading:
+def choose_reading(
+    readings: Iterable[Reading], declared: tuple[Declared, ...], pages: Sequence[Page]
+) -> Reading:
     """The first reading, unless a later one shows enough more of the declared fields."""
     readings = iter(readings)
 
@@ -102,7 +104,12 @@ def _merged(declared: Declared, pinned: Declared) -> Declared:
 
 
 def _fit_all(
-    wanted: Sequence[Declared], given: dict[str, Match], reading: Reading, pins: Sequence[Pin], pages: Sequence[Page], previous: Rule | None
+    wanted: Sequence[Declared],
+    given: dict[str, Match],
+    reading: Reading,
+    pins: Sequence[Pin],
+    pages: Sequence[Page],
+    previous: Rule | None,
 ) -> tuple[tuple[Field, ...], list[str]]:
     """The wanted fields, each from its pin's selector, from `given` or from the likeliest column."""
     pinned = {each.declared.name: each for each in pins}
@@ -131,21 +138,28 @@ def fit_field(declared: Declared, match: Match | None, pages: Sequence[Page], do
     if not match:
         doubts.append(f"The field {name} was not found and stays absent; if it is there, give {advice}.")
     elif match.probability < _SURE:
-        doubts.append(f'The field {name} may be the wrong one: it holds such as "{sample}"; correct it with {advice}.')
-    role = next((role for role, weight in match_names(name).items() if weight == 1), "")
-    role = field.role if match_names(name).get(field.role, 0) == 1 else role or field.role
+        doubts.append(
+            f'The field {name} may be the wrong one: it holds such as "{sample}"; correct it with {advice}.'
+        )
+    role = field.role if match_names(name).get(field.role) == 1 else find_role(name) or field.role
     if field.repeated and not declared.repeated and any(row[1:] for row in rows):
         if declared.type in ("", "text") and field.read == "text":
             field = _joined(field)
         else:
             doubts.append(f"The field {name} has only the first of several values; declare it as repeated.")
     field = replace(field, name=name, role=role, repeated=declared.repeated, required=declared.required)
-    return replace(field, type=_declared_type(declared, declared.type, field, pages, doubts)) if declared.type else field
+    return (
+        replace(field, type=_declared_type(declared, declared.type, field, pages, doubts))
+        if declared.type
+        else field
+    )
 
 
 def _joined(field: Field) -> Field:
     """A repeated field as one text, so that none of its values is lost."""
-    texts = f"local:cuts({field.select}, {literal(field.cut)})" if field.cut else f"local:texts({field.select})"
+    texts = (
+        f"local:cuts({field.select}, {literal(field.cut)})" if field.cut else f"local:texts({field.select})"
+    )
     values = tuple((", ".join(row),) if row else () for row in field.evidence.values)
     evidence = replace(field.evidence, values=values)
     return replace(field, select=f'string-join({texts}, ", ")', cut="", linked=False, evidence=evidence)

@@ -50,7 +50,9 @@ def _plain(text: str) -> str:
     return "".join(squeeze(text).translate(_RAISED).split()).casefold()
 
 
-def named_by_examples(fields: tuple[Field, ...], columns: Sequence[Column], examples: Examples) -> tuple[Field, ...]:
+def named_by_examples(
+    fields: tuple[Field, ...], columns: Sequence[Column], examples: Examples
+) -> tuple[Field, ...]:
     """The fields, with each example's name on the one column that has all its values.
 
     Raises `LearnError` if there is no such column, or if there are two.
@@ -72,7 +74,9 @@ def _put(fields: tuple[Field, ...], named: Field) -> tuple[Field, ...]:
     for field in fields:
         if field.evidence.values is named.evidence.values:
             found.append(named)
-        elif not field.repeated and any(each.evidence.values is named.evidence.values for each in field.parts):
+        elif not field.repeated and any(
+            each.evidence.values is named.evidence.values for each in field.parts
+        ):
             found += _put(tuple(replace(lift(part, field), name="") for part in field.parts), named)
         else:
             found.append(field)
@@ -94,7 +98,9 @@ def _find(name: str, values: Sequence[str], columns: Sequence[Column]) -> Field:
                 f"or point at it with --field {name}=SELECTOR"
             )
     # A column that agrees with the best one and is filled more often is the whole of it.
-    alike = (each.field for each in fitting if agree(each.field, best) and each.field.evidence.soundness > _RIVAL)
+    alike = (
+        each.field for each in fitting if agree(each.field, best) and each.field.evidence.soundness > _RIVAL
+    )
     return max([best, *alike], key=lambda each: sum(map(bool, each.evidence.values)))
 
 
@@ -124,7 +130,9 @@ def _show(field: Field) -> str:
 
 def _cut_out(name: str, values: Sequence[str], columns: Sequence[Column]) -> Field:
     """A field for examples that are parts of texts, known by the words or marks on each side of them."""
-    bounded = re.compile(rf"(?<![\d.,]){re.escape(values[0])}(?![.,]?\d)" if values[0][0].isdigit() else re.escape(values[0]))
+    bounded = re.compile(
+        rf"(?<![\d.,]){re.escape(values[0])}(?![.,]?\d)" if values[0][0].isdigit() else re.escape(values[0])
+    )
     for field in (each.field for each in columns if not each.field.cut and each.field.read == "text"):
         texts = field.evidence.texts
         for text in list(filter(bounded.search, texts))[:3]:

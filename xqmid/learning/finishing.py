@@ -65,7 +65,9 @@ def with_user_schema(rule: Rule, schema: "UserSchema", pages: Sequence[Page]) ->
             raise LearnError(f"{page.name} cannot meet {schema.path}: {error}") from error
         for fault in schema.list_faults(root):
             raise LearnError(f"{page.name} cannot meet {schema.path}: {fault}")
-        for name, _, value in ((each.text or "").strip().partition(": ") for each in root.iter(etree.Comment)):
+        for name, _, value in (
+            (each.text or "").strip().partition(": ") for each in root.iter(etree.Comment)
+        ):
             doubts[name] = (
                 f'The schema does not allow "{value[:40]}" as {name}, so it is kept only in a comment; '
                 f"widen the schema, or correct the field with --field."

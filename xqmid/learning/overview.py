@@ -119,6 +119,8 @@ class Overview:
     choices: tuple[Choice, ...]
     #: Why `learn`, left to itself, would write no rule; empty if it would write one.
     refusal: str = ""
+    #: Those of the rule that it would write.
+    doubts: tuple[str, ...] = ()
 
 
 def overview(
@@ -145,7 +147,7 @@ def overview(
     choices = (*in_json, *visible) if learnt and learnt.kind == "json" else (*visible, *in_json)
     if refusal and not choices:
         raise refusal
-    return Overview(pages, choices, str(refusal or ""))
+    return Overview(pages, choices, str(refusal or ""), tuple(dict.fromkeys(learnt.doubts)) if learnt else ())
 
 
 def _json_choices(pages: Sequence[Page], domain: "Domain | None", before: int, top: int) -> Iterator[Choice]:

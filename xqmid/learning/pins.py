@@ -39,7 +39,9 @@ class _Translator(HTMLTranslator):
         raise SelectorError("only ::attr(NAME) and ::text may end a selector")
 
 
-def pin_field(pin: Pin, declared: Declared, pattern: Pattern, pages: Sequence[Page], previous: Rule | None) -> Field:
+def pin_field(
+    pin: Pin, declared: Declared, pattern: Pattern, pages: Sequence[Page], previous: Rule | None
+) -> Field:
     """The pinned field, with its values but as yet no type. Raises `UsageError` or `LearnError`.
 
     Where the selector gives nothing, the place that the `previous` rule has for it is tried, once repaired.

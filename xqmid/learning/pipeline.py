@@ -16,8 +16,8 @@ from xqmid.learning.columns import Reading
 from xqmid.learning.detail import UNOPPOSED, detail_pattern, judge_detail, with_domain, with_doubt
 from xqmid.learning.examples import Examples, with_examples
 from xqmid.learning.finishing import rule_for, with_user_schema
-from xqmid.learning.wishes import Wishes, fulfil_wishes, read_wishes
 from xqmid.learning.json_choice import choose_json
+from xqmid.learning.wishes import Wishes, fulfil_wishes, read_wishes
 from xqmid.meaning.names import is_name, name_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.paging import next_link

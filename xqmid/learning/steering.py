@@ -2,25 +2,20 @@
 
 import copy
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 
 from lxml import etree
 
 from xqmid.declaration import check_field_name
 from xqmid.errors import LearnError, UsageError
-from xqmid.meaning.names import is_name
-from xqmid.mine.fields.cuts import apply_cut
 from xqmid.mine.regions import Region, region_of
 from xqmid.page import XHTML, Node, Page, visible_text
-from xqmid.page.outline import has_text, squeeze
-from xqmid.pattern import Evidence, Field
-from xqmid.xquery import regex
+from xqmid.page.outline import has_text
+from xqmid.pattern import Field
 
 _REMEMBERED = " (a source remembers earlier steering until it is learnt with --forget)"
 _LISTS = ("ul", "ol", "dl", "table", "tbody")
-
 
 
 def chosen(found: list[Region], pages: Sequence[Page], region: int | str) -> Region:

@@ -44,7 +44,10 @@ def read_wishes(
     declared, read = read_declaration(fields, schema)
     # An example's name may carry a type.
     typed = [name for name in examples if ":" in name]
-    pinned = {pin.declared.name: pin for pin in map(parse_pin, [*typed, *([pins] if isinstance(pins, str) else pins)])}
+    pinned = {
+        pin.declared.name: pin
+        for pin in map(parse_pin, [*typed, *([pins] if isinstance(pins, str) else pins)])
+    }
     shown = read_examples({name.partition(":")[0]: values for name, values in examples.items()})
     names = [each.name for each in declared]
     for name in [*shown, *(pinned if read else ())] if declared else ():
@@ -100,4 +103,6 @@ def _exemplified(reading: Reading, examples: Examples) -> Reading:
 def _edited(reading: Reading, rename: Mapping[str, str], drop: Iterable[str]) -> Reading:
     if not (rename or drop):
         return reading
-    return Reading(replace(reading.pattern, fields=edited(reading.pattern.fields, rename, drop)), reading.region)
+    return Reading(
+        replace(reading.pattern, fields=edited(reading.pattern.fields, rename, drop)), reading.region
+    )

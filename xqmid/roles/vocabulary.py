@@ -83,6 +83,12 @@ def match_names(text: str) -> dict[str, float]:
     return stems | found
 
 
+def find_role(name: str) -> str:
+    """The role that has this name, or else the first that has it as a synonym; empty if none has."""
+    found = [role for role, weight in match_names(name).items() if weight == 1 and role != CLUTTER]
+    return own if (own := "-".join(split_words(name))) in found else "".join(found[:1])
+
+
 @lru_cache(maxsize=16384)
 def match_values(text: str) -> frozenset[str]:
     """The roles whose typical words a value holds."""

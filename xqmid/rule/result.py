@@ -44,7 +44,9 @@ class Result(Exportable):
         """The next page's URL, if the page has one."""
         # A user's schema has no room for the attribute, so it stands before the root.
         before = self.root.getprevious()
-        return self.root.get("next") or (before.text if getattr(before, "target", "") == "next" else None)
+        return self.root.get("next") or (
+            before.text if before is not None and getattr(before, "target", "") == "next" else None
+        )
 
     @cached_property
     def records(self) -> list[Record]:

@@ -29,7 +29,11 @@ def print_schema(pattern: Pattern, types: Types = simple_type) -> str:
         schema.set("elementFormDefault", "qualified")
     root = add_declaration(add_declaration(schema, "element", name=pattern.name), "complexType")
     record = add_declaration(
-        add_declaration(root, "sequence"), "element", name=pattern.record, minOccurs="0", maxOccurs="unbounded"
+        add_declaration(root, "sequence"),
+        "element",
+        name=pattern.record,
+        minOccurs="0",
+        maxOccurs="unbounded",
     )
     _attributes(root, {"next": "anyURI"})
     other = (Field("", pattern.other, repeated=True, role=UNREAD_ROLE),) if pattern.other else ()
@@ -94,7 +98,12 @@ def _field(sequence: etree._Element, field: Field, types: Types) -> None:
         element.set("nillable", "true")
     if attributes:
         _attributes(
-            add_declaration(add_declaration(add_declaration(element, "complexType"), "simpleContent"), "extension", base=base), attributes
+            add_declaration(
+                add_declaration(add_declaration(element, "complexType"), "simpleContent"),
+                "extension",
+                base=base,
+            ),
+            attributes,
         )
     else:
         element.set("type", base)

@@ -32,7 +32,9 @@ def print_shape(root: Place) -> str:
     if record.least or record.most is not None:
         most = f" or count($records/*) gt {record.most}" * (record.most is not None)
         number = literal(f"number of {record.name} elements")
-        records = f"if (count($records/*) lt {record.least}{most}) then local:lacks({number}, ()) else\n{records}"
+        records = (
+            f"if (count($records/*) lt {record.least}{most}) then local:lacks({number}, ()) else\n{records}"
+        )
     return _print_constructor(root, "", [*(_print_place(each, "", "") for each in fixed), records])
 
 
@@ -92,7 +94,11 @@ def _print_tests(place: Place) -> Iterator[str]:
     if choices:
         listed = ", ".join(map(literal, choices))
         is_text = place.base in ("string", "token", "normalizedString", "NMTOKEN", "NCName", "Name")
-        yield f" ! local:choice(., ({listed}))" if is_text else f"[. castable as {cast}][{cast}(.) = ({listed}) ! {cast}(.)]"
+        yield (
+            f" ! local:choice(., ({listed}))"
+            if is_text
+            else f"[. castable as {cast}][{cast}(.) = ({listed}) ! {cast}(.)]"
+        )
     if place.base != "string":
         yield f"[. castable as {cast}]"
     for facet, values in (each for facets in place.facets for each in facets.items()):
@@ -108,7 +114,9 @@ def _print_tests(place: Place) -> Iterator[str]:
 def _print_constructor(place: Place, namespace: str, content: list[str]) -> str:
     if place.is_attribute:
         prefixed = f"{'xml' if place.namespace == _XML else 'a'}:{place.name}"
-        name = f"{{ QName({literal(place.namespace)}, {literal(prefixed)}) }}" if place.namespace else place.name
+        name = (
+            f"{{ QName({literal(place.namespace)}, {literal(prefixed)}) }}" if place.namespace else place.name
+        )
         return f"attribute {name} {{ {content[0]} }}"
     uri = literal(place.namespace).replace("{", "{{").replace("}", "}}").replace("<", "&lt;")
     start = place.name + f" xmlns={uri}" * (place.namespace != namespace)
@@ -135,7 +143,9 @@ def _declare(element: etree._Element, place: Place, target: str) -> None:
         return
     holder = add_declaration(element, "complexType")
     if place.base:
-        holder = add_declaration(add_declaration(holder, "simpleContent"), "extension", base=f"xs:{place.base}")
+        holder = add_declaration(
+            add_declaration(holder, "simpleContent"), "extension", base=f"xs:{place.base}"
+        )
     sequence = holder if place.base else add_declaration(holder, "sequence")
     for part in (each for each in place.parts if not each.is_attribute):
         limits = {"minOccurs": str(part.least), "maxOccurs": "1" if part.most == 1 else "unbounded"}
@@ -143,7 +153,14 @@ def _declare(element: etree._Element, place: Place, target: str) -> None:
             form = {"form": "unqualified"} if part.namespace != target else {}
             _declare(add_declaration(sequence, "element", name=part.name, **limits, **form), part, target)
         elif not len(sequence) or sequence[-1].get("namespace") is None:
-            add_declaration(sequence, "any", namespace="##other", processContents="skip", minOccurs="0", maxOccurs="unbounded")
+            add_declaration(
+                sequence,
+                "any",
+                namespace="##other",
+                processContents="skip",
+                minOccurs="0",
+                maxOccurs="unbounded",
+            )
     attributes = [each for each in place.parts if each.is_attribute]
     for part in (each for each in attributes if not each.namespace):
         add_declaration(holder, "attribute", name=part.name, type=f"xs:{part.base}")

@@ -107,7 +107,9 @@ def _load(path: Path) -> Any:
     except (xmlschema.XMLSchemaException, Warning, SyntaxError, RecursionError) as error:
         cause = str(getattr(error, "message", error)).splitlines()[0].rstrip(":.")
         place = f", at {error.path}" if getattr(error, "path", None) else ""  # type: ignore[union-attr]
-        note = "; imports are read from the schema's own folder only" * ("block" in cause or "remote" in cause)
+        note = "; imports are read from the schema's own folder only" * (
+            "block" in cause or "remote" in cause
+        )
         raise UsageError(f"{path} is no usable XSD 1.0{place}: {cause}{note}") from error
 
 
@@ -129,7 +131,9 @@ class _Reader:
         members = list(self._members(root.type.content, above, 1, 1))
         records = [each for each in members if each[2] != 1]
         if len(records) != 1 or root.identities:
-            self._refuse(above, "xs:key or xs:unique" if root.identities else "a root with several kinds of record")
+            self._refuse(
+                above, "xs:key or xs:unique" if root.identities else "a root with several kinds of record"
+            )
         attributes = [each for name, each in root.attributes.items() if name and each.use == "required"]
         unfilled = [each for each, least, most in members if least and most == 1]
         if unfilled := unfilled + [each for each in attributes if each.fixed is None]:
@@ -160,7 +164,9 @@ class _Reader:
             elif not each.name and least and each.min_occurs:
                 self._refuse(path, "a required xs:any")
 
-    def _element(self, element: Any, above: tuple[str, ...], least: int, most: int | None, *, required: bool) -> Place:
+    def _element(
+        self, element: Any, above: tuple[str, ...], least: int, most: int | None, *, required: bool
+    ) -> Place:
         path, kind = (*above, element.local_name), element.type
         if len(path) > 12 or len(self.fields) > MOST_FIELDS:
             self._refuse(path[:4], f"recursion, or more than {MOST_FIELDS} fields,")
@@ -173,11 +179,13 @@ class _Reader:
         if is_untyped or kind.has_simple_content():
             own = [self._attribute(each, path, required=required, of_value=True) for each in attributes]
             simple = None if is_untyped else kind if kind.is_simple() else kind.content
-            place = self._value(replace(place, parts=tuple(own)), simple, path, required and not place.nillable)
+            place = self._value(
+                replace(place, parts=tuple(own)), simple, path, required and not place.nillable
+            )
         else:
             members = self._members(kind.content, path, 1, 1)
             own = [self._attribute(each, path, required=required) for each in attributes]
-            own += [self._element(each, path, *limits, required=required) for each, *limits in members]
+            own += [self._element(each, path, low, high, required=required) for each, low, high in members]
             place = replace(place, parts=tuple(own))
         if most != 1:
             names = [each.field for each in place.walk() if each.field in self.fields]
@@ -186,7 +194,9 @@ class _Reader:
             self.fields |= {name: replace(self.fields[name], repeated=True) for name in names}
         return place
 
-    def _attribute(self, attribute: Any, above: tuple[str, ...], *, required: bool, of_value: bool = False) -> Place:
+    def _attribute(
+        self, attribute: Any, above: tuple[str, ...], *, required: bool, of_value: bool = False
+    ) -> Place:
         is_required = attribute.use == "required"
         place = _place(attribute, True, int(is_required), 1, fixed=attribute.fixed)
         if of_value and place.name in _OWN:
@@ -204,7 +214,7 @@ class _Reader:
             else:
                 facets.append(_read_facets(kind.elem))
             kind = kind.base_type if kind.is_simple() else kind.content
-        base = names[0] if names and not names[0].startswith("any") or names[:1] == ["anyURI"] else "string"
+        base = names[0] if (names and not names[0].startswith("any")) or names[:1] == ["anyURI"] else "string"
         if base in _UNSUPPORTED_TYPES:
             self._refuse(path, f"the type xs:{base}")
         place = replace(place, base=base, facets=tuple(facets))
@@ -212,16 +222,25 @@ class _Reader:
             return place
         inner = path[2:] or path[1:]
         name = "-".join(inner[-2:]) if inner[-1] in _VAGUE or inner[-1] in self.fields else inner[-1]
-        name = next(each for each in (name, "-".join(inner), f"{name}-{len(self.fields)}") if each not in self.fields)
+        name = next(
+            each for each in (name, "-".join(inner), f"{name}-{len(self.fields)}") if each not in self.fields
+        )
         own = {each.field: each.fixed for each in place.parts}
-        wanted = next((_TYPES[each] for each in names if each in _TYPES), "text")
-        is_money = any(roles()[role].kind == "money" for role, weight in match_names(name).items() if weight > 0.7)
+        wanted: TypeName = next((_TYPES[each] for each in names if each in _TYPES), "text")
+        is_money = any(
+            roles()[role].kind == "money" for role, weight in match_names(name).items() if weight > 0.7
+        )
         unit = find_unit(own.get("@unit") or "") if wanted in QUANTITIES else None
         if wanted == "decimal" and not unit and (is_money or "@currency" in own):
             wanted = "money"
         choices = next((each["enumeration"] for each in facets if "enumeration" in each), [])
         self.fields[name] = Declared(
-            name, wanted, False, required, unit.symbol if unit else "", choices=tuple(choices) * (wanted == "text")
+            name,
+            wanted,
+            False,
+            required,
+            unit.symbol if unit else "",
+            choices=tuple(choices) * (wanted == "text"),
         )
         return replace(place, field=name)
 

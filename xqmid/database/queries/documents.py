@@ -87,6 +87,7 @@ class Reading:
         schemas = [
             workspace.schema_path(name, detail=each) for name in view.sources for each in (False, True)
         ]
+        schemas += [workspace.folder / view.schema] if view.schema else []
         stamps = [report.watch(stamp, str(path)) for path in schemas]
         version_of = partial(digest, [part.version for part in parts], stamps)
         slot = (str(workspace.folder), address.uri)
@@ -116,4 +117,4 @@ class Reading:
 def _terms(view: View) -> object:
     """All that a view's XML depends on besides its sources."""
     names = sorted((source, sorted(each.items())) for source, each in view.fields.items())
-    return view.name, view.key, view.domain, names
+    return view.name, view.key, view.domain, view.declared, view.schema, names

@@ -5,10 +5,12 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xqmid.database.schemas import XS, source_schema, type_of, united_types, view_fields, view_schema
+from xqmid.database.schemas import XS, source_schema, type_of, united_types
 from xqmid.database.settings import View
 from xqmid.database.source_uri import HISTORY
 from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
+from xqmid.database.views.schema import view_schema
+from xqmid.database.views.supply import supplies
 from xqmid.database.workspace import Workspace
 from xqmid.engine.shapes import CASTS, MARK, Shape
 
@@ -133,14 +135,19 @@ def _records(root: _Element, shapes: Mapping[str, Shape | None]) -> Iterator[tup
 def view_shapes(workspace: Workspace, view: View) -> Shape:
     """A view's shapes. A field that a source without an XSD shares is typed wherever its text allows."""
     document = read_shapes(view_schema(workspace, view), view.name)
-    record, fields = document.parts[0].parts[0], view_fields(workspace, view)
-    record.open = any(source_schema(workspace, workspace.source(each)) is None for each in view.sources)
+    record, fields = (
+        document.parts[0].parts[0],
+        {each.name: each.declarations for each in supplies(workspace, view)},
+    )
+    record.open |= not (view.declared or view.schema) and any(
+        source_schema(workspace, workspace.source(each)) is None for each in view.sources
+    )
     for shape in record.parts:
         shape.repeated = any(
             each is not None and each.get("maxOccurs", "1") != "1" for each in fields.get(shape.name, ())
         )
         if shape.open and shape.kind == "element":
-            bases = {type_of(each) for each in fields[shape.name] if each is not None}
+            bases = {type_of(each) for each in fields.get(shape.name, ()) if each is not None}
             if casts := [CASTS[name] for name in united_types(bases) if name in CASTS]:
                 shape.type = shape.parts[-1].type = "|".join([*casts, "string"])
     return document

@@ -1,18 +1,22 @@
-"""Works out which fields of a view's sources are one field, by domain, by name and by their values."""
+"""Works out which fields of a view's sources are one field, by domain, name, role and values."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from xqmid.database.views.rows import row_of
-from xqmid.meaning.domain import Domain
-from xqmid.meaning.matching.schema_matching import same_fields
+
+if TYPE_CHECKING:
+    from xqmid.meaning.domain import Domain
 
 #: Names that tell what a field looks like and not what it means, so that two of them need not be one field.
-_PLAIN = re.compile(r"(?:field|text|value|column|number|code|percent|details)(?:-?\d+)?")
+_PLAIN = re.compile(r"(?:field|text|value|column|number|code|percent|details|note|count)(?:-?\d+)?")
+#: A source's values are compared with those of so many of the first sources.
+_COMPARED = 8
 
 
 @dataclass(eq=False)
@@ -23,11 +27,13 @@ class _Column:
     fields: dict[str, str] = field(default_factory=dict)
     #: The name that the user or the domain gave it, if either did.
     name: str = ""
+    role: str = ""
 
     @property
     def names(self) -> list[str]:
         """What it could be called, best first."""
-        return [self.name] if self.name else sorted(self.fields.values(), key=_is_plain)
+        own = sorted(dict.fromkeys(self.fields.values()), key=_is_plain)
+        return [self.name] if self.name else [self.role, *own] if self.role and own[1:] else own
 
 
 def map_fields(
@@ -35,14 +41,18 @@ def map_fields(
     written: Mapping[str, Mapping[str, str]],
     *,
     key: Sequence[str] = (),
-    domain: Domain | None = None,
+    domain: "Domain | None" = None,
+    roles: Mapping[str, Mapping[str, str]] | None = None,
 ) -> dict[str, dict[str, str]]:
     """For each source, the view's name for each of its fields. What is `written` already stays as it is.
 
-    No two fields of one source get one name, unless that is written.
+    No two fields of one source get one name, unless that is written. `roles` has those of each source's
+    fields; a source that is not among `records` is taken to have just these fields.
     """
     rows = {source: [row_of(record) for record in found] for source, found in records.items()}
-    own = {source: list(dict.fromkeys(name for row in rows[source] for name in row)) for source in rows}
+    roles = roles or {}
+    own = {source: list(names) for source, names in roles.items()}
+    own |= {source: list(dict.fromkeys(name for row in rows[source] for name in row)) for source in rows}
     columns: list[_Column] = []
     for source, names in own.items():
         for name, view_name in _settled(names, written.get(source, {}), key, domain).items():
@@ -51,6 +61,7 @@ def map_fields(
         for name in names:
             if name not in written.get(source, {}) and not any(c.fields.get(source) == name for c in columns):
                 _place_by_name(columns, source, name)
+    _join_by_roles(columns, roles)
     _join_by_values(columns, rows, key)
     _give_names(columns)
     mapping = {}
@@ -67,7 +78,7 @@ def _is_plain(name: str) -> bool:
 
 
 def _settled(
-    names: list[str], written: Mapping[str, str], key: Sequence[str], domain: Domain | None
+    names: list[str], written: Mapping[str, str], key: Sequence[str], domain: "Domain | None"
 ) -> dict[str, str]:
     """The fields of one source whose name in the view is written, or is the key's or an entity's."""
     settled = dict(written)
@@ -92,11 +103,30 @@ def _named(columns: list[_Column], name: str) -> _Column:
 
 
 def _place_by_name(columns: list[_Column], source: str, name: str) -> None:
-    namesakes = (each for each in columns if name in each.names and source not in each.fields)
+    free = (each for each in columns if source not in each.fields)
+    namesakes = (each for each in free if name == (each.name or next(iter(each.fields.values()))))
     column = None if _is_plain(name) else next(namesakes, None)
     if column is None:
         columns.append(column := _Column())
     column.fields[source] = name
+
+
+def _join_by_roles(columns: list[_Column], roles: Mapping[str, Mapping[str, str]]) -> None:
+    earlier: dict[str, list[_Column]] = {}
+    for column in list(columns):
+        own = (roles.get(source, {}).get(name, "") for source, name in column.fields.items())
+        column.role = next((role for role in own if role and not _is_plain(role)), "")
+        alike = earlier.setdefault(column.role, []) if column.role else []
+        if first := next((each for each in alike if _joinable(each, column)), None):
+            _join(columns, first, column)
+        else:
+            alike.append(column)
+
+
+def _join(columns: list[_Column], one: _Column, other: _Column) -> None:
+    one.fields |= other.fields
+    one.name, one.role = one.name or other.name, one.role or other.role
+    columns.remove(other)
 
 
 def _join_by_values(
@@ -105,15 +135,15 @@ def _join_by_values(
     """Joins the columns that two sources fill alike. Two that both have a given name stay two."""
     sources = list(rows)
     for n, theirs in enumerate(sources):
-        for ours in sources[:n]:
+        for ours in sources[: min(n, _COMPARED)]:
+            from xqmid.meaning.matching.schema_matching import same_fields
+
             left, right = ({c.fields[s]: c for c in columns if s in c.fields} for s in (ours, theirs))
             shared = {name: c.fields[theirs] for name, c in left.items() if theirs in c.fields}
             allowed = [(a, b) for a in left for b in right if _joinable(left[a], right[b])]
             keyed = {a: b for a, b in shared.items() if left[a].name in key}
             for a, b in same_fields(rows[ours], rows[theirs], allowed, keyed or shared).items():
-                left[a].fields |= right[b].fields
-                left[a].name = left[a].name or right[b].name
-                columns.remove(right[b])
+                _join(columns, left[a], right[b])
 
 
 def _joinable(one: _Column, other: _Column) -> bool:

@@ -7,34 +7,45 @@ from dataclasses import replace
 from lxml import etree
 
 from xqmid.database.errors import suggestion
-from xqmid.database.schemas import fields_of, printed, source_schema, view_schema
+from xqmid.database.schemas import fields_of, printed, source_schema
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document
 from xqmid.database.sources.assembly import parse_xml, records_of
+from xqmid.database.views.conversion import convert, convert_unit, flatten
+from xqmid.database.views.mapping import map_fields
+from xqmid.database.views.schema import view_schema
+from xqmid.database.views.supply import Supply, list_roles, map_declared, read_declared, supplies
 from xqmid.database.workspace import Workspace
-from xqmid.errors import WorkspaceError
+from xqmid.errors import DriftError, WorkspaceError
 from xqmid.files import write_atomically
 
 _XSI = "http://www.w3.org/2001/XMLSchema-instance"
+_Schemas = Mapping[str, Mapping[str, etree._Element]]
 _Records = Mapping[str, Sequence[etree._Element]]
 
 
 def unite(workspace: Workspace, view: View, documents: Sequence[Document]) -> tuple[View, str]:
     """The view's XML, and the view with a name for every field. New names are written to xqmid.toml."""
     records = {document.name: _records(document) for document in documents}
-    _check_mappings(workspace, view, records)
-    complete = replace(view, fields=_mappings(workspace, view, records))
+    schemas = {name: fields_of(source_schema(workspace, workspace.source(name))) for name in view.sources}
+    _check_mappings(view, schemas, records)
+    wanted, own_schema = read_declared(workspace, view)
+    complete = replace(view, fields=_mappings(workspace, view, schemas, records))
+    fields = {each.name: each for each in supplies(workspace, complete)}
     if not any(document.report.failures for document in documents):
         # A workspace that cannot be written still answers.
         with suppress(OSError):
-            _write_down(workspace, view, complete)
+            _write_down(workspace, complete if wanted else view, complete)
     united = []
     for source, each in records.items():
         names = complete.fields.get(source, {})
         for record in each:
-            for field in record.iterchildren("*"):
+            for field in list(record):
+                if wanted and field.tag not in names:
+                    record.remove(field)
                 field.tag = names.get(str(field.tag), field.tag)
         united += each
+    _make_alike(view, united, fields)
     # A source that failed or found nothing may have been the only one with a field of the key.
     if view.key and united and (all(records.values()) or _have_key(united, view.key)):
         from xqmid.database.views.deduplication import merge_records
@@ -46,7 +57,41 @@ def unite(workspace: Workspace, view: View, documents: Sequence[Document]) -> tu
     root = etree.Element(view.name, nsmap={"xsi": _XSI})
     root.extend(united)
     etree.cleanup_namespaces(root)
-    return complete, etree.tostring(root, encoding="unicode")
+    xml = etree.tostring(root, encoding="unicode")
+    if own_schema:
+        from xqmid.rule.runtime import apply_shape
+        from xqmid.rule.shaping import print_shape
+
+        try:
+            xml = apply_shape(print_shape(own_schema.root), xml)
+        except DriftError as error:
+            raise WorkspaceError(f"view {view.name} cannot meet {view.schema}: {error}") from error
+    return complete, xml
+
+
+def _make_alike(view: View, records: Sequence[etree._Element], fields: Mapping[str, Supply]) -> None:
+    """Gives each field one type and one unit; and, if they are declared, their order."""
+    bases = {name: each.bases for name, each in fields.items()}
+    declared = {name: each.declared for name, each in fields.items() if each.declared}
+    units = {name: each.unit for name, each in declared.items() if each.unit}
+    order = {name: at for at, name in enumerate(declared)}
+    required = [name for name, each in declared.items() if each.required]
+    for record in records:
+        for element in record:
+            name = str(element.tag)
+            unit = units.setdefault(name, own) if (own := element.get("unit")) else units.get(name, "")
+            if name in declared and declared[name].type:
+                convert(element, bases[name][0], unit)
+            elif len(element) and bases.get(name):
+                flatten(element, bases[name][0])
+            elif own:
+                convert_unit(element, unit)
+        if declared:
+            record[:] = sorted(record, key=lambda element: order[str(element.tag)])
+        for name in (name for name in required if record.find(name) is None):
+            raise WorkspaceError(
+                f"view {view.name}: {name} is required, but a record of {record.get('url')} lacks it"
+            )
 
 
 def _records(document: Document) -> list[etree._Element]:
@@ -78,22 +123,28 @@ def _have_key(records: Sequence[etree._Element], key: Sequence[str]) -> bool:
     return _names(records) >= set(key)
 
 
-def _mappings(workspace: Workspace, view: View, records: _Records) -> Mapping[str, Mapping[str, str]]:
+def _mappings(
+    workspace: Workspace, view: View, schemas: _Schemas, records: _Records
+) -> Mapping[str, Mapping[str, str]]:
+    if view.declared or view.schema:
+        shown = {source: dict.fromkeys(sorted(_names(each))) for source, each in records.items()}
+        return {
+            name: map_declared(workspace, view, name, shown[name] | dict(schemas[name])) for name in records
+        }
     if all(_names(each) <= view.fields.get(source, {}).keys() for source, each in records.items()):
         return view.fields
-    from xqmid.database.views.mapping import map_fields
     from xqmid.meaning.domain import Domain
 
     name = next(filter(None, [view.domain, *(workspace.source(each).domain for each in view.sources)]), None)
     domain = Domain.load(workspace.domain(name), workspace.folder) if name else None
-    found = map_fields(records, view.fields, key=view.key, domain=domain)
+    found = map_fields(records, view.fields, key=view.key, domain=domain, roles=list_roles(schemas))
     return {**view.fields, **{source: names for source, names in found.items() if names}}
 
 
-def _check_mappings(workspace: Workspace, view: View, records: _Records) -> None:
+def _check_mappings(view: View, schemas: _Schemas, records: _Records) -> None:
     """Refuses a mapping for a field that the source's schema lacks, as it would do nothing."""
     for source, names in view.fields.items():
-        if declared := fields_of(source_schema(workspace, workspace.source(source))).keys():
+        if declared := schemas[source].keys():
             known = declared | _names(records[source])
             for theirs, ours in names.items():
                 if theirs not in known and theirs != ours:
