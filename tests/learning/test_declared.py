@@ -1,0 +1,165 @@
+"""Declared fields, pins and examples."""
+
+import json
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+import xqmid
+from tests.pages import AUTHORS, PRICES, TITLES, cards, column, each, extracted, names, site
+from xqmid.errors import DriftError, LearnError, UsageError
+
+BOOKS = cards(
+    '<p class="by">by {author}</p><span class="price">${price}</span><p>Glaze: tint {n}</p>'
+    '<i class="counter" data-of="7{n}">{n}1 photos</i><a class="tag">new</a><a class="tag">shelf {n}</a>'
+    '<time>{date}</time><img src="/i/{n}.jpg">'
+)
+
+
+def records(page=BOOKS, **steering):
+    rule = xqmid.learn([page], **steering)
+    extracted(page, rule)
+    return rule.extract(page).records
+
+
+def values(name, page=BOOKS, **steering):
+    return [record.get(name) for record in records(page, **steering)]
+
+
+@pytest.fixture
+def flats(samples):
+    return lambda name: xqmid.load(samples / f"flats/{name}.html")
+
+
+def test_records_have_just_the_declared_fields_in_their_order():
+    rule = xqmid.learn([BOOKS], fields={"cost": "money", "book_title": "text", "Author": "text"})
+    root = extracted(BOOKS, rule)
+    assert [each.tag for each in root[0]] == ["cost", "book_title", "Author"]
+    assert [column(root, name) for name in ("cost", "book_title", "Author")] == [PRICES[:6], TITLES[:6], AUTHORS[:6]]
+
+
+def test_a_field_that_the_site_lacks_is_absent_and_reported():
+    rule = xqmid.learn([BOOKS], fields="title, phone, rating:decimal, old-price:money")
+    assert names(extracted(BOOKS, rule)) == {"title"}
+    assert [doubt.split()[2] for doubt in rule.doubts if "not found" in doubt] == ["phone", "rating", "old-price"]
+    assert 'name="rating"' in rule.xsd
+
+
+def test_a_name_in_no_vocabulary_is_found_by_its_label():
+    assert values("glaze", fields="title, glaze")[:2] == ["tint 0", "tint 1"]
+
+
+def test_parts_of_a_line_are_found_and_their_unit_converted(flats):
+    first = records(flats("keyhole"), fields="rooms:integer, area:decimal m², rent:money")[0]
+    assert (first["rooms"], round(first["area"], 1), first["area_unit"], first["rent"]) == (2, Decimal("66.9"), "m²", 1450)
+
+
+def test_translations_find_fields_in_labels_and_heads(flats):
+    assert values("rooms", flats("heimwerk"), fields="title, rooms:integer")[:3] == [3, 2, 4]
+    assert values("area", flats("toitdoux"), fields="title, area:decimal")[:2] == [24, 71]
+
+
+def test_the_declared_order_settles_dates():
+    page = cards("<time>1/1{n}/2024</time>", count=3)
+    assert values("date", page, fields="title, date:date dmy")[0] == date(2024, 10, 1)
+    assert values("date", page, fields="title, date:date mdy")[0] == date(2024, 1, 10)
+
+
+def test_several_values_are_repeated_or_joined():
+    assert values("tags", fields="title, tags:text repeated")[1] == ["new", "shelf 1"]
+    assert values("tags", fields="title, tags")[1] == "new, shelf 1"
+
+
+def test_links_and_images():
+    first = records(fields="url:uri, image:uri, logo:uri")[0]
+    assert first == {"url": "https://shop.example/b/0", "image": "https://shop.example/i/0.jpg"}
+
+
+def test_a_record_with_none_of_the_fields_is_still_a_record():
+    page = cards('<span class="price">${price}</span>', '<span class="price">${price}</span>', "<p>Ask us</p>")
+    assert [each is None for each in values("price", page, fields="price:money")] == [False, False, True] * 2
+
+
+def test_the_declaration_chooses_the_region():
+    staff = each('<li><b class="name">{author}</b> <span class="phone">Phone: 555-010{n}</span> <a class="email">m{n}@shop.example</a></li>', 5)
+    books = each('<div class="book"><h3><a href="/b/{n}">{title}</a></h3><p>A tale in {n}0 parts</p><b>${price}</b></div>', 8)
+    page = site("<div>", *books, '</div><ul id="staff">', *staff, "</ul>")
+    assert values("title", page) == TITLES
+    assert values("name", page, fields="name, phone, email") == AUTHORS[:5]
+
+
+def test_a_required_field_is_refused_or_stops_the_rule():
+    with pytest.raises(LearnError, match="phone is required"):
+        xqmid.learn([BOOKS], fields="title, phone required")
+    priced = '<span class="price">${price}</span>'
+    rule = xqmid.learn([cards(priced)], fields="title, price:money required")
+    assert 'name="price" minOccurs="1"' in rule.xsd
+    with pytest.raises(DriftError, match="the required price cannot be filled in the record 'The Quiet"):
+        rule.extract(cards(*[priced] * 5, ""))
+
+
+def test_declared_fields_of_json():
+    rows = [{"name": title, "offer": {"price": float(price)}, "id": n} for n, (title, price) in enumerate(zip(TITLES, PRICES, strict=True))]
+    page = xqmid.load(json.dumps({"items": rows}).encode())
+    first = records(page, fields="title, price:decimal, phone")[0]
+    assert (first["title"], first["price"], "phone" in first) == (TITLES[0], Decimal("12.5"), False)
+
+
+@pytest.mark.parametrize(
+    ("pin", "second"),
+    [
+        ("x:integer=.counter", 11),
+        ("x:integer=li.book > i", 11),
+        (r"x=> i =~ \d+ ph", "11 ph"),
+        (r"x:integer=//i[contains(@class, 'count') and not(@id)] =~ ^(\d)", 1),
+        ("x:integer=.counter::attr(data-of)", 71),
+        ("x:integer=h:i/@data-of", 71),
+        ("x=p:nth-of-type(2)", "Glaze: tint 1"),
+        ("x=substring-after(p[2], 'Glaze: ')", "tint 1"),
+        ("x=concat(h3, ' &amp; \"', count(*) div 8)", 'Winter in Glass &amp; "1.125'),
+        ("x:text repeated=.tag", ["new", "shelf 1"]),
+        ("x:uri=h3 a", "https://shop.example/b/1"),
+        ("x=h3/a/@href", "https://shop.example/b/1"),
+        ("x=img", "https://shop.example/i/1.jpg"),
+    ],
+)
+def test_a_pin_adds_a_field(pin, second):
+    assert values("x", pins=[pin])[1] == second
+
+
+def test_a_pin_corrects_or_types_a_field_and_leaves_the_others():
+    assert values("title", pins=["title=.by"])[0] == "by Ann Example"
+    assert values("price", pins=["price:text"])[0] == "$12.50"
+    assert values("cost", pins=["cost=.counter"], rename={"price": "cost"})[0] != Decimal("12.50")
+    assert records(pins=["x=.counter"])[0].keys() >= records()[0].keys()
+    assert values("price", fields="title, price:integer", pins=["price=.counter"])[1] == 11
+
+
+@pytest.mark.parametrize(
+    ("pin", "error", "message"),
+    [
+        ("x=.none", LearnError, "'x=.none', the selector gives nothing"),
+        ("x=.counter =~ zebra", LearnError, "matches no text, such as '01 photos'"),
+        ("x=a[", UsageError, "'x=a\\[', the selector cannot be read"),
+        ("x=i =~ (", UsageError, "the regular expression is faulty"),
+        (r"x=i =~ (?<=1) \w+", UsageError, "in the field"),
+        ("x=unparsed-text('notes.txt')", UsageError, "unparsed-text cannot be used"),
+        ("x=$record", UsageError, "a variable cannot be used"),
+    ],
+)
+def test_a_faulty_pin_is_named(pin, error, message):
+    with pytest.raises(error, match=message):
+        xqmid.learn([BOOKS], pins=[pin])
+
+
+def test_an_example_that_fits_two_columns_shows_both(flats):
+    with pytest.raises(LearnError, match=r"(?s)rooms=2 fits two columns.*12 \| 3 \| 9") as refusal:
+        xqmid.learn([flats("heimwerk")], examples={"rooms": "2"})
+    assert "3 | 2 | 4" in str(refusal.value)
+    assert values("n", flats("heimwerk"), examples={"n": ["2", "5"]}) == [3, 2, 4, 1, 3, 2, 5, 2]
+
+
+def test_an_example_without_its_unit_finds_the_whole_column(flats):
+    assert None not in values("size", flats("heimwerk"), examples={"size": "89"})
+    assert values("size", flats("keyhole"), examples={"size:integer": "720"})[:3] == [720, 1010, 340]
