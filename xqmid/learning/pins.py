@@ -47,7 +47,7 @@ def pin_field(
     Where the selector gives nothing, the place that the `previous` rule has for it is tried, once repaired.
     """
     where = f"in the field {str(pin)!r}"
-    field = Field(_to_selector(pin.selector, where), cut=_to_cut(pin.regex), repeated=declared.repeated)
+    field = Field(to_selector(pin.selector, where), cut=to_cut(pin.regex), repeated=declared.repeated)
     try:
         for each in _readings(field, declared.type):
             if found := read_field(each, pattern, pages):
@@ -98,14 +98,15 @@ def read_field(field: Field, pattern: Pattern, pages: Sequence[Page]) -> Field |
     return replace(field, linked=linked, evidence=Evidence(values)) if any(values) else None
 
 
-def _to_cut(regex: str) -> str:
+def to_cut(regex: str) -> str:
+    """A pin's regular expression as a field's cut."""
     if not regex:
         return ""
     return f"^.*?(?:{regex}).*$" if re.compile(regex).groups else f"^.*?({regex}).*$"
 
 
-def _to_selector(text: str, where: str) -> str:
-    """CSS, or else XPath 1.0, as a rule's selector."""
+def to_selector(text: str, where: str) -> str:
+    """CSS, or else XPath 1.0, as a rule's selector. Raises `UsageError`, which starts with `where`."""
     try:
         path = " | ".join(_from_css(each, text) for each in parse(text.removeprefix(">")))
     except SelectorError as error:

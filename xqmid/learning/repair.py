@@ -23,7 +23,7 @@ from xqmid.rule.drift.detection import find_symptoms
 from xqmid.rule.drift.notice import exclude_strips, find_strips
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.similarity import Clue, FieldProfile
-from xqmid.rule.rule import observe, read_profile, with_profile
+from xqmid.rule.rule import with_shape, observe, read_profile, with_profile
 
 #: A second list that fits this nearly as well as the best leaves the choice unsure.
 _RIVAL = 0.95
@@ -75,6 +75,9 @@ def plan_repair(rule: Rule, pages: Sequence[Page], earlier: Sequence[Page] = ())
     """As `repair`, with an account of what changed. `earlier` pages show what an edited rule used to give."""
     if not (isinstance(rule, Rule) and pages and all(isinstance(page, Page) for page in pages)):
         raise UsageError("repair takes a rule and one or more pages; xqmid.learn and xqmid.load make them")
+    if rule.pattern and rule.pattern.shape:
+        found, shaping = plan_repair(rule.plain, pages, earlier), (rule.pattern.shape, rule.pattern.schema)
+        return replace(found, rule=rule if found.rule is rule.plain else with_shape(found.rule, *shaping))
     drifted = {page: signs for page in pages if (signs := _find_drift(rule, page))}
     for page in drifted:
         if cause := detect_block_page(page):

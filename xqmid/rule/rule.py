@@ -197,6 +197,7 @@ class Rule:
 
 def observe(rule: Rule, page: Page) -> Observation:
     """The rule's output, with what the same run of Saxon tells of the records' surroundings."""
+    rule = rule.plain
     run = partial(rule._evaluate, page := rule._tidied(page))
     output, census = split_census(run(rule._counting)) if rule._counting else (run(rule.xquery), Census())
     return Observation(page, rule.pattern, rule._result(output, page), census, run)
