@@ -11,6 +11,7 @@ import json
 import random
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -26,7 +27,7 @@ from training.labelled import CORPUS, labelled
 from training.list_examples import ListExample
 from xqmid.declaration import Declared
 from xqmid.learning import column_choice
-from xqmid.learning.column_choice import FEATURES, assign, describe_pairs, meanings
+from xqmid.learning.column_choice import FEATURES, Described, assign, describe_columns, describe_pairs, meanings
 from xqmid.learning.columns import Column, list_columns
 from xqmid.meaning.names import name_fields
 from xqmid.mine.fields import fields_of
@@ -78,39 +79,49 @@ def list_types() -> dict[str, dict[str, str]]:
     return types
 
 
-def ask(example: ListExample, types: dict[str, str], usual: list[str], fold: int) -> list[Asked]:
-    """The page, asked once under its labels' names and once under others."""
-    records, rng, scorer = example.records[:60], random.Random(example.id), list_examples.scorer()
+@dataclass
+class Offered:
+    """One page's columns, beside its labels."""
+
+    id: str
+    fold: int
+    columns: list[Described]
+    truth: list[dict[str, set[str]]]
+    roles: dict[str, str]
+    types: dict[str, str]
+
+
+def offer(example: ListExample, types: dict[str, str], fold: int) -> Offered:
+    records = example.records[:40]
     region = Region([example.page], [records])
     region.records = [records]
-    pattern = Pattern("", name_fields(fields_of(records)))
-    columns = [each for each in list_columns(pattern, region) if each.field.read == "text"]
-    values = [[scorer.fold("".join(row)) for row in each.field.evidence.values] for each in columns]
-    truth, asked = example.wanted[:60], []
-    names = sorted({name for row in truth for name in row})
-    shown = {role for name in names for role in (example.roles[name], *meanings(name))}
-    shown |= {"price"} if "money" in types.values() else set()
-    for is_plain in (True, False):
-        own = names if is_plain else rng.sample(names, rng.randint(min(2, len(names)), len(names)))
-        lacking = [role for role in dict.fromkeys(rng.sample(usual, 12)) if role not in shown][
-            : 2 if is_plain else 3
-        ]
-        spelt = [name if is_plain else _find_synonym(name, example.roles[name], shown, rng) for name in own]
-        kinds = [types.get(name, "text") for name in own] + [vocabulary()[role].kind for role in lacking]
+    columns = list_columns(Pattern("", name_fields(fields_of(records))), region)
+    described = describe_columns([each for each in columns if each.field.read == "text"])
+    return Offered(example.id, fold, described, example.wanted[:40], example.roles, types)
+
+
+def ask(page: Offered, usual: list[str]) -> Iterator[Asked]:
+    """The page, asked for all its fields under its labels' names, and for some of them under others."""
+    rng, fold = random.Random(page.id), list_examples.scorer().fold
+    columns = [each.column for each in page.columns]
+    values = [[fold("".join(row)) for row in each.field.evidence.values] for each in columns]
+    wanted = Counter(name for row in page.truth for name in row)
+    hits = {
+        name: [sum(text in row.get(name, ()) for text, row in zip(each, page.truth, strict=True)) for each in values]
+        for name in sorted(wanted)
+    }
+    shown = {role for name in hits for role in (page.roles[name], *meanings(name))}
+    shown |= {"price"} if "money" in page.types.values() else set()
+    for is_plain in (True, False, False):
+        own = [*hits] if is_plain else rng.sample([*hits], rng.randint(min(2, len(hits)), len(hits)))
+        lacking = [role for role in dict.fromkeys(rng.sample(usual, 12)) if role not in shown][: 3 - is_plain]
+        spelt = [name if is_plain else _find_synonym(name, page.roles[name], shown, rng) for name in own]
+        kinds = [page.types.get(name, "text") for name in own] + [vocabulary()[role].kind for role in lacking]
         fields = [Declared(name, _TYPES[kind]) for name, kind in zip([*spelt, *lacking], kinds, strict=True)]
-        own = [*own, *lacking]
-        hits = [
-            [
-                sum(text in row.get(name, ()) for text, row in zip(each, truth, strict=False))
-                for each in values
-            ]
-            for name in own
-        ]
-        wanted = np.array([sum(name in row for row in truth) for name in own])
-        if columns:
-            rows = describe_pairs(fields, columns, [example.page]).reshape(-1, len(FEATURES))
-            asked.append(Asked(fold, fields, columns, rows, np.array(hits), wanted, is_plain))
-    return asked
+        rows = describe_pairs(fields, page.columns).reshape(-1, len(FEATURES))
+        found = np.array([hits[name] for name in own] + [[0] * len(columns)] * len(lacking))
+        counts = np.array([wanted[name] for name in own] + [0] * len(lacking))
+        yield Asked(page.fold, fields, columns, rows, found, counts, is_plain)
 
 
 def _find_synonym(name: str, role: str, shown: set[str], rng: random.Random) -> str:
@@ -137,17 +148,22 @@ def fit_role_models(examples: list[ListExample]) -> list[role_model.RoleModel]:
     return models
 
 
-def gather() -> list[Asked]:
-    examples, types = list(list_examples.examples()), list_types()
-    usual = [role for each in examples for role in each.roles.values() if role not in ("", "title", CLUTTER)]
-    usual += ["price", "rating", "phone"] * 40
-    asked = []
+def gather() -> list[Offered]:
+    examples, types, pages = list(list_examples.examples()), list_types(), []
     for fold, model in enumerate(fit_role_models(examples)):
         with patch.object(role_model, "shipped", return_value=model):
             for each in examples:
                 if each.is_complete and zlib.crc32(each.site.encode()) % FOLDS == fold:
-                    asked += ask(each, types[each.id], usual, fold)
-    return asked
+                    pages.append(offer(each, types[each.id], fold))
+    return [each for each in pages if each.columns]
+
+
+def ask_all(pages: list[Offered]) -> list[Asked]:
+    usual = [role for each in pages for role in each.roles.values() if role not in ("", "title", CLUTTER)]
+    # A number or an amount that a page lacks is the most easily mistaken for one that it has.
+    usual += [name for name, role in vocabulary().items() if role.kind != "text"] * 10
+    usual += ["price", "old-price", "rating", "phone"] * 80
+    return [asked for each in pages for asked in ask(each, usual)]
 
 
 def fit(asked: list[Asked]) -> HistGradientBoostingClassifier:
@@ -216,8 +232,8 @@ def report(asked: list[Asked], probabilities: list[Any]) -> str:
 
 def main() -> None:
     gc.disable()
-    asked = gather()
-    print(f"declared by site, on {len(asked) // 2} pages: {report(asked, cross_validate(asked))}")
+    asked = ask_all(gather())
+    print(f"declared by site, on {sum(each.is_plain for each in asked)} pages: {report(asked, cross_validate(asked))}")
     ship(fit(asked), FEATURES, asked[0].rows, column_choice.MODEL)
 
 

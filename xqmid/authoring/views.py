@@ -167,15 +167,10 @@ def _search(
 def _find_twin(found: Field, old: Pattern, taken: dict[str, str]) -> Field | None:
     """The rule's own field that reads the same values, in a type that converts to the wanted one."""
     for each in old.fields:
-        numbers = {each.type.name, found.type.name} <= {"integer", "decimal", "money"}
-        is_alike = numbers or found.type.name in (each.type.name, "text")
-        is_alike = is_alike and each.type.spelling.get("order") == found.type.spelling.get(
-            "order", each.type.spelling.get("order")
-        )
-        if (
-            (each.select, each.cut, each.read) == (found.select, found.cut, found.read)
-            and is_alike
-            and each.name not in taken
-        ):
+        kinds, ours, theirs = {each.type.name, found.type.name}, each.type.spelling, found.type.spelling
+        converts = kinds <= {"integer", "decimal", "money"} or found.type.name in (each.type.name, "text")
+        agrees = bool(ours.get("unit")) >= bool(theirs.get("unit")) and theirs.get("order") in (None, ours.get("order"))
+        is_same = (each.select, each.cut, each.read) == (found.select, found.cut, found.read)
+        if is_same and converts and agrees and each.name not in taken:
             return each
     return None

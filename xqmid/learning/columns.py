@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from xqmid.mine.fields import candidate_fields
@@ -107,3 +108,9 @@ def agree(one: Field, other: Field) -> bool:
     rows = zip(one.evidence.values, other.evidence.values, strict=False)
     same = [ours[0] == theirs[0] for ours, theirs in rows if ours and theirs]
     return sum(same) > 0.8 * len(same)
+
+
+def lies_within(part: Field, whole: Field) -> bool:
+    """Whether another column holds the first one's values in the first records that have any."""
+    rows = ((ours, theirs) for ours, theirs in zip(part.evidence.values, whole.evidence.values, strict=False) if ours)
+    return part is not whole and all(any(ours[0] in text for text in theirs) for ours, theirs in islice(rows, 6))

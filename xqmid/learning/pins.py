@@ -102,7 +102,8 @@ def to_cut(regex: str) -> str:
     """A pin's regular expression as a field's cut."""
     if not regex:
         return ""
-    return f"^.*?(?:{regex}).*$" if re.compile(regex).groups else f"^.*?({regex}).*$"
+    start, regex = "^" if regex[0] == "^" else "^.*?", regex.removeprefix("^")
+    return f"{start}(?:{regex}).*$" if re.compile(regex).groups else f"{start}({regex}).*$"
 
 
 def to_selector(text: str, where: str) -> str:

@@ -157,5 +157,7 @@ def suits(declaration: etree._Element | None, declared: "Declared") -> bool:
     """Whether a source's field can be given the declared type. One that no XSD declares may be anything."""
     if declaration is None or declared.type in ("", "text"):
         return True
+    if declared.unit and declaration.find(".//*[@name='unit']") is None:
+        return False
     base = (type_of(declaration) or "").removeprefix("xs:")
     return any({base, declared.type} <= family for family in _FAMILIES)
