@@ -67,8 +67,10 @@ def test_the_declared_order_settles_dates():
 
 
 def test_several_values_are_repeated_or_joined():
-    assert values("tags", fields="title, tags:text repeated")[1] == ["new", "shelf 1"]
-    assert values("tags", fields="title, tags")[1] == "new, shelf 1"
+    tags = '<p class="tags"><a href="/t/1">maps</a> <a href="/t/2">sea</a></p>'
+    page = cards(tags, tags.replace("maps", "poems").replace("</p>", ' <a href="/t/3">north</a></p>'))
+    assert values("tags", page, fields="title, tags:text repeated")[1] == ["poems", "sea", "north"]
+    assert values("tags", page, fields="title, tags")[1] == "poems, sea, north"
 
 
 def test_links_and_images():
@@ -111,7 +113,7 @@ def test_declared_fields_of_json():
     [
         ("x:integer=.counter", 11),
         ("x:integer=li.book > i", 11),
-        (r"x=> i =~ \d+ ph", "11 ph"),
+        (r"x:text=> i =~ \d+ ph", "11 ph"),
         (r"x:integer=//i[contains(@class, 'count') and not(@id)] =~ ^(\d)", 1),
         ("x:integer=.counter::attr(data-of)", 71),
         ("x:integer=h:i/@data-of", 71),

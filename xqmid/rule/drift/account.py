@@ -122,6 +122,8 @@ class Account:
         """What shows that a field which some records lack is still on the page, in words."""
         learnt, column, count = self._learnt[path], self._seen.columns[path], self._seen.count
         is_steady = self._profile.is_steady(path)
+        if "=" in each.pin and is_steady and count >= FEW and not column.texts:
+            return "you pinned it"
         if each.read != "text":
             things = "images" if each.read == "image" else "links"
             is_lost = is_steady and not column.texts and self._still_has(things, path)
