@@ -27,7 +27,14 @@ from training.labelled import CORPUS, labelled
 from training.list_examples import ListExample
 from xqmid.declaration import Declared
 from xqmid.learning import column_choice
-from xqmid.learning.column_choice import FEATURES, Described, assign, describe_columns, describe_pairs, meanings
+from xqmid.learning.column_choice import (
+    FEATURES,
+    Described,
+    assign,
+    describe_columns,
+    describe_pairs,
+    meanings,
+)
 from xqmid.learning.columns import Column, list_columns
 from xqmid.meaning.names import name_fields
 from xqmid.mine.fields import fields_of
@@ -107,7 +114,10 @@ def ask(page: Offered, usual: list[str]) -> Iterator[Asked]:
     values = [[fold("".join(row)) for row in each.field.evidence.values] for each in columns]
     wanted = Counter(name for row in page.truth for name in row)
     hits = {
-        name: [sum(text in row.get(name, ()) for text, row in zip(each, page.truth, strict=True)) for each in values]
+        name: [
+            sum(text in row.get(name, ()) for text, row in zip(each, page.truth, strict=True))
+            for each in values
+        ]
         for name in sorted(wanted)
     }
     shown = {role for name in hits for role in (page.roles[name], *meanings(name))}
@@ -233,7 +243,8 @@ def report(asked: list[Asked], probabilities: list[Any]) -> str:
 def main() -> None:
     gc.disable()
     asked = ask_all(gather())
-    print(f"declared by site, on {sum(each.is_plain for each in asked)} pages: {report(asked, cross_validate(asked))}")
+    figures = report(asked, cross_validate(asked))
+    print(f"declared by site, on {sum(each.is_plain for each in asked)} pages: {figures}")
     ship(fit(asked), FEATURES, asked[0].rows, column_choice.MODEL)
 
 

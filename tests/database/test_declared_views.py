@@ -37,7 +37,9 @@ def view(desk, name="flats"):
 
 
 def files(desk):
-    return {path: path.read_bytes() for path in desk.folder.rglob("*") if path.suffix in (".toml", ".xq", ".xsd")}
+    return {
+        path: path.read_bytes() for path in desk.folder.rglob("*") if path.suffix in (".toml", ".xq", ".xsd")
+    }
 
 
 def test_one_declaration_gives_every_site_the_same_typed_fields(desk, learnt):
@@ -45,7 +47,10 @@ def test_one_declaration_gives_every_site_the_same_typed_fields(desk, learnt):
         learnt(name)
     notes = declare_view(desk.workspace, "flats", SITES, FIELDS)
     root = view(desk)
-    assert {tuple(each.tag for each in record) for record in root} == {("title", "price", "area", "rooms"), ("title", "price", "area")}
+    assert {tuple(each.tag for each in record) for record in root} == {
+        ("title", "price", "area", "rooms"),
+        ("title", "price", "area"),
+    }
     assert {each.get("unit") for each in root.iter("area")} == {"m²"}
     assert desk.query('round(doc("flats")/*/*[@source = "keyhole"][1]/(price div area), 2)') == "21.68"
     assert [each for each in notes if "not found" in each] == [
@@ -106,26 +111,43 @@ def test_a_source_with_the_users_schema_is_queried_and_learnt_again(desk, learnt
     monkeypatch.chdir(desk.folder / "own")
     learn_source(desk.workspace, "keyhole")
     assert desk.query('sum(doc("keyhole")/*/*/*:size/*:rooms)') == "17"
-    with pytest.raises(XqmidError, match="xqmid writes schemas/heimwerk.xsd itself"):
+    with pytest.raises(XqmidError, match=r"xqmid writes schemas/heimwerk\.xsd itself"):
         learnt("heimwerk", schema=str(desk.write("schemas/heimwerk.xsd", "<mine/>")))
 
 
 def test_a_feed_is_converted_too(desk):
     item = "<item><title>Fair</title><pubDate>{}</pubDate><guid>1</guid></item>"
-    feed = f"<rss><channel>{item.format('Tue, 04 Mar 2025 10:00:00 GMT')}{item.format('soon')}</channel></rss>"
+    feed = (
+        f"<rss><channel>{item.format('Tue, 04 Mar 2025 10:00:00 GMT')}{item.format('soon')}</channel></rss>"
+    )
     desk.workspace.put_source("feed", pages=[desk.write("feed.rss", feed)])
     declare_view(desk.workspace, "events", ["feed"], "name, date:date")
-    assert [(each.findtext("name"), each.findtext("date"), each[1].get("text")[:4]) for each in view(desk, "events")] == [("Fair", "2025-03-04", "Tue,"), ("Fair", "", "soon")]
+    assert [
+        (each.findtext("name"), each.findtext("date"), each[1].get("text")[:4])
+        for each in view(desk, "events")
+    ] == [("Fair", "2025-03-04", "Tue,"), ("Fair", "", "soon")]
 
 
 def test_without_a_declaration_fields_join_by_role_and_have_a_type(desk):
     count = Field("h:b", "anzahl", type=ValueType("integer"), role="rooms")
     whole = Field(".", "start", parts=(Field("h:b", "n", type=count.type), Field("h:a", "word")))
-    rules = {"a": (TITLE, count, whole), "b": (TITLE, Field("h:b", "pieces", type=count.type, role="rooms"), Field("h:b", "start", type=count.type))}
+    rules = {
+        "a": (TITLE, count, whole),
+        "b": (
+            TITLE,
+            Field("h:b", "pieces", type=count.type, role="rooms"),
+            Field("h:b", "start", type=count.type),
+        ),
+    }
     for number, (name, fields) in enumerate(rules.items(), 2):
-        desk.source(name, desk.write(f"{name}.html", listing((name * 5, number))), rule=list_rule(name, fields))
+        desk.source(
+            name, desk.write(f"{name}.html", listing((name * 5, number))), rule=list_rule(name, fields)
+        )
     declare_view(desk.workspace, "flats", ["a", "b"])
-    assert [(each.findtext("rooms"), each.findtext("start")) for each in view(desk)] == [("2", "2"), ("3", "3")]
+    assert [(each.findtext("rooms"), each.findtext("start")) for each in view(desk)] == [
+        ("2", "2"),
+        ("3", "3"),
+    ]
 
 
 @pytest.mark.parametrize("mend", ["repair", "learn"])

@@ -36,13 +36,21 @@ def test_records_have_just_the_declared_fields_in_their_order():
     rule = xqmid.learn([BOOKS], fields={"cost": "money", "book_title": "text", "Author": "text"})
     root = extracted(BOOKS, rule)
     assert [each.tag for each in root[0]] == ["cost", "book_title", "Author"]
-    assert [column(root, name) for name in ("cost", "book_title", "Author")] == [PRICES[:6], TITLES[:6], AUTHORS[:6]]
+    assert [column(root, name) for name in ("cost", "book_title", "Author")] == [
+        PRICES[:6],
+        TITLES[:6],
+        AUTHORS[:6],
+    ]
 
 
 def test_a_field_that_the_site_lacks_is_absent_and_reported():
     rule = xqmid.learn([BOOKS], fields="title, phone, rating:decimal, old-price:money")
     assert names(extracted(BOOKS, rule)) == {"title"}
-    assert [doubt.split()[2] for doubt in rule.doubts if "not found" in doubt] == ["phone", "rating", "old-price"]
+    assert [doubt.split()[2] for doubt in rule.doubts if "not found" in doubt] == [
+        "phone",
+        "rating",
+        "old-price",
+    ]
     assert 'name="rating"' in rule.xsd
 
 
@@ -52,7 +60,12 @@ def test_a_name_in_no_vocabulary_is_found_by_its_label():
 
 def test_parts_of_a_line_are_found_and_their_unit_converted(flats):
     first = records(flats("keyhole"), fields="rooms:integer, area:decimal m², rent:money")[0]
-    assert (first["rooms"], round(first["area"], 1), first["area_unit"], first["rent"]) == (2, Decimal("66.9"), "m²", 1450)
+    assert (first["rooms"], round(first["area"], 1), first["area_unit"], first["rent"]) == (
+        2,
+        Decimal("66.9"),
+        "m²",
+        1450,
+    )
 
 
 def test_translations_find_fields_in_labels_and_heads(flats):
@@ -79,13 +92,21 @@ def test_links_and_images():
 
 
 def test_a_record_with_none_of_the_fields_is_still_a_record():
-    page = cards('<span class="price">${price}</span>', '<span class="price">${price}</span>', "<p>Ask us</p>")
+    page = cards(
+        '<span class="price">${price}</span>', '<span class="price">${price}</span>', "<p>Ask us</p>"
+    )
     assert [each is None for each in values("price", page, fields="price:money")] == [False, False, True] * 2
 
 
 def test_the_declaration_chooses_the_region():
-    staff = each('<li><b class="name">{author}</b> <span class="phone">Phone: 555-010{n}</span> <a class="email">m{n}@shop.example</a></li>', 5)
-    books = each('<div class="book"><h3><a href="/b/{n}">{title}</a></h3><p>A tale in {n}0 parts</p><b>${price}</b></div>', 8)
+    staff = each(
+        '<li><b class="name">{author}</b> <span class="phone">Phone: 555-010{n}</span> <a class="email">m{n}@shop.example</a></li>',
+        5,
+    )
+    books = each(
+        '<div class="book"><h3><a href="/b/{n}">{title}</a></h3><p>A tale in {n}0 parts</p><b>${price}</b></div>',
+        8,
+    )
     page = site("<div>", *books, '</div><ul id="staff">', *staff, "</ul>")
     assert values("title", page) == TITLES
     assert values("name", page, fields="name, phone, email") == AUTHORS[:5]
@@ -102,7 +123,10 @@ def test_a_required_field_is_refused_or_stops_the_rule():
 
 
 def test_declared_fields_of_json():
-    rows = [{"name": title, "offer": {"price": float(price)}, "id": n} for n, (title, price) in enumerate(zip(TITLES, PRICES, strict=True))]
+    rows = [
+        {"name": title, "offer": {"price": float(price)}, "id": n}
+        for n, (title, price) in enumerate(zip(TITLES, PRICES, strict=True))
+    ]
     page = xqmid.load(json.dumps({"items": rows}).encode())
     first = records(page, fields="title, price:decimal, phone")[0]
     assert (first["title"], first["price"], "phone" in first) == (TITLES[0], Decimal("12.5"), False)

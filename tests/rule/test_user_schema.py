@@ -35,7 +35,9 @@ def learn(tmp_path):
         result = rule.extract(page)
         etree.XMLSchema(etree.parse(path)).assertValid(result.root)
         etree.XMLSchema(etree.fromstring(rule.xsd.encode())).assertValid(result.root)
-        assert etree.tostring(etree.fromstring(run_rule(rule.xquery, page.xhtml))) == etree.tostring(result.root)
+        assert etree.tostring(etree.fromstring(run_rule(rule.xquery, page.xhtml))) == etree.tostring(
+            result.root
+        )
         return rule, result.root
 
     return learnt
@@ -46,7 +48,9 @@ def test_namespace_nesting_attributes_order_and_enumerations(learn):
         '<xs:complexType name="Money"><xs:simpleContent><xs:extension base="xs:decimal">'
         '<xs:attribute name="currency" use="required"/></xs:extension></xs:simpleContent></xs:complexType>'
     )
-    status = restricted("status", "string", '<xs:enumeration value="inStock"/><xs:enumeration value="sold-out"/>', "")
+    status = restricted(
+        "status", "string", '<xs:enumeration value="inStock"/><xs:enumeration value="sold-out"/>', ""
+    )
     text = schema(
         f'<xs:element name="offer"><xs:complexType><xs:all><xs:element name="price" type="Money"/>{status}</xs:all></xs:complexType></xs:element>',
         TITLE,
@@ -91,7 +95,11 @@ def test_the_next_page_is_still_known_and_the_rule_is_stored_whole(learn, tmp_pa
     page = site("<ul>", *books, '</ul><a rel="next" href="?page=2">Next</a>')
     rule, root = learn(schema(TITLE), page)
     result = xqmid.Rule.load(rule.save(tmp_path / "shop.xq")).extract(page)
-    assert (result.next, len(result), result.root.tag) == ("https://shop.example/books/list.php?page=2", 6, root.tag)
+    assert (result.next, len(result), result.root.tag) == (
+        "https://shop.example/books/list.php?page=2",
+        6,
+        root.tag,
+    )
 
 
 def test_repair_keeps_the_shape(learn):
@@ -103,7 +111,11 @@ def test_repair_keeps_the_shape(learn):
 def test_imports_come_from_its_own_folder(learn, tmp_path):
     other = '<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema" targetNamespace="urn:d"><xs:element name="title" type="xs:string"/></xs:schema>'
     (tmp_path / "d.xsd").write_text(other)
-    text = schema('<xs:element ref="d:title"/>', head='xmlns:d="urn:d"', more='<xs:import namespace="urn:d" schemaLocation="d.xsd"/>')
+    text = schema(
+        '<xs:element ref="d:title"/>',
+        head='xmlns:d="urn:d"',
+        more='<xs:import namespace="urn:d" schemaLocation="d.xsd"/>',
+    )
     assert learn(text)[1].findtext("book/{urn:d}title") == TITLES[0]
     (tmp_path / "inner").mkdir()
     (path := tmp_path / "inner/own.xsd").write_text(text.replace("d.xsd", "../d.xsd"))
@@ -113,7 +125,10 @@ def test_imports_come_from_its_own_folder(learn, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_as_an_editor_saves_it(learn, encoding):
-    assert learn(schema(TITLE).replace("><", ">\r\n<!-- é -->\r\n<").encode(encoding))[1].findtext("book/title") == TITLES[0]
+    assert (
+        learn(schema(TITLE).replace("><", ">\r\n<!-- é -->\r\n<").encode(encoding))[1].findtext("book/title")
+        == TITLES[0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,13 +136,21 @@ def test_a_file_as_an_editor_saves_it(learn, encoding):
     [
         (schema(TITLE, '<xs:element name="isbn"/>'), LearnError, "isbn is required, but cannot be filled"),
         (schema(TITLE, occurs='maxOccurs="3"'), LearnError, "number of book elements"),
-        (schema(f'<xs:choice>{TITLE}<xs:element name="b"/></xs:choice>'), UsageError, "catalogue/book, xs:choice is not"),
+        (
+            schema(f'<xs:choice>{TITLE}<xs:element name="b"/></xs:choice>'),
+            UsageError,
+            "catalogue/book, xs:choice is not",
+        ),
         (schema(TITLE, "<xs:any/>"), UsageError, "a required xs:any"),
         (schema('<xs:element name="a" type="xs:NMTOKENS"/>'), UsageError, "book/a, xs:list"),
         (schema(TITLE, '<xs:element ref="catalogue" minOccurs="0"/>'), UsageError, "recursion"),
         (schema(TITLE, occurs=""), UsageError, "one root element is needed"),
         (schema(TITLE).replace('fixed="2"', ""), UsageError, "catalogue/version is required"),
-        (schema('<xs:element name="a" type="xs:mony"/>'), UsageError, "own.xsd is no usable XSD 1.0, at .*mony"),
+        (
+            schema('<xs:element name="a" type="xs:mony"/>'),
+            UsageError,
+            "own.xsd is no usable XSD 1.0, at .*mony",
+        ),
         (schema(TITLE)[:-5], UsageError, "not well-formed XML: .*line 1"),
         ("<catalogue/>", UsageError, "no usable XSD"),
     ],

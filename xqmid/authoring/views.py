@@ -126,7 +126,7 @@ def _fit(session: Session, view: View, source: Source, wanted: Sequence[Declared
 def _search(
     fitted: _Fitted, rule: Rule, pages: Sequence[Page], wanted: Sequence[Declared], workspace: Workspace
 ) -> None:
-    """Looks for the fields that are not mapped yet as `learn` would, with a pin for each that has no selector."""
+    """Looks for the unmapped fields as `learn` would, and pins those that the rule lacks."""
     source, old = fitted.source, rule.pattern
     assert old
     for page in pages:
@@ -169,7 +169,10 @@ def _find_twin(found: Field, old: Pattern, taken: dict[str, str]) -> Field | Non
     for each in old.fields:
         kinds, ours, theirs = {each.type.name, found.type.name}, each.type.spelling, found.type.spelling
         converts = kinds <= {"integer", "decimal", "money"} or found.type.name in (each.type.name, "text")
-        agrees = bool(ours.get("unit")) >= bool(theirs.get("unit")) and theirs.get("order") in (None, ours.get("order"))
+        agrees = bool(ours.get("unit")) >= bool(theirs.get("unit")) and theirs.get("order") in (
+            None,
+            ours.get("order"),
+        )
         is_same = (each.select, each.cut, each.read) == (found.select, found.cut, found.read)
         if is_same and converts and agrees and each.name not in taken:
             return each

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-
 from statistics import fmean
 from typing import NamedTuple
 
@@ -83,24 +82,34 @@ def match_columns(
             probabilities[row, at] *= _MISFIT
     matches = assign(fields, columns, probabilities, taken)
     for each in (each for each in fields if each.name in matches):
-        matches[each.name] = matches[each.name]._replace(field=_widen(each, matches[each.name].field, columns))
+        matches[each.name] = matches[each.name]._replace(
+            field=_widen(each, matches[each.name].field, columns)
+        )
     return addresses | matches
 
 
 def _widen(declared: Declared, field: Field, columns: Sequence[Column]) -> Field:
     """The column with the unit that a number was cut from, or with the further values of a repeated field."""
     for wider in (each.field for each in columns if lies_within(field, each.field)):
-        rests = [ours[0].removeprefix(own[0]).strip() for own, ours in zip(field.evidence.values, wider.evidence.values, strict=False) if own and ours]
+        rests = [
+            ours[0].removeprefix(own[0]).strip()
+            for own, ours in zip(field.evidence.values, wider.evidence.values, strict=False)
+            if own and ours
+        ]
         is_measured = declared.type in QUANTITIES and not any(map(_has_unit, field.evidence.texts[:3]))
-        if (is_measured and _has_unit(wider.evidence.texts[0]) and max(map(len, rests)) < 12 and wider.evidence.texts[0][0].isdigit() and len(wider.evidence.texts) >= len(field.evidence.texts)) or (
-            declared.repeated and wider.repeated and not field.repeated and agree(field, wider)
-        ):
+        if (
+            is_measured
+            and _has_unit(wider.evidence.texts[0])
+            and max(map(len, rests)) < 12
+            and wider.evidence.texts[0][0].isdigit()
+            and len(wider.evidence.texts) >= len(field.evidence.texts)
+        ) or (declared.repeated and wider.repeated and not field.repeated and agree(field, wider)):
             return replace(wider, evidence=replace(wider.evidence, reason=field.evidence.reason))
     return field
 
 
 def _has_unit(text: str) -> bool:
-    return bool(find_unit(text.lstrip("0123456789.,  ")))
+    return bool(find_unit(re.sub(r"^[\d.,\s]+", "", text)))
 
 
 def assign(
@@ -143,7 +152,11 @@ def _match_address(declared: Declared, columns: Sequence[Column]) -> Match | Non
         others = [each for each in fields if each.read == "url" or each.type.name == "uri"]
         found = [*found, *others] if linked and linked[0].role == "title" else [*others, *found]
     if own := words - _LINKS - {"image", "img", "photo", "picture", "main", "detail", "item", "product"}:
-        named = [each for each in found if _share("-".join(own), _join_words([each.name, each.label, *each.evidence.classes]))]
+        named = [
+            each
+            for each in found
+            if _share("-".join(own), _join_words([each.name, each.label, *each.evidence.classes]))
+        ]
         found = named or (found if own <= _PICTURES - {"logo", "avatar"} else [])
     return Match(found[0]) if found else None
 
@@ -196,7 +209,9 @@ def describe_columns(columns: Sequence[Column]) -> list[Described]:
     mined = [each.field for each in columns if each.origin in ("field", "part")]
     among = dict(zip(map(id, mined), predict_roles(mined), strict=True))
     described = []
-    for column, features, alone in zip(columns, describe_fields(offered), predict_roles(offered), strict=True):
+    for column, features, alone in zip(
+        columns, describe_fields(offered), predict_roles(offered), strict=True
+    ):
         field, evidence = column.field, column.field.evidence
         names = (
             [field.label, evidence.beside, evidence.itemprop],
@@ -206,9 +221,14 @@ def describe_columns(columns: Sequence[Column]) -> list[Described]:
             *([text[:60]] * (len(text) < 60) for text in evidence.texts[:8]),
         )
         others = [each for each in mined if each is not field]
-        holds, is_held = sum(lies_within(each, field) for each in others), any(lies_within(field, each) for each in others)
+        holds, is_held = (
+            sum(lies_within(each, field) for each in others),
+            any(lies_within(field, each) for each in others),
+        )
         likely = evidence.roles or among.get(id(field), alone)
-        described.append(Described(column, features, likely, alone, [*map(_join_words, names)], holds, is_held))
+        described.append(
+            Described(column, features, likely, alone, [*map(_join_words, names)], holds, is_held)
+        )
     return described
 
 
@@ -233,7 +253,9 @@ def _describe(declared: Declared, described: Described) -> list[float]:
         for each in (likely, described.alone)
     )
     kin = {other for name in meant if meant[name] > 0.55 for other in _list_kin(name)} - meant.keys()
-    matches = [[weight * each for each in features.matches.get(name, _NONE)] for name, weight in meant.items()]
+    matches = [
+        [weight * each for each in features.matches.get(name, _NONE)] for name, weight in meant.items()
+    ]
     sources = [max(each) for each in zip(_NONE, *matches, strict=True)]
     labelled, classed, around, named, *values = (_share(declared.name, each) for each in described.words)
     worded = max(labelled, classed, around / 2, fmean(values))
@@ -274,7 +296,9 @@ def _join_words(names: Iterable[str]) -> str:
 def _share(name: str, words: str) -> float:
     """The share of a name's words that are among `words`, in another form or within a compound too."""
     stems = _list_stems(name)
-    return sum(stem in words or (stem[0] == " " and f"{stem[:-1]}s " in words) for stem in stems) / max(len(stems), 1)
+    return sum(stem in words or (stem[0] == " " and f"{stem[:-1]}s " in words) for stem in stems) / max(
+        len(stems), 1
+    )
 
 
 @lru_cache(maxsize=1024)

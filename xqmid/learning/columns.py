@@ -112,5 +112,11 @@ def agree(one: Field, other: Field) -> bool:
 
 def lies_within(part: Field, whole: Field) -> bool:
     """Whether another column holds the first one's values in the first records that have any."""
-    rows = ((ours, theirs) for ours, theirs in zip(part.evidence.values, whole.evidence.values, strict=False) if ours)
-    return part is not whole and all(any(ours[0] in text for text in theirs) for ours, theirs in islice(rows, 6))
+    rows = (
+        (ours, theirs)
+        for ours, theirs in zip(part.evidence.values, whole.evidence.values, strict=False)
+        if ours
+    )
+    return part is not whole and all(
+        any(ours[0] in text for text in theirs) for ours, theirs in islice(rows, 6)
+    )

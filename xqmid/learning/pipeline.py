@@ -155,7 +155,7 @@ def _list_readings(
     found = [] if kind == "detail" or pages[0].is_data else regions(pages)
     yield (first := _mine(pages, found, domain, region, wishes.examples, kind))
     if region is None and not wishes.examples:
-        for rival in [each for each in found if each is not first.region and each.is_list][:_RIVALS]:
+        for rival in [each for each in found if each is not first.region and main_list([each])][:_RIVALS]:
             odds = (first.region.score if first.region else 1) / max(rival.score, 1e-6)
             with suppress(LearnError, LimitError):
                 yield Reading(list_pattern(rival), rival, _HANDICAP * (2 + log(max(odds, 1))))

@@ -23,7 +23,7 @@ from xqmid.rule.drift.detection import find_symptoms
 from xqmid.rule.drift.notice import exclude_strips, find_strips
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.similarity import Clue, FieldProfile
-from xqmid.rule.rule import with_shape, observe, read_profile, with_profile
+from xqmid.rule.rule import observe, read_profile, with_profile, with_shape
 
 #: A second list that fits this nearly as well as the best leaves the choice unsure.
 _RIVAL = 0.95
