@@ -338,3 +338,57 @@ def test_a_proposal_does_not_bring_back_the_fault_that_was_corrected(renamed, tm
     assert [(each["title"], each["author"]) for each in records] == [
         (each["title"], each["editor"]) for each in edited
     ]
+
+
+@pytest.mark.parametrize("badge", ["<em>Bestseller</em>", '<span class="ribbon">Signed</span>'])
+def test_a_badge_that_has_joined_a_title_becomes_other_and_then_a_field(badge):
+    columns = {"Title": "{title} {badge}", "Price": "${price}"}
+    rule = xqmid.learn(page(table([each | {"badge": ""} for each in OLD], columns)))
+    changed = page(table([each | {"badge": badge * (at == 3)} for at, each in enumerate(NEW)], columns))
+    repaired = xqmid.repair(rule, changed)
+    records = repaired.extract(changed).records
+    assert [each["title"] for each in records] == [each["title"] for each in NEW]
+    assert [at for at, each in enumerate(records) if each.get("other")] == [3]
+    assert len(xqmid.repair(repaired, changed).pattern.fields) == 3
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Title": "{title}", "Price": "${price}", "File": '<a href="/files/{id}.pdf">Download</a>'},
+        {"Title": "{title}", "Price": "${price}", "": '<a href="/files/{id}.pdf"><img src="/i.png"></a>'},
+        {"Title": '<a href="/files/{id}.pdf">{title}</a>', "Price": "${price}"},
+    ],
+    ids=["word", "icon", "title"],
+)
+def test_a_column_of_links_is_not_gone(columns):
+    before = {"Title": "{title}", "Price": "${price}", "PDF": '<a href="/p/{id}.pdf"><img src="/p.png"></a>'}
+    rule, changed = xqmid.learn(page(table(OLD, before))), page(table(NEW, columns))
+    name = next(each.name for each in rule.pattern.fields if each.read == "url")
+    assert read(rule, changed, name) == filled(NEW, "https://shop.example/files/{id}.pdf")
+
+
+def test_declared_and_pinned_fields_are_found_again():
+    card = CARD.replace("</li>", '<i class="counter">{pages} pages</i></li>')
+    declared = "title required, cost:money, phone"
+    rule = xqmid.learn(page(cards(OLD, card)), fields=declared, pins=[r"size:integer=.counter =~ (\d+)"])
+    changed = tiles(NEW, TILE.replace("</h2>", "</h2><p>{pages} pages</p>"))
+    repaired = xqmid.repair(rule, changed)
+    assert repaired.xsd == rule.xsd
+    assert repaired.extract(changed).records == rule.extract(page(cards(NEW, card))).records
+    assert [(each.pin, each.required) for each in repaired.pattern.fields] == [
+        (each.pin, each.required) for each in rule.pattern.fields
+    ]
+
+
+def test_a_table_that_was_learnt_with_its_total_keeps_it():
+    def summed(records, head):
+        rows = "".join(
+            f"<tr><td>{each['title']}<td>{each['author']}<td>${at}.00" for at, each in enumerate(records)
+        )
+        total = f"<tr><td>Total<td><td>${sum(range(len(records)))}.00"
+        return page(f"<table><tr><th>Title<th>Author<th>{head}{rows}{total}</table>")
+
+    for totals in (False, True):
+        rule, changed = xqmid.learn(summed(OLD, "Price"), totals=totals), summed(NEW, "Cost")
+        assert len(xqmid.repair(rule, changed).extract(changed)) == len(NEW) + totals

@@ -93,6 +93,8 @@ class Matching:
                 and self._is_free(pair)
             ):
                 self.pairs[pair.path] = pair
+        for path in [path for path in self.pairs if self._fields[path].parts]:
+            self._pair_last_part(path)
         for path, pair in self.pairs.items():
             self.pairs[path] = replace(pair, fallbacks=(*self._find_fallbacks(pair),))
 
@@ -163,6 +165,17 @@ class Matching:
         if is_words and not (is_named or {Clue.LABEL, Clue.VALUES} & {*pair.clues}):
             return min(pair.score, judge_values(known.values, pair.candidate.profile.values)) >= _CONCEIVABLE
         return pair.score >= _CONCEIVABLE
+
+    def _pair_last_part(self, whole: str) -> None:
+        """Where a whole keeps its label and all its parts but one are found, the part that is left is that."""
+        holder, taken = self.pairs[whole], [each.candidate for each in self.pairs.values()]
+        paths = {f"{whole}/{each.name}" for each in self._fields[whole].parts} - self.pairs.keys()
+        left = [each for each in self.candidates if each.whole is holder.candidate and not each.spare]
+        left = [each for each in left if not any(each is other or each.shows(other) for other in taken)]
+        if holder.is_labelled and len(paths) == len(left) == 1:
+            path = paths.pop()
+            if self._fields[path].read == left[0].field.read:
+                self.pairs[path] = replace(holder, path=path, candidate=left[0], score=_LEAST, clues=())
 
     def _is_telling(self, path: str) -> bool:
         """Links, images and constant captions say little of which list it is."""
@@ -270,7 +283,7 @@ class Matching:
         known = self._profile.fields[path]
         for pair in (each for each in self._options if each.path == path):
             holders = [each for each in self.pairs.values() if each.candidate.overlaps(pair.candidate)]
-            if not holders and not pair.candidate.spare:
+            if not holders:
                 return f"{path} may be {_show(pair.candidate)}, or gone"
             for other in holders:
                 theirs = self._profile.fields.get(other.path, known).values

@@ -6,12 +6,11 @@ from dataclasses import replace
 from xqmid.learning.repairing.candidates import Candidate, shares_terms
 from xqmid.learning.repairing.matching import Matching
 from xqmid.page import Page
-from xqmid.pattern import Field, Pattern, ValueType
+from xqmid.pattern import ABSENT, Field, Pattern, ValueType
 from xqmid.rule.schema_types import simple_type
 from xqmid.values import fit_type
 from xqmid.xquery import literal
 
-_NOTHING = "()"
 _DECLARED = ("fractions", "unit", "ranged", "rounded", "spans")
 
 
@@ -32,7 +31,7 @@ def remap(old: Pattern, matching: Matching, pages: Sequence[Page]) -> Pattern:
             if joined := _join_parts(field, path, matching):
                 return replace(field, select=joined, cut="", parts=parts)
             is_kept = path in idle and ("/" not in path or whole is not None)
-            return field if is_kept else replace(field, select=_NOTHING, cut="", parts=parts)
+            return field if is_kept else replace(field, select=ABSENT, cut="", parts=parts)
         selects = [print_select(each, whole, is_part="/" in path) for each in (found, *pair.fallbacks)]
         select = f"({', '.join(f'({each})' for each in selects)})" if selects[1:] else selects[0]
         is_single = field.type.name == "text" and not (field.repeated or field.parts or found.field.cut)
@@ -56,7 +55,7 @@ def remap(old: Pattern, matching: Matching, pages: Sequence[Page]) -> Pattern:
         known=tuple(each for each in new.known or () if each not in unread),
         fields=tuple(remap_field(each, each.name, None) for each in old.fields),
         marks=tuple(
-            (name, marks.get(name, _NOTHING if new.kind != old.kind else was)) for name, was in old.marks
+            (name, marks.get(name, ABSENT if new.kind != old.kind else was)) for name, was in old.marks
         ),
     )
 
