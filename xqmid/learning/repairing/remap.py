@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from xqmid.learning.repairing.candidates import Candidate, shares_terms
 from xqmid.learning.repairing.matching import Matching
+from xqmid.mine.tables import with_totals
 from xqmid.page import Page
 from xqmid.pattern import ABSENT, Field, Pattern, ValueType
 from xqmid.rule.schema_types import simple_type
@@ -17,6 +18,8 @@ _DECLARED = ("fractions", "unit", "ranged", "rounded", "spans")
 def remap(old: Pattern, matching: Matching, pages: Sequence[Page]) -> Pattern:
     """A pattern with the same XSD as `old`. A field that was not found stays declared, but empty."""
     new = matching.offer.pattern
+    if old.kind == "table" and "role" in dict(old.marks) and with_totals(old) is old:
+        new = with_totals(new)
     marks, unread = dict(new.marks), {each.field.label for each in matching.unused}
     # An old selector that finds nothing can stay, as an optional field may only be absent here.
     idle = {path for path, _ in old.walk() if shares_terms(old, new)} - {
