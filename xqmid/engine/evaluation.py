@@ -31,7 +31,10 @@ def start(resolver: str) -> None:
     )
     with TemporaryDirectory() as folder:
         catalog = Path(folder, "catalog.xml")
-        catalog.write_text(_CATALOG.format(modules=modules, resolver=resolver), "utf-8")
+        try:
+            catalog.write_text(_CATALOG.format(modules=modules, resolver=resolver), "utf-8")
+        except OSError as error:
+            raise QueryError(f"{catalog}: {error.strerror}; make room there, or set TMPDIR") from error
         _state["saxon"] = closed_processor("xqmid,urn", str(catalog))
         # Saxon reads the catalog once, when it first needs it.
         _runner().run_query_to_value(query_text='import module "urn:xqmid"; 1')
