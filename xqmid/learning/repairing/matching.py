@@ -167,7 +167,7 @@ class Matching:
         return pair.score >= _CONCEIVABLE
 
     def _pair_last_part(self, whole: str) -> None:
-        """Where a whole keeps its label and all its parts but one are found, the part that is left is that."""
+        """Where a whole keeps its label and all its parts but one are found, pairs the two that are left."""
         holder, taken = self.pairs[whole], [each.candidate for each in self.pairs.values()]
         paths = {f"{whole}/{each.name}" for each in self._fields[whole].parts} - self.pairs.keys()
         left = [each for each in self.candidates if each.whole is holder.candidate and not each.spare]
