@@ -13,9 +13,9 @@ from training.labelled import CORPUS, LABELS, Labelled, is_blind, labelled, load
 from training.made_details import make_detail_site
 from xqmid.mine.detail import structured_data
 from xqmid.mine.detail.field_candidate import Candidate
+from xqmid.mine.detail.field_model import ANY
 from xqmid.mine.detail.page_text import Layout, Span, fold
 from xqmid.mine.detail.role_features import read_numbers
-from xqmid.mine.detail.role_model import ANY
 from xqmid.page import Page
 from xqmid.roles.vocabulary import match_names, roles
 from xqmid.values.shapes import is_dated

@@ -17,9 +17,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from training.detail_examples import Case, cases, grade
 from training.export import export, fit_logistic
 from xqmid.mine.detail import structured_data
+from xqmid.mine.detail.field_model import ANY, FIELD_MODEL, ROLE_MODEL, Blend, build_rows
 from xqmid.mine.detail.page_context import build_contexts
 from xqmid.mine.detail.role_features import COMMON_ROLES
-from xqmid.mine.detail.role_model import ANY, FIELD_MODEL, ROLE_MODEL, Blend, build_rows
 from xqmid.mine.detail.template import least_for, propose
 
 FOLDS = 3

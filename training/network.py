@@ -1,4 +1,4 @@
-"""Fits the network that `xqmid.mine.regions.ranking.Network` reads.
+"""Fits the network that `xqmid.mine.regions.region_model.Network` reads.
 
 Its first output is fitted to put a page's right candidates before that page's others, a loss that
 scikit-learn does not offer. Its second is fitted to tell right candidates from wrong ones on any page.
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from xqmid.mine.regions.ranking import compress
+from xqmid.mine.regions.region_model import compress
 
 Array = NDArray[Any]
 

@@ -21,7 +21,7 @@ from training.labelled import Labelled, labelled
 from training.made_pages import Maker
 from xqmid.mine.regions.candidates import Candidate, candidates, find_groups, screening_features
 from xqmid.mine.regions.features import describe
-from xqmid.mine.regions.groups import settled
+from xqmid.mine.regions.record_groups import settled
 from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import XHTML, Node, Page, visible_text
 from xqmid.page.outline import outline

@@ -30,7 +30,7 @@ from training.region_examples import (
     real_cases,
     screening_rows,
 )
-from xqmid.mine.regions import find_doubts, main_list, ranking, regions
+from xqmid.mine.regions import find_doubts, main_list, region_model, regions
 
 FOLDS = 4
 # A page is right from this record F1 up. A candidate is the best when it is this close to its page's best.
@@ -45,16 +45,18 @@ def fit_screening(cases: Iterable[Case]) -> None:
         Choice(np.array(rows, dtype=np.float32), np.array(right)) for rows, right in pages if any(right)
     ]
     names = list(map(str, range(choices[0].rows.shape[1])))
-    write({"features": names} | fit_network(choices * 2, members=1, dropout=0.1), ranking.SCREENING_MODEL)
+    write(
+        {"features": names} | fit_network(choices * 2, members=1, dropout=0.1), region_model.SCREENING_MODEL
+    )
 
 
 def write(model: dict[str, Any], path: Path) -> None:
     path.write_text(json.dumps(model, separators=(",", ":")) + "\n", encoding="utf-8")
-    ranking.load_network.cache_clear()
+    region_model.load_network.cache_clear()
 
 
 def fit(known: list[Example]) -> dict[str, Any]:
-    """The model, as `ranking.Network` reads it. Real pages count twice."""
+    """The model, as `region_model.Network` reads it. Real pages count twice."""
     known = [example for example in known if example.rows]
     names = list(known[0].rows[0])
     choices = []
@@ -114,11 +116,11 @@ def main() -> int:
     known = list(examples(cases, CORPUS))
     ceiling = fmean(max(each.agreement, default=0) >= RIGHT for each in known if each.form in REAL)
     print(f"ceiling of the candidates: {ceiling:.3f}")
-    outcomes, screening = defaultdict(list), ranking.load_network(ranking.SCREENING_MODEL)
+    outcomes, screening = defaultdict(list), region_model.load_network(region_model.SCREENING_MODEL)
     for model, held_out in folds(known):
         sites = {each.site for each in held_out}
-        networks = {ranking.MODEL: ranking.Network(model), ranking.SCREENING_MODEL: screening}
-        with patch.object(ranking, "load_network", networks.get):
+        networks = {region_model.MODEL: region_model.Network(model), region_model.SCREENING_MODEL: screening}
+        with patch.object(region_model, "load_network", networks.get):
             for case in (case for case in cases if case.site in sites):
                 outcomes[case.form].append(outcome(case))
     for form, own in outcomes.items():
@@ -126,7 +128,7 @@ def main() -> int:
     share = report("all by site", [each for own in outcomes.values() for each in own])
     if options.floor:
         return share < options.floor
-    write(fit(known), ranking.MODEL)
+    write(fit(known), region_model.MODEL)
     report("blind", [outcome(pool_case(page)) for page in labelled(blind=True, kind="list")])
     return 0
 

@@ -24,8 +24,8 @@ import xqmid
 from benchmarks.harness import load_scorer
 from benchmarks.mutations import Draft, hashed, renamed, reordered, retagged
 from training.labelled import CORPUS, labelled, load_page, site_pairs
-from xqmid.learning.repairing.candidates import find_candidates
 from xqmid.learning.repairing.matching import score_pairs
+from xqmid.learning.repairing.new_columns import find_candidates
 from xqmid.learning.repairing.offers import find_offers
 from xqmid.rule.drift.observation import read_columns
 from xqmid.rule.drift.similarity import WEIGHTS, FieldProfile, compare_fields, compare_values

@@ -10,7 +10,7 @@ from training import regions
 from training.export import expected, export
 from training.region_examples import example_of, made_cases
 from xqmid.forest import Forest
-from xqmid.mine.regions import ranking
+from xqmid.mine.regions import region_model
 
 
 @pytest.mark.parametrize(
@@ -31,9 +31,9 @@ def test_exported_trees_equal_scikit_learns(kind):
 def test_training_makes_a_ranker_that_reads_the_shipped_models_features():
     known = list(map(example_of, made_cases(60)))
     model = regions.fit(known[:40])
-    assert model["features"] == json.loads(ranking.MODEL.read_bytes())["features"]
+    assert model["features"] == json.loads(region_model.MODEL.read_bytes())["features"]
     unseen = [example for example in known[40:] if example.form == "made"]
-    network = ranking.Network(model)
+    network = region_model.Network(model)
     firsts = [np.argmax(network.predict([[*row.values()] for row in each.rows])[0]) for each in unseen]
     right = sum(example.agreement[first] > 0.9 for example, first in zip(unseen, firsts, strict=True))
     assert right > len(unseen) / 2

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from xqmid.database.errors import SourceError
 from xqmid.database.snapshot import Document
 from xqmid.engine.runner import Item
-from xqmid.engine.shapes import Shape
+from xqmid.engine.static_types import Shape
 from xqmid.rule.exporting import BOM, Exportable
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from xqmid.database.answer import Answer
-from xqmid.database.queries.documents import Reading
-from xqmid.database.queries.execution import Answering
+from xqmid.database.queries.documents import DocumentReader
+from xqmid.database.queries.execution import Execution
 from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import read_duration
@@ -106,7 +106,7 @@ class Database:
         ) as session:
             limits = session.settings.limits
             budget = Budget(timeout or limits.time, limits.memory, abandoned=abandoned)
-            return Answering(session, query, budget).answer(context)
+            return Execution(session, query, budget).answer(context)
 
     def document(
         self,
@@ -119,12 +119,12 @@ class Database:
     ) -> Document:
         """What `doc(uri)` gives in a query: its `.xml`, with a `.version`. Raises as `query` does."""
         with self._session(partial=partial, refresh=refresh, offline=offline, progress=progress) as session:
-            return Reading(session).document(locate(uri, session.settings))
+            return DocumentReader(session).document(locate(uri, session.settings))
 
     def refresh(self, uris: Sequence[str] = (), *, progress: Progress | None = None) -> list[Document]:
         """Reads sources anew: by default, all that need no parameter. Each account lists its failures."""
         with self._session(partial=True, refresh=True, progress=progress) as session:
-            return Reading(session).several(locate_all(uris, session.settings))
+            return DocumentReader(session).several(locate_all(uris, session.settings))
 
     def schema(self, name: str) -> str | None:
         """The XSD that a source or view meets; none for a source that has no schema.
@@ -184,7 +184,7 @@ class Database:
 
     def prune(self, name: str, age: str | float) -> int:
         """Forgets the states of records that ended longer ago than `age`, and returns how many."""
-        from xqmid.database.changes.store import prune
+        from xqmid.database.changes.history_file import prune
 
         return prune(self.workspace, name, _seconds(age, "the age to prune") or 0)
 

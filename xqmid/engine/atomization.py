@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.expressions import ARITHMETIC
-from xqmid.engine.inference import Inference, Lookup, atomic_type
 from xqmid.engine.misspellings import Misspelling, find_misspellings
 from xqmid.engine.parser import parse
 from xqmid.engine.scanner import error_at
-from xqmid.engine.shapes import ANY, CASTS, PLAIN, Atom, Items, Shape, families, is_typed
+from xqmid.engine.static_types import ANY, CASTS, PLAIN, Atom, Items, Shape, families, is_typed
 from xqmid.engine.syntax import FN, PREDECLARED, TYPED, XQMID, XS, Module, Node
+from xqmid.engine.type_inference import Inference, Lookup, atomic_type
 from xqmid.xquery import literal
 
 _FN, _XS, _TYPED = (f"Q{{{uri}}}" for uri in (FN, XS, TYPED))

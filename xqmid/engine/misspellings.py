@@ -3,9 +3,9 @@
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from xqmid.engine.inference import Inference
-from xqmid.engine.shapes import PLAIN, Shape, along
+from xqmid.engine.static_types import PLAIN, Shape, along
 from xqmid.engine.syntax import FN, Module, Node, local_name
+from xqmid.engine.type_inference import Inference
 
 _CONDITIONAL = ("choice", "flwor", "some", "every", "filter", "operation")
 _SHOWN_NAMES = 12

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from xqmid.engine.messages import explain
 from xqmid.engine.planner import Plan, plan
 from xqmid.engine.resolver import Resolver
-from xqmid.engine.shapes import MARK, Items
+from xqmid.engine.static_types import MARK, Items
 from xqmid.engine.syntax import TYPED
 from xqmid.engine.variables import check_characters, encode, items_of
 from xqmid.engine.workers import EVALUATION, Budget, Worker

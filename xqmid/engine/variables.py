@@ -9,7 +9,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from difflib import get_close_matches
 
-from xqmid.engine.shapes import Atom, Items, family, text_family
+from xqmid.engine.static_types import Atom, Items, family, text_family
 from xqmid.errors import UsageError
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")

@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright import async_api as playwright
 
 from xqmid.errors import FetchError, UsageError
-from xqmid.fetch.client import Answer, Client, Hop
+from xqmid.fetch.client import Client, Hop, RawReply
 from xqmid.fetch.tab import Tab
 
 PAGES_AT_ONCE = 4
@@ -58,11 +58,11 @@ class Browser:
         self._starting = asyncio.Lock()
         self._slots = asyncio.Semaphore(PAGES_AT_ONCE)
         self._loop = asyncio.new_event_loop()
-        self._renders: set[asyncio.Task[Answer] | None] = set()
+        self._renders: set[asyncio.Task[RawReply] | None] = set()
         self._thread = threading.Thread(target=self._loop.run_forever, name="xqmid-browser", daemon=True)
         self._thread.start()
 
-    def render(self, hop: Hop, answer: Answer) -> Answer:
+    def render(self, hop: Hop, answer: RawReply) -> RawReply:
         """The page that `answer` becomes once its scripts have run. Raises `FetchError` or `LimitError`."""
         try:
             return asyncio.run_coroutine_threadsafe(self._render(hop, answer), self._loop).result()
@@ -80,7 +80,7 @@ class Browser:
         self._thread.join()
         self._loop.close()
 
-    async def _render(self, hop: Hop, answer: Answer) -> Answer:
+    async def _render(self, hop: Hop, answer: RawReply) -> RawReply:
         self._renders.add(task := asyncio.current_task())
         try:
             async with self._slots:

@@ -61,7 +61,7 @@ class Hop:
 
 
 @dataclass(frozen=True)
-class Answer:
+class RawReply:
     """A site's reply of any status, with secrets hidden in its URL and content."""
 
     url: str
@@ -81,7 +81,7 @@ class Client:
         self._hosts: dict[tuple[str, int], Host] = {}
         self._jars: dict[str, Jar] = {}
 
-    def get(self, hop: Hop) -> Answer:
+    def get(self, hop: Hop) -> RawReply:
         """The answer at the end of the redirects. Raises `FetchError` or `LimitError` if there is none."""
         start = hop.url
         try:
@@ -103,7 +103,7 @@ class Client:
     def close(self) -> None:
         self._wire.close()
 
-    def _ask(self, hop: Hop) -> Answer:
+    def _ask(self, hop: Hop) -> RawReply:
         try:
             origin = origin_of(hop.url)
         except FetchError:
@@ -135,7 +135,7 @@ class Client:
                         return answer
             self._closed.wait(pause)
 
-    def _send(self, hop: Hop, route: Route, private: bool) -> Answer:
+    def _send(self, hop: Hop, route: Route, private: bool) -> RawReply:
         origin, login = route.origin, hop.login
         target = target_of(login.reveal(hop.url, origin))
         jar = self.jar(login)
@@ -149,7 +149,7 @@ class Client:
         seconds = hop.request.timeout
         status, received, content = self._wire.exchange(route, hop.method, target, headers, body, seconds)
         jar.update(origin, target, received)
-        return Answer(hop.url, status, received, login.secrets.hide(content), private)
+        return RawReply(hop.url, status, received, login.secrets.hide(content), private)
 
     def _robots(self, origin: Origin, hop: Hop) -> bytes:
         """As RFC 9309 has it, a missing robots.txt allows everything and a failing one nothing."""
@@ -206,7 +206,7 @@ def _through(proxy: str, origin: Origin, login: Login) -> Route:
     return Route(origin, (), address, login.basic(credentials) if credentials else None)
 
 
-def _redirected(hop: Hop, answer: Answer) -> Hop:
+def _redirected(hop: Hop, answer: RawReply) -> Hop:
     location = answer.headers["location"].encode("latin-1").decode(errors="surrogateescape")
     hide = hop.login.secrets.hide_text
     try:
@@ -225,7 +225,7 @@ def _redirected(hop: Hop, answer: Answer) -> Hop:
     return moved
 
 
-def _wait_asked(answer: Answer) -> float:
+def _wait_asked(answer: RawReply) -> float:
     return retry_after(answer.headers.get("retry-after", ""), answer.headers.get("date", ""))
 
 

@@ -15,7 +15,7 @@ from xqmid.fetch.request import Reply, Request
 
 if TYPE_CHECKING:
     from xqmid.fetch.browser import Browser
-    from xqmid.fetch.client import Answer, Client
+    from xqmid.fetch.client import Client, RawReply
 
 _FORM = {"content-type": "application/x-www-form-urlencoded"}
 _WHOLE_PAGE = (HTTPStatus.OK, HTTPStatus.CREATED, HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
@@ -131,12 +131,12 @@ def _key(request: Request, login: Login) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def _validator(answer: "Answer", name: str, login: Login) -> str | None:
+def _validator(answer: "RawReply", name: str, login: Login) -> str | None:
     value = answer.headers.get(name, "")
     return login.secrets.hide_text(value) if value and value.isascii() else None
 
 
-def _check_status(url: str, answer: "Answer") -> None:
+def _check_status(url: str, answer: "RawReply") -> None:
     from http.client import responses
 
     if answer.status not in _WHOLE_PAGE:

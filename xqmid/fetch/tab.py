@@ -14,7 +14,7 @@ from playwright import async_api as playwright
 
 from xqmid import limits
 from xqmid.errors import FetchError, GuardError, LimitError, XqmidError
-from xqmid.fetch.client import Answer, Client, Hop
+from xqmid.fetch.client import Client, Hop, RawReply
 from xqmid.fetch.request import DATA_LINK
 from xqmid.fetch.urls import origin_of, resolve_link, split_credentials
 
@@ -36,22 +36,22 @@ _FRAMING = frozenset({"content-length", "content-encoding", "transfer-encoding",
 class Tab:
     """One page being drawn, and the requests that it makes."""
 
-    def __init__(self, client: Client, hop: Hop, answer: Answer, deadline: asyncio.Timeout) -> None:
+    def __init__(self, client: Client, hop: Hop, answer: RawReply, deadline: asyncio.Timeout) -> None:
         self._client = client
         self._deadline = deadline
         self._hop = hop
         self._document = answer
         #: The answer for the tab's next navigation, when that has been fetched already.
-        self._ready: Answer | None = answer
+        self._ready: RawReply | None = answer
         self._public_only = not answer.private
         self._made = self._open = self._bytes = 0
         self._failure: XqmidError | None = None
         #: The answers at which the redirects of scripts and style sheets ended, by URL.
-        self._moved: dict[str, Answer] = {}
+        self._moved: dict[str, RawReply] = {}
         self._json_urls: list[str] = []
         self._is_paging = self._is_restless = False
 
-    async def draw(self, page: playwright.Page) -> Answer:
+    async def draw(self, page: playwright.Page) -> RawReply:
         await page.add_init_script(_script("watch.js"))
         await page.add_init_script(_script("more.js"))
         await self._serve_redirects(page)
@@ -71,7 +71,7 @@ class Tab:
         headers = Message()
         headers["content-type"] = "text/html; charset=utf-8"
         url = self._hop.login.secrets.hide_text(url)
-        return Answer(url, self._document.status, headers, content, private=not self._public_only)
+        return RawReply(url, self._document.status, headers, content, private=not self._public_only)
 
     async def _load_more(self, page: playwright.Page) -> None:
         """Scrolls and presses until no new row comes. Each step that loads some has the whole timeout."""
@@ -124,7 +124,7 @@ class Tab:
             await asyncio.sleep(_POLL if quiet else _POLL / 5)
         raise self._failure
 
-    async def _share_cookies(self, page: playwright.Page, answer: Answer) -> None:
+    async def _share_cookies(self, page: playwright.Page, answer: RawReply) -> None:
         """Gives the browser the cookies that it has not seen set: those of the file, and of redirects."""
         for cookie in self._client.jar(self._hop.login).for_browser(origin_of(answer.url)):
             with suppress(playwright.Error):  # One that no browser would take.
@@ -183,7 +183,7 @@ class Tab:
         finally:
             self._open -= 1
 
-    async def _navigate(self, request: playwright.Request) -> Answer | None:
+    async def _navigate(self, request: playwright.Request) -> RawReply | None:
         answer, self._ready = self._ready, None
         if answer is None and self._is_paging:
             return None
@@ -199,11 +199,13 @@ class Tab:
                 # The browser would follow a real redirect by itself, and it has no network.
                 self._ready = answer
                 script = f"location.replace({json.dumps(answer.url)})".replace("<", "\\u003c")
-                return Answer(hop.url, 200, Message(), f"<script>{script}</script>".encode(), answer.private)
+                return RawReply(
+                    hop.url, 200, Message(), f"<script>{script}</script>".encode(), answer.private
+                )
         self._document = answer
         return answer
 
-    async def _load_part(self, request: playwright.Request) -> Answer | None:
+    async def _load_part(self, request: playwright.Request) -> RawReply | None:
         if request.resource_type not in _LOADED:
             return None
         own = False
@@ -255,7 +257,7 @@ class Tab:
             retried=request.method in ("GET", "HEAD"),
         )
 
-    async def _get(self, hop: Hop) -> Answer:
+    async def _get(self, hop: Hop) -> RawReply:
         self._made += 1
         if self._made > REQUESTS_FOR_A_PAGE or self._bytes > limits.PAGE_BYTES:
             most = f"{REQUESTS_FOR_A_PAGE} requests or {limits.PAGE_BYTES / 2**20:g} MiB"
@@ -265,7 +267,7 @@ class Tab:
         return answer
 
 
-def _passed_on(answer: Answer) -> dict[str, str]:
+def _passed_on(answer: RawReply) -> dict[str, str]:
     headers = {"content-type": "text/html"}
     for name in {name.lower() for name in answer.headers} - _FRAMING:
         headers[name] = ("\n" if name == "set-cookie" else ", ").join(answer.headers.get_all(name, []))

@@ -94,7 +94,7 @@ def learn(
 
         domain = Domain.load(domain)
     if kind == "table" and table is None and region is None and not pages[0].is_data:
-        from xqmid.learning.tables import find_main_table
+        from xqmid.learning.table_records import find_main_table
 
         table = find_main_table(pages[0])
     if table is not None:

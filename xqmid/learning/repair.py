@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from xqmid.errors import DriftError, IncompleteError, RepairError, UsageError
 from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.learning.finishing import rule_for
-from xqmid.learning.repairing.candidates import find_candidates
 from xqmid.learning.repairing.matching import Matching
+from xqmid.learning.repairing.new_columns import find_candidates
 from xqmid.learning.repairing.new_fields import add_fields, name_apart
 from xqmid.learning.repairing.offers import find_offers
 from xqmid.learning.repairing.remap import leave_out, remap

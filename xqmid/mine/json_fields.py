@@ -52,7 +52,7 @@ _FIRM = 0.6
 
 
 @dataclass
-class Column:
+class JsonColumn:
     """All that the records have at one path of keys."""
 
     key: Key
@@ -60,7 +60,7 @@ class Column:
     cells: list[tuple[int, Any]] = field(default_factory=list)
     #: Whether any record has an array here.
     repeated: bool = False
-    children: dict[Key, "Column"] = field(default_factory=dict)
+    children: dict[Key, "JsonColumn"] = field(default_factory=dict)
     #: Whether its objects' keys are data, as in a map from words to counts.
     is_open: bool = False
 
@@ -69,7 +69,7 @@ class Column:
         """Some of its values as the rule reads them, none of them empty."""
         return [text for _, value in spread(self.cells, _SAMPLE) if (text := _text(value))]
 
-    def leaves(self, *, lists: bool = False) -> Iterator["Column"]:
+    def leaves(self, *, lists: bool = False) -> Iterator["JsonColumn"]:
         """The columns of plain values, less those in arrays unless `lists` is set."""
         if not self.children and self.texts and self.key not in _PLUMBING:
             yield self
@@ -81,13 +81,13 @@ class Column:
         return any(match_names(str(self.key)).get(name, 0) >= _FIRM for name in names)
 
 
-def columns_of(records: Sequence[Any]) -> Column:
+def columns_of(records: Sequence[Any]) -> JsonColumn:
     """The records' values by key. The column that it returns stands for the records themselves."""
     places = (dict(enumerate(record, 1)) if type(record) is list else record for record in records)
-    return _divided(Column("value", list(enumerate(places))), 0)
+    return _divided(JsonColumn("value", list(enumerate(places))), 0)
 
 
-def _divided(column: Column, depth: int) -> Column:
+def _divided(column: JsonColumn, depth: int) -> JsonColumn:
     objects = [cell for cell in column.cells if type(cell[1]) is dict]
     if depth > _DEEPEST or (
         depth and len(objects) < sum(value != "" and value is not False for _, value in column.cells)
@@ -96,7 +96,7 @@ def _divided(column: Column, depth: int) -> Column:
     children = column.children
     for at, value in objects:
         for key, each in value.items():
-            child = children.get(key) or children.setdefault(key, Column(key))
+            child = children.get(key) or children.setdefault(key, JsonColumn(key))
             if type(each) is list:
                 child.repeated = True
                 child.cells += [(at, entry) for entry in each if entry is not None]
@@ -120,14 +120,14 @@ def child_step(key: Key) -> str:
     return "@key" if key == OWN_KEY else f"*[{key}]"
 
 
-def known_paths(column: Column, above: str = "") -> Iterator[str]:
+def known_paths(column: JsonColumn, above: str = "") -> Iterator[str]:
     """The path of keys of each value that a field reads, or that is no data."""
     for key, child in column.children.items():
         if isinstance(key, str):
             yield from known_paths(child, f"{above}{key}.") if child.children else [above + key]
 
 
-def fields_of(records: Column, heads: Sequence[str] = (), *, is_table: bool = False) -> tuple[Field, ...]:
+def fields_of(records: JsonColumn, heads: Sequence[str] = (), *, is_table: bool = False) -> tuple[Field, ...]:
     """A field for each key, with its role. The columns of a table stay apart."""
     count = len(records.cells)
     sampled = {at: place for place, at in enumerate(spread([*range(count)], _SAMPLE))}
@@ -142,7 +142,7 @@ def fields_of(records: Column, heads: Sequence[str] = (), *, is_table: bool = Fa
     return tuple(fields if is_table else _linked(_with_currency(fields)))
 
 
-def _members(column: Column, above: str, prefix: str = "") -> Iterator[tuple[Column, str, str]]:
+def _members(column: JsonColumn, above: str, prefix: str = "") -> Iterator[tuple[JsonColumn, str, str]]:
     """(column, selector, label) for an object's keys. Those of a mere wrapper take its place."""
     own = next((key for key in _OWN_VALUE if key in column.children), None) if prefix else None
     for key, child in column.children.items():
@@ -157,7 +157,7 @@ def _members(column: Column, above: str, prefix: str = "") -> Iterator[tuple[Col
             yield child, path, label
 
 
-def _holds_own_value(column: Column) -> bool:
+def _holds_own_value(column: JsonColumn) -> bool:
     """Whether an object is one value with notes on it, as `{"amount": 5, "currency": "EUR"}` is."""
     keys = column.children.keys()
     return "rendered" in keys or (
@@ -165,7 +165,7 @@ def _holds_own_value(column: Column) -> bool:
     )
 
 
-def _field(column: Column, select: str, label: str, sampled: dict[int, int]) -> Field:
+def _field(column: JsonColumn, select: str, label: str, sampled: dict[int, int]) -> Field:
     words = split_words(label)
     if column.repeated:
         select = f"local:json-each({select})"

@@ -9,7 +9,7 @@ from math import log
 from typing import Any
 from urllib.parse import urlsplit
 
-from xqmid.mine.json_fields import OWN_KEY, Column, child_step, columns_of, fields_of, known_paths
+from xqmid.mine.json_fields import OWN_KEY, JsonColumn, child_step, columns_of, fields_of, known_paths
 from xqmid.mine.sampling import spread
 from xqmid.page import Page
 from xqmid.pattern import Pattern
@@ -72,12 +72,12 @@ class JsonRegion:
         return ".".join([self.state] * bool(self.state) + [key or "*" for key in self.path if key != _ROOTS])
 
     @cached_property
-    def sample(self) -> Column:
+    def sample(self) -> JsonColumn:
         """The values of some of its records."""
         return columns_of(spread(max(self.records, key=len), _SAMPLE))
 
     @cached_property
-    def telling(self) -> list[Column]:
+    def telling(self) -> list[JsonColumn]:
         """The columns that tell one record from another. Of a lone record, those that are not nested."""
         if self.is_single:
             return [each for each in self.sample.children.values() if not (each.children or each.repeated)]

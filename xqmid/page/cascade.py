@@ -29,7 +29,7 @@ class Declaration(NamedTuple):
     important: bool = False
 
 
-class Rule(NamedTuple):
+class StyleRule(NamedTuple):
     """A selector and what it declares. Rules sort from the weakest to the strongest."""
 
     #: 0 in a sheet that is only assumed, 1 in a cascade layer, and else 2.
@@ -80,7 +80,7 @@ def find_sheets(root: Element) -> list[str]:
 
 def list_rules(
     root: Element, sheets: Sequence[str], properties: re.Pattern[str], assumed: str = ""
-) -> list[Rule]:
+) -> list[StyleRule]:
     """The properties' rules that need no class which the page lacks. `assumed` yields to the sheets."""
     classes = set(" ".join(set(root.xpath("//@class"))).split())  # type: ignore[arg-type]
     rules = []
@@ -91,12 +91,14 @@ def list_rules(
                 if each.needs <= classes and (read := _read_selector(each.selector)):
                     origin = 0 if number == 0 else 1 if each.layered else 2
                     found = read_declarations(each.block, properties)
-                    rules.append(Rule(origin, read[0], (number, each.place), each.selector, found, read[1]))
+                    rules.append(
+                        StyleRule(origin, read[0], (number, each.place), each.selector, found, read[1])
+                    )
     return sorted(rules)
 
 
 def match_rules(
-    root: Element, rules: Sequence[Rule], among: Iterable[Element] | None = None
+    root: Element, rules: Sequence[StyleRule], among: Iterable[Element] | None = None
 ) -> dict[Element, list[Declaration]]:
     """For each element that a rule matches, its declarations in the rules' order.
 

@@ -42,7 +42,7 @@ _HEAD = 4096
 _BINARY_SHARE = 0.03
 
 
-class Content(NamedTuple):
+class Unpacked(NamedTuple):
     """A page's HTML, with what its container says of it."""
 
     data: bytes
@@ -50,7 +50,7 @@ class Content(NamedTuple):
     encoding: str | None = None
 
 
-def unpack(data: bytes, name: str) -> Content:
+def unpack(data: bytes, name: str) -> Unpacked:
     """The HTML in `data`, which may be gzipped, MHTML or a Safari web archive."""
     _check_size(data, name)
     if data.startswith(b"\x1f\x8b"):
@@ -61,7 +61,7 @@ def unpack(data: bytes, name: str) -> Content:
     if _MHTML.match(data, 0, _HEAD):
         return _mhtml(data, name)
     saved = _SAVED_FROM.search(data, 0, _HEAD)
-    return Content(data, saved[1].decode() if saved else None)
+    return Unpacked(data, saved[1].decode() if saved else None)
 
 
 def check_text(data: bytes, name: str, *, utf16: bool) -> None:
@@ -100,7 +100,7 @@ def _gunzip(data: bytes, name: str) -> bytes:
         raise PageError(f"{name} is a damaged gzip file ({error}); fetch or save the page again") from error
 
 
-def _webarchive(data: bytes, name: str) -> Content:
+def _webarchive(data: bytes, name: str) -> Unpacked:
     import plistlib
 
     try:
@@ -109,11 +109,11 @@ def _webarchive(data: bytes, name: str) -> Content:
         archive = None
     match archive:
         case {"WebMainResource": {"WebResourceData": bytes(html), "WebResourceURL": str(url), **rest}}:
-            return Content(html, url, str(rest.get("WebResourceTextEncodingName", "")))
+            return Unpacked(html, url, str(rest.get("WebResourceTextEncodingName", "")))
     raise PageError(f"{name} is a binary property list but no whole web archive; save the page as HTML")
 
 
-def _mhtml(data: bytes, name: str) -> Content:
+def _mhtml(data: bytes, name: str) -> Unpacked:
     import email
 
     for part in email.message_from_bytes(data).walk():
@@ -121,5 +121,5 @@ def _mhtml(data: bytes, name: str) -> Content:
             html := part.get_payload(decode=True), bytes
         ):
             url = "".join(str(part.get("Content-Location", "")).split())
-            return Content(html, url or None, part.get_content_charset())
+            return Unpacked(html, url or None, part.get_content_charset())
     raise PageError(f"{name} is an MHTML archive with no HTML in it; save the page as HTML")

@@ -11,7 +11,7 @@ from xqmid.engine.variables import Typed
 from xqmid.errors import QueryError, UsageError
 from xqmid.server.exchange import Call, parse_xml, route
 from xqmid.server.failures import Failure, RefusalError
-from xqmid.server.paths import Place, find_place, names, steps_of
+from xqmid.server.paths import ResourcePath, find_place, names, steps_of
 from xqmid.server.replies import XML, answer_reply, document_reply, records_reply, text_reply
 from xqmid.server.translation import READ_ONLY, Surroundings, ask
 
@@ -77,7 +77,7 @@ def _answer(call: Call) -> Response:
     return _query(call, place, job, encoding)
 
 
-def _query(call: Call, place: Place, job: _Job, encoding: str) -> Response:
+def _query(call: Call, place: ResourcePath, job: _Job, encoding: str) -> Response:
     text = call.database.workspace.stored_query(job.text.strip()) if job.operation == "run" else job.text
     has_own = job.context is not None
     around = Surroundings(place.uri, job.context)
@@ -89,7 +89,7 @@ def _query(call: Call, place: Place, job: _Job, encoding: str) -> Response:
     return answer_reply(answer, text, job.options, encoding)
 
 
-def _from_parameters(place: Place) -> _Job:
+def _from_parameters(place: ResourcePath) -> _Job:
     job = _Job()
     for name, value in place.others:
         if name in _OPERATIONS:

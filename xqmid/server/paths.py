@@ -9,7 +9,7 @@ from xqmid.server.exchange import Call
 
 
 @dataclass(frozen=True)
-class Place:
+class ResourcePath:
     """What a path names: with no `name`, all sources."""
 
     name: str = ""
@@ -21,10 +21,10 @@ class Place:
     others: tuple[tuple[str, str], ...] = ()
 
 
-def find_place(call: Call, steps: list[str], reserved: frozenset[str]) -> Place:
+def find_place(call: Call, steps: list[str], reserved: frozenset[str]) -> ResourcePath:
     """NAME, NAME.xml or NAME/NAME.xml. `reserved` parameters are the dialect's, whatever the source takes."""
     if not steps:
-        return Place(others=tuple(call.parameters))
+        return ResourcePath(others=tuple(call.parameters))
     name = steps[0].removesuffix(".xml")
     sources = members(name, call.database.workspace.settings)
     if steps not in ([name], [f"{name}.xml"], [name, f"{name}.xml"]):
@@ -32,7 +32,7 @@ def find_place(call: Call, steps: list[str], reserved: frozenset[str]) -> Place:
     takes = {each for source in sources for each in source.takes} - reserved
     own = urlencode([pair for pair in call.parameters if pair[0] in takes], quote_via=quote)
     others = tuple(pair for pair in call.parameters if pair[0] not in takes)
-    return Place(name, steps != [name], f"{name}?{own}" if own else name, others)
+    return ResourcePath(name, steps != [name], f"{name}?{own}" if own else name, others)
 
 
 def steps_of(call: Call) -> list[str]:

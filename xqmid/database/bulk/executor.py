@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
-from xqmid.database.bulk.inputs import Failure, File, Piece, Slice
+from xqmid.database.bulk.inputs import FailedInput, File, Piece, Slice
 from xqmid.database.bulk.job import Job, Outcome
 from xqmid.database.bulk.shard_worker import Extracted, Item, outcome_of
 from xqmid.engine.errors import MemoryLimitError, TimeLimitError, WorkerError
@@ -73,16 +73,18 @@ def supervise(pool: Pool[Worker], job: Job, shard: Sequence[Piece]) -> list[Outc
             return worker.call(f"{_TASKS}.{task}", job, argument, budget=Budget(job.timeout, MEGABYTES))
 
     def alone(item: Item) -> Extracted:
-        if isinstance(item, Failure):
+        if isinstance(item, FailedInput):
             return item
         try:
             extracted: Extracted = call("extract_alone", item)
         except TimeLimitError:
-            return Failure(f"{item.name}: stopped after {job.timeout:g} s; to allow more, raise --timeout")
+            return FailedInput(
+                f"{item.name}: stopped after {job.timeout:g} s; to allow more, raise --timeout"
+            )
         except MemoryLimitError:
-            return Failure(f"{item.name}: stopped at {MEGABYTES} MB of memory; split the page up")
+            return FailedInput(f"{item.name}: stopped at {MEGABYTES} MB of memory; split the page up")
         except WorkerError:
-            return Failure(f"{item.name}: the worker that read it crashed; try the page by itself")
+            return FailedInput(f"{item.name}: the worker that read it crashed; try the page by itself")
         return extracted
 
     try:

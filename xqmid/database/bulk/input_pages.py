@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 
 from xqmid import limits
-from xqmid.database.bulk.inputs import URL, Archive, Failure, File, Inputs, Slice
+from xqmid.database.bulk.inputs import URL, Archive, FailedInput, File, Inputs, Slice
 from xqmid.database.bulk.job import Settings
 from xqmid.errors import PageError, XqmidError
 from xqmid.fetch import Fetcher
@@ -14,7 +14,7 @@ from xqmid.fetch.loading import load, read_content
 from xqmid.page import Page
 
 
-def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Page | Failure:
+def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Page | FailedInput:
     """The page at a URL, in a pipe or on standard input."""
     try:
         page = load(
@@ -27,9 +27,9 @@ def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Pag
             fetcher=fetcher,
         )
     except XqmidError as error:
-        return Failure(str(error))
+        return FailedInput(str(error))
     if is_archive(page.data):
-        return Failure(
+        return FailedInput(
             f"{page.name} is a WARC archive, which is read only from a file; save it, and name that"
         )
     return page
@@ -50,12 +50,12 @@ def stretch_of(piece: Slice, settings: Settings) -> Stretch:
     )
 
 
-def page_of(item: File | Capture | Page | Failure, settings: Settings) -> Page:
+def page_of(item: File | Capture | Page | FailedInput, settings: Settings) -> Page:
     """Raises `PageError` or `LimitError`."""
     match item:
         case Page():
             return item
-        case Failure(message):
+        case FailedInput(message):
             raise PageError(message)
         case Capture(fault=fault) if fault:
             raise PageError(fault)
@@ -76,7 +76,7 @@ def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher
 
     failures = []
 
-    def tried() -> Iterator[Page | Failure]:
+    def tried() -> Iterator[Page | FailedInput]:
         for index, item in enumerate(inputs.items):
             if isinstance(item, Archive):
                 for capture in stretch_of(Slice(item, 0, item.size, exact=True), settings):
@@ -88,7 +88,7 @@ def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher
 
     pages = []
     for each in tried():
-        if isinstance(each, Failure):
+        if isinstance(each, FailedInput):
             failures.append(each.message)
             continue
         pages.append(each)
@@ -100,8 +100,8 @@ def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher
     return pages
 
 
-def _tried(item: File | Capture | Page | Failure, settings: Settings) -> Page | Failure:
+def _tried(item: File | Capture | Page | FailedInput, settings: Settings) -> Page | FailedInput:
     try:
         return page_of(item, settings)
     except XqmidError as error:
-        return Failure(str(error))
+        return FailedInput(str(error))

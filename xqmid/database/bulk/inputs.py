@@ -53,15 +53,15 @@ class Slice:
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedInput:
     """An input that gave no page."""
 
     message: str
 
 
 #: A `str` names what only this process can read, and only once: a URL, a pipe, or `-`.
-Input: TypeAlias = File | str | Page | Failure
-Piece: TypeAlias = File | Slice | Page | Failure
+Input: TypeAlias = File | str | Page | FailedInput
+Piece: TypeAlias = File | Slice | Page | FailedInput
 
 
 class Inputs:
@@ -111,7 +111,7 @@ class Inputs:
         try:
             names = set(os.listdir(folder))  # noqa: PTH208
         except OSError as error:
-            yield Failure(f"{folder}: cannot be read: {error.strerror}")
+            yield FailedInput(f"{folder}: cannot be read: {error.strerror}")
             return
         for name in _in_order(name for name in names if not name.startswith(".")):
             path = os.path.join(folder, name)  # noqa: PTH118
@@ -140,7 +140,7 @@ class Inputs:
         if is_archive(head):
             return Archive(name, self._folder, status.st_size, status.st_mtime_ns)
         if _ARCHIVE_NAME.search(name):
-            return Failure(f"{name} does not start with a WARC record; give a .warc or .warc.gz file")
+            return FailedInput(f"{name} does not start with a WARC record; give a .warc or .warc.gz file")
         if if_page and not (named_page or looks_like_html(head)):
             return None
         return File(name, self._folder, status.st_size, status.st_mtime_ns)

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from xqmid.database.bulk.input_pages import page_of, stretch_of
-from xqmid.database.bulk.inputs import URL, Failure, File, Piece, Slice
+from xqmid.database.bulk.inputs import URL, FailedInput, File, Piece, Slice
 from xqmid.database.bulk.job import Job, Outcome, Settings
 from xqmid.errors import DriftError, XqmidError
 from xqmid.fetch.archives import Capture
@@ -19,9 +19,9 @@ from xqmid.page import Page
 from xqmid.rule import Result, Rule, formats
 from xqmid.rule.writer import Chunk
 
-Item: TypeAlias = File | Capture | Page | Failure
+Item: TypeAlias = File | Capture | Page | FailedInput
 #: A page's records, how many they are and its part of `Outcome.onward`; or why there are none.
-Extracted: TypeAlias = tuple[Chunk, int, dict[str, str]] | Failure
+Extracted: TypeAlias = tuple[Chunk, int, dict[str, str]] | FailedInput
 
 #: What a file's name or a URL may hold, but neither XML nor a terminal should.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -44,7 +44,7 @@ def outcome_of(piece: Piece, settings: Settings, extract: Callable[[Item], Extra
     outcome = Outcome()
 
     def add(extracted: Extracted) -> None:
-        if isinstance(extracted, Failure):
+        if isinstance(extracted, FailedInput):
             outcome.failures.append(_printable(extracted.message))
         else:
             outcome.chunks.append(extracted[0])
@@ -59,13 +59,13 @@ def outcome_of(piece: Piece, settings: Settings, extract: Callable[[Item], Extra
         for capture in stretch:
             add(extract(capture))
     except OSError as error:
-        add(Failure(f"{piece.archive.path}, byte {piece.start}: cannot be read: {error.strerror}"))
+        add(FailedInput(f"{piece.archive.path}, byte {piece.start}: cannot be read: {error.strerror}"))
     return replace(outcome, skipped=stretch.skipped, began=stretch.began, ended=stretch.ended)
 
 
 def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
     """Whatever goes wrong with one page, the others are still to be read."""
-    if isinstance(item, Failure):
+    if isinstance(item, FailedInput):
         return item
     try:
         page = page_of(item, settings)
@@ -82,11 +82,11 @@ def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
         return formats.render(result, settings.format), len(result), onward
     except DriftError as error:
         # A rule learnt for this run is in no workspace, so there is nothing to repair.
-        return Failure(str(error) if rule.path else _REPAIR.sub(_RELEARN, str(error)))
+        return FailedInput(str(error) if rule.path else _REPAIR.sub(_RELEARN, str(error)))
     except XqmidError as error:
-        return Failure(str(error))
+        return FailedInput(str(error))
     except Exception as error:
-        return Failure(f"{item.name}: xqmid failed on this page ({error!r}); please report it")
+        return FailedInput(f"{item.name}: xqmid failed on this page ({error!r}); please report it")
 
 
 @lru_cache(maxsize=4)

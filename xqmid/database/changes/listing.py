@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from xqmid.database.changes import store
+from xqmid.database.changes import history_file
 from xqmid.database.changes.identity import find_links, find_titles
-from xqmid.database.queries.documents import Reading
+from xqmid.database.queries.documents import DocumentReader
 from xqmid.database.queries.output import declared_slot
 from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.schemas import printed, source_schema
@@ -94,12 +94,12 @@ def track(
     """Reads and records. Gives the changes of the last `since` seconds, or those since the mark."""
     from xqmid.database.changes.recording import Recording, hide_folders
 
-    workspace, reading = session.resources.workspace, Reading(session)
+    workspace, reading = session.resources.workspace, DocumentReader(session)
     members(address.name, session.settings)
     with workspace.locked_history(address.name):
         document = reading.document(address)
         xml = hide_folders(document.xml, reading.documents.values(), workspace.folder)
-        with store.opened(workspace, address.name, create=True) as history:
+        with history_file.opened(workspace, address.name, create=True) as history:
             recording = Recording(history, workspace, document, *_describe(session.resources, address.name))
             recording.record(xml)
         notes = (*document.report.notes, *(f"{address.name}: {each}" for each in recording.notes))
@@ -108,7 +108,7 @@ def track(
         if deliver:
             deliver(changes)
         if since is None and changes._states:
-            with store.opened(workspace, address.name, create=True) as history:
+            with history_file.opened(workspace, address.name, create=True) as history:
                 history.execute(
                     "UPDATE lists SET mark = ? WHERE uuid = ?", [changes._states[-1]["id"], changes.uuid]
                 )
@@ -126,12 +126,12 @@ def recall(
 ) -> Changes:
     """The changes since the mark, or of the last `since` seconds; of these, the `most` recent."""
     slot, roles = _describe(resources, address.name)
-    with store.opened(resources.workspace, address.name) as history:
+    with history_file.opened(resources.workspace, address.name) as history:
         found = history.execute(
             "SELECT * FROM lists WHERE parameters = ?", [address.uri.partition("?")[2]]
         ).fetchone()
         known = found or {"id": 0, "mark": 0, "key": "", "last_read": "", "uuid": ""}
-        after = ("id > ?", known["mark"]) if since is None else ("at >= ?", store.moment(since))
+        after = ("id > ?", known["mark"]) if since is None else ("at >= ?", history_file.moment(since))
         states = history.execute(
             "SELECT id, change, at, xml, old FROM states "
             f"WHERE list = ? AND change != 'baseline' AND {after[0]} ORDER BY id DESC LIMIT ?",
@@ -171,7 +171,7 @@ def history_document(resources: Resources, address: Address) -> Document:
     name, report = address.name.removeprefix(HISTORY), ReadReport()
     report.watch(stamp, str(resources.workspace.history_path(name)))
     report.watch(stamp, str(resources.workspace.schema_path(name)))
-    with store.opened(resources.workspace, name) as history:
+    with history_file.opened(resources.workspace, name) as history:
         states = history.execute(
             """SELECT xml, coalesce(record, states.id) AS record, change, at AS "when",
             first_seen AS "first-seen", coalesce(last_seen, last_read) AS "last-seen"

@@ -13,8 +13,8 @@ from urllib.request import url2pathname
 from lxml import etree
 
 from xqmid.database.changes.comparison import Comparison, pair_equal
+from xqmid.database.changes.history_file import moment
 from xqmid.database.changes.identity import find_ranks, find_titles, infer_keys, resolve_key
-from xqmid.database.changes.store import moment
 from xqmid.database.snapshot import Document, digest
 from xqmid.database.source_uri import members
 from xqmid.database.sources.assembly import parse_xml, records_of

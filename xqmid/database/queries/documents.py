@@ -25,7 +25,7 @@ class ViewDocument(Document):
     view: View
 
 
-class Reading:
+class DocumentReader:
     """Gives one query its documents: from memory where they are current, otherwise read anew."""
 
     def __init__(self, session: Session) -> None:

@@ -11,7 +11,7 @@ from functools import partial
 from xqmid.database.answer import Answer, Explanation
 from xqmid.database.errors import UnknownDocumentError, UnknownSourceError
 from xqmid.database.parallel import in_parallel
-from xqmid.database.queries.documents import WIDTH, Reading
+from xqmid.database.queries.documents import WIDTH, DocumentReader
 from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.session import KEPT_DOCUMENTS, Session
 from xqmid.database.snapshot import Document
@@ -33,12 +33,12 @@ _NOT_MARKUP = re.compile(r"""method\s*["'](text|json)""")
 NOTES = logging.getLogger("xqmid.notes")
 
 
-class Answering:
+class Execution:
     """Reads the sources that a query reaches, and runs it."""
 
     def __init__(self, session: Session, query: Query, budget: Budget) -> None:
         self._session, self._query, self._budget = session, query, budget
-        self._reading = Reading(session)
+        self._reading = DocumentReader(session)
         self._types = SourceTypes(session.resources.workspace, session.settings, self._reading.documents)
         self._borrow = partial(session.resources.queries.borrow, session.settings.limits.queue)
         #: Why sources known up front could not be read. That counts only if the query reaches them.

@@ -14,7 +14,7 @@ from lxml import etree
 from xqmid.database.answer import Answer, partial_mark
 from xqmid.database.sources.assembly import field_name, parse_xml, records_of
 from xqmid.engine.runner import Item
-from xqmid.engine.shapes import Shape
+from xqmid.engine.static_types import Shape
 from xqmid.errors import UsageError
 from xqmid.rule import formats
 from xqmid.rule.exporting import BINARY

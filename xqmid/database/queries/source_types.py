@@ -15,7 +15,7 @@ from xqmid.database.source_uri import CATALOGUE, HISTORY, SEARCH, locate_all
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.engine.runner import KEPT_PLANS, Query
 from xqmid.engine.scanner import error_at
-from xqmid.engine.shapes import ANY, PLAIN, Items, Shape
+from xqmid.engine.static_types import ANY, PLAIN, Items, Shape
 
 if TYPE_CHECKING:
     from xqmid.engine.atomization import TypedQuery

@@ -12,7 +12,7 @@ from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
 from xqmid.database.views.schema import view_schema
 from xqmid.database.views.supply import supplies
 from xqmid.database.workspace import Workspace
-from xqmid.engine.shapes import CASTS, MARK, Shape
+from xqmid.engine.static_types import CASTS, MARK, Shape
 
 #: Types that hold one another can declare more places than are worth listing. The rest stay untyped.
 MOST_SHAPES = 20_000

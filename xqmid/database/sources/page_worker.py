@@ -20,7 +20,7 @@ from xqmid.fetch.content import Content
 from xqmid.mine.paging import unfollowable_pager
 from xqmid.mine.paging.fragments import insert_fragment
 from xqmid.mine.paging.json_paging import envelope_of, follow_way, read_json_claims, stated_ways
-from xqmid.mine.paging.replay import Step, form_encoding, replay
+from xqmid.mine.paging.replay import NextRequest, form_encoding, replay
 from xqmid.mine.paging.totals import own_texts, read_claims
 from xqmid.page import Page
 from xqmid.rule import Result, Rule
@@ -137,7 +137,7 @@ def _extract_fragment(rule: Rule, task: Task, content: Content, frame: Content) 
     return _with_step(described, step._replace(fragment=True)) if step else described
 
 
-def _with_step(described: Extract, step: Step) -> Extract:
+def _with_step(described: Extract, step: NextRequest) -> Extract:
     rest = step._asdict()
     return replace(described, next=rest.pop("url"), **rest)
 

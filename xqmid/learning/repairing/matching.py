@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from xqmid.learning.repairing.candidates import Candidate
+from xqmid.learning.repairing.new_columns import Candidate
 from xqmid.learning.repairing.offers import MARGINAL, Offer
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.profile import FEW, Profile

@@ -6,7 +6,7 @@ from itertools import count
 
 from xqmid.learning.finishing import rule_for
 from xqmid.learning.pipeline import described
-from xqmid.learning.repairing.candidates import Candidate, find_candidates, shares_terms
+from xqmid.learning.repairing.new_columns import Candidate, find_candidates, shares_terms
 from xqmid.learning.repairing.offers import find_offers
 from xqmid.learning.repairing.remap import print_select
 from xqmid.learning.repairing.user_edits import Edits

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xqmid.learning.repairing.candidates import Candidate, shares_terms
 from xqmid.learning.repairing.matching import Matching
+from xqmid.learning.repairing.new_columns import Candidate, shares_terms
 from xqmid.mine.tables import with_totals
 from xqmid.page import Page
 from xqmid.pattern import ABSENT, Field, Pattern, ValueType

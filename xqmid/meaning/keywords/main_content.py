@@ -30,7 +30,7 @@ _BETWEEN_LINKS = " \t\n\r\xa0|·•/>»[]-"
 
 
 @dataclass
-class Layout:
+class TextRuns:
     """The text that a reader sees, as runs that each lie directly in one node."""
 
     text: str = ""
@@ -47,7 +47,7 @@ class Layout:
     places: list[float] = field(default_factory=list)
 
 
-def lay_out(body: Node) -> Layout:
+def lay_out(body: Node) -> TextRuns:
     """Reads `body` in document order."""
     writer = _Writer()
     path = [(body, iter(body.children), writer.open(body))]
@@ -75,7 +75,7 @@ def lay_out(body: Node) -> Layout:
 
 class _Writer:
     def __init__(self) -> None:
-        self.layout = Layout()
+        self.layout = TextRuns()
         self.pieces = [BREAK]
         self.nodes: list[Node] = []
         #: How much running text lies directly in each node.

@@ -11,7 +11,7 @@ _LONGEST_PHRASE = 4
 
 
 @dataclass(slots=True)
-class Candidate:
+class Phrase:
     """A word or phrase, in all its inflected forms."""
 
     key: Key
@@ -24,7 +24,7 @@ class Candidate:
     labels: list[Label] = field(default_factory=list)
 
 
-def find_candidates(page_words: PageWords) -> dict[Key, Candidate]:
+def find_candidates(page_words: PageWords) -> dict[Key, Phrase]:
     """Content words; phrases that repeat, are names or are set apart by style; and subject labels."""
     sequences = _sequences(page_words)
     only_boilerplate = all(place == BOILERPLATE for place in page_words.places)
@@ -108,8 +108,8 @@ def _is_set_apart(page_words: PageWords, first: int, size: int) -> bool:
     )
 
 
-def _candidate(page_words: PageWords, key: Key, occurrences: list[int]) -> Candidate:
-    candidate = Candidate(key, occurrences)
+def _candidate(page_words: PageWords, key: Key, occurrences: list[int]) -> Phrase:
+    candidate = Phrase(key, occurrences)
     for first in occurrences:
         candidate.count += page_words.worths[first]
         candidate.frequency += page_words.worths[first] * page_words.lifts[first]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from xqmid.errors import UsageError
 from xqmid.fetch.loading import PageSource, as_page
-from xqmid.meaning.keywords.main_content import Layout, lay_out
-from xqmid.meaning.keywords.phrases import Candidate, find_candidates
+from xqmid.meaning.keywords.main_content import TextRuns, lay_out
+from xqmid.meaning.keywords.phrases import Phrase, find_candidates
 from xqmid.meaning.keywords.signals import Signals, score, signals, weights
 from xqmid.meaning.keywords.styled_words import PageWords
 from xqmid.meaning.keywords.weighting import normaliser
@@ -45,7 +45,7 @@ class Keyword:
 class Ranked(NamedTuple):
     """A candidate in its turn."""
 
-    candidate: Candidate
+    candidate: Phrase
     signals: Signals
     #: The logarithm of its strength, less what stronger candidates have covered.
     score: float
@@ -79,7 +79,7 @@ def check_top(top: int) -> None:
         raise UsageError(f"top is how many keywords to give, 0 or more, not {top!r}")
 
 
-def read(page: Page, layout: Layout, style: bool) -> PageWords:
+def read(page: Page, layout: TextRuns, style: bool) -> PageWords:
     """The page's words, with their computed styles or all with one."""
     if not style:
         return PageWords(page, layout, [Style()] * len(layout.places))
@@ -114,7 +114,7 @@ def rank(page_words: PageWords) -> Iterator[Ranked]:
             yield Ranked(candidate, found[number], left, normalised(left))
 
 
-def shown(page_words: PageWords, candidate: Candidate) -> str:
+def shown(page_words: PageWords, candidate: Phrase) -> str:
     """As its tag has it, or else its commonest form, or else its shortest."""
     for label in candidate.labels:
         if label.tag:
@@ -123,7 +123,7 @@ def shown(page_words: PageWords, candidate: Candidate) -> str:
     return max(forms, key=lambda form: (forms[form], -len(form)))
 
 
-def style_lifts(page_words: PageWords, candidate: Candidate) -> dict[str, float]:
+def style_lifts(page_words: PageWords, candidate: Phrase) -> dict[str, float]:
     """What each style adds to the candidate's weighted frequency."""
     lifts: dict[str, float] = defaultdict(float)
     for number in candidate.occurrences:

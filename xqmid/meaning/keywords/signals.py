@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xqmid.meaning.keywords.main_content import BOILERPLATE, MAIN
-from xqmid.meaning.keywords.phrases import Candidate
+from xqmid.meaning.keywords.phrases import Phrase
 from xqmid.meaning.keywords.styled_words import PageWords
 
 #: Written by `training/keywords.py`.
@@ -43,7 +43,7 @@ class Signals(NamedTuple):
     among_mentioned_links: float = 0.0
 
 
-def signals(page_words: PageWords, candidates: Iterable[Candidate]) -> Iterator[Signals]:
+def signals(page_words: PageWords, candidates: Iterable[Phrase]) -> Iterator[Signals]:
     """The signals of each candidate in turn."""
     titles = "\n".join({f" {' '.join(title[:_LONGEST_TITLE])} " for title in page_words.titles[:10]})
     main = [number for number, place in enumerate(page_words.places) if place == MAIN]
@@ -77,7 +77,7 @@ def weights() -> Signals:
     return Signals(**stored["weights"])
 
 
-def _capitalised(page_words: PageWords, candidate: Candidate) -> float:
+def _capitalised(page_words: PageWords, candidate: Phrase) -> float:
     words, text, size = page_words.words, page_words.text, len(candidate.key)
     inside = [
         text[words[first].start].isupper() and not text[words[first + size - 1].start].islower()

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from xqmid.meaning.keywords.main_content import BREAK, ELSEWHERE, Layout
+from xqmid.meaning.keywords.main_content import BREAK, ELSEWHERE, TextRuns
 from xqmid.meaning.keywords.tokenizer import find_words
 from xqmid.meaning.keywords.weighting import occurrence_weight, style_weights
 from xqmid.page import Page
@@ -29,7 +29,7 @@ _TITLE_PARTS = re.compile(rf"\s[-–—·»/:]+\s|[|ㅣ｜{BREAK}]")
 class PageWords:
     """The lists here run parallel to `words`."""
 
-    def __init__(self, page: Page, layout: Layout, styles: Sequence[Style]) -> None:
+    def __init__(self, page: Page, layout: TextRuns, styles: Sequence[Style]) -> None:
         """`styles` goes by node."""
         self.layout = layout
         shown = layout.text[:MOST_TEXT]

@@ -22,7 +22,7 @@ CROWD = range(2, 5)
 
 
 @dataclass(frozen=True)
-class Candidates:
+class CandidatePairs:
     """Pairs of left records `i` and right records `j`."""
 
     i: Indices
@@ -35,7 +35,7 @@ class Candidates:
     crowding: Floats
 
 
-def find_candidates(sides: Sides) -> Candidates:
+def find_candidates(sides: Sides) -> CandidatePairs:
     """Takes the same work for each record, however many there are."""
     total, rights = len(sides.leads), len(sides.right)
     keys = Vectors((_key_tokens(sides, at) for at in range(total)), sides.lefts)
@@ -51,7 +51,7 @@ def find_candidates(sides: Sides) -> Candidates:
         for chosen in (order[rank == 0], order[np.isin(rank, CROWD)])
     )
     kept = np.minimum(best[i], best[j + sides.lefts]) <= closeness + FAR_CLOSER
-    return Candidates(i[kept], j[kept], closeness[kept], (i[~kept], j[~kept]), crowding / len(CROWD))
+    return CandidatePairs(i[kept], j[kept], closeness[kept], (i[~kept], j[~kept]), crowding / len(CROWD))
 
 
 def _key_tokens(sides: Sides, at: int) -> Iterator[object]:

@@ -7,7 +7,7 @@ so on in turn. Sides that overlap little thus ask for more likeness than sides t
 
 import numpy as np
 
-from xqmid.meaning.matching.blocking import Candidates
+from xqmid.meaning.matching.blocking import CandidatePairs
 from xqmid.meaning.matching.match_rules import CONTRADICTION, NEVER, Verdicts
 from xqmid.meaning.matching.odds import chances
 from xqmid.meaning.matching.sides import Sides
@@ -30,7 +30,7 @@ START = -9.0
 STEPS, LONGEST_STEP = 3, 2.0
 
 
-def fitted_odds(sides: Sides, candidates: Candidates, verdicts: Verdicts) -> Floats:
+def fitted_odds(sides: Sides, candidates: CandidatePairs, verdicts: Verdicts) -> Floats:
     """The log-odds of each candidate, never below what the fixed rules gave."""
     i, j, lefts, rights = candidates.i, candidates.j, len(sides.left), len(sides.right)
     false, stands_for = _false_pairs(candidates, lefts, rights)
@@ -56,7 +56,7 @@ def fitted_odds(sides: Sides, candidates: Candidates, verdicts: Verdicts) -> Flo
     return np.asarray(log_odds)
 
 
-def _false_pairs(candidates: Candidates, lefts: int, rights: int) -> tuple[Indices, Floats]:
+def _false_pairs(candidates: CandidatePairs, lefts: int, rights: int) -> tuple[Indices, Floats]:
     """Samples of the beaten pairs and of those never compared, and how many pairs each stands for.
 
     Pairs are numbered row by row.

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from xqmid.meaning.matching.key import FILLERS, LONGEST, YEAR, Key, spellings, split_aside, without
 from xqmid.meaning.matching.normalization import is_number
-from xqmid.meaning.matching.variants import SHORT_KEY, are_reversed, are_variants
+from xqmid.meaning.matching.product_variants import SHORT_KEY, are_reversed, are_variants
 
 #: A shorter word with one letter changed is usually another word: "Heat", "Heal".
 SLIP_WORD = 5
@@ -32,7 +32,7 @@ _DOUBLED = re.compile(r"(.)(?=\1)")
 _LONE_VOWEL = re.compile("(?<=[^aeiou])[aeiou](?=[^aeiou])")
 
 
-class Likeness(IntEnum):
+class KeySimilarity(IntEnum):
     """From two things that cannot be one, to two spellings of one key."""
 
     CLASH = 0
@@ -44,26 +44,26 @@ class Likeness(IntEnum):
     SAME = 4
 
 
-def compare(one: Key, other: Key) -> Likeness:
+def compare(one: Key, other: Key) -> KeySimilarity:
     """How alike two keys are. An empty key clashes with every key."""
     if not one.words or not other.words:
-        return Likeness.CLASH
+        return KeySimilarity.CLASH
     if one.solid == other.solid or one.words == other.words:
-        return Likeness.SAME
+        return KeySimilarity.SAME
     if max(len(one.text), len(other.text)) > LONGEST:
-        return Likeness.UNKNOWN
+        return KeySimilarity.UNKNOWN
     if _is_identifier(one) and _is_identifier(other):
-        return Likeness.SAME if _same_identifier(one, other) else Likeness.CLASH
+        return KeySimilarity.SAME if _same_identifier(one, other) else KeySimilarity.CLASH
     extra, lacking = without(one.core, other.core), without(other.core, one.core)
     if not extra and not lacking:
         if not _numbers_in_place(one.core, other.core) or are_reversed(one, other):
-            return Likeness.CLASH
-        return Likeness.SAME if len(one.words) == len(other.words) else Likeness.SLIP
+            return KeySimilarity.CLASH
+        return KeySimilarity.SAME if len(one.words) == len(other.words) else KeySimilarity.SLIP
     aside = max(_compare_aside(one, other), _compare_aside(other, one))
-    if aside >= Likeness.SLIP:
+    if aside >= KeySimilarity.SLIP:
         return aside
     if are_variants(one, other):
-        return Likeness.CLASH
+        return KeySimilarity.CLASH
     return max(aside, _compare_slips(one.core, extra, lacking))
 
 
@@ -137,32 +137,32 @@ def _numbers_in_place(ours: list[str], theirs: list[str]) -> bool:
     return after[0] == after[1]
 
 
-def _compare_aside(long: Key, short: Key) -> Likeness:
+def _compare_aside(long: Key, short: Key) -> KeySimilarity:
     """One key is the other plus something in brackets: its name in another script, its year or a remark."""
     main, aside = split_aside(long.text)
     if not aside or split_aside(main)[1]:
-        return Likeness.UNKNOWN
+        return KeySimilarity.UNKNOWN
     if len(both := spellings(long.text)) > 1:
         return max(compare(Key(text), short) for text in both)
-    if split_aside(short.text)[1] or compare(Key(main), short) < Likeness.SLIP:
-        return Likeness.UNKNOWN
-    return Likeness.SLIP if YEAR.fullmatch(aside) else Likeness.NEAR
+    if split_aside(short.text)[1] or compare(Key(main), short) < KeySimilarity.SLIP:
+        return KeySimilarity.UNKNOWN
+    return KeySimilarity.SLIP if YEAR.fullmatch(aside) else KeySimilarity.NEAR
 
 
-def _compare_slips(core: list[str], extra: list[str], lacking: list[str]) -> Likeness:
+def _compare_slips(core: list[str], extra: list[str], lacking: list[str]) -> KeySimilarity:
     if "".join(extra) == "".join(lacking) and not any(map(is_number, extra)):
-        return Likeness.SLIP
+        return KeySimilarity.SLIP
     long = len(core) > SHORT_KEY
     if len(extra) != len(lacking) or len(extra) > (2 if long else 1):
-        return Likeness.UNKNOWN
+        return KeySimilarity.UNKNOWN
     if not all(_is_slip(one, other, long) for one, other in zip(extra, lacking, strict=True)):
-        return Likeness.UNKNOWN
+        return KeySimilarity.UNKNOWN
     letters = sum(map(len, core)) + max(0, len(lacking[0]) - len(extra[0]))
     if len(normalize("NFC", "".join(core))) < SLIP_SYLLABLES:
-        return Likeness.NEAR
+        return KeySimilarity.NEAR
     evident = _is_garbled(extra[0], lacking[0]) and max(len(extra[0]), len(lacking[0])) > SLIP_WORD
     doubtful = not long and _may_be_two_words(extra[0], lacking[0])
-    return Likeness.SLIP if evident or (letters >= SLIP_KEY and not doubtful) else Likeness.NEAR
+    return KeySimilarity.SLIP if evident or (letters >= SLIP_KEY and not doubtful) else KeySimilarity.NEAR
 
 
 def _may_be_two_words(one: str, other: str) -> bool:

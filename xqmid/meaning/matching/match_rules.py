@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from xqmid.meaning.matching.columns import DATING
 from xqmid.meaning.matching.key import YEAR, Key, split_aside
 from xqmid.meaning.matching.key_similarity import (
-    Likeness,
+    KeySimilarity,
     abbreviates,
     compare,
     disagree,
@@ -17,8 +16,9 @@ from xqmid.meaning.matching.key_similarity import (
     share_code,
 )
 from xqmid.meaning.matching.normalization import is_latin
+from xqmid.meaning.matching.product_variants import SHORT_KEY, is_continued
+from xqmid.meaning.matching.shared_fields import DATING
 from xqmid.meaning.matching.sides import Sides
-from xqmid.meaning.matching.variants import SHORT_KEY, is_continued
 from xqmid.meaning.matching.vectors import Floats, Indices
 
 # Log-odds that a pair is one thing. They are set by hand, for what they imply together: a contradiction
@@ -62,33 +62,35 @@ def judge(sides: Sides, i: Indices, j: Indices) -> Verdicts:
     """Judges the pairs of left records `i` and right records `j`."""
     pairs = list(zip(i.tolist(), (j + sides.lefts).tolist(), strict=True))
     likeness = np.array([compare(sides.leads[a], sides.leads[b]) for a, b in pairs], np.int64)
-    log_odds, barred = BY_LIKENESS[likeness], likeness == Likeness.CLASH
+    log_odds, barred = BY_LIKENESS[likeness], likeness == KeySimilarity.CLASH
     identified, coeval = np.zeros(len(i), np.bool_), np.zeros(len(i), np.bool_)
     for column in sides.key_columns + sides.columns:
         coeval |= column.years and column.gap(i, j) < 1
     for column in sides.columns:
         identified |= column.identifies(i, j)
-    for n in np.flatnonzero(~barred & (likeness < Likeness.SLIP)).tolist():
+    for n in np.flatnonzero(~barred & (likeness < KeySimilarity.SLIP)).tolist():
         one, other = (sides.leads[at] for at in pairs[n])
         if share_code(one, other) or (identified[n] and resemble(one, other)):
             log_odds[n] = SHARED_CODE
-        elif likeness[n] == Likeness.UNKNOWN:
+        elif likeness[n] == KeySimilarity.UNKNOWN:
             barred[n] = any(is_continued(*keys, coeval=coeval[n]) for keys in ((one, other), (other, one)))
     same_years = np.zeros(len(i))
     for keys, column in zip(sides.further, sides.key_columns, strict=True):
         for n in np.flatnonzero(~barred).tolist():
             found = _compare_further(keys[pairs[n][0]], keys[pairs[n][1]], column.numeric)
             if found is not None:
-                log_odds[n] += KEY_FIELD_AGREES if found >= Likeness.NEAR else NEVER
-                barred[n] = found == Likeness.CLASH
+                log_odds[n] += KEY_FIELD_AGREES if found >= KeySimilarity.NEAR else NEVER
+                barred[n] = found == KeySimilarity.CLASH
                 same_years[n] += column.years
-    agreement, supported, contradicted = _weigh_fields(sides, i, j, (likeness == Likeness.SAME) & ~barred)
+    agreement, supported, contradicted = _weigh_fields(
+        sides, i, j, (likeness == KeySimilarity.SAME) & ~barred
+    )
     # In a short name every word counts, so its letters alone cannot make "Batman" "Batman Returns".
     short = np.array([len(key.core) < SHORT_KEY and not key.codes for key in sides.leads])
-    barred |= (likeness == Likeness.UNKNOWN) & (short[i] | short[j + sides.lefts]) & ~supported
+    barred |= (likeness == KeySimilarity.UNKNOWN) & (short[i] | short[j + sides.lefts]) & ~supported
     # "Francis" may be a slip for "Frances", but not where the records say different things besides.
     for n in np.flatnonzero(
-        (likeness == Likeness.NEAR) & ~identified & _differ_clearly(sides, i, j)
+        (likeness == KeySimilarity.NEAR) & ~identified & _differ_clearly(sides, i, j)
     ).tolist():
         if not any(split_aside(sides.leads[at].text)[1] for at in pairs[n]):
             log_odds[n] = NEVER
@@ -97,24 +99,24 @@ def judge(sides: Sides, i: Indices, j: Indices) -> Verdicts:
     return Verdicts(np.where(barred, NEVER, log_odds), barred, contradicted)
 
 
-def _compare_further(one: Key, other: Key, numeric: bool) -> Likeness | None:
+def _compare_further(one: Key, other: Key, numeric: bool) -> KeySimilarity | None:
     """Compares a key field beside the lead, such as a year or an author. None where there is no telling."""
     if not one.words or not other.words:
         return None
     if one.words == other.words:
-        return Likeness.SAME
+        return KeySimilarity.SAME
     if numeric:  # a year is the same as a date in it, and "95" as "95 min"
         short, long = sorted((one.words, other.words), key=len)
         within = long[: len(short)] == short or (long[-1:] == short and YEAR.fullmatch(short[0]))
-        return Likeness.SAME if within else Likeness.CLASH
+        return KeySimilarity.SAME if within else KeySimilarity.CLASH
     if is_latin(one.solid) != is_latin(other.solid):
         return None
     if not resemble(one, other):
-        return Likeness.CLASH
+        return KeySimilarity.CLASH
     if abbreviates(one, other) or abbreviates(other, one):
-        return Likeness.SAME
+        return KeySimilarity.SAME
     found = compare(one, other)
-    return Likeness.CLASH if found == Likeness.UNKNOWN and disagree(one, other) else found
+    return KeySimilarity.CLASH if found == KeySimilarity.UNKNOWN and disagree(one, other) else found
 
 
 def _differ_clearly(sides: Sides, i: Indices, j: Indices) -> NDArray[np.bool_]:

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from math import isnan
 
-from xqmid.meaning.matching.columns import LONGEST, Row, number_in
 from xqmid.meaning.matching.key import spellings
 from xqmid.meaning.matching.normalization import is_latin, words
+from xqmid.meaning.matching.shared_fields import LONGEST, Row, number_in
 
 #: A field of the left side and one of the right.
 Names = tuple[str, str]

@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from xqmid.meaning.matching.columns import DATING, Column, Row, names_in, number_in
 from xqmid.meaning.matching.key import LONGEST, YEAR, Key, split_aside
 from xqmid.meaning.matching.schema_matching import agreeing_fields, evident_pairs
+from xqmid.meaning.matching.shared_fields import DATING, Row, SharedField, names_in, number_in
 from xqmid.meaning.matching.vectors import Vectors, grams
 
 #: Fields that name a thing, and so lead a key wherever they stand in it.
@@ -29,12 +29,12 @@ class Sides:
         self.letters = Vectors((grams(each.solid[:LONGEST], 3) for each in self.leads), self.lefts)
         self.whole = Vectors(map(self._record_tokens, range(len(rows))), self.lefts)
 
-    def _column(self, ours: str, theirs: str) -> Column:
-        return Column(
+    def _column(self, ours: str, theirs: str) -> SharedField:
+        return SharedField(
             ours, [row.get(ours, "") for row in self.left], [row.get(theirs, "") for row in self.right]
         )
 
-    def _shared_columns(self, key: Sequence[str]) -> list[Column]:
+    def _shared_columns(self, key: Sequence[str]) -> list[SharedField]:
         ours, theirs = (
             [name for name in names_in(side) if name not in key] for side in (self.left, self.right)
         )

@@ -18,7 +18,7 @@ WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
 
 
 @dataclass(frozen=True)
-class Place:
+class StoredBlock:
     """What is remembered of a block."""
 
     #: Its element, as in `ul#results` or `div.card`.
@@ -33,7 +33,7 @@ class Place:
 
 
 #: The hot block comes first.
-Graph = Sequence[Place]
+Graph = Sequence[StoredBlock]
 
 
 def graph_of(blocks: Sequence[Block], held: Sequence[str] = ()) -> Graph:
@@ -64,7 +64,7 @@ def graph_around(blocks: Sequence[Block], hot: int) -> Graph:
     ]
 
 
-def place_of(block: Block, side: str = "", neighbours: Sequence[int] = ()) -> Place:
+def place_of(block: Block, side: str = "", neighbours: Sequence[int] = ()) -> StoredBlock:
     """What would be remembered of the block."""
     node = block.nodes[0]
     name = node.attrs.get("id", "")
@@ -72,7 +72,7 @@ def place_of(block: Block, side: str = "", neighbours: Sequence[int] = ()) -> Pl
         name = f"{node.tag}#{name}"
     else:
         name = ".".join((node.tag, *content_classes(node)[:1]))
-    return Place(name, hash_opening(block.text), " ".join(block.tags[:_KEPT_TAGS]), side, neighbours)
+    return StoredBlock(name, hash_opening(block.text), " ".join(block.tags[:_KEPT_TAGS]), side, neighbours)
 
 
 def hash_opening(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from xqmid.mine.blocks.graph import WORD, Graph, Place, graph_around, hash_word, place_of
+from xqmid.mine.blocks.graph import WORD, Graph, StoredBlock, graph_around, hash_word, place_of
 from xqmid.mine.blocks.segmentation import Block
 
 #: Two blocks are one from this likeness up.
@@ -85,7 +85,7 @@ def _twins(old: Graph, new: Graph) -> dict[int, int]:
     return twins
 
 
-def _likeness(one: Place, other: Place) -> float:
+def _likeness(one: StoredBlock, other: StoredBlock) -> float:
     words = Levenshtein.normalized_similarity(one.opening.split(), other.opening.split())
     tags = Levenshtein.normalized_similarity(one.tags.split(), other.tags.split())
     return 0.5 * words + 0.25 * tags + 0.25 * (one.name == other.name)

@@ -14,6 +14,7 @@ from xqmid.mine.detail.field_candidate import (
     either,
     find_itemprop,
 )
+from xqmid.mine.detail.field_model import ANY, judge
 from xqmid.mine.detail.labelled_fields import Labels
 from xqmid.mine.detail.line_parts import with_cuts
 from xqmid.mine.detail.page_context import PageContext, build_contexts
@@ -21,7 +22,6 @@ from xqmid.mine.detail.page_paths import Paths
 from xqmid.mine.detail.page_text import Layout, fold, is_wordy, link_around, marks
 from xqmid.mine.detail.placed_fields import Places
 from xqmid.mine.detail.role_features import COMMON_ROLES, value_key
-from xqmid.mine.detail.role_model import ANY, judge
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
 from xqmid.roles.assignment import assign

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from xqmid.mine.paging import pager_words
 from xqmid.mine.paging.controls import unfollowable_pager
-from xqmid.mine.paging.replay import Step, Way, with_parameters
+from xqmid.mine.paging.replay import NextRequest, Way, with_parameters
 from xqmid.mine.paging.totals import Claims, read_claims
 from xqmid.page import Page
 from xqmid.pattern import Pattern
@@ -124,22 +124,22 @@ def counting_ways(envelope: Envelope, url: str) -> Iterator[Way]:
         yield from ({"by": "cursor", "path": path, "name": name} for name in ("starting_after", "after"))
 
 
-def follow_way(way: Way, envelope: Envelope, url: str, link_header: str, count: int) -> Step | None:
+def follow_way(way: Way, envelope: Envelope, url: str, link_header: str, count: int) -> NextRequest | None:
     """The request for the page after the one at `url`, which has `count` records; None at the end."""
     value, name = envelope.get(way.get("path", "")), way.get("name", "")
     more = read_json_claims(envelope, count).more
     match way["by"]:
         case "link-header" if found := _NEXT_LINK.search(link_header):
-            return Step(urljoin(url, found[1]))
+            return NextRequest(urljoin(url, found[1]))
         case "url" if value and more is not False:
-            return Step(urljoin(url, str(value)))
+            return NextRequest(urljoin(url, str(value)))
         case "cursor" if value and more is not False:
-            return Step(with_parameters(url, {name: value}), parameter=name)
+            return NextRequest(with_parameters(url, {name: value}), parameter=name)
         case "number" | "offset" if count and more is not False:
             current = _parameters(url).get(name, "")
             number = int(current if current.isdecimal() else way.get("first", "1"))
             number += count if way["by"] == "offset" else 1
-            return Step(with_parameters(url, {name: number}), guessed=True, parameter=name)
+            return NextRequest(with_parameters(url, {name: number}), guessed=True, parameter=name)
     return None
 
 

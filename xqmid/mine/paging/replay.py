@@ -35,7 +35,7 @@ _ACTS = re.compile(r"wizard|step|checkout|payment|confirm|delete|survey", re.IGN
 _USUAL_PARAMETERS = ("page", "p", "pageNo", "pageIndex")
 
 
-class Step(NamedTuple):
+class NextRequest(NamedTuple):
     """The request for a list's next page."""
 
     url: str = ""
@@ -64,7 +64,7 @@ def candidate_ways(page: Page) -> Iterator[Way]:
         yield from ({"by": "parameter", "name": name} for name in names)
 
 
-def replay(page: Page, way: Way) -> Step | None:
+def replay(page: Page, way: Way) -> NextRequest | None:
     """The request that the page's next control makes in this way; None if it has no control that does."""
     if (control := controls.find_next_control(page, lenient=True)) is None:
         return None
@@ -80,7 +80,7 @@ def replay(page: Page, way: Way) -> Step | None:
                     name: value for name, value in {"page": number, **given}.items() if value is not None
                 }
                 values = values if re.search(r"[=/]\d", address) else named | values
-                return Step(with_parameters(urljoin(page.base, address), values), fragment=True)
+                return NextRequest(with_parameters(urljoin(page.base, address), values), fragment=True)
             case "postback" if found := _POSTBACK.search(controls.handler_of(control)):
                 values = {"__EVENTTARGET": found[1][1:-1], "__EVENTARGUMENT": found[2][1:-1]}
                 return _submit(page, _form_of(page, control, values), values)
@@ -92,7 +92,7 @@ def replay(page: Page, way: Way) -> Step | None:
             case "field" if number is not None:
                 return _submit(page, _form_of(page, None, {name: ""}), {name: str(number)})
             case "parameter" if number is not None:
-                return Step(with_parameters(page.url or "", {name: number}))
+                return NextRequest(with_parameters(page.url or "", {name: number}))
     return None
 
 
@@ -115,7 +115,7 @@ def _paging_names(names: list[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if pager_words.PAGE_PARAMETER.fullmatch(name)]
 
 
-def _run(page: Page, control: etree._Element) -> Step | None:
+def _run(page: Page, control: etree._Element) -> NextRequest | None:
     """Reads the assignments of the control's handler, and of the page's function that it calls."""
     script, known = _function(page, controls.handler_of(control))
     known["location.pathname"] = known["window.location.pathname"] = urlsplit(page.url or "").path
@@ -129,7 +129,7 @@ def _run(page: Page, control: etree._Element) -> Step | None:
             if not found[1]:
                 return None
         elif found[6]:
-            return Step(urljoin(page.base, value))
+            return NextRequest(urljoin(page.base, value))
         elif found[1]:
             fields[next(iter(page.tree.xpath("//*[@id = $id]/@name", id=name)), name)] = value
         else:
@@ -204,7 +204,7 @@ def _pressed(control: etree._Element) -> dict[str, str]:
 
 def _submit(
     page: Page, form: etree._Element | None, values: Mapping[str, str], action: str = "", method: str = ""
-) -> Step | None:
+) -> NextRequest | None:
     if form is None:
         return None
     pairs = [(name, value) for name, value in _fields(form) if name not in values] + list(values.items())
@@ -214,8 +214,12 @@ def _submit(
     if (method or form.get("method", "")).lower() != "post":
         codec = (webencodings.lookup(encoding) or webencodings.UTF8).codec_info.name
         query = urlencode(pairs, encoding=codec, errors="xmlcharrefreplace")
-        return Step(f"{re.split('[?#]', url)[0]}?{query}")
-    return Step(url, pairs, encoding) if urlsplit(url).hostname == urlsplit(page.url or "").hostname else None
+        return NextRequest(f"{re.split('[?#]', url)[0]}?{query}")
+    return (
+        NextRequest(url, pairs, encoding)
+        if urlsplit(url).hostname == urlsplit(page.url or "").hostname
+        else None
+    )
 
 
 def _fields(form: etree._Element) -> Iterator[tuple[str, str]]:

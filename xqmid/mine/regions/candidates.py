@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from xqmid.mine.mirror import runs
-from xqmid.mine.regions import ranking
+from xqmid.mine.regions import region_model
 from xqmid.mine.regions.cycles import label_cycles
-from xqmid.mine.regions.groups import Group, like_nodes, settled
+from xqmid.mine.regions.record_groups import Group, like_nodes, settled
 from xqmid.mine.regions.subtree_stats import (
     DATE,
     HEADING,
@@ -161,7 +161,7 @@ def screening_features(
 
 def _promising(groups: Counter[Group], sizes: dict[Group, int], stats: SubtreeStats) -> list[Group]:
     """The groups that are worth a close look."""
-    promise = dict(zip(groups, ranking.screen(screening_features(groups, sizes, stats)), strict=True))
+    promise = dict(zip(groups, region_model.screen(screening_features(groups, sizes, stats)), strict=True))
     # Every record repeats the groups among its own parts, and a few of them stand for all.
     apart: Counter[int] = Counter()
     taken: set[Node] = set()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from xqmid.mine.mirror import runs
-from xqmid.mine.regions.groups import Group
+from xqmid.mine.regions.record_groups import Group
 from xqmid.mine.regions.subtree_stats import DATE, DIGIT, LINK, PRICE, SubtreeStats
 from xqmid.page import Node
 from xqmid.values.shapes import COLONS

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from xqmid.mine.mirror import runs
-from xqmid.mine.regions.groups import in_order
+from xqmid.mine.regions.record_groups import in_order
 from xqmid.mine.regions.subtree_stats import DATE, HEADING, PRICE, SubtreeStats, common, link_shape
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions.context import ROLES, roles_of_name
-from xqmid.mine.regions.groups import in_order, is_advert_text
+from xqmid.mine.regions.record_groups import in_order, is_advert_text
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import (
     Step,

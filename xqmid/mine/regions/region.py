@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from xqmid.mine.regions import ranking
+from xqmid.mine.regions import region_model
 from xqmid.mine.regions.candidates import Candidate, candidates
 from xqmid.mine.regions.features import describe
 from xqmid.mine.regions.further_records import find_featured, with_replies
-from xqmid.mine.regions.groups import are_apart
+from xqmid.mine.regions.record_groups import are_apart
 from xqmid.mine.regions.record_path import Location, locate, with_place
 from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import Node, Page, visible_text
@@ -191,7 +191,7 @@ def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
 
 def _judge(found: list[Candidate], stats: SubtreeStats, trust: float = 1.0) -> list[_Judged]:
     rows = describe(found, stats)
-    shares, probabilities = ranking.judge(rows)
+    shares, probabilities = region_model.judge(rows)
     # A page with no hits has a best candidate too, but should not outvote a page with a list.
     weight = trust * max(probabilities, default=0)
     return [

@@ -52,7 +52,7 @@ class Profile:
     other_lists: str = ""
     #: Hashes of that page's texts that are no record's, those nearest to the records.
     frame: str = ""
-    #: The block graph of that page, each block as the attributes of a `Place`.
+    #: The block graph of that page, each block as the attributes of a `StoredBlock`.
     blocks: Sequence[Mapping[str, Any]] = ()
 
     @classmethod
@@ -78,9 +78,9 @@ class Profile:
 
     @property
     def graph(self) -> "Graph":
-        from xqmid.mine.blocks import Place
+        from xqmid.mine.blocks import StoredBlock
 
-        return [Place(**each) for each in self.blocks]
+        return [StoredBlock(**each) for each in self.blocks]
 
     def is_steady(self, path: str) -> bool:
         """Whether nearly every record had the field."""

@@ -13,10 +13,10 @@ from xqmid.engine.runner import Item
 from xqmid.errors import UsageError
 from xqmid.server.exchange import Call, route
 from xqmid.server.exist import serialization
-from xqmid.server.exist.requests import RESERVED, Job, from_parameters
+from xqmid.server.exist.requests import RESERVED, ExistRequest, from_parameters
 from xqmid.server.exist.sessions import Sessions
 from xqmid.server.failures import Failure, RefusalError, printable
-from xqmid.server.paths import Place, find_place, names, steps_of
+from xqmid.server.paths import ResourcePath, find_place, names, steps_of
 from xqmid.server.replies import MEDIA_TYPES, XML, answer_reply, declared, document_reply, text_reply
 from xqmid.server.translation import Surroundings, Window, ask
 
@@ -67,7 +67,7 @@ def _answer(sessions: Sessions, call: Call) -> Response:
     return text_reply(_listing(call, place.name), XML, job.encoding)
 
 
-def _stored(call: Call, place: Place, job: Job, name: str) -> Response:
+def _stored(call: Call, place: ResourcePath, job: ExistRequest, name: str) -> Response:
     text = call.database.workspace.stored_query(name)
     if job.source:
         return text_reply(text, MEDIA_TYPES["text"], job.encoding)
@@ -79,7 +79,7 @@ def _stored(call: Call, place: Place, job: Job, name: str) -> Response:
     return _serialised(call, place, job, text, None)
 
 
-def _query(sessions: Sessions, call: Call, place: Place, job: Job) -> Response:
+def _query(sessions: Sessions, call: Call, place: ResourcePath, job: ExistRequest) -> Response:
     if job.query:
         job.take_options(job.query)
     is_own_way = job.serialization.keys() - {"indent"} or declared(job.query or "")
@@ -103,7 +103,7 @@ def _query(sessions: Sessions, call: Call, place: Place, job: Job) -> Response:
     return response
 
 
-def _page(sessions: Sessions, call: Call, place: Place, job: Job) -> _Page:
+def _page(sessions: Sessions, call: Call, place: ResourcePath, job: ExistRequest) -> _Page:
     start, asked = max(job.start, 1), (job.query, place.uri, job.variables)
     session = job.session
     answer = sessions.recall(session, asked if job.query else None) if session else None
@@ -119,7 +119,9 @@ def _page(sessions: Sessions, call: Call, place: Place, job: Job) -> _Page:
     return _Page(answer, len(answer.items), answer.items[start - 1 :][: job.howmany or None], session)
 
 
-def _serialised(call: Call, place: Place, job: Job, text: str, window: Window | None) -> Response:
+def _serialised(
+    call: Call, place: ResourcePath, job: ExistRequest, text: str, window: Window | None
+) -> Response:
     """A result that Saxon writes, by the query's own options where it declares any."""
     options = dict(job.serialization)
     if declared(text):
@@ -128,7 +130,9 @@ def _serialised(call: Call, place: Place, job: Job, text: str, window: Window | 
     return answer_reply(answer, text, options, job.encoding)
 
 
-def _ask(call: Call, place: Place, job: Job, text: str, window: Window | None, **terms: object) -> Answer:
+def _ask(
+    call: Call, place: ResourcePath, job: ExistRequest, text: str, window: Window | None, **terms: object
+) -> Answer:
     around = Surroundings(place.uri, None, tuple(job.namespaces.items()), window)
     return ask(call, text, job.variables, around, context=place.uri, **terms)
 

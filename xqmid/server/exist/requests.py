@@ -34,7 +34,7 @@ _WRAPPED = ("indent", "omit-xml-declaration", "media-type", "encoding", *_MOOT)
 
 
 @dataclass
-class Job:
+class ExistRequest:
     """A request, however it was sent. The defaults are eXist's."""
 
     query: str | None = None
@@ -124,9 +124,9 @@ class Job:
         }
 
 
-def from_parameters(parameters: Iterable[tuple[str, str]]) -> Job:
+def from_parameters(parameters: Iterable[tuple[str, str]]) -> ExistRequest:
     """A parameter without a leading `_` is a variable."""
-    job = Job()
+    job = ExistRequest()
     for name, value in parameters:
         if name.startswith("_"):
             job.set(name[1:], value)

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 from xqmid.engine.runner import Item
 from xqmid.server.exchange import parse_xml
-from xqmid.server.exist.requests import EXIST, Job
+from xqmid.server.exist.requests import EXIST, ExistRequest
 
 _OPENING = f'<exist:result xmlns:exist="{EXIST}"'
 _OWNED = 'owner="guest" group="guest"'
@@ -28,7 +28,7 @@ def listing(path: str, collections: Iterable[str], resources: Iterable[str], cha
     return "\n".join(lines)
 
 
-def wrapped(items: Sequence[Item], counts: Mapping[str, int], job: Job) -> str:
+def wrapped(items: Sequence[Item], counts: Mapping[str, int], job: ExistRequest) -> str:
     """One page of a result, in an `exist:result`."""
     attributes = "".join(f' exist:{name}="{value}"' for name, value in counts.items())
     between = "\n" if items and job.serialization["indent"] == "yes" else ""

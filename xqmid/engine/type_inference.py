@@ -6,7 +6,18 @@ from collections.abc import Callable, Mapping
 from xqmid.engine.dependencies import reads_source
 from xqmid.engine.expressions import ARITHMETIC
 from xqmid.engine.free_variables import sets_focus, spellings
-from xqmid.engine.shapes import ANY, PLAIN, Atom, Items, Shape, along, families, family, is_typed, text_family
+from xqmid.engine.static_types import (
+    ANY,
+    PLAIN,
+    Atom,
+    Items,
+    Shape,
+    along,
+    families,
+    family,
+    is_typed,
+    text_family,
+)
 from xqmid.engine.syntax import FN, XQMID, XS, Module, Node, local_name
 
 #: Gives the documents that a URI names. "" is all of `collection()`, and None a URI that is computed.

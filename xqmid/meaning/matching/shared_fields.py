@@ -35,7 +35,7 @@ def number_in(text: str) -> float:
     return float(amount[1].replace(",", "")) if amount else np.nan
 
 
-class Column:
+class SharedField:
     """One field's values: those of the left records, then those of the right."""
 
     def __init__(self, name: str, left: list[str], right: list[str]) -> None:
