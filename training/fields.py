@@ -18,10 +18,12 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from training import list_examples, roles
 from training.export import checked
 from training.list_examples import ListExample
+from training.made_lists import made_examples
 from xqmid.mine.fields import selection
 from xqmid.mine.fields.column_evidence import read_column
 from xqmid.mine.fields.column_features import FEATURES
 from xqmid.mine.fields.columns import Column
+from xqmid.mine.fields.cover import choose_columns
 from xqmid.mine.fields.overlaps import OVERLAP_FEATURES, RELATIVE_FEATURES
 from xqmid.mine.fields.selection import Candidates, sample_records
 from xqmid.roles import role_model
@@ -46,7 +48,7 @@ class Judged:
 
     @property
     def fold(self) -> int:
-        return zlib.crc32(self.example.site.encode()) % FOLDS
+        return zlib.crc32((self.example.id if self.example.is_made else self.example.site).encode()) % FOLDS
 
     def agreement(self) -> Any:
         """Each column's F1 for each true field."""
@@ -65,7 +67,7 @@ class Judged:
 def judge(example: ListExample) -> Judged:
     fold = cache(list_examples.scorer().fold)
     truth = dict(zip(example.records, example.wanted, strict=True))
-    candidates = Candidates(sample_records(example.records))
+    candidates = Candidates(sample_records(example.records), example.records)
     wanted = [truth[record] for record in candidates.text.records]
     names = sorted({name for row in wanted for name in row})
     hits = np.zeros((len(candidates.columns), len(names)))
@@ -135,7 +137,7 @@ def fit_columns(known: list[Judged]) -> dict[str, Any]:
 
 def field_score(each: Judged) -> float:
     """The corpus's field F1 for the columns that are chosen, before any are joined or nested."""
-    chosen = [each.candidates.columns.index(column) for column in each.candidates.choose()]
+    chosen = [each.candidates.columns.index(column) for column in choose_columns(each.candidates)]
     hits = each.hits[chosen]
     given = np.array([len(each.candidates.columns[at].records) for at in chosen])[hits.argmax(axis=0)]
     return 2 * hits.max(axis=0).sum() / ((given * hits.any(axis=0)).sum() + each.wanted.sum())
@@ -151,7 +153,7 @@ def role_example(each: Judged) -> roles.RoleExample:
             true.setdefault(
                 candidates.columns[(agreement[:, at] + likelihood / 20).argmax()], each.example.roles[name]
             )
-    others = [column for column in candidates.choose() if not candidates.share(column, *true)]
+    others = [column for column in choose_columns(candidates) if not candidates.share(column, *true)]
     columns = candidates.ordered([*true, *others])
     fields = [
         read_column(column, candidates.text, candidates.text.records, column.group.path, column.cut)
@@ -169,14 +171,16 @@ def role_example(each: Judged) -> roles.RoleExample:
         each.fold,
         [field for field, _ in pairs],
         [role for _, role in pairs],
+        0.3 if each.example.is_made else 1.0,
     )
 
 
 def main() -> None:
     gc.disable()
-    known = [judged for example in list_examples.examples() if (judged := judge(example)).hits.any()]
+    examples = [*list_examples.examples(), *made_examples()]
+    known = [judged for example in examples if (judged := judge(example)).hits.any()]
     selection.MODEL.write_text(json.dumps(fit_columns(known), separators=(",", ":")) + "\n", encoding="utf-8")
-    scores = [field_score(each) for each in known if each.example.is_complete]
+    scores = [field_score(each) for each in known if each.example.is_complete and not each.example.is_made]
     print(f"columns by site, on {len(scores)} pages: fields={fmean(scores):.3f}")
     model = roles.fit_and_report([example for each in known if (example := role_example(each)).fields])
     role_model.MODEL.write_text(

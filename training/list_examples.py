@@ -13,15 +13,17 @@ from xqmid.mine.regions import regions
 from xqmid.page import Node, Page, visible_text
 from xqmid.roles.vocabulary import roles
 
+#: The site of all invented examples.
+MADE = "made"
 #: The roles of the corpus's field names, where the two differ.
 _ROLES = {
     "name": "title",
-    "list_price": "old-price",
+    "list-price": "old-price",
     "rent": "price",
     "store": "seller",
     "shop": "seller",
     "wage": "salary",
-    "release_date": "date",
+    "release-date": "date",
     "message": "text",
     "authors": "author",
     "url": "website",
@@ -30,6 +32,9 @@ _ROLES = {
     "difficulty": "level",
     "instalments": "monthly-payment",
     "topics": "threads",
+    "zip": "postcode",
+    "age-group": "audience",
+    "certificate": "age-rating",
 }
 
 
@@ -53,8 +58,12 @@ class ListExample:
     is_complete: bool
 
     @property
+    def is_made(self) -> bool:
+        return self.site == MADE
+
+    @property
     def weight(self) -> float:
-        return 1.0 if self.is_complete else 0.6
+        return 0.4 if self.is_made else 1.0 if self.is_complete else 0.6
 
 
 def examples() -> Iterator[ListExample]:
@@ -64,12 +73,14 @@ def examples() -> Iterator[ListExample]:
             truth = json.loads(file.read_text(encoding="utf-8"))
             page = scorer().load(file.with_name("page.html"), truth)
             names = {name for record in truth["records"] for name in record}
-            named = {name: _ROLES.get(name, name.replace("_", "-")) for name in names}
+            named = {name: name.replace("_", "-") for name in names}
             yield from _example(
                 file.parent.name, truth["site"], page, truth["records"], named, kind == "recent"
             )
     for each in labelled(blind=False, kind="list"):
-        named = {field["name"]: field["role"] for field in each.fields}
+        named = {
+            field["name"]: field["name" if field["role"] == "other" else "role"] for field in each.fields
+        }
         yield from _example(each.id, each.site, each.page, each.records, named, True, each)
 
 
@@ -90,6 +101,7 @@ def _example(
         found = [_paired(region.records[0], wanted) for region in regions([page])[:6]]
         pairs = max([pairs, *found], key=len)
     if len(pairs) >= max(2, 0.6 * len(truth)):
+        named = {field: _ROLES.get(role, role) for field, role in named.items()}
         named = {field: role if role in roles() else "" for field, role in named.items()}
         records, values = map(list, zip(*pairs, strict=True))
         yield ListExample(name, site.removeprefix("www."), page, records, values, named, is_complete)

@@ -12,6 +12,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from training.export import checked
+from training.list_examples import MADE
 from xqmid.pattern import Field
 from xqmid.roles.assignment import with_roles
 from xqmid.roles.field_features import FieldFeatures, describe_fields
@@ -47,7 +48,7 @@ class RoleExample:
         ]
         # A labelled value may be anything without its label, so its role is then unknown.
         roles = [None if field.label else role for field, role in zip(self.fields, self.roles, strict=True)]
-        return RoleExample(self.id, self.site, self.fold, bare, roles, 0.4)
+        return RoleExample(self.id, self.site, self.fold, bare, roles, 0.4 * self.weight)
 
 
 def _on_enough_sites(keys: list[tuple[str, str]]) -> list[str]:
@@ -155,7 +156,9 @@ def fit_and_report(plain: list[RoleExample]) -> dict[str, Any]:
     marks = defaultdict(list)
     for each, probabilities in zip(known, cross_validate(known, pairs), strict=True):
         form = "" if each.weight == 1 else "disguised-"
-        for field, true in zip(with_roles(each.fields, probabilities), each.roles, strict=True):
+        for field, true in (
+            [] if each.site == MADE else zip(with_roles(each.fields, probabilities), each.roles, strict=True)
+        ):
             marks[f"{form}recall"] += [field.role == true] * bool(true)
             marks[f"{form}precision"] += [field.role == true] * bool(true and field.role)
     print("roles by site: " + " ".join(f"{name}={fmean(values):.3f}" for name, values in marks.items()))

@@ -121,6 +121,9 @@ def _options(field: Field, by_heads: bool) -> Iterator[tuple[_Claim, str, str]]:
         yield _Claim.QUERIED_ROLE, role, "its role"
     if label := element_name(field.label):
         yield _Claim.LABEL, label, f'labelled "{field.label}"'
+    caption = match_names(evidence.beside) if evidence.beside and field.read == "text" else {}
+    if caption.get(role, 0) == 1 and role not in QUERIED:
+        yield _Claim.LABEL, element_name(evidence.beside), f'captioned "{evidence.beside}"'
     if role:
         yield _Claim.ROLE, role, "its role"
     if field.read != "text":
@@ -132,8 +135,12 @@ def _options(field: Field, by_heads: bool) -> Iterator[tuple[_Claim, str, str]]:
     texts = spread(evidence.texts, 20)
     stated = element_name(" ".join(split_words(evidence.itemprop.rpartition("/")[2])))
     words = [(_unit_words(texts, evidence.beside), "the words beside its numbers")]
+    words += [(element_name(evidence.beside), "its caption")] * (
+        1 in caption.values() and CLUTTER not in caption
+    )
     words += [
-        (word, "its class or tooltip") for word in _class_words((*evidence.classes[:4], *evidence.hints))
+        (word, "its class or tooltip")
+        for word in _class_words((*evidence.classes[:4], *evidence.hints, *evidence.around[:2]))
     ]
     if stated and stated not in QUERIED:
         yield _Claim.STATED, stated, f"its markup says {evidence.itemprop}"

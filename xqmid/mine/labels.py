@@ -22,6 +22,8 @@ def is_marked_label(node: Node) -> bool:
     text = visible_text(node)
     if not may_label(text) or text.endswith(COLONS):
         return may_label(text)
+    if (node.element.tail or "").lstrip().startswith(COLONS) and node.tag not in ("a", "run"):
+        return True
     is_marked = node.tag in LABEL_TAGS or any(map(_LABEL_CLASS.search, node.classes))
     return is_marked and all(each.tag != "a" for each in (node, *node.elements))
 

@@ -64,7 +64,7 @@ _VALUE_FIGURES = (
 FIGURES = (
     *_VALUE_FIGURES,
     *("fill", "distinct", "length_spread", "per_record", "ordered", "steps_by_one", "struck", "linked"),
-    *("own_links", "outward_links", "is_cut", "labelled"),
+    *("own_links", "outward_links", "is_cut", "labelled", "typical"),
     *(f"tag_{tag}" for tag in _TAGS),
     "heading",
     *("place", "is_first", "is_last", "length_rank", "longest", "link_rank", "heading_rank", "kind_rank"),
@@ -171,6 +171,7 @@ def _own_figures(field: Field, texts: list[str]) -> list[float]:
         len(hosts) > 1,
         bool(field.cut),
         bool(field.label),
+        np.quantile(rows[:, _AT["magnitude"]], 0.75, method="lower"),
         *[tag in evidence.tags for tag in _TAGS],
         next(
             (
@@ -190,7 +191,7 @@ def _relative_figures(at: int, fields: Sequence[Field], own: np.ndarray, kinds: 
     named = steady & (own[:, _AT["own_links"]] > 0.7) & (own[:, _AT["digit_share"]] < 0.4)
     alike = [other for other, kind in enumerate(kinds) if kind == kinds[at] and other != at]
     compared = [
-        _compare(fields[at], fields[other])
+        compare_numbers(fields[at], fields[other])
         for other in alike[:6]
         if kinds[at] in ("money", "number", "quantity")
     ]
@@ -217,7 +218,7 @@ def _relative_figures(at: int, fields: Sequence[Field], own: np.ndarray, kinds: 
     ]
 
 
-def _compare(one: Field, other: Field) -> float:
+def compare_numbers(one: Field, other: Field) -> float:
     """From 1 where the first field's number is always the greater, to -1 where it is always the lesser."""
     rows = zip(one.evidence.values[:60], other.evidence.values, strict=False)
     pairs = [

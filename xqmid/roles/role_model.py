@@ -91,8 +91,8 @@ def describe_pairs(
             if name != CLUTTER:
                 matches[at, place[name]] = row
     match = (matches * _NEARNESS).sum(axis=2)
-    field, role = np.nonzero((scores > _PLAUSIBLE) | (match > 0.1))
     figures = np.array([each.figures for each in fields])
+    field, role = np.nonzero(((scores > _PLAUSIBLE) | (match > 0.1)) & _find_possible(figures, names))
     kinds = np.array([_KINDS.index(roles()[name].kind) for name in names])
     fits = np.array(
         [figures[:, [FIGURES.index(name) for name in _FITS[kind]]].max(axis=1) for kind in _KINDS]
@@ -117,6 +117,15 @@ def describe_pairs(
     ]
     pairs = [(at, names[number]) for at, number in zip(field.tolist(), role.tolist(), strict=True)]
     return pairs, np.column_stack(columns).astype(np.float32).round(3)
+
+
+def _find_possible(figures: NDArray[np.float64], names: list[str]) -> NDArray[np.bool_]:
+    """For each field and role, whether the values allow it: a count has digits, and no rating is 250."""
+    has_digits, typical = (figures[:, [FIGURES.index(name)]] for name in ("numbers", "typical"))
+    needs_digits = np.array([roles()[name].kind == "number" for name in names])
+    return ((has_digits > 0) | ~needs_digits) & (
+        typical <= np.log1p([roles()[name].most for name in names]) + 0.01
+    )
 
 
 def _best_other(values: NDArray[np.float64], axis: int) -> NDArray[np.float64]:

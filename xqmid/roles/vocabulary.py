@@ -1,5 +1,6 @@
 """The roles that a field can have, and the words that point to each."""
 
+import math
 import re
 import tomllib
 import unicodedata
@@ -26,6 +27,8 @@ class Role:
     names: tuple[str, ...]
     #: Words that stand within its values.
     values: tuple[str, ...]
+    #: The greatest number that its values can be.
+    most: float = math.inf
 
 
 @cache
@@ -38,6 +41,7 @@ def roles() -> dict[str, Role]:
             table.get("kind", "text"),
             tuple(dict.fromkeys([name, *table["names"].split()])),
             tuple(table.get("values", "").split()),
+            table.get("most", math.inf),
         )
         for name, table in tables.items()
     }

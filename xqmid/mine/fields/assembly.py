@@ -6,13 +6,16 @@ from dataclasses import replace
 from xqmid.mine.fields import attributes, media
 from xqmid.mine.fields.column_evidence import read_column
 from xqmid.mine.fields.columns import Column
+from xqmid.mine.fields.cover import choose_columns
+from xqmid.mine.fields.prices import settle_prices
 from xqmid.mine.fields.selection import Candidates, sample_records
-from xqmid.mine.fields.variants import Reading, merge_variants, settle_prices
-from xqmid.mine.fields.wholes import nest, split_lines
+from xqmid.mine.fields.variants import Reading, drop_copies, merge_variants
+from xqmid.mine.fields.wholes import nest
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
 from xqmid.roles.assignment import with_roles
 from xqmid.roles.role_model import predict_roles
+from xqmid.values.shapes import has_digit
 
 #: Repair and declared fields are offered every column that is this likely.
 _PLAUSIBLE = 0.003
@@ -21,17 +24,26 @@ _PLAUSIBLE = 0.003
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     """The records' fields, with evidence and roles but as yet no names or types."""
     candidates = Candidates(sample_records(records), records).score()
-    readings = _read(split_lines(candidates.choose(), candidates), candidates, records)
+    readings = drop_copies(_read(choose_columns(candidates), candidates, records))
     for reading, roles in zip(readings, predict_roles([each.field for each in readings]), strict=True):
         reading.roles = roles
-    readings = merge_variants(readings, candidates)
+    readings = merge_variants([each for each in readings if not _is_caption(each, candidates)], candidates)
     fields = with_roles([each.field for each in readings], [each.roles for each in readings])
     for reading, field in zip(readings, fields, strict=True):
         reading.field = field
-    settle_prices(readings)
+    readings = settle_prices(readings)
     pictures, links = media.find_images(records), media.link_records(readings, records)
     stated = attributes.find_stated(readings, records)
     return (*pictures, *nest(readings, candidates, records), *stated, *links)
+
+
+def _is_caption(reading: Reading, candidates: Candidates) -> bool:
+    """Whether a column is the template's own words: it hardly varies, has no role, and is none too likely."""
+    texts = reading.field.evidence.texts
+    stems = {text.removesuffix("s") for text in texts}
+    is_fixed = len(stems) == 1 and len(texts) > 2 and not (has_digit(texts[0]) or reading.field.label)
+    likelihood = reading.column.probability + max(reading.roles.values(), default=0)
+    return is_fixed and likelihood < 0.5 and len(candidates.columns) > 1
 
 
 def _read(columns: list[Column], candidates: Candidates, records: Sequence[Node | None]) -> list[Reading]:
@@ -76,7 +88,7 @@ def cell_field(cells: Sequence[Node | None], select: str, label: str) -> Field:
         cut="",
         evidence=replace(field.evidence, values=values, soundness=1),
     )
-    chosen = candidates.score().choose() if candidates.columns[1:] else []
+    chosen = choose_columns(candidates.score()) if candidates.columns[1:] else []
     readings = _read(chosen, candidates, cells)
     parts = [
         replace(

@@ -17,8 +17,7 @@ from xqmid.mine.sampling import spread
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field
-from xqmid.roles.vocabulary import CLUTTER, match_names
-from xqmid.values.shapes import COLONS, has_content, has_digit
+from xqmid.values.shapes import COLONS, has_content
 
 #: Words are the template's if this share of the values have them.
 _MOST = 0.8
@@ -154,7 +153,7 @@ def _constant(texts: list[str]) -> str:
 
 
 def _sides(cell: Cell, text: TextSpans, cut: Cut | None) -> list[tuple[str, bool]]:
-    """The words before and after a value, each with whether markup or vocabulary makes them its label."""
+    """The words before and after a value, each with whether markup makes them its label."""
     whole = visible_text(cell.node)
     value = apply_cut(cut.expression, whole) if cut and cell.text == whole else cell.text
     start = cell.offset or max(whole.find(value), 0)
@@ -174,15 +173,7 @@ def _names(words: Node, value: Node, direction: int, text: TextSpans) -> bool:
         return False
     if is_marked_label(words):
         return direction < 0 or (words.tag == "dt" and _is_pair(words, text) and not _sibling(value, -1))
-    is_known = any(
-        weight >= 0.8 for role, weight in match_names(visible_text(words)).items() if role != CLUTTER
-    )
-    is_figure = bool(has_digit(visible_text(value)[:4]))
-    if direction > 0:
-        return _is_pair(words, text) and is_figure and is_known
-    return (_is_pair(words, text) and (is_known or words.tag in ("b", "strong"))) or (
-        is_known and value.tag == RUN
-    )
+    return direction < 0 and _is_pair(words, text) and words.tag in ("b", "strong")
 
 
 def _is_pair(node: Node, text: TextSpans) -> bool:

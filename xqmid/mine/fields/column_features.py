@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 from math import log1p
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xqmid.mine.fields.columns import Cell, Column
-from xqmid.mine.fields.cuts import find_entities
+from xqmid.mine.fields.cuts import find_entities, find_extents
 from xqmid.mine.fields.markup import HEADINGS, names_of, own_elements, wrappers
 from xqmid.mine.fields.predicates import COSTS
 from xqmid.mine.fields.steps import is_struck
@@ -63,11 +64,12 @@ NODE_FEATURES = (
     ),
     *("struck", "holds_struck", "in_control", "stressed", "is_label", "holds_label", "has_image", "depth"),
     *("named", "named_around", "named_clutter", "roles_within", "loose_share", "like_before", "like_after"),
-    *("child_kinds", *(f"tag_{tag}" for tag in _TAGS)),
+    *("alike", "child_kinds", *(f"tag_{tag}" for tag in _TAGS)),
 )
 CELL_FEATURES = (
     *("start", "record_share", "node_share", "words_before", "words_after", "mark_before", "mark_after"),
     *("colon_before", "glued_before", "glued_after", "digit_before", "digit_after"),
+    *("splits_entity", "splits_series"),
 )
 _SPREAD = [TEXT_FEATURES.index(name) for name in ("length", "digit_share", "numbers")]
 COLUMN_FEATURES = (
@@ -83,7 +85,17 @@ COLUMN_FEATURES = (
         "kind_purity",
     ),
     *("path_purity", "path_count", "path_cover", "leaf_purity", "same_start", "same_end", "same_before"),
-    *("same_after", "said_elsewhere", "said_earlier", "cost", "mixed_units", "steps", "is_record", "in_cell"),
+    *(
+        "same_after",
+        "said_elsewhere",
+        "said_earlier",
+        "said_beside",
+        "cost",
+        "mixed_units",
+        "steps",
+        "is_record",
+        "in_cell",
+    ),
     *(f"way_{way}" for way in _WAYS),
 )
 FEATURES = (
@@ -92,6 +104,7 @@ FEATURES = (
     *CELL_FEATURES,
     *(f"{TEXT_FEATURES[at]}_spread" for at in _SPREAD),
     "start_spread",
+    "alike_spread",
     *COLUMN_FEATURES,
 )
 
@@ -137,6 +150,16 @@ class _Describer:
         self._roles: dict[Node, frozenset[str]] = {}
         self._texts = [visible_text(record) for record in text.records]
         self._extents = [text.spans(record)[0] for record in text.records]
+        #: The places within a date or a time; and those where little parts one from the next.
+        self._in_entities: set[int] = set()
+        self._between_entities: set[int] = set()
+        for record, line in zip(text.records, self._texts, strict=True):
+            places = list(text.places(record, (at for span in find_extents(line[:600]) for at in span)))
+            for at, (start, end) in enumerate(pairwise(places)):
+                if at % 2 == 0:
+                    self._in_entities.update(range(start + 1, end))
+                elif end - start < 3 and text.is_one_line((start - 1, end + 1)):
+                    self._between_entities.update(range(start, end + 1))
 
     def row(self, cell: Cell) -> tuple[tuple[float, ...], tuple[object, ...]]:
         """The cell's figures, and the marks by which it is compared with the others of its column."""
@@ -165,6 +188,8 @@ class _Describer:
             after[:1].isalnum(),
             left[-1:].isdigit(),
             right[:1].isdigit(),
+            not self._in_entities.isdisjoint((cell.spans[0][0], cell.spans[-1][1])),
+            not self._between_entities.isdisjoint((cell.spans[0][0], cell.spans[-1][1])),
         )
         copies = record.count(value) > 1 if len(value) > 3 else False
         is_later = copies and record.find(value) < 0.8 * (cell.spans[0][0] - first)
@@ -221,6 +246,7 @@ class _Describer:
             loose / max(len(visible_text(node)), 1),
             at > 0 and _are_alike(top, siblings[at - 1]),
             at + 1 < len(siblings) and _are_alike(top, siblings[at + 1]),
+            log1p(sum(_are_alike(top, each) for each in siblings[:30])),
             len({(each.tag, each.classes[:1]) for each in chain[0].elements if text.pieces[each]}),
             *[tag in tags for tag in _TAGS],
         )
@@ -282,23 +308,29 @@ def describe_columns(columns: list[Column], text: TextSpans, *, in_cell: bool) -
     sizes = np.array([len(own) for own in members], dtype=np.float32)[:, None]
     starts = np.concatenate([[0], np.cumsum(sizes[:-1, 0])]).astype(np.intp)
     means = np.add.reduceat(table, starts) / sizes
-    varying = [*_SPREAD, len(TEXT_FEATURES) + len(NODE_FEATURES)]
+    varying = [*_SPREAD, FEATURES.index("start"), FEATURES.index("alike")]
     squares = np.add.reduceat(table[:, varying] ** 2, starts) / sizes
     spreads = np.sqrt(np.maximum(squares - means[:, varying] ** 2, 0))
     census = Counter(text.paths[leaf] for node, leaf in text.leaves.items() if node is leaf)
+    said = Counter((text.paths[leaf], visible_text(leaf)) for leaf in set(text.leaves.values()))
     rest = [
-        _column_row(column, [marks[at] for at in own], text, census, in_cell)
+        _column_row(column, [marks[at] for at in own], text, census, said, in_cell)
         for column, own in zip(columns, members, strict=True)
     ]
     return np.hstack([means, spreads, np.array(rest, dtype=np.float32)]).round(3)
 
 
 def _sample(cells: list[Cell]) -> list[Cell]:
-    return cells if len(cells) <= 60 else cells[:: len(cells) // 30]
+    return cells if len(cells) <= 24 else cells[:: len(cells) // 16]
 
 
 def _column_row(
-    column: Column, marks: list[tuple[object, ...]], text: TextSpans, census: Counter[int], in_cell: bool
+    column: Column,
+    marks: list[tuple[object, ...]],
+    text: TextSpans,
+    census: Counter[int],
+    said: Counter[tuple[int, str]],
+    in_cell: bool,
 ) -> tuple[float, ...]:
     count, filled = len(marks), len(column.records)
     *kinds, copies, later = zip(*marks, strict=True)
@@ -306,6 +338,7 @@ def _column_row(
         max(map(each.count, set(each))) / count for each in kinds
     )
     own_paths = set(kinds[3])
+    spelt = Counter((text.paths[text.leaves.get(cell.node, cell.node)], cell.text) for cell in column.cells)
     return (
         filled / len(text.records),
         log1p(filled),
@@ -318,6 +351,7 @@ def _column_row(
         *(leaves, starts, ends, befores, afters),
         copies.count(True) / count,
         later.count(True) / count,
+        sum(said[key] > own for key, own in spelt.items()) / len(spelt),
         column.cost,
         len({end for end, sort in zip(kinds[6], kinds[2], strict=True) if sort != "text"}) / count,
         len(column.group.path),

@@ -15,6 +15,7 @@ from xqmid.values.shapes import has_content
 
 #: A node with more bits of text than this is no line, and is not cut.
 _MOST_PIECES = 7
+_WITHIN_A_WORD = re.compile(r"(?<=\d)-?\d|(?<=\d-)\d|(?<=[a-z])[a-z]")
 _JOINT = re.compile(
     r"(?<=\d)(?=[.,:]\d| [.,] ?\d\d\b|[⁰¹²³⁴-⁹])|(?<=\d[.,:])(?=[\d⁰¹²³⁴-⁹])"
     r"|(?<=[^\d ][$€£])(?=\d)|(?<= [$£])(?= ?\d)"
@@ -92,14 +93,11 @@ def propose_columns(text: TextSpans, *, whole_only: bool = False) -> list[Column
 
 def _joints(text: TextSpans) -> set[int]:
     """The places within a figure, such as the one before its cents. No value starts or ends there."""
-    found = set()
-    for record in text.records:
-        line, place, done = visible_text(record), text.spans(record)[0][0], 0
-        for joint in _JOINT.finditer(line):
-            place += count_characters(line[done : joint.start()])
-            done = joint.start()
-            found.add(place)
-    return found
+    return {
+        place
+        for record in text.records
+        for place in text.places(record, (joint.start() for joint in _JOINT.finditer(visible_text(record))))
+    }
 
 
 def _is_better(column: Column, known: Column) -> bool:
@@ -122,26 +120,36 @@ def _cells(group: Group, text: TextSpans) -> list[Cell]:
 def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
     if whole.repeated:
         yield Column(whole.group, _firsts(whole.cells), whole.cost + COSTS["negation"], ways={"first"})
-    lines = [cell for cell in whole.cells if len(cell.spans) == 1 and text.pieces[cell.node] <= _MOST_PIECES]
-    if len(lines) < len(whole.cells) or len(whole.cells) > 12 * len(whole.records):
+    cells = whole.cells
+    if len(cells) > 4 * len(whole.records) or any(
+        cell.spans[1:] or text.pieces[cell.node] > _MOST_PIECES for cell in cells
+    ):
         return
-    texts = [cell.text for cell in lines]
+    texts = [cell.text for cell in cells]
+    pieces = sum(text.pieces[cell.node] for cell in cells) / len(cells)
+    is_line = 2 * sum(text.is_one_line(cell.spans[0]) for cell in cells) > len(cells)
     # What lies between elements is reached by steps, which are safer than cuts.
-    is_flat = sum(text.pieces[cell.node] for cell in lines) < 2.5 * len(lines)
-    is_line = sorted(map(len, texts))[len(texts) // 2] <= LONGEST_LINE
-    for cut in propose_cuts(texts, len(whole.records), gaps=is_flat and is_line and not whole.repeated):
-        cells = _firsts([cell for line in lines if (cell := _cut_cell(line, cut))])
-        if len(cells) >= min(2, len(text.records)):
-            # A cut of a wrapper may meet more on a later page than one of the very element does.
-            cost = whole.cost + COSTS["cut"] + (cut.kind == "gap") + 2 * (not is_flat)
-            yield Column(whole.group, cells, cost, cut, {f"cut {cut.kind}"})
+    is_flat = is_line and pieces < 3.5 and sorted(map(len, texts))[len(texts) // 2] <= LONGEST_LINE
+    for cut in dict.fromkeys(propose_cuts(texts, len(whole.records), gaps=is_flat and not whole.repeated)):
+        if is_line or cut.kind in ("money", "date", "labelled"):
+            found = _firsts([cell for line in cells if (cell := _cut_cell(line, cut))])
+            faults = sum(_splits_a_word(cell) or not text.is_one_line(cell.spans[0]) for cell in found)
+            if len(found) >= min(2, len(text.records)) and 3 * faults < len(found):
+                # A cut of a wrapper may meet more on a later page than one of the very element does.
+                cost = whole.cost + COSTS["cut"] + cut.cost + 2 * (pieces - 1) + 4 * (not is_line)
+                yield Column(whole.group, found, cost, cut, {f"cut {cut.kind}"})
+
+
+def _splits_a_word(cell: Cell) -> bool:
+    line = visible_text(cell.node)
+    return any(_WITHIN_A_WORD.match(line, at) for at in (cell.offset, cell.offset + len(cell.text)))
 
 
 def _cut_cell(line: Cell, cut: Cut) -> Cell | None:
     offset, value = find_cut(cut.expression, line.text)
-    if not has_content(value):
+    if not value or not has_content(value):
         return None
-    start = line.spans[0][0] + count_characters(line.text[:offset])
+    start = line.spans[0][0] + offset - line.text.count(" ", 0, offset)
     return Cell(line.record, line.node, value, ((start, start + count_characters(value)),), offset)
 
 

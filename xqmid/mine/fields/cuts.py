@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from xqmid.mine.labels import leading_label
 from xqmid.roles.vocabulary import match_names
-from xqmid.values.shapes import COLONS, TIME, has_digit
+from xqmid.values.shapes import COLONS, MONTH, has_digit
 from xqmid.xquery import regex
 
 #: A text that is longer than this is prose, and only a date that opens it is set apart.
@@ -21,23 +21,28 @@ LONGEST_LINE = 200
 _NUMBER = r"\d(?:[\d.,]*\d)?"
 _AMOUNT = r"\d(?:[.,]?\d| \d{3})*[⁰¹²³⁴-⁹]*[kKM만]?"
 _WORD = r"[^ \d,;:|·•()]"
-_MONTH = r"(?:[JFMASOND][aeiopucä][nbrylgptvczik]|[JFMASOND][AEPUCO][NBRYLGPTVCZ])[a-zA-Z]*\.?"
+#: Stands for a month's name in `_DAYS`. A cut spells it so, while tokens are found by the names themselves.
+_MONTH = r"[JFMASOND][a-zäA-Z]{2,8}\.?"
 _DAYS = (
     r"\d{4}[./-] ?\d\d?[./-] ?\d\d?",
     r"\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?",
     r"(?:\d{4} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日일]",
-    rf"\d\d?(?:st|nd|rd|th|\.| de)? ?{_MONTH}(?:,? (?:19|20)\d\d)?",
-    rf"{_MONTH} \d\d?(?:st|nd|rd|th)?(?:,? (?:19|20)\d\d)?",
+    rf"\d\d?(?:st|nd|rd|th|\.| de)? ?{_MONTH}(?:,? \d{{4}})?",
+    rf"{_MONTH} \d\d?(?:st|nd|rd|th)?(?:[–-]\d\d?)?(?:,? \d{{4}})?",
     r"\d\d?(?:\.| de)? [^ \d]{3,10}(?: de)? (?:19|20)\d\d",
     r"(?:\d+|an?) ?[a-z]+ ago",
     r"vor \d+ [A-Z][a-z]+",
     r"\d+ ?[^ \d]{1,2} ?[전前]",
     r"\d\d?\.\d\d\.",
+    r"(?:19|20)\d\d[./]\d\d",
 )
-_AT_TIME = rf"(?:(?:,| at| um| [@|-])? ?{TIME})?"
+_CLOCK = r"\d\d?(?:(?::\d\d){1,2}(?: ?[AaPp]\.?[Mm]\.?)?| ?[ap]m| ?[AP]M)"
+_TIME = rf"{_CLOCK}(?: ?[–~-] ?{_CLOCK})?"
+_AT_TIME = rf"(?:(?:,| at| um| [@|-])? ?{_TIME})?"
+_MOMENT = re.compile(rf"(?<!\d)(?:{'|'.join(_DAYS).replace(_MONTH, MONTH)}|{_TIME})(?!\d)")
 _ENTITY = re.compile(
-    "|".join(f"(?P<day{at}>{day})(?!\\d)" for at, day in enumerate(_DAYS))
-    + rf"|(?P<time>{TIME})"
+    "|".join(f"(?P<day{at}>{day.replace(_MONTH, MONTH)})(?!\\d)" for at, day in enumerate(_DAYS))
+    + rf"|(?P<time>{_TIME})"
     + rf"|(?P<sign>(?:[A-Z]{{1,2}}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?(?P<number>{_AMOUNT})"
     + r"(?:(?: ?[–~-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡]|m²|[^\W\d_]{1,3}))?"
 )
@@ -49,7 +54,9 @@ _SEPARATOR = re.compile(
 _BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
 _STRAY = re.compile(r"^(?:[,:;|·•)]|[–—/-] )|(?:[,;|·•(]| [–—/-])$")
 #: Punctuation that a template leaves around a value.
-_LEADING, _TRAILING = "[ ,:;|·•–—/)-]*", "[ ,:;|·•–—/(-]*"
+_LEADING, _TRAILING = r"[ ,:;|·•–—/)\-]*", r"[ ,:;|·•–—/(\-]*"
+#: What each kind of cut costs, beyond the cost of cutting. Those that rest on no word or sign cost most.
+_COSTS = {"labelled": 0.0, "quantity": 0.1, "money": 0.2, "date": 0.2, "time": 0.2, "number": 0.5, "gap": 1.0}
 
 
 class Cut(NamedTuple):
@@ -59,6 +66,10 @@ class Cut(NamedTuple):
     kind: str
     #: The words before the value, if they are its label.
     label: str = ""
+
+    @property
+    def cost(self) -> float:
+        return _COSTS[self.kind] + len(self.expression) / 1000
 
 
 @lru_cache(maxsize=4096)
@@ -113,12 +124,17 @@ def find_entities(text: str) -> list[str]:
     return [token.kind for token in _tokenize(text) if token.kind not in ("mark", "labelled")]
 
 
+def find_extents(text: str) -> list[tuple[int, int]]:
+    """Where each date and time starts and ends in a text."""
+    return [each.span() for each in _MOMENT.finditer(text)]
+
+
 def _entity(found: re.Match[str]) -> _Token:
     name = str(found.lastgroup)
     if name.startswith("day"):
         return _Token("date", _DAYS[int(name[3:])])
     if name == "time":
-        return _Token("time", TIME)
+        return _Token("time", _TIME)
     if sign := (found["sign"] or "").strip():
         return _Token("money", rf"{regex(sign)} ?{_AMOUNT}(?: ?[–~-] ?{regex(sign)}{_AMOUNT})?")
     if unit := found["unit"]:
@@ -141,8 +157,20 @@ def propose_cuts(texts: list[str], records: int, *, gaps: bool) -> Iterator[Cut]
     for token in sorted(common, key=lambda token: (-counts[token], token))[:10]:
         yield from _entity_cuts(token, lines, least)
     marks = {token for token in common if token.kind == "labelled" or counts[token] > 0.4 * records}
-    if gaps and marks:
-        yield from _gap_cuts([[token for token in line if token in marks] for line in lines], least)
+    if (
+        gaps
+        and marks
+        and any(line[1:] or not _is_whole(line, text) for line, text in zip(lines, texts, strict=True))
+    ):
+        plain = {token for token in marks if token.kind in ("mark", "labelled")}
+        bars = {token for token in plain if token.expression.strip("\\") in "|·•"}
+        for kept in dict.fromkeys(map(frozenset, (bars, plain, marks))):
+            yield from _gap_cuts([[each for each in line if each in kept] for line in lines], least)
+
+
+def _is_whole(line: tuple[_Token, ...], text: str) -> bool:
+    """Whether a text with one token or none has nothing else."""
+    return not line or bool(_compiled(line[0].expression).fullmatch(text))
 
 
 def _entity_cuts(token: _Token, lines: list[tuple[_Token, ...]], least: float) -> Iterator[Cut]:
@@ -158,15 +186,13 @@ def _entity_cuts(token: _Token, lines: list[tuple[_Token, ...]], least: float) -
     yield Cut(f"^.*?({value}).*$", kind)
     if kind == "date" and any(each.kind == "time" for line in lines for each in line):
         yield Cut(f"^.*?({value}{_AT_TIME}).*$", kind)
-    if sum(line.count(token) > 1 for line in lines) >= least:
+    if kind != "quantity" and sum(line.count(token) > 1 for line in lines) >= least:
         yield Cut(
             rf"^.*?{value}[^\d.,⁰¹²³⁴-⁹]+?({value}).*$"
             if kind == "number"
             else rf"^.*?{value}(?:[^\d].*?)??({value}).*$",
             kind,
         )
-    if kind == "quantity":
-        yield Cut(f"^.*?({_AMOUNT}){value.partition('+?')[2]}.*$", "number")
 
 
 def _gap_cuts(lines: list[list[_Token]], least: float) -> Iterator[Cut]:
@@ -182,7 +208,7 @@ def _gap_cuts(lines: list[list[_Token]], least: float) -> Iterator[Cut]:
                 own |= {(left, seen[left], right), (left, seen[left], None)}
                 lasts[left] += seen[left] == 2
         gaps.update(own)
-    for (left, nth, right), count in sorted(gaps.items(), key=lambda gap: (-gap[1], str(gap[0])))[:24]:
+    for (left, nth, right), count in sorted(gaps.items(), key=lambda gap: (-gap[1], str(gap[0])))[:12]:
         if count >= least:
             start = (
                 ""

@@ -12,6 +12,7 @@ from xqmid.mine.fields.predicates import (
     COSTS,
     HAS_CLASS,
     HAS_DIGITS,
+    NAMING_WAYS,
     Predicate,
     content_predicates,
     is_kind,
@@ -30,8 +31,10 @@ _Move = tuple[Step, str, float, list[Batch]]
 #: Tags that say enough by themselves for a search of the whole record.
 _TELLING_TAGS = frozenset("h1 h2 h3 h4 h5 h6 time address cite del s ins".split())
 #: The search ends after so many groups, plus a few for each text of a record.
-_MOST_GROUPS = 250
+_MOST_GROUPS = 160
 _MOST_POSITIONS = 8
+#: Loose text of this length, beside elements, is prose with links and stress in it.
+_PROSE = 250
 
 
 @dataclass(eq=False)
@@ -78,6 +81,8 @@ class _Search:
         self._order = count(0, -1)
         self._found: dict[Hashable, Group] = {}
         self._content: dict[Node, list[Predicate]] = {}
+        self._selected: dict[tuple[str, Node], list[Node]] = {}
+        self._equals: dict[Hashable, Node] = {}
 
     def run(self) -> list[Group]:
         text = self._text
@@ -104,9 +109,18 @@ class _Search:
                 self._push(group.parent, group.cost, *move)
         # What one record alone has is kept whole, and a run's children are reached through its parent.
         is_run = group.parent and any(node.tag == RUN for node in group.nodes)
-        if not is_run and (group.filled > 1 or len(self._text.records) < 3):
+        if not is_run and (group.filled > 1 or len(self._text.records) < 3) and not self._is_plain(group):
             for move in self._descents(group):
                 self._push(group, group.cost, *move)
+
+    def _is_plain(self, group: Group) -> bool:
+        """Whether each node has one bit of text, marked up alike, so that its children tell nothing more."""
+        text = self._text
+        shown = [node for node in group.nodes if text.pieces[node]]
+        return (
+            all(text.pieces[node] == 1 for node in shown)
+            and len({text.paths[text.leaves[node]] for node in shown}) == 1
+        )
 
     def _push(
         self, parent: Group, base: float, step: Step, way: str, extra: float, batches: list[Batch]
@@ -144,8 +158,9 @@ class _Search:
         is_named = group.parent is None or (len(group.path) == 1 and group.cost <= COSTS["tag"])
         if is_named and not text.nesting:
             yield from self._searches(parents)
-        loose = [(at, node) for at, node in parents if _has_loose_text(node)]
-        if loose and moves:
+        loose = sorted(size for _, node in parents if (size := _loose_size(node)))
+        is_mixed = any(text.pieces[node] > 1 and _loose_size(node) for _, node in parents)
+        if is_mixed and loose[len(loose) // 2] < _PROSE and len(parents) <= 6 * group.filled:
             yield from self._runs(parents, moves)
 
     def _searches(self, parents: list[tuple[int, Node]]) -> Iterator[_Move]:
@@ -156,7 +171,7 @@ class _Search:
         )
         for (tag, predicate), batches in found.items():
             way = predicate.way if predicate else "tag"
-            is_telling = way in ("class", "attribute") or (not predicate and tag in _TELLING_TAGS)
+            is_telling = way in NAMING_WAYS or (not predicate and tag in _TELLING_TAGS)
             is_single = all(len(nodes) == 1 for _, nodes in batches)
             if is_single or ((is_telling or tag in ("a", "li", "p")) and not _are_nested(batches)):
                 extra = (0.05 if is_telling else 1.5) + 0.1 * (tag == "*")
@@ -168,7 +183,7 @@ class _Search:
         seen: set[tuple[Node, ...]] = set()
         for step, way, _, batches in sorted(moves, key=lambda move: COSTS[move[1]]):
             nodes = tuple(node for _, batch in batches for node in batch)
-            if nodes in seen or len(seen) > _MOST_POSITIONS:
+            if nodes in seen or len(seen) > _MOST_POSITIONS or len(batches) < 0.2 * len(parents):
                 continue
             seen.add(nodes)
             tag, extra = nodes[0].tag, COSTS[way] / 10
@@ -181,7 +196,20 @@ class _Search:
                 if predicate.way == "label" and predicate.test.xpath.startswith("starts-with"):
                     found.append((steps.run_after(step.where(predicate.test), tag, "br"), -1.0))
         for step, extra in found:
-            yield step, "run", extra, [(at, runs) for at, node in parents if (runs := step.select(node))]
+            yield (
+                step,
+                "run",
+                extra,
+                [(at, runs) for at, node in parents if (runs := self._select(step, node))],
+            )
+
+    def _select(self, step: Step, parent: Node) -> list[Node]:
+        """The runs that a step gives. Runs of the same children are one node, which is described once."""
+        key = step.xpath, parent
+        if key not in self._selected:
+            runs = step.select(parent)
+            self._selected[key] = [self._equals.setdefault((parent, *run.children), run) for run in runs]
+        return self._selected[key]
 
     def _bucket(self, batches: list[Batch]) -> dict[Predicate, list[Batch]]:
         """For each predicate that some of the nodes pass, those nodes."""
@@ -283,7 +311,7 @@ def _by_markup(
             own.setdefault((node.tag, None), []).append(node)
             for predicate in markup_predicates(node):
                 own.setdefault((node.tag, predicate), []).append(node)
-                if any_tag and predicate.way in ("class", "attribute"):
+                if any_tag and predicate.way in NAMING_WAYS:
                     own.setdefault(("*", predicate), []).append(node)
         for key, kept in own.items():
             found.setdefault(key, []).append((record, kept))
@@ -294,7 +322,7 @@ def _common(found: dict[Predicate, list[Batch]], filled: int) -> Iterator[tuple[
     """The predicates that hold in enough records to be the template's, and not the data's."""
     for key, batches in found.items():
         way = key.way
-        least = 0.5 * filled if way == "neighbour" else 0 if way == "label" else 0.1 * filled
+        least = 0.7 * filled if way == "neighbour" else 0 if way == "label" else 0.1 * filled
         if len({record for record, _ in batches}) >= max(min(2, filled), least):
             yield key, batches
 
@@ -303,7 +331,6 @@ def _are_nested(batches: list[Batch]) -> bool:
     return any(one.end > other.index for _, nodes in batches for one, other in pairwise(nodes))
 
 
-def _has_loose_text(node: Node) -> bool:
-    return any(
-        isinstance(child, str) and not child.isspace() and has_content(child) for child in node.children
-    )
+def _loose_size(node: Node) -> int:
+    """The length of the text with letters or digits that stands directly in a node."""
+    return sum(len(child.strip()) for child in node.children if isinstance(child, str) and has_content(child))

@@ -11,6 +11,7 @@ from xqmid.mine.labels import is_marked_label, leading_label, may_label
 from xqmid.mine.selectors import Test, has_attribute, has_class, is_generated, is_utility, stable, starts_with
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import local_name, squeeze
+from xqmid.roles.vocabulary import CLUTTER, match_names
 from xqmid.values.shapes import COLONS, KINDS, has_content, has_digit
 from xqmid.xquery import literal
 
@@ -38,6 +39,7 @@ _MOST_CLASSES = 8
 #: the one that is likeliest to hold on the site's other pages, and never to give a neighbour's value.
 COSTS = {
     "attribute": 0.9,
+    "named": 0.95,
     "class": 1.0,
     "label": 1.0,
     "cut": 1.1,
@@ -55,6 +57,10 @@ COSTS = {
 }
 
 
+#: The ways in which the page's author called an element something.
+NAMING_WAYS = frozenset(("attribute", "named", "class"))
+
+
 class Predicate(NamedTuple):
     test: Test
     #: One of `COSTS`.
@@ -66,7 +72,7 @@ def markup_predicates(node: Node) -> tuple[Predicate, ...]:
     found = _class_predicates(node.classes) if node.classes else ()
     for name in node.attrs if len(node.attrs) > bool(found) else ():
         if name in NAMING_ATTRIBUTES and (value := node.attrs[name]) and not has_digit(value):
-            found = (*found, _attribute(name, value))
+            found = found if name == "rel" and "no" in value else (*found, _attribute(name, value))
         elif name.startswith("data-") and not has_digit(name) and node.attrs[name] in ("", "true"):
             found = (*found, _attribute(name, None))
     return found
@@ -87,7 +93,10 @@ def _class(token: str) -> Predicate:
         if is_utility(token)
         else "class"
     )
-    return Predicate(has_class(token), way)
+    is_named = way == "class" and any(
+        weight > 0.5 for role, weight in match_names(token).items() if role != CLUTTER
+    )
+    return Predicate(has_class(token), "named" if is_named else way)
 
 
 @lru_cache(maxsize=1024)

@@ -1,4 +1,4 @@
-"""Which candidate columns are the fields, by the models that `training/fields.py` fits."""
+"""How likely each candidate column is to be a field, by the models that `training/fields.py` fits."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -20,9 +20,7 @@ from xqmid.page import Node
 MODEL = Path(__file__).with_name("column_model.json")
 
 #: Columns are judged on so many evenly spaced records, and on up to so many more that show something new.
-_SAMPLE, _MOST_ODD = 14, 12
-#: From this probability a column is a field. Below it, one is kept only if its values vary and are new.
-_LIKELY = 0.15
+_SAMPLE, _MOST_ODD = 10, 10
 #: The share of a column that may lie in others that were chosen.
 _STRAY = 0.03
 
@@ -89,7 +87,7 @@ class Candidates:
         self.columns = propose_columns(self.text, whole_only=whole_only)
         self._places = {column: at for at, column in enumerate(self.columns)}
         if self.columns and not whole_only:
-            self.overlaps = Overlaps(self.columns, len(records))
+            self.overlaps = Overlaps(self.columns, self.text)
             own = describe_columns(self.columns, self.text, in_cell=in_cell)
             self.features = np.hstack([own, self.overlaps.describe()])
 
@@ -99,6 +97,13 @@ class Candidates:
         for column, probability in zip(self.columns, scores, strict=True):
             column.probability = probability
         return self
+
+    def place(self, column: Column) -> int:
+        return self._places[column]
+
+    def size(self, column: Column) -> float:
+        """How many characters the column reads in all."""
+        return float(self.overlaps.sizes[self._places[column]])
 
     def feature(self, column: Column, name: str) -> float:
         return float(self.features[self._places[column], FEATURES.index(name)])
@@ -119,25 +124,6 @@ class Candidates:
                 chosen.append(column)
                 taken += self.overlaps.shared[at]
         return chosen
-
-    def choose(self) -> list[Column]:
-        """The columns that are fields, in the order in which records show them."""
-        disjoint = self.disjoint(self.columns)
-        chosen = [each for each in disjoint if each.probability >= _LIKELY or self._is_data(each)]
-        return self.ordered(chosen or disjoint[:1])
-
-    def _is_data(self, column: Column) -> bool:
-        """Whether an unlikely column must be kept all the same, since leaving it out would lose values."""
-        signs = ("said_elsewhere", "in_control", "is_label", "ends_in_colon", "wordless")
-        if any(self.feature(column, name) > 0.5 for name in signs):
-            return False
-        texts = {cell.text for cell in column.cells}
-        if len(texts) == 1 or 3 * len(texts) < len(column.cells):
-            is_caption = (
-                self.feature(column, "caption_words") > 0.5 or self.feature(column, "named_clutter") > 0.5
-            )
-            return not is_caption and column.probability > _LIKELY / 3
-        return True
 
     def ordered(self, columns: list[Column]) -> list[Column]:
         """The columns in the order that the records have them, the fullest records deciding."""

@@ -77,8 +77,11 @@ def has_hidden_siblings(nodes: list[Node]) -> bool:
 
 
 def _worded(parent: Node, pieces: list[runs.Run]) -> list[Node]:
-    nodes = (runs.holder(parent, run) for run in pieces)
-    return [node for node in nodes if has_content(visible_text(node))]
+    return [
+        runs.holder(parent, run)
+        for run in pieces
+        if any(has_content(each if isinstance(each, str) else visible_text(each)) for each in run)
+    ]
 
 
 TEXTS = Step(

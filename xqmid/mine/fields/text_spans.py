@@ -1,11 +1,12 @@
 """Where each node's text lies in the text of some records, so that candidate columns can be compared."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 
 from xqmid.mine.mirror.runs import RUN
 from xqmid.mine.selectors import stable
-from xqmid.page import Node
-from xqmid.page.outline import squeeze
+from xqmid.page import Node, visible_text
+from xqmid.page.outline import BLOCKS, squeeze
 
 #: The first character and the one after the last. White space is not counted.
 Span = tuple[int, int]
@@ -35,9 +36,15 @@ class TextSpans:
         #: The nodes that hold a further record, as a post holds its replies.
         self.nesting: set[Node] = set()
         self.size = 0
+        self._breaks: list[int] = []
+        self._bits: list[str] = []
+        #: Where each bit of text starts.
+        self.starts: set[int] = set()
         for record in records:
             if record not in self._spans:
                 self._measure(record, 0)
+        #: The text that spans count in.
+        self.characters = "".join(self._bits)
 
     def _measure(self, node: Node, path: int) -> None:
         start, pieces, own = self.size, 0, []
@@ -45,14 +52,18 @@ class TextSpans:
         for child in node.children:
             before = self.size
             if isinstance(child, str):
-                if not child.isspace() and (size := count_characters(squeeze(child))):
-                    self.size += size
+                if not child.isspace() and (bit := squeeze(child).replace(" ", "")):
+                    self._bits.append(bit)
+                    self.starts.add(self.size)
+                    self.size += len(bit)
                     pieces += 1
                     self.leaves.setdefault(node, node)
             else:
                 step = path, child.tag, stable(child.classes)[:1]
-                is_record = child in self._records
+                is_record, is_block = child in self._records, child.tag in BLOCKS
+                self._breaks += [self.size] * is_block
                 self._measure(child, 0 if is_record else self._paths.setdefault(step, len(self._paths) + 1))
+                self._breaks += [self.size] * is_block
                 if is_record or child in self.nesting:
                     self.nesting.add(node)
                 if self.pieces[child]:
@@ -63,6 +74,19 @@ class TextSpans:
 
     def is_record(self, node: Node) -> bool:
         return node in self._records
+
+    def is_one_line(self, span: Span) -> bool:
+        """Whether no block and no line break starts or ends within the span."""
+        at = bisect_right(self._breaks, span[0])
+        return at == len(self._breaks) or self._breaks[at] >= span[1]
+
+    def places(self, record: Node, offsets: Iterable[int]) -> Iterator[int]:
+        """Where these ascending offsets into a record's visible text lie."""
+        line, place, done = visible_text(record), self._spans[record][0][0], 0
+        for offset in offsets:
+            place += offset - done - line.count(" ", done, offset)
+            done = offset
+            yield place
 
     def spans(self, node: Node) -> tuple[Span, ...]:
         """The spans of a node within the records, or of a run of its parent's children."""

@@ -4,8 +4,8 @@ import dataclasses
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from xqmid.mine.fields import steps
 from xqmid.mine.fields.columns import Column
+from xqmid.mine.fields.cuts import apply_cut
 from xqmid.mine.fields.selection import Candidates
 from xqmid.pattern import Field
 from xqmid.values.shapes import classify
@@ -16,6 +16,7 @@ _SERIES = frozenset(
 )
 #: Two columns have one role if both have it with this probability.
 _SHARED = 0.15
+_SURELY_ITS_OWN = 0.85
 
 
 @dataclass(eq=False)
@@ -34,11 +35,21 @@ def merge_variants(readings: list[Reading], candidates: Candidates) -> list[Read
     kept = list(readings)
     by_size = sorted(readings, key=lambda each: -len(each.column.records))
     for main, other in combinations(by_size, 2):
-        are_free = main in kept and other in kept and main.field.cut == other.field.cut
-        if are_free and (joined := _join(main, other, candidates)):
+        if main in kept and other in kept and (joined := _join(main, other, candidates)):
             main.field, main.is_joined = joined, True
             kept.remove(other)
     return kept
+
+
+def shared_cut(one: Reading, other: Reading) -> str | None:
+    """A cut that gives the values of both; None if neither's does."""
+    for own, theirs in ((one.field, other.field), (other.field, one.field)):
+        is_harmless = not theirs.cut and all(
+            apply_cut(own.cut, text) == text for text in theirs.evidence.texts
+        )
+        if own.cut == theirs.cut or is_harmless:
+            return own.cut
+    return None
 
 
 def _join(main: Reading, other: Reading, candidates: Candidates) -> Field | None:
@@ -51,65 +62,41 @@ def _join(main: Reading, other: Reading, candidates: Candidates) -> Field | None
     is_alike = len({(leaf.tag, leaf.classes[:1]) for leaf in leaves}) == 1
     is_alike = is_alike and classify(one.evidence.texts[0]) == classify(two.evidence.texts[0])
     rows = list(zip(one.evidence.values, two.evidence.values, strict=True))
+    joined = replace(one, repeated=one.repeated or two.repeated, linked=one.linked or two.linked)
+    is_series = role in _SERIES and joined.repeated and one.cut == two.cut and not main.column.cut
     if not any(first and second for first, second in rows):
-        is_stray = len(other.column.records) < 3 and not any(
-            each > 0.5 for name, each in other.roles.items() if name != role
-        )
-        if agree or (is_alike and is_stray):
-            return _with_values(
-                one, f"({one.select}, {two.select})", [first or second for first, second in rows], two
-            )
-    elif (
-        is_alike
-        and role in _SERIES
-        and (one.repeated or two.repeated)
-        and not one.cut
-        and (
-            leaves[0].parent is not None
-            and candidates.text.paths[leaves[0]] == candidates.text.paths[leaves[1]]
-        )
-    ):
+        has_other_role = any(each > 0.5 for name, each in other.roles.items() if name != role)
+        is_stray = is_alike and len(other.column.records) < 3 and not has_other_role
+        if (agree or is_stray) and (cut := shared_cut(main, other)) is not None:
+            values = [first or second for first, second in rows]
+            return with_values(replace(joined, cut=cut), f"({one.select}, {two.select})", values)
+    elif is_alike and is_series and candidates.text.paths[leaves[0]] == candidates.text.paths[leaves[1]]:
         is_later = main.column.cells[0].spans > other.column.cells[0].spans
         values = [second + first if is_later else first + second for first, second in rows]
-        return _with_values(one, f"({one.select} | {two.select})", values, two)
+        return with_values(joined, f"({one.select} | {two.select})", values)
     return None
 
 
-def _with_values(one: Field, select: str, values: list[tuple[str, ...]], two: Field) -> Field:
-    evidence = replace(one.evidence, values=tuple(values))
-    return replace(
-        one,
-        select=select,
-        repeated=one.repeated or two.repeated,
-        linked=one.linked or two.linked,
-        evidence=evidence,
-    )
+def with_values(field: Field, select: str, values: list[tuple[str, ...]]) -> Field:
+    return replace(field, select=select, evidence=replace(field.evidence, values=tuple(values)))
 
 
-def settle_prices(readings: list[Reading]) -> None:
-    """Makes `price` what a thing costs now, whether or not it is reduced."""
-    by_role = {each.field.role: each for each in readings}
-    price, former = by_role.get("price"), by_role.get("old-price")
-    if not price:
-        return
-    nodes = [cell.node for cell in price.column.cells]
-    is_plain = not any(
-        steps.is_struck(each) for node in nodes for each in [*node.walk(), node.parent or node]
-    )
-    if (
-        is_plain
-        and not price.field.repeated
-        and "local:" not in price.field.select
-        and price.field.select != "."
-    ):
-        # A later page may show a former price in the same element.
-        price.field = replace(price.field, select=f"local:unstruck({price.field.select})")
-    if former and former.field.cut == price.field.cut:
-        now, before = price.field, former.field
-        rows = list(zip(now.evidence.values, before.evidence.values, strict=True))
-        if any(old and not new for new, old in rows):
-            price.field = _with_values(
-                now, f"({now.select}, {before.select})", [new or old for new, old in rows], now
-            )
-            reduced = [old if new else () for new, old in rows]
-            former.field = _with_values(before, f".[{now.select}] ! {before.select}", reduced, before)
+def drop_copies(readings: list[Reading]) -> list[Reading]:
+    """The readings, less those that repeat another's words, as for tooltips and narrow screens."""
+    kept: list[Reading] = []
+    for reading in sorted(readings, key=lambda each: -len(each.column.records) * each.column.probability):
+        if not any(_is_copy(reading, each) for each in kept):
+            kept.append(reading)
+    return [each for each in readings if each in kept]
+
+
+def _is_copy(copy: Reading, original: Reading) -> bool:
+    one, two = copy.field, original.field
+    rows = [
+        (own, theirs) for own, theirs in zip(one.evidence.values, two.evidence.values, strict=True) if own
+    ]
+    if one.label not in ("", two.label) or any(own != theirs for own, theirs in rows):
+        return False
+    # Two figures that are equal on this page may well differ on the next.
+    is_figure = classify(rows[0][0][0]) in ("number", "date", "money")
+    return len(set(rows)) > 1 and not (is_figure and copy.column.probability > _SURELY_ITS_OWN)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from xqmid.mine.fields import steps
 from xqmid.mine.fields.column_evidence import read_column
@@ -17,42 +16,9 @@ from xqmid.pattern import Field
 from xqmid.roles.assignment import QUERIED, with_roles
 from xqmid.roles.role_model import predict_roles
 
-#: A line is split into parts that are this likely, since it keeps its own text too.
-_LIKELY_PART = 0.04
-#: The share of a line that its parts must hold.
-_MOST_OF_A_LINE = 0.6
 _LONGEST_PATH = 3
-
-
-def split_lines(chosen: list[Column], candidates: Candidates) -> list[Column]:
-    """The columns, with each line whose marks set several values apart replaced by those values."""
-    found = []
-    for line in chosen:
-        feature = partial(candidates.feature, line)
-        is_one = (
-            feature("is_heading") + feature("in_heading") + feature("is_money") + feature("is_date") > 0.5
-        )
-        is_divided = feature("separators") > 0.6 or feature("entity_kinds") > 1.6
-        parts = []
-        if is_divided and not (is_one or line.repeated or line.cut):
-            likely = [
-                each for each in candidates.columns if each.probability >= _LIKELY_PART and not each.repeated
-            ]
-            inner = [
-                each for each in likely if candidates.share(each, line) > 0.97 and _part_of(each, line) < 0.9
-            ]
-            parts = candidates.disjoint(
-                [each for each in inner if 2 * len(each.records) >= len(line.records)]
-            )
-        is_split = len(parts) > 1 and candidates.share(line, *parts) >= _MOST_OF_A_LINE
-        found += candidates.ordered(parts) if is_split else [line]
-    return found
-
-
-def _part_of(part: Column, line: Column) -> float:
-    return sum(len(cell.text) for cell in part.cells) / sum(
-        len(cell.text) for cell in line.cells if cell.record in part.records
-    )
+#: From this probability, a line of several values is kept as a field with parts.
+_LIKELY_WHOLE = 0.12
 
 
 def nest(readings: list[Reading], candidates: Candidates, records: Sequence[Node]) -> list[Field]:
@@ -60,28 +26,21 @@ def nest(readings: list[Reading], candidates: Candidates, records: Sequence[Node
     fields: dict[Reading, Field] = {each: each.field for each in readings}
     free = [each for each in readings if not each.is_joined]
     wholes = [
-        each
-        for each in candidates.columns
-        if each.group.parent and not each.cut and _is_whole(each, candidates)
+        each for each in candidates.columns if each.group.parent and not each.cut and "first" not in each.ways
     ]
     made = []
-    for whole in sorted(
-        wholes,
-        key=lambda each: (
-            not each.repeated,
-            sum(len(cell.text) for cell in each.cells) * (1 if each.repeated else -1),
-        ),
-    ):
-        parts = [each for each in free if candidates.share(each.column, whole) > 0.97]
+    for whole in sorted(wholes, key=lambda each: -each.probability):
+        inner = [each for each in free if candidates.share(each.column, whole) > 0.97]
+        parts = [each for each in inner if each.column is not whole]
         if (
-            len(parts) > 1
-            and _belong_together(parts, whole)
+            parts
+            and _belong_together(parts, whole, candidates, is_read=parts != inner)
             and (field := _whole(whole, parts, candidates, records))
         ):
-            free = [each for each in free if each not in parts]
-            fields[parts[0]] = field
-            made.append(parts[0])
-            for part in parts[1:]:
+            free = [each for each in free if each not in inner]
+            fields[inner[0]] = field
+            made.append(inner[0])
+            for part in inner[1:]:
                 del fields[part]
     if made:
         # A whole may have a role of its own, such as a location that is a city and a distance.
@@ -95,23 +54,19 @@ def nest(readings: list[Reading], candidates: Candidates, records: Sequence[Node
     return list(fields.values())
 
 
-def _is_whole(column: Column, candidates: Candidates) -> bool:
-    """Whether the column is a line that words or marks hold together, or an element that repeats."""
-    if column.repeated:
-        return candidates.feature(column, "pieces") > 1
-    is_joined = (
-        candidates.feature(column, "loose_share") > 0 or candidates.feature(column, "separators") > 0.6
-    )
-    return is_joined and candidates.feature(column, "blocks") == 0 and "first" not in column.ways
-
-
-def _belong_together(parts: list[Reading], whole: Column) -> bool:
+def _belong_together(parts: list[Reading], whole: Column, candidates: Candidates, *, is_read: bool) -> bool:
+    """Whether the whole is an element that repeats, a byline, or itself likely to be what users want."""
     if whole.repeated:
-        return all(part.column.repeated and len(part.column.cells) <= len(whole.cells) for part in parts)
-    # What queries across sites rest on stays a field of the record. A byline keeps its author and date.
+        are_rows = all(part.column.repeated and len(part.column.cells) <= len(whole.cells) for part in parts)
+        return are_rows and len(parts) > 1
+    if len(parts) < 2 and not is_read:
+        return False
+    # What queries across sites rest on stays a field of the record.
     roles = {part.field.role for part in parts}
-    queried = roles & (QUERIED - {"author", "date"} if "author" in roles else QUERIED)
-    return not queried and not all(part.field.label for part in parts)
+    if roles & QUERIED:
+        is_line = candidates.feature(whole, "loose_share") > 0 and not candidates.feature(whole, "blocks")
+        return is_line and roles & QUERIED == {"author", "date"}
+    return is_read or (whole.probability >= _LIKELY_WHOLE and not all(part.field.label for part in parts))
 
 
 def _whole(
