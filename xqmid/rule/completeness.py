@@ -47,11 +47,11 @@ def learn_ending(pages: Sequence[Page]) -> list[str]:
         return []
     data = pages[0].data
     named = _FOOTER.findall(data, max(0, data.rfind(b"foot") - _FOOTER_BYTES))[::-1]
-    named += _NAMED_TAG.findall(data, max(0, len(data) - _FOOTER_BYTES))[::-1]
+    named += (_NAMED_TAG.findall(data, max(0, len(data) - _FOOTER_BYTES)) or _NAMED_TAG.findall(data))[::-1]
     once = (tag for tag in named if all(page.data.count(tag) == 1 for page in pages))
     return [
         *[_CLOSED] * all(_is_closed(page.data) for page in pages),
-        *[_BALANCED] * all(_is_balanced(page.data) for page in pages),
+        *[_BALANCED] * all(_is_balanced(page.data) or not _closes_early(page) for page in pages),
         *[_FATAL] * any(_FATAL.encode() in page.data for page in pages),
         *(tag.decode() for tag in islice(once, 1)),
     ]
@@ -81,9 +81,8 @@ def check_footer(page: Page, result: Result, ending: Sequence[str]) -> None:
     if page.data.rfind(tags[0]) >= 0 if tags else not is_balanced or _is_balanced(page.data):
         return
     in_list = _ends_in_list(page, result)
-    unclosed = replace(page, data=_CLOSING.sub(b"", page.data))
     if (in_list and any(map(_FOOTER.match, tags))) or (
-        (in_list or (tags and is_balanced)) and ends_open(unclosed)
+        (in_list or (tags and is_balanced)) and _closes_early(page)
     ):
         raise _cut_off(page, "what followed its records when they were learnt is missing")
 
@@ -104,6 +103,10 @@ def ends_open(page: Page) -> bool:
     marked = replace(page, data=page.data + b'<script id="xqmid-end"></script>')
     ends = marked.tree.xpath("//*[@id = 'xqmid-end'][local-name() = 'script']")
     return not ends or any(local_name(each.tag) not in _LEFT_OPEN for each in ends[0].iterancestors())
+
+
+def _closes_early(page: Page) -> bool:
+    return ends_open(replace(page, data=_CLOSING.sub(b"", page.data)))
 
 
 def _cut_off(page: Page, cause: str) -> IncompleteError:

@@ -111,10 +111,9 @@ class Rule:
             return seen.clear_records()
         if found := find_symptoms(seen, self._usual, self.xquery if self.edited else ""):
             raise self._drifted(page, [each.words for each in found], has_records=seen.count > 0)
-        if seen.count:
-            check_footer(page, seen.result, ending)
-        else:
+        if not seen.count:
             check_notice(page, self._usual.showed)
+        check_footer(page, seen.result, ending)
         return seen.result
 
     def run(self, page: PageSource) -> Result:
