@@ -162,3 +162,24 @@ def test_a_page_cut_in_a_record_is_refused_even_by_its_own_rule():
     with pytest.raises(IncompleteError, match="cut off"):
         xqmid.learn([cut]).extract(cut)
     assert len(xqmid.learn([sloppy]).extract(sloppy)) == 10
+
+
+@pytest.mark.parametrize(("query", "last"), [("api_key=SEKRET12345", 4), ("sort=new", 4), ("q=rare", 1)])
+def test_parameters_that_the_links_leave_out_are_added(desk, serve, query, last):
+    def answer(visit):
+        number = int(visit.parameters.get("page", 1))
+        assert query in visit.path
+        return page(number) if number <= last else shown([])
+
+    site = serve({"/list": answer})
+    learn_source(desk.workspace, "shop", [f"{site.url}/list?{query}"])
+    assert count(desk) == 10 * last
+
+
+def test_a_cut_is_noticed_where_long_scripts_follow_the_footer():
+    whole = page(1).replace("</body>", f"<script>{'show(`<div>`);' * 3000}</script></body>")
+    whole = whole.replace("<footer", '<div class="legal"').replace("</footer>", "</div>")
+    rule = xqmid.learn(xqmid.load(whole.encode()))
+    for end in (whole.index("<li", whole.index("<main")), whole.rindex('"price">$') + 10):
+        with pytest.raises(IncompleteError):
+            rule.extract(xqmid.load(f"{whole[:end]}</body></html>".encode()))

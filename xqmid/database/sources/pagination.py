@@ -1,7 +1,7 @@
 """Following a list from its first page to its end, and making sure that it is the end."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,8 @@ _PAGE_WORD = re.compile(r"[\W_]*(p|pg|page\w*|seite|start|offset)?[\W_]*(html?|p
 #: A number that stands by itself, with the name before it.
 _NUMBERED = re.compile(r"([A-Za-z_]*[=/$_-]?)(?<![\d%.:])(\d{1,7})(?![\dA-Za-z]|\.\d)")
 _LONGEST_NUMBERED = 20
+#: A first page with fewer records is also the last.
+_FULL_PAGE = 5
 #: How sites answer for a page past the end.
 _GONE = (204, 400, 404, 410, 416, 422)
 _UNSAVED = "its saved pages lead to further pages that are not saved beside them; those were not read"
@@ -61,6 +63,8 @@ class Paginator:
         self._latest: Content | None = None
         #: Whether the page that is asked for is one that the site did not promise.
         self._guessed = False
+        #: Whether the site's links leave out parameters of the first page, which are therefore added.
+        self._restores = False
         self._anew = False
 
     def read(self, first: Visit, *, anew: bool = False) -> None:
@@ -156,6 +160,7 @@ class Paginator:
                 self._note(_UNSAVED)
             self._reader.report.capped |= extract.pager and len(self.pages) == self._reader.source.max_pages
             return None
+        led = self._restore_search(visit, led[0]), led[1]
         name = identity(led[0])
         if (
             name in visit.names
@@ -173,12 +178,25 @@ class Paginator:
         if (
             name in self._seen
             or name in visit.names
-            or not self._keeps_search(visit, extract.next, self.pages)
+            or not (self._restores or self._keeps_search(visit, extract.next, self.pages))
         ):
             if reply:
                 self._end(self.pages)
             return None
         return None if name in self._starts else led
+
+    def _restore_search(self, visit: Visit, place: Place) -> Place:
+        """Many sites' links leave out a key, or a choice that is the default. It does no harm to add it."""
+        if isinstance(place, Path) or self._task.paging:
+            return place
+        first, link = urlsplit(self.pages[0].url), urlsplit(place.url)
+        if len(self.pages) == 1 and first[:3] == link[:3] and visit.extract.count >= _FULL_PAGE:
+            self._restores = bool(_find_dropped(place.url, [visit.url], self._values.values()))
+        if not self._restores:
+            return place
+        self._guessed, linked = True, _parameters(place.url)
+        pairs = [each for each in first.query.split("&") if unquote_plus(each.split("=")[0]) not in linked]
+        return replace(place, url=link._replace(query="&".join(filter(None, [*pairs, link.query]))).geturl())
 
     def _counts_fragments(self, visit: Visit, before: int) -> bool:
         """Whether fragments come with no control, as where the first page's script counts them itself."""
@@ -189,7 +207,11 @@ class Paginator:
     def _keeps_search(self, visit: Visit, link: str, pages: Sequence[Visit]) -> bool:
         if not visit.reply or self._task.paging or self._counted:
             return True
-        return _stays_in_search(link, [page.url for page in pages], self._values.values(), self._note)
+        if lost := ", ".join(_find_dropped(link, [page.url for page in pages], self._values.values())):
+            self._note(
+                f"paging ended at {pages[-1].url}, as the next page, {link}, drops {lost} from the search"
+            )
+        return not lost
 
     def _end(self, pages: Sequence[Visit], spent: Visit | None = None) -> None:
         """Raises `IncompleteError` unless the list may end with these pages."""
@@ -313,10 +335,8 @@ def _count_on(before: str, text: str, size: int) -> str | None:
     return None
 
 
-def _stays_in_search(
-    link: str, urls: Sequence[str], values: Collection[str], note: Callable[[str], None]
-) -> bool:
-    """Whether a link keeps the search of the pages so far. Past its end, a site may link to everything."""
+def _find_dropped(link: str, urls: Sequence[str], values: Collection[str]) -> list[str]:
+    """What a link drops from the search of the pages so far. Past its end, a site may link to everything."""
     first, last, linked = _parameters(urls[0]), _parameters(urls[-1]), _parameters(link)
     search = {name: value for name, value in first.items() if last.get(name) == value}
     if len(urls) == 1:
@@ -336,10 +356,7 @@ def _stays_in_search(
         )
     ]
     has_cursor = any(_CURSOR.fullmatch(value) for name, value in linked.items() if name not in last)
-    if not lost or has_cursor or (len(urls) == 1 and len(lost) < len(search) and not values):
-        return True
-    note(f"paging ended at {urls[-1]}, as the next page, {link}, drops {', '.join(lost)} from the search")
-    return False
+    return [] if has_cursor or (len(urls) == 1 and len(lost) < len(search) and not values) else lost
 
 
 def _parameters(url: str) -> dict[str, str]:
