@@ -9,6 +9,7 @@ import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -29,6 +30,8 @@ from xqmid.mine.fields.selection import Candidates, sample_records
 from xqmid.roles import role_model
 
 FOLDS = 4
+#: For each fold, the models that saw none of its sites. What is fitted on top of these models needs them.
+FOLD_MODELS = Path(__file__).parents[1] / "build" / "fold_models.json"
 #: A column is a true field if its F1 for the field is this high, and this close to the best column's.
 GOOD, CLOSE = 0.75, 0.03
 
@@ -100,39 +103,47 @@ def _fit(known: list[Judged], rows: list[Any], trees: int) -> HistGradientBoosti
     return model.fit(np.vstack(rows)[kept], right[kept], np.where(right, weights, 2 * weights)[kept])
 
 
-def _out_of_fold(known: list[Judged], rows: list[Any], trees: int) -> list[Any]:
-    """Each example's probabilities, by a model that saw none of its site."""
+def _out_of_fold(known: list[Judged], rows: list[Any], trees: int) -> tuple[list[Any], list[Any]]:
+    """Each example's probabilities by a model that saw none of its site, and each fold's model."""
     found: list[Any] = [None] * len(known)
+    models = []
     for fold in range(FOLDS):
         seen = [at for at, each in enumerate(known) if each.fold != fold]
         unseen = [at for at, each in enumerate(known) if each.fold == fold]
         model = _fit([known[at] for at in seen], [rows[at] for at in seen], trees)
+        models.append(model)
         scores = model.predict_proba(np.vstack([rows[at] for at in unseen]))[:, 1]
         for at, own in zip(
             unseen, np.split(scores, np.cumsum([len(rows[at]) for at in unseen])), strict=False
         ):
             found[at] = own
-    return found
+    return found, models
 
 
-def fit_columns(known: list[Judged]) -> dict[str, Any]:
-    """The model, as `ColumnModel` reads it. Each column is left with its out-of-fold probability."""
+def fit_columns(known: list[Judged]) -> list[dict[str, Any]]:
+    """The model as `ColumnModel` reads it, then each fold's. Columns keep their out-of-fold probability."""
     plain = [each.candidates.features for each in known]
-    first = _out_of_fold(known, plain, 160)
+    first, firsts = _out_of_fold(known, plain, 160)
     related = [
         np.hstack([rows, each.candidates.overlaps.relate(scores, rows)])
         for each, rows, scores in zip(known, plain, first, strict=True)
     ]
-    for each, one, two in zip(known, first, _out_of_fold(known, related, 70), strict=True):
+    second, seconds = _out_of_fold(known, related, 70)
+    for each, one, two in zip(known, first, second, strict=True):
         for column, probability in zip(
             each.candidates.columns, selection.blend(one, two).tolist(), strict=True
         ):
             column.probability = probability
     names = [*FEATURES, *OVERLAP_FEATURES]
-    return {
-        "first": checked(_fit(known, plain, 160), names, plain[0]),
-        "second": checked(_fit(known, related, 70), [*names, *RELATIVE_FEATURES], related[0]),
-    }
+    return [
+        {
+            "first": checked(one, names, plain[0]),
+            "second": checked(two, [*names, *RELATIVE_FEATURES], related[0]),
+        }
+        for one, two in zip(
+            [_fit(known, plain, 160), *firsts], [_fit(known, related, 70), *seconds], strict=True
+        )
+    ]
 
 
 def field_score(each: Judged) -> float:
@@ -179,13 +190,18 @@ def main() -> None:
     gc.disable()
     examples = [*list_examples.examples(), *made_examples()]
     known = [judged for example in examples if (judged := judge(example)).hits.any()]
-    selection.MODEL.write_text(json.dumps(fit_columns(known), separators=(",", ":")) + "\n", encoding="utf-8")
+    columns, *fold_columns = fit_columns(known)
+    selection.MODEL.write_text(json.dumps(columns, separators=(",", ":")) + "\n", encoding="utf-8")
     scores = [field_score(each) for each in known if each.example.is_complete and not each.example.is_made]
     print(f"columns by site, on {len(scores)} pages: fields={fmean(scores):.3f}")
-    model = roles.fit_and_report([example for each in known if (example := role_example(each)).fields])
+    model, *fold_roles = roles.fit_and_report(
+        [example for each in known if (example := role_example(each)).fields]
+    )
     role_model.MODEL.write_text(
         json.dumps(model, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8"
     )
+    FOLD_MODELS.parent.mkdir(exist_ok=True)
+    FOLD_MODELS.write_text(json.dumps([*zip(fold_columns, fold_roles, strict=True)]), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -126,35 +126,35 @@ def _fit_trees(known: list[RoleExample], pairs: list[Any]) -> HistGradientBoosti
     return model.fit(np.vstack([rows for _, rows in pairs])[kept], right[kept], weights[kept])
 
 
-def cross_validate(known: list[RoleExample], pairs: list[Any]) -> list[list[dict[str, float]]]:
-    """For each field of each example, its roles' probabilities by trees that saw none of its site."""
+def cross_validate(
+    known: list[RoleExample], pairs: list[Any]
+) -> tuple[list[list[dict[str, float]]], list[Any]]:
+    """Each example's fields' role probabilities by trees that saw none of its site, and each fold's trees."""
     found: list[list[dict[str, float]]] = [[{} for _ in each.fields] for each in known]
-    for fold in {each.fold for each in known}:
+    models = []
+    for fold in sorted({each.fold for each in known}):
         seen = [at for at, each in enumerate(known) if each.fold != fold]
         unseen = [at for at, each in enumerate(known) if each.fold == fold]
         trees = _fit_trees([known[at] for at in seen], [pairs[at] for at in seen])
+        models.append(trees)
         scores = iter(trees.predict_proba(np.vstack([pairs[at][1] for at in unseen]))[:, 1])
         for at in unseen:
             for field, role in pairs[at][0]:
                 found[at][field][role] = next(scores)
-    return found
+    return found, models
 
 
-def describe_all(known: list[RoleExample]) -> list[Any]:
-    """Each example's pairs, with the scores of a linear model that saw none of its site."""
-    models = {
-        fold: LinearModel(fit_linear([each for each in known if each.fold != fold]))
-        for fold in {each.fold for each in known}
-    }
-    return [describe_pairs(each.features, models[each.fold]) for each in known]
-
-
-def fit_and_report(plain: list[RoleExample]) -> dict[str, Any]:
-    """The model, as `RoleModel` reads it. Prints its recall and precision by site."""
+def fit_and_report(plain: list[RoleExample]) -> list[dict[str, Any]]:
+    """The model as `RoleModel` reads it, then each fold's. Prints its recall and precision by site."""
     known = [*plain, *(each.disguised() for each in plain)]
-    pairs = describe_all(known)
+    folds = sorted({each.fold for each in known})
+    linears = [fit_linear([each for each in known if each.fold != fold]) for fold in folds]
+    # The trees learn from the scores of a linear model that saw none of the example's site.
+    held_out = dict(zip(folds, map(LinearModel, linears), strict=True))
+    pairs = [describe_pairs(each.features, held_out[each.fold]) for each in known]
+    found, trees = cross_validate(known, pairs)
     marks = defaultdict(list)
-    for each, probabilities in zip(known, cross_validate(known, pairs), strict=True):
+    for each, probabilities in zip(known, found, strict=True):
         form = "" if each.weight == 1 else "disguised-"
         for field, true in (
             [] if each.site == MADE else zip(with_roles(each.fields, probabilities), each.roles, strict=True)
@@ -162,7 +162,7 @@ def fit_and_report(plain: list[RoleExample]) -> dict[str, Any]:
             marks[f"{form}recall"] += [field.role == true] * bool(true)
             marks[f"{form}precision"] += [field.role == true] * bool(true and field.role)
     print("roles by site: " + " ".join(f"{name}={fmean(values):.3f}" for name, values in marks.items()))
-    return {
-        "linear": fit_linear(known),
-        "trees": checked(_fit_trees(known, pairs), PAIR_FEATURES, pairs[0][1]),
-    }
+    return [
+        {"linear": linear, "trees": checked(own, PAIR_FEATURES, pairs[0][1])}
+        for linear, own in zip([fit_linear(known), *linears], [_fit_trees(known, pairs), *trees], strict=True)
+    ]
