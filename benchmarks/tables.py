@@ -14,7 +14,7 @@ import pandas
 
 import xqmid
 from benchmarks.harness import CORPUS, Figure, seconds, show
-from xqmid.mine.tables import table_of
+from xqmid.mine.tables import judge_table
 
 #: Every so many pages of the corpus are timed.
 STRIDE = 4
@@ -25,7 +25,7 @@ SMALL = b"<table><tr><td>Name<td>Qty<td>Price<tr><td>Lamp<td>1<td>$5<tr><td>Desk
 def run() -> Iterator[Figure]:
     yield _against_pandas()
     node = xqmid.tables(xqmid.load(SMALL))[0].node
-    took = seconds(lambda: [table_of(node) for _ in range(200)]) / 200
+    took = seconds(lambda: [judge_table(node) for _ in range(200)]) / 200
     yield Figure("Verdict and heads of a 3 × 3 table without header cells", f"{took * 1e3:.2f} ms")
     for spanned in (False, True):
         yield _long_table(spanned)

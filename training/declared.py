@@ -33,7 +33,7 @@ from xqmid.learning.column_choice import (
     assign,
     describe_columns,
     describe_pairs,
-    meanings,
+    find_meanings,
 )
 from xqmid.learning.columns import Column, list_columns
 from xqmid.meaning.names import name_fields
@@ -120,7 +120,7 @@ def ask(page: Offered, usual: list[str]) -> Iterator[Asked]:
         ]
         for name in sorted(wanted)
     }
-    shown = {role for name in hits for role in (page.roles[name], *meanings(name))}
+    shown = {role for name in hits for role in (page.roles[name], *find_meanings(name))}
     shown |= {"price"} if "money" in page.types.values() else set()
     for is_plain in (True, False, False):
         own = [*hits] if is_plain else rng.sample([*hits], rng.randint(min(2, len(hits)), len(hits)))
@@ -136,7 +136,7 @@ def ask(page: Offered, usual: list[str]) -> Iterator[Asked]:
 
 def _find_synonym(name: str, role: str, shown: set[str], rng: random.Random) -> str:
     words = vocabulary()[role].names[1:5] if role else ()
-    clear = [word for word in words if shown & meanings(word).keys() == {role}]
+    clear = [word for word in words if shown & find_meanings(word).keys() == {role}]
     return rng.choice(clear) if clear and rng.random() < 0.6 else name
 
 

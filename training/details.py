@@ -20,7 +20,7 @@ from xqmid.mine.detail import structured_data
 from xqmid.mine.detail.field_model import ANY, FIELD_MODEL, ROLE_MODEL, Blend, build_rows
 from xqmid.mine.detail.page_context import build_contexts
 from xqmid.mine.detail.role_features import COMMON_ROLES
-from xqmid.mine.detail.template import least_for, propose
+from xqmid.mine.detail.template import propose, role_threshold
 
 FOLDS = 3
 #: What can only speak for a candidate, and what only against it.
@@ -144,7 +144,7 @@ def cross_validate(table: Table, *, verbose: bool = False) -> None:
             for role in COMMON_ROLES if not name.startswith(("made", "details")) else ():
                 rows = own[table.roles[own] == role]
                 best = rows[probabilities[rows].argmax()] if len(rows) else None
-                is_given = best is not None and probabilities[best] >= least_for(role)
+                is_given = best is not None and probabilities[best] >= role_threshold(role)
                 if is_given and role not in true and np.isnan(table.grades[best]):
                     continue
                 is_right = is_given and table.grades[best] != 0

@@ -65,7 +65,7 @@ def recalls(cases: Sequence[Article], answers: Sequence[Sequence[str]]) -> tuple
 def examples(page_words: PageWords, keywords: Sequence[str]) -> tuple[np.ndarray, list[bool]]:
     """Each candidate's signals less their mean on the page, where it competes, and whether it is right."""
     candidates = list(find_candidates(page_words).values())
-    rows = np.array(list(signals.signals(page_words, candidates)), float)
+    rows = np.array(list(signals.compute_signals(page_words, candidates)), float)
     return rows - rows.mean(axis=0), [
         fold(ranking.shown(page_words, each)) in keywords for each in candidates
     ]
@@ -84,12 +84,12 @@ def export(model: LogisticRegression) -> signals.Signals:
 
 def cross_validate(cases: Sequence[Article], style: bool) -> tuple[tuple[float, float], signals.Signals]:
     """The `recalls` of weights fitted without the page's own site, and the weights fitted to all."""
-    readings = [ranking.read(page, lay_out(page.body), style) for page in map(Article.page, cases)]
+    readings = [ranking.read_words(page, lay_out(page.body), style) for page in map(Article.page, cases)]
     pages = [examples(page_words, case.keywords) for page_words, case in zip(readings, cases, strict=True)]
     answers: list[list[str]] = [[] for _ in cases]
     for others, own in LeaveOneGroupOut().split(cases, groups=[case.site for case in cases]):
         weights = export(fit([pages[number] for number in others]))
-        with patch.object(signals, "weights", weights.__iter__):
+        with patch.object(signals, "load_weights", weights.__iter__):
             for number in own:
                 best = islice(ranking.rank(readings[number]), 10)
                 answers[number] = [ranking.shown(readings[number], each.candidate) for each in best]

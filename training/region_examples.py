@@ -19,9 +19,9 @@ from lxml import etree
 import xqmid
 from training.labelled import Labelled, labelled
 from training.made_pages import Maker
-from xqmid.mine.regions.candidates import Candidate, candidates, find_groups, screening_features
+from xqmid.mine.regions.candidates import Candidate, find_candidates, find_groups, screening_features
 from xqmid.mine.regions.features import describe
-from xqmid.mine.regions.record_groups import settled
+from xqmid.mine.regions.record_groups import complete_group
 from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import XHTML, Node, Page, visible_text
 from xqmid.page.outline import outline
@@ -146,7 +146,7 @@ def screening_rows(case: Case) -> tuple[list[list[float]], list[bool]]:
     """The screening features of each of a page's groups, and whether it leads to the records."""
     stats = SubtreeStats(case.body)
     groups, sizes = find_groups(stats)
-    near = (settled(group, stats) if _is_near(len(group), case) else () for group in groups)
+    near = (complete_group(group, stats) if _is_near(len(group), case) else () for group in groups)
     right = [bool(nodes) and agreement(nodes, case.records) >= 0.8 for nodes in near]
     return screening_features(groups, sizes, stats), right
 
@@ -241,7 +241,7 @@ def example_of(case: Case) -> Example:
 
 def _example(case: Case) -> tuple[Example, list[Candidate]]:
     stats = SubtreeStats(case.body)
-    found = candidates(stats)
+    found = find_candidates(stats)
     scores = [
         agreement(each.records(), case.records) if _is_near(len(each.tallies), case) else 0 for each in found
     ]

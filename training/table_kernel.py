@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.svm import SVC
 
-from xqmid.mine.tables.svm import VERSION, Kernel, damped, scaled
+from xqmid.mine.tables.svm import VERSION, Kernel, log_scale, standardize
 
 #: A feature's standard deviation is about so many units.
 _STEPS = 4
@@ -15,9 +15,9 @@ _LEAST_SPREAD = 0.1
 
 def fit_kernel(rows: Any, answers: Any, weights: Any) -> dict[str, Any]:
     """The model's data, once it is shown to agree with scikit-learn on `rows`."""
-    centre = damped(rows).mean(axis=0).round(6)
-    unit = ((damped(rows).std(axis=0) + _LEAST_SPREAD) / _STEPS).round(6)
-    points = scaled(rows, centre, unit)
+    centre = log_scale(rows).mean(axis=0).round(6)
+    unit = ((log_scale(rows).std(axis=0) + _LEAST_SPREAD) / _STEPS).round(6)
+    points = standardize(rows, centre, unit)
     gamma = float(1 / (points.shape[1] * points.var()))
     model = SVC(C=2, gamma=gamma).fit(points, answers, weights)
     data = {

@@ -31,7 +31,7 @@ from xqmid.mine.tables import heads
 from xqmid.mine.tables.layout_features import features
 from xqmid.mine.tables.sample import Sample, sample_of
 from xqmid.mine.tables.svm import Kernel
-from xqmid.mine.tables.table import MODELS, Models, is_grid, judge, settled, table_nodes
+from xqmid.mine.tables.table import MODELS, Models, is_grid, judge, judge_by_markup, table_nodes
 from xqmid.page import parse
 
 FOLDS = 9
@@ -74,7 +74,7 @@ class Case:
 
     @cached_property
     def is_layout_by_rule(self) -> bool:
-        return settled(self.sample) == 0
+        return judge_by_markup(self.sample) == 0
 
     @cached_property
     def head_rows(self) -> int:

@@ -223,7 +223,7 @@ def test_a_relative_date_changes_only_when_it_lies_after_the_last_read(desk, ser
     desk.source("forum", site.url + "/", rule=xqmid.learn([site.url + "/"], name="forum"), delay=0)
     assert 'approximate="true"' in desk.query('doc("forum")')
     with monkeypatch.context() as earlier:
-        earlier.setattr(recording, "moment", lambda now=recording.moment: now(3600))
+        earlier.setattr(recording, "format_time", lambda now=recording.format_time: now(3600))
         desk.database.changes("forum")
     page("3 hours", "6 hours", "1 hour", "3 days", "2 minutes")
     assert [each.title for each in desk.database.changes("forum").entries] == ["Topic number 4"]

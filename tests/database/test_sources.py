@@ -297,9 +297,9 @@ def test_the_pages_of_a_source_need_no_rule(desk, serve):
 
 def test_a_url_is_known_as_a_template_filled_in(desk):
     source = desk.workspace.put_source("shop", pages=["https://shop.example/{kind}?q={q}"])
-    assert locations.values_in(source, "https://shop.example/b?q=a+%26") == {"kind": "b", "q": "a &"}
+    assert locations.match_parameters(source, "https://shop.example/b?q=a+%26") == {"kind": "b", "q": "a &"}
     for other in ("https://shop.example/b?q=a&sort=new", "https://shop.example/{kind}?q={q}", "page.html"):
-        assert locations.values_in(source, other) is None
+        assert locations.match_parameters(source, other) is None
 
 
 def test_a_cookie_file_may_lie_in_the_home_folder(desk, serve, monkeypatch):

@@ -9,7 +9,7 @@ from warcio.warcwriter import WARCWriter
 
 from tests.crawls import HTML, archive, numbered, page, record
 from xqmid import limits
-from xqmid.fetch.archives import Stretch, site_filter
+from xqmid.fetch.archives import Stretch, compile_site_filter
 
 URL = "https://shop.example/"
 both = pytest.mark.parametrize("name", ["a.warc", "a.warc.gz"])
@@ -133,4 +133,4 @@ def test_an_archive_gzipped_as_a_whole_is_told_so(tmp_path):
     ],
 )
 def test_sites(site, url, wanted):
-    assert bool(site_filter([site]).match(url)) == wanted
+    assert bool(compile_site_filter([site]).match(url)) == wanted

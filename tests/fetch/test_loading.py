@@ -8,7 +8,7 @@ import xqmid
 from tests.loopback import Answer, redirect
 from xqmid import limits
 from xqmid.errors import LimitError, PageError, UsageError
-from xqmid.fetch.linked_styles import linked_sheets
+from xqmid.fetch.linked_styles import fetch_linked_sheets
 
 HTML = "<p>café</p>".encode()
 CSS = {"Content-Type": "text/css"}
@@ -91,7 +91,7 @@ def test_linked_sheets_are_fetched_only_for_a_fetched_page(serve, fetcher):
         "/css/b.css": Answer("b {}", headers=CSS),
     }
     site = serve({"/": html, **sheets})
-    assert linked_sheets(xqmid.load(html, url=site.url), fetcher) == []
+    assert fetch_linked_sheets(xqmid.load(html, url=site.url), fetcher) == []
     assert not site.visits
-    assert linked_sheets(xqmid.load(site.url), fetcher) == ["é {}", "b {}"]
+    assert fetch_linked_sheets(xqmid.load(site.url), fetcher) == ["é {}", "b {}"]
     assert "/css/no.css" not in site.paths

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.loopback import Answer, redirect
 from xqmid.errors import FetchError, GuardError
-from xqmid.fetch import Request, verbatim
+from xqmid.fetch import Request, escape_references
 from xqmid.fetch.secrets import Secrets
 
 TOKEN = "sesame/42&open"
@@ -90,7 +90,7 @@ def test_a_form_is_not_posted_on_to_another_origin(serve, fetcher):
 
 def test_neither_a_link_nor_a_parameter_can_read_the_environment(serve, fetcher):
     site = serve({"/": "ok"})
-    reply = fetcher.fetch(Request(site.url, "POST", (("q", verbatim("${TOKEN} $5")),), HEADERS))
+    reply = fetcher.fetch(Request(site.url, "POST", (("q", escape_references("${TOKEN} $5")),), HEADERS))
     fetcher.fetch(reply.follow("/?a=${PATH}", (("b", "${TOKEN}"),)))
     assert [visit.parameters for visit in site.visits] == [
         {"q": "${TOKEN} $5"},
@@ -100,7 +100,7 @@ def test_neither_a_link_nor_a_parameter_can_read_the_environment(serve, fetcher)
 
 @given(st.text("${}TOKEN"))
 def test_verbatim_text_survives(text):
-    assert Secrets(["TOKEN"], "", {}).reveal(verbatim(text)) == text
+    assert Secrets(["TOKEN"], "", {}).reveal(escape_references(text)) == text
 
 
 def test_a_short_secret_is_hidden_in_urls_but_not_in_words(monkeypatch):

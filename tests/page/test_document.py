@@ -20,7 +20,7 @@ from selectolax.lexbor import LexborHTMLParser
 from xqmid import limits
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import LimitError, PageError, UsageError
-from xqmid.page import XHTML, html_tidy, known_encoding, parse, visible_text
+from xqmid.page import XHTML, find_encoding, html_tidy, parse, visible_text
 from xqmid.page.document import FETCHED
 from xqmid.page.excerpt import excerpt
 
@@ -165,7 +165,7 @@ def test_the_byte_order_mark_then_the_label_then_meta_decide_the_encoding(data, 
     ("label", "advice"), [("cp949", "write euc-kr"), ("latin-1", "write windows-1252"), ("junk", "such as")]
 )
 def test_an_unknown_label_is_an_error_from_a_user_and_none_from_a_server(label, advice):
-    assert known_encoding(label) is None
+    assert find_encoding(label) is None
     with pytest.raises(UsageError, match=advice):
         parse(b"<p>x", encoding=label)
 
@@ -265,7 +265,7 @@ def test_html_tidy_lists_faults_and_refuses_what_would_overflow_it(libtidy):
 
 def test_without_libtidy_only_that_tidier_fails(monkeypatch):
     monkeypatch.setattr(ctypes.util, "find_library", lambda name: "no-such-library")
-    html_tidy.library.cache_clear()
+    html_tidy.load_libtidy.cache_clear()
     with pytest.raises(UsageError, match="apt install"):
         parse(b"<p>x", tidier="tidy")
     assert text("<p>x") == "x"

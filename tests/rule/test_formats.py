@@ -15,7 +15,7 @@ from xqmid.errors import UsageError
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.rule.formats import join, render, write
 from xqmid.rule.result import Result
-from xqmid.rule.writer import streamed
+from xqmid.rule.writer import open_stream
 
 FORMATS = ("xml", "json", "jsonl", "csv", "table")
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
@@ -70,7 +70,7 @@ def test_xml_takes_in_a_prefix_that_comes_late():
 @pytest.mark.parametrize("format", ["xml", "json", "jsonl"])
 def test_a_page_is_out_before_the_next_comes(format):
     out = io.BytesIO()
-    with streamed(format, out) as document:
+    with open_stream(format, out) as document:
         document.add(render(PAGES[0], format))
         assert "책" in out.getvalue().decode()
 

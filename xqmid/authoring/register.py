@@ -10,13 +10,13 @@ from xqmid.authoring.data_request import offer_data_request
 from xqmid.database.credentials import anonymous_headers, is_logged_in, origins_of, with_secrets
 from xqmid.database.session import Resources, Session
 from xqmid.database.settings import COUNTER, Source
-from xqmid.database.sources.locations import values_in
+from xqmid.database.sources.locations import match_parameters
 from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import Workspace
 from xqmid.declaration import parse_fields, parse_pin
 from xqmid.errors import UsageError
 from xqmid.learning import learn
-from xqmid.meaning.domain import Domain, grown, suggest
+from xqmid.meaning.domain import Domain, add_statistics, suggest
 from xqmid.meaning.keywords import AnalyserError, site_keywords
 from xqmid.mine.paging.replay import Way, form_encoding
 from xqmid.page import Page
@@ -81,7 +81,7 @@ def learn_source(
     if (
         old
         and len(pages) == 1
-        and (values := values_in(old, with_secrets(replace(old, pages=tuple(pages)), {}).pages[0]))
+        and (values := match_parameters(old, with_secrets(replace(old, pages=tuple(pages)), {}).pages[0]))
     ):
         # A page that fills the source's template is a sample of it, and does not replace it.
         pages, given["samples"] = (), values | given.get("samples", {})
@@ -132,7 +132,7 @@ def learn_source(
         workspace.put_keywords(name, [keyword.text for keyword in keywords[:_STORED_KEYWORDS]])
         if domain:
             fields = [field for pattern in patterns for field in pattern.fields]
-            grown(domain, name, fields).save(workspace.folder)
+            add_statistics(domain, name, fields).save(workspace.folder)
     return Registered(source, tuple(rules), sum(map(len, results)), tuple(notes))
 
 

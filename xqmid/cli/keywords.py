@@ -85,14 +85,14 @@ def command(
 
 def _of_sources(sources: tuple[str, ...], save: bool, **terms: Any) -> list[Keyword]:
     from xqmid.database import Database
-    from xqmid.database.search.subjects import keywords_of, save_keywords
+    from xqmid.database.search.subjects import find_keywords, save_keywords
     from xqmid.database.workspace import Workspace
 
     with Database(Workspace.find().folder) as database:
         saved = save_keywords(database, sources, **terms) if save else {}
         for name, found in saved.items():
             click.echo(f"{name}: saved {len(found)} keywords", err=True)
-        return saved.popitem()[1] if len(saved) == 1 else keywords_of(database, sources, **terms)
+        return saved.popitem()[1] if len(saved) == 1 else find_keywords(database, sources, **terms)
 
 
 def _record(keyword: Keyword, explain: bool) -> dict[str, Any]:

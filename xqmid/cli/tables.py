@@ -58,10 +58,12 @@ def command(
         chosen = [table_at(loaded, index)]
     if not chosen:
         raise LearnError(f"{loaded.name} shows no data table; --all lists the others, and --table reads one")
-    from xqmid.learning.table_records import table_results
+    from xqmid.learning.table_records import extract_tables
     from xqmid.rule.formats import write
 
-    write(table_results(loaded, chosen, kind, totals=bool(totals)), output_format or "xml", sys.stdout.buffer)
+    write(
+        extract_tables(loaded, chosen, kind, totals=bool(totals)), output_format or "xml", sys.stdout.buffer
+    )
     sys.stdout.buffer.flush()
 
 

@@ -18,7 +18,7 @@ LISTED_PAGES = 3
 _PARTS = f"{{{XS}}}complexType/*/{{{XS}}}element[@name]"
 
 
-def catalogue(workspace: Workspace, settings: Settings) -> Document:
+def build_catalogue(workspace: Workspace, settings: Settings) -> Document:
     """What `doc("xqmid:catalogue")` gives."""
     report, root = ReadReport(), etree.Element("catalogue")
     for source in settings.sources.values():

@@ -138,9 +138,9 @@ class Database:
         if name in settings.views:
             from xqmid.database.views.schema import view_schema
 
-            return schemas.printed(view_schema(self.workspace, settings.views[name]))
+            return schemas.serialize_schema(view_schema(self.workspace, settings.views[name]))
         schema = schemas.source_schema(self.workspace, sources[0])
-        return None if schema is None else schemas.printed(schema)
+        return None if schema is None else schemas.serialize_schema(schema)
 
     def search(self, words: str, sources: Sequence[str] = (), top: int | None = None, **terms: Any) -> Answer:
         """A `results` element of the records that hold the words, best first. `terms` as in `document`."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from lxml import etree
 
 from xqmid.database import journal
-from xqmid.database.parallel import in_parallel
+from xqmid.database.parallel import map_in_parallel
 from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import Document, ReadReport
@@ -64,7 +64,7 @@ def check(
             f"{workspace.folder} has no sources to check; add one with: xqmid learn NAME PAGE"
         )
     with trial_session(workspace, progress) as session:
-        return in_parallel(
+        return map_in_parallel(
             lambda each: _check_source(session, each, parameters or {}), list(sources.values()), WIDTH
         )
 
@@ -141,7 +141,7 @@ def _check_source(session: Session, source: Source, parameters: Mapping[str, str
         return Health(source.name, "failed", problems=(str(error),))
     problems = sorted({failure.reason for failure in document.report.failures})
     notes = list(document.report.notes)
-    if entry := journal.last(session.resources.workspace, source.name):
+    if entry := journal.read_last(session.resources.workspace, source.name):
         notes.append(f"last repaired {'automatically ' * entry['automatic']}on {entry['when']}")
     nils = Counter(
         etree.QName(each).localname for each in _parse(document).iterfind(".//*[@xsi:nil]", _NAMESPACES)

@@ -28,7 +28,7 @@ def add(workspace: Workspace, source: str, *, automatic: bool, **facts: object) 
     )
 
 
-def last(workspace: Workspace, source: str) -> dict[str, Any] | None:
+def read_last(workspace: Workspace, source: str) -> dict[str, Any] | None:
     """The latest entry that this xqmid can read, if there is one."""
     for line in reversed(_lines(workspace, source)):
         try:

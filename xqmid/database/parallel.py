@@ -9,7 +9,7 @@ _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
 
-def in_parallel(function: Callable[[_In], _Out], items: Sequence[_In], width: int) -> list[_Out]:
+def map_in_parallel(function: Callable[[_In], _Out], items: Sequence[_In], width: int) -> list[_Out]:
     """`function` of each item, in order, on up to `width` threads.
 
     The first error is raised at once, as is Ctrl-C, and no further item is started. Calls under way are

@@ -48,7 +48,7 @@ def type_of(declaration: _Element) -> str | None:
     return declaration.get("type") if extension is None else extension.get("base")
 
 
-def printed(schema: _Element) -> str:
+def serialize_schema(schema: _Element) -> str:
     etree.indent(schema)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(schema, encoding="unicode") + "\n"
 
@@ -69,7 +69,7 @@ def _stored(workspace: Workspace, name: str, *, detail: bool = False) -> _Elemen
     return None
 
 
-def united_types(types: Collection[str | None]) -> list[str]:
+def unite_types(types: Collection[str | None]) -> list[str]:
     """The built-in types, without their prefix, that a field of several sources is read as in turn."""
     names = {str(each).removeprefix("xs:") for each in types}
     names -= {"integer"} if "decimal" in names else set()

@@ -32,7 +32,7 @@ def edited(text: str, changes: Changes) -> str:
     raise WorkspaceError(f"xqmid.toml: cannot change {tables} as it is written; give it a heading of its own")
 
 
-def with_key_renamed(text: str, path: tuple[str, ...], old: str, new: str) -> str:
+def rename_key(text: str, path: tuple[str, ...], old: str, new: str) -> str:
     """`text` with a key of the table at `path` renamed. Under its own heading, the value stays in place."""
     table = tomllib.loads(text)
     for key in path:

@@ -238,7 +238,7 @@ class Workspace:
 
     def rename(self, old: str, new: str, *, dry_run: bool = False) -> None:
         """Renames a source or view in the file, also where views name it. `rename_source` does the rest."""
-        from xqmid.database.toml_edit import edited, with_key_renamed
+        from xqmid.database.toml_edit import edited, rename_key
 
         with self.locked():
             settings, text = self.settings, self._text()
@@ -246,10 +246,10 @@ class Workspace:
             if check_name(new) in (*settings.sources, *settings.views):
                 raise WorkspaceError(f"there is a source or view {new} already; choose another name")
             views = [view for view in settings.views.values() if old in view.sources]
-            text = with_key_renamed(text, ("sources" if source else "views",), old, new)
+            text = rename_key(text, ("sources" if source else "views",), old, new)
             for view in views:
                 if old in view.fields:
-                    text = with_key_renamed(text, ("views", view.name, "fields"), old, new)
+                    text = rename_key(text, ("views", view.name, "fields"), old, new)
                 members = [new if each == old else each for each in view.sources]
                 text = edited(text, {("views", view.name): {"sources": members}})
             self._parse(text)

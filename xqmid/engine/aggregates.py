@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xqmid.engine.edits import Copy, Edit, Layer, Pieces
 from xqmid.engine.free_variables import focus_users, in_scope, is_repeatable, sets_focus, variables
-from xqmid.engine.indexes import attempt
+from xqmid.engine.indexes import print_attempt
 from xqmid.engine.joins import MOST_CANDIDATES, Join
 from xqmid.engine.syntax import FN, Module, Node
 
@@ -79,7 +79,7 @@ def rewrite_aggregates(aggregates: list[Aggregate]) -> Iterator[Edit]:
                 ") ! (if (. instance of node()) then .[..] else ())"
                 " group by $xqmid-join:id := generate-id($xqmid-join:child/..)"
                 " return map:entry($xqmid-join:id, ",
-                *attempt([f"[{focus}(", written, ")]"], {name: "$xqmid-join:child[1]"}),
+                *print_attempt([f"[{focus}(", written, ")]"], {name: "$xqmid-join:child[1]"}),
                 ")) ",
             ]
         )

@@ -19,7 +19,7 @@ _STRING_MARK = re.compile(r"`\{|\]``")
 _OPAQUE = (("<!--", "-->", "comment"), ("<![CDATA[", "]]>", "CDATA section"), ("<?", "?>", "instruction"))
 
 
-def direct_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
+def parse_direct_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
     """Parses the markup that starts right at the scanner's place."""
     node = Node("constructor", scanner.at)
     for opener, closer, what in _OPAQUE:
@@ -38,7 +38,7 @@ def direct_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
     return node
 
 
-def string_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
+def parse_string_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
     """Parses ``[ ... ]``."""
     node = Node("other", scanner.take().start)
     while mark := _STRING_MARK.search(scanner.text, scanner.at):
@@ -76,7 +76,7 @@ def _content(scanner: Scanner, enclosed: Enclosed, element: Node, name: str) -> 
         elif at == len(scanner.text):
             scanner.fail(f"this element is never closed; add `</{name}>`", element.start)
         elif not scanner.text.startswith("</", at):
-            element.children.append(direct_constructor(scanner, enclosed))
+            element.children.append(parse_direct_constructor(scanner, enclosed))
         elif (end := scanner.match(_END_TAG)) and end[1] == name:
             return
         else:

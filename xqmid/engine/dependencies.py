@@ -10,7 +10,7 @@ def reads_source(node: Node) -> bool:
     return node.kind in ("call", "reference") and node.uri in (FN, XQMID) and node.local in READERS
 
 
-def sure_sources(module: Module) -> tuple[str, ...]:
+def find_certain_sources(module: Module) -> tuple[str, ...]:
     """The literal arguments of doc() and its relatives, less those in a branch or in what is never used."""
     unused = {"call": module.declared("function"), "variable": module.declared("global")}
     found: list[str] = []

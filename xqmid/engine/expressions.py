@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 
-from xqmid.engine.constructors import direct_constructor, string_constructor
+from xqmid.engine.constructors import parse_direct_constructor, parse_string_constructor
 from xqmid.engine.scanner import NCNAME, Scanner, Token
 from xqmid.engine.syntax import Node, local_name
 
@@ -176,9 +176,9 @@ class Operands(Scanner, ABC):
                 return self.function(start)
             case "<":
                 self.at = start
-                return direct_constructor(self, self.enclosed)
+                return parse_direct_constructor(self, self.enclosed)
             case "``[":
-                return string_constructor(self, self.enclosed)
+                return parse_string_constructor(self, self.enclosed)
             case "(#":
                 while self.sees("(#"):
                     self.skip_past("#)", "pragma", self.take().start)

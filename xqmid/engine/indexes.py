@@ -48,14 +48,14 @@ def _index(text: str, join: Join, items: str) -> list[Pieces]:
     """The bindings of an index's variables. Saxon evaluates each only if it is read."""
     scope = in_scope(join.home) | set(join.home.binds if join.home.kind in _CLAUSES else ())
     searched: Pieces = ["array { ", Copy(join.searched.start, join.end, _layer(join)), " }"]
-    bindings = [[f"{items} := ", *attempt(searched, _locals(join.parts, scope))]]
+    bindings = [[f"{items} := ", *print_attempt(searched, _locals(join.parts, scope))]]
     each = f"for ${join.variable} in {items}?* return " if join.variable else f"{items}?* ! "
     for number, equality in enumerate(join.equalities):
         key = _atoms(text, equality, equality.key, equality.key_lets)
         needed = _locals([equality.key, *equality.key_lets] if equality.key else [], scope) | {items: items}
         for kind in ("text", "number"):
             build = "table" if kind == "text" and _is_exact(equality) else f"by-{kind}"
-            table = attempt([f"xqmid-join:{build}({each}[", *key, "])"], needed)
+            table = print_attempt([f"xqmid-join:{build}({each}[", *key, "])"], needed)
             bindings.append([f"{items}-{kind}{number} := ", *table])
     return bindings
 
@@ -130,7 +130,7 @@ def _positions(text: str, join: Join, equality: Equality, texts: str, numbers: s
     by_number = f"xqmid-join:find-numbers({numbers}, $xqmid-join:probe)"
     return [
         "(let $xqmid-join:probe := ",
-        *attempt(probe, needed),
+        *print_attempt(probe, needed),
         f" return if (not({texts} instance of map(*))) then {by_number}"
         f" else if ($xqmid-join:probe instance of xs:untypedAtomic) then map:get({texts}, $xqmid-join:probe)"
         f" else if (xqmid-join:are-texts($xqmid-join:probe)) then xqmid-join:find({texts}, $xqmid-join:probe)"
@@ -139,11 +139,11 @@ def _positions(text: str, join: Join, equality: Equality, texts: str, numbers: s
 
 
 def _locals(nodes: list[Node], scope: set[str]) -> dict[str, str]:
-    """The variables of `scope` that the expressions mention, as arguments for `attempt`."""
+    """The variables of `scope` that the expressions mention, as arguments for `print_attempt`."""
     return {f"${name}": f"${name}" for name in sorted(spellings(nodes)) if local_name(name) in scope}
 
 
-def attempt(value: Pieces, arguments: dict[str, str]) -> Pieces:
+def print_attempt(value: Pieces, arguments: dict[str, str]) -> Pieces:
     """`value`, or false() if it fails.
 
     When Saxon 13.1 moves a `where` or inlines a `let`, it loses the variables that a `try` reads or an

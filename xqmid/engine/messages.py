@@ -40,7 +40,7 @@ def explain(saxon: str, query: str, position: Callable[[int, int], tuple[int, in
     message = f"{where}: {body}{f' ({code})' if code else ''}"
     static = head.startswith(("Static", "Syntax")) or code[2:4] == "ST"
     kind = QuerySyntaxError if static else EvaluationError
-    return kind(message + excerpt(query, line, column), code, line, column)
+    return kind(message + quote_line(query, line, column), code, line, column)
 
 
 def _place(
@@ -57,7 +57,7 @@ def _place(
     return 0, 0
 
 
-def excerpt(query: str, line: int, column: int) -> str:
+def quote_line(query: str, line: int, column: int) -> str:
     """The faulty line, with a mark under the fault."""
     lines = query.split("\n")
     if not 0 < line <= len(lines):

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from xqmid.engine.static_types import PLAIN, Shape, along
+from xqmid.engine.static_types import PLAIN, Shape, follow_axis
 from xqmid.engine.syntax import FN, Module, Node, local_name
 from xqmid.engine.type_inference import Inference
 
@@ -53,7 +53,9 @@ def _scopes(node: Node) -> list[Node]:
 def _explain(step: Node, starts: list[Shape]) -> Misspelling:
     name, sign = local_name(step.label), "@" * (step.name == "attribute")
     documents = sorted({each.lineage()[-1] for each in starts}, key=lambda each: each.name)
-    near = {each.name: each for start in starts for each in along(step.name, start) if each is not PLAIN}
+    near = {
+        each.name: each for start in starts for each in follow_axis(step.name, start) if each is not PLAIN
+    }
     near.pop("", None)
     elsewhere = [each for document in documents for each in document.descendants() if each.name == name]
     if name in near:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from xqmid.engine.aggregates import find_aggregates, rewrite_aggregates
-from xqmid.engine.dependencies import reads_source, sure_sources
+from xqmid.engine.dependencies import find_certain_sources, reads_source
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.indexes import describe, rewrite
 from xqmid.engine.joins import find_joins, has_standard_meanings
@@ -93,7 +93,7 @@ def plan(
     rewrites = tuple(describe(join, text, typed) for join in found)
     rewrites += tuple(f"{each.call.local}() is computed once for each parent" for each in aggregates)
     serialises = bool(options_in(module, OUTPUT))
-    return Plan(sure_sources(module), rewrites, serialises, apply(text, edits, parts), library_lines)
+    return Plan(find_certain_sources(module), rewrites, serialises, apply(text, edits, parts), library_lines)
 
 
 def options_in(module: Module, namespace: str, prefixes: Mapping[str, str] = PREDECLARED) -> dict[str, str]:

@@ -5,7 +5,7 @@ import unicodedata
 from typing import NamedTuple, NoReturn
 
 from xqmid.engine.errors import QuerySyntaxError
-from xqmid.engine.messages import excerpt
+from xqmid.engine.messages import quote_line
 
 # Spelled by what they exclude, since the large ranges of XML's own definition are slow to compile.
 _NOT_FIRST = r"\x00-@\[-^`{-\xbf\xd7\xf7\u2000-\u200b\u200e-\u206f\u3000"
@@ -153,7 +153,7 @@ def place(text: str, at: int) -> tuple[int, int]:
 def error_at(text: str, at: int, message: str, code: str = "XPST0003") -> QuerySyntaxError:
     """An error of the same form as those that Saxon finds."""
     line, column = place(text, at)
-    shown = excerpt(LINE_END.sub("\n", text), line, column)
+    shown = quote_line(LINE_END.sub("\n", text), line, column)
     return QuerySyntaxError(
         f"query, line {line}, column {column}: {message} ({code}){shown}", code, line, column
     )

@@ -100,7 +100,7 @@ def is_typed(items: Items) -> bool:
     )
 
 
-def along(axis: str, shape: Shape) -> list[Shape]:
+def follow_axis(axis: str, shape: Shape) -> list[Shape]:
     """What may lie on an axis from a declared node. `PLAIN` stands for what is not declared."""
     start = shape.lineage()
     if axis.startswith("ancestor") or axis in ("parent", "self"):

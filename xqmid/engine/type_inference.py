@@ -12,9 +12,9 @@ from xqmid.engine.static_types import (
     Atom,
     Items,
     Shape,
-    along,
     families,
     family,
+    follow_axis,
     is_typed,
     text_family,
 )
@@ -40,7 +40,7 @@ _RESULTS = {
 _RESULT_OF = {name: result for result, names in _RESULTS.items() for name in names.split()}
 
 
-def atomized(items: Items) -> Items:
+def atomize(items: Items) -> Items:
     """The items' values."""
     return frozenset(
         each
@@ -159,7 +159,7 @@ class Inference:
         for clause in clauses:
             if clause.kind == "clause" and clause.name == "group":
                 for key in clause.children:
-                    scope[key.grouped_as] = atomized(self._infer(key, scope, focus))
+                    scope[key.grouped_as] = atomize(self._infer(key, scope, focus))
             elif clause.kind in ("for", "let"):
                 value = self._infer(clause.children[0], scope, focus)
                 scope |= zip(clause.binds, (value, frozenset({Atom("number")})), strict=False)
@@ -173,7 +173,7 @@ class Inference:
         starts = [each for each in focus if isinstance(each, Shape) and each not in (ANY, PLAIN)]
         found = set(focus & {ANY, PLAIN})
         for start in starts:
-            near = along(step.name or "parent", start)
+            near = follow_axis(step.name or "parent", start)
             matching = [each for each in near if each is not PLAIN and self._passes(each, step)]
             is_settled = matching and step.name in ("child", "attribute") and step.label[-1] not in "*("
             found.update(matching, [PLAIN] if PLAIN in near and not is_settled else [])
@@ -218,7 +218,7 @@ def _standard(name: str, first: Items, arguments: list[Items]) -> Items:
             return first
         case "values":
             # min() and max() take untyped text for numbers.
-            return atomized(first) | (_PLAIN if name[0] == "m" and "text" in families(first) else NOTHING)
+            return atomize(first) | (_PLAIN if name[0] == "m" and "text" in families(first) else NOTHING)
         case "insert-before":
             return first.union(*arguments[2:])
         case "root":
@@ -250,7 +250,7 @@ def _joined(start: Items) -> Items:
 
 def _descendants(items: Items) -> Items:
     declared = (each for each in items - {ANY, PLAIN} if isinstance(each, Shape))
-    return (items & {ANY, PLAIN}).union(*(along("descendant-or-self", each) for each in declared))
+    return (items & {ANY, PLAIN}).union(*(follow_axis("descendant-or-self", each) for each in declared))
 
 
 def _roots(items: Items) -> Items:
@@ -267,7 +267,7 @@ def _converted(items: Items, declared: str) -> Items:
     """The items as a declared type makes them."""
     name = atomic_type(declared)
     if name in ("anyAtomicType", "numeric"):
-        return atomized(items) if name == "anyAtomicType" else frozenset({Atom("number")})
+        return atomize(items) if name == "anyAtomicType" else frozenset({Atom("number")})
     return frozenset({Atom(family(name))}) if name else items
 
 

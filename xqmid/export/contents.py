@@ -13,7 +13,7 @@ from xqmid.database.settings import is_url
 from xqmid.database.source_uri import CATALOGUE, locate
 from xqmid.database.workspace import FILE, read_text
 from xqmid.errors import RuleError, UsageError, WorkspaceError
-from xqmid.export.library_module import ENTRY, library_module
+from xqmid.export.library_module import ENTRY, print_library_module
 from xqmid.xquery import literal
 
 #: Where `xqmid serve` listens by default.
@@ -98,7 +98,9 @@ class Contents:
             self._add_schema(name, read_text(schema))
         try:
             self._add(
-                _file("modules", name, "xqm"), library_module(xquery, _namespace(name)), _namespace(name)
+                _file("modules", name, "xqm"),
+                print_library_module(xquery, _namespace(name)),
+                _namespace(name),
             )
             self._rules.append(name)
         except RuleError as error:

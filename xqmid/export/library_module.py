@@ -21,7 +21,7 @@ _OPTION = re.compile(r"""^[ \t]*declare\s+option\s+\S+\s*("[^"]*"|'[^']*')\s*;""
 _CLAUSES = ("flwor", "some", "every")
 
 
-def library_module(xquery: str, namespace: str) -> str:
+def print_library_module(xquery: str, namespace: str) -> str:
     """Raises `RuleError` for a rule that cannot be one."""
     try:
         return _Conversion(xquery.removeprefix("\ufeff")).text(namespace)

@@ -3,7 +3,7 @@
 from xqmid.errors import GuardError, RobotsError, StatusError
 from xqmid.fetch.fetcher import Fetcher
 from xqmid.fetch.httpcache import cache_folder
-from xqmid.fetch.request import Reply, Request, verbatim
+from xqmid.fetch.request import Reply, Request, escape_references
 
 __all__ = [
     "Fetcher",
@@ -13,5 +13,5 @@ __all__ = [
     "RobotsError",
     "StatusError",
     "cache_folder",
-    "verbatim",
+    "escape_references",
 ]

@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 
 from xqmid import limits
 from xqmid.errors import LimitError, PageError, XqmidError
-from xqmid.page import known_encoding
+from xqmid.page import find_encoding
 
 #: Bytes at the start of a file or record by which its kind is told.
 HEAD = 1024
@@ -45,7 +45,7 @@ class Capture:
     fault: str = ""
 
 
-def opening(head: bytes) -> bytes:
+def peek_gunzipped(head: bytes) -> bytes:
     """How a file that starts with `head` starts once it is gunzipped."""
     try:
         return zlib.decompressobj(31).decompress(head, HEAD) if head.startswith(_GZIP) else head
@@ -55,15 +55,15 @@ def opening(head: bytes) -> bytes:
 
 def is_archive(head: bytes) -> bool:
     """Whether a WARC record, gzipped or not, starts with these bytes."""
-    return bool(_RECORD.match(opening(head)))
+    return bool(_RECORD.match(peek_gunzipped(head)))
 
 
 def looks_like_html(head: bytes) -> bool:
     """For content whose name or type does not tell."""
-    return bool(_LOOKS_HTML.match(opening(head[:HEAD])))
+    return bool(_LOOKS_HTML.match(peek_gunzipped(head[:HEAD])))
 
 
-def site_filter(sites: Sequence[str]) -> re.Pattern[str]:
+def compile_site_filter(sites: Sequence[str]) -> re.Pattern[str]:
     """Matches the URLs on any of `sites`: a host with its subdomains, then perhaps the start of a path."""
     choices = []
     for site in sites:
@@ -85,7 +85,7 @@ class Stretch:
         self, path: Path, name: str, start: int, stop: int, *, exact: bool, sites: Sequence[str] = ()
     ) -> None:
         self._path, self._name, self._start, self._stop, self._exact = path, name, start, stop, exact
-        self._sites = site_filter(sites)
+        self._sites = compile_site_filter(sites)
         self._zipped = False
         self.began: int | None = None
         #: Where the next record starts; None if no record was found, or none after damage.
@@ -164,7 +164,7 @@ class Stretch:
             except XqmidError as error:
                 return Capture(name, fault=f"{name}: {error}")
             if headers["Content-Type"] or looks_like_html(data):
-                return Capture(name, url, data, known_encoding(kind.get_content_charset()), _time_of(record))
+                return Capture(name, url, data, find_encoding(kind.get_content_charset()), _time_of(record))
         self.skipped += 1
         return None
 

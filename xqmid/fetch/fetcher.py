@@ -78,7 +78,7 @@ class Fetcher:
 
     def _download(self, request: Request, login: Login, known: Reply | None) -> Reply:
         from xqmid.fetch.client import Client, Hop
-        from xqmid.page import known_encoding
+        from xqmid.page import find_encoding
 
         with self._lock:
             client = self._client = self._client or Client(self._closed)
@@ -100,7 +100,7 @@ class Fetcher:
             answer.url,
             answer.content,
             answer.headers.get_content_type() if "content-type" in answer.headers else "",
-            known_encoding(answer.headers.get_content_charset()),
+            find_encoding(answer.headers.get_content_charset()),
             private=answer.private,
             etag=_validator(answer, "etag", login),
             last_modified=_validator(answer, "last-modified", login),

@@ -14,7 +14,7 @@ from xqmid.page import XHTML, Page
 MOST_SHEETS = 20
 
 
-def linked_sheets(page: Page, fetcher: Fetcher | None = None) -> list[str]:
+def fetch_linked_sheets(page: Page, fetcher: Fetcher | None = None) -> list[str]:
     """The text of the page's sheets for a screen, in document order. One that fails to load is left out.
 
     Empty for a page from a file or bytes, whatever its `url`, and for a rendered one, which has its styles.

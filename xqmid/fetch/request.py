@@ -115,6 +115,6 @@ class Reply:
 fetched_from: "WeakKeyDictionary[Page, Reply]" = WeakKeyDictionary()
 
 
-def verbatim(text: str) -> str:
+def escape_references(text: str) -> str:
     """`text` for use in a `Request`, such that no part of it is taken for a secret's name."""
     return text.replace("$", "${$}")

@@ -62,7 +62,7 @@ _ENDING = re.compile(r"(?<=...)s$|(?<=....)(?:es|ed|ing|en?)$")
 
 
 @cache
-def shipped() -> Forest:
+def load_model() -> Forest:
     return Forest.load(MODEL)
 
 
@@ -76,7 +76,7 @@ def match_columns(
     if not (fields and columns):
         return addresses
     rows = describe_pairs(fields, describe_columns(columns))
-    probabilities = shipped().probabilities(rows.reshape(-1, len(FEATURES))).reshape(rows.shape[:2])
+    probabilities = load_model().probabilities(rows.reshape(-1, len(FEATURES))).reshape(rows.shape[:2])
     for row, at in np.argwhere(probabilities >= LEAST).tolist():
         if fields[row].type and not fit_declared(fields[row], columns[at].field, pages):
             probabilities[row, at] *= _MISFIT
@@ -175,12 +175,12 @@ def fit_declared(declared: Declared, field: Field, pages: Sequence[Page]) -> Fit
 
 def _kind(declared: Declared) -> str:
     """What the values of the name's likeliest role usually are."""
-    meant = meanings(declared.name)
+    meant = find_meanings(declared.name)
     return roles()[max(meant, key=meant.__getitem__)].kind if meant else ""
 
 
 @lru_cache(maxsize=1024)
-def meanings(name: str) -> dict[str, float]:
+def find_meanings(name: str) -> dict[str, float]:
     """The roles that a declared name speaks of. Where the whole name is known, its words do not count."""
     own = "-".join(split_words(name))
     found = {role: weight for role, weight in match_names(name).items() if role != CLUTTER}
@@ -247,7 +247,7 @@ def describe_pairs(fields: Sequence[Declared], columns: Sequence[Described]) -> 
 
 def _describe(declared: Declared, described: Described) -> list[float]:
     (field, origin), features, likely = described[:3]
-    meant, soundness = meanings(declared.name), field.evidence.soundness
+    meant, soundness = find_meanings(declared.name), field.evidence.soundness
     role, role_alone = (
         max((weight * each.get(name, 0) for name, weight in meant.items()), default=0)
         for each in (likely, described.alone)

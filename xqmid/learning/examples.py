@@ -50,7 +50,7 @@ def _plain(text: str) -> str:
     return "".join(squeeze(text).translate(_RAISED).split()).casefold()
 
 
-def named_by_examples(
+def name_by_examples(
     fields: tuple[Field, ...], columns: Sequence[Column], examples: Examples
 ) -> tuple[Field, ...]:
     """The fields, with each example's name on the one column that has all its values.

@@ -174,7 +174,7 @@ def _mine(
     if kind == "detail":
         return Reading(detail_pattern(pages, domain))
     if region is not None:
-        chosen = steering.chosen(found, pages, region)
+        chosen = steering.choose_region(found, pages, region)
         return Reading(list_pattern(chosen), chosen)
     best = with_examples(found, examples) if examples else next(iter(found), None)
     is_open = kind == "auto" and not (examples and best)

@@ -110,12 +110,12 @@ def plan_repair(rule: Rule, pages: Sequence[Page], earlier: Sequence[Page] = ())
 
 def measure_movement(rule: Rule, page: Page) -> tuple[float | None, tuple[str, ...]]:
     """How far the page's block graph is from the learnt one, if that is known, and what moved, in words."""
-    old, found = read_profile(rule).graph, blocks.blocks_of(page.body)
-    hot = blocks.hot_again(old, found)
+    old, found = read_profile(rule).graph, blocks.segment_page(page.body)
+    hot = blocks.find_hot_block(old, found)
     if hot is None:
         return None, ()
-    new = blocks.graph_around(found, found.index(hot))
-    return round(blocks.distance(old, new), 2), tuple(blocks.changes(old, new))
+    new = blocks.build_graph_around(found, found.index(hot))
+    return round(blocks.measure_distance(old, new), 2), tuple(blocks.changes(old, new))
 
 
 def _find_drift(rule: Rule, page: Page) -> str:

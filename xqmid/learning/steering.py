@@ -18,7 +18,7 @@ _REMEMBERED = " (a source remembers earlier steering until it is learnt with --f
 _LISTS = ("ul", "ol", "dl", "table", "tbody")
 
 
-def chosen(found: list[Region], pages: Sequence[Page], region: int | str) -> Region:
+def choose_region(found: list[Region], pages: Sequence[Page], region: int | str) -> Region:
     """The region with this number, or the one that a selector gives: its records, or what holds them."""
     if isinstance(region, int) or region.strip().isdecimal():
         if not 1 <= int(region) <= len(found):

@@ -24,7 +24,7 @@ def find_main_table(page: Page) -> int:
     return max(found, key=lambda table: len("".join(table.node.element.itertext()).split())).index
 
 
-def table_results(
+def extract_tables(
     page: Page, tables: Sequence[Table], kind: Kind | None = None, *, totals: bool = False
 ) -> Iterator[Result]:
     """One result for each table. Where there are several, each record bears its table's number."""

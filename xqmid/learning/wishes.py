@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xqmid.declaration import Declarations, Declared, Pin, parse_fields, parse_pin
 from xqmid.errors import UsageError
 from xqmid.learning.columns import Reading
-from xqmid.learning.examples import Examples, named_by_examples, read_examples
+from xqmid.learning.examples import Examples, name_by_examples, read_examples
 from xqmid.learning.steering import edited
 from xqmid.meaning.names import name_fields
 from xqmid.page import Page
@@ -96,7 +96,7 @@ def fulfil_wishes(readings: Iterator[Reading], wishes: Wishes, pages: Sequence[P
 def _exemplified(reading: Reading, examples: Examples) -> Reading:
     if not examples:
         return reading
-    fields = name_fields(named_by_examples(reading.pattern.fields, reading.columns, examples))
+    fields = name_fields(name_by_examples(reading.pattern.fields, reading.columns, examples))
     return Reading(replace(reading.pattern, fields=fields), reading.region)
 
 

@@ -8,7 +8,7 @@ import webencodings
 
 from xqmid.errors import PageError
 from xqmid.page import xhtml_writer
-from xqmid.page.json_text import looks_like_json, standard_json
+from xqmid.page.json_text import looks_like_json, normalize_json
 
 #: Marks an element whose text is JSON. Its value names a page's state, and is empty for a whole file.
 JSON = "data-xqmid-json"
@@ -34,7 +34,7 @@ def data_as_xhtml(data: bytes, content_type: str, encoding: str | None, name: st
     is_csv = bool(_SAID_CSV.search(content_type))
     if is_json := not is_csv and (looks_like_json(head) or "json" in content_type):
         is_lines = bool(_SAID_LINES.search(content_type))
-        text = standard_json(_decode(data, encoding, name), name, lines=is_lines)
+        text = normalize_json(_decode(data, encoding, name), name, lines=is_lines)
     elif is_csv or ("htm" not in content_type and not _MARKUP.search(head) and looks_like_csv(head)):
         text = csv_as_json(_decode(data, encoding, name), name)
     else:

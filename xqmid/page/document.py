@@ -15,7 +15,7 @@ from lxml import etree
 from xqmid.errors import PageError, UsageError
 from xqmid.page import containers, xhtml_writer
 from xqmid.page.data_page import DATA_PAGE, JSON, data_as_xhtml
-from xqmid.page.encodings import encode_queries, is_resaved, known_encoding, required_encoding
+from xqmid.page.encodings import encode_queries, find_encoding, is_resaved, require_encoding
 from xqmid.page.hiding import mark_hidden
 from xqmid.page.json_text import parse_json
 from xqmid.page.language import page_language
@@ -135,9 +135,9 @@ class Page:
 
     def faults(self) -> list[tuple[int, int, str]]:
         """(line, column, message) for each fault that HTML Tidy finds in the markup."""
-        from xqmid.page.html_tidy import faults
+        from xqmid.page.html_tidy import find_faults
 
-        return faults(self.data, self._read(self.data), self.name)
+        return find_faults(self.data, self._read(self.data), self.name)
 
     def parsed(self) -> turbohtml.Element:
         """For this package's use: a new tree of the parser's, with its base and hidden elements marked.
@@ -150,9 +150,9 @@ class Page:
         document = self._read(self.data) if strict is None else strict
         encoding = document.encoding
         if strict is None and self.tidier == "tidy":
-            from xqmid.page.html_tidy import repaired
+            from xqmid.page.html_tidy import repair_markup
 
-            document = self._read(repaired(self.data, document, self.name))
+            document = self._read(repair_markup(self.data, document, self.name))
         root = cast(turbohtml.Element, document.root)
         if b"\f" in self.data or b"\v" in self.data:
             xhtml_writer.space_out_breaks(root)
@@ -209,9 +209,9 @@ def parse(
     for an unknown encoding or tidier. Pass a server's label through `known_encoding` first.
     """
     name = _without_credentials(name or url or "the page")
-    encoding = required_encoding(encoding) if encoding else None
+    encoding = require_encoding(encoding) if encoding else None
     content = containers.unpack(data, name)
-    encoding = encoding or known_encoding(content.encoding) or ("utf-8" if is_resaved(content.data) else None)
+    encoding = encoding or find_encoding(content.encoding) or ("utf-8" if is_resaved(content.data) else None)
     containers.check_text(content.data, name, utf16=encoding in ("utf-16le", "utf-16be"))
     if content.url and (not url or url.startswith("file:")):
         url = content.url
@@ -228,7 +228,7 @@ def _read_as_xml(data: bytes, encoding: str | None) -> turbohtml.Document | None
 
     declared = _XML_ENCODING.match(data)
     text, _ = webencodings.decode(
-        data, encoding or known_encoding(declared[1].decode() if declared else None) or "utf-8"
+        data, encoding or find_encoding(declared[1].decode() if declared else None) or "utf-8"
     )
     parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_pis=True)
     try:
@@ -245,9 +245,9 @@ def _usable(tidier: str) -> str:
     if tidier not in TIDIERS:
         raise UsageError(f"there is no tidier {tidier!r}; use {' or '.join(TIDIERS)}")
     if tidier == "tidy":
-        from xqmid.page.html_tidy import library
+        from xqmid.page.html_tidy import load_libtidy
 
-        library()
+        load_libtidy()
     return tidier
 
 

@@ -17,15 +17,15 @@ _HEAD = 4096
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-def known_encoding(label: str | None) -> str | None:
+def find_encoding(label: str | None) -> str | None:
     """The label's encoding. For a label that browsers do not know, which counts as none, `None`."""
     found = webencodings.lookup(label) if label and label.isascii() else None
     return found.name if found else None
 
 
-def required_encoding(label: str) -> str:
+def require_encoding(label: str) -> str:
     """The encoding that a user names. Raises `UsageError` with the accepted spelling, where there is one."""
-    if found := known_encoding(label):
+    if found := find_encoding(label):
         return found
     codec = _codec(label)
     # Python knows cp949 as what decodes euc-kr, and latin-1 as another spelling of a label.

@@ -33,18 +33,18 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\ufeff\ufffe\uffff]")
 _MESSAGE = re.compile(r"^line (\d+) column (\d+) - (?:Warning|Error): (.*)$", re.MULTILINE)
 
 
-def repaired(data: bytes, parsed: turbohtml.Document, name: str) -> str:
+def repair_markup(data: bytes, parsed: turbohtml.Document, name: str) -> str:
     """Tidy's repair of `data`. `parsed` is how a browser reads the same bytes."""
     silent = {"show-errors": 0, "show-warnings": 0, "show-info": 0, "quiet": 1}
-    html, _ = library().tidy_document(_text(data, parsed, name).encode(), _OPTIONS | silent)
+    html, _ = load_libtidy().tidy_document(_text(data, parsed, name).encode(), _OPTIONS | silent)
     return str(html.decode(errors="replace"))
 
 
-def faults(data: bytes, parsed: turbohtml.Document, name: str) -> list[tuple[int, int, str]]:
+def find_faults(data: bytes, parsed: turbohtml.Document, name: str) -> list[tuple[int, int, str]]:
     """(line, column, message) for each fault that Tidy finds in `data`."""
     # pytidylib decodes messages a byte at a time, so none may quote a character beyond ASCII.
     text = re.sub("[^\x00-\x7f]", "_", _text(data, parsed, name))
-    _, messages = library().tidy_document(text.encode(), _OPTIONS | {"show-errors": _MOST_FAULTS})
+    _, messages = load_libtidy().tidy_document(text.encode(), _OPTIONS | {"show-errors": _MOST_FAULTS})
     return sorted((int(line), int(column), message) for line, column, message in _MESSAGE.findall(messages))
 
 
@@ -58,7 +58,7 @@ def _text(data: bytes, parsed: turbohtml.Document, name: str) -> str:
 
 
 @cache
-def library() -> Any:
+def load_libtidy() -> Any:
     """The system's libtidy. Raises `UsageError`, saying how to install it, where there is none."""
     import tidylib
 

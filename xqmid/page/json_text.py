@@ -32,7 +32,7 @@ def parse_json(text: str) -> Any:
     return json.loads(text, parse_float=Decimal, parse_int=Decimal)
 
 
-def standard_json(text: str, name: str, *, lines: bool = False) -> str:
+def normalize_json(text: str, name: str, *, lines: bool = False) -> str:
     """The text as one JSON value. Several values, or any number if `lines` says so, become an array.
 
     Raises `PageError` for broken JSON, and `LimitError` for JSON that is nested too deeply.

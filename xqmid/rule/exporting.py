@@ -67,15 +67,15 @@ class Exportable:
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`, with exact decimals."""
-        from xqmid.rule.tabular import arrow_table
+        from xqmid.rule.tabular import build_arrow_table
 
-        return arrow_table(self.result)
+        return build_arrow_table(self.result)
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame`. Fractions are floats there, as pandas computes with no decimals."""
-        from xqmid.rule.tabular import pandas_frame
+        from xqmid.rule.tabular import build_pandas_frame
 
-        return pandas_frame(self.result)
+        return build_pandas_frame(self.result)
 
     def to_polars(self) -> Any:
         """A `polars.DataFrame`."""
@@ -89,9 +89,9 @@ class Exportable:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     def _repr_html_(self) -> str | None:
-        from xqmid.rule.tabular import html_table
+        from xqmid.rule.tabular import render_html_table
 
         try:
-            return html_table(self.result)
+            return render_html_table(self.result)
         except UsageError:
             return None  # The notebook then shows the text.

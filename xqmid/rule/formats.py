@@ -14,7 +14,7 @@ from xqmid.errors import UsageError
 from xqmid.rule.exporting import BINARY, FILE_TYPES
 from xqmid.rule.records import Reader, Slot, as_json, as_text
 from xqmid.rule.result import Result
-from xqmid.rule.writer import Chunk, csv_lines, inert, streamed
+from xqmid.rule.writer import Chunk, escape_formula, format_csv, open_stream
 
 FORMATS = (*FILE_TYPES, "table")
 
@@ -46,8 +46,8 @@ def render(result: Result, format: str) -> Chunk:
     columns, count = result.columns(Reader(flat=True)), len(result)
     cells = [list(map(as_text, each.padded(count))) for each in columns.values()]
     if format == "csv":
-        cells = [list(map(inert, each)) for each in cells]
-    return Chunk(csv_lines(zip(*cells, strict=True) if cells else [()] * count), tuple(columns))
+        cells = [list(map(escape_formula, each)) for each in cells]
+    return Chunk(format_csv(zip(*cells, strict=True) if cells else [()] * count), tuple(columns))
 
 
 def join(chunks: Iterable[Chunk], format: str, out: BinaryIO, slot: Slot | None = None) -> None:
@@ -55,7 +55,7 @@ def join(chunks: Iterable[Chunk], format: str, out: BinaryIO, slot: Slot | None 
     _check(format)
     chunks = iter(chunks)
     first = list(islice(chunks, 2))
-    with streamed(format, out, slot, single=len(first) == 1) as document:
+    with open_stream(format, out, slot, single=len(first) == 1) as document:
         for chunk in chain(first or [Chunk(b"")], chunks):
             document.add(chunk)
 

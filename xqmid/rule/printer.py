@@ -8,7 +8,7 @@ from textwrap import indent
 from xqmid.page import XHTML
 from xqmid.pattern import ABSENT, POSTS, Field, Pattern
 from xqmid.rule.conversions import print_readers
-from xqmid.rule.prolog import declarations, shorten_comment
+from xqmid.rule.prolog import list_declarations, shorten_comment
 from xqmid.rule.selector_printer import WIDTH, print_selector, share_steps
 from xqmid.xquery import comment, literal
 
@@ -80,7 +80,7 @@ def with_samples(fields: Sequence[Field], values: Mapping[str, str], above: str 
 
 
 def _print_module(pattern: Pattern, about: str, own: list[str], readers: Sequence[str], body: str) -> str:
-    helpers = [*readers, *declarations("\n".join([*own, *readers, body]))]
+    helpers = [*readers, *list_declarations("\n".join([*own, *readers, body]))]
     code = "\n".join([*own, "", _HELPERS, *map(shorten_comment, helpers), "", body, ""])
     header = [_VERSION, *([f"(:~ {comment(about)} :)"] if about else [])]
     for prefix, uri in _PREFIXES.items():

@@ -17,7 +17,7 @@ _MENTIONED = re.compile(r"local:[\w-]+")
 
 
 @cache
-def library() -> dict[str, tuple[str, frozenset[str]]]:
+def load_library() -> dict[str, tuple[str, frozenset[str]]]:
     """Each declaration by name: its source with its comment, and the names that it mentions."""
     found: dict[str, tuple[str, frozenset[str]]] = {}
     files = sorted(Path(__file__).with_name("library").glob("*.xq"))
@@ -39,9 +39,9 @@ def _kind_test(kind: str) -> str:
     )
 
 
-def needed(body: str) -> set[str]:
+def find_needed(body: str) -> set[str]:
     """The names of all that `body` calls, directly or not."""
-    known = library()
+    known = load_library()
     names: set[str] = set()
     todo = set(_MENTIONED.findall(body))
     while todo := (todo & known.keys()) - names:
@@ -50,10 +50,10 @@ def needed(body: str) -> set[str]:
     return names
 
 
-def declarations(body: str) -> list[str]:
+def list_declarations(body: str) -> list[str]:
     """The sources of those: variables first, then functions."""
-    names = needed(body)
-    sources = [source for name, (source, _) in library().items() if name in names]
+    names = find_needed(body)
+    sources = [source for name, (source, _) in load_library().items() if name in names]
     return sorted(sources, key=lambda source: "\ndeclare function" in source)
 
 

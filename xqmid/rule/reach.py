@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xqmid.mine.paging import pager_parts
 from xqmid.pattern import Pattern
-from xqmid.rule.prolog import library, needed
+from xqmid.rule.prolog import find_needed, load_library
 from xqmid.selector import Path, Selector, Step, parse
 
 _BODY = parse("/h:html/h:body").path
@@ -45,7 +45,9 @@ def find_reach(pattern: Pattern) -> Reach | None:
         if not any(_starts_with(path, container) for path in records.paths()):
             return None
     selectors = [records, *inner]
-    roaming = {name for name in needed(" ".join(map(str, selectors))) if _ROAMS.search(library()[name][0])}
+    roaming = {
+        name for name in find_needed(" ".join(map(str, selectors))) if _ROAMS.search(load_library()[name][0])
+    }
     if not keep or _leaves(selectors, container) or roaming - _BEYOND.keys():
         return None
     beyond = [_BEYOND[name] for name in sorted(roaming)]

@@ -27,7 +27,7 @@ _SQL_TYPES = {int: "INTEGER", Decimal: "REAL", bool: "BOOLEAN", date: "DATE", da
 def write(result: Result, format: str, out: IO[bytes]) -> None:
     """Writes one of the `BINARY` formats."""
     if format == "parquet":
-        require("pyarrow.parquet").write_table(arrow_table(result), out)
+        require("pyarrow.parquet").write_table(build_arrow_table(result), out)
     else:
         (_write_sqlite if format == "sqlite" else _write_xlsx)(result, out)
 
@@ -54,7 +54,7 @@ def _unify(values: list[Any], declared: str) -> tuple[type, list[Any]]:
     return kind, values
 
 
-def arrow_table(result: Result, fraction: type = Decimal) -> Any:
+def build_arrow_table(result: Result, fraction: type = Decimal) -> Any:
     """A `pyarrow.Table`, in which a repeated field is a list."""
     arrow, arrays = require("pyarrow"), {}
     for name, (_, values, slot, _) in _columns(result, fraction):
@@ -86,11 +86,11 @@ def _array(values: list[Any], declared: str, fraction: type) -> Any:
     return arrow.array([None if each is None else as_text(each) for each in values], "string")
 
 
-def pandas_frame(result: Result) -> Any:
+def build_pandas_frame(result: Result) -> Any:
     """A `pandas.DataFrame`, in which a missing value turns no whole number into a float."""
     pandas, arrow = require("pandas"), require("pyarrow")
     nullable = {arrow.int64(): pandas.Int64Dtype(), arrow.bool_(): pandas.BooleanDtype()}
-    return arrow_table(result, float).to_pandas(types_mapper=nullable.get, date_as_object=False)
+    return build_arrow_table(result, float).to_pandas(types_mapper=nullable.get, date_as_object=False)
 
 
 def _write_sqlite(result: Result, out: IO[bytes]) -> None:
@@ -155,7 +155,7 @@ def _write_xlsx(result: Result, out: IO[bytes]) -> None:
     book.close()
 
 
-def html_table(result: Result) -> str:
+def render_html_table(result: Result) -> str:
     """The first records, and how many there are."""
     first = etree.Element("records")
     first.extend(map(copy, islice(result.root.iterchildren("*"), NOTEBOOK_ROWS)))

@@ -106,8 +106,8 @@ class Writer:
 
             print_table([dict(zip(columns, row, strict=False)) for row in rows], out)
         elif columns:
-            out.write(self._start + csv_lines([[inert(column) for column in columns]]))
-            out.writelines(csv_lines([row + [""] * (len(columns) - len(row))]) for row in rows)
+            out.write(self._start + format_csv([[escape_formula(column) for column in columns]]))
+            out.writelines(format_csv([row + [""] * (len(columns) - len(row))]) for row in rows)
 
     def _start_xml(self, chunk: Chunk) -> None:
         written = self.written
@@ -132,17 +132,17 @@ class Writer:
         columns += [column for column in chunk.columns if column not in columns]
         if not self.written.header_width and columns:
             self.written.header_width = len(columns)
-            self._out.write(self._start + csv_lines([[inert(column) for column in columns]]))
+            self._out.write(self._start + format_csv([[escape_formula(column) for column in columns]]))
         if list(chunk.columns) != columns:
             rows = _rows(io.StringIO(body.decode(), newline=""))
             cells = (dict(zip(chunk.columns, row, strict=True)) for row in rows)
-            body = csv_lines([each.get(column, "") for column in columns] for each in cells)
+            body = format_csv([each.get(column, "") for column in columns] for each in cells)
         if columns:
             self._out.write(body)
 
 
 @contextmanager
-def streamed(
+def open_stream(
     format: str, out: BinaryIO, slot: Slot | None = None, *, single: bool = False
 ) -> Iterator[Writer]:
     """A writer to `out`, which stays empty if no chunk comes.
@@ -160,12 +160,12 @@ def streamed(
             writer.redraft(spool, out)
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """`text` behind an apostrophe, if a spreadsheet could take it for a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text
 
 
-def csv_lines(rows: Iterable[Sequence[str]]) -> bytes:
+def format_csv(rows: Iterable[Sequence[str]]) -> bytes:
     """The rows as RFC 4180 has them."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)

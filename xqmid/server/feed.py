@@ -14,7 +14,7 @@ MOST_ENTRIES = 1000
 _NEVER = "1970-01-01T00:00:00Z"
 
 
-def feed(database: Database, uri: str, url: str) -> str:
+def build_feed(database: Database, uri: str, url: str) -> str:
     """The latest changes, newest first. `url` is the feed's own."""
     changes, atom = (
         database.recorded_changes(uri, math.inf, MOST_ENTRIES),

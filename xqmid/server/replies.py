@@ -90,10 +90,10 @@ def document_reply(call: Call, uri: str, format: str = "xml", encoding: str | No
         text = f'<?xml version="1.0" encoding="UTF-8"?>\n{_linked(document.xml, link)}\n'
         return text_reply(text, XML, encoding or "UTF-8", answer)
 
-    return versioned(call, (document.version, format, link, encoding or ""), reply)
+    return reply_with_etag(call, (document.version, format, link, encoding or ""), reply)
 
 
-def versioned(call: Call, version: Sequence[str], reply: Callable[[], Response]) -> Response:
+def reply_with_etag(call: Call, version: Sequence[str], reply: Callable[[], Response]) -> Response:
     """`reply()` with an ETag, or status 304 if the client has that version."""
     tag = f'"{digest(*version)}"'
     known = call.request.headers.get("if-none-match", "")

@@ -14,7 +14,7 @@ from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server import feed
 from xqmid.server.exchange import Call, route
 from xqmid.server.failures import RefusalError
-from xqmid.server.replies import MEDIA_TYPES, XML, document_reply, text_reply, versioned
+from xqmid.server.replies import MEDIA_TYPES, XML, document_reply, reply_with_etag, text_reply
 
 FORMATS = tuple(FILE_TYPES)
 _SUFFIXES = (*FORMATS, "atom", "xsd", "xq", "detail.xq")
@@ -78,7 +78,7 @@ def _resource(call: Call) -> Response:
     uri = f"{name}?{urlencode(call.parameters, quote_via=quote)}"
     if suffix == "atom":
         url = f"{call.site}/sources/{quote(name)}.atom{uri.removeprefix(name).removesuffix('?')}"
-        return _text(call, feed.feed(call.database, uri, url), feed.MEDIA_TYPE)
+        return _text(call, feed.build_feed(call.database, uri, url), feed.MEDIA_TYPE)
     response = document_reply(call, uri, suffix or _accepted(call))
     if not suffix:
         response.headers["Vary"] = "Accept"
@@ -92,4 +92,4 @@ def _accepted(call: Call) -> str:
 
 
 def _text(call: Call, text: str, media_type: str) -> Response:
-    return versioned(call, [text], lambda: text_reply(text, media_type))
+    return reply_with_etag(call, [text], lambda: text_reply(text, media_type))

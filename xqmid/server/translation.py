@@ -11,7 +11,7 @@ from xqmid.engine.dependencies import reads_source
 from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces, apply
 from xqmid.engine.errors import EvaluationError, QuerySyntaxError
 from xqmid.engine.free_variables import focus_of
-from xqmid.engine.messages import excerpt
+from xqmid.engine.messages import quote_line
 from xqmid.engine.parser import parse
 from xqmid.engine.planner import options_in
 from xqmid.engine.syntax import OUTPUT, Module, Node
@@ -87,7 +87,7 @@ def ask(call: Call, text: str, variables: Mapping[str, object], around: Surround
             raise
         line, column = edited.position(error.line, error.column)
         cause = str(error).partition("\n")[0].partition(": ")[2]
-        message = f"query, line {line}, column {column}: {cause}{excerpt(edited.original, line, column)}"
+        message = f"query, line {line}, column {column}: {cause}{quote_line(edited.original, line, column)}"
         raise type(error)(message, error.code, line, column) from error
     return told(answer, call.database)
 

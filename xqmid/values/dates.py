@@ -18,7 +18,7 @@ from xqmid.values.date_layouts import (
     list_named_days,
     split_date,
 )
-from xqmid.values.spelling import DATE_PARTS, ORDINAL, ZONE, DateSpelling, build_clock, either, to_type
+from xqmid.values.spelling import DATE_PARTS, ORDINAL, ZONE, DateSpelling, build_clock, match_any, to_type
 from xqmid.xquery import regex
 
 #: Tried in turn when neither English nor the page's language has the words.
@@ -357,7 +357,9 @@ def _spell_layout(dates: list[Layout], order: str, era: str, language: str) -> s
         core = "".join(parts[spelt[part]] + gap for part, gap in zip(order, [*first.gaps, ""], strict=True))
         core = core if any(first.gaps) or "M" in first.kinds else core.replace("{1,2}", "{2}")
     if not clocks:
-        return f"^{either(leads)}{core}{either([*trails, _LATER_TIME] if order != RELATIVE else trails)}$"
+        return (
+            f"^{match_any(leads)}{core}{match_any([*trails, _LATER_TIME] if order != RELATIVE else trails)}$"
+        )
     clock = build_clock(
         early_half=any(each.has_early_half for each in clocks),
         marks=sorted({regex(each.mark) or ":" for each in clocks}),
@@ -366,8 +368,8 @@ def _spell_layout(dates: list[Layout], order: str, era: str, language: str) -> s
     ) + ZONE * any(each.has_zone for each in clocks)
     joins = [each.join for each in dates if each.clock]
     if clocks[0].is_first or (order == RELATIVE and not first.gaps[0]):
-        return f"^{either(leads)}{clock}{either(joins)}{core}{either(trails)}$"
-    return f"^{either(leads)}{core}(?:{either(joins)}{clock})?{either(trails)}$"
+        return f"^{match_any(leads)}{clock}{match_any(joins)}{core}{match_any(trails)}$"
+    return f"^{match_any(leads)}{core}(?:{match_any(joins)}{clock})?{match_any(trails)}$"
 
 
 def _spell_words(seen: list[str]) -> list[str]:

@@ -41,7 +41,9 @@ def infer_number(column: Column) -> ValueType | None:
     texts = [rewrite(text, rewrites) for text in column.numeric] if rewrites else column.numeric
     subject = _find_subject(column, texts)
     split = ((text, split_number(text, language, subject)) for text in texts)
-    found = {text: parts for text, parts in split if parts and all(map(numerals.readings, parts.numbers))}
+    found = {
+        text: parts for text, parts in split if parts and all(map(numerals.list_readings, parts.numbers))
+    }
     values = [found[text] for text in texts if text in found]
     is_money = _is_money(values, column, subject)
     if subject == "money" and not is_money and values:

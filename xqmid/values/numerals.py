@@ -29,7 +29,7 @@ _NUMERALS = {
 
 
 @lru_cache(maxsize=4096)
-def readings(digits: str) -> frozenset[Marks]:
+def list_readings(digits: str) -> frozenset[Marks]:
     """The marks under which the unsigned `digits` are a well-formed number."""
     if sum(map(str.isdigit, digits)) > MOST_DIGITS:
         return frozenset()
@@ -89,7 +89,7 @@ def are_codes(numbers: Collection[str], *, may_be_versions: bool) -> bool:
 
 def _list_possible(numbers: Iterable[str], is_sure: bool) -> list[Marks]:
     """The marks under which all the numbers are well-formed; or four in five, if they surely are numbers."""
-    found = [readings(number) for number in numbers]
+    found = [list_readings(number) for number in numbers]
     counts = Counter(marks for each in found for marks in each)
     most = max(counts.values(), default=0)
     is_enough = most >= len(found) * (0.8 if is_sure else 1)

@@ -74,11 +74,11 @@ class NumberSpelling:
         group = {"'": "['’]", ".": "[. ]"}.get(self.group, self.group)
         whole = f"0|[1-9][0-9]{{0,2}}{f'(?:{group}[0-9]{{2}})*' * self.indian}(?:{group}?[0-9]{{3}}){{0,5}}"
         decimals = "[0-9]+" if self.mills else "[0-9]{1,2}"
-        fraction = regex(self.mark) + either([decimals, *[f"[{RAISED}]{{2}}"] * self.raised])
+        fraction = regex(self.mark) + match_any([decimals, *[f"[{RAISED}]{{2}}"] * self.raised])
         number = f"(?:{whole})(?:{fraction})?"
         before, after = ([regex(sign.split("#")[side]) for sign in self.signs] for side in (0, 1))
         factors = [regex(each) for each in sorted(self.factors, key=len, reverse=True)]
-        start = either(self.leads) + " ?" * any(self.leads) + r"\+?(?P<minus>[\-−–]?)"
+        start = match_any(self.leads) + " ?" * any(self.leads) + r"\+?(?P<minus>[\-−–]?)"
         if any(before):
             start += f"(?:{_capture('before', before)} ?(?P<minus2>[\\-−]?))?"
         if self.majors:
@@ -87,10 +87,10 @@ class NumberSpelling:
         # As in "12,- €".
         end = "(?:,[\\-–]-?)?" * (self.mark == "," and bool(self.signs)) + factor + sign
         if self.ranged:
-            again = f"(?:{either(filter(None, before))} ?)?" * any(before)
+            again = f"(?:{match_any(filter(None, before))} ?)?" * any(before)
             end += f"(?: ?(?:[\\-–—~～〜]|to|bis) ?{again}(?P<max>{number})"
             end += f"{_optional('maxfactor', factors)}{_optional('maxafter', after)})?"
-        return f"^{start}(?P<number>{number}){end}{' ?' * any(self.trails)}{either(self.trails)}$"
+        return f"^{start}(?P<number>{number}){end}{' ?' * any(self.trails)}{match_any(self.trails)}$"
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def load_date_spelling(type: ValueType) -> DateSpelling:
     stored = dict(type.spelling)
     if stored.pop("version", 1) == _VERSION:
         return DateSpelling(**stored)
-    leads = either(regex(form.partition("#")[0].lower()) for form in stored.get("forms", ["#"]))
+    leads = match_any(regex(form.partition("#")[0].lower()) for form in stored.get("forms", ["#"]))
     named = f"{ORDINAL}[ .,/\\-]*(?:(?:of|de|del) )?"
     cores = [named.join(DATE_PARTS[part] for part in order) for order in ("MdY", "dMY", "YMd")]
     cores.insert(2, "[^0-9]{1,5}".join(DATE_PARTS[part] for part in "Ymd"))
@@ -182,7 +182,7 @@ def load_date_spelling(type: ValueType) -> DateSpelling:
 
 def build_clock(*, early_half: bool, marks: Sequence[str], hourly: bool, needs_half: bool = False) -> str:
     """The expression for a time of day. `marks` stand before the minutes, which `hourly` times may lack."""
-    minutes = f"{either(marks)}(?P<minute>[0-9]{{2}})(?P<second>:[0-9]{{2}}(?:\\.[0-9]+)?)?"
+    minutes = f"{match_any(marks)}(?P<minute>[0-9]{{2}})(?P<second>:[0-9]{{2}}(?:\\.[0-9]+)?)?"
     return (
         "(?:(?P<half2>오전|오후|午前|午後|上午|下午) ?)?" * early_half
         + "(?P<hour>[0-9]{1,2})"
@@ -192,7 +192,7 @@ def build_clock(*, early_half: bool, marks: Sequence[str], hourly: bool, needs_h
     )
 
 
-def either(expressions: Iterable[str]) -> str:
+def match_any(expressions: Iterable[str]) -> str:
     """An expression that matches any of them."""
     found = list(dict.fromkeys(expressions))
     filled = "|".join(filter(None, found))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.crawls import HTML, RULE, archive, numbered, page, record, texts
 from xqmid.database.bulk import Settings, inputs
-from xqmid.database.bulk.executor import AHEAD, SHARD_FILES, outcomes
+from xqmid.database.bulk.executor import AHEAD, SHARD_FILES, run_in_order
 from xqmid.database.bulk.job import Job
 from xqmid.database.bulk.shard_worker import extract_shard
 from xqmid.rule import Rule
@@ -45,7 +45,7 @@ def test_slices_agree_even_where_content_imitates_records(kinds, suffix, slice_b
         patch.setattr(inputs, "SLICE_BYTES", slice_bytes)
         kinds = ["page", *(each for kind in kinds for each in (kind, "page"))]
         path = archive(Path(folder, f"a{suffix}"), [made[kind](n) for n, kind in enumerate(kinds)], level=0)
-        found = list(outcomes(Here(), JOB, inputs.Inputs([str(path)]), None))
+        found = list(run_in_order(Here(), JOB, inputs.Inputs([str(path)]), None))
     body = b"".join(chunk.body for outcome in found for chunk in outcome.chunks)
     assert texts(body) == [f"p{n}" for n, kind in enumerate(kinds) if kind == "page"]
     assert sum(len(outcome.failures) for outcome in found) == kinds.count("damaged")
@@ -53,5 +53,5 @@ def test_slices_agree_even_where_content_imitates_records(kinds, suffix, slice_b
 
 def test_only_a_few_shards_are_taken_ahead_of_the_output():
     pieces = iter([inputs.File(os.devnull, Path(), 0, 0)] * 10_000)
-    next(outcomes(Here(), JOB, pieces, None))
+    next(run_in_order(Here(), JOB, pieces, None))
     assert len(list(pieces)) == 10_000 - AHEAD * SHARD_FILES

@@ -99,7 +99,7 @@ def test_a_changed_run_is_refused_until_the_part_is_deleted(pages, tmp_path, fil
 
 
 def test_two_runs_cannot_share_a_file(pages, tmp_path):
-    first = checkpoints.resumable(tmp_path / "out", "jsonl", None, print, single=False)
+    first = checkpoints.open_resumable(tmp_path / "out", "jsonl", None, print, single=False)
     with first, pytest.raises(checkpoints.ResumeError, match="another run"):
         run(pages, tmp_path / "out")
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xqmid import Domain
-from xqmid.meaning.domain import grown, recognise, suggest
+from xqmid.meaning.domain import add_statistics, recognise, suggest
 from xqmid.pattern import Evidence, Field
 
 FILM = Domain.load("film")
@@ -74,7 +74,7 @@ def test_only_a_clear_fit_is_suggested():
 def test_knowledge_grows_from_a_labelled_source(tmp_path):
     finnish = ["draama", "komedia", "kauhu", "draama", "komedia", "kauhu"]
     assert named(field(finnish)) == [""]
-    grown(FILM, "kino", recognise([field(finnish, "Genre")], FILM)).save(tmp_path)
+    add_statistics(FILM, "kino", recognise([field(finnish, "Genre")], FILM)).save(tmp_path)
     assert named(field(finnish[:3]), domain=Domain.load("film", tmp_path)) == ["genre"]
 
 

@@ -10,7 +10,7 @@ from xqmid.errors import UsageError
 from xqmid.meaning.keywords import AnalyserError, east_asian, stems, styled_words
 from xqmid.meaning.keywords.main_content import lay_out
 from xqmid.meaning.keywords.phrases import find_candidates
-from xqmid.meaning.keywords.ranking import read
+from xqmid.meaning.keywords.ranking import read_words
 
 FILLER = "<p>" + "It was there, and then it was not, as they had said that it would be. " * 4 + "</p>"
 
@@ -26,7 +26,7 @@ def texts(html, **options):
 def test_equation_4_sums_the_weights_of_a_words_occurrences():
     # Of ten words one is large, so it weighs 1 + 3 and each other one 1 - 1/3.
     found = page("<p>otter, otter, it is so and so it is, <span style='font-size: 26px'>otter</span>")
-    otter = find_candidates(read(found, lay_out(found.body), style=True))["otter",]
+    otter = find_candidates(read_words(found, lay_out(found.body), style=True))["otter",]
     assert (otter.count, otter.frequency) == pytest.approx((3, 4 + 2 * 2 / 3))
 
 

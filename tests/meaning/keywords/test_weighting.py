@@ -4,7 +4,7 @@ from pytest import approx
 
 from xqmid.meaning.keywords.weighting import (
     domain_weight,
-    normaliser,
+    fit_normaliser,
     occurrence_weight,
     site_weight,
     style_weights,
@@ -44,9 +44,9 @@ def test_small_print_still_counts_for_something():
 
 def test_equation_5_is_the_normal_distribution():
     # The mean is 5 and the deviation is 2.
-    normalised = normaliser([2, 4, 4, 4, 5, 5, 7, 9])
+    normalised = fit_normaliser([2, 4, 4, 4, 5, 5, 7, 9])
     assert [normalised(value) for value in (3, 5, 9)] == approx([0.1587, 0.5, 0.9772], abs=1e-4)
-    assert normaliser([3, 3])(3) == 0.5
+    assert fit_normaliser([3, 3])(3) == 0.5
 
 
 def test_equations_6_and_7():

@@ -8,7 +8,7 @@ import pytest
 import xqmid
 from xqmid.errors import UsageError
 from xqmid.forest import Forest
-from xqmid.mine.tables import table_at, table_of
+from xqmid.mine.tables import judge_table, table_at
 from xqmid.mine.tables.svm import Kernel
 from xqmid.mine.tables.table import MODELS
 
@@ -109,7 +109,7 @@ def test_every_table_is_counted_in_document_order():
 def test_a_node_of_the_outline_is_judged_alike(samples):
     page = xqmid.load(samples / "tables" / "index.html")
     nodes = [node for node in page.body.walk() if node.tag == "table"]
-    assert [table_of(node, index) for index, node in enumerate(nodes)] == xqmid.tables(page)
+    assert [judge_table(node, index) for index, node in enumerate(nodes)] == xqmid.tables(page)
 
 
 def test_absurd_spans_do_not_slow_the_verdict():

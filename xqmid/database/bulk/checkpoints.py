@@ -55,7 +55,7 @@ def check_target(path: Path, inputs: Inputs) -> None:
 
 
 class Resumable(Output):
-    """The output file of one run. `resumable` opens it."""
+    """The output file of one run. `open_resumable` opens it."""
 
     def __init__(self, path: Path, part: BinaryIO, journal: BinaryIO, writer: Writer) -> None:
         self._path, self._part, self._journal = path, part, journal
@@ -145,7 +145,7 @@ class Resumable(Output):
 
 
 @contextmanager
-def resumable(
+def open_resumable(
     path: Path, format: str, slot: Slot | None, report: Callable[[str], None], *, single: bool
 ) -> Iterator[Resumable]:
     """The output at `path`, which no other run may write meanwhile.

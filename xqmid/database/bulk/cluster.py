@@ -12,7 +12,7 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
-from xqmid.database.bulk.executor import Executor, supervise, worker_pool
+from xqmid.database.bulk.executor import Executor, make_worker_pool, supervise
 from xqmid.database.bulk.inputs import Piece
 from xqmid.database.bulk.job import Job, Outcome
 from xqmid.errors import ClusterError, UsageError, XqmidError
@@ -25,7 +25,7 @@ DESERTED_SECONDS = 60
 _LOOK_SECONDS = 2
 _LOOK_SHARDS = 200
 #: On a Dask worker, whose threads bound how many processes it has.
-_pool = worker_pool(sys.maxsize)
+_pool = make_worker_pool(sys.maxsize)
 
 
 class _Cluster:
@@ -74,7 +74,7 @@ class _Cluster:
 
 
 @contextmanager
-def cluster_executor(address: str) -> Iterator[Executor]:
+def connect_cluster(address: str) -> Iterator[Executor]:
     """The workers of the Dask scheduler at `address`. Raises `ClusterError`."""
     try:
         distributed = import_module("distributed")

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 
 from xqmid.database.bulk.inputs import FailedInput, File, Piece, Slice
 from xqmid.database.bulk.job import Job, Outcome
-from xqmid.database.bulk.shard_worker import Extracted, Item, outcome_of
+from xqmid.database.bulk.shard_worker import Extracted, Item, extract_piece
 from xqmid.engine.errors import MemoryLimitError, TimeLimitError, WorkerError
 from xqmid.engine.workers import Budget, Pool, Worker
 
@@ -42,14 +42,14 @@ class Executor(Protocol):
 
 class _LocalExecutor:
     def __init__(self, size: int) -> None:
-        self.size, self.pool, self.threads = size, worker_pool(size), ThreadPoolExecutor(size)
+        self.size, self.pool, self.threads = size, make_worker_pool(size), ThreadPoolExecutor(size)
 
     def start(self, job: Job, shard: Sequence[Piece]) -> Callable[[], list[Outcome]]:
         return self.threads.submit(supervise, self.pool, job, shard).result
 
 
 @contextmanager
-def local_executor(size: int | None) -> Iterator[Executor]:
+def start_local_executor(size: int | None) -> Iterator[Executor]:
     """Workers on this machine: by default, one for each core that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     executor = _LocalExecutor(size or cores or 1)
@@ -60,7 +60,7 @@ def local_executor(size: int | None) -> Iterator[Executor]:
         executor.threads.shutdown(cancel_futures=True)
 
 
-def worker_pool(size: int) -> Pool[Worker]:
+def make_worker_pool(size: int) -> Pool[Worker]:
     """Its workers start as they are needed."""
     return Pool(partial(Worker, _TASKS), size)
 
@@ -90,10 +90,12 @@ def supervise(pool: Pool[Worker], job: Job, shard: Sequence[Piece]) -> list[Outc
     try:
         return list(call("extract_shard", shard))
     except (TimeLimitError, MemoryLimitError, WorkerError):
-        return [outcome_of(piece, job.settings, alone) for piece in shard]
+        return [extract_piece(piece, job.settings, alone) for piece in shard]
 
 
-def outcomes(executor: Executor, job: Job, pieces: Iterable[Piece], offset: int | None) -> Iterator[Outcome]:
+def run_in_order(
+    executor: Executor, job: Job, pieces: Iterable[Piece], offset: int | None
+) -> Iterator[Outcome]:
     """One for each piece. `offset` is where the piece before them `ended`."""
     for piece, outcome in _in_order(executor, job, pieces):
         if isinstance(piece, Slice) and not piece.exact and offset not in (None, outcome.began):

@@ -14,7 +14,7 @@ from xqmid.fetch.loading import load, read_content
 from xqmid.page import Page
 
 
-def loaded(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Page | FailedInput:
+def load_input(name: str, settings: Settings, fetcher: Fetcher | None = None) -> Page | FailedInput:
     """The page at a URL, in a pipe or on standard input."""
     try:
         page = load(
@@ -39,10 +39,10 @@ def read_pipes(inputs: Inputs, settings: Settings) -> None:
     """Puts in `inputs` the pages that a second reading would not give, so that their content is known."""
     for index, item in enumerate(inputs.items):
         if isinstance(item, str) and not URL.match(item):
-            inputs.items[index] = loaded(item, settings)
+            inputs.items[index] = load_input(item, settings)
 
 
-def stretch_of(piece: Slice, settings: Settings) -> Stretch:
+def open_stretch(piece: Slice, settings: Settings) -> Stretch:
     """The slice's pages."""
     archive = piece.archive
     return Stretch(
@@ -50,7 +50,7 @@ def stretch_of(piece: Slice, settings: Settings) -> Stretch:
     )
 
 
-def page_of(item: File | Capture | Page | FailedInput, settings: Settings) -> Page:
+def read_page(item: File | Capture | Page | FailedInput, settings: Settings) -> Page:
     """Raises `PageError` or `LimitError`."""
     match item:
         case Page():
@@ -68,7 +68,7 @@ def page_of(item: File | Capture | Page | FailedInput, settings: Settings) -> Pa
     return content.page(settings.tidier)
 
 
-def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher) -> list[Page]:
+def read_first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher) -> list[Page]:
     """Up to `count` readable pages. They take their places in `inputs`, so none is fetched twice.
 
     Raises `PageError` if there are only unreadable ones.
@@ -79,10 +79,10 @@ def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher
     def tried() -> Iterator[Page | FailedInput]:
         for index, item in enumerate(inputs.items):
             if isinstance(item, Archive):
-                for capture in stretch_of(Slice(item, 0, item.size, exact=True), settings):
+                for capture in open_stretch(Slice(item, 0, item.size, exact=True), settings):
                     yield _tried(capture, settings)
             else:
-                item = loaded(item, settings, fetcher) if isinstance(item, str) else item
+                item = load_input(item, settings, fetcher) if isinstance(item, str) else item
                 inputs.items[index] = kept = _tried(item, settings)
                 yield kept
 
@@ -102,6 +102,6 @@ def first_pages(inputs: Inputs, count: int, settings: Settings, fetcher: Fetcher
 
 def _tried(item: File | Capture | Page | FailedInput, settings: Settings) -> Page | FailedInput:
     try:
-        return page_of(item, settings)
+        return read_page(item, settings)
     except XqmidError as error:
         return FailedInput(str(error))

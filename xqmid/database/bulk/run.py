@@ -9,17 +9,17 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from xqmid.database.bulk.input_pages import first_pages, loaded, read_pipes
+from xqmid.database.bulk.input_pages import load_input, read_first_pages, read_pipes
 from xqmid.database.bulk.inputs import URL, File, Inputs, Piece
 from xqmid.database.bulk.job import TIMEOUT, Job, Outcome, Output, Settings, Sharing, Tally
-from xqmid.database.bulk.shard_worker import extract_page, outcome_of
+from xqmid.database.bulk.shard_worker import extract_page, extract_piece
 from xqmid.errors import PageError, UsageError
 from xqmid.fetch import Fetcher
 from xqmid.page import Page
-from xqmid.page.encodings import required_encoding
+from xqmid.page.encodings import require_encoding
 from xqmid.rule import Rule
 from xqmid.rule.records import slot_of
-from xqmid.rule.writer import streamed
+from xqmid.rule.writer import open_stream
 
 #: So many pages are read sooner than a worker starts. A rule is learnt from no more.
 FEW_PAGES = 10
@@ -53,7 +53,7 @@ def extract_all(
         read_pipes(inputs, settings)
         if isinstance(rule, Rule):
             _check_text(rule)
-        elif sample := first_pages(inputs, FEW_PAGES, settings, fetcher):
+        elif sample := read_first_pages(inputs, FEW_PAGES, settings, fetcher):
             rule = rule(sample)
             if not few and len(sample) == FEW_PAGES:
                 report(
@@ -64,10 +64,10 @@ def extract_all(
         with _opened(out, rule, inputs, settings, report) as output:
             tally, total = output.tally, len(inputs)
             left = islice(inputs, tally.pieces, None)
-            pieces = (loaded(each, settings, fetcher) if isinstance(each, str) else each for each in left)
+            pieces = (load_input(each, settings, fetcher) if isinstance(each, str) else each for each in left)
             if few and sharing == Sharing():
                 outcomes = (
-                    outcome_of(each, settings, partial(extract_page, rule, settings)) for each in pieces
+                    extract_piece(each, settings, partial(extract_page, rule, settings)) for each in pieces
                 )
             else:
                 outcomes = _shared_out(rule, settings, sharing, pieces, tally.offset)
@@ -100,7 +100,7 @@ def extract_all(
 def _check(inputs: Inputs, settings: Settings, out: BinaryIO | Path) -> None:
     """Refuses once what would otherwise fail on every page."""
     if settings.encoding:
-        required_encoding(settings.encoding)
+        require_encoding(settings.encoding)
     if any(isinstance(item, str) and re.search(r"\{\d+\.\.", item) for item in inputs.items):
         raise UsageError("a counter such as {1..} is for sources; give this URL to: xqmid learn NAME URL")
     if settings.sites and not inputs.has_archive:
@@ -133,9 +133,9 @@ def _opened(
     single = len(inputs) == 1 and not inputs.has_archive
     slot = slot_of(rule.pattern) if rule.pattern and not rule.edited else None
     if isinstance(out, Path):
-        from xqmid.database.bulk.checkpoints import identity, resumable
+        from xqmid.database.bulk.checkpoints import identity, open_resumable
 
-        with resumable(out, settings.format, slot, report, single=single) as output:
+        with open_resumable(out, settings.format, slot, report, single=single) as output:
             output.take_up(identity(rule, inputs, settings), report)
             try:
                 yield output
@@ -143,19 +143,21 @@ def _opened(
                 report(f"stopped after {output.tally}; the same command resumes")
                 raise
     else:
-        with streamed(settings.format, out, slot, single=single) as writer:
+        with open_stream(settings.format, out, slot, single=single) as writer:
             yield Output(writer)
 
 
 def _shared_out(
     rule: Rule, settings: Settings, sharing: Sharing, pieces: Iterable[Piece], offset: int | None
 ) -> Generator[Outcome, None, None]:
-    from xqmid.database.bulk.cluster import cluster_executor
-    from xqmid.database.bulk.executor import local_executor, outcomes
+    from xqmid.database.bulk.cluster import connect_cluster
+    from xqmid.database.bulk.executor import run_in_order, start_local_executor
 
     with (
-        cluster_executor(sharing.scheduler) if sharing.scheduler else local_executor(sharing.jobs) as executor
+        connect_cluster(sharing.scheduler)
+        if sharing.scheduler
+        else start_local_executor(sharing.jobs) as executor
     ):
-        yield from outcomes(
+        yield from run_in_order(
             executor, Job(pickle.dumps(rule), settings, sharing.timeout or TIMEOUT), pieces, offset
         )

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from xqmid.database.bulk.input_pages import page_of, stretch_of
+from xqmid.database.bulk.input_pages import open_stretch, read_page
 from xqmid.database.bulk.inputs import URL, FailedInput, File, Piece, Slice
 from xqmid.database.bulk.job import Job, Outcome, Settings
 from xqmid.errors import DriftError, XqmidError
@@ -31,7 +31,7 @@ _RELEARN = "it is not built like the pages that the rule was learnt from, so ext
 
 def extract_shard(job: Job, shard: Sequence[Piece]) -> list[Outcome]:
     """A worker's usual task."""
-    return [outcome_of(piece, job.settings, partial(extract_alone, job)) for piece in shard]
+    return [extract_piece(piece, job.settings, partial(extract_alone, job)) for piece in shard]
 
 
 def extract_alone(job: Job, item: Item) -> Extracted:
@@ -39,7 +39,7 @@ def extract_alone(job: Job, item: Item) -> Extracted:
     return extract_page(_unpickled(job.rule), job.settings, item)
 
 
-def outcome_of(piece: Piece, settings: Settings, extract: Callable[[Item], Extracted]) -> Outcome:
+def extract_piece(piece: Piece, settings: Settings, extract: Callable[[Item], Extracted]) -> Outcome:
     """What `extract` gives for each page of the piece."""
     outcome = Outcome()
 
@@ -54,7 +54,7 @@ def outcome_of(piece: Piece, settings: Settings, extract: Callable[[Item], Extra
     if not isinstance(piece, Slice):
         add(extract(piece))
         return outcome
-    stretch = stretch_of(piece, settings)
+    stretch = open_stretch(piece, settings)
     try:
         for capture in stretch:
             add(extract(capture))
@@ -68,7 +68,7 @@ def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
     if isinstance(item, FailedInput):
         return item
     try:
-        page = page_of(item, settings)
+        page = read_page(item, settings)
         result = rule.extract(page)
         is_listed = (
             isinstance(item, Page)

@@ -7,8 +7,8 @@ from typing import Any
 
 from lxml import etree
 
-from xqmid.database.changes.identity import Key, identities
-from xqmid.database.changes.noise import is_relative, is_same, is_since, steady
+from xqmid.database.changes.identity import Key, read_keys
+from xqmid.database.changes.noise import is_relative, is_same, is_since, remove_noise
 from xqmid.database.sources.assembly import field_name, parse_xml
 from xqmid.rule.records import NIL, Reader, Slot
 
@@ -50,11 +50,11 @@ class Comparison:
     def pair(self, key: Key, titles: Key) -> dict[int, int]:
         """The old record for each new one that has any. Where the key says nothing, the title stands in."""
         count = len(self._records)
-        keys = identities(self._columns, count, key)
+        keys = read_keys(self._columns, count, key)
         if None in keys:
             keys = [
                 each or title
-                for each, title in zip(keys, identities(self._columns, count, titles), strict=True)
+                for each, title in zip(keys, read_keys(self._columns, count, titles), strict=True)
             ]
         # Among records that share a key or have none, those that say the same belong together.
         shared = {
@@ -122,7 +122,7 @@ class Comparison:
 
     def _content(self, at: int) -> Hashable:
         return tuple(
-            steady(self._values[path][at]) for path in self._compared if not self._is_relative(path, at)
+            remove_noise(self._values[path][at]) for path in self._compared if not self._is_relative(path, at)
         )
 
     def _is_relative(self, path: str, at: int) -> bool:

@@ -45,13 +45,13 @@ COMMIT;
 """
 
 
-def moment(seconds_ago: float = 0) -> str:
+def format_time(seconds_ago: float = 0) -> str:
     """A time as the history spells it, which sorts as text."""
     return datetime.fromtimestamp(max(0, time.time() - seconds_ago), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 @contextmanager
-def opened(workspace: Workspace, name: str, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+def open_history(workspace: Workspace, name: str, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     """The history, in a transaction; an empty one if there is none. Raises `WorkspaceError`."""
     path = workspace.history_path(name)
     if create:
@@ -93,9 +93,9 @@ def prune(workspace: Workspace, name: str, seconds: float) -> int:
     members(name, workspace.settings)
     if not workspace.history_path(name).exists():
         return 0
-    with workspace.locked_history(name), opened(workspace, name, create=True) as history:
+    with workspace.locked_history(name), open_history(workspace, name, create=True) as history:
         ended = "last_seen IS NOT NULL AND max(last_seen, at) <= ?"
-        count = history.execute(f"DELETE FROM states WHERE {ended}", [moment(seconds)]).rowcount
+        count = history.execute(f"DELETE FROM states WHERE {ended}", [format_time(seconds)]).rowcount
         history.commit()
         history.execute("VACUUM")
     return count

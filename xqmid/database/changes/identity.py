@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from xqmid.database.changes.noise import steady
+from xqmid.database.changes.noise import remove_noise
 from xqmid.database.errors import suggestion
 from xqmid.errors import WorkspaceError
 from xqmid.rule.records import Column, as_text
@@ -64,7 +64,7 @@ def infer_keys(columns: Columns, count: int, roles: Mapping[str, str], ranks: se
     """The keys that tell `count` records apart, best first: their own link, an id, a title."""
 
     def tells_apart(key: Key) -> bool:
-        return len(set(identities(columns, count, key)) - {None}) >= _DISTINCT * count
+        return len(set(read_keys(columns, count, key)) - {None}) >= _DISTINCT * count
 
     fields = {name: each for name, each in columns.items() if "/@" not in each.path}
     ids = [name for name, each in fields.items() if _is(_ID, each, roles) and each.path not in ranks]
@@ -91,10 +91,10 @@ def resolve_key(key: Sequence[str], columns: Columns, where: str) -> Key:
     return tuple(names.get(name, name) for name in key)
 
 
-def identities(columns: Columns, count: int, key: Key) -> list[object]:
+def read_keys(columns: Columns, count: int, key: Key) -> list[object]:
     """For each record, what its key says; None if it says nothing. Of a repeated field the first counts."""
     parts = [
-        [steady(each[0] if isinstance(each, list) else each) for each in columns[name].padded(count)]
+        [remove_noise(each[0] if isinstance(each, list) else each) for each in columns[name].padded(count)]
         for name in key
         if name in columns
     ]

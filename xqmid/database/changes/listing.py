@@ -12,7 +12,7 @@ from xqmid.database.changes.identity import find_links, find_titles
 from xqmid.database.queries.documents import DocumentReader
 from xqmid.database.queries.output import declared_slot
 from xqmid.database.queries.source_types import SourceTypes
-from xqmid.database.schemas import printed, source_schema
+from xqmid.database.schemas import serialize_schema, source_schema
 from xqmid.database.session import Resources, Session
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import HISTORY, Address, members
@@ -99,7 +99,7 @@ def track(
     with workspace.locked_history(address.name):
         document = reading.document(address)
         xml = hide_folders(document.xml, reading.documents.values(), workspace.folder)
-        with history_file.opened(workspace, address.name, create=True) as history:
+        with history_file.open_history(workspace, address.name, create=True) as history:
             recording = Recording(history, workspace, document, *_describe(session.resources, address.name))
             recording.record(xml)
         notes = (*document.report.notes, *(f"{address.name}: {each}" for each in recording.notes))
@@ -108,7 +108,7 @@ def track(
         if deliver:
             deliver(changes)
         if since is None and changes._states:
-            with history_file.opened(workspace, address.name, create=True) as history:
+            with history_file.open_history(workspace, address.name, create=True) as history:
                 history.execute(
                     "UPDATE lists SET mark = ? WHERE uuid = ?", [changes._states[-1]["id"], changes.uuid]
                 )
@@ -126,12 +126,12 @@ def recall(
 ) -> Changes:
     """The changes since the mark, or of the last `since` seconds; of these, the `most` recent."""
     slot, roles = _describe(resources, address.name)
-    with history_file.opened(resources.workspace, address.name) as history:
+    with history_file.open_history(resources.workspace, address.name) as history:
         found = history.execute(
             "SELECT * FROM lists WHERE parameters = ?", [address.uri.partition("?")[2]]
         ).fetchone()
         known = found or {"id": 0, "mark": 0, "key": "", "last_read": "", "uuid": ""}
-        after = ("id > ?", known["mark"]) if since is None else ("at >= ?", history_file.moment(since))
+        after = ("id > ?", known["mark"]) if since is None else ("at >= ?", history_file.format_time(since))
         states = history.execute(
             "SELECT id, change, at, xml, old FROM states "
             f"WHERE list = ? AND change != 'baseline' AND {after[0]} ORDER BY id DESC LIMIT ?",
@@ -166,12 +166,12 @@ def recall(
     )
 
 
-def history_document(resources: Resources, address: Address) -> Document:
+def build_history(resources: Resources, address: Address) -> Document:
     """What `doc("xqmid:history/NAME")` gives: a record for each state that a record has had."""
     name, report = address.name.removeprefix(HISTORY), ReadReport()
     report.watch(stamp, str(resources.workspace.history_path(name)))
     report.watch(stamp, str(resources.workspace.schema_path(name)))
-    with history_file.opened(resources.workspace, name) as history:
+    with history_file.open_history(resources.workspace, name) as history:
         states = history.execute(
             """SELECT xml, coalesce(record, states.id) AS record, change, at AS "when",
             first_seen AS "first-seen", coalesce(last_seen, last_read) AS "last-seen"
@@ -218,6 +218,8 @@ def _describe(resources: Resources, name: str) -> tuple[Slot, dict[str, str]]:
     for source in members(name, workspace.settings):
         if (schema := source_schema(workspace, source)) is not None:
             names = view.fields.get(source.name, {}) if view else {}
-            roles |= {names.get(path, path): role for path, role in read_roles(printed(schema)).items()}
+            roles |= {
+                names.get(path, path): role for path, role in read_roles(serialize_schema(schema)).items()
+            }
     shape = SourceTypes(workspace, workspace.settings, {}).named_shape(name)
     return declared_slot([shape] if shape else []), roles

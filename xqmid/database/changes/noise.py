@@ -21,20 +21,20 @@ _AGO = re.compile(
 _SOME_TIME_AGO = "\0"
 
 
-def steady(value: object) -> object:
+def remove_noise(value: object) -> object:
     """A value less tracking parameters, relative times and the order of repeated values. It can be hashed."""
     if isinstance(value, str):
         if value.startswith(("http://", "https://", "file://")):
             return _TRACKING.sub("", value).rstrip("?&#")
         return _AGO.sub(_SOME_TIME_AGO, value)
     if isinstance(value, list):
-        return frozenset(map(steady, value))
+        return frozenset(map(remove_noise, value))
     if isinstance(value, dict):
         rough = {key.removesuffix("_approximate") for key in value if key.endswith("_approximate")}
         ignored = {key for key in rough if isinstance(value.get(key), date)}
         ignored |= {"text"} if ignored else set()
         return frozenset(
-            (key, steady(each))
+            (key, remove_noise(each))
             for key, each in value.items()
             if key not in ignored and not key.endswith(("_text", "_approximate", "_source", "_links"))
         )
@@ -43,7 +43,7 @@ def steady(value: object) -> object:
 
 def is_same(old: object, new: object) -> bool:
     """Whether two values say the same. A text such as "6 days ago" may become any date."""
-    before, after = steady(old), steady(new)
+    before, after = remove_noise(old), remove_noise(new)
     return before == after or (before == _SOME_TIME_AGO and bool(re.search("[0-9]", str(new))))
 
 

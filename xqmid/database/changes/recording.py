@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 from lxml import etree
 
 from xqmid.database.changes.comparison import Comparison, pair_equal
-from xqmid.database.changes.history_file import moment
+from xqmid.database.changes.history_file import format_time
 from xqmid.database.changes.identity import find_ranks, find_titles, infer_keys, resolve_key
 from xqmid.database.snapshot import Document, digest
 from xqmid.database.source_uri import members
@@ -57,7 +57,7 @@ class Recording:
         roles: dict[str, str],
     ) -> None:
         self._history, self._workspace, self._document = history, workspace, document
-        self._slot, self._roles, self._now = slot, roles, moment()
+        self._slot, self._roles, self._now = slot, roles, format_time()
         parameters = document.uri.partition("?")[2]
         history.execute(
             "INSERT OR IGNORE INTO lists (parameters, uuid) VALUES (?, ?)", [parameters, str(uuid.uuid4())]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from xqmid.database.parallel import in_parallel
+from xqmid.database.parallel import map_in_parallel
 from xqmid.database.session import Session
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document, ReadReport, digest
@@ -57,17 +57,17 @@ class DocumentReader:
 
     def several(self, addresses: Sequence[Address]) -> list[Document]:
         """The documents, read side by side."""
-        return in_parallel(self.document, addresses, WIDTH)
+        return map_in_parallel(self.document, addresses, WIDTH)
 
     def _read(self, address: Address) -> Document:
         if address.name == CATALOGUE:
-            from xqmid.database.catalogue import catalogue
+            from xqmid.database.catalogue import build_catalogue
 
-            return catalogue(self._resources.workspace, self._settings)
+            return build_catalogue(self._resources.workspace, self._settings)
         if address.name.startswith(HISTORY):
-            from xqmid.database.changes.listing import history_document
+            from xqmid.database.changes.listing import build_history
 
-            return history_document(self._resources, address)
+            return build_history(self._resources, address)
         if address.name == SEARCH:
             return self._search(address)
         if address.name in self._settings.views:

@@ -10,7 +10,7 @@ from functools import partial
 
 from xqmid.database.answer import Answer, Explanation
 from xqmid.database.errors import UnknownDocumentError, UnknownSourceError
-from xqmid.database.parallel import in_parallel
+from xqmid.database.parallel import map_in_parallel
 from xqmid.database.queries.documents import WIDTH, DocumentReader
 from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.session import KEPT_DOCUMENTS, Session
@@ -91,7 +91,7 @@ class Execution:
         if missing:
             # The worker starts meanwhile, and a query that does not compile waits for no site.
             jobs: list[Callable[[], None]] = [self._check, *(partial(self._try, each) for each in missing)]
-            in_parallel(lambda job: job(), jobs, WIDTH + 1)
+            map_in_parallel(lambda job: job(), jobs, WIDTH + 1)
 
     def _at_hand(self, uris: Sequence[str]) -> dict[str, Document]:
         """Of the URIs that this query computed last time, the first that are still in memory.

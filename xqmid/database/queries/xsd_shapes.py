@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xqmid.database.schemas import XS, source_schema, type_of, united_types
+from xqmid.database.schemas import XS, source_schema, type_of, unite_types
 from xqmid.database.settings import View
 from xqmid.database.source_uri import HISTORY
 from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
@@ -148,7 +148,7 @@ def view_shapes(workspace: Workspace, view: View) -> Shape:
         )
         if shape.open and shape.kind == "element":
             bases = {type_of(each) for each in fields.get(shape.name, ()) if each is not None}
-            if casts := [CASTS[name] for name in united_types(bases) if name in CASTS]:
+            if casts := [CASTS[name] for name in unite_types(bases) if name in CASTS]:
                 shape.type = shape.parts[-1].type = "|".join([*casts, "string"])
     return document
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from xqmid.database.search.index import Searchable, matches, spell_out
+from xqmid.database.search.index import Searchable, find_matches, spell_out
 from xqmid.errors import LimitError, UsageError, WorkspaceError
 
 #: Past this many characters of search words, `LimitError` is raised.
@@ -36,7 +36,7 @@ def search(folder: Path, documents: Sequence[Searchable], words: str, top: int |
     found = [
         (round(score, 4), document.name, xml)
         for document in (documents if wanted else ())
-        for score, xml in matches(folder, document, wanted, top)
+        for score, xml in find_matches(folder, document, wanted, top)
     ]
     found = sorted(found, key=lambda match: -match[0])[:top]
     copies = "".join(xml for _, _, xml in found)

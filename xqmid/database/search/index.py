@@ -71,7 +71,7 @@ def spell_out(text: str) -> str:
     return _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", _BETWEEN_RUNS.sub(f" {_GAP} ", text))
 
 
-def matches(
+def find_matches(
     folder: Path, document: Searchable, words: Sequence[str], top: int | None
 ) -> list[tuple[float, str]]:
     """The score and XML of the records that have all of `words`, which are spelt out already; best first."""

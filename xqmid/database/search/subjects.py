@@ -11,7 +11,7 @@ from xqmid.page import Page
 MOST_PAGES = 100
 
 
-def keywords_of(
+def find_keywords(
     database: Database,
     uris: Sequence[str],
     top: int = 10,
@@ -43,7 +43,7 @@ def save_keywords(
     If any source cannot be read, nothing is written.
     """
     found = {
-        source.name: keywords_of(database, [source.uri], top, support=support, style=style)
+        source.name: find_keywords(database, [source.uri], top, support=support, style=style)
         for source in _sources(database, uris)
     }
     for name, keywords in found.items():

@@ -40,7 +40,7 @@ def starts(source: Source, values: Mapping[str, str], folder: Path, report: Read
     return list({identity(place): place for place in places}.values())
 
 
-def counted_pages(
+def expand_counters(
     source: Source, values: Mapping[str, str], folder: Path
 ) -> "dict[str, Callable[[], Iterator[Request]]]":
     """The pages after each of the source's that has a counter such as `{1..}`, by its identity."""
@@ -62,7 +62,7 @@ def counted_pages(
     }
 
 
-def values_in(source: Source, url: str) -> dict[str, str] | None:
+def match_parameters(source: Source, url: str) -> dict[str, str] | None:
     """The parameters' values, if `url` is one of the source's URL templates filled in."""
     for template in source.pages:
         parts = PARAMETER.split(template)
@@ -121,7 +121,7 @@ def _matches(where: tuple[str, Path]) -> list[str]:
 def _request(
     source: Source, template: str, values: Mapping[str, str], folder: Path, number: str = ""
 ) -> "Request":
-    from xqmid.fetch import Request, verbatim
+    from xqmid.fetch import Request, escape_references
     from xqmid.fetch.urls import as_sent
 
     def fill(text: str, escape: Callable[[str], str]) -> str:
@@ -135,7 +135,7 @@ def _request(
     return Request(
         url,
         method="POST" if source.form else "GET",
-        form=tuple((name, fill(text, verbatim)) for name, text in source.form.items()),
+        form=tuple((name, fill(text, escape_references)) for name, text in source.form.items()),
         form_encoding=source.sends_in,
         headers=tuple(source.headers.items()),
         cookies=folder / _expanded(source.cookies) if source.cookies else None,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
-from xqmid.database.parallel import in_parallel
+from xqmid.database.parallel import map_in_parallel
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport, digest
@@ -17,7 +17,7 @@ from xqmid.database.sources.page_task import Extract, Task
 from xqmid.database.workspace import stamp
 from xqmid.errors import PageError
 from xqmid.fetch.content import Content
-from xqmid.fetch.request import verbatim
+from xqmid.fetch.request import escape_references
 from xqmid.files import finish_writing
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ class PageLoader:
         form = None if extract.form is None else tuple((name, value) for name, value in extract.form)
         if (name := extract.parameter) and (posted := origin.reply.request.form):
             # The source's form goes along. The address keeps the parameter too, so that counting can go on.
-            value = verbatim(dict(parse_qsl(urlsplit(extract.next).query))[name])
+            value = escape_references(dict(parse_qsl(urlsplit(extract.next).query))[name])
             form = (*(each for each in posted if each[0] != name), (name, value))
         headers = _SCRIPT_HEADERS if extract.fragment else ()
         request = origin.reply.follow(extract.next, form)
@@ -149,7 +149,7 @@ class Sampler:
         source = self._source
         values = source.sample_values(parameters)
         starts = locations.starts(source, values, self._resources.workspace.folder, ReadReport())
-        return in_parallel(self._load, starts[:limit], WIDTH)
+        return map_in_parallel(self._load, starts[:limit], WIDTH)
 
     def linked(self, page: "Page", link: str) -> "Page":
         """The page that a link in one of `pages` leads to, if a query may follow it."""

@@ -300,7 +300,7 @@ def is_continued(page: Visit, following: Visit) -> bool:
     return one == other or (other.startswith(stem) and bool(_PAGE_WORD.fullmatch(other, len(stem))))
 
 
-def without_repeats(chains: Sequence[Sequence[Visit]]) -> list[Visit]:
+def remove_repeats(chains: Sequence[Sequence[Visit]]) -> list[Visit]:
     """The pages of all the chains, less those that paging reached under a second name or by a second way."""
     seen: set[str] = set()
     pages = {}

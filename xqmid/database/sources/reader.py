@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from xqmid.database.errors import FetchLimitError, SourceError
-from xqmid.database.parallel import in_parallel
+from xqmid.database.parallel import map_in_parallel
 from xqmid.database.session import Session
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import Address
 from xqmid.database.sources import locations
 from xqmid.database.sources.page_loader import WIDTH
 from xqmid.database.sources.page_reader import PageReader, Visit
-from xqmid.database.sources.pagination import Paginator, is_continued, is_open, without_repeats
+from xqmid.database.sources.pagination import Paginator, is_continued, is_open, remove_repeats
 from xqmid.errors import DriftError, FetchError, PageError, XqmidError
 
 
@@ -60,7 +60,7 @@ class SourceReader:
         starts = locations.starts(self._source, values, folder, self._report)
         self._session.report(self._source.name, known=len(starts))
 
-        counted = locations.counted_pages(self._source, values, folder)
+        counted = locations.expand_counters(self._source, values, folder)
 
         def start(place: locations.Place) -> Visit | None:
             with self._failing():
@@ -83,10 +83,10 @@ class SourceReader:
                     return chain(first, anew=True) or paginator.pages
             return paginator.pages  # Those read before a failure are wanted.
 
-        firsts = [first for first in in_parallel(start, starts, WIDTH) if first]
+        firsts = [first for first in map_in_parallel(start, starts, WIDTH) if first]
         seen = {name for first in firsts for name in (*first.names, first.extract.fingerprints)}
         continued = {page.name for page, following in pairwise(firsts) if is_continued(page, following)}
-        return without_repeats(in_parallel(chain, firsts, WIDTH))
+        return remove_repeats(map_in_parallel(chain, firsts, WIDTH))
 
     def _details(self, pages: Sequence[Visit]) -> dict[str, Visit]:
         reader, task = self._reader, self._reader.task(detail=True)
@@ -102,7 +102,7 @@ class SourceReader:
                 return reader.keep(visit)
             return None
 
-        visits = in_parallel(detail, list(linking), WIDTH)
+        visits = map_in_parallel(detail, list(linking), WIDTH)
         return {link: visit for link, visit in zip(linking, visits, strict=True) if visit}
 
     def _declared(self) -> list[str]:

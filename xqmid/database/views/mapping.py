@@ -136,13 +136,13 @@ def _join_by_values(
     sources = list(rows)
     for n, theirs in enumerate(sources):
         for ours in sources[: min(n, _COMPARED)]:
-            from xqmid.meaning.matching.schema_matching import same_fields
+            from xqmid.meaning.matching.schema_matching import match_fields
 
             left, right = ({c.fields[s]: c for c in columns if s in c.fields} for s in (ours, theirs))
             shared = {name: c.fields[theirs] for name, c in left.items() if theirs in c.fields}
             allowed = [(a, b) for a in left for b in right if _joinable(left[a], right[b])]
             keyed = {a: b for a, b in shared.items() if left[a].name in key}
-            for a, b in same_fields(rows[ours], rows[theirs], allowed, keyed or shared).items():
+            for a, b in match_fields(rows[ours], rows[theirs], allowed, keyed or shared).items():
                 _join(columns, left[a], right[b])
 
 

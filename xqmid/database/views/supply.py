@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from xqmid.database.schemas import fields_of, source_schema, type_of, united_types
+from xqmid.database.schemas import fields_of, source_schema, type_of, unite_types
 from xqmid.database.settings import View
 from xqmid.database.views.mapping import map_fields
 from xqmid.database.workspace import Workspace, stamp
@@ -53,7 +53,7 @@ class Supply:
             each is not None and each.find(".//*[@name='unit']") is not None for each in self.declarations
         )
         types = ["xs:decimal" if each == "xs:integer" and is_measured else each for each in types]
-        return united_types({each or "xs:string" for each in types} or {"xs:string"})
+        return unite_types({each or "xs:string" for each in types} or {"xs:string"})
 
     @property
     def type(self) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from lxml import etree
 
 from xqmid.database.errors import suggestion
-from xqmid.database.schemas import fields_of, printed, source_schema
+from xqmid.database.schemas import fields_of, serialize_schema, source_schema
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document
 from xqmid.database.sources.assembly import parse_xml, records_of
@@ -157,7 +157,10 @@ def _check_mappings(view: View, schemas: _Schemas, records: _Records) -> None:
 def _write_down(workspace: Workspace, written: View, complete: View) -> None:
     if complete.fields != written.fields:
         workspace.add_mappings(complete.name, complete.fields)
-    path, xsd = workspace.schema_path(complete.name), printed(view_schema(workspace, complete)).encode()
+    path, xsd = (
+        workspace.schema_path(complete.name),
+        serialize_schema(view_schema(workspace, complete)).encode(),
+    )
     # A source that once had the view's name may have left a schema with edits in it.
     if not path.exists() or (path.read_bytes() != xsd and not workspace.rule_path(complete.name).exists()):
         write_atomically(path, xsd)

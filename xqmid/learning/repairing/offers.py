@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from xqmid.errors import LearnError
 from xqmid.learning.pipeline import described
-from xqmid.mine.blocks import blocks_of, hot_again
+from xqmid.mine.blocks import find_hot_block, segment_page
 from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.regions import Region, regions
 from xqmid.page import Node, Page
@@ -81,7 +81,7 @@ def _read(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Iterator[Off
 
 def _read_lists(profile: Profile, pages: Sequence[Page]) -> Iterator[Offer]:
     found = regions(pages)
-    hot = hot_again(profile.graph, blocks_of(pages[0].body))
+    hot = find_hot_block(profile.graph, segment_page(pages[0].body))
     inside = {each for node in hot.nodes for each in node.walk()} if hot else set()
 
     def is_hot(region: Region) -> bool:

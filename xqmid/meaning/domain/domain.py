@@ -65,7 +65,9 @@ class Domain:
         own = None if workspace is None else Path(workspace, FOLDER, f"{name}.toml")
         if own and own.exists():
             return cls.load(own)
-        meant = (each for key, each in storage.shipped().items() if name.casefold() in (key, *each.aliases))
+        meant = (
+            each for key, each in storage.list_shipped().items() if name.casefold() in (key, *each.aliases)
+        )
         learnt = storage.read_learnt(own.with_name(name + _LEARNT)) if own else {}
         return cls(name, next(meant, Definition()), learnt)
 
@@ -114,7 +116,7 @@ class Domain:
         with FileLock(path.with_name(".lock")):
             write_atomically(path, storage.print_learnt({**storage.read_learnt(path), **self.learnt}))
             own = path.with_name(f"{self.name}.toml")
-            if not own.exists() and self.definition not in storage.shipped().values():
+            if not own.exists() and self.definition not in storage.list_shipped().values():
                 write_atomically(own, self.toml)
         return path
 
@@ -123,7 +125,7 @@ def names(workspace: Workspace | None = None) -> list[str]:
     """The names of the shipped domains and of the workspace's."""
     files = [] if workspace is None else [path.name for path in Path(workspace, FOLDER).glob("*")]
     own = {name.removesuffix(end) for name in files for end in (".toml", _LEARNT) if name.endswith(end)}
-    return sorted(own | set(storage.shipped()))
+    return sorted(own | set(storage.list_shipped()))
 
 
 def _lent(name: str, sightings: Sequence[Sighting]) -> Entity:

@@ -52,7 +52,7 @@ def recognise(fields: Sequence[Field], domain: Domain) -> tuple[Field, ...]:
 
     A field that has a name keeps it. An entity's role goes with its name.
     """
-    found = {id(each.field): each for each in recognitions(fields, domain)}
+    found = {id(each.field): each for each in list_recognitions(fields, domain)}
     taken = {each.role for each in found.values()}
 
     def named(field: Field) -> Field:
@@ -67,7 +67,7 @@ def recognise(fields: Sequence[Field], domain: Domain) -> tuple[Field, ...]:
     return tuple(map(named, fields))
 
 
-def recognitions(fields: Sequence[Field], domain: Domain) -> Iterator[Recognised]:
+def list_recognitions(fields: Sequence[Field], domain: Domain) -> Iterator[Recognised]:
     """Each field that is an entity, the surest first."""
     every = list(walk(fields))
     taken = {field.name for field in every}

@@ -94,7 +94,7 @@ def read_definition(path: Path) -> Definition:
 
 
 @cache
-def shipped() -> Mapping[str, Definition]:
+def list_shipped() -> Mapping[str, Definition]:
     """The domains that come with xqmid."""
     return {path.stem: read_definition(path) for path in sorted(SHIPPED.glob("[!_]*.toml"))}
 
@@ -102,7 +102,7 @@ def shipped() -> Mapping[str, Definition]:
 @cache
 def common_entities() -> tuple[Entity, ...]:
     """The entities of no one subject, then those of every shipped domain."""
-    definitions = (read_definition(SHIPPED / "_common.toml"), *shipped().values())
+    definitions = (read_definition(SHIPPED / "_common.toml"), *list_shipped().values())
     return tuple(entity for definition in definitions for entity in definition.entities)
 
 

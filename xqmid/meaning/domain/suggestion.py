@@ -6,7 +6,7 @@ from dataclasses import replace
 from xqmid.meaning.domain.domain import Domain, Workspace, names
 from xqmid.meaning.domain.entity import term, words
 from xqmid.meaning.domain.likelihood import all_terms
-from xqmid.meaning.domain.recognition import observe, recognitions, walk
+from xqmid.meaning.domain.recognition import list_recognitions, observe, walk
 from xqmid.pattern import Field
 
 #: A clear fit scores this much, and this much more than any other. An entity that only this domain's
@@ -49,7 +49,7 @@ def _fit_of_fields(fields: Sequence[Field], domain: Domain, rivals: Sequence[Dom
         1
         if found.judgement.stated and term(found.field.label or found.field.evidence.itemprop) not in shared
         else _SHARED * (found.probability >= _SURE)
-        for found in recognitions(fields, domain)
+        for found in list_recognitions(fields, domain)
     )
 
 
@@ -66,7 +66,7 @@ def _vocabulary(domain: Domain) -> frozenset[str]:
     return all_terms(domain.entities).union(map(term, values))
 
 
-def grown(domain: Domain, source: str, fields: Sequence[Field]) -> Domain:
+def add_statistics(domain: Domain, source: str, fields: Sequence[Field]) -> Domain:
     """The domain with the statistics of a source's named fields, in place of any it had from that source.
 
     A name that was merely guessed teaches nothing, or a mistake would feed on itself.
@@ -74,7 +74,7 @@ def grown(domain: Domain, source: str, fields: Sequence[Field]) -> Domain:
     entities = {entity.name for entity in domain.entities}
 
     def is_sure(field: Field) -> bool:
-        found = recognitions([replace(field, name="", parts=())], domain)
+        found = list_recognitions([replace(field, name="", parts=())], domain)
         return bool(field.label) or any(
             each.name == field.name and each.probability >= _SURE for each in found
         )

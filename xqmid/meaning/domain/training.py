@@ -12,7 +12,7 @@ from xqmid.meaning.domain.entity import Sighting, count
 from xqmid.meaning.domain.likelihood import Observed
 from xqmid.mine.detail.page_text import fold
 from xqmid.mine.detail.page_type import same_template
-from xqmid.mine.detail.template import Template, evidence
+from xqmid.mine.detail.template import Template, gather_evidence
 from xqmid.page import Page
 from xqmid.pattern import Field
 
@@ -73,7 +73,7 @@ def _showing(candidates: Sequence[Field], wanted: Sequence[Sequence[str]]) -> Fi
         return sum(map(_agreement, field.evidence.values, folded)) / sum(map(bool, folded))
 
     def merit(field: Field) -> float:
-        seen = evidence(field)
+        seen = gather_evidence(field)
         return 10 * agreement(field) + 3 * seen.roles.get("title", 0) + 2 * bool(field.label) + seen.soundness
 
     return max((field for field in candidates if agreement(field) >= 0.5), key=merit, default=None)

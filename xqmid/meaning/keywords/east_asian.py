@@ -30,7 +30,7 @@ _CHINESE_RUN = re.compile(f"[{_HAN}]+")
 Span = tuple[int, int]
 
 
-def east_asian_language(text: str) -> str:
+def detect_language(text: str) -> str:
     """`ko`, `ja` or `zh` if a fair part of `text` is in that language; otherwise empty."""
     if not re.search(f"[{LETTERS}]", text):
         return ""
@@ -44,7 +44,7 @@ def east_asian_language(text: str) -> str:
     return "ja" if kana > _LEAST_SHARE * han else "zh"
 
 
-def nouns(text: str, language: str) -> Iterator[Span]:
+def find_nouns(text: str, language: str) -> Iterator[Span]:
     """Where the nouns of that language stand. Raises `AnalyserError` for Korean without its extra."""
     if language == "ko":
         return _korean(text)

@@ -12,9 +12,9 @@ from xqmid.errors import UsageError
 from xqmid.fetch.loading import PageSource, as_page
 from xqmid.meaning.keywords.main_content import TextRuns, lay_out
 from xqmid.meaning.keywords.phrases import Phrase, find_candidates
-from xqmid.meaning.keywords.signals import Signals, score, signals, weights
+from xqmid.meaning.keywords.signals import Signals, compute_signals, load_weights, score
 from xqmid.meaning.keywords.styled_words import PageWords
-from xqmid.meaning.keywords.weighting import normaliser
+from xqmid.meaning.keywords.weighting import fit_normaliser
 from xqmid.page import Page
 from xqmid.page.style import Style, computed_styles
 
@@ -60,13 +60,13 @@ def keywords(page: PageSource, top: int = 10, *, style: bool = True) -> list[Key
     """
     check_top(top)
     page = as_page(page)
-    page_words = read(page, lay_out(page.body), style)
+    page_words = read_words(page, lay_out(page.body), style)
     return [
         Keyword(
             shown(page_words, each.candidate),
             each.weight,
             len(each.candidate.occurrences),
-            strongest_styles(style_lifts(page_words, each.candidate)),
+            list_strongest_styles(sum_style_lifts(page_words, each.candidate)),
             _reasons(each),
         )
         for each in islice(rank(page_words), top)
@@ -79,24 +79,24 @@ def check_top(top: int) -> None:
         raise UsageError(f"top is how many keywords to give, 0 or more, not {top!r}")
 
 
-def read(page: Page, layout: TextRuns, style: bool) -> PageWords:
+def read_words(page: Page, layout: TextRuns, style: bool) -> PageWords:
     """The page's words, with their computed styles or all with one."""
     if not style:
         return PageWords(page, layout, [Style()] * len(layout.places))
     sheets = []
     if (page.url or "").startswith("http"):
-        from xqmid.fetch.linked_styles import linked_sheets
+        from xqmid.fetch.linked_styles import fetch_linked_sheets
 
-        sheets = linked_sheets(page)
+        sheets = fetch_linked_sheets(page)
     return PageWords(page, layout, computed_styles(page, sheets))
 
 
 def rank(page_words: PageWords) -> Iterator[Ranked]:
     """Every candidate, strongest first; of equals, the one that comes first in the page."""
     candidates = list(find_candidates(page_words).values())
-    found = list(signals(page_words, candidates))
+    found = list(compute_signals(page_words, candidates))
     scores = [score(each) for each in found]
-    normalised = normaliser(scores)
+    normalised = fit_normaliser(scores)
     waiting = [(-each, number) for number, each in enumerate(scores)]
     heapq.heapify(waiting)
     covered: set[int] = set()
@@ -123,7 +123,7 @@ def shown(page_words: PageWords, candidate: Phrase) -> str:
     return max(forms, key=lambda form: (forms[form], -len(form)))
 
 
-def style_lifts(page_words: PageWords, candidate: Phrase) -> dict[str, float]:
+def sum_style_lifts(page_words: PageWords, candidate: Phrase) -> dict[str, float]:
     """What each style adds to the candidate's weighted frequency."""
     lifts: dict[str, float] = defaultdict(float)
     for number in candidate.occurrences:
@@ -135,7 +135,7 @@ def style_lifts(page_words: PageWords, candidate: Phrase) -> dict[str, float]:
     return lifts
 
 
-def strongest_styles(lifts: Mapping[str, float]) -> tuple[tuple[str, float], ...]:
+def list_strongest_styles(lifts: Mapping[str, float]) -> tuple[tuple[str, float], ...]:
     """The styles worth a mention, most first."""
     ordered = sorted(lifts.items(), key=lambda each: -each[1])
     return tuple((style, round(lift, 2)) for style, lift in ordered if lift >= _NEGLIGIBLE)
@@ -144,7 +144,7 @@ def strongest_styles(lifts: Mapping[str, float]) -> tuple[tuple[str, float], ...
 def _reasons(ranked: Ranked) -> tuple[str, ...]:
     logs = {
         name.replace("_", " "): signal * weight
-        for name, signal, weight in zip(Signals._fields, ranked.signals, weights(), strict=True)
+        for name, signal, weight in zip(Signals._fields, ranked.signals, load_weights(), strict=True)
         if name != "frequency"
     }
     logs["part of a stronger keyword"] = ranked.score - score(ranked.signals)

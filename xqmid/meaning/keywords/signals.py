@@ -43,7 +43,7 @@ class Signals(NamedTuple):
     among_mentioned_links: float = 0.0
 
 
-def signals(page_words: PageWords, candidates: Iterable[Phrase]) -> Iterator[Signals]:
+def compute_signals(page_words: PageWords, candidates: Iterable[Phrase]) -> Iterator[Signals]:
     """The signals of each candidate in turn."""
     titles = "\n".join({f" {' '.join(title[:_LONGEST_TITLE])} " for title in page_words.titles[:10]})
     main = [number for number, place in enumerate(page_words.places) if place == MAIN]
@@ -66,11 +66,11 @@ def signals(page_words: PageWords, candidates: Iterable[Phrase]) -> Iterator[Sig
 
 def score(found: Signals) -> float:
     """The logarithm of a candidate's strength."""
-    return float(sum(map(mul, found, weights())))
+    return float(sum(map(mul, found, load_weights())))
 
 
 @cache
-def weights() -> Signals:
+def load_weights() -> Signals:
     """The weight of each signal."""
     stored = json.loads(WEIGHTS.read_bytes())
     assert stored["version"] == VERSION

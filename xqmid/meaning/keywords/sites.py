@@ -11,7 +11,7 @@ from xqmid.meaning.keywords import ranking
 from xqmid.meaning.keywords.main_content import lay_out
 from xqmid.meaning.keywords.ranking import Keyword
 from xqmid.meaning.keywords.styled_words import Key, PageWords
-from xqmid.meaning.keywords.weighting import domain_weight, normaliser, site_weight
+from xqmid.meaning.keywords.weighting import domain_weight, fit_normaliser, site_weight
 from xqmid.page import Page
 
 #: The share of a domain's sites that must have a keyword, as in the paper's experiment.
@@ -30,7 +30,9 @@ class _Tally:
     def keyword(self, weight: float, total: int, unit: str) -> Keyword:
         ((text, _),) = self.forms.most_common(1)
         reason = f"on {len(self.strengths)} of {total} {unit}"
-        return Keyword(text, weight, self.forms.total(), ranking.strongest_styles(self.styles), (reason,))
+        return Keyword(
+            text, weight, self.forms.total(), ranking.list_strongest_styles(self.styles), (reason,)
+        )
 
 
 def site_keywords(
@@ -91,7 +93,7 @@ def _weighed(pages: list[Page], support: float, style: bool) -> list[tuple[Key, 
         key: math.log(sum(tally.strengths) * (1 + math.log(site_weight(len(pages), len(tally.strengths)))))
         for key, tally in tallies.items()
     }
-    normalised = normaliser(list(scores.values()))
+    normalised = fit_normaliser(list(scores.values()))
     return [
         (key, tallies[key], normalised(scores[key]))
         for key in sorted(scores, key=lambda key: -scores[key])
@@ -104,7 +106,7 @@ def _tallies(pages: list[Page], style: bool) -> dict[Key, _Tally]:
     pages_with = Counter(text for layout in layouts for text in {text for text, _, _ in layout.blocks})
     tallies: dict[Key, _Tally] = defaultdict(_Tally)
     for page, layout in zip(pages, layouts, strict=True):
-        page_words = ranking.read(page, layout, style)
+        page_words = ranking.read_words(page, layout, style)
         own = _own_worths(page_words, pages_with)
         ranked = list(ranking.rank(page_words))
         total = sum(math.exp(each.score) for each in ranked)
@@ -114,7 +116,7 @@ def _tallies(pages: list[Page], style: bool) -> dict[Key, _Tally]:
             # The root keeps one page's tags from outweighing what all the pages speak of.
             tally.strengths.append(math.sqrt(math.exp(score) / total) * own_share)
             tally.forms[ranking.shown(page_words, candidate)] += len(candidate.occurrences)
-            tally.styles.update(ranking.style_lifts(page_words, candidate))
+            tally.styles.update(ranking.sum_style_lifts(page_words, candidate))
     return tallies
 
 

@@ -11,7 +11,7 @@ import Stemmer
 import stopwordsiso
 from babel import Locale, localedata
 
-from xqmid.meaning.keywords.east_asian import LETTERS, east_asian_language, nouns
+from xqmid.meaning.keywords.east_asian import LETTERS, detect_language, find_nouns
 
 #: `\w` lacks the combining marks of Latin, Hebrew, Arabic and the Indic scripts.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u200c"
@@ -65,9 +65,9 @@ def find_words(text: str, declared: str = "") -> list[Word]:
     for form in _names_among_stop_words(text, found, forms, language):
         read[form] = (form if form.isupper() else read[form][0], True)
     words = [Word(*each.span(1), *read[each[1]]) for each in found]
-    if analysed := east_asian_language(text):
+    if analysed := detect_language(text):
         stop = _stop_words(analysed)
-        for start, end in nouns(text, analysed):
+        for start, end in find_nouns(text, analysed):
             noun = unicodedata.normalize("NFKC", text[start:end])
             words.append(Word(start, end, noun, noun not in stop and len(noun) <= _LONGEST_WORD))
         words.sort()

@@ -40,7 +40,7 @@ def occurrence_weight(style: Style, weights: StyleWeights) -> float:
     return max(1 + lift, _LEAST_OCCURRENCE)
 
 
-def normaliser(values: Sequence[float]) -> Callable[[float], float]:
+def fit_normaliser(values: Sequence[float]) -> Callable[[float], float]:
     """Equation 5: gives where a value stands, from 0 to 1, in a normal distribution fitted to `values`."""
     standard = _standard_score(values, [1] * len(values))
     return lambda value: math.erfc(-standard(value) / math.sqrt(2)) / 2

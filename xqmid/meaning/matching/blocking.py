@@ -8,7 +8,7 @@ import numpy as np
 
 from xqmid.meaning.matching.key import LONGEST
 from xqmid.meaning.matching.sides import Sides
-from xqmid.meaning.matching.vectors import Floats, Indices, Vectors, grams
+from xqmid.meaning.matching.vectors import Floats, Indices, Vectors, split_ngrams
 
 #: How many of its nearest records each record is compared with: by its key, and by all its fields.
 BY_KEY, BY_RECORD = 5, 3
@@ -59,7 +59,7 @@ def _key_tokens(sides: Sides, at: int) -> Iterator[object]:
     whole = lead.words[:LONGEST] + [word for keys in sides.further for word in keys[at].words[:LONGEST]]
     yield hash(lead.solid)
     yield hash(frozenset(whole))
-    yield from grams(lead.solid[:LONGEST], 5 if len(lead.words) > 1 else 3)
+    yield from split_ngrams(lead.solid[:LONGEST], 5 if len(lead.words) > 1 else 3)
     yield from whole
     yield from lead.codes
     yield from map(" ".join, combinations(sorted(whole[:PAIRED_WORDS]), 2))

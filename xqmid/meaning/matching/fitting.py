@@ -9,9 +9,9 @@ import numpy as np
 
 from xqmid.meaning.matching.blocking import CandidatePairs
 from xqmid.meaning.matching.match_rules import CONTRADICTION, NEVER, Verdicts
-from xqmid.meaning.matching.odds import chances
+from xqmid.meaning.matching.odds import propagate_odds
 from xqmid.meaning.matching.sides import Sides
-from xqmid.meaning.matching.similarities import features
+from xqmid.meaning.matching.similarities import compute_features
 from xqmid.meaning.matching.vectors import Floats, Indices
 
 ROUNDS = 25
@@ -30,12 +30,12 @@ START = -9.0
 STEPS, LONGEST_STEP = 3, 2.0
 
 
-def fitted_odds(sides: Sides, candidates: CandidatePairs, verdicts: Verdicts) -> Floats:
+def fit_odds(sides: Sides, candidates: CandidatePairs, verdicts: Verdicts) -> Floats:
     """The log-odds of each candidate, never below what the fixed rules gave."""
     i, j, lefts, rights = candidates.i, candidates.j, len(sides.left), len(sides.right)
     false, stands_for = _false_pairs(candidates, lefts, rights)
     every = np.append(i, false // rights), np.append(j, false % rights)
-    measures, starts = zip(*features(sides, *every, candidates.crowding), strict=True)
+    measures, starts = zip(*compute_features(sides, *every, candidates.crowding), strict=True)
     table = np.column_stack([np.ones(len(i) + len(false)), *measures])
     stands_for = np.append(~verdicts.barred, stands_for)
     weights = prior = np.array([START, *starts])
@@ -45,7 +45,7 @@ def fitted_odds(sides: Sides, candidates: CandidatePairs, verdicts: Verdicts) ->
         learnt = table[: len(i)] @ weights + bonus + CONTRADICTION * verdicts.contradicted
         log_odds = np.where(verdicts.barred, NEVER, np.logaddexp(learnt, verdicts.log_odds))
         doubt = DOUBT * (likely[~loose].sum() / (likely.sum() + 1)) ** 2
-        before, likely = likely, chances(i, j, log_odds - doubt * loose)
+        before, likely = likely, propagate_odds(i, j, log_odds - doubt * loose)
         if np.abs(likely - before).sum() < SETTLED * likely.sum():
             break
         # The more records are taken, the fewer are left for a single one to be mistaken for.

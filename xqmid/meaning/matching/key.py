@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from xqmid.meaning.matching.normalization import COUNTERS, is_latin, is_number, numbered, spelt
+from xqmid.meaning.matching.normalization import COUNTERS, is_latin, is_number, normalize_numbers, split_runs
 
 #: A key is compared on this many characters, beyond which only equality counts.
 LONGEST = 400
@@ -26,9 +26,9 @@ class Key:
     __slots__ = ("codes", "core", "has_number", "solid", "text", "words")
 
     def __init__(self, text: str) -> None:
-        spelling = spelt(text)
+        spelling = split_runs(text)
         self.text = text
-        self.words = numbered(spelling)
+        self.words = normalize_numbers(spelling)
         #: The words that matter: no articles, though "Plan A" keeps its last word.
         self.core = _core(self.words)
         self.has_number = any(map(is_number, self.words))
@@ -58,7 +58,7 @@ def spellings(text: str) -> tuple[str, ...]:
     return (main, aside) if translated else (text,)
 
 
-def without(ours: list[str], theirs: list[str]) -> list[str]:
+def subtract_words(ours: list[str], theirs: list[str]) -> list[str]:
     """Our words, less one for each of theirs."""
     left = list(ours)
     for word in theirs:

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from rapidfuzz.distance import OSA
 
-from xqmid.meaning.matching.key import FILLERS, LONGEST, YEAR, Key, spellings, split_aside, without
+from xqmid.meaning.matching.key import FILLERS, LONGEST, YEAR, Key, spellings, split_aside, subtract_words
 from xqmid.meaning.matching.normalization import is_number
 from xqmid.meaning.matching.product_variants import SHORT_KEY, are_reversed, are_variants
 
@@ -54,7 +54,7 @@ def compare(one: Key, other: Key) -> KeySimilarity:
         return KeySimilarity.UNKNOWN
     if _is_identifier(one) and _is_identifier(other):
         return KeySimilarity.SAME if _same_identifier(one, other) else KeySimilarity.CLASH
-    extra, lacking = without(one.core, other.core), without(other.core, one.core)
+    extra, lacking = subtract_words(one.core, other.core), subtract_words(other.core, one.core)
     if not extra and not lacking:
         if not _numbers_in_place(one.core, other.core) or are_reversed(one, other):
             return KeySimilarity.CLASH
@@ -90,7 +90,7 @@ def resemble(one: Key, other: Key) -> bool:
 def abbreviates(short: Key, long: Key) -> bool:
     """Whether each word of `short` is a word of `long` or its beginning, and one is there in full."""
     ours, theirs = short.core[:LONGEST], long.core[:LONGEST]
-    extra, lacking = without(ours, theirs), without(theirs, ours)
+    extra, lacking = subtract_words(ours, theirs), subtract_words(theirs, ours)
     for word in sorted(extra, key=len, reverse=True):
         full = next((each for each in lacking if each.startswith(word) and not is_number(each)), None)
         if full is None:
@@ -106,7 +106,7 @@ def disagree(one: Key, other: Key) -> bool:
     """
 
     def unshared(ours: list[str], theirs: list[str]) -> float:
-        extra, lacking = without(ours, theirs), without(theirs, ours)
+        extra, lacking = subtract_words(ours, theirs), subtract_words(theirs, ours)
         return sum(not any(_may_be_one_word(word, each) for each in lacking) for word in extra) / len(ours)
 
     ours, theirs = one.core[:LONGEST], other.core[:LONGEST]

@@ -63,14 +63,14 @@ def text_of(value: object) -> str:
     return "" if value is None or value != value else str(value)
 
 
-def spelt(text: str) -> list[str]:
+def split_runs(text: str) -> list[str]:
     """The runs of letters and of digits. Hangul is taken apart, so that a slip in it is one letter."""
     if "&" in text:
         text = _REFERENCE.sub(lambda found: html.unescape(found[0]), text)
     return _WORD.findall(_DECIMAL_COMMA.sub(".", _DRESSED_NUMBER.sub("", text.translate(_FOLDING))))
 
 
-def numbered(spelling: list[str]) -> list[str]:
+def normalize_numbers(spelling: list[str]) -> list[str]:
     """The same words with "II", "two", "second" and "02" all as "2"."""
     found: list[str] = []
     for word in spelling:
@@ -85,7 +85,7 @@ def numbered(spelling: list[str]) -> list[str]:
 
 def words(text: str) -> list[str]:
     """The words of a text, as they are compared."""
-    return numbered(spelt(text))
+    return normalize_numbers(split_runs(text))
 
 
 def is_number(word: str) -> bool:

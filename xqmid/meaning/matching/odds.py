@@ -9,7 +9,7 @@ ROUNDS = 8
 SUREST = 32.0
 
 
-def chances(i: Indices, j: Indices, log_odds: Floats) -> Floats:
+def propagate_odds(i: Indices, j: Indices, log_odds: Floats) -> Floats:
     """Belief propagation: a pair's odds are shared with its rivals, in so far as they are still free.
 
     Two equally good partners get under a half each, so neither is taken.

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from xqmid.errors import UsageError
 from xqmid.meaning.matching.blocking import find_candidates
-from xqmid.meaning.matching.fitting import fitted_odds
+from xqmid.meaning.matching.fitting import fit_odds
 from xqmid.meaning.matching.match_rules import NEVER, judge
 from xqmid.meaning.matching.normalization import text_of
-from xqmid.meaning.matching.odds import chances
+from xqmid.meaning.matching.odds import propagate_odds
 from xqmid.meaning.matching.sides import Sides
 
 Record = Mapping[str, object]
@@ -63,9 +63,9 @@ def _pairs(sides: Sides) -> Iterable[tuple[int, int]]:
     if not len(i):
         return []
     verdicts = judge(sides, i, j)
-    taken = chances(i, j, verdicts.log_odds) > LIKELY
+    taken = propagate_odds(i, j, verdicts.log_odds) > LIKELY
     if (smaller := min(len(sides.left), len(sides.right))) >= ENOUGH_RECORDS:
-        chance = chances(i, j, fitted_odds(sides, candidates, verdicts))
+        chance = propagate_odds(i, j, fit_odds(sides, candidates, verdicts))
         loose = verdicts.log_odds == NEVER
         unrelated = loose & (candidates.closeness < UNRELATED)
         learnt = chance > LIKELY

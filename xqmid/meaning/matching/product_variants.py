@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import JaroWinkler
 
-from xqmid.meaning.matching.key import TIERS, Key, split_aside, without
+from xqmid.meaning.matching.key import TIERS, Key, split_aside, subtract_words
 from xqmid.meaning.matching.normalization import is_number
 
 #: A number of this many digits on one side alone is a shop's own, not a part or a size.
@@ -34,7 +34,7 @@ def are_variants(one: Key, other: Key) -> bool:
         if shared <= _fitted(one) ^ _fitted(other):
             return True
         one, other = one.less_codes(shared), other.less_codes(shared)
-    extra, lacking = without(one.core, other.core), without(other.core, one.core)
+    extra, lacking = subtract_words(one.core, other.core), subtract_words(other.core, one.core)
     if all(map(_is_mark, extra + lacking)) and _has_stock_number(extra) == _has_stock_number(lacking):
         return bool(extra or lacking)
     return (

@@ -25,7 +25,7 @@ DISTINCT = 0.7
 IDENTIFYING_DIGITS = 8
 
 
-def same_fields(
+def match_fields(
     left: Sequence[Row], right: Sequence[Row], options: Sequence[Names], known: Mapping[str, str]
 ) -> dict[str, str]:
     """The `options` that the values bear out, each field in one at most. `known` fields are one already.
@@ -39,20 +39,20 @@ def same_fields(
     ours = {name: _values(left, name) for name in {name for name, _ in anchors}}
     theirs = {name: _values(right, name) for name in {name for _, name in anchors}}
     naming = [(a, b) for a, b in anchors if _can_pair(ours[a]) and _can_pair(theirs[b])]
-    pairs = max((evident_pairs(ours[a], theirs[b]) for a, b in naming), key=len, default=[])
+    pairs = max((pair_unique_values(ours[a], theirs[b]) for a, b in naming), key=len, default=[])
     if len(pairs) >= AGREEING:
-        return agreeing_fields([(left[i], right[j]) for i, j in pairs], options)
+        return find_agreeing_fields([(left[i], right[j]) for i, j in pairs], options)
     return _best({(a, b): _vocabulary(ours[a], theirs[b]) for a, b in options})
 
 
-def evident_pairs(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int]]:
+def pair_unique_values(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int]]:
     """The places of the values that each side has exactly once."""
     counts = Counter(chain(ours, theirs))
     places = {value: j for j, value in enumerate(theirs) if value and counts[value] == 2}
     return [(i, places[value]) for i, value in enumerate(ours) if value in places]
 
 
-def agreeing_fields(pairs: Sequence[tuple[Row, Row]], options: Sequence[Names]) -> dict[str, str]:
+def find_agreeing_fields(pairs: Sequence[tuple[Row, Row]], options: Sequence[Names]) -> dict[str, str]:
     """The `options` that agree in pairs of records which are known to be one thing."""
     pairs = pairs[:: len(pairs) // SAMPLE + 1]
     ours = {name: [_gist(row.get(name, "")) for row, _ in pairs] for name in {a for a, _ in options}}

@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from xqmid.meaning.matching.key import LONGEST, YEAR, Key, split_aside
-from xqmid.meaning.matching.schema_matching import agreeing_fields, evident_pairs
+from xqmid.meaning.matching.schema_matching import find_agreeing_fields, pair_unique_values
 from xqmid.meaning.matching.shared_fields import DATING, Row, SharedField, names_in, number_in
-from xqmid.meaning.matching.vectors import Vectors, grams
+from xqmid.meaning.matching.vectors import Vectors, split_ngrams
 
 #: Fields that name a thing, and so lead a key wherever they stand in it.
 _NAMING = ("title", "name")
@@ -26,7 +26,7 @@ class Sides:
         self.further = [_keys(rows, name) for name in key if name != lead]
         self.key_columns = [self._column(name, name) for name in key if name != lead]
         self.columns = self._shared_columns(key)
-        self.letters = Vectors((grams(each.solid[:LONGEST], 3) for each in self.leads), self.lefts)
+        self.letters = Vectors((split_ngrams(each.solid[:LONGEST], 3) for each in self.leads), self.lefts)
         self.whole = Vectors(map(self._record_tokens, range(len(rows))), self.lefts)
 
     def _column(self, ours: str, theirs: str) -> SharedField:
@@ -42,8 +42,8 @@ class Sides:
         ours, theirs = ([name for name in side if name not in shared] for side in (ours, theirs))
         if ours and theirs:
             solids = [each.solid for each in self.leads]
-            pairs = evident_pairs(solids[: self.lefts], solids[self.lefts :])
-            shared |= agreeing_fields(
+            pairs = pair_unique_values(solids[: self.lefts], solids[self.lefts :])
+            shared |= find_agreeing_fields(
                 [(self.left[i], self.right[j]) for i, j in pairs], list(product(ours, theirs))
             )
         return [self._column(*names) for names in shared.items()]

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Hamming, LCSseq
 
-from xqmid.meaning.matching.key import LONGEST, Key, without
+from xqmid.meaning.matching.key import LONGEST, Key, subtract_words
 from xqmid.meaning.matching.normalization import is_number
 from xqmid.meaning.matching.sides import Sides
-from xqmid.meaning.matching.vectors import Floats, Indices, Vectors, grams
+from xqmid.meaning.matching.vectors import Floats, Indices, Vectors, split_ngrams
 
 #: A measure for each pair, and the weight that it has until the records show otherwise.
 Feature = tuple[Floats, float]
@@ -24,7 +24,7 @@ EXCHANGE = 0.2
 TWINS = 2
 
 
-def features(sides: Sides, i: Indices, j: Indices, crowding: Floats) -> Iterator[Feature]:
+def compute_features(sides: Sides, i: Indices, j: Indices, crowding: Floats) -> Iterator[Feature]:
     """The features of the pairs of left records `i` and right records `j`."""
     letters = sides.letters.cosine(i, j)
     for low, high in pairwise(STEPS):
@@ -48,7 +48,7 @@ def _exchanged(sides: Sides, i: Indices, j: Indices, close: NDArray[np.bool_]) -
     unlike = np.ones(len(i))
     for n in np.flatnonzero(close).tolist():
         ours, theirs = (sides.leads[at].core[:LONGEST] for at in (i[n], j[n] + sides.lefts))
-        extra, lacking = "".join(without(ours, theirs)), "".join(without(theirs, ours))
+        extra, lacking = "".join(subtract_words(ours, theirs)), "".join(subtract_words(theirs, ours))
         fewer = min(len(extra), len(lacking))
         unlike[n] = (fewer - LCSseq.similarity(extra, lacking)) / max(fewer, 1)
     return unlike
@@ -57,7 +57,9 @@ def _exchanged(sides: Sides, i: Indices, j: Indices, close: NDArray[np.bool_]) -
 def _code_features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
     """Model numbers and other numbers, which tell apart what the words do not."""
     leads = sides.leads
-    pieces = Vectors(([gram for code in key.codes for gram in grams(code, 3)] for key in leads), sides.lefts)
+    pieces = Vectors(
+        ([gram for code in key.codes for gram in split_ngrams(code, 3)] for key in leads), sides.lefts
+    )
     coded = np.array([bool(key.codes) for key in leads])
     within, twins = np.zeros(len(i)), np.zeros(len(i))
     for n in np.flatnonzero(coded[i] | coded[j + sides.lefts]).tolist():
@@ -79,7 +81,10 @@ def _code_features(sides: Sides, i: Indices, j: Indices) -> Iterator[Feature]:
 
 def _has_twin(one: Key, other: Key) -> bool:
     """Whether a model number is the other key's with a character or two exchanged: a neighbouring model."""
-    ours, theirs = without(list(one.codes), list(other.codes)), without(list(other.codes), list(one.codes))
+    ours, theirs = (
+        subtract_words(list(one.codes), list(other.codes)),
+        subtract_words(list(other.codes), list(one.codes)),
+    )
     return any(len(a) == len(b) and Hamming.distance(a, b) <= TWINS for a in ours for b in theirs)
 
 

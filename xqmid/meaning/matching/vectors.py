@@ -60,7 +60,7 @@ class Vectors:
         return np.concatenate([i, back_i]), np.concatenate([j, back_j])
 
 
-def grams(text: str, size: int) -> Sequence[str]:
+def split_ngrams(text: str, size: int) -> Sequence[str]:
     """Each run of `size` characters; a shorter text is its own run."""
     return [text[at : at + size] for at in range(len(text) - size + 1)] or ([text] if text else [])
 

@@ -1,19 +1,19 @@
 """The block model of Park, Yang and Choi: a page as a graph of visual blocks around its hot block."""
 
-from xqmid.mine.blocks.graph import Graph, StoredBlock, graph_around, graph_of, hash_opening
-from xqmid.mine.blocks.graph_diff import changes, count_landmarks, distance, hot_again
-from xqmid.mine.blocks.segmentation import Block, blocks_of
+from xqmid.mine.blocks.graph import Graph, StoredBlock, build_graph, build_graph_around, hash_opening
+from xqmid.mine.blocks.graph_diff import changes, count_landmarks, find_hot_block, measure_distance
+from xqmid.mine.blocks.segmentation import Block, segment_page
 
 __all__ = [
     "Block",
     "Graph",
     "StoredBlock",
-    "blocks_of",
+    "build_graph",
+    "build_graph_around",
     "changes",
     "count_landmarks",
-    "distance",
-    "graph_around",
-    "graph_of",
+    "find_hot_block",
     "hash_opening",
-    "hot_again",
+    "measure_distance",
+    "segment_page",
 ]

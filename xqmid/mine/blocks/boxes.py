@@ -47,7 +47,7 @@ class Box(NamedTuple):
         )
 
 
-def measured(node: Node) -> Box | None:
+def read_box(node: Node) -> Box | None:
     """The rectangle that rendering gave the element, if any."""
     if sides := _MEASURED.fullmatch(node.attrs.get("data-xqmid-box", "")):
         left, top, width, height = map(int, sides.groups())
@@ -55,7 +55,7 @@ def measured(node: Node) -> Box | None:
     return None
 
 
-def shared_out(parent: Node, box: Box, children: Sequence[Node], sizes: Sequence[int]) -> list[Box]:
+def estimate_boxes(parent: Node, box: Box, children: Sequence[Node], sizes: Sequence[int]) -> list[Box]:
     """A box for each child. One that was not measured gets a share of its parent's, by its size."""
     in_row = parent.tag == "tr" or bool(_ROW.search(parent.attrs.get("style", "")))
     beside = [in_row or _is_column(child) for child in children]
@@ -75,7 +75,7 @@ def shared_out(parent: Node, box: Box, children: Sequence[Node], sizes: Sequence
         bottom, width = top + scale * sum(sizes[at] for at in line), (box.right - box.left) / len(line)
         for column, at in enumerate(line):
             left = box.left + column * width
-            boxes.append(measured(children[at]) or Box(left, top, left + width, bottom))
+            boxes.append(read_box(children[at]) or Box(left, top, left + width, bottom))
         top = bottom
     return boxes
 

@@ -36,17 +36,17 @@ class StoredBlock:
 Graph = Sequence[StoredBlock]
 
 
-def graph_of(blocks: Sequence[Block], held: Sequence[str] = ()) -> Graph:
+def build_graph(blocks: Sequence[Block], held: Sequence[str] = ()) -> Graph:
     """The pruned graph around the block that shows most of the `held` texts, or else has most points."""
     if not blocks:
         return []
     hot = max(
         range(len(blocks)), key=lambda at: (sum(map(blocks[at].text.__contains__, held)), blocks[at].points)
     )
-    return graph_around(blocks, hot)
+    return build_graph_around(blocks, hot)
 
 
-def graph_around(blocks: Sequence[Block], hot: int) -> Graph:
+def build_graph_around(blocks: Sequence[Block], hot: int) -> Graph:
     """The pruned graph whose hot block is the one at `hot`."""
     ends = {*range(_AT_EACH_END), *range(len(blocks) - _AT_EACH_END, len(blocks))}
     nearest = sorted(range(len(blocks)), key=lambda at: (at != hot, at not in ends, abs(at - hot)))[:_MOST]
@@ -59,12 +59,12 @@ def graph_around(blocks: Sequence[Block], hot: int) -> Graph:
     for at in neighbours[0]:
         neighbours[at] = [other for other in neighbours[at] if other not in neighbours[0]]
     return [
-        place_of(block, block.box.side_of(kept[0].box) if at else "", neighbours[at])
+        store_block(block, block.box.side_of(kept[0].box) if at else "", neighbours[at])
         for at, block in enumerate(kept)
     ]
 
 
-def place_of(block: Block, side: str = "", neighbours: Sequence[int] = ()) -> StoredBlock:
+def store_block(block: Block, side: str = "", neighbours: Sequence[int] = ()) -> StoredBlock:
     """What would be remembered of the block."""
     node = block.nodes[0]
     name = node.attrs.get("id", "")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from xqmid.mine.blocks.graph import WORD, Graph, StoredBlock, graph_around, hash_word, place_of
+from xqmid.mine.blocks.graph import WORD, Graph, StoredBlock, build_graph_around, hash_word, store_block
 from xqmid.mine.blocks.segmentation import Block
 
 #: Two blocks are one from this likeness up.
@@ -15,7 +15,7 @@ _CONTENDERS = 8
 _FIRST_WORDS = 5
 
 
-def distance(old: Graph, new: Graph) -> float:
+def measure_distance(old: Graph, new: Graph) -> float:
     """From 0 for the same graph to 1: the share of blocks and edges that only one of the two has."""
     twins = _twins(old, new)
     ours = {(twins.get(at, -1 - at), twins.get(other, -1 - other)) for at, other in _edges(old)}
@@ -23,20 +23,20 @@ def distance(old: Graph, new: Graph) -> float:
     return len(ours ^ theirs) / (len(ours | theirs) or 1)
 
 
-def hot_again(old: Graph, blocks: Sequence[Block]) -> Block | None:
+def find_hot_block(old: Graph, blocks: Sequence[Block]) -> Block | None:
     """The block that now stands where the hot block stood: most like it, among most like neighbours."""
     if not old:
         return None
     contenders = sorted(range(len(blocks)), key=lambda at: -blocks[at].points)[:_CONTENDERS]
 
     def fit(at: int) -> float:
-        new = graph_around(blocks, at)
+        new = build_graph_around(blocks, at)
         same_side = [old[ours].side == new[theirs].side for ours, theirs in _twins(old, new).items()]
         size = blocks[at].points / blocks[contenders[0]].points
         return (
-            3 * _likeness(old[0], place_of(blocks[at]))
+            3 * _likeness(old[0], store_block(blocks[at]))
             + sum(same_side) / len(old)
-            - distance(old, new)
+            - measure_distance(old, new)
             + size
         )
 

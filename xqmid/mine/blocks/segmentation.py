@@ -7,7 +7,7 @@ from itertools import islice
 
 from rapidfuzz.distance import Levenshtein
 
-from xqmid.mine.blocks.boxes import NEAR, PAGE_WIDTH, Box, measured, shared_out
+from xqmid.mine.blocks.boxes import NEAR, PAGE_WIDTH, Box, estimate_boxes, read_box
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS
 
@@ -36,29 +36,29 @@ class Block:
     @cached_property
     def tags(self) -> list[str]:
         """The structure of a typical member."""
-        return structure(self.nodes[len(self.nodes) // 2])
+        return list_tags(self.nodes[len(self.nodes) // 2])
 
     @cached_property
     def text(self) -> str:
         return " ".join(map(visible_text, self.nodes))
 
 
-def structure(node: Node) -> list[str]:
+def list_tags(node: Node) -> list[str]:
     """The tags in and below a node that shape it."""
     return list(islice((each.tag for each in node.walk() if each.tag not in _NEUTRAL), _MOST_TAGS))
 
 
-def blocks_of(body: Node) -> list[Block]:
+def segment_page(body: Node) -> list[Block]:
     """The page's blocks in document order; none if it shows nothing."""
     points = _points(body)
     # Unmeasured, each word is given the height that keeps a block's neighbours apart.
-    page = measured(body) or Box(0, 0, PAGE_WIDTH, NEAR * points[body])
+    page = read_box(body) or Box(0, 0, PAGE_WIDTH, NEAR * points[body])
     found = []
     todo = [Block([body], page, points[body])] if points[body] else []
     while todo:
         block = todo.pop()
         if children := _parts(block, points):
-            boxes = shared_out(block.nodes[0], block.box, children, [points[each] for each in children])
+            boxes = estimate_boxes(block.nodes[0], block.box, children, [points[each] for each in children])
             parts = [Block([each], box, points[each]) for each, box in zip(children, boxes, strict=True)]
             todo += reversed(list(_clustered(parts)))
         else:

@@ -63,7 +63,7 @@ class Candidate:
         return self.pages > 1 and len({values for values in self.values if values}) == 1
 
 
-def around(layout: Layout, hits: Sequence[Occurrence]) -> list[Node]:
+def list_surrounding(layout: Layout, hits: Sequence[Occurrence]) -> list[Node]:
     """The elements that tell of a page's values: the innermost of the first value, and those close around."""
     node, (start, end) = hits[0].node, hits[0].span
     if node is None:
@@ -116,7 +116,7 @@ def are_alternatives(one: Field, other: Field) -> bool:
     return not any(map(all, zip(one.evidence.values, other.evidence.values, strict=True)))
 
 
-def either(one: Field, other: Field) -> Field:
+def merge_alternatives(one: Field, other: Field) -> Field:
     """The field that is `one` on the pages that have it, and `other` on the rest."""
     ours, theirs = one.evidence, other.evidence
     assert isinstance(ours, PageEvidence)

@@ -42,7 +42,7 @@ def split_title(text: str) -> set[str]:
     return set(_WORD.findall(text.casefold()))
 
 
-def scale(distance: float) -> float:
+def log_scale(distance: float) -> float:
     """A distance on a logarithmic scale, with its sign."""
     return copysign(log1p(abs(distance)), distance)
 

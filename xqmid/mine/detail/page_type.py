@@ -16,7 +16,7 @@ from xqmid.mine.detail.page_context import (
     PageContext,
     build_contexts,
     leads_elsewhere,
-    scale,
+    log_scale,
 )
 from xqmid.mine.detail.page_text import Layout, Leaf, link_around
 from xqmid.mine.detail.structured_data import count_types, read_address, read_meta
@@ -88,7 +88,7 @@ def _load_models() -> tuple[dict[str, float], dict[str, float], Forest]:
 
 def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
     """A linear model's log-odds. Its bias is the weight of ""."""
-    return sum(weight * (scale(features[name]) if name else 1) for name, weight in weights.items())
+    return sum(weight * (log_scale(features[name]) if name else 1) for name, weight in weights.items())
 
 
 def same_template(one: Page, other: Page) -> bool:
@@ -168,7 +168,7 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
         "quantity_fields": len(layout.page.tree.xpath("//*[@name = 'quantity' or @name = 'qty']")),
         "list_against_rest": log1p(measure(inside)) - log1p(measure(own)),
         "list_against_prose": log1p(measure(inside)) - log1p(measure(own, _PROSE)),
-        "list_distance": scale(first - after),
+        "list_distance": log_scale(first - after),
         "headline_in_list": context.start in listed,
         "headline_rank": max(HEADINGS.get(each.tag, 0) for each in (headline, headline.parent or headline)),
         "headline_words": layout.text(headline).count(" "),
@@ -188,7 +188,7 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
         "price_distance": log1p(prices[0] - after) if prices else 9,
         "price_before_list": bool(prices) and prices[0] < first,
         "buy_buttons": len(buttons),
-        "buy_distance": next((scale(each - after) for each in buttons if each not in listed), 9),
+        "buy_distance": next((log_scale(each - after) for each in buttons if each not in listed), 9),
         "sorting": sum(len(leaf.text) < 30 and bool(_SORTING.search(leaf.text)) for leaf in outside[:_NEAR]),
         "roles_near": len({role for leaf in near for role in _name_roles(leaf)}),
         **_describe_records(context, spans),

@@ -9,8 +9,8 @@ from itertools import accumulate
 from math import log1p
 from unicodedata import normalize
 
-from xqmid.mine.detail.field_candidate import Candidate, Occurrence, around, find_itemprop
-from xqmid.mine.detail.page_context import HEADINGS, ZONES, PageContext, leads_elsewhere, scale
+from xqmid.mine.detail.field_candidate import Candidate, Occurrence, find_itemprop, list_surrounding
+from xqmid.mine.detail.page_context import HEADINGS, ZONES, PageContext, leads_elsewhere, log_scale
 from xqmid.mine.detail.page_text import fold, has_control, is_struck, is_wordy, link_around, marks
 from xqmid.mine.detail.structured_data import read_address
 from xqmid.page import Node
@@ -181,7 +181,7 @@ class Describer:
             "stated_alike": self._stated.get(value_key(text), {}),
         }
         if hit.node:
-            wrappers = around(self._layout, hits)
+            wrappers = list_surrounding(self._layout, hits)
             features |= self._describe_place(hit.node, hits, wrappers) | self._compare_amounts(hit, numbers)
             clues |= self._find_clues(hit.node, hits, wrappers)
         return Description(features, clues, _propose_roles(features, clues, text), value_key(text))
@@ -220,10 +220,10 @@ class Describer:
             "listed": context.is_listed(node),
             "is_headline": (start, end) == headline,
             "in_headline": start < headline[1] and headline[0] < end,
-            "distance": scale(start - context.start),
+            "distance": log_scale(start - context.start),
             "remoteness": log1p(abs(start - context.start)),
             "kinship": context.measure_kinship(node, context.headline),
-            "buy_distance": scale(layout.spans[buy][0] - start) if buy else 9,
+            "buy_distance": log_scale(layout.spans[buy][0] - start) if buy else 9,
             "buy_kinship": context.measure_kinship(node, buy) if buy else 9,
             "sections": sections,
             "elsewhere": leads_elsewhere(heading),

@@ -10,9 +10,9 @@ from xqmid.mine.detail.field_candidate import (
     Candidate,
     PageEvidence,
     are_alternatives,
-    around,
-    either,
     find_itemprop,
+    list_surrounding,
+    merge_alternatives,
 )
 from xqmid.mine.detail.field_model import ANY, judge
 from xqmid.mine.detail.labelled_fields import Labels
@@ -44,7 +44,7 @@ _FOOTER_TEXTS = 20
 _LANDMARKS = 4
 
 
-def least_for(role: str) -> float:
+def role_threshold(role: str) -> float:
     """The probability that a field needs to get this role."""
     if role in ("title", "price", "sku"):
         return _LEAST_RIVALLED
@@ -98,7 +98,7 @@ class Template:
 
     def _build_field(self, candidate: Candidate, verdict: dict[str, float]) -> Field:
         layout, hits = next((a.layout, b) for a, b in zip(self._contexts, candidate.hits, strict=True) if b)
-        wrappers = around(layout, hits)
+        wrappers = list_surrounding(layout, hits)
         links = (link_around(each[0].node) for each in candidate.hits if each and each[0].node)
         seen = PageEvidence(
             values=candidate.values,
@@ -140,20 +140,21 @@ class Template:
         said = {_gist(field) for field in kept}
         wanted = (field for field in candidates if not field.name and _is_wanted(field))
         for field in sorted(wanted, key=_precedence):
-            is_repeat = _gist(field) in said and not (evidence(field).labelled or field.role == "sku")
+            is_repeat = _gist(field) in said and not (gather_evidence(field).labelled or field.role == "sku")
             if is_repeat or any(_clashes(field, each) for each in kept):
                 continue
             twin = next((at for at, each in enumerate(kept) if _are_twins(each, field)), None)
             if twin is None:
                 kept.append(field)
             else:
-                kept[twin] = either(kept[twin], field)
+                kept[twin] = merge_alternatives(kept[twin], field)
             said.add(_gist(field))
             if len(kept) > MOST_FIELDS:
                 break
         # A word that merely stands before a value, such as "by", names it worse than its role does.
         kept = [
-            replace(each, label="") if each.role and not evidence(each).labelled else each for each in kept
+            replace(each, label="") if each.role and not gather_evidence(each).labelled else each
+            for each in kept
         ]
         kept.sort(key=_place)
         described = self._described if any(map(_is_stated, kept)) else ""
@@ -162,7 +163,7 @@ class Template:
         return Pattern(container, tuple(kept), container, kind="detail", variables=variables)
 
 
-def evidence(field: Field) -> PageEvidence:
+def gather_evidence(field: Field) -> PageEvidence:
     """The evidence of one of a template's candidates."""
     assert isinstance(field.evidence, PageEvidence)
     return field.evidence
@@ -173,10 +174,10 @@ def _choose_roles(fields: Sequence[Field]) -> list[tuple[float, int, str]]:
     # The readings of one value in one place compete as one, so that it cannot get two roles.
     readings: dict[object, dict[str, tuple[float, int]]] = defaultdict(dict)
     for at, field in enumerate(fields):
-        seen = evidence(field)
+        seen = gather_evidence(field)
         key = (_gist(field), *(spans[-1][1] for spans in seen.spans if spans)) if any(seen.spans) else at
         for role, probability in seen.roles.items():
-            if probability >= least_for(role):
+            if probability >= role_threshold(role):
                 readings[key][role] = max((probability, at), readings[key].get(role, (0, 0)))
     rows = list(readings.values())
     assigned = assign([{role: best[0] for role, best in row.items()} for row in rows], 0)
@@ -200,7 +201,7 @@ def _assign_roles(fields: list[Field]) -> list[Field]:
             _find_stand_ins(fields, role), key=lambda each: _dependability(each, role), reverse=True
         ):
             if are_alternatives(field, other):
-                field = either(field, other)
+                field = merge_alternatives(field, other)
         seen = replace(field.evidence, certainty=certainty, headline=role == "title")
         fields[at] = replace(field, role=role, evidence=seen)
     return fields
@@ -208,9 +209,9 @@ def _assign_roles(fields: list[Field]) -> list[Field]:
 
 def _find_equals(fields: Sequence[Field], best: Field, role: str) -> Iterator[int]:
     """The fields with no role yet that read the same value: in its place, or anywhere if it is not shown."""
-    ours, gist = evidence(best), _gist(best)
+    ours, gist = gather_evidence(best), _gist(best)
     for at, field in enumerate(fields):
-        theirs = evidence(field)
+        theirs = gather_evidence(field)
         if role in theirs.roles and not field.role and _gist(field) == gist:
             is_likely = theirs.roles[role] >= _LEAST_RIVALLED / 3
             if (
@@ -224,7 +225,7 @@ def _find_equals(fields: Sequence[Field], best: Field, role: str) -> Iterator[in
 def _find_stand_ins(fields: Sequence[Field], role: str) -> Iterator[Field]:
     """The fields that may have the role on the pages of a second layout."""
     for field in fields:
-        seen = evidence(field)
+        seen = gather_evidence(field)
         if (
             not all(seen.values)
             and not field.role
@@ -235,7 +236,7 @@ def _find_stand_ins(fields: Sequence[Field], role: str) -> Iterator[Field]:
 
 
 def _dependability(field: Field, role: str) -> tuple[object, ...]:
-    seen = evidence(field)
+    seen = gather_evidence(field)
     is_labelled = seen.labelled and role != "title"
     return (
         any(seen.spans),
@@ -248,7 +249,7 @@ def _dependability(field: Field, role: str) -> tuple[object, ...]:
 
 
 def _is_wanted(field: Field) -> bool:
-    seen = evidence(field)
+    seen = gather_evidence(field)
     if field.role or seen.spare:
         return bool(field.role)
     if field.read == "image":
@@ -267,7 +268,7 @@ def _names_rare_role(name: str) -> bool:
 
 
 def _precedence(field: Field) -> tuple[object, ...]:
-    seen = evidence(field)
+    seen = gather_evidence(field)
     return not field.role, not seen.labelled, -seen.certainty, -seen.soundness
 
 
@@ -278,7 +279,7 @@ def _are_twins(one: Field, other: Field) -> bool:
 
 def _clashes(field: Field, kept: Field) -> bool:
     """Whether the field adds nothing to one that is kept. A fact or a figure within prose is a field too."""
-    ours, theirs = evidence(field), evidence(kept)
+    ours, theirs = gather_evidence(field), gather_evidence(kept)
     if field.read == kept.read == "image" or field.role == kept.role != "":
         return True
     if ours.itemprop == theirs.itemprop != "" and not any(ours.spans) and not field.role:
@@ -288,11 +289,14 @@ def _clashes(field: Field, kept: Field) -> bool:
     short, long = sorted((field, kept), key=lambda each: len("".join(each.evidence.texts)))
     if long.role in _PROSE_ROLES:
         return ours.overlaps(theirs) and not (
-            evidence(short).labelled or short.role not in ("", "subtitle", *_PROSE_ROLES)
+            gather_evidence(short).labelled or short.role not in ("", "subtitle", *_PROSE_ROLES)
         )
     if field.role and (kept.role or kept.name) and short.cut:
         return (
-            ours.overlaps(theirs) and not long.cut and long.role != "title" and not evidence(short).labelled
+            ours.overlaps(theirs)
+            and not long.cut
+            and long.role != "title"
+            and not gather_evidence(short).labelled
         )
     return ours.overlaps(theirs)
 
@@ -302,7 +306,7 @@ def _gist(field: Field) -> tuple[str, ...]:
 
 
 def _place(field: Field) -> tuple[bool, bool, float]:
-    starts = [spans[0][0] for spans in evidence(field).spans if spans]
+    starts = [spans[0][0] for spans in gather_evidence(field).spans if spans]
     return field.role != "title", not starts, median(starts or [0])
 
 
@@ -310,7 +314,7 @@ def _container(fields: Sequence[Field], described: str) -> str:
     """The root element, as long as the steadiest fields of the template still show."""
 
     def steadiness(field: Field) -> tuple[int, bool, float]:
-        seen = evidence(field)
+        seen = gather_evidence(field)
         return (
             sum(map(bool, seen.values)),
             bool(field.label or seen.itemprop or field.role),

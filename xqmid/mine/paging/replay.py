@@ -11,7 +11,7 @@ import webencodings
 from lxml import etree
 
 from xqmid.mine.paging import controls, next_link_finder, pager_words
-from xqmid.page import XHTML, Page, known_encoding
+from xqmid.page import XHTML, Page, find_encoding
 from xqmid.page.outline import local_name
 
 #: How a source pages where it has no link: `by`, and what that kind needs. docs/paging.md lists them.
@@ -107,7 +107,7 @@ def form_encoding(page: Page) -> str:
     """The encoding in which a browser sends the page's forms."""
     declared = page.tree.xpath("//*[local-name() = 'meta']/@*[name() = 'charset' or contains(., 'charset=')]")
     labels = [page.encoding, *(each.rpartition("=")[2].strip("'\"; ") for each in declared)]
-    encoding = next(filter(None, map(known_encoding, labels)), "utf-8")
+    encoding = next(filter(None, map(find_encoding, labels)), "utf-8")
     return "utf-8" if encoding.startswith("utf-") else encoding
 
 
@@ -210,7 +210,7 @@ def _submit(
     pairs = [(name, value) for name, value in _fields(form) if name not in values] + list(values.items())
     address = action or form.get("action", "").strip()
     url = urljoin(page.base, address) if address else page.url or ""
-    encoding = known_encoding(form.get("accept-charset")) or form_encoding(page)
+    encoding = find_encoding(form.get("accept-charset")) or form_encoding(page)
     if (method or form.get("method", "")).lower() != "post":
         codec = (webencodings.lookup(encoding) or webencodings.UTF8).codec_info.name
         query = urlencode(pairs, encoding=codec, errors="xmlcharrefreplace")

@@ -10,7 +10,7 @@ from itertools import pairwise
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions import region_model
 from xqmid.mine.regions.cycles import label_cycles
-from xqmid.mine.regions.record_groups import Group, like_nodes, settled
+from xqmid.mine.regions.record_groups import Group, complete_group, like_nodes
 from xqmid.mine.regions.subtree_stats import (
     DATE,
     HEADING,
@@ -20,8 +20,8 @@ from xqmid.mine.regions.subtree_stats import (
     PRICE,
     SubtreeStats,
     Tally,
-    common,
-    likeness,
+    compare_shapes,
+    find_common_bits,
     link_shape,
 )
 from xqmid.mine.sampling import spread
@@ -68,12 +68,12 @@ class Candidate:
 
     @cached_property
     def shape(self) -> int:
-        return common([tally.shape for tally in self.tallies])
+        return find_common_bits([tally.shape for tally in self.tallies])
 
     @cached_property
     def likeness(self) -> float:
         """How like the common shape its records are, on average."""
-        return sum([likeness(tally.shape, self.shape) for tally in self.sample]) / len(self.sample)
+        return sum([compare_shapes(tally.shape, self.shape) for tally in self.sample]) / len(self.sample)
 
     @cached_property
     def container(self) -> Node:
@@ -100,13 +100,13 @@ class Candidate:
         return runs.starting_at(self.nodes) if self.runs_on else list(self.nodes)
 
 
-def candidates(stats: SubtreeStats) -> list[Candidate]:
+def find_candidates(stats: SubtreeStats) -> list[Candidate]:
     """The page's possible regions, in an order that depends on the page alone."""
     tallies = stats.tallies
     groups, sizes = find_groups(stats)
     found: dict[Group, Candidate] = {}
     for group in _promising(groups, sizes, stats):
-        if members := settled(group, stats):
+        if members := complete_group(group, stats):
             if members not in found:
                 found[members] = Candidate(members, [tallies[node.index] for node in members])
             found[members].support += groups[group]
@@ -150,7 +150,7 @@ def screening_features(
             [
                 *(worth, count, support, size / stats.size, usual.size, usual.size * count / size),
                 *(usual.pieces, usual.nodes, usual.linked / usual.size, usual.longest_link),
-                *(likeness(first.shape, usual.shape), size / (last.start + last.size - first.start)),
+                *(compare_shapes(first.shape, usual.shape), size / (last.start + last.size - first.start)),
                 *(stats.margins[lead.index], lead.tag in ("tr", "li", "article")),
                 *[usual.holds & bit for bit in (DATE, PRICE, HEADING, IMAGE)],
             ]
@@ -265,7 +265,7 @@ def _holds_twin(run: runs.Run, stats: SubtreeStats) -> bool:
         twin = stats.tallies[node.index]
         marked = twin.holds & marks == marks > 0
         if node.classes[:1] == first.classes[:1] and (node.tag == first.tag or node.classes):
-            return named or (marked and likeness(twin.tags, own.tags) >= 0.5)
+            return named or (marked and compare_shapes(twin.tags, own.tags) >= 0.5)
         # Stripes alternate between two classes.
         is_stripe = node.tag == first.tag and twin.tags == own.tags and twin.pieces > 1
         return marked and is_stripe and link_shape(twin.link) == link_shape(own.link)

@@ -24,7 +24,7 @@ _WORDS = {
 ROLES = tuple(_WORDS)
 _MARGIN = 1 << ROLES.index("menu") | 1 << ROLES.index("edge")
 OFF_CENTRE = sum(1 << ROLES.index(role) for role in ("menu", "edge", "side", "extra", "control"))
-#: Further bits of `surroundings`, for the nearest landmark.
+#: Further bits of `find_surroundings`, for the nearest landmark.
 IN_MAIN, IN_MARGIN = 1 << len(ROLES), 2 << len(ROLES)
 _LANDMARKS = {"main": IN_MAIN} | dict.fromkeys(
     "nav aside footer header navigation complementary contentinfo banner dialog menu".split(), IN_MARGIN
@@ -46,7 +46,7 @@ def roles(node: Node) -> int:
     return roles_of_name(node.tag, attrs.get("class", ""), attrs.get("id", ""), attrs.get("role", ""))
 
 
-def surroundings(node: Node, above: int, share: float) -> int:
+def find_surroundings(node: Node, above: int, share: float) -> int:
     """The roles and the landmark around a node's content, given its parent's and its share of the page."""
     if landmark := _LANDMARKS.get(node.attrs.get("role") or node.tag):
         above = above & ~(IN_MAIN | IN_MARGIN) | landmark
@@ -55,7 +55,7 @@ def surroundings(node: Node, above: int, share: float) -> int:
 
 def is_margin(node: Node, share: float) -> bool:
     """Whether a node with this share of the page is named as a menu, a header or a footer."""
-    return bool(surroundings(node, 0, share) & _MARGIN)
+    return bool(find_surroundings(node, 0, share) & _MARGIN)
 
 
 @lru_cache(maxsize=8192)

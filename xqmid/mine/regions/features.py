@@ -13,7 +13,7 @@ from xqmid.mine.regions import subtree_stats as marks
 from xqmid.mine.regions.candidates import LONG_RECORD, Candidate
 from xqmid.mine.regions.context import IN_MAIN, IN_MARGIN, OFF_CENTRE, ROLES, roles, roles_of_name
 from xqmid.mine.regions.relations import add_relations
-from xqmid.mine.regions.subtree_stats import SubtreeStats, common, likeness, link_shape
+from xqmid.mine.regions.subtree_stats import SubtreeStats, compare_shapes, find_common_bits, link_shape
 from xqmid.mine.sampling import spread
 from xqmid.page import Node
 from xqmid.values.shapes import DAY, MONTH, has_digit
@@ -77,8 +77,8 @@ def _own(candidate: Candidate) -> dict[str, float]:
         "pieces_per_field": pieces / taken / (fields + 1),
         "fields": fields,
         "likeness": alike,
-        "least_likeness": min([likeness(tally.shape, shape) for tally in sample]),
-        "last_likeness": likeness(candidate.tallies[-1].shape, shape),
+        "least_likeness": min([compare_shapes(tally.shape, shape) for tally in sample]),
+        "last_likeness": compare_shapes(candidate.tallies[-1].shape, shape),
         "distinct": distinct,
         "support": candidate.support,
         "weight": sure * min(middle, LONG_RECORD) * sqrt(min(fields, 12) + 1),
@@ -106,9 +106,9 @@ def _own(candidate: Candidate) -> dict[str, float]:
     row["numbered_links"] = sum([bool(has_digit(link[-24:])) for link in links]) / taken
     row["link_length"] = sum([len(link.rstrip("/").rpartition("/")[2][:60]) for link in links]) / taken
     row["distinct_openings"] = len({tally.opening for tally in sample}) / taken
-    row["first_likeness"] = likeness(candidate.tallies[0].shape, shape)
-    tags = common([tally.tags for tally in sample])
-    row["tag_likeness"] = sum([likeness(tally.tags, tags) for tally in sample]) / taken
+    row["first_likeness"] = compare_shapes(candidate.tallies[0].shape, shape)
+    tags = find_common_bits([tally.tags for tally in sample])
+    row["tag_likeness"] = sum([compare_shapes(tally.tags, tags) for tally in sample]) / taken
     lines = [(tally.shape, tally.pieces) for tally in candidate.tallies[:12]]
     steps = [sum(map(eq, lines, lines[step:])) / max(1, len(lines) - step) for step in (1, 2, 3)]
     row["alternation"] = max(steps) - steps[0]

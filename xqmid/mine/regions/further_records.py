@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from xqmid.mine.mirror import runs
-from xqmid.mine.regions.record_groups import in_order
-from xqmid.mine.regions.subtree_stats import DATE, HEADING, PRICE, SubtreeStats, common, link_shape
+from xqmid.mine.regions.record_groups import sort_nodes
+from xqmid.mine.regions.subtree_stats import DATE, HEADING, PRICE, SubtreeStats, find_common_bits, link_shape
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
 from xqmid.page import Node
@@ -45,7 +45,7 @@ def with_replies(records: Sequence[Node]) -> Sequence[Node]:
     usual = _parts(min(records, key=lambda node: node.end - node.index)) if inner else set()
     alike = sum(2 * len(usual & _parts(node)) > len(usual | _parts(node)) for node in spread(inner, 9))
     # A page builder's rows hold rows too, but those are all of what they hold, or are of another build.
-    return in_order({*records, *inner}) if 2 * alike > min(9, len(inner)) else records
+    return sort_nodes({*records, *inner}) if 2 * alike > min(9, len(inner)) else records
 
 
 def _parts(node: Node) -> set[tuple[str, str]]:
@@ -59,7 +59,7 @@ def find_featured(records: Sequence[Node], stats: SubtreeStats) -> list[Node]:
     [(shape, count)] = Counter(link_shape(tally.link) for tally in spread(tallies, 9)).most_common(1)
     if not usual.link or 2 * count <= min(9, len(tallies)):
         return []
-    needed = common([tally.holds for tally in tallies]) & (DATE | PRICE) or usual.holds & HEADING
+    needed = find_common_bits([tally.holds for tally in tallies]) & (DATE | PRICE) or usual.holds & HEADING
 
     def search(node: Node, is_named: bool) -> Iterator[Node]:
         tally = stats.tallies[node.index]
@@ -88,7 +88,7 @@ def find_featured(records: Sequence[Node], stats: SubtreeStats) -> list[Node]:
         each for node in line if node.parent for each in node.parent.elements if each.index < node.index
     ]
     found = [node for each in before[-_COMPARED:] for node in search(each, False)]
-    return list(in_order(found)) if len(found) <= _MOST_FEATURED else []
+    return list(sort_nodes(found)) if len(found) <= _MOST_FEATURED else []
 
 
 def sponsored_mark(records: Sequence[Node]) -> tuple[tuple[str, str], ...]:

@@ -18,8 +18,8 @@ from xqmid.mine.regions.subtree_stats import (
     PRICE,
     SubtreeStats,
     Tally,
-    common,
-    likeness,
+    compare_shapes,
+    find_common_bits,
 )
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import content_classes
@@ -54,13 +54,13 @@ def like_nodes(stats: SubtreeStats) -> Counter[Group]:
         for token, each in bearers.items():
             by_class[nodes[0].tag, token].append(each)
     scattered = (paths for (_, token), paths in by_class.items() if len(paths) > 1 and token[0] != " ")
-    for group in dict.fromkeys(in_order(chain(*paths)) for paths in scattered):
+    for group in dict.fromkeys(sort_nodes(chain(*paths)) for paths in scattered):
         if len(group) > 2 and are_apart(group):
             found.append(_raised(group))
     return Counter(found)
 
 
-def in_order(nodes: Iterable[Node]) -> Group:
+def sort_nodes(nodes: Iterable[Node]) -> Group:
     """The nodes in document order."""
     return tuple(sorted(nodes, key=attrgetter("index")))
 
@@ -128,9 +128,9 @@ class _Usual:
         sample = spread(list(group), 9)
         tallies = sorted([stats.tallies[node.index] for node in sample], key=lambda each: each.size)
         self._first, self._middle = sample[0], tallies[len(sample) // 2]
-        self._shape = common([each.shape for each in tallies])
-        self._tags = common([each.tags for each in tallies])
-        self._holds = common([each.holds for each in tallies]) & (LINK | HEADING)
+        self._shape = find_common_bits([each.shape for each in tallies])
+        self._tags = find_common_bits([each.tags for each in tallies])
+        self._holds = find_common_bits([each.holds for each in tallies]) & (LINK | HEADING)
         self._classes = set(content_classes(sample[0])).intersection(*[node.classes for node in sample])
         self._cells = median_high([len(node.elements) for node in sample]) if sample[0].tag == "tr" else 0
 
@@ -157,7 +157,7 @@ class _Usual:
             return _share(tally.shape, shape) >= _STRAYS or _share(tally.tags, self._tags) > 2 * _STRAYS
         if self._classes and not named and shape.bit_count() < 3:
             return False
-        return _share(tally.shape, shape) >= _JOINS and likeness(tally.shape, shape) >= _STRAYS
+        return _share(tally.shape, shape) >= _JOINS and compare_shapes(tally.shape, shape) >= _STRAYS
 
     def _is_other_stripe(self, tally: Tally) -> bool:
         return (
@@ -176,7 +176,7 @@ class _Usual:
         )
 
 
-def settled(group: Group, stats: SubtreeStats) -> Group:
+def complete_group(group: Group, stats: SubtreeStats) -> Group:
     """The group with the siblings that are like its members, and without strays, head rows and adverts."""
     admits = _Usual(group, stats).admits
     parents = dict.fromkeys([node.parent for node in group if node.parent])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions.context import ROLES, roles_of_name
-from xqmid.mine.regions.record_groups import in_order, is_advert_text
+from xqmid.mine.regions.record_groups import is_advert_text, sort_nodes
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import (
     Step,
@@ -95,7 +95,7 @@ class Location:
         if self.is_nested:
             return runs.unnested(replace(self, is_nested=False).select(body))
         if self.others:
-            return list(in_order({node for each in self._places() for node in each.select(body)}))
+            return list(sort_nodes({node for each in self._places() for node in each.select(body)}))
         nodes = _select(self.steps, body)
         if self.separator:
             return [run for parent in nodes for run in runs.divided(parent, self.separator)]

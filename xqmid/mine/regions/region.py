@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from xqmid.mine.regions import region_model
-from xqmid.mine.regions.candidates import Candidate, candidates
+from xqmid.mine.regions.candidates import Candidate, find_candidates
 from xqmid.mine.regions.features import describe
 from xqmid.mine.regions.further_records import find_featured, with_replies
 from xqmid.mine.regions.record_groups import are_apart
@@ -50,9 +50,9 @@ class Region:
         node = next((each for each in lead.ancestors() if each.tag == "table"), None)
         if lead.tag != "tr" or node is None or self.runs_on or self.is_slight:
             return False
-        from xqmid.mine.tables import table_of
+        from xqmid.mine.tables import judge_table
 
-        return table_of(node).meaningful
+        return judge_table(node).meaningful
 
     @cached_property
     def location(self) -> Location:
@@ -168,7 +168,7 @@ def _judged(pages: Sequence[Page]) -> list[list[_Judged]]:
     What is the same on all of several pages gives way to any likely list that is not.
     """
     all_stats = [SubtreeStats(page.body) for page in pages]
-    found = [candidates(stats) for stats in all_stats]
+    found = [find_candidates(stats) for stats in all_stats]
     if len(pages) > 1:
         same = set.intersection(*({each.content for each in own} for own in found))
         # So does what is made up for the most part of such a list.

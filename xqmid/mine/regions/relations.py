@@ -11,7 +11,14 @@ from itertools import permutations
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions.candidates import Candidate
 from xqmid.mine.regions.context import OFF_CENTRE
-from xqmid.mine.regions.subtree_stats import HEAD_CELL, HEADING, SubtreeStats, common, likeness, link_shape
+from xqmid.mine.regions.subtree_stats import (
+    HEAD_CELL,
+    HEADING,
+    SubtreeStats,
+    compare_shapes,
+    find_common_bits,
+    link_shape,
+)
 from xqmid.mine.sampling import spread
 from xqmid.page import Node
 
@@ -92,13 +99,16 @@ def _difference(core: Candidate, extras: list[Node], stats: SubtreeStats) -> Row
     """The shares of some further nodes that are like the core's records, and unlike them, in each respect."""
     lead = core.nodes[len(core.nodes) // 2]
     usual, context = stats.tallies[lead.index], stats.context(lead.parent or lead)
-    holds, parents = common([tally.holds for tally in core.sample]), {node.parent for node in core.nodes}
+    holds, parents = (
+        find_common_bits([tally.holds for tally in core.sample]),
+        {node.parent for node in core.nodes},
+    )
     alike = [0.0] * len(_RESPECTS)
     for node in extras:
         tally = stats.tallies[node.index]
         respects = (
-            likeness(tally.shape, core.shape),
-            likeness(tally.holds, holds),
+            compare_shapes(tally.shape, core.shape),
+            compare_shapes(tally.holds, holds),
             node.parent in parents,
             stats.paths[node.index] == stats.paths[lead.index],
             not stats.context(node.parent or node) & OFF_CENTRE & ~context,

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
 
-from xqmid.mine.regions.context import is_margin, surroundings
+from xqmid.mine.regions.context import find_surroundings, is_margin
 from xqmid.mine.sampling import spread
 from xqmid.page import Node
 from xqmid.values.shapes import has_digit, is_dated, is_priced
@@ -134,7 +134,7 @@ class SubtreeStats:
             above = above.parent
         bits = known[above] if above else 0
         for each in reversed(line):
-            bits = known[each] = surroundings(each, bits, self.tallies[each.index].size / self.size)
+            bits = known[each] = find_surroundings(each, bits, self.tallies[each.index].size / self.size)
         return bits
 
     def tally(self, run: Iterable[Node | str]) -> Tally:
@@ -236,7 +236,7 @@ def link_shape(address: str) -> tuple[str, int]:
     return _family(steps[0]) if query or steps[1:] else "", len(steps)
 
 
-def common(shapes: list[int]) -> int:
+def find_common_bits(shapes: list[int]) -> int:
     """The bits that more than half of some evenly spaced `shapes` have."""
     sample = spread(shapes, 9)
     at_least = [-1] + [0] * (len(sample) // 2 + 1)
@@ -246,6 +246,6 @@ def common(shapes: list[int]) -> int:
     return at_least[-1]
 
 
-def likeness(one: int, other: int) -> float:
+def compare_shapes(one: int, other: int) -> float:
     """The share of two shapes' bits that both have."""
     return (one & other).bit_count() / (one | other).bit_count() if one or other else 1.0

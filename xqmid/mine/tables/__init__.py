@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from xqmid.lazy import import_on_use
-from xqmid.mine.tables.table import Table, table_at, table_of, tables, tables_and_grids
+from xqmid.mine.tables.table import Table, judge_table, table_at, tables, tables_and_grids
 
 if TYPE_CHECKING:
     from xqmid.mine.tables.kinds import Kind
@@ -14,10 +14,10 @@ __all__ = [
     "Kind",
     "Reading",
     "Table",
+    "judge_table",
     "pattern_of_rows",
     "read_table",
     "table_at",
-    "table_of",
     "table_pattern",
     "tables",
     "tables_and_grids",

@@ -9,11 +9,11 @@ from xqmid.mine.mirror.row_kinds import head, keys
 from xqmid.mine.tables.derived_cells import (
     WITHOUT_NOTE_MARKS,
     Column,
-    filled,
-    icons,
+    fill_in_words,
+    find_icon_column,
     stacked_figures,
-    unlabelled,
-    without_note_marks,
+    strip_labels,
+    strip_note_marks,
 )
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
@@ -27,9 +27,9 @@ _FIRST = 20
 def fields_of_columns(columns: Iterable[Column]) -> tuple[Field, ...]:
     """A field for each column; after a price or a figure, also those of whatever shares its cell."""
     found = []
-    for column in map(unlabelled, columns):
-        found += _opened(_field_of(filled(column)))
-        if beside := icons(column):
+    for column in map(strip_labels, columns):
+        found += _opened(_field_of(fill_in_words(column)))
+        if beside := find_icon_column(column):
             found.append(_field_of(beside))
     return tuple(found)
 
@@ -39,7 +39,7 @@ def _field_of(column: Column) -> Field:
     if figures := stacked_figures(column):
         select = f"({column.select})//text()[normalize-space()]"
         return Field(select, repeated=True, label=column.label, evidence=Evidence(figures))
-    bare = without_note_marks(column.cells)
+    bare = strip_note_marks(column.cells)
     field = cell_field(bare or column.cells, column.select, column.label)
     if inner := _inner_rows(column.cells) or _items(column.cells, "li") or _items(column.cells, "a"):
         field = replace(field, select=column.select, read="text", linked=False, parts=(inner,))

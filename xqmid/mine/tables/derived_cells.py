@@ -36,7 +36,7 @@ class Column:
     cells: list[Node | None]
 
 
-def filled(column: Column) -> Column:
+def fill_in_words(column: Column) -> Column:
     """The column with words for its ticks, icons and boxes. Pictures that differ by row stay pictures."""
     silent = [cell for cell in column.cells if cell and len(cell.element) and not visible_text(cell)]
     words = {cell: word for cell in silent if (word := word_for(cell))}
@@ -51,7 +51,7 @@ def filled(column: Column) -> Column:
     return replace(column, select=f"local:filled({column.select})", cells=cells)
 
 
-def icons(column: Column) -> Column | None:
+def find_icon_column(column: Column) -> Column | None:
     """A column for the few icons that qualify its figures, as arrows for "up" and "down" do."""
     written = [cell for cell in column.cells if cell and visible_text(cell)]
     if not all(_FIGURE.fullmatch(visible_text(cell)) for cell in written):
@@ -103,7 +103,7 @@ def _words(part: etree._Element) -> list[str]:
     return [part.get("value", "")] * (kind in ("text", "number", "date"))
 
 
-def unlabelled(column: Column) -> Column:
+def strip_labels(column: Column) -> Column:
     """The column less the copy of its head that opens each cell for narrow screens, if one does."""
     bare: list[Node | None] = []
     for cell in column.cells:
@@ -119,7 +119,7 @@ def unlabelled(column: Column) -> Column:
     return replace(column, select=f"local:unlabelled({column.select}, {literal(column.label)})", cells=bare)
 
 
-def without_note_marks(cells: list[Node | None]) -> list[Node | None] | None:
+def strip_note_marks(cells: list[Node | None]) -> list[Node | None] | None:
     """The cells less the raised "[1]" that ends some of them, if any does."""
     bare = [_without_note_marks(cell) if cell and len(cell.element) else cell for cell in cells]
     return None if bare == cells else bare
@@ -166,7 +166,7 @@ def _under_one_head(parts: Parts, column: int, figures: int) -> bool:
     return all(own is theirs or not (own and visible_text(own)) for own, theirs in cells)
 
 
-def figure(line: Line, column: int, sides: list[int]) -> Node | None:
+def read_figure(line: Line, column: int, sides: list[int]) -> Node | None:
     """The line's cell in a column, with the affixes beside it, and all that stands on these `sides`."""
     cell = slot(line, column)
     if cell is None:

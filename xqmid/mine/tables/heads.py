@@ -140,8 +140,8 @@ def column_features(sample: Sample, head_rows: int) -> list[float]:
         head_words(tops),
         _kinship(tops),
         _kinship(labels),
-        likeness(others),
-        likeness([row[1:] for row in body]),
+        measure_uniformity(others),
+        measure_uniformity([row[1:] for row in body]),
         *_line(first, others),
         *_line(others[0], others[1:]),
     ]
@@ -157,7 +157,7 @@ def _kinship(cells: Looks) -> float:
     return share(sum([not a.isdisjoint(b) for a, b in pairwise(words)]), max(0, len(words) - 1))
 
 
-def likeness(lines: Sequence[Looks]) -> float:
+def measure_uniformity(lines: Sequence[Looks]) -> float:
     """How often a value has the shape of the one before it in its line."""
     same = steps = 0
     for line in lines:

@@ -5,7 +5,7 @@ from typing import Literal
 from xqmid.mine.mirror.grid import spans
 from xqmid.mine.mirror.row_kinds import Parts, head, path
 from xqmid.mine.tables.derived_cells import affix_columns
-from xqmid.mine.tables.heads import likeness
+from xqmid.mine.tables.heads import measure_uniformity
 from xqmid.mine.tables.sample import Content, Look, Looks, sample_of, share, written
 from xqmid.values.shapes import COLONS
 
@@ -35,7 +35,7 @@ def kind_of(parts: Parts) -> Kind:
         return "rows"
     values = [row[skip:] for row in body]
     labels = [row[skip - 1] for row in body]
-    along, down = likeness(values), likeness(list(zip(*values, strict=True)))
+    along, down = measure_uniformity(values), measure_uniformity(list(zip(*values, strict=True)))
     if parts.heads and len(values[0]) > 1 and _is_matrix(parts, values, min(along, down)):
         return "matrix"
     names = {path(row.line[: table.head_cols]) for row in parts.body[: MOST_FIELDS + 1]}

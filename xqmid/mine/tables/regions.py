@@ -8,7 +8,7 @@ from xqmid.mine.tables import anchors
 from xqmid.mine.tables.cells import fields_of_columns
 from xqmid.mine.tables.derived_cells import Column
 from xqmid.mine.tables.kinds import kind_of
-from xqmid.mine.tables.table import Table, head_table, table_of
+from xqmid.mine.tables.table import Table, head_table, judge_table
 from xqmid.mine.tables.table_patterns import NO_TOTAL, read_parts, read_table
 from xqmid.page import Node, Page, visible_text
 from xqmid.pattern import Pattern
@@ -23,7 +23,7 @@ def pattern_of_rows(page: Page, records: list[Node]) -> Pattern | None:
     first, *others = dict.fromkeys(next(filter(is_table, each.ancestors()), None) for each in records)
     if first is None or None in others:
         return None
-    tables = [table_of(node) for node in (first, *others) if node]
+    tables = [judge_table(node) for node in (first, *others) if node]
     table = tables[-1]
     if others and not (len(others) == 1 and head_table(table) is first):
         return _of_twins(page, tables, records)

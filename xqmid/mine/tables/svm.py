@@ -13,14 +13,14 @@ VERSION = 1
 Rows = Sequence[Sequence[float]] | NDArray[np.float64]
 
 
-def damped(rows: Rows) -> NDArray[np.float64]:
+def log_scale(rows: Rows) -> NDArray[np.float64]:
     """Features on a logarithmic scale, so that one great count does not drown the rest."""
     return np.log1p(np.array(rows, dtype=np.float64))
 
 
-def scaled(rows: Rows, centre: NDArray[np.float64], unit: NDArray[np.float64]) -> NDArray[np.float64]:
+def standardize(rows: Rows, centre: NDArray[np.float64], unit: NDArray[np.float64]) -> NDArray[np.float64]:
     """Features in whole units from the centre, which keeps the stored vectors short."""
-    return np.rint((damped(rows) - centre) / unit)
+    return np.rint((log_scale(rows) - centre) / unit)
 
 
 class Kernel:
@@ -41,7 +41,7 @@ class Kernel:
 
     def predict(self, rows: Rows) -> NDArray[np.float64]:
         """One figure for each row of features, none of which may be negative. Above 0 means yes."""
-        points = scaled(rows, self._centre, self._unit)
+        points = standardize(rows, self._centre, self._unit)
         distances = (points**2).sum(axis=1)[:, None] + self._squares - 2 * points @ self._vectors.T
         result: NDArray[np.float64] = self._bias + np.exp(-self._gamma * distances) @ self._weights
         return result

@@ -72,7 +72,7 @@ class Models(NamedTuple):
 
 def tables(page: PageSource) -> list[Table]:
     """One for each `<table>`, hidden ones too, in document order."""
-    return [table_of(node, index) for index, node in enumerate(table_nodes(as_page(page)))]
+    return [judge_table(node, index) for index, node in enumerate(table_nodes(as_page(page)))]
 
 
 def table_nodes(page: Page) -> list[Node]:
@@ -85,7 +85,7 @@ def tables_and_grids(page: Page) -> list[Table]:
     found = tables(page)
     with_roles = (LazyNode(element) for element in page.tree.iterfind(".//*[@role]"))
     grids = (node for node in with_roles if node.tag != "table" and is_table(node))
-    return found + [table_of(node, index) for index, node in enumerate(grids, len(found))]
+    return found + [judge_table(node, index) for index, node in enumerate(grids, len(found))]
 
 
 def table_at(page: Page, index: int) -> Table:
@@ -97,7 +97,7 @@ def table_at(page: Page, index: int) -> Table:
     return found[index]
 
 
-def table_of(node: Node, index: int = -1) -> Table:
+def judge_table(node: Node, index: int = -1) -> Table:
     """Judges one table or ARIA grid by its first rows and columns, in a time that hardly grows with it."""
     return judge(node, _SHIPPED, index)
 
@@ -134,7 +134,7 @@ def judge(node: Node, models: Models, index: int = -1) -> Table:
     if _is_plainly_layout(node):
         return Table(index, False, 0.0, 0, 0, node)
     sample = sample_of(node)
-    probability = settled(sample)
+    probability = judge_by_markup(sample)
     if probability is None:
         probability = 1 / (1 + exp(-models.verdict([features(sample)])[0]))
     rows, columns = _heads(sample, models if is_grid(sample) and probability > _HOPELESS else None)
@@ -155,7 +155,7 @@ def is_grid(sample: Sample) -> bool:
     return len(sample.rows) > 1 and len(sample.columns) > 1
 
 
-def settled(sample: Sample) -> float | None:
+def judge_by_markup(sample: Sample) -> float | None:
     """The verdict where it takes no model: the paper's filter, and what the markup declares."""
     if not is_grid(sample) or is_date_picker(sample):
         return 0.0

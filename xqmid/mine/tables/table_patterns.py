@@ -20,7 +20,7 @@ from xqmid.mine.mirror.row_kinds import (
 )
 from xqmid.mine.tables import anchors
 from xqmid.mine.tables.cells import fields_of_columns
-from xqmid.mine.tables.derived_cells import Column, affix_columns, figure, word_for
+from xqmid.mine.tables.derived_cells import Column, affix_columns, read_figure, word_for
 from xqmid.mine.tables.kinds import Kind, has_spanned_values, kind_of, label_columns
 from xqmid.mine.tables.table import Table
 from xqmid.page import Node, Page, visible_text
@@ -200,7 +200,7 @@ def _rows(parts: Parts) -> _Plan:
                 side for side in (-1, 1) if affixes.get(at + side) == at or _shares_head(parts, at, side)
             ]
             select = f"local:figure({line}(.), {position}, ({', '.join(map(str, sides))}))"
-            columns.append(Column(select, label, [figure(row.line, at, sides) for row in rows]))
+            columns.append(Column(select, label, [read_figure(row.line, at, sides) for row in rows]))
         else:
             columns.append(Column(f"{line}(.)[{position}]", label, [slot(row.line, at) for row in rows]))
     bare = _Plan(_BODY + NO_TOTAL, [row.node for row in rows], columns, tuple(variables))

@@ -136,12 +136,12 @@ def _find_ranks(pattern: Pattern, seen: Sequence[Observation]) -> Iterator[list[
 
 def _add_layout(profile: Profile, seen: Observation, paths: list[str], pattern: Pattern) -> Profile:
     """The profile with the page's block graph, its other lists and the texts around the records."""
-    from xqmid.mine.blocks import blocks_of, graph_of
+    from xqmid.mine.blocks import build_graph, segment_page
     from xqmid.mine.regions import regions
 
     values = {text: None for path in paths for text in seen.columns[path].texts}
     held = spread([text for text in values if len(text) >= FEW], 30)
-    profile = replace(profile, blocks=[*map(asdict, graph_of(blocks_of(seen.page.body), held))])
+    profile = replace(profile, blocks=[*map(asdict, build_graph(segment_page(seen.page.body), held))])
     if pattern.kind == "detail":
         return profile
     lists: dict[bool, set[str]] = {True: set(), False: set()}

@@ -93,7 +93,11 @@ def _query(sessions: Sessions, call: Call, place: ResourcePath, job: ExistReques
         counts["session"] = int(session)
     if job.as_json:
         return text_reply(serialization.as_json(items, counts), MEDIA_TYPES["json"], job.encoding, answer)
-    text = serialization.wrapped(items, counts, job) if job.wrap else serialization.bare(items)
+    text = (
+        serialization.serialize_wrapped(items, counts, job)
+        if job.wrap
+        else serialization.serialize_bare(items)
+    )
     if job.serialization.get("omit-xml-declaration") == "no":
         text = f'<?xml version="1.0" encoding="UTF-8"?>\n{text}'
     media_type = job.serialization.get("media-type", XML).partition(";")[0].strip()

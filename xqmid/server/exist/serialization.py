@@ -28,7 +28,7 @@ def listing(path: str, collections: Iterable[str], resources: Iterable[str], cha
     return "\n".join(lines)
 
 
-def wrapped(items: Sequence[Item], counts: Mapping[str, int], job: ExistRequest) -> str:
+def serialize_wrapped(items: Sequence[Item], counts: Mapping[str, int], job: ExistRequest) -> str:
     """One page of a result, in an `exist:result`."""
     attributes = "".join(f' exist:{name}="{value}"' for name, value in counts.items())
     between = "\n" if items and job.serialization["indent"] == "yes" else ""
@@ -36,7 +36,7 @@ def wrapped(items: Sequence[Item], counts: Mapping[str, int], job: ExistRequest)
     return between.join([f"{_OPENING}{attributes}>", *written, "</exist:result>"])
 
 
-def bare(items: Sequence[Item]) -> str:
+def serialize_bare(items: Sequence[Item]) -> str:
     """One page of a result, an item to a line."""
     return "\n".join(item.text if item.type in _MARKUP else _escaped(item.text) for item in items)
 
