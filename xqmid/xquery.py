@@ -1,21 +1,25 @@
-"""The only ways in which text from a page or a user enters XQuery source."""
+"""XML's standard names, and the only ways in which text from a page or a user enters XQuery source."""
 
 import re
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+XS = "http://www.w3.org/2001/XMLSchema"
+XSI = "http://www.w3.org/2001/XMLSchema-instance"
+NIL = f"{{{XSI}}}nil"
+
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNSEEN = re.compile("[\t\n\r\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u2060\ufeff]")
 _REGEX_SYNTAX = re.compile(r"[\\|.?*+(){}\[\]^$-]")
 
 
 def literal(text: str) -> str:
     """A string literal that stands for `text`. Characters that XML forbids become spaces."""
-    text = _NOT_XML.sub(" ", text).replace("&", "&amp;").replace('"', '""')
+    text = NOT_XML.sub(" ", text).replace("&", "&amp;").replace('"', '""')
     return '"' + _UNSEEN.sub(lambda match: f"&#x{ord(match[0]):X};", text) + '"'
 
 
 def comment(text: str) -> str:
     """`text` on one line, made safe to stand inside a comment."""
-    text = " ".join(_NOT_XML.sub(" ", text).split())
+    text = " ".join(NOT_XML.sub(" ", text).split())
     return text.replace("(:", "( :").replace(":)", ": )")
 
 

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 
 from lxml import etree
 
-from xqmid.database.schemas import XS, fields_of, source_schema, type_of
+from xqmid.database.schemas import fields_of, source_schema, type_of
 from xqmid.database.settings import Settings, Source
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import CATALOGUE, members
 from xqmid.database.views.schema import view_schema
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.rule.schema import UNREAD_ROLE, role_of
+from xqmid.xquery import XS
 
 LISTED_PAGES = 3
 _PARTS = f"{{{XS}}}complexType/*/{{{XS}}}element[@name]"

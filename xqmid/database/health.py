@@ -6,19 +6,19 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from lxml import etree
-
 from xqmid.database import journal
 from xqmid.database.parallel import map_in_parallel
 from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import Document, ReadReport
 from xqmid.database.source_uri import address, members
+from xqmid.database.sources.assembly import field_name, parse_xml
 from xqmid.database.sources.page_loader import WIDTH, PageLoader
 from xqmid.database.sources.page_task import PageDriftError
 from xqmid.database.sources.reader import SourceReader
 from xqmid.database.workspace import Workspace
 from xqmid.errors import WorkspaceError, XqmidError
+from xqmid.xquery import NIL
 
 if TYPE_CHECKING:
     from xqmid.database.sources.rule_repair import Mended
@@ -27,7 +27,6 @@ State = Literal["ok", "drift", "blocked", "failed"]
 
 #: Of a source's failures, so many are told.
 _TOLD = 5
-_NAMESPACES = {"xsi": "http://www.w3.org/2001/XMLSchema-instance"}
 
 
 @dataclass(frozen=True)
@@ -143,9 +142,7 @@ def _check_source(session: Session, source: Source, parameters: Mapping[str, str
     notes = list(document.report.notes)
     if entry := journal.read_last(session.resources.workspace, source.name):
         notes.append(f"last repaired {'automatically ' * entry['automatic']}on {entry['when']}")
-    nils = Counter(
-        etree.QName(each).localname for each in _parse(document).iterfind(".//*[@xsi:nil]", _NAMESPACES)
-    )
+    nils = Counter(map(field_name, parse_xml(document.xml).iterfind(f".//*[@{NIL}]")))
     if nils:
         counts = ", ".join(f"{count} in {name}" for name, count in nils.most_common(_TOLD))
         notes.append(f"values that do not fit their type, and are nil with their text: {counts}")
@@ -174,10 +171,6 @@ def _check_source(session: Session, source: Source, parameters: Mapping[str, str
     return _explain_drift(health, drifts) if drifts else health
 
 
-def _parse(document: Document) -> etree._Element:
-    return etree.fromstring(document.xml.encode(), etree.XMLParser(huge_tree=True, resolve_entities=False))
-
-
 def _find_unread(workspace: Workspace, source: Source, document: Document) -> dict[str, list[str]]:
     """The `other` texts of the source's records, by the URL of their page."""
     from xqmid.rule import Rule
@@ -188,7 +181,7 @@ def _find_unread(workspace: Workspace, source: Source, document: Document) -> di
         return {}
     urls = (url for url, count in document.origins for _ in range(count))
     unread: dict[str, list[str]] = {}
-    for url, record in zip(urls, _parse(document).iterchildren("*"), strict=False):
+    for url, record in zip(urls, parse_xml(document.xml).iterchildren("*"), strict=False):
         for each in record.iterchildren(f"{{*}}{pattern.other}"):
             unread.setdefault(url, []).append(each.text or "")
     return unread

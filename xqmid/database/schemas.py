@@ -9,8 +9,8 @@ from xqmid.database.snapshot import ReadReport
 from xqmid.database.sources.assembly import detail_name
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.errors import WorkspaceError
+from xqmid.xquery import XS
 
-XS = "http://www.w3.org/2001/XMLSchema"
 _IN = {"xs": XS}
 _FIELDS = "xs:element[1]/xs:complexType/*/xs:element[1]/xs:complexType/*/xs:element[@name]"
 _Element = etree._Element

@@ -14,9 +14,9 @@ from xqmid.engine.misspellings import Misspelling, find_misspellings
 from xqmid.engine.parser import parse
 from xqmid.engine.scanner import error_at
 from xqmid.engine.static_types import ANY, CASTS, PLAIN, Atom, Items, Shape, families, is_typed
-from xqmid.engine.syntax import FN, PREDECLARED, TYPED, XQMID, XS, Module, Node
+from xqmid.engine.syntax import FN, PREDECLARED, TYPED, XQMID, Module, Node
 from xqmid.engine.type_inference import Inference, Lookup, atomic_type
-from xqmid.xquery import literal
+from xqmid.xquery import XS, literal
 
 _FN, _XS, _TYPED = (f"Q{{{uri}}}" for uri in (FN, XS, TYPED))
 _NIL = '@Q{http://www.w3.org/2001/XMLSchema-instance}nil = ("true", "1")'

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from xqmid.engine.expressions import COMPARISONS
-from xqmid.engine.syntax import FN, PREDECLARED, TYPED, XQMID, XS, Module, Node, local_name
+from xqmid.engine.syntax import FN, PREDECLARED, TYPED, XQMID, Module, Node, local_name
+from xqmid.xquery import XS
 
 LOOPS = ("flwor", "some", "every")
 _STANDARD = frozenset({FN, XS, PREDECLARED["map"], PREDECLARED["array"], PREDECLARED["math"]})

@@ -6,7 +6,8 @@ from xqmid.engine.edits import Copy, Edit, Edited, Layer, Pieces
 from xqmid.engine.free_variables import in_scope, spellings, uses_focus
 from xqmid.engine.joins import Equality, Join
 from xqmid.engine.scanner import place
-from xqmid.engine.syntax import TYPED, XS, Node, local_name
+from xqmid.engine.syntax import TYPED, Node, local_name
+from xqmid.xquery import XS
 
 _CLAUSES = ("for", "let", "clause")
 _QUOTED_LENGTH = 60

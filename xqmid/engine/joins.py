@@ -15,7 +15,8 @@ from xqmid.engine.free_variables import (
     uses_focus,
     variables,
 )
-from xqmid.engine.syntax import PREDECLARED, TYPED, XS, Module, Node, local_name
+from xqmid.engine.syntax import PREDECLARED, TYPED, Module, Node, local_name
+from xqmid.xquery import XS
 
 #: Each candidate costs a pass over part of the query, so a generated query's thousands are not all tried.
 MOST_CANDIDATES = 200

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from xqmid.xquery import XS
+
 FN = "http://www.w3.org/2005/xpath-functions"
-XS = "http://www.w3.org/2001/XMLSchema"
 SAXON = "http://saxon.sf.net/"
 XQMID = "urn:xqmid"
 TYPED = "urn:xqmid:typed"

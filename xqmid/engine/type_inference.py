@@ -18,7 +18,8 @@ from xqmid.engine.static_types import (
     is_typed,
     text_family,
 )
-from xqmid.engine.syntax import FN, XQMID, XS, Module, Node, local_name
+from xqmid.engine.syntax import FN, XQMID, Module, Node, local_name
+from xqmid.xquery import XS
 
 #: Gives the documents that a URI names. "" is all of `collection()`, and None a URI that is computed.
 Lookup = Callable[[str | None], Items]

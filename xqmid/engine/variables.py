@@ -11,9 +11,9 @@ from difflib import get_close_matches
 
 from xqmid.engine.static_types import Atom, Items, family, text_family
 from xqmid.errors import UsageError
+from xqmid.xquery import NOT_XML
 
 _NAME = re.compile(r"[^\W\d][\w.-]*")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DATES = {datetime: "dateTime", date: "date", time: "time"}
 
 
@@ -47,7 +47,7 @@ def items_of(values: list[tuple[str, str]]) -> Items:
 
 def check_characters(text: str, what: str) -> None:
     """Refuses what XML cannot hold. Saxon would take a NUL for the end of the text."""
-    if found := _NOT_XML.search(text):
+    if found := NOT_XML.search(text):
         raise UsageError(f"{what} holds the character U+{ord(found[0]):04X}, which XML does not allow")
 
 

@@ -8,6 +8,7 @@ import re
 from graphlib import CycleError, TopologicalSorter
 
 from xqmid.engine.edits import Copy, Edit, Layer, Pieces, apply
+from xqmid.engine.free_variables import LOOPS
 from xqmid.engine.planner import check
 from xqmid.engine.scanner import Scanner
 from xqmid.engine.syntax import Node
@@ -18,7 +19,6 @@ from xqmid.xquery import literal
 ENTRY, _PAGE = "records-of-page", "$xqmid-page"
 #: A library module may have no serialisation options.
 _OPTION = re.compile(r"""^[ \t]*declare\s+option\s+\S+\s*("[^"]*"|'[^']*')\s*;""", re.MULTILINE)
-_CLAUSES = ("flwor", "some", "every")
 
 
 def print_library_module(xquery: str, namespace: str) -> str:
@@ -169,7 +169,7 @@ def _own_name(name: str) -> str:
 def _is_hidden(name: str, node: Node) -> bool:
     """Whether a parameter or a clause binds `name` anew where `node` stands."""
     while parent := node.parent:
-        earlier = parent.children[: parent.children.index(node)] if parent.kind in _CLAUSES else []
+        earlier = parent.children[: parent.children.index(node)] if parent.kind in LOOPS else []
         scopes = [*earlier, *([parent] if parent.kind not in ("for", "let") else [])]
         if any(name in each.binds for each in scopes):
             return True

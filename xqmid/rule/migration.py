@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.schema import print_schema
-from xqmid.rule.schema_types import SimpleType
+from xqmid.rule.schema_types import BASES, SimpleType
 from xqmid.selector import Selector, parse
 
 _NOTICE = "nothing-found"
-_BASES = {"text": "string", "money": "decimal", "uri": "anyURI"}
 
 
 def upgrade_pattern(pattern: Pattern) -> Pattern:
@@ -29,7 +28,7 @@ def print_first_schema(pattern: Pattern) -> str:
 
 
 def _first_type(field: Field) -> SimpleType:
-    base = _BASES.get(field.type.name, field.type.name)
+    base = BASES.get(field.type.name, field.type.name)
     if field.read != "text" or field.type.name == "text":
         return SimpleType(base, False, {})
     currency = {"currency": "string"} if field.type.name == "money" else {}

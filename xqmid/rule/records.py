@@ -16,13 +16,12 @@ from lxml import etree
 from xqmid.page.outline import local_name
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.schema_types import list_attributes
+from xqmid.xquery import NIL, XSI
 
 Record = dict[str, Any]
 _Elements = Sequence[etree._Element]
 _Attributes = dict[str, list[Any]]
 
-_XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
-NIL = f"{_XSI}nil"
 _PADDING = re.compile(r"\A\s*(?:0+(?=[0-9]+(?:\.|\s*\Z)))?|\s+\Z")
 _OWN_TEXTS = etree.XPath("text()", smart_strings=False)
 _quote = json.JSONEncoder(ensure_ascii=False).encode
@@ -267,11 +266,7 @@ def _read_attributes(elements: _Elements, slot: Slot) -> _Attributes:
     """For each attribute that any of the elements has, each one's value or None."""
     found = chain.from_iterable(map(etree._Element.keys, elements))
     names = dict.fromkeys(chain(slot.attributes if slot.expected else (), found))
-    return {
-        name: [each.get(name) for each in elements]
-        for name in names
-        if name == NIL or not name.startswith(_XSI)
-    }
+    return {name: [each.get(name) for each in elements] for name in names if name == NIL or XSI not in name}
 
 
 def _find_worded(wholes: _Elements) -> list[int]:

@@ -99,7 +99,7 @@ class Rule:
             try:
                 return plain if self.edited else Result(apply_shape(self.pattern.shape, plain.xml))
             except DriftError as error:
-                raise DriftError(self._drifted(page, [str(error)], has_records=True)) from error
+                raise self._drifted(page, [str(error)], has_records=True) from error
         is_learnt = isinstance(self.profile, PendingProfile) and self.profile.is_of(page)
         if is_learnt and len(result := self.run(page)):
             check_closed(page, result, ())

@@ -6,8 +6,8 @@ from lxml import etree
 
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.schema_types import SimpleType, simple_type
+from xqmid.xquery import XS
 
-XS = "http://www.w3.org/2001/XMLSchema"
 #: The `source` of the `xs:appinfo` that holds a field's role.
 ROLE = "urn:xqmid:role"
 #: The role of `other`, which is no field.

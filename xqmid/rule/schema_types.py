@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from xqmid.pattern import Field
 
-_BASES = {"text": "string", "money": "decimal", "uri": "anyURI"}
+#: The XSD type of each type whose name is another.
+BASES = {"text": "string", "money": "decimal", "uri": "anyURI"}
 _ATTRIBUTES = {
     "text": "string",
     "currency": "string",
@@ -25,7 +26,7 @@ class SimpleType(NamedTuple):
 
 def simple_type(field: Field) -> SimpleType:
     """What `conversions.print_readers` gives for the field, as a schema states it."""
-    base = _BASES.get(field.type.name, field.type.name)
+    base = BASES.get(field.type.name, field.type.name)
     if field.read != "text" or field.type.name == "text":
         return SimpleType(base, False, {})
     spelling = field.type.spelling

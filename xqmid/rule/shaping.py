@@ -6,9 +6,9 @@ from textwrap import indent
 
 from lxml import etree
 
-from xqmid.rule.schema import XS, add_declaration
+from xqmid.rule.schema import add_declaration
 from xqmid.rule.user_schema import Place
-from xqmid.xquery import literal
+from xqmid.xquery import XS, literal
 
 _XML = "http://www.w3.org/XML/1998/namespace"
 _LIMITS = {"minInclusive": "ge", "maxInclusive": "le", "minExclusive": "gt", "maxExclusive": "lt"}

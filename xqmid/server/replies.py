@@ -15,6 +15,7 @@ from xqmid.errors import UsageError
 from xqmid.rule.exporting import BINARY, BOM, FILE_TYPES
 from xqmid.server.exchange import Call
 from xqmid.server.failures import told
+from xqmid.xquery import XSI
 
 XML = "application/xml"
 #: By format, and by serialisation method.
@@ -27,7 +28,6 @@ MEDIA_TYPES = {
 }
 #: Clients refuse a response whose head is very long.
 NOTES_LENGTH = 2000
-_XSI = "http://www.w3.org/2001/XMLSchema-instance"
 _ROOT = re.compile(r"<[^?!][^>]*?(?=/?>)")
 _TARGET = re.compile(r'<[^?!][^>]*\stargetNamespace="([^"]+)"')
 _DECLARED = re.compile(r"""declare\s+option\s+(?:output:|Q\{[^}]*\})([\w-]+)\s*["']([^"']*)""")
@@ -112,7 +112,7 @@ def _linked(xml: str, link: str) -> str:
     root = _ROOT.search(xml)
     if not (link and root) or "chemaLocation=" in root[0]:
         return xml
-    binding = "" if "xmlns:xsi=" in root[0] else f' xmlns:xsi="{_XSI}"'
+    binding = "" if "xmlns:xsi=" in root[0] else f' xmlns:xsi="{XSI}"'
     return f"{xml[: root.end()]}{binding} {link}{xml[root.end() :]}"
 
 

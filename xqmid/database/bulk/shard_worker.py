@@ -25,7 +25,6 @@ Extracted: TypeAlias = tuple[Chunk, int, dict[str, str]] | FailedInput
 
 #: What a file's name or a URL may hold, but neither XML nor a terminal should.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_REPAIR = re.compile(r"if the site has changed, try: xqmid repair \S+$")
 _RELEARN = "it is not built like the pages that the rule was learnt from, so extract it by itself"
 
 
@@ -81,8 +80,10 @@ def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
             result = _marked(result, page.url if isinstance(item, Capture) else page.name)
         return formats.render(result, settings.format), len(result), onward
     except DriftError as error:
+        if rule.path or not error.signs:
+            return FailedInput(str(error))
         # A rule learnt for this run is in no workspace, so there is nothing to repair.
-        return FailedInput(str(error) if rule.path else _REPAIR.sub(_RELEARN, str(error)))
+        return FailedInput(f"{rule.name} on {item.name}: {'; '.join([*error.signs, _RELEARN])}")
     except XqmidError as error:
         return FailedInput(str(error))
     except Exception as error:

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from xqmid.database.schemas import XS, source_schema, type_of, unite_types
+from xqmid.database.schemas import source_schema, type_of, unite_types
 from xqmid.database.settings import View
 from xqmid.database.source_uri import HISTORY
 from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
@@ -13,6 +13,7 @@ from xqmid.database.views.schema import view_schema
 from xqmid.database.views.supply import supplies
 from xqmid.database.workspace import Workspace
 from xqmid.engine.static_types import CASTS, MARK, Shape
+from xqmid.xquery import XS
 
 #: Types that hold one another can declare more places than are worth listing. The rest stay untyped.
 MOST_SHAPES = 20_000

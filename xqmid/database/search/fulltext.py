@@ -7,6 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from xqmid.database.search.index import Searchable, find_matches, spell_out
+from xqmid.database.sources.assembly import parse_xml
 from xqmid.errors import LimitError, UsageError, WorkspaceError
 
 #: Past this many characters of search words, `LimitError` is raised.
@@ -40,7 +41,7 @@ def search(folder: Path, documents: Sequence[Searchable], words: str, top: int |
     ]
     found = sorted(found, key=lambda match: -match[0])[:top]
     copies = "".join(xml for _, _, xml in found)
-    results = etree.fromstring(f"<results>{copies}</results>", etree.XMLParser(huge_tree=True))
+    results = parse_xml(f"<results>{copies}</results>")
     for record, (score, name, _) in zip(results, found, strict=True):
         # A view's record already names the sources that it came from.
         record.set("source", record.get("source", name))

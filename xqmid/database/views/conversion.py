@@ -8,7 +8,8 @@ from email.utils import parsedate_to_datetime
 
 from lxml import etree
 
-NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
+from xqmid.xquery import NIL
+
 #: The attributes that a view's value may have, with their types.
 ATTRIBUTES = {
     "text": "xs:string",

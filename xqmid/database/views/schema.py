@@ -2,13 +2,14 @@
 
 from lxml import etree
 
-from xqmid.database.schemas import XS, type_of
+from xqmid.database.schemas import type_of
 from xqmid.database.settings import View
 from xqmid.database.views.conversion import ATTRIBUTES
 from xqmid.database.views.supply import Supply, read_declared, supplies
 from xqmid.database.workspace import Workspace
 from xqmid.rule.schema import ROLE
 from xqmid.rule.schema import add_declaration as _add
+from xqmid.xquery import XS
 
 _PARTS = f"{{{XS}}}complexType/{{{XS}}}sequence/{{{XS}}}element[@name]"
 #: A merged value lists several sources and links, with spaces between them.

@@ -13,6 +13,7 @@ from xqmid.database.settings import View
 from xqmid.database.views.mapping import map_fields
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.rule.schema import UNREAD_ROLE, role_of
+from xqmid.rule.schema_types import BASES
 
 if TYPE_CHECKING:
     from xqmid.declaration import Declared
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 #: The types that convert to each other. Any value can be text.
 _FAMILIES = ({"integer", "decimal", "money"}, {"date", "dateTime"}, {"uri", "anyURI", "string", "text"})
-_BASES = {"text": "string", "money": "decimal", "uri": "anyURI"}
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Supply:
     def bases(self) -> list[str]:
         """The built-in types that its value is read as in turn; none if it may hold elements."""
         if self.declared and self.declared.type:
-            return [_BASES.get(self.declared.type, self.declared.type)]
+            return [BASES.get(self.declared.type, self.declared.type)]
         types = [type_of(each) if each is not None else "" for each in self.declarations]
         if not self.declared and not (
             any(types) and all(each is None or each[:3] == "xs:" for each in types)

@@ -18,8 +18,8 @@ from xqmid.database.views.supply import Supply, list_roles, map_declared, read_d
 from xqmid.database.workspace import Workspace
 from xqmid.errors import DriftError, WorkspaceError
 from xqmid.files import write_atomically
+from xqmid.xquery import XSI
 
-_XSI = "http://www.w3.org/2001/XMLSchema-instance"
 _Schemas = Mapping[str, Mapping[str, etree._Element]]
 _Records = Mapping[str, Sequence[etree._Element]]
 
@@ -54,7 +54,7 @@ def unite(workspace: Workspace, view: View, documents: Sequence[Document]) -> tu
             united = merge_records(united, view.key)
         except WorkspaceError as error:
             raise WorkspaceError(f"view {view.name}: {error}") from error
-    root = etree.Element(view.name, nsmap={"xsi": _XSI})
+    root = etree.Element(view.name, nsmap={"xsi": XSI})
     root.extend(united)
     etree.cleanup_namespaces(root)
     xml = etree.tostring(root, encoding="unicode")
