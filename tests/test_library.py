@@ -74,3 +74,23 @@ def test_a_role_is_in_the_sidecar_the_schema_and_the_catalogue(desk):
     )
     catalogue = etree.fromstring(desk.database.document("xqmid:catalogue").xml)
     assert catalogue.xpath("//field/@role") == ["views", "price"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "database.bulk Settings Sharing extract_all",
+        "database.errors FetchLimitError SourceError UnknownSourceError",
+        "engine.errors EvaluationError MemoryLimitError QuerySyntaxError QueueLimitError TimeLimitError WorkerError",
+        "engine.variables Typed",
+        "fetch Fetcher Request cache_folder",
+        "meaning.keywords domain_keywords site_keywords",
+        "rule.formats write",
+        "rule.store save",
+        "server.access Access",
+        "server.app make_app",
+    ],
+)
+def test_the_imports_that_the_first_manual_shows_work(names):
+    module, *wanted = names.split()
+    assert all(callable(getattr(import_module(f"xqmid.{module}"), name)) for name in wanted)

@@ -34,7 +34,9 @@ def records(*arguments, stdin=None):
 def test_a_file_a_pipe_and_a_url_give_the_same_records(shop, serve):
     site = serve({"/list": shop.read_bytes()})
     url = f"{site.url}/list"
-    fetched = records(url)
+    result = extract(url, "--format", "json")
+    assert result.exit_code == 0 and "has further pages" in result.stderr
+    fetched = json.loads(result.stdout)
     assert fetched[0]["title"] == TITLE
     assert fetched[0]["title_href"].startswith(f"{site.url}/books/")
     assert records(shop, "--url", url) == records("-", "--url", url, stdin=shop.read_bytes()) == fetched

@@ -123,3 +123,9 @@ def test_the_rows_of_a_table_within_a_record_keep_their_cells_together():
 def test_the_word_before_a_date_names_it():
     root = extracted(cards("<p>Posted 1{n} March 2025 · Closes 2{n} April 2025</p>"))
     assert (column(root, "*/posted")[0], column(root, "*/closes")[0]) == ("2025-03-10", "2025-04-20")
+
+
+def test_fields_between_commas_stay_apart():
+    root = extracted(cards("<p><b>{author}</b>, <i>Vol. {n}</i>, {date}</p>"))
+    assert column(root, ".//author") == AUTHORS[:6]
+    assert column(root, ".//date")[:2] == ["2024-03-13", "2024-03-14"]
