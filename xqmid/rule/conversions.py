@@ -32,7 +32,7 @@ _MOST_SHAPES = 6
 _SHORT_AFFIX = 4
 #: The Gregorian year for the one in `$part[1]`.
 _ERAS = {
-    "": "$part[1]",
+    "japanese": "number($part[1]) ! (. + (if (. lt 200) then 1825 else if (. lt 300) then 1788 else 1718))",
     "buddhist": "number($part[1]) ! (if (. gt 2400) then . - 543 else .)",
     "minguo": "number($part[1]) ! (if (. lt 1000) then . + 1911 else .)",
 }
@@ -73,7 +73,9 @@ def print_readers(pattern: Pattern) -> Readers:
         taken.add(name)
         calls |= {path: f"local:{name}(.)" for path, _ in fields}
         if kind.name in ("date", "dateTime"):
-            declarations += _print_date_reader(name, kind.name == "dateTime", load_date_spelling(kind))
+            dated = load_date_spelling(kind)
+            declarations += [_print_period_reader(name, dated)] if dated.ranged else []
+            declarations += _print_date_reader(name + "-alone" * bool(dated.ranged), base != "date", dated)
         else:
             spelt = load_number_spelling(kind)
             shapes = [shape for _, each in fields for shape in each.spelling.get("shapes", ())]
@@ -157,13 +159,20 @@ def _print_general_number(is_whole: bool, spelling: NumberSpelling) -> str:
     return f'local:typed($text, local:{helper}(tokenize({replaced}, "&#9;"),\n  {given}))'
 
 
+def _print_period_reader(name: str, spelling: DateSpelling) -> str:
+    ends = _print_plain(_SHORT_TEXT, spelling.digits, spelling.ranged)
+    return _print_function(
+        name, "", f'local:period($text, tokenize({ends}, "&#9;") ! [local:{name}-alone(.)])'
+    )
+
+
 def _print_date_reader(name: str, is_timed: bool, spelling: DateSpelling) -> list[str]:
     """The function, after the table of months if it needs one."""
     groups = [re.compile(layout).groupindex for layout in spelling.layouts]
     century = "25" if spelling.era == "buddhist" else "20"
     time = ["{hour}", "{minute}", "{second}", "{half}{half2}", "{zone}"] if is_timed else []
-    text = _print_plain(f"lower-case({_SHORT_TEXT})", spelling.digits, ())
-    is_simple = len(groups) == 1 and not spelling.digits
+    text = _print_plain(f"lower-case({_SHORT_TEXT})", spelling.digits, spelling.rewrites)
+    is_simple = len(groups) == 1 and not (spelling.digits or spelling.rewrites)
     replaced, templates = [], []
     for layout, names in zip(spelling.layouts, groups, strict=True):
         year = f"{century}{{short}}" if "short" in names else "{year}"
@@ -190,7 +199,8 @@ def _print_date_reader(name: str, is_timed: bool, spelling: DateSpelling) -> lis
         declarations.append(f"declare variable {table} := map:merge(\n{indent(entries, '  ')}\n);")
         is_mixed = any("(?P<month>[0-9]" in layout for layout in spelling.layouts)
         month = f"head(({table}?($part[2]), $part[2]))" if is_mixed else f"{table}?($part[2])"
-    day = f"local:day({_ERAS[spelling.era]}, {month}, $part[3])"
+    calendar = "persian-day" if spelling.era == "persian" else "day"
+    day = f"local:{calendar}({_ERAS.get(spelling.era, '$part[1]')}, {month}, $part[3])"
     if spelling.ahead:
         day = f"if ($part[1]) then {day} else local:day-near({month}, $part[3], {spelling.ahead})"
     if spelling.spans:

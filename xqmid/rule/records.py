@@ -237,9 +237,10 @@ class Reader:
             ]
         else:
             del attributes["text"]
-        for key, kind in (("max", "integer" if int in kinds else "decimal"), ("approximate", "boolean")):
+        bounds = ["integer"] * (int in kinds) + ["decimal", "date", "dateTime"]
+        for key, types in (("max", bounds), ("approximate", ["boolean"])):
             if key in attributes:
-                attributes[key] = self._typed(attributes[key], _READ_AS[kind])
+                attributes[key] = self._typed(attributes[key], types)
 
 
 _Groups = dict[str, tuple[list[int], list[etree._Element]]]

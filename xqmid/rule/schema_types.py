@@ -32,7 +32,8 @@ def simple_type(field: Field) -> SimpleType:
     spelling = field.type.spelling
     # A field of whole numbers may show its first fraction on a later page.
     base = "decimal" if spelling.get("fractions") else base
-    return SimpleType(base, True, {name: _ATTRIBUTES[name] for name in list_attributes(field)})
+    types = _ATTRIBUTES | ({"max": base} if base in ("date", "dateTime") else {})
+    return SimpleType(base, True, {name: types[name] for name in list_attributes(field)})
 
 
 def list_attributes(field: Field) -> list[str]:

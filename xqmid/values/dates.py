@@ -3,11 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 
 from xqmid.pattern import ValueType
 from xqmid.values import locales, vocabulary
+from xqmid.values.calendars import find_japanese_eras, find_periods, list_dates
 from xqmid.values.column import LONGEST, Column
 from xqmid.values.date_layouts import (
     ENGLISH_SPANS,
@@ -30,12 +32,15 @@ _BY_SCRIPT = {
     "zh-tw": "[\u4e00-\u9fff]",
     "th": "[ก-๛]",
     "ar": "[ء-ي]",
+    "fa": "[ء-ي]",
 }
 #: Only texts of these shapes are worth loading further languages for.
 _FOREIGN_DATE = re.compile(
     r"\d\d?\D*[^ -@]{3}\D*\d{4}|^([^ -@]+[ ,.-]+){1,2}\d+([./-] ?\d+){2}|^(?:vor|hace|il y a|há) "
 )
-_YEARS = {"": range(1500, 2200), "buddhist": range(2400, 2700), "minguo": range(60, 200)}
+_YEARS = {"": range(1500, 2200), "buddhist": range(2400, 2700), "persian": range(1300, 1430)}
+#: Those of eras whose years have three digits.
+_SHORT_YEARS = {"minguo": range(60, 200), "japanese": range(101, 400)}
 #: Two-digit years up to this are of the present century.
 _LAST_SHORT_YEAR = 39
 #: So many different dates are not in order by chance.
@@ -58,13 +63,16 @@ def infer_date(column: Column) -> ValueType | None:
     is_sure = bool(column.wanted) or column.role in vocabulary.DATE_ROLES
     if not (is_sure or column.is_most(len(column.numeric))):
         return None
+    periods, eras, digits = find_periods(column.numeric), find_japanese_eras(column.numeric), column.digits
+    if periods or eras:
+        column = replace(column, values=list_dates(column.texts, periods + eras))
     texts = [text.lower() for text in column.texts if len(text) <= LONGEST]
     language = _choose_language(texts[:: len(texts) // _SAMPLE + 1], column, is_sure)
     if language is None:
         return None
     found = {text: each for text in texts if (each := split_date(text, language))}
     dates = _keep_plain([found[text] for text in texts if text in found], column, is_sure)
-    era = _find_era(dates, language)
+    era = "japanese" if eras else _find_era(dates, language)
     groups: _Groups = defaultdict(list)
     for each in dates:
         groups[_to_key(each)].append(each)
@@ -98,7 +106,7 @@ def infer_date(column: Column) -> ValueType | None:
         if ahead or len(order) != 2
     ]
     layouts.sort(key=lambda layout: "<span>[" in layout)
-    if not whole:  # Older records will show their year.
+    if not (whole or eras):  # Older records will show their year.
         layouts[:0] = [_YEAR_FIRST] if language else [_YEAR_FIRST, *_ENGLISH_DATES]
     is_named = any("M" in each.kinds for each in dates) or not (whole or language)
     months = locales.month_numbers(language if language else column.site.language) if is_named else {}
@@ -110,9 +118,11 @@ def infer_date(column: Column) -> ValueType | None:
         spans=_list_spans([each for each in dates if each.kinds == RELATIVE], language),
         ahead=ahead if yearless else 0,
         era=era,
+        rewrites=eras,
+        ranged=periods,
         order=proved if proved != "ymd" else "",
-        digits=column.digits,
-        sample=_choose_sample(column, found),
+        digits=digits,
+        sample="" if eras else _choose_sample(column, found),
     )
     return to_type(name, spelling)
 
@@ -204,6 +214,8 @@ def _find_era(dates: list[Layout], language: str) -> str:
     years = [each.numbers[each.kinds.index("Y")] for each in dates if "Y" in each.kinds]
     if language[:2] == "th" and (not years or max(years) in _YEARS["buddhist"]):
         return "buddhist"
+    if language[:2] == "fa" and (not years or max(years) in _YEARS["persian"]):
+        return "persian"
     return "minguo" if language[:2] == "zh" and any(each.kinds == "Rnn" for each in dates) else ""
 
 
@@ -211,11 +223,11 @@ def _list_orders(dates: list[Layout], era: str, column: Column, is_sure: bool) -
     """The orders in which every one of the values is a date."""
     kinds, gaps = dates[0].kinds, dates[0].gaps
     is_dotted = gaps[0].strip(" ?") == "\\."
-    if (kinds[0] == "R") != (era == "minguo" and kinds[0] == "R") or (
-        is_dotted and column.hints_at(vocabulary.VERSIONS)
-    ):
+    years = _SHORT_YEARS.get(era) if "R" in kinds else _YEARS.get(era, _YEARS[""])
+    if not years or (is_dotted and column.hints_at(vocabulary.VERSIONS)):
         return []
-    years = _YEARS[era if era == "buddhist" or "R" in kinds else ""]
+    if (era == "persian" and "Y" not in kinds) or (era == "japanese" and "R" not in kinds):
+        return []
     if len(kinds) == 3 and not {"Y", "R"} & set(kinds):
         # 1.2.10 is a version, and people live long.
         is_version = (

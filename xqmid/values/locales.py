@@ -14,6 +14,7 @@ ENGLISH_MONTHS = tuple(
     "jan january,feb february,mar march,apr april,may,jun june,jul july,aug august,sep sept september,"
     "oct october,nov november,dec december".split(",")
 )
+_PERSIAN_MONTHS = "فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند".split()
 _ENGLISH_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _SPANS = "second:PT1S minute:PT1M hour:PT1H day:P1D week:P7D month:P1M year:P1Y".split()
 _PLAIN_ENGLISH = ("en", "en-us")
@@ -72,6 +73,8 @@ def month_numbers(language: str) -> dict[str, int]:
     locale = None if language[:2] == "en" else _locale(language)
     if locale is None:
         return english
+    if locale.language == "fa":
+        return english | {name: number for number, name in enumerate(_PERSIAN_MONTHS, 1)}
     spelt = {(name.lower(), number) for number in range(1, 13) for name in _names(locale.months, number)}
     names = {(re.split("[ ’]", name)[-1].rstrip("."), n) for name, n in spelt if not re.search(r"\d", name)}
     # Sites cut names to three letters whatever the standard says; but Finnish "marraskuu" is not "mar".

@@ -26,7 +26,7 @@ _SCALE_OF_RATING = lazy.regex(
 )
 _BRACKETED = lazy.regex(r" ?\([^()]*[0-9][^()]*\)")
 _PERIOD = lazy.regex(r" ?\(?(?:/|per |pro |par |por |al? |an |в )[^0-9 ]*(?: ?[0-9]* ?[^0-9 ]+)?")
-_UNIT_WORD = lazy.regex(r" [^\W\d_][^\s\d!-\-:-@€]*| ?°|[\u3040-\u9fff가-힣]{1,4}")
+_UNIT_WORD = lazy.regex(r" [^\W\d_][^\s\d!-\-:-@€]*(?:\([a-z]{1,5})?| ?°|[\u3040-\u9fff가-힣]{1,4}")
 #: Words that could change the currency or the sign: another sign or code, or a final minus.
 _UNSAFE = lazy.regex(r"[$¢-¥₠-₿]|\b[A-Z]{3}\b(?<!VAT)(?<!TTC)(?<!OBO)(?<!ONO)|(?<!/)[-−–]$")
 _BEFORE_SERIAL = lazy.regex(r"(?i)(?:[#№(제第]|n[or]\.?|.*:) ?")
@@ -82,6 +82,8 @@ def choose_leads(values: list[NumberParts], column: Column, *, is_money: bool, i
         if is_money:
             return lead[-1] in " :：" or not lead.isascii()
         # "Chapter 5" is a name, so a leading word must be a label or known to count something.
+        if all(each.trail in vocabulary.COUNTERS for each in values):
+            return lead.endswith(" ")
         return lead.rstrip().endswith((":", "：")) or word in vocabulary.COUNTS or lead in ("(", "( ", "[")
 
     fit = [lead for lead, _ in seen.most_common() if is_fit(lead)]

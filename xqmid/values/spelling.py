@@ -106,8 +106,12 @@ class DateSpelling:
     spans: Mapping[str, str] = field(default_factory=dict)
     #: A date without a year lies at most so many days after the fetch.
     ahead: int = 0
-    #: "buddhist", "minguo", or empty for Gregorian years.
+    #: "buddhist", "minguo", "japanese", "persian", or empty for Gregorian years.
     era: str = ""
+    #: Replacements with which the text is made plain first.
+    rewrites: Sequence[Sequence[str]] = ()
+    #: Replacements that turn a period, such as "13–17 July 2026", into its two dates with a tab between them.
+    ranged: Sequence[Sequence[str]] = ()
     #: "dmy" or "mdy", where the values themselves prove it.
     order: str = ""
     digits: str = ""

@@ -53,7 +53,9 @@ COUNTS = words(
     "комментарии отзывов 조회 조회수 댓글 댓글수 추천 추천수 답글 답변 리뷰 후기 좋아요 공감 구매 재고 "
     "閲覧 閲覧数 コメント 返信 レビュー 回复 回覆 浏览 瀏覽 阅读 评论 評論 点击 查看"
 )
-#: Those of them that are never fractions.
+#: East Asian words that follow a number of things, whatever stands before it.
+COUNTERS = words("개 건 명 종 대 곳 件 人 個 个 名")
+#: Those of `COUNTS` that are never fractions.
 COUNTED = (COUNTS - words("total quantity qty stock left available count")) | words("year rank")
 PRICES = words(
     "price prices cost amount fee fare salary rent total preis prix precio prezzo preço цена 가격 価格 价格"

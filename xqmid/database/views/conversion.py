@@ -41,7 +41,8 @@ def convert(element: etree._Element, base: str, unit: str) -> None:
     value = (element.text or "").strip()
     shown = element.get("text") or value
     kept = ATTRIBUTES if base not in ("string", "anyURI") else ("href",)
-    for name in set(element.attrib) - {*kept}:
+    # The end of a period is no decimal, and stays in the text.
+    for name in set(element.attrib) - ({*kept} - ({"max"} if base in ("date", "dateTime") else set())):
         del element.attrib[name]
     if base in ("string", "anyURI"):
         element.text = shown or element.get("href")

@@ -24,7 +24,7 @@ _RATINGS = (
         for name in ("data-rating", "data-score", "data-average", "data-value", "content")
     ),
     *((name, rf"^[^\d]*({_STARS})(?:[^\d%].*)?$") for name in ("aria-label", "title", "alt")),
-    ("class", r"^(?:.*[ _-])?([Oo]ne|[Tt]wo|[Tt]hree|[Ff]our|[Ff]ive|[0-5](?:[_-]?[05])?)(?: .*)?$"),
+    ("class", r"^(?:.* |.*\D[_-])?([Oo]ne|[Tt]wo|[Tt]hree|[Ff]our|[Ff]ive|[0-5](?:[_-]?[05])?)(?: .*)?$"),
     ("class", r"^.*[a-z]([0-5](?:[_-]?[05])?)(?: .*)?$"),
 )
 _DATA = re.compile(

@@ -39,6 +39,24 @@ declare function local:day($year as item()?, $month as item()?, $day as item()?)
     [. castable as xs:date and . ge "1500" and . lt "2200"]
 };
 
+(:~ The same for a day of Iran's solar calendar, in which 8 of 33 years have a leap day. :)
+declare function local:persian-day($year as item()?, $month as item()?, $day as item()?) as xs:string? {
+  if (number($year) ge 1500) then local:day($year, $month, $day) else
+    let $start := function($year) { 365 * ($year - 1400) + (8 * $year + 21) idiv 33 - 340 }
+    let $year := number($year), $month := number($month), $day := number($day)
+    where $year ge 1300 and $year lt 1430 and $month = (1 to 12) and $day = (1 to (if ($month le 6) then 31 else 30))
+    let $days := $start($year) + 30 * ($month - 1) + min(($month - 1, 6)) + $day - 1
+    where $days lt $start($year + 1)
+    return string(xs:date("2021-03-21") + $days * xs:dayTimeDuration("P1D"))
+};
+
+(:~ An element's content for one date or two, each as it was read. The second, the end of a period, is @max. :)
+declare function local:period($text as xs:string, $dates as array(*)*) as item()+ {
+  let $values := $dates ! ?*[last()][. instance of xs:string]
+  return local:typed($text, if (count($values) ne count($dates) or $values[3] or $values[1] gt $values[2]) then ()
+    else (head($dates?*[. instance of attribute(approximate)]), $values[2] ! attribute max { . }, $values[1]))
+};
+
 (:~ The fetcher's clock at the time of the fetch, if that is known. :)
 declare variable $local:fetched as xs:dateTime? :=
   (/*/@data-xqmid-fetched ! substring(., 1, 19))[. castable as xs:dateTime] ! xs:dateTime(.);

@@ -1,0 +1,49 @@
+"""Dates that must be spelt anew before they can be read: periods, and years of a Japanese era."""
+
+import re
+from collections.abc import Sequence
+
+from xqmid.values.spelling import rewrite
+
+Rewrites = list[tuple[str, str]]
+
+_TO = "(?: ?[–—~～〜\\-] ?| to | bis | au | al )"
+_DAY, _MONTH, _YEAR = "[0-9]{1,2}(?:st|nd|rd|th|\\.)?", "[^ 0-9–—~\\-]{3,}", "(,? [0-9]{4})?"
+_WHOLE = "[^–—~～〜]*[0-9]{4}[^–—~～〜]*"
+_PERIODS = (
+    (f"^({_MONTH} )({_DAY}){_TO}({_DAY}){_YEAR}$", "$1$2$4\t$1$3$4"),
+    (f"^({_MONTH} {_DAY}){_TO}({_MONTH} {_DAY}){_YEAR}$", "$1$3\t$2$3"),
+    (f"^({_DAY}){_TO}({_DAY})( (?:de )?{_MONTH}(?: de)?{_YEAR}|[0-9]{{2}}\\.[0-9]{{4}})$", "$1$3\t$2$3"),
+    (f"^({_DAY} {_MONTH}){_TO}({_DAY} {_MONTH}){_YEAR}$", "$1$3\t$2$3"),
+    (f"^([0-9]{{2}}\\.[0-9]{{2}}\\.){_TO}([0-9]{{2}}\\.[0-9]{{2}}\\.)([0-9]{{4}})$", "$1$3\t$2$3"),
+    (f"^({_WHOLE}?)(?: ?[–—~～〜] ?| - | to | bis )({_WHOLE})$", "$1\t$2"),
+)
+#: A quick sign that a text may be one of those.
+_MAY_BE_PERIOD = re.compile("[–—~～〜]| (?:to|bis|au|al|-) |^[^-]*[0-9.]-[^-]*$").search
+#: An era's year is spelt with three digits, of which the first stands for the era.
+_JAPANESE_ERAS = {"昭和": 1, "平成": 2, "令和": 3}
+
+
+def find_periods(texts: Sequence[str]) -> Rewrites:
+    """The replacements that part periods into their two dates, if any of the texts is one.
+
+    Later pages are likely to have periods within a month and across two, so those go together.
+    """
+    suspects = [text for text in set(texts) if _MAY_BE_PERIOD(text)]
+    seen = {at for at, (period, _) in enumerate(_PERIODS) for text in suspects if re.match(period, text)}
+    return [each for at, each in enumerate(_PERIODS) if at in seen or (at < 4 and at ^ 1 in seen)]
+
+
+def find_japanese_eras(texts: Sequence[str]) -> Rewrites:
+    """The replacements that spell years of an era in digits alone, if any of the texts has one."""
+    if not re.search(f"(?:{'|'.join(_JAPANESE_ERAS)}) ?[0-9元]", "\n".join(texts)):
+        return []
+    found = [("元年", "1年")]
+    for era, digit in _JAPANESE_ERAS.items():
+        found += [(f"{era} ?([0-9]{{2}})", f"{digit}$1"), (f"{era} ?", f"{digit}0")]
+    return found
+
+
+def list_dates(texts: Sequence[str], rewrites: Rewrites) -> list[str]:
+    """The texts after the replacements, with two for each period."""
+    return [each for text in texts for each in rewrite(text, rewrites).split("\t")]
