@@ -39,7 +39,8 @@ def test_a_file_a_pipe_and_a_url_give_the_same_records(shop, serve):
     fetched = json.loads(result.stdout)
     assert fetched[0]["title"] == TITLE
     assert fetched[0]["title_href"].startswith(f"{site.url}/books/")
-    assert records(shop, "--url", url) == records("-", "--url", url, stdin=shop.read_bytes()) == fetched
+    piped = extract("-", "--url", url, "--format", "json", stdin=shop.read_bytes())
+    assert records(shop, "--url", url) == json.loads(piped.stdout) == fetched
     assert site.paths == ["/list"]
 
 
