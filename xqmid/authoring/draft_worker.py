@@ -50,7 +50,7 @@ class Trial:
 
 
 def offers(pages: Sequence[Page], domain: str | None, folder: Path) -> Offers:
-    """Raises `LearnError` if the pages hold nothing to choose."""
+    """The pages' regions, with a highlighted view. Raises `LearnError` if there are none."""
     found = overview(pages, _loaded(domain, folder), elsewhere=True)
     choices = []
     for rank, choice in enumerate(found.choices):
@@ -67,7 +67,7 @@ def offers(pages: Sequence[Page], domain: str | None, folder: Path) -> Offers:
 
 
 def trial(pages: Sequence[Page], domain: str | None, folder: Path, steering: Mapping[str, Any]) -> Trial:
-    """Raises as `learn` does."""
+    """Learns a rule with this steering, and runs it on each page. Raises as `learn` does."""
     rule = learn(pages, domain=_loaded(domain, folder), **steering)
     assert rule.pattern
     return Trial(rule.pattern, rule.xquery, tuple(map(rule.extract, pages)))

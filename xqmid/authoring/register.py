@@ -48,7 +48,7 @@ class Learnt:
 
 @dataclass(frozen=True)
 class Registered:
-    """What learning a source came to."""
+    """The source that was learnt, with its rules and the notes for the user."""
 
     source: Source
     #: Its rule, and then that of the detail pages, if it follows links.

@@ -63,7 +63,7 @@ class _Bars:
 
 @contextmanager
 def source_bars() -> Iterator["Progress | None"]:
-    """What to pass to a `Database` as `progress`."""
+    """Shows a bar for each source. Gives what to pass to a `Database` as `progress`."""
     with _bars(sys.stderr.isatty(), remaining=False) as bars:
         yield bars.report if bars else None
 

@@ -107,7 +107,7 @@ def entry_of(source: Source) -> Stored:
 
 
 def read_secrets(folder: Path) -> Stored:
-    """Nothing, for one who may not read the file. Raises `WorkspaceError` if it is damaged."""
+    """The stored secrets; none if the file cannot be read. Raises `WorkspaceError` if it is damaged."""
     try:
         content = json.loads((folder / FILE).read_bytes())
         if content["version"] != VERSION:

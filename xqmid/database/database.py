@@ -122,7 +122,7 @@ class Database:
             return DocumentReader(session).document(locate(uri, session.settings))
 
     def refresh(self, uris: Sequence[str] = (), *, progress: Progress | None = None) -> list[Document]:
-        """Reads sources anew: by default, all that need no parameter. Each account lists its failures."""
+        """Reads sources anew: by default, all that need no parameter. Each report lists its failures."""
         with self._session(partial=True, refresh=True, progress=progress) as session:
             return DocumentReader(session).several(locate_all(uris, session.settings))
 

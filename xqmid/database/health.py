@@ -31,7 +31,7 @@ _TOLD = 5
 
 @dataclass(frozen=True)
 class Health:
-    """How one source stands."""
+    """The outcome of checking one source."""
 
     source: str
     #: `blocked`: an error, login, consent or block page came instead. `failed`: anything else went wrong.
@@ -119,7 +119,7 @@ def trial_session(workspace: Workspace, progress: Progress | None = None) -> Ite
 
 
 def trial_read(session: Session, source: Source, parameters: Mapping[str, str]) -> Document:
-    """All of the source that can be read. Its account lists the failures."""
+    """All of the source that can be read. Its report lists the failures."""
     return SourceReader(
         session, address(source.name, source.sample_values(parameters), session.settings)
     ).read()

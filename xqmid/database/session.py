@@ -134,7 +134,7 @@ class Resources:
 
 @dataclass
 class Session:
-    """One query's terms for reading sources."""
+    """One query's options for reading sources."""
 
     resources: Resources
     settings: Settings

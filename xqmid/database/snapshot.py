@@ -11,7 +11,7 @@ from xqmid.database.errors import SourceError
 
 
 class Watch(NamedTuple):
-    """Something that a document was made from: it stands while `look(argument)` gives `seen`."""
+    """Something that a document was made from: it is unchanged while `look(argument)` gives `seen`."""
 
     look: Callable[[Any], object]
     argument: Any

@@ -28,7 +28,7 @@ class Address:
 
 
 def locate(uri: str, settings: Settings) -> Address:
-    """Raises `UnknownSourceError`, or `UsageError` for a parameter that is missing, unknown or doubled."""
+    """The address that a URI names. Raises `UnknownSourceError`, or `UsageError` for a bad parameter."""
     name, _, query = uri.removeprefix("xqmid:/").partition("?")
     name = unicodedata.normalize("NFC", unquote(name))
     try:

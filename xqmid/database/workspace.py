@@ -64,7 +64,7 @@ class Workspace:
         return known[1]
 
     def source(self, name: str) -> Source:
-        """Raises `UnknownSourceError`."""
+        """The source of this name. Raises `UnknownSourceError`."""
         sources = self.settings.sources
         if name not in sources:
             raise UnknownSourceError(f"there is no source {name}; {suggestion(name, sources, 'sources')}")
@@ -87,7 +87,7 @@ class Workspace:
         return self.rule_path(name).with_suffix(".keywords.json")
 
     def keywords(self, source: Source) -> Sequence[str]:
-        """Those that xqmid.toml gives the source, or else those that were learnt for it."""
+        """The keywords that xqmid.toml gives the source, or else those that were learnt for it."""
         with suppress(OSError, ValueError, LookupError, TypeError):  # They are learnt again at little cost.
             stored = json.loads(self.keywords_path(source.name).read_bytes())
             if stored["version"] == KEYWORDS_VERSION and not source.keywords:
@@ -231,7 +231,7 @@ class Workspace:
                 path.replace(target)
 
     def locked_history(self, name: str) -> AbstractContextManager[object]:
-        """Held from reading a source until that is recorded, so that an older read never follows a newer."""
+        """The lock that is held from reading a source until that is recorded, to keep reads in order."""
         from filelock import FileLock
 
         return FileLock(self.history_path(name).with_name(f".{name}.lock"))

@@ -24,7 +24,7 @@ class Aggregate(NamedTuple):
 
 
 def find_aggregates(module: Module, joins: list[Join]) -> list[Aggregate]:
-    """Those in loops that no join rewrites."""
+    """The aggregates over siblings, in loops that no join rewrites."""
     calls = [each for each in module.root.walk() if each.uri == FN and each.local in _AGGREGATES]
     searched = [(join.searched.start, join.searched.end) for join in joins]
     found = [each for call in calls[:MOST_CANDIDATES] for each in _loop_of(call)]

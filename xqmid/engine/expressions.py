@@ -257,7 +257,7 @@ class Operands(Scanner, ABC):
         return []
 
     def _skip_parentheses(self) -> None:
-        """Those of a type or an annotation, which hold no expression."""
+        """Skips the parentheses of a type or an annotation, which hold no expression."""
         depth = 0
         while True:
             if self.peek().kind in ("symbol", "end") and self.peek().text not in _IN_TYPES:

@@ -44,7 +44,7 @@ def spellings(nodes: Iterable[Node]) -> set[str]:
 
 
 def variables(nodes: Iterable[Node]) -> set[str]:
-    """Their local names, which are the same however a namespace is spelled."""
+    """The local names of the variables that the expressions mention."""
     return set(map(local_name, spellings(nodes)))
 
 
@@ -81,7 +81,7 @@ def uses_focus(*nodes: Node) -> bool:
 
 
 def focus_users(*nodes: Node) -> Iterator[Node]:
-    """The parts of the expressions that do so."""
+    """The parts of the expressions that read the context item, position or size."""
     todo = list(nodes)
     while todo:
         node = todo.pop()

@@ -223,7 +223,7 @@ class _Parser(Operands):
 
 
 def namespace_of(name: str, prefixes: dict[str, str]) -> str | None:
-    """None if the name's prefix is not among `prefixes`."""
+    """The name's namespace; None if its prefix is not among `prefixes`."""
     if name.startswith("Q{"):
         return unescape(name[2 : name.index("}")]).strip()
     return prefixes.get(name.rpartition(":")[0])

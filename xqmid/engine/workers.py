@@ -191,7 +191,7 @@ class Pool(Generic[_Worker]):
 
     @property
     def workers(self) -> list[_Worker]:
-        """Those running now."""
+        """The workers that are running."""
         with self._lock:
             return [*self._idle, *self._busy]
 

@@ -27,7 +27,7 @@ def check_target(target: Path) -> None:
 
 
 def pack(texts: Mapping[str, str], target: Path) -> None:
-    """The same files always give the same bytes."""
+    """Writes the files as a folder or an archive. The same files always give the same bytes."""
     files = {name: text.encode() for name, text in sorted(texts.items())}
     files[MANIFEST] = _manifest(files)
     if _is_archive(target):

@@ -22,7 +22,7 @@ _OPTION = re.compile(r"""^[ \t]*declare\s+option\s+\S+\s*("[^"]*"|'[^']*')\s*;""
 
 
 def print_library_module(xquery: str, namespace: str) -> str:
-    """Raises `RuleError` for a rule that cannot be one."""
+    """The rule as a library module in this namespace. Raises `RuleError` if it cannot be one."""
     try:
         return _Conversion(xquery.removeprefix("\ufeff")).text(namespace)
     except (QueryError, CycleError) as error:
@@ -162,7 +162,7 @@ def _edit(start: int, end: int, text: str) -> Edit:
 
 
 def _own_name(name: str) -> str:
-    """A library's functions are all in its namespace."""
+    """The function's name in the library's namespace, which all its functions must be in."""
     return "local:" + re.sub(r"[^\w.-]", "_", name.removeprefix("local:"))
 
 

@@ -59,7 +59,7 @@ def is_archive(head: bytes) -> bool:
 
 
 def looks_like_html(head: bytes) -> bool:
-    """For content whose name or type does not tell."""
+    """Whether content starts as HTML does, for when its name or type does not tell."""
     return bool(_LOOKS_HTML.match(peek_gunzipped(head[:HEAD])))
 
 
@@ -94,7 +94,7 @@ class Stretch:
         self.skipped = 0
 
     def __iter__(self) -> Iterator[Capture]:
-        """Raises `OSError` if the file cannot be read."""
+        """Yields each page in the range. Raises `OSError` if the file cannot be read."""
         with self._path.open("rb") as file:
             self._zipped = file.read(len(_GZIP)) == _GZIP
             offset = self.began = self._start if self._exact else self._find(file, self._start)

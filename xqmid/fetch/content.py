@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Content:
-    """Cheap to hash and to send to a worker, since nothing is parsed until `page` is called."""
+    """A page's bytes and their origin. Nothing is parsed until `page` is called."""
 
     data: bytes = field(repr=False)
     url: str
@@ -22,7 +22,7 @@ class Content:
     fetched: float | None = None
 
     def page(self, tidier: str | None = None) -> "Page":
-        """Raises `PageError` or `LimitError`."""
+        """The content as a page. Raises `PageError` or `LimitError`."""
         from xqmid.page import parse
 
         return parse(

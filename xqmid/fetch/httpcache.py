@@ -72,14 +72,14 @@ class Cache:
         self._entries = Entries(folder / "pages", VERSION)
 
     def read(self, key: str, request: Request) -> Reply | None:
-        """None if the entry is missing, damaged or of another version."""
+        """The entry's head and content; None if it is missing, damaged or of another version."""
         if (entry := self._entries.read(key)) is None or not entry[0].keys() >= {*_STORED} - {"link"}:
             return None
         stored = {name: entry[0][name] for name in _STORED if name in entry[0]}
         return Reply(request, content=entry[1], cached=True, **stored)
 
     def write(self, key: str, reply: Reply) -> None:
-        """A cache that cannot be written costs a warning, not the page."""
+        """Stores a reply. If the cache cannot be written, it only warns."""
         try:
             self._entries.write(key, {name: getattr(reply, name) for name in _STORED}, reply.content)
         except OSError as error:

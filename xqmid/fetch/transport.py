@@ -246,7 +246,7 @@ def readable_encodings(accepted: str) -> str:
 
 
 def inflate(content: bytes, encoding: str) -> bytes:
-    """Raises `LimitError`, or one of `DAMAGED`."""
+    """The decompressed content. Raises `LimitError`, or one of `DAMAGED`."""
     if encoding in ("gzip", "x-gzip"):
         with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
             content = file.read(limits.PAGE_BYTES + 1)

@@ -30,7 +30,7 @@ class Origin(NamedTuple):
 
     @property
     def authority(self) -> str:
-        """As written in a Host header."""
+        """The host and port, as a Host header has them."""
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{host}:{self.port}" if self.unusual_port else host
 
@@ -39,7 +39,7 @@ class Origin(NamedTuple):
 
 
 def origin_of(url: str) -> Origin:
-    """Raises `FetchError` unless `url` is an HTTP or HTTPS URL with a host."""
+    """The URL's origin. Raises `FetchError` unless it is an HTTP or HTTPS URL with a host."""
     with suppress(ValueError):
         parts = _parse(url)
         scheme, host = parts.protocol.rstrip(":"), parts.hostname.strip("[]")

@@ -77,7 +77,7 @@ async def read_json(request: Request, limit: int = BODY_BYTES) -> dict[str, Any]
 
 
 def parse_json(body: bytes) -> dict[str, Any]:
-    """Raises `UsageError` for anything but a JSON object."""
+    """The JSON object in the text. Raises `UsageError` for anything else."""
     try:
         value = json.loads(body)
     except (ValueError, RecursionError) as error:
@@ -140,7 +140,7 @@ class Call:
 
     @cached_property
     def parameters(self) -> list[tuple[str, str]]:
-        """Those of the query string, then those of a posted form."""
+        """The parameters of the query string, then those of a posted form."""
         encoded = self.request.scope["query_string"] + b"&" + (self.body if self.is_form else b"")
         try:
             return parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict")

@@ -41,6 +41,6 @@ def steps_of(call: Call) -> list[str]:
 
 
 def names(call: Call) -> list[str]:
-    """Those of all sources and views."""
+    """The names of all sources and views."""
     settings = call.database.workspace.settings
     return [*settings.sources, *settings.views]

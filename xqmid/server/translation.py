@@ -134,7 +134,7 @@ def parse_request(text: str) -> Module:
 
 
 def _functions(module: Module) -> list[tuple[str, int]]:
-    """Those of each product's module that the query calls into."""
+    """The functions of each product's module that the query calls into."""
     called = {node.name for node in module.root.walk() if node.kind in ("call", "reference")}
     prefixes = {
         prefix

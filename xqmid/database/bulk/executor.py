@@ -61,7 +61,7 @@ def start_local_executor(size: int | None) -> Iterator[Executor]:
 
 
 def make_worker_pool(size: int) -> Pool[Worker]:
-    """Its workers start as they are needed."""
+    """A pool of shard workers, which start as they are needed."""
     return Pool(partial(Worker, _TASKS), size)
 
 
@@ -96,7 +96,7 @@ def supervise(pool: Pool[Worker], job: Job, shard: Sequence[Piece]) -> list[Outc
 def run_in_order(
     executor: Executor, job: Job, pieces: Iterable[Piece], offset: int | None
 ) -> Iterator[Outcome]:
-    """One for each piece. `offset` is where the piece before them `ended`."""
+    """The outcome of each piece, in order. `offset` is where the piece before them `ended`."""
     for piece, outcome in _in_order(executor, job, pieces):
         if isinstance(piece, Slice) and not piece.exact and offset not in (None, outcome.began):
             # The worker took something inside a record for the start of one, or passed over damage.

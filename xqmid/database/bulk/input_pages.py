@@ -51,7 +51,7 @@ def open_stretch(piece: Slice, settings: Settings) -> Stretch:
 
 
 def read_page(item: File | Capture | Page | FailedInput, settings: Settings) -> Page:
-    """Raises `PageError` or `LimitError`."""
+    """The item as a page. Raises `PageError` or `LimitError`."""
     match item:
         case Page():
             return item

@@ -63,7 +63,7 @@ class Outcome:
     failures: list[str] = field(default_factory=list)
     #: For each page at a URL that is not its list's last, that URL and the next page's, if it has a link.
     onward: dict[str, str] = field(default_factory=dict)
-    #: These are a `Stretch`'s.
+    #: For a slice of an archive: the responses skipped, and where its records began and ended.
     skipped: int = 0
     began: int | None = None
     ended: int | None = None

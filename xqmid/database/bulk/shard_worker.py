@@ -29,12 +29,12 @@ _RELEARN = "it is not built like the pages that the rule was learnt from, so ext
 
 
 def extract_shard(job: Job, shard: Sequence[Piece]) -> list[Outcome]:
-    """A worker's usual task."""
+    """The outcome of each piece of a shard."""
     return [extract_piece(piece, job.settings, partial(extract_alone, job)) for piece in shard]
 
 
 def extract_alone(job: Job, item: Item) -> Extracted:
-    """A worker's task once a shard has failed as a whole."""
+    """Extracts one page, as is done for each once its shard has failed as a whole."""
     return extract_page(_unpickled(job.rule), job.settings, item)
 
 
@@ -63,7 +63,7 @@ def extract_piece(piece: Piece, settings: Settings, extract: Callable[[Item], Ex
 
 
 def extract_page(rule: Rule, settings: Settings, item: Item) -> Extracted:
-    """Whatever goes wrong with one page, the others are still to be read."""
+    """The page's records, or why there are none. It never raises, so that the other pages are read."""
     if isinstance(item, FailedInput):
         return item
     try:

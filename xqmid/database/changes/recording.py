@@ -68,7 +68,7 @@ class Recording:
         self.is_baseline = not self._list["last_read"]
 
     def record(self, xml: str) -> None:
-        """Raises `WorkspaceError` for a key that no record has."""
+        """Writes the read into the history. Raises `WorkspaceError` for a key that no record has."""
         name, settings = self._document.name, self._workspace.settings
         new = [
             etree.tostring(each, encoding="unicode", with_tail=False) for each in records_of(parse_xml(xml))

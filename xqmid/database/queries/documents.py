@@ -44,7 +44,7 @@ class DocumentReader:
         return document and self.documents.setdefault(uri, document)
 
     def document(self, address: Address) -> Document:
-        """Raises `SourceError`, unless the session is partial."""
+        """The document at the address. Raises `SourceError`, unless the session is partial."""
         with self._resources.reader_lock(address.uri):
             if document := self.at_hand(address):
                 return document

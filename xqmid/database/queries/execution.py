@@ -50,7 +50,7 @@ class Execution:
         self._computed: list[str] = []
 
     def answer(self, context: str | None) -> Answer:
-        """Raises `XqmidError`. `context` is the URI of the document to serve as context item."""
+        """Runs the query. `context` is the URI of its context item. Raises `XqmidError`."""
         start, reading = time.perf_counter(), self._reading
         addresses = self._addresses()
         focus = locate(context, self._session.settings) if context else None

@@ -48,7 +48,7 @@ def write(answer: Answer, format: str, out: BinaryIO) -> None:
 
 
 def as_result(answer: Answer) -> Result:
-    """Raises `UsageError` for an item that can be no record."""
+    """The answer's items as records. Raises `UsageError` for an item that can be none."""
     if (items := answer.content) is None:
         raise UsageError("a query that sets its own serialisation has no records; ask with itemized=True")
     if [item.type for item in items] == ["document-node()"]:
@@ -90,7 +90,7 @@ def declared_slot(documents: Sequence[Shape], names: set[str] | None = None) -> 
 
 
 def _united(shapes: Sequence[Shape]) -> Slot:
-    """Where XSDs disagree on a type, the data tells."""
+    """One slot for all the shapes. It has no type where theirs differ."""
     types = {each.type for each in shapes}
     types -= {"integer"} if "decimal" in types else set()
     kind = types.pop() if len(types) == 1 else ""

@@ -71,7 +71,7 @@ class SourceTypes:
         return _marked[document][1]
 
     def shapes(self) -> tuple[Shape, ...]:
-        """Those of the documents that were read."""
+        """The shapes of the documents that were read."""
         return tuple(
             filter(None, (one for each in self._documents.values() for one in self._shapes(each).values()))
         )
@@ -98,7 +98,7 @@ class SourceTypes:
         return frozenset({ANY if may_be_typed else PLAIN})
 
     def named_shape(self, name: str) -> Shape | None:
-        """That of a source, a view or a history, as far as it is known without reading it."""
+        """The shape of a source, a view or a history, as far as it is known without reading it."""
         from xqmid.database.queries.xsd_shapes import history_shapes, view_shapes
 
         if name.startswith(HISTORY):

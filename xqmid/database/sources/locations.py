@@ -75,7 +75,7 @@ def match_parameters(source: Source, url: str) -> dict[str, str] | None:
 
 
 def identity(place: Place) -> str:
-    """What is the same for two places that hold the same page."""
+    """A key that is equal for two places that hold the same page."""
     if isinstance(place, Path):
         return os.path.realpath(place)
     return urldefrag(place.url).url + (f"#{digest(place.form)}" if place.form else "")

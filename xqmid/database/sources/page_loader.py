@@ -42,13 +42,13 @@ class Origin:
 
     @property
     def name(self) -> str:
-        """What is the same for two visits that ended on the same page."""
+        """A key that is equal for two visits that ended on the same page."""
         is_got = self.reply and self.reply.request.method == "GET"
         return self.url.partition("#")[0] if is_got else locations.identity(self.place)
 
     @property
     def link_header(self) -> str | None:
-        """None for a saved page."""
+        """The reply's Link header; None for a saved page."""
         return self.reply.link if self.reply else None
 
     @property

@@ -43,7 +43,7 @@ class Keyword:
 
 
 class Ranked(NamedTuple):
-    """A candidate in its turn."""
+    """A candidate with its score."""
 
     candidate: Phrase
     signals: Signals
@@ -115,7 +115,7 @@ def rank(page_words: PageWords) -> Iterator[Ranked]:
 
 
 def shown(page_words: PageWords, candidate: Phrase) -> str:
-    """As its tag has it, or else its commonest form, or else its shortest."""
+    """The spelling of the candidate's tag link, or else its commonest, or else its shortest."""
     for label in candidate.labels:
         if label.tag:
             return label.text
@@ -136,7 +136,7 @@ def sum_style_lifts(page_words: PageWords, candidate: Phrase) -> dict[str, float
 
 
 def list_strongest_styles(lifts: Mapping[str, float]) -> tuple[tuple[str, float], ...]:
-    """The styles worth a mention, most first."""
+    """The styles whose lift is not negligible, strongest first."""
     ordered = sorted(lifts.items(), key=lambda each: -each[1])
     return tuple((style, round(lift, 2)) for style, lift in ordered if lift >= _NEGLIGIBLE)
 

@@ -27,7 +27,7 @@ _LONGEST_TITLE = 50
 
 
 class Signals(NamedTuple):
-    """Each is 0 where it says nothing. The score is their weighted sum."""
+    """A candidate's features, each 0 where it says nothing. The score is their weighted sum."""
 
     #: The logarithm of the geometric mean of the plain count and equation 4. Alone, the latter lets one
     #: word in a headline outweigh thirty in the text.

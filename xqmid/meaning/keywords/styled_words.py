@@ -27,7 +27,7 @@ _TITLE_PARTS = re.compile(rf"\s[-–—·»/:]+\s|[|ㅣ｜{BREAK}]")
 
 
 class PageWords:
-    """The lists here run parallel to `words`."""
+    """A page's words. The lists here run parallel to `words`."""
 
     def __init__(self, page: Page, layout: TextRuns, styles: Sequence[Style]) -> None:
         """`styles` goes by node."""

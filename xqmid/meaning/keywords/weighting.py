@@ -35,7 +35,7 @@ def style_weights(words: Mapping[Style, float]) -> StyleWeights:
 
 
 def occurrence_weight(style: Style, weights: StyleWeights) -> float:
-    """Equation 3. Equation 4, a word's weighted frequency, is the sum of these."""
+    """Equation 3: one occurrence's weight. Their sum is the word's weighted frequency, equation 4."""
     lift = sum(weights[name][value] for name, value in zip(Style._fields, style, strict=True))
     return max(1 + lift, _LEAST_OCCURRENCE)
 
@@ -47,7 +47,7 @@ def fit_normaliser(values: Sequence[float]) -> Callable[[float], float]:
 
 
 def site_weight(pages: int, pages_with_it: int) -> float:
-    """Equation 6."""
+    """Equation 6: a keyword's inverse page frequency."""
     return pages / pages_with_it
 
 

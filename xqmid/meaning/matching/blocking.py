@@ -36,7 +36,7 @@ class CandidatePairs:
 
 
 def find_candidates(sides: Sides) -> CandidatePairs:
-    """Takes the same work for each record, however many there are."""
+    """The pairs worth comparing. The work for each record is the same however many there are."""
     total, rights = len(sides.leads), len(sides.right)
     keys = Vectors((_key_tokens(sides, at) for at in range(total)), sides.lefts)
     i, j = map(np.append, keys.neighbours(BY_KEY), sides.whole.neighbours(BY_RECORD))

@@ -82,7 +82,7 @@ def _has_stock_number(unshared: list[str]) -> bool:
 
 
 def _is_sequel(long: list[str], short: list[str]) -> bool:
-    """As "Rocky 2: The Rematch" is to "Rocky"."""
+    """Whether one key is a sequel of the other, as "Rocky 2: The Rematch" is of "Rocky"."""
     rest = long[len(short) :]
     return long[: len(short)] == short and bool(rest) and rest[0].isdigit() and len(rest[0]) == 1
 
@@ -119,7 +119,7 @@ def _numbers_differ(one: Key, other: Key, extra: list[str], lacking: list[str]) 
 
 
 def _is_rounded(one: str, other: str) -> bool:
-    """A refrigerator of 24.7 cubic feet is also sold as one of 25."""
+    """Whether one size is the other rounded, as 25 cubic feet is 24.7."""
     if one.count(".") + other.count(".") != 1:
         return False
     return float(one) > 10 and abs(float(one) - float(other)) < 1

@@ -19,7 +19,7 @@ WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
 
 @dataclass(frozen=True)
 class StoredBlock:
-    """What is remembered of a block."""
+    """A block as a sidecar stores it."""
 
     #: Its element, as in `ul#results` or `div.card`.
     name: str
@@ -65,7 +65,7 @@ def build_graph_around(blocks: Sequence[Block], hot: int) -> Graph:
 
 
 def store_block(block: Block, side: str = "", neighbours: Sequence[int] = ()) -> StoredBlock:
-    """What would be remembered of the block."""
+    """The block as a sidecar stores it."""
     node = block.nodes[0]
     name = node.attrs.get("id", "")
     if name and len(block.nodes) == 1 and not is_generated(name):

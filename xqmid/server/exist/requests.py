@@ -125,7 +125,7 @@ class ExistRequest:
 
 
 def from_parameters(parameters: Iterable[tuple[str, str]]) -> ExistRequest:
-    """A parameter without a leading `_` is a variable."""
+    """The request that URL parameters make. One without a leading `_` is a variable."""
     job = ExistRequest()
     for name, value in parameters:
         if name.startswith("_"):

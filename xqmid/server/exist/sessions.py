@@ -20,7 +20,7 @@ class _Kept:
 
 
 class Sessions:
-    """Threads may share it."""
+    """The kept results, by session id. Threads may share it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

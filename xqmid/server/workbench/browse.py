@@ -27,7 +27,7 @@ _MARKUP = ("element()", "document-node()")
 
 
 class Reader:
-    """Answers them for one database."""
+    """Answers the workbench's read-only calls for one database."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
