@@ -6,10 +6,13 @@ from pathlib import Path
 
 import click
 
-from xqmid.cli import main
+from xqmid.cli import main, options
+from xqmid.cli.sources import source_flags
 
 PAGE = Path(__file__).with_suffix(".md")
-WIDTH = 100
+WIDTH = 110
+#: Options that several commands take together. They are listed once, at the end.
+SHARED = {"Steering": options.steering, "Source": source_flags, "Page": options.reading}
 OPENING = """\
 <!-- Written by `python -m docs.commands`. Change the commands' help, not this file. -->
 # Commands
@@ -23,7 +26,7 @@ error. The examples are for the checkout, which is a [workspace](workspace.md).
 | 1 | a failure, told in one message |
 | 2 | a wrong argument |
 | 3 | `query --partial` gave a part; `check` found drift; `repair` only wrote a proposal |
-| 4 | `check` could not read a source |
+| 4 | `check` could not read a source; `changes --exit-code` found changes |
 | 130, 141 | interrupted; the reader closed the pipe |
 """
 
@@ -49,14 +52,49 @@ def _row(context: click.Context) -> str:
 
 
 def _section(context: click.Context) -> str:
-    return f"## {context.command_path}\n\n```text\n{context.get_help()}\n```\n"
+    command, formatter = context.command, context.make_formatter()
+    own = [each for each in command.params if isinstance(each, click.Option)]
+    names = {each.name for each in own}
+    links = []
+    for title, group in _groups().items():
+        if (shared := {each.name for each in group}) <= names:
+            own = [each for each in own if each.name not in shared]
+            links.append(f"[{title.lower()}](#{title.lower()}-options)")
+    formatter.write_usage(context.command_path, " ".join(command.collect_usage_pieces(context)), prefix="")
+    command.format_help_text(context, formatter)
+    also = f"\nShared options: {', '.join(links)}.\n" if links else ""
+    return f"## {context.command_path}\n\n{_block(formatter, own, context)}{also}"
+
+
+def _groups() -> dict[str, list[click.Option]]:
+    """The options of each shared group, less those of the groups after it."""
+    groups: dict[str, list[click.Option]] = {}
+    for title, add in reversed(SHARED.items()):
+        listed = {each.name for group in groups.values() for each in group}
+        groups[title] = [
+            each for each in click.command()(add(lambda: None)).params if each.name not in listed
+        ]
+    return groups
+
+
+def _block(formatter: click.HelpFormatter, own: list[click.Option], context: click.Context) -> str:
+    if own:
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_dl([record for each in own if (record := each.get_help_record(context))])
+    return f"```text\n{formatter.getvalue().rstrip()}\n```\n"
 
 
 def text() -> str:
     """The whole page."""
     rows = [_row(each) for each in contexts() if each.parent and each.parent.command is main]
     table = "\n".join(["| Command | Does |", "| --- | --- |", *rows, ""])
-    return "\n".join([OPENING, table, *map(_section, contexts())])
+    root = contexts()[0].find_root()
+    shared = [
+        f"## {title} options\n\n{_block(root.make_formatter(), group, root)}"
+        for title, group in _groups().items()
+    ]
+    return "\n".join([OPENING, table, *map(_section, contexts()), *shared])
 
 
 if __name__ == "__main__":

@@ -24,14 +24,7 @@ CHANGED = 4
 @click.command()
 @click.argument("name")
 @click.option("--since", metavar="TIME", help="Look this far back, such as 7d, and move no mark.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "xml", "json", "jsonl", "csv", "table"]),
-    default="text",
-    show_default=True,
-    help="How to write the changes.",
-)
+@options.formats("text", *options.RECORD_FORMATS)
 @options.output
 @click.option("--exit-code", is_flag=True, help=f"Exit with status {CHANGED} if anything has changed.")
 @click.option("--prune", metavar="TIME", help="Read nothing, but forget what ended longer ago than this.")
@@ -69,8 +62,7 @@ def command(
             click.echo(f"xqmid: {name}: forgot {database.prune(name, prune):,} former states", err=True)
             return
         changes = database.changes(name, since, progress=bars.enter_context(source_bars()), deliver=deliver)
-    for note in changes.notes:
-        click.echo(f"xqmid: note: {note}", err=True)
+    options.print_notes(changes.notes)
     # A scheduled run that finds nothing says nothing, so that cron sends no mail.
     if len(changes) or changes.is_baseline or sys.stderr.isatty():
         kinds: Counter[str] = Counter(changes.root.xpath("*/@change"))

@@ -15,12 +15,12 @@ DRIFTED, UNREAD = 3, 4
 
 @click.command("check")
 @click.argument("names", metavar="[NAME]...", nargs=-1)
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@options.formats("text", "json")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
-@click.option("--param", multiple=True, metavar="NAME=VALUE", help="A value of {NAME} that finds records.")
+@options.param
 @click.pass_context
 def command(
-    context: click.Context, names: tuple[str, ...], form: str, as_json: bool, param: tuple[str, ...]
+    context: click.Context, names: tuple[str, ...], output_format: str, as_json: bool, param: tuple[str, ...]
 ) -> None:
     """Tell whether sources' rules still fit their sites.
 
@@ -39,7 +39,7 @@ def command(
 
     with source_bars() as progress:
         found = check(Workspace.find(), names, options.pairs("--param", param), progress)
-    if as_json or form == "json":
+    if as_json or output_format == "json":
         click.echo(
             json.dumps({"version": VERSION, "sources": [*map(asdict, found)]}, ensure_ascii=False, indent=2)
         )

@@ -2,6 +2,7 @@
 
 import click
 
+from xqmid.cli import options
 from xqmid.database import Database
 from xqmid.database.workspace import Workspace
 from xqmid.export import SERVER, export
@@ -25,6 +26,5 @@ def command(target: str, data: bool, server: str) -> None:
     """
     with Database(Workspace.find().folder) as database:
         notes = export(database, target, data=data, server=server)
-    for note in notes:
-        click.echo(f"xqmid: note: {note}", err=True)
+    options.print_notes(notes)
     click.echo(f"xqmid: wrote {target}", err=True)

@@ -29,14 +29,7 @@ from xqmid.meaning.keywords import DOMAIN_SUPPORT, Keyword, keywords, site_keywo
 @click.option("--style/--no-style", default=True, help="Let style lift words.  [default: style]")
 @click.option("--explain", is_flag=True, help="Show which styles, and what else, lifted each keyword.")
 @click.option("--save", is_flag=True, help="Store each source's keywords, for the catalogue.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-    help="How to write the keywords.",
-)
+@options.formats("text", "json")
 @options.reading
 def command(
     pages: tuple[str, ...],
@@ -80,7 +73,7 @@ def command(
         click.echo("".join(_lines(each, explain) for each in found).encode(), nl=False)
     if not found:
         advice = "; a lower --support may give some" if support or (sources and support is None) else ""
-        click.echo(f"xqmid: note: no keywords{advice}", err=True)
+        options.print_notes([f"no keywords{advice}"])
 
 
 def _of_sources(sources: tuple[str, ...], save: bool, **terms: Any) -> list[Keyword]:

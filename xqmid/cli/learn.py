@@ -17,7 +17,7 @@ from xqmid.errors import UsageError
 @options.steering
 @click.option("--follow/--no-follow", default=None, help="Join each record with the page that it links to.")
 @click.option("--forget", is_flag=True, help="Start afresh, without the steering that the source remembers.")
-@click.option("--param", multiple=True, metavar="NAME=VALUE", help="A value of {NAME} that finds records.")
+@options.param
 @source_flags
 def command(
     name: str, pages: tuple[str, ...], follow: bool | None, forget: bool, param: tuple[str, ...], **flags: Any

@@ -16,14 +16,27 @@ if TYPE_CHECKING:
     from xqmid.meaning.domain import Domain
     from xqmid.page import Page
 
-output_format = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["xml", "json", "jsonl", "csv", "table"]),
-    default="xml",
-    show_default=True,
-    help="How to write the records.",
+RECORD_FORMATS = ("xml", "json", "jsonl", "csv", "table")
+
+
+def formats(*names: str) -> Any:
+    """The option `--format`, whose default is the first of the names."""
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(names),
+        default=names[0],
+        show_default=True,
+        help="How to write the result.",
+    )
+
+
+output_format = formats(*RECORD_FORMATS)
+param = click.option(
+    "--param", multiple=True, metavar="NAME=VALUE", help="A value of {NAME} that finds records."
 )
+refresh = click.option("--refresh", is_flag=True, help="Ask the sites again, however fresh the cache is.")
+offline = click.option("--offline", is_flag=True, help="Use only the cache, however old it is.")
 output = click.option(
     "-o",
     "--output",
@@ -78,6 +91,12 @@ def load_pages(names: Iterable[str], **reading: Any) -> "Iterator[Page]":
     given = {key: value for key, value in reading.items() if value not in (None, "")}
     for name in names:
         yield load(sys.stdin.buffer.read(limits.PAGE_BYTES + 1) if name == "-" else name, **given)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """Writes each note to standard error."""
+    for note in notes:
+        click.echo(f"xqmid: note: {note}", err=True)
 
 
 def pairs(flag: str, items: Iterable[str]) -> dict[str, str]:

@@ -37,8 +37,8 @@ logging.getLogger("xqmid.notes").addHandler(logging.NullHandler())
 @click.option("--indent/--no-indent", default=None, help="Indent XML.  [default: on a terminal]")
 @click.option("--strict", is_flag=True, help="Ignore the XSDs: every field is untyped, as in plain Saxon.")
 @click.option("--partial", is_flag=True, help="If a source fails, give the rest, and exit with status 3.")
-@click.option("--refresh", is_flag=True, help="Ask the sites again, however fresh the cache is.")
-@click.option("--offline", is_flag=True, help="Use only the cache, however old it is.")
+@options.refresh
+@options.offline
 @click.option(
     "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Limit the running time."
 )
@@ -91,8 +91,7 @@ def command(
     elif answer:
         sys.stdout.buffer.write(answer.encode() + b"\n" * (not answer.endswith("\n")))
     sys.stdout.buffer.flush()
-    for note in answer.notes:
-        click.echo(f"xqmid: note: {note}", err=True)
+    options.print_notes(answer.notes)
     for failure in answer.failures:
         click.echo(f"xqmid: partial result: {failure}", err=True)
     if explain:

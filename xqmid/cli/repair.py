@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("name")
 @click.option("--dry-run", is_flag=True, help="Show the repair, and write nothing.")
 @click.option("--diff", is_flag=True, help="Also show how the rule's text changes.")
-@click.option("--param", multiple=True, metavar="NAME=VALUE", help="A value of {NAME} that finds records.")
+@options.param
 @click.pass_context
 def command(context: click.Context, name: str, dry_run: bool, diff: bool, param: tuple[str, ...]) -> None:
     """Mend a source's rule after its site has changed.

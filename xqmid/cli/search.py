@@ -22,8 +22,8 @@ from xqmid.rule import formats
 )
 @click.option("--top", type=click.IntRange(1), help="Give only this many records.  [default: all]")
 @options.output_format
-@click.option("--refresh", is_flag=True, help="Ask the sites again, however fresh the cache is.")
-@click.option("--offline", is_flag=True, help="Use only the cache, however old it is.")
+@options.refresh
+@options.offline
 def command(
     words: tuple[str, ...], sources: tuple[str, ...], top: int | None, output_format: str, **terms: bool
 ) -> None:
@@ -38,5 +38,4 @@ def command(
         found = database.search(" ".join(words), sources, top, progress=progress, **terms)
     formats.write([found.result], output_format, sys.stdout.buffer)
     sys.stdout.buffer.flush()
-    for note in found.notes:
-        click.echo(f"xqmid: note: {note}", err=True)
+    options.print_notes(found.notes)

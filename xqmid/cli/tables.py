@@ -23,7 +23,7 @@ _STARTS_WIDTH = 60
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(["xml", "json", "jsonl", "csv", "table"]),
+    type=click.Choice(options.RECORD_FORMATS),
     help="Write records in this format: those of --table, or else of every data table.  [default: xml]",
 )
 @click.option(
@@ -43,7 +43,6 @@ def command(
     """List a page's data tables, or write their records.
 
     \b
-    Examples:
       xqmid tables samples/tables/index.html
       xqmid tables samples/tables/index.html --table 1 --format csv
       xqmid tables samples/tables/index.html --table 2 --as rows
