@@ -47,6 +47,11 @@ def test_records_are_typed_by_the_xsd(books, path, terms):
             "//book[1] ! <row>{author, price}<note>7</note></row>",
             [{"author": "Ann", "price": Decimal(5), "note": "7"}],
         ),
+        (
+            "<row><n>{count(//book)}</n><mean>{ sum(//book[1]/price) div 2 }</mean><last>{max(//book[1]/day)}</last>"
+            "<code>0{count(//book)}</code><none>{avg(//book[0]/price)}</none></row>",
+            [{"n": 2, "mean": Decimal("2.5"), "last": date(2020, 1, 2), "code": "02", "none": None}],
+        ),
         ("//book[1]/(author, day)", [{"author": "Ann"}, {"day": date(2020, 1, 2)}]),
         ('map { "title": count(//book) }', [{"title": 2}]),
         (

@@ -160,6 +160,16 @@ SITES = {
         "offset",
         api(lambda items, n: {"total": {"value": 63}, "hits": items}, "from", 0, SIZE),
     ),
+    "opaque offset": ("cursor", api(lambda items, n: {"records": items, "offset": n and f"c-{n}"}, "offset")),
+    "cursor under another name": (
+        "cursor",
+        api(lambda items, n: {"results": items, "next_cursor": n and f"c-{n}"}, "start_cursor"),
+    ),
+    "JSON:API": ("number", api(lambda items, n: {"data": items, "meta": {"total": 63}}, "page[number]")),
+    "transfer limit": (
+        "offset",
+        api(lambda items, n: {"features": items, "exceededTransferLimit": bool(n)}, "resultOffset", 0, SIZE),
+    ),
     "last id": ("cursor", after_last_id),
     "page of a state": ("number", in_state),
     "Link header": (
@@ -224,12 +234,30 @@ def test_an_api_that_takes_a_form_is_paged_in_the_form(desk, serve):
     assert titles(desk) == [each["title"] for each in BOOKS]
 
 
-@pytest.mark.parametrize("key", ["hitCount", "iTotalCount", "total-results"])
-def test_an_api_that_states_more_than_can_be_reached_is_an_error(desk, serve, key):
-    site = serve({"/list": api(lambda items, n: {key: 63, "data": items}, "unguessable")})
-    learn_source(desk.workspace, "shop", [site.url + "/list"])
-    with pytest.raises(SourceError, match="states 63 records"):
-        titles(desk)
+@pytest.mark.parametrize(
+    ("beside", "headers", "cause"),
+    [
+        ({"hitCount": 63}, {}, "states 63 records"),
+        ({"iTotalCount": 63}, {}, "states 63 records"),
+        ({"total-results": "63"}, {}, "states 63 records"),
+        ({}, {"X-Total-Count": "63"}, "states 63 records"),
+        ({"hasNextYn": "Y"}, {}, "pages remain unread"),
+        ({"isTruncated": True}, {}, "later pages exist"),
+    ],
+)
+def test_an_api_that_states_more_than_can_be_reached_is_an_error(desk, serve, beside, headers, cause):
+    body = json.dumps({"data": [{"title": each["title"]} for each in rows(1)], **beside})
+    learn_source(desk.workspace, "shop", [serve({"/list": Answer(body, headers=headers)}).url + "/list"])
+    for offline in (False, True):
+        with pytest.raises(SourceError, match=cause):
+            titles(desk, offline=offline)
+
+
+def test_a_reply_about_one_thing_has_no_further_pages(desk, serve):
+    site = serve({"/order": json.dumps({"id": 7, "name": "Order seven", "total": 120, "next": "/order/8"})})
+    learn_source(desk.workspace, "shop", [site.url + "/order"])
+    assert titles(desk) == ["Order seven"]
+    assert site.paths == ["/order"]
 
 
 def test_learn_offers_the_request_behind_a_rendered_list(desk, serve, need):

@@ -294,3 +294,9 @@ def test_a_csv_file_reads_the_same_however_it_was_saved(data, tmp_path):
         ("Café", 1200, date(2024, 3, 15)),
         ("Ash", 3, date(2024, 4, 1)),
     ]
+
+
+def test_markup_with_no_text_is_an_absent_value():
+    rows = [{"title": f"Post {n}", "body": f"<p>{'Some words' * (n % 2)}</p>"} for n in range(4)]
+    page = xqmid.load(json.dumps(rows).encode())
+    assert [each.get("body") for each in xqmid.learn(page).extract(page).records] == [None, "Some words"] * 2

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from xqmid.database.sources.page_loader import Origin, PageLoader
-from xqmid.database.sources.page_task import Loaded, Task
+from xqmid.database.sources.page_task import Task
 from xqmid.database.sources.page_worker import extract_with
 from xqmid.errors import DriftError, FetchError, PageError
 from xqmid.fetch.content import Content
@@ -13,14 +13,16 @@ from xqmid.mine.paging.replay import Way
 from xqmid.rule import Rule
 
 #: No more requests than this are spent on guesses.
-MOST_TRIALS = 14
+MOST_TRIALS = 24
 
 
 def discover_paging(loader: PageLoader, rule: Rule, origin: Origin) -> tuple[Way | None, bool]:
     """The way from a site's page to the next, if no link leads there; and whether the page speaks of more."""
     assert origin.reply
+    if json_paging.is_one_record(rule.pattern):
+        return None, False
     source = loader.source
-    loaded = Loaded(origin.reply.as_content(encoding=source.encoding), origin.reply.link)
+    loaded = origin.with_content(origin.reply.as_content(encoding=source.encoding))
     task = Task(source.name, Path(rule.name), "", source.tidier)
     first = extract_with(rule, task, loaded)
     has_more = bool(first.pager or first.more or first.total > max(first.count, first.last))
@@ -33,7 +35,8 @@ def discover_paging(loader: PageLoader, rule: Rule, origin: Origin) -> tuple[Way
     # An API may say nothing of its further pages.
     if has_more or (page.is_data and first.more is None and not first.total):
         fields = [*source.form, *page.tree.xpath("//*[@type = 'hidden']/@name")]
-        ways += json_paging.counting_ways({**dict.fromkeys(fields), **(envelope or {})}, loaded.content.url)
+        names = {**dict.fromkeys(fields), **(envelope or {})}
+        ways += json_paging.counting_ways(names, loaded.content.url, has_more=has_more)
     tried: set[object] = set()
     for way in ways[: 4 * MOST_TRIALS]:
         trial = replace(task, paging=way)
@@ -45,7 +48,7 @@ def discover_paging(loader: PageLoader, rule: Rule, origin: Origin) -> tuple[Way
         try:
             content, second = loader.content(*led)
             frame: Content | None = loaded.content if step.fragment else None
-            records = extract_with(rule, trial, Loaded(content, second.link_header, frame)).records()
+            records = extract_with(rule, trial, second.with_content(content, frame)).records()
         except (FetchError, PageError, DriftError):
             continue
         # Pinned records come again on every page, but none does after a right offset.

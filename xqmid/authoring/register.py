@@ -263,11 +263,10 @@ def _paging(source: Source, rule: Rule, pages: Sequence[Page], sampler: Sampler)
 
     way, has_more = discover_paging(sampler.loader, rule, origin)
     if way:
-        return way, [
-            f"Further pages are reached by {' '.join(way.values())}; the second one was read to check that."
-        ]
+        stored = ", ".join(f'{key} = "{value}"' for key, value in way.items())
+        return way, [f"The second page was read with paging = {{ {stored} }}, which queries will use."]
     note = (
-        "Further pages lie behind a form or script, so queries will not take this source for complete. "
+        "The list goes on, but no way to its second page was found, so queries will fail on it. "
         f"Give a URL with {{1..}} in place of the page's number, or do without them: "
         f"xqmid learn {source.name} --max-pages 1"
     )

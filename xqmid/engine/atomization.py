@@ -44,6 +44,8 @@ class TypedQuery:
     #: A sentence for each field that is cast.
     rewrites: tuple[str, ...]
     misspellings: tuple[Misspelling, ...]
+    #: The types of the fields that it builds.
+    built: Shape
 
 
 def type_query(text: str, lookup: Lookup, variables: Mapping[str, Items], context: Items) -> TypedQuery:
@@ -56,7 +58,8 @@ def type_query(text: str, lookup: Lookup, variables: Mapping[str, Items], contex
     except RecursionError:
         raise error_at(text, 0, "the query is nested too deeply; name its parts with `let`") from None
     rewrites = sorted(rewriter.casts) + ["other fields are typed as the query runs"] * rewriter.marked
-    return TypedQuery(edited, rewriter.marked, tuple(rewrites), find_misspellings(module, inference))
+    misspellings = find_misspellings(module, inference)
+    return TypedQuery(edited, rewriter.marked, tuple(rewrites), misspellings, inference.built_fields())
 
 
 class _Rewriter:

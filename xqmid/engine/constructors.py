@@ -15,6 +15,8 @@ _TAG_END = re.compile(r"\s*+(/?)>")
 _END_TAG = re.compile(r"</([^\s<>]*+)\s*+>")
 _CONTENT = re.compile(r"(?:[^<{}]++|\{\{|\}\})*+")
 _VALUES = {quote: re.compile(rf"(?:[^{{}}{quote}]++|{quote}{quote}|\{{\{{|\}}\}})*+") for quote in "\"'"}
+#: An element's content and end tag, less the one expression in it.
+_ONLY_ENCLOSED = re.compile(r"[\s{}]*</[^<>]*>")
 _STRING_MARK = re.compile(r"`\{|\]``")
 _OPAQUE = (("<!--", "-->", "comment"), ("<![CDATA[", "]]>", "CDATA section"), ("<?", "?>", "instruction"))
 
@@ -33,7 +35,15 @@ def parse_direct_constructor(scanner: Scanner, enclosed: Enclosed) -> Node:
             _attribute(scanner, enclosed, node, attribute[1], attribute[2])
         end = scanner.match(_TAG_END) or scanner.fail('expected name="value", `>` or `/>`', scanner.at)
         if not end[1]:
+            start, attributes = scanner.at, len(node.children)
             _content(scanner, enclosed, node, tag[1])
+            if len(node.children) == attributes + 1:
+                last = node.children[-1]
+                if _ONLY_ENCLOSED.fullmatch(
+                    scanner.text[start : last.start] + scanner.text[last.end : scanner.at]
+                ):
+                    node.content = last
+        node.label = tag[1]
     node.end = scanner.at
     return node
 

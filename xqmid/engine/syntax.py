@@ -51,8 +51,10 @@ class Node:
     uri: str | None = None
     #: The local names of the variables that it binds.
     binds: tuple[str, ...] = ()
-    #: A step's test, as `price` or `text(`.
+    #: A step's test, as `price` or `text(`; a direct constructor's name.
     label: str = ""
+    #: A direct constructor's content, if that is one expression and nothing else.
+    content: "Node | None" = field(default=None, repr=False)
     #: The variable that a key of `group by` binds.
     grouped_as: str = ""
     #: The types that it declares, as written: a function's parameters', then its result's. "" for none.

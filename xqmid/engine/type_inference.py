@@ -85,6 +85,26 @@ class Inference:
             if each.uri == call.uri and (call.kind == "reference" or len(each.binds) == len(call.children))
         ]
 
+    def built_fields(self) -> Shape:
+        """A document of records with the fields that the query makes of numbers or dates that it computes."""
+        types = defaultdict(set)
+        for node in self.items:
+            if node.kind == "constructor" and node.label:
+                types[local_name(node.label)].add(self._value_type(node.content) if node.content else "")
+        document = Shape("document-node")
+        record = document.add("element").add("element")
+        for name, kinds in types.items():
+            if len(kinds) == 1 and "" not in kinds:
+                record.add("element", name).type = kinds.pop()
+        return document
+
+    def _value_type(self, node: Node) -> str:
+        items = self.items[node]
+        kinds = families(items) if all(isinstance(each, Atom) for each in items) else set()
+        if kinds == {"number"}:
+            return "integer" if (node.bare().uri, node.bare().local) == (FN, "count") else "decimal"
+        return kinds.pop() if kinds in ({"date"}, {"dateTime"}) else ""
+
     def _declare(self, node: Node, variables: _Scope) -> None:
         if node.kind == "function":
             scope = {name: self._known[node, at] for at, name in enumerate(node.binds)}

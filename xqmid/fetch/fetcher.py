@@ -1,6 +1,7 @@
 """Pages by URL: from the cache while they are fresh, and otherwise from their sites."""
 
 import hashlib
+import re
 import threading
 import time
 from dataclasses import replace
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _FORM = {"content-type": "application/x-www-form-urlencoded"}
 _WHOLE_PAGE = (HTTPStatus.OK, HTTPStatus.CREATED, HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
+_TOTAL_HEADERS = ("x-total-count", "x-total", "x-wp-total", "x-pagination-total-count")
 _LOGIN_ADVICE = "it may want a login, which a source can give in `headers` or `cookies`"
 _ADVICE = {401: _LOGIN_ADVICE, 403: _LOGIN_ADVICE, 404: "check the URL", 407: "check `proxy`"}
 
@@ -105,6 +107,7 @@ class Fetcher:
             etag=_validator(answer, "etag", login),
             last_modified=_validator(answer, "last-modified", login),
             link=login.secrets.hide_text(", ".join(answer.headers.get_all("link", ()))),
+            total=_stated_total(answer),
         )
 
     def _started_browser(self, client: "Client") -> "Browser":
@@ -134,6 +137,11 @@ def _key(request: Request, login: Login) -> str:
 def _validator(answer: "RawReply", name: str, login: Login) -> str | None:
     value = answer.headers.get(name, "")
     return login.secrets.hide_text(value) if value and value.isascii() else None
+
+
+def _stated_total(answer: "RawReply") -> int:
+    values = (answer.headers.get(name, "").strip() for name in _TOTAL_HEADERS)
+    return next((int(value) for value in values if re.fullmatch("[0-9]{1,12}", value)), 0)
 
 
 def _check_status(url: str, answer: "RawReply") -> None:

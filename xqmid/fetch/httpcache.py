@@ -18,7 +18,8 @@ VERSION = 1
 CACHE_BYTES = 2 * 1024**3
 #: A draft this many seconds old was left by a process that died while writing.
 _ABANDONED = 3600
-_STORED = ("url", "content_type", "charset", "fetched", "private", "etag", "last_modified", "link")
+#: The entries of release 0.1.0 lack the last two.
+_STORED = ("url", "content_type", "charset", "fetched", "private", "etag", "last_modified", "link", "total")
 
 
 def cache_folder() -> Path:
@@ -72,8 +73,8 @@ class Cache:
         self._entries = Entries(folder / "pages", VERSION)
 
     def read(self, key: str, request: Request) -> Reply | None:
-        """The entry's head and content; None if it is missing, damaged or of another version."""
-        if (entry := self._entries.read(key)) is None or not entry[0].keys() >= {*_STORED} - {"link"}:
+        """None if the entry is missing, damaged or of another version."""
+        if (entry := self._entries.read(key)) is None or not entry[0].keys() >= {*_STORED[:-2]}:
             return None
         stored = {name: entry[0][name] for name in _STORED if name in entry[0]}
         return Reply(request, content=entry[1], cached=True, **stored)

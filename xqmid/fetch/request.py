@@ -80,6 +80,8 @@ class Reply:
     last_modified: str | None = None
     #: The `Link` header, which may name the next page.
     link: str = ""
+    #: How many records a header such as `X-Total-Count` says that the whole list has; 0 if none does.
+    total: int = 0
     #: Where the cache would keep it; empty if it is there already.
     cache_key: str = field(default="", repr=False)
 

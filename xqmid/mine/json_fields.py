@@ -206,7 +206,7 @@ def _field(column: JsonColumn, select: str, label: str, sampled: dict[int, int])
         or 2 * sum(bool(_HTML.match(text)) for text in texts) > len(texts)
     ):
         found = replace(found, select=f"local:json-html({select})")
-        rows = [[squeeze(html.unescape(_TAG.sub("", text))) for text in row] for row in rows]
+        rows = [[plain for text in row if (plain := _strip_markup(text))] for row in rows]
     return replace(found, evidence=Evidence(tuple(map(tuple, rows)), itemprop=label))
 
 
@@ -273,6 +273,10 @@ def _text(value: Any) -> str:
     if isinstance(value, dict | list):
         return " ".join(filter(None, map(_text, value.values() if isinstance(value, dict) else value)))
     return "" if value is None else str(value).lower()
+
+
+def _strip_markup(text: str) -> str:
+    return squeeze(html.unescape(_TAG.sub("", text)))
 
 
 def _iso_time(text: str) -> str:

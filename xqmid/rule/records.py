@@ -214,9 +214,10 @@ class Reader:
             value = read([bare])[0] if (bare := _PADDING.sub("", joined)) != joined else joined
             return given if isinstance(value, str) else [value]
 
-        if not (types and (distinct := list(set(texts) - {"", None}))):
+        if not types:
             return texts
-        return list(map(dict(zip(distinct, read(distinct), strict=True)).get, texts, texts))
+        distinct = list(set(texts) - {"", None})
+        return list(map(dict(zip(distinct, distinct and read(distinct), strict=True)).get, texts))
 
     def _read_conversions(self, name: str, values: list[Any], attributes: _Attributes) -> None:
         """Types what a conversion wrote, and keeps the page's text only where it says more than the value."""

@@ -171,7 +171,7 @@ class Execution:
         answer = Answer.of(text, documents, markup=bool(query.output or not plain))
         answer.items, answer.explanation = items if query.itemized else (), explanation
         answer.content = items if query.output else None
-        answer.shapes = () if query.strict else self._types.shapes()
+        answer.shapes = (*self._types.shapes(), query.typed.built) if query.typed else ()
         for note in Answer.of("", [document for document, anew in explanation.documents if anew]).notes:
             NOTES.warning("xqmid: note: %s", note)
         return answer

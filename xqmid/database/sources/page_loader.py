@@ -13,7 +13,7 @@ from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport, digest
 from xqmid.database.sources import locations
 from xqmid.database.sources.locations import Place
-from xqmid.database.sources.page_task import Extract, Task
+from xqmid.database.sources.page_task import Extract, Loaded, Task
 from xqmid.database.workspace import stamp
 from xqmid.errors import PageError
 from xqmid.fetch.content import Content
@@ -47,14 +47,15 @@ class Origin:
         return self.url.partition("#")[0] if is_got else locations.identity(self.place)
 
     @property
-    def link_header(self) -> str | None:
-        """The reply's Link header; None for a saved page."""
-        return self.reply.link if self.reply else None
-
-    @property
     def names(self) -> set[str]:
         """Its name, and that of the place that was asked for."""
         return {self.name, locations.identity(self.place)}
+
+    def with_content(self, content: Content, frame: Content | None = None) -> Loaded:
+        """The page as a worker gets it, with what the reply's headers say of further pages."""
+        if not self.reply:
+            return Loaded(content, frame=frame)
+        return Loaded(content, self.reply.link, frame, self.reply.total)
 
 
 class PageLoader:

@@ -62,7 +62,7 @@ class PageReader(PageLoader):
         if self.session.refresh or not extraction_cache.has(slot):
             self._resources.rules.prepare()
         content, origin = self.content(place, base, anew=anew)
-        loaded = Loaded(content, origin.link_header, frame)
+        loaded = origin.with_content(content, frame)
         if stored := extraction_cache.get(slot, task.key(loaded)):
             extract = Extract(stored[0], **stored[1])
         else:

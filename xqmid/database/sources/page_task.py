@@ -33,7 +33,8 @@ class Task:
         """A hash of all that decides what the task gives for a page."""
         content, frame = loaded.content, loaded.frame
         read_as = content.url, content.kind, content.encoding, self.dated and content.fetched
-        return digest(content.data, read_as, loaded.link_header, frame.data if frame else b"", self)
+        headers = loaded.link_header, loaded.total
+        return digest(content.data, read_as, headers, frame.data if frame else b"", self)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Loaded:
     link_header: str | None = None
     #: For a fragment, the first page of its list.
     frame: Content | None = None
+    #: The number of records that the reply's headers state; 0 if they state none.
+    total: int = 0
 
 
 @dataclass(frozen=True)

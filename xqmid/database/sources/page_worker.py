@@ -75,6 +75,7 @@ def extract_with(rule: Rule | None, task: Task, loaded: Loaded) -> Extract:
     envelope, header, count = envelope_of(page, rule.pattern), loaded.link_header, described.count
     if header is not None:
         claims = read_claims(page, count) if envelope is None else read_json_claims(envelope, count)
+        claims = claims._replace(total=claims.total or loaded.total)
         # A person's rule may leave records out on purpose.
         described = replace(described, **(claims._replace(total=0) if rule.edited else claims)._asdict())
     if result.next:

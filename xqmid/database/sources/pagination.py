@@ -218,7 +218,7 @@ class Paginator:
         if not self._continued and len(pages) != self._reader.source.max_pages:
             if not spent and _has_pager(pages):
                 raise PageError(
-                    f"pages remain unread after {pages[-1].url}, behind a form or script; run xqmid learn "
+                    f"pages remain unread after {pages[-1].url}, and no link leads to them; run xqmid learn "
                     f"{self._task.source} to look for a way to them, give a URL with {{1..}} as the page, "
                     f"or set max-pages = {len(pages)} on the source to do without them"
                 )

@@ -23,8 +23,14 @@ _LAST_ID = "last()/id"
 _NEXT_LINK = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?(?:[\w-]+ )*next\b""", re.IGNORECASE)
 _CURSOR = re.compile(r"next|(?<!start)(?<!start_)cursor|after|continu|scroll_?id|bookmark", re.IGNORECASE)
 _BACK = re.compile(r"prev|before", re.IGNORECASE)
-_MORE = re.compile(r"(?:has_?)?(?:more|next)(?:_?(?:pages?|results|items|data))?", re.IGNORECASE)
-_IS_LAST = re.compile(r"(?:is_?)?last(?:_?page)?", re.IGNORECASE)
+#: Keys whose value is a cursor where it is no number.
+_PLACE = re.compile(r"(?:.*/)?(?:offset|marker|page_?token)", re.IGNORECASE)
+_MORE = re.compile(
+    r"(?:has_?)?(?:more|next)(?:_?(?:pages?|results|items|data|yn))?|(?:is_?)?truncated|exceeded\w*limit",
+    re.IGNORECASE,
+)
+_IS_LAST = re.compile(r"(?:is_?)?last(?:_?page)?|is_?end", re.IGNORECASE)
+_FLAGS = {"true": True, "false": False, "y": True, "n": False}
 _TOTAL = re.compile(
     r"i?tot(?:al)?[_-]?(?:count|cnt|results|items|records|elements|hits|entries|rows|products)?"
     r"|(?:@odata\.|hit_?|results?_?)?count|num_?found|nbHits|recordsFiltered",
@@ -32,7 +38,12 @@ _TOTAL = re.compile(
 )
 _PAGES = re.compile(r"(?:total|nb|num)?_?pages|page_?count|last_?page", re.IGNORECASE)
 _OFFSET = re.compile(r"\W?(?:offset|start(?:_?(?:at|index))?|skip|from)", re.IGNORECASE)
-_CURSOR_NAMES = ("cursor", "after", "pageToken", "page_token", "starting_after")
+_CURSOR_NAMES = "cursor after pageToken page_token starting_after start_cursor pagination_token".split()
+#: Rarer names of a page's number and of an offset, each with its value on the first page.
+_RARER_NAMES = (
+    *(("number", name, "1") for name in ("page[number]", "_page", "p", "pageNo", "pageNumber")),
+    *(("offset", name, "0") for name in ("page[offset]", "startIndex", "resultOffset", "$skip")),
+)
 
 
 def envelope_of(page: Page, pattern: Pattern | None = None) -> Envelope | None:
@@ -41,7 +52,7 @@ def envelope_of(page: Page, pattern: Pattern | None = None) -> Envelope | None:
     If `pattern` reads a page's state, they are those beside its list, provided that they speak of its length.
     """
     if page.is_data:
-        return _leaves(page.json)
+        return {} if is_one_record(pattern) else _leaves(page.json)
     if not pattern or pattern.kind != "json":
         return None
     for name, holder in page.states:
@@ -51,6 +62,11 @@ def envelope_of(page: Page, pattern: Pattern | None = None) -> Envelope | None:
         if is_read and read_json_claims(envelope := _leaves(holder), 0) != Claims():
             return envelope
     return None
+
+
+def is_one_record(pattern: Pattern | None) -> bool:
+    """Whether it reads a reply about one thing, whose `total` or `next` is then data."""
+    return bool(pattern and pattern.kind == "json" and pattern.records == pattern.container)
 
 
 def _leaves(value: object, path: str = "") -> dict[str, object]:
@@ -73,7 +89,7 @@ def read_json_claims(envelope: Envelope, count: int) -> Claims:
     def stated(key: re.Pattern[str], kind: type) -> list[int]:
         # Elasticsearch writes a total as {"value": 47}.
         names = ((path.removesuffix("/value").rpartition("/")[2], value) for path, value in envelope.items())
-        named = (value for name, value in names if key.fullmatch(name))
+        named = (_unquote(value) for name, value in names if key.fullmatch(name))
         return [value for value in named if type(value) is kind and isinstance(value, int)]
 
     flags = [*stated(_MORE, bool), *(not each for each in stated(_IS_LAST, bool))]
@@ -83,6 +99,13 @@ def read_json_claims(envelope: Envelope, count: int) -> Claims:
     # A `count` that equals the number of records may count only those.
     totals = set(stated(_TOTAL, int)) - {count}
     return Claims(totals.pop() if len(totals) == 1 else 0, more=more)
+
+
+def _unquote(value: object) -> object:
+    """A count or a flag that is written as text, as APIs that were made for XML have them."""
+    if not isinstance(value, str):
+        return value
+    return int(value) if re.fullmatch("[0-9]{1,12}", value) else _FLAGS.get(value.lower())
 
 
 def speaks_of_more(page: Page, pattern: Pattern | None, count: int) -> bool:
@@ -99,7 +122,8 @@ def stated_ways(envelope: Envelope, url: str, link_header: str) -> Iterator[Way]
     if _NEXT_LINK.search(link_header):
         yield {"by": "link-header"}
     for path, value in envelope.items():
-        if not _CURSOR.search(path) or _BACK.search(path) or not value or isinstance(value, bool):
+        is_opaque = _PLACE.fullmatch(path) and isinstance(value, str) and _unquote(value) is None
+        if not (is_opaque or _CURSOR.search(path)) or _BACK.search(path) or not value or value is True:
             continue
         if re.match(r"https?://|/[\w/.-]+(?:\?|$)|[\w/.-]*\?\w", str(value)):
             yield {"by": "url", "path": path}
@@ -112,8 +136,11 @@ def stated_ways(envelope: Envelope, url: str, link_header: str) -> Iterator[Way]
                 yield {"by": "cursor", "path": path, "name": name}
 
 
-def counting_ways(envelope: Envelope, url: str) -> Iterator[Way]:
-    """The ways to count pages or records in a parameter. Only fetching the second page can confirm one."""
+def counting_ways(envelope: Envelope, url: str, *, has_more: bool) -> Iterator[Way]:
+    """The ways to count pages or records in a parameter. Only fetching the second page can confirm one.
+
+    Rare names are worth a request only where the reply `has_more`.
+    """
     given = [name for name, value in _parameters(url).items() if value.isdigit()]
     for name in dict.fromkeys([*given, *(path.rpartition("/")[2] for path in envelope), "page", "offset"]):
         if (is_page := pager_words.PAGE_PARAMETER.fullmatch(name)) or _OFFSET.fullmatch(name):
@@ -122,6 +149,7 @@ def counting_ways(envelope: Envelope, url: str) -> Iterator[Way]:
     yield from ({"by": "offset", "name": name, "first": "0"} for name in ("skip", "start", "from"))
     for path in (each for each in envelope if each.endswith(_LAST_ID)):
         yield from ({"by": "cursor", "path": path, "name": name} for name in ("starting_after", "after"))
+    yield from ({"by": by, "name": name, "first": first} for by, name, first in _RARER_NAMES if has_more)
 
 
 def follow_way(way: Way, envelope: Envelope, url: str, link_header: str, count: int) -> NextRequest | None:
