@@ -60,7 +60,7 @@ def _section(context: click.Context) -> str:
         if (shared := {each.name for each in group}) <= names:
             own = [each for each in own if each.name not in shared]
             links.append(f"[{title.lower()}](#{title.lower()}-options)")
-    formatter.write_usage(context.command_path, " ".join(command.collect_usage_pieces(context)), prefix="")
+    formatter.write_usage(context.command_path, " ".join(command.collect_usage_pieces(context)))
     command.format_help_text(context, formatter)
     also = f"\nShared options: {', '.join(links)}.\n" if links else ""
     return f"## {context.command_path}\n\n{_block(formatter, own, context)}{also}"
