@@ -56,11 +56,18 @@ def name_fields(fields: Iterable[Field], *, by_heads: bool = False) -> tuple[Fie
     fields = list(fields)
     taken = {field.name for field in fields}
     options = {at: list(_options(field, by_heads)) for at, field in enumerate(fields) if not field.name}
-    for at in sorted(
-        options, key=lambda at: (options[at][0][0], -sum(map(bool, fields[at].evidence.values)))
-    ):
+
+    def rank(at: int) -> tuple[int, bool, int]:
+        field = fields[at]
+        return (
+            options[at][0][0],
+            field.role not in match_names(field.label),
+            -sum(map(bool, field.evidence.values)),
+        )
+
+    for at in sorted(options, key=rank):
         claim, name, reason = options[at][0]
-        if claim > _Claim.LABEL:
+        if claim > _Claim.LABEL or (by_heads and name in taken and fields[at].role):
             _, name, reason = next(
                 (each for each in options[at][:-1] if each[1] not in taken), options[at][0]
             )

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from xqmid.pattern import Field
+from xqmid.roles.vocabulary import match_names
 
 #: The roles that users query across sites without looking. They need more certainty than the others.
 QUERIED = frozenset(("title", "price", "old-price", "sku", "date", "author"))
 _LEAST, _LEAST_IF_QUERIED = 0.15, 0.2
+#: A column takes a role that its head does not speak of only from this probability.
+_DESPITE_HEAD = 0.5
 
 
 def assign(probabilities: Sequence[Mapping[str, float]], least: float) -> list[str]:
@@ -59,15 +62,27 @@ def with_roles(fields: Sequence[Field], probabilities: Sequence[Mapping[str, flo
 
 
 def assign_roles(fields: Sequence[Field]) -> tuple[Field, ...]:
-    """The fields of a table's or of JSON's records, with roles for those that have no parts."""
+    """The fields of a table's or of JSON's records, with a role for each value.
+
+    A field that its place has named takes none, and one whose only part is such takes the part's.
+    """
     from xqmid.roles.role_model import predict_roles
 
     leaves = list(_leaves(fields))
-    assigned = iter(with_roles(leaves, predict_roles(leaves)))
+    rows = [
+        {
+            role: p
+            for role, p in row.items()
+            if not leaf.label or p >= _DESPITE_HEAD or role in match_names(leaf.label)
+        }
+        for leaf, row in zip(leaves, predict_roles(leaves), strict=True)
+    ]
+    assigned = iter(with_roles(leaves, rows))
 
     def rebuild(siblings: Sequence[Field]) -> tuple[Field, ...]:
         return tuple(
-            replace(each, parts=rebuild(each.parts)) if each.parts else next(assigned) for each in siblings
+            next(assigned) if _is_leaf(each) else replace(each, parts=rebuild(each.parts))
+            for each in siblings
         )
 
     return rebuild(fields)
@@ -75,4 +90,8 @@ def assign_roles(fields: Sequence[Field]) -> tuple[Field, ...]:
 
 def _leaves(fields: Sequence[Field]) -> Iterator[Field]:
     for field in fields:
-        yield from _leaves(field.parts) if field.parts else [field]
+        yield from [field] if _is_leaf(field) else _leaves(field.parts)
+
+
+def _is_leaf(field: Field) -> bool:
+    return not field.name and all(part.name and not part.parts for part in field.parts)

@@ -1,8 +1,11 @@
 """Tables as sites really mark them up, through `xqmid.learn`."""
 
+import re
+
 import pytest
 
 import xqmid
+from tests.pages import each
 from xqmid.errors import DriftError
 
 STAFF = [
@@ -122,9 +125,12 @@ def test_a_cell_offers_its_text_and_its_links():
         for n, row in enumerate(STAFF)
     )
     html = page(table(f"*File|{HEADS}", *rows))
-    file = xqmid.learn([html], table=0).extract(html).root[1].find("file")
-    assert file[0].text == "S275941"
-    assert file.xpath(".//@href") == ["https://site.example/1.pdf", "https://site.example/1.doc"]
+    item = xqmid.learn([html], table=0).extract(html).root[1]
+    assert [item.findtext(name) for name in ("file", "pdf-url", "doc-url")] == [
+        "S275941",
+        "https://site.example/1.pdf",
+        "https://site.example/1.doc",
+    ]
 
 
 def test_each_link_of_a_cell_is_an_entry():
@@ -262,3 +268,114 @@ def test_heads_repeated_under_another_title_open_a_section():
 
 def test_values_that_equal_their_heads_are_kept():
     assert len(read(table("*×|*1|*2|*3", "*1|1|2|3", "*2|2|4|6", "*3|3|6|9"))) == 9
+
+
+def notices(heads, row):
+    """The rule of a table of books, and the second record as its elements' texts and links."""
+    html = page(table(heads, *each(row)))
+    rule = xqmid.learn([html], table=0)
+    item = rule.extract(html).root[1]
+    found = {leaf.tag: leaf.text for leaf in item.iter() if not len(leaf)}
+    found |= {f"{leaf.tag}@": leaf.get("href") for leaf in item.iter() if leaf.get("href")}
+    return rule, {name: text.removeprefix("https://site.example") for name, text in found.items()}
+
+
+BOOK = {"title": "Winter in Glass", "date": "2024-03-14"}
+
+
+@pytest.mark.parametrize(
+    ("row", "more"),
+    [
+        ("{title} <a href=/d/{n}>Details</a>|{date}", {"title@": "/d/1"}),
+        ("{title}|{date} [<a href=/{n}.pdf>PDF</a>]", {"date@": "/1.pdf"}),
+        ("{title} <a href=/{n}.pdf><img src=/i.png alt=PDF></a>|{date}", {"title@": "/1.pdf"}),
+        (
+            "<a href=/b/{n}>{title}</a> <a href=/{n}.pdf><img src=/i.png alt=PDF></a>|{date}",
+            {"title@": "/b/1", "pdf-url": "/1.pdf"},
+        ),
+        ("{title} <button>Save</button>|{date}", {}),
+        ("<img src=/{n}.jpg> {title}|{date}", {"image": "/1.jpg"}),
+        ("Title: {title}|Date: {date}", {}),
+        ("<div><i>TITLE</i> {title}</div>|<p><b>Date</b>{date}</p>", {}),
+        ("<a href=/b/{n}>{title}</a><ul class=narrow><li>{date}</ul>|{date}", {"title@": "/b/1"}),
+        (
+            "<a href=/b/{n}>{title}</a><br>by <a href=/u/{n} class=author>{author}</a>|{date}",
+            {"title@": "/b/1", "author": "Bo Sample", "author@": "/u/1"},
+        ),
+    ],
+)
+def test_a_head_names_one_value_and_all_else_in_its_cell_stands_beside_it(row, more):
+    assert notices("*Title|*Date", row)[1] == BOOK | more
+
+
+@pytest.mark.parametrize(
+    ("head", "cell", "more"),
+    [
+        ("Minutes", "<a href=/{n}.pdf>Download</a>", {"minutes": "/1.pdf"}),
+        ("", "<a href=/e/{n}>Edit</a>", {"edit-url": "/e/1"}),
+        ("", "<a href=#>Save</a> <button>Share</button>", {}),
+        ("State", "<a href=/s/{n}>Open</a>", {"state": "Open", "state@": "/s/1"}),
+        ("Replies / Views", "{n} / 4{n}", {"replies": "1", "views": "41"}),
+        ("Period", "{date} ~ 2025-01-2{n}", {"start-date": "2024-03-14", "end-date": "2025-01-21"}),
+    ],
+)
+def test_a_column_of_captions_or_of_pairs(head, cell, more):
+    assert notices(f"*Title|*Date|*{head}", "{title}|{date}|" + cell)[1] == BOOK | more
+
+
+def test_links_of_two_sorts_are_two_fields():
+    _, item = notices("*Title|*Last post", "{title}|<a href=/u/{n}>{author}</a><br><a href=/p/{n}>{date}</a>")
+    assert "entry" not in item
+    assert {"Bo Sample", "/u/1", "2024-03-14", "/p/1"} < set(item.values())
+
+
+def test_words_around_a_link_are_not_lost():
+    html = page(
+        table("*Title|*Date", *each("In the matter of <a href=/u/{n}>{author}</a> and {title}|{date}"))
+    )
+    title = xqmid.learn([html], table=0).extract(html).root[1].find("title")
+    assert title.get("text", title.text) == "In the matter of Bo Sample and Winter in Glass"
+
+
+def test_a_column_keeps_its_head_for_a_name_and_has_its_role_beside_it():
+    rule, _ = notices("*제목|*작성자|*조회", "{title}|{author}|{n}7")
+    assert [(field.name, field.role) for field in rule.pattern.fields] == [
+        ("제목", "title"),
+        ("작성자", "author"),
+        ("조회", "views"),
+    ]
+
+
+def test_of_two_columns_under_one_head_the_one_that_it_names_takes_it():
+    row = "<span class=category>Fiction</span>|<a href=/b/{n}>{title}</a>|{date}"
+    assert notices("*Title|*Title|*Date", row)[1]["title"] == "Winter in Glass"
+
+
+FIGURES = [f"{row.partition('|')[0]}|{at + 1}.5|{at * 11 + 20}" for at, row in enumerate(STAFF)]
+
+
+@pytest.mark.parametrize(
+    ("heads", "names"),
+    [
+        (("*Name|*Height|*Weight", "|m|kg"), ["name", "height-m", "weight-kg"]),
+        (("*Name|*Height|*Weight", "(full)|(m)|(kg)"), ["name-full", "height-m", "weight-kg"]),
+        (("*Who|*Size|*Size", "Name|Height|Weight"), ["who-name", "size-height", "size-weight"]),
+        (("*Name|*Score|*Score", "|2023|2024"), ["name", "score-2023", "score-2024"]),
+    ],
+)
+def test_an_unmarked_second_row_of_heads_is_no_record(heads, names):
+    html = re.sub(r"<th>(\w+)<th>\1", r"<th colspan=2>\1", table(*heads, *FIGURES))
+    assert [list(record) for record in read(html)] == [names] * 4
+
+
+def test_a_first_record_without_figures_stays_a_record():
+    assert len(read(table("*Name|*Height|*Weight", "Cy Mockup|unknown|secret", *FIGURES))) == 5
+
+
+@pytest.mark.parametrize(
+    ("row", "count"),
+    [("<tr><td>Seniors", 4), ("<tr class=group><td>Seniors<td><td>", 4), ("<tr><td>Cy Mockup<td><td>", 5)],
+)
+def test_a_lone_cell_titles_a_section_where_its_row_is_built_apart(row, count):
+    records = read(table("*Name|*Height|*Weight", *FIGURES[:2], "@", *FIGURES[2:]).replace("<tr><td>@", row))
+    assert (len(records), records[-1].get("section")) == (count, "Seniors" if count == 4 else None)

@@ -4,6 +4,6 @@ A search proposes many columns (`groups`, `cuts`, `columns`), fitted models choo
 and give them roles, and `assembly` makes the record's fields of them.
 """
 
-from xqmid.mine.fields.assembly import candidate_fields, cell_field, fields_of
+from xqmid.mine.fields.assembly import candidate_fields, fields_of
 
-__all__ = ["candidate_fields", "cell_field", "fields_of"]
+__all__ = ["candidate_fields", "fields_of"]

@@ -1,7 +1,6 @@
 """From the chosen columns to a record's fields, with their roles, links and images."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from xqmid.mine.fields import attributes, media
 from xqmid.mine.fields.column_evidence import read_column
@@ -11,8 +10,8 @@ from xqmid.mine.fields.prices import settle_prices
 from xqmid.mine.fields.selection import Candidates, sample_records
 from xqmid.mine.fields.variants import Reading, drop_copies, merge_variants
 from xqmid.mine.fields.wholes import nest
-from xqmid.page import Node, visible_text
-from xqmid.pattern import Evidence, Field
+from xqmid.page import Node
+from xqmid.pattern import Field
 from xqmid.roles.assignment import with_roles
 from xqmid.roles.role_model import predict_roles
 from xqmid.values.shapes import has_digit
@@ -24,10 +23,7 @@ _PLAUSIBLE = 0.003
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     """The records' fields, with evidence and roles but as yet no names or types."""
     candidates = Candidates(sample_records(records), records).score()
-    readings = drop_copies(_read(choose_columns(candidates), candidates, records))
-    for reading, roles in zip(readings, predict_roles([each.field for each in readings]), strict=True):
-        reading.roles = roles
-    readings = merge_variants([each for each in readings if not _is_caption(each, candidates)], candidates)
+    readings = read_fields(candidates, records)
     fields = with_roles([each.field for each in readings], [each.roles for each in readings])
     for reading, field in zip(readings, fields, strict=True):
         reading.field = field
@@ -35,6 +31,14 @@ def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     pictures, links = media.find_images(records), media.link_records(readings, records)
     stated = attributes.find_stated(readings, records)
     return (*pictures, *nest(readings, candidates, records), *stated, *links)
+
+
+def read_fields(candidates: Candidates, records: Sequence[Node | None]) -> list[Reading]:
+    """The chosen columns, each with its plausible roles, less copies and captions."""
+    readings = drop_copies(_read(choose_columns(candidates), candidates, records))
+    for reading, roles in zip(readings, predict_roles([each.field for each in readings]), strict=True):
+        reading.roles = roles
+    return merge_variants([each for each in readings if not _is_caption(each, candidates)], candidates)
 
 
 def _is_caption(reading: Reading, candidates: Candidates) -> bool:
@@ -64,53 +68,3 @@ def candidate_fields(records: Sequence[Node], most: int = 120) -> list[Field]:
         for each in _read([each for each in likeliest if each.probability > _PLAUSIBLE], candidates, records)
     ]
     return [*fields, *media.find_images(records)]
-
-
-def cell_field(cells: Sequence[Node | None], select: str, label: str) -> Field:
-    """The field for a table's column: a plain value, or a whole with parts where its cells hold several."""
-    held = list(dict.fromkeys(filter(None, cells)))
-    values = tuple((text,) if cell and (text := visible_text(cell)) else () for cell in cells)
-    if not any(values):
-        found = [*media.find_images(cells), *media.find_links(cells, set())] if held else []
-        if not found:
-            return Field(select, label=label, evidence=Evidence(values))
-        return replace(found[0], select=f"({select})/{found[0].select}".replace("/.//", "//"), label=label)
-    sample = sample_records([cell for cell in held if visible_text(cell)])
-    candidates = Candidates(sample, in_cell=True, whole_only=all(map(_is_plain, sample)))
-    whole = next((each for each in candidates.columns if not each.group.parent and not each.cut), None)
-    if whole is None:
-        return Field(select, label=label, evidence=Evidence(values))
-    field = read_column(whole, candidates.text, cells, [], None)
-    field = replace(
-        field,
-        select=select,
-        label=label,
-        cut="",
-        evidence=replace(field.evidence, values=values, soundness=1),
-    )
-    chosen = choose_columns(candidates.score()) if candidates.columns[1:] else []
-    readings = _read(chosen, candidates, cells)
-    parts = [
-        replace(
-            each.field, evidence=replace(each.field.evidence, around=(label, *each.field.evidence.around))
-        )
-        for each in readings
-    ]
-    is_divided = len(parts) > 1 or any(part.repeated for part in parts)
-    parts = parts if is_divided else [replace(field, select=".", label="")]
-    links = media.find_links(
-        cells,
-        media.read_links(parts, [each.column.group.path for each in readings] if is_divided else [[]], cells),
-    )
-    return replace(field, linked=False, parts=(*parts, *links)) if is_divided or links else field
-
-
-def _is_plain(cell: Node) -> bool:
-    """Whether a cell has one bit of text, which no mark divides."""
-    texts = [
-        child
-        for node in cell.walk()
-        for child in node.children
-        if isinstance(child, str) and not child.isspace()
-    ]
-    return len(texts) == 1 and not any(mark in texts[0] for mark in "|·•")

@@ -188,7 +188,12 @@ def _is_pair(node: Node, text: TextSpans) -> bool:
 def _column_head(node: Node, text: TextSpans) -> str:
     """The words over the value in a row of heads that precedes the records and is laid out like them."""
     *inner, record = [node, *wrappers(node, text)]
-    if not inner or text.pieces[inner[-1]] > text.pieces[node] or inner[-1] not in record.elements:
+    if (
+        not inner
+        or record.tag in ("td", "th")
+        or text.pieces[inner[-1]] > text.pieces[node]
+        or inner[-1] not in record.elements
+    ):
         return ""
     first = text.records[0]
     top = (
@@ -202,5 +207,9 @@ def _column_head(node: Node, text: TextSpans) -> str:
     words = [visible_text(each) for each in head.elements] if head and head.tag == first.tag else []
     if len(words) != len(record.elements) or sum(map(may_label, words)) < max(2, len(words) - 2):
         return ""
+    rows = [row.elements for row in first.parent.elements] if first.parent and first.tag == "tr" else []
+    heads = ([*map(visible_text, row)] for row in rows if row[1:] and all(cell.tag == "th" for cell in row))
+    if any(each != words for each in heads):
+        return ""  # Some of the records stand under other heads.
     found = words[record.elements.index(inner[-1])]
     return found if may_label(found) else ""

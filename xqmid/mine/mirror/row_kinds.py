@@ -29,6 +29,8 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _WORDS = re.compile(r"\D*[^\W\d_]{2}\D*")
+_TITLE_CLASS = re.compile("group|section|head|title|categ|divid|separ", re.IGNORECASE)
+_YEAR = re.compile(r"(19|20)\d\d")
 _WIDE_TOTAL = re.compile("^total | total:?$", re.IGNORECASE)
 #: So many rows show which columns hold figures.
 _SAMPLED = 12
@@ -99,17 +101,17 @@ class Parts:
         return True
 
     def _shorten_plain_titles(self) -> bool:
-        """Lone first cells are titles if one opens the body, and each stands over full rows."""
+        """Lone first cells over full rows are titles if one opens the body, or their rows are built apart."""
         below = self.rows[self.table.head_rows :]
         counts = [(row, count) for row in below if (count := len(_written(row.line)))]
         lone = [count == 1 and row.line[0] in _written(row.line) for row, count in counts]
         full = [count for (_, count), is_lone in zip(counts, lone, strict=True) if not is_lone]
-        if not (
-            self.table.head_rows and 1 < sum(lone) < len(full) and lone[0] and not lone[-1] and min(full) > 1
-        ):
-            return False
         titles = [row for (row, _), is_lone in zip(counts, lone, strict=True) if is_lone]
-        if all(banner(row.line) for row in titles):
+        if not (self.table.head_rows and 0 < len(titles) < len(full) and not lone[-1] and min(full) > 1):
+            return False
+        looks = {_look(row) for (row, _), is_lone in zip(counts, lone, strict=True) if not is_lone}
+        stand_apart = min(full) > 2 and looks.isdisjoint(map(_look, titles))
+        if all(banner(row.line) for row in titles) or not (stand_apart or (lone[0] and titles[1:])):
             return False
         for row in self.rows:
             if (cell := slot(row.line, 0)) and _written(row.line) == [cell]:
@@ -130,13 +132,20 @@ class Parts:
         return [at for at, count in counts.items() if count >= 0.8 * len(rows)]
 
     def _continues_heads(self, row: Row) -> bool:
-        """Whether a row has words over figures, such as their units, and nothing over the other columns."""
+        """Whether a row over columns of figures says more of them: their units, periods or lower heads."""
         texts = {at: text for at, cell in enumerate(row.line) if cell and (text := visible_text(cell))}
-        are_words = all(kind_of(text) == "text" and any(map(str.isalpha, text)) for text in texts.values())
-        has_others = len(self._figures) < len(_written(self.body[1].line))
-        return (
-            bool(texts) and are_words and has_others and 0 not in texts and texts.keys() <= set(self._figures)
+        over = {at: text for at, text in texts.items() if at in self._figures}
+        if not over or len(self._figures) >= len(_written(self.body[1].line)):
+            return False
+        are_words = all(kind_of(text) == "text" and any(map(str.isalpha, text)) for text in over.values())
+        tops = [slot(self.heads[-1].line, at) for at in over]
+        divides_heads = (
+            len(set(tops)) < len(tops) == len({(top, over[at]) for top, at in zip(tops, over, strict=True)})
         )
+        if over == texts and 0 not in texts:
+            return are_words or (divides_heads and all(map(_YEAR.fullmatch, over.values())))
+        are_heads = all(text.startswith("(") or has_head_word(text) for text in texts.values())
+        return are_words and (divides_heads or (len(over) > 1 and are_heads))
 
     def _sort_rows(self) -> None:
         wordings = {_wording(row.node) for row in self.heads}
@@ -213,6 +222,12 @@ class Parts:
             for column in range(self.width)
             if any((cell := starting(row.line, column)) and visible_text(cell) for row in self.body)
         ]
+
+
+def _look(row: Row) -> tuple[object, ...]:
+    """How a row is built, whatever its stripe."""
+    classes = [name for name in row.node.classes if _TITLE_CLASS.search(name)]
+    return len(row.line) > 1, bool(classes)
 
 
 def _written(line: Line) -> list[Node]:

@@ -1,102 +1,94 @@
-"""The field that a column's cells make, with whatever they hold nested inside it."""
+"""The fields that a table's columns make, with whatever their cells hold nested inside them."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from xqmid.mine.fields import cell_field
+from xqmid.mine.fields.cuts import apply_cut
+from xqmid.mine.fields.media import find_images
 from xqmid.mine.mirror.grid import cells_of, is_header, rows_of, spans
 from xqmid.mine.mirror.row_kinds import head, keys
+from xqmid.mine.tables.cell_links import are_series, find_captions, strip_captions, with_links
+from xqmid.mine.tables.cell_parts import split_cells, with_cut
 from xqmid.mine.tables.derived_cells import (
     WITHOUT_NOTE_MARKS,
     Column,
+    Texts,
     fill_in_words,
     find_icon_column,
+    read_texts,
     stacked_figures,
     strip_labels,
     strip_note_marks,
 )
 from xqmid.page import Node, visible_text
 from xqmid.pattern import Evidence, Field
-from xqmid.values.shapes import kind_of
-from xqmid.xquery import literal
+from xqmid.values.shapes import has_content
+from xqmid.xquery import literal, regex
 
-#: So many cells tell what a column holds.
-_FIRST = 20
+#: Takes off the brackets and bars that stood around a caption.
+_WITHOUT_REMAINS = r"^(?:\[ ?\]|\( ?\)|[ |·,])*(.*?[^ \[(|·,].*?)(?:\[ ?\]|\( ?\)|[ |·,])*$"
 
 
 def fields_of_columns(columns: Iterable[Column]) -> tuple[Field, ...]:
-    """A field for each column; after a price or a figure, also those of whatever shares its cell."""
-    found = []
-    for column in map(strip_labels, columns):
-        found += _opened(_field_of(fill_in_words(column)))
+    """A field for each column, and after it those of whatever else its cells hold."""
+    columns = [strip_labels(column) for column in columns]
+    texts = {read_texts(column.cells) for column in columns}
+    found: list[Field] = []
+    for before, column in zip([None, *columns], columns, strict=False):
+        # One cell may span all the columns under a head.
+        if before and (before.label, before.cells) == (column.label, column.cells) and any(column.cells):
+            continue
+        found += (
+            replace(each, name=column.name or each.name) for each in _fields_of(fill_in_words(column), texts)
+        )
         if beside := find_icon_column(column):
-            found.append(_field_of(beside))
-    return tuple(found)
+            found += _fields_of(beside)
+    # The first picture is the record's own.
+    pictures = [each for each in found if each.role == "image"][1:]
+    return tuple(replace(each, role="") if each in pictures else each for each in found)
 
 
-def _field_of(column: Column) -> Field:
+def _fields_of(column: Column, others: Container[Texts] = ()) -> list[Field]:
     """A cell may be split into parts, but is cut only in ways that any later row fits."""
+    whole = Field(column.select, label=column.label, evidence=Evidence(read_texts(column.cells)))
     if figures := stacked_figures(column):
         select = f"({column.select})//text()[normalize-space()]"
-        return Field(select, repeated=True, label=column.label, evidence=Evidence(figures))
+        return [replace(whole, select=select, repeated=True, evidence=Evidence(figures))]
+    if rows := _inner_rows(column.cells):
+        return [replace(whole, parts=(rows,))]
+    captions = find_captions(column)
+    are_actions = bool(captions) and len(set(whole.evidence.texts)) == 1
+    links = not are_actions and are_series(column.cells) and _items(column.cells, "a")
+    if entries := _items(column.cells, "li") or links:
+        return with_links([replace(whole, parts=(entries,))], column, {})
+    fields = _text_fields(strip_captions(column, captions), others, is_stripped=bool(captions))
+    fields = with_links(fields, column, captions)
+    if any(cell and cell.element.find(".//{*}img") is not None for cell in column.cells):
+        fields += (
+            replace(each, select=f"({column.select}) ! ({each.select})", label="" if fields else column.label)
+            for each in find_images(column.cells)[:1]
+        )
+    return fields or [whole] * (not captions)
+
+
+def _text_fields(column: Column, others: Container[Texts], *, is_stripped: bool) -> list[Field]:
+    """The fields of the cells' text, less the marks of footnotes, a repeated head and what captions left."""
+    texts = [text for row in read_texts(column.cells) for text in row]
+    if not texts or (is_stripped and not any(map(str.isalnum, "".join(texts)))):
+        return []
     bare = strip_note_marks(column.cells)
-    field = cell_field(bare or column.cells, column.select, column.label)
-    if inner := _inner_rows(column.cells) or _items(column.cells, "li") or _items(column.cells, "a"):
-        field = replace(field, select=column.select, read="text", linked=False, parts=(inner,))
-    elif field.parts or not bare or field.read != "text":
-        return field
-    evidence = replace(field.evidence, values=_texts(bare or column.cells))
-    return replace(field, cut=WITHOUT_NOTE_MARKS if bare else "", label=column.label, evidence=evidence)
-
-
-def _opened(whole: Field) -> list[Field]:
-    """A price stays a simple element that can be summed; a former price or a remark stands beside it."""
-    price = next((part for part in whole.parts if not part.evidence.struck), None)
-    if price is None or price.cut or price.parts or not (whole.label and _is_price(price)):
-        return [whole]
-    others = [part for part in whole.parts if part is not price]
-    own = f"({price.select})[local:text(.)]"
-    worded = [part for part in others if part.read == "text"]
-    labels = [part.label for part in whole.parts if part.label]
-    known = ", ".join([own, *(part.select for part in worded), *map(literal, labels)])
-    rest = f"local:less(., ({known}))"
-    if any(unread := _unread(whole, [price, *worded], labels)):
-        others.append(Field(f".[{own}] ! {rest}", evidence=Evidence(unread)))
-        select = f"({own}, .)[1]"
-    else:
-        # Words that a later page adds, such as "from" or "a night", must not be lost.
-        select = f"(if ({rest}) then . else ({own}, .)[1])"
-    # A cell without the price's markup, such as "Sold out", is read whole.
-    values = tuple(
-        held or cell for held, cell in zip(price.evidence.values, whole.evidence.values, strict=True)
-    )
-    opened = [
-        replace(price, select=select, label=whole.label, evidence=replace(price.evidence, values=values))
-    ]
-    for part in others:
-        label = f"Old {whole.label}" if part.evidence.struck else f"{whole.label} {part.label or 'note'}"
-        opened.append(replace(part, label=label))
-    return [replace(field, select=f"({whole.select}) ! ({field.select})") for field in opened]
-
-
-def _is_price(field: Field) -> bool:
-    texts = field.evidence.texts[:_FIRST]
-    return not field.repeated and 2 * sum(kind_of(text) == "money" for text in texts) > len(texts)
-
-
-def _unread(whole: Field, parts: list[Field], labels: list[str]) -> tuple[tuple[str, ...], ...]:
-    """For each record that has the first part, the words of its cell that none of them holds."""
-    found = []
-    for at, texts in enumerate(whole.evidence.values):
-        rest = " ".join(texts) if parts[0].evidence.values[at] else ""
-        for text in [value for part in parts for value in part.evidence.values[at]] + labels:
-            rest = rest.replace(text, " ", 1)
-        found.append((" ".join(rest.split()),) if any(map(str.isalnum, rest)) else ())
-    return tuple(found)
-
-
-def _texts(nodes: list[Node | None]) -> tuple[tuple[str, ...], ...]:
-    return tuple((text,) if node and (text := visible_text(node)) else () for node in nodes)
+    fields = split_cells(replace(column, cells=bare or column.cells), others)
+    [field, *beside] = fields
+    if field.parts or beside or field.cut:
+        return fields
+    if bare:
+        return [replace(field, cut=WITHOUT_NOTE_MARKS)]
+    cut = _WITHOUT_REMAINS * is_stripped
+    if column.label and texts[1:] and all(text.startswith(f"{column.label}:") for text in texts):
+        cut = f"^(?:{regex(column.label)}: ?)?(.+)$"
+    if not cut or all(apply_cut(cut, text) == text for text in texts):
+        return fields
+    return [with_cut(field, cut)]
 
 
 def _letters(texts: tuple[str, ...]) -> str:
@@ -110,15 +102,15 @@ def _items(cells: list[Node | None], tag: str) -> Field | None:
         for cell in cells
     ]
     values = tuple(tuple(filter(None, map(visible_text, each))) for each in items)
-    if max(map(len, values), default=0) < 2:
+    if not any(sum(map(bool, map(has_content, row))) > 1 for row in values):
         return None
-    pairs = list(zip(values, _texts(cells), strict=True))
+    pairs = list(zip(values, read_texts(cells), strict=True))
     if any(own and _letters(own) != _letters(whole) for own, whole in pairs):
         return None
     linked = any(node.tag == "a" for each in items for item in each for node in item.walk())
     select = f"(if (.//h:{tag}) then .//h:{tag} else .)"
     evidence = Evidence(tuple(own or whole for own, whole in pairs))
-    return Field(select, repeated=True, linked=linked, label="Entry", evidence=evidence)
+    return Field(select, repeated=True, linked=linked, name="entry", evidence=evidence)
 
 
 def _inner_rows(cells: list[Node | None]) -> Field | None:
@@ -140,6 +132,6 @@ def _inner_rows(cells: list[Node | None]) -> Field | None:
     parts = []
     for at, (label, key) in enumerate(zip(labels, keys(labels), strict=True)):
         select = f"local:under(., {literal(key)})" if headed else f"local:cells(.)[{at + 1}]"
-        parts.append(_field_of(Column(select, label, [cells_of(row)[at] for row in body if row])))
+        parts += _fields_of(Column(select, label, [cells_of(row)[at] for row in body if row]))
     select = f"local:inner-rows(.){'[position() > 1]' * headed}"
-    return Field(select, repeated=True, label="Row", parts=tuple(parts), evidence=Evidence(_texts(body)))
+    return Field(select, repeated=True, name="row", parts=tuple(parts), evidence=Evidence(read_texts(body)))

@@ -1,8 +1,9 @@
 """Columns whose values are not just their cells' text. It must agree with `rule/library/cells.xq`."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, replace
-from itertools import tee
+from itertools import islice, tee
 
 from lxml import etree
 
@@ -34,6 +35,16 @@ class Column:
     label: str
     #: The cell for each record.
     cells: list[Node | None]
+    #: The field's name, where the table's layout gives it and no head does.
+    name: str = ""
+
+
+#: A field's values in each record.
+Texts = tuple[tuple[str, ...], ...]
+
+
+def read_texts(cells: list[Node | None]) -> Texts:
+    return tuple((text,) if cell and (text := visible_text(cell)) else () for cell in cells)
 
 
 def fill_in_words(column: Column) -> Column:
@@ -63,7 +74,7 @@ def find_icon_column(column: Column) -> Column | None:
     return Column(f"({column.select})[local:text(.)] ! local:icon(.)", f"{column.label} icon".strip(), cells)
 
 
-def stacked_figures(column: Column) -> tuple[tuple[str, ...], ...]:
+def stacked_figures(column: Column) -> Texts:
     """Each cell's figures, if some cell has several on lines of their own and none has anything else."""
     if not any(cell and len(cell.element) for cell in column.cells):
         return ()
@@ -105,18 +116,27 @@ def _words(part: etree._Element) -> list[str]:
 
 def strip_labels(column: Column) -> Column:
     """The column less the copy of its head that opens each cell for narrow screens, if one does."""
-    bare: list[Node | None] = []
+    words, copies = column.label.lower(), set()
     for cell in column.cells:
-        if cell and visible_text(cell):
-            first = next(iter(cell.elements), None)
-            if not (first and column.label and head(first) == column.label):
+        if cell and (text := visible_text(cell)):
+            inner = islice(cell.walk(), 1, None) if words and text.lower().startswith(words) else ()
+            copy = next((node for node in inner if head(node).lower() == words), None)
+            if copy is None:
                 return column
-            bare.append(_holding(cell, [child for child in cell.children if child is not first]))
-        else:
-            bare.append(cell)
-    if not any(cell and visible_text(cell) for cell in bare):
+            copies.add(copy)
+    bare = [cell and mute(cell, copies) for cell in column.cells]
+    if not any(read_texts(bare)):
         return column
-    return replace(column, select=f"local:unlabelled({column.select}, {literal(column.label)})", cells=bare)
+    return replace(column, select=f"local:unlabelled({column.select}, {literal(words)})", cells=bare)
+
+
+def mute(node: Node, parts: Container[Node], parent: Node | None = None) -> Node:
+    """A copy of the node in which these parts of it are empty."""
+    copy = _holding(node, [])
+    copy.parent, copy.end = parent or node.parent, node.end
+    if node not in parts:
+        copy.children = [each if isinstance(each, str) else mute(each, parts, copy) for each in node.children]
+    return copy
 
 
 def strip_note_marks(cells: list[Node | None]) -> list[Node | None] | None:

@@ -83,7 +83,8 @@ def _of_twins(page: Page, tables: list[Table], records: list[Node]) -> Pattern |
     if len({visible_text(title) for title in titles.values() if title}) > 1:
         # The rule has each title as a string, with no link or markup.
         texts = {node: title and holder(title, [visible_text(title)]) for node, title in titles.items()}
-        columns.append(Column("local:twin(., $twins)?title", "Section", [texts[node] for node, _ in rows]))
+        cells = [texts[node] for node, _ in rows]
+        columns.append(Column("local:twin(., $twins)?title", "Section", cells, "section"))
     variables = (
         ("heads", f"({', '.join(map(literal, heads))})"),
         ("tables", path),

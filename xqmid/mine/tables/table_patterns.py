@@ -260,7 +260,7 @@ def _with_banners(plan: _Plan, parts: Parts, rows: list[Row], select_row: str) -
 def _with_sections(
     plan: _Plan, titles: dict[Node, Node | None], arguments: str, rows: list[Row], select_row: str
 ) -> _Plan:
-    section = Column(f"$section({select_row})", "Section", [titles.get(row.node) for row in rows])
+    section = Column(f"$section({select_row})", "Section", [titles.get(row.node) for row in rows], "section")
     variable = ("section", f"local:sections({arguments})")
     return replace(plan, columns=[section, *plan.columns], variables=(*plan.variables, variable))
 

@@ -87,6 +87,13 @@ declare function local:twin($row as element(), $twins as map(*)) as map(*) {
 
 (:~ The cell less the copy of its head that opens it for narrow screens. :)
 declare function local:unlabelled($cell as element()?, $head as xs:string) as element()? {
-  let $copy := $cell/*[local:shown(.)][1][local:head(.) = $head]
-  return if ($copy) then <h:td>{ $cell/node() except $copy }</h:td> else $cell
+  $cell ! local:muted(., (.[starts-with(lower-case(local:text(.)), lower-case($head))]
+    //*[local:shown(.)][lower-case(local:head(.)) = lower-case($head)])[1])
+};
+
+(:~ A copy of an element in which these parts of it are empty. :)
+declare function local:muted($whole as element(), $parts as element()*) as element() {
+  element { node-name($whole) } {
+    $whole/@*, ($whole except $parts)/node() ! (if (self::*) then local:muted(., $parts) else .)
+  }
 };
