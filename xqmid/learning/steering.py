@@ -76,7 +76,10 @@ def _selected(page: Page, selector: str) -> list[Node]:
 
 
 def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[str]) -> tuple[Field, ...]:
-    """The fields less those to `drop`, and renamed. A part is given by its name, or as `whole/part`."""
+    """The fields less those to `drop`, and renamed. A part is given by its name, or as `whole/part`.
+
+    To drop `whole/.` is to drop the whole alone, so that its parts take its place.
+    """
     drop = {drop} if isinstance(drop, str) else set(drop)
     if not (rename or drop):
         return fields
@@ -84,7 +87,7 @@ def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[
     paths: list[str] = []
 
     def edit(siblings: tuple[Field, ...], above: str) -> tuple[Field, ...]:
-        kept = []
+        kept: list[Field] = []
         for field in siblings:
             path = above + field.name
             paths.append(path)
@@ -92,7 +95,10 @@ def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[
             name = next((rename[key] for key in keys if key in rename), field.name)
             unused.difference_update([*keys, name])
             parts = edit(field.parts, f"{path}/")
-            if drop.isdisjoint(keys if name in tops else [*keys, name]):
+            if f"{path}/." in drop:
+                unused.discard(f"{path}/.")
+                kept += (_lifted(part, field) for part in parts)
+            elif drop.isdisjoint(keys if name in tops else [*keys, name]):
                 kept.append(replace(field, name=check_field_name(name), parts=parts))
         names = [field.name for field in kept]
         if twice := sorted({name for name in names if names.count(name) > 1}):
@@ -108,6 +114,13 @@ def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[
     if not fields:
         raise UsageError("every field would be dropped; keep at least one")
     return fields
+
+
+def _lifted(part: Field, whole: Field) -> Field:
+    """A part as a field beside its whole. It reads the same nodes."""
+    nodes = whole.select if whole.repeated else f"({whole.select})[local:text(.)][1]"
+    select = nodes if part.select == "." else f"({nodes}) ! ({part.select})"
+    return replace(part, select=select, repeated=part.repeated or whole.repeated)
 
 
 def namespace(uri: str) -> str:
