@@ -1,17 +1,19 @@
 """A rule worker's side of a draft: what its pages offer, and what one choice of the user's would give."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
+from xqmid.authoring.pointing import Point, find_pin
 from xqmid.learning import learn
-from xqmid.learning.highlight import colour, framed_view
-from xqmid.learning.overview import DETAIL, overview
+from xqmid.learning.highlight import colour, framed_view, shown_page
+from xqmid.learning.highlight.places import Located, flattened, locate
+from xqmid.learning.overview import DETAIL, FieldSummary, overview, summarize_fields
 from xqmid.meaning.domain import Domain
 from xqmid.page import Page
 from xqmid.pattern import Pattern
-from xqmid.rule import Result
+from xqmid.rule import Result, Rule
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Offers:
     """The highlighted view, and its choices."""
 
     view: str = field(repr=False)
+    #: Which of the pages it shows.
+    shown: int
     choices: tuple[Offer, ...]
     #: Why `learn`, left to itself, would write no rule.
     refusal: str
@@ -47,31 +51,52 @@ class Trial:
     pattern: Pattern
     xquery: str
     results: tuple[Result, ...]
+    #: By path.
+    summaries: Mapping[str, FieldSummary]
 
 
-def offers(pages: Sequence[Page], domain: str | None, folder: Path) -> Offers:
+def offers(pages: Sequence[Page]) -> Offers:
     """The pages' regions, with a highlighted view. Raises `LearnError` if there are none."""
-    found = overview(pages, _loaded(domain, folder), elsewhere=True)
+    found, numbers = overview(pages, elsewhere=True), count(1)
     choices = []
     for rank, choice in enumerate(found.choices):
-        steering: dict[str, Any] = (
-            {"kind": "detail"} if choice.number == DETAIL else {"region": choice.number}
-        )
+        is_detail = choice.number == DETAIL
+        steering: dict[str, Any] = {"kind": "detail"} if is_detail else {"region": choice.number}
         if rank == 0 and not found.refusal:
             steering = {}
+        title = choice.title if is_detail else f"Region {next(numbers)}"
         sample = "".join(choice.samples(1))
         choices.append(
-            Offer(choice.number, choice.title, choice.count, sample, colour(rank), choice.apart, steering)
+            Offer(choice.number, title, choice.count, sample, colour(rank), choice.apart, steering)
         )
-    return Offers(framed_view(found), tuple(choices), found.refusal)
+    return Offers(framed_view(found), shown_page(found), tuple(choices), found.refusal)
 
 
-def trial(pages: Sequence[Page], domain: str | None, folder: Path, steering: Mapping[str, Any]) -> Trial:
-    """Learns a rule with this steering, and runs it on each page. Raises as `learn` does."""
-    rule = learn(pages, domain=_loaded(domain, folder), **steering)
-    assert rule.pattern
-    return Trial(rule.pattern, rule.xquery, tuple(map(rule.extract, pages)))
+def trial(pages: Sequence[Page], terms: Mapping[str, Any]) -> Trial:
+    """Learns a rule with these terms, and runs it on each page. Raises as `learn` does."""
+    learnt = _learnt(pages, terms)
+    assert learnt.pattern
+    results = tuple(map(learnt.plain.extract, pages))
+    summaries = {each.path: each for each in summarize_fields(learnt.pattern, results)}
+    return Trial(learnt.pattern, learnt.xquery, results, summaries)
 
 
-def _loaded(domain: str | None, folder: Path) -> Domain | None:
-    return Domain.load(domain, folder) if domain else None
+def rule(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
+    """The rule with its profile."""
+    learnt = _learnt(pages, terms)
+    return replace(learnt, profile=dict(learnt.profile))
+
+
+def places(pages: Sequence[Page], shown: int, pattern: Pattern) -> list[Located]:
+    """Where the shown page has each of the pattern's fields."""
+    return locate(pages[shown], pattern, flattened(pattern.fields))
+
+
+def point(pages: Sequence[Page], shown: int, pattern: Pattern, points: Sequence[Point], name: str) -> str:
+    """As `find_pin`, on the shown page."""
+    return find_pin(pages[shown], pattern, points, name)
+
+
+def _learnt(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
+    domain = {"domain": Domain.load(*terms["domain"])} if "domain" in terms else {}
+    return learn(pages, **{**terms, **domain})

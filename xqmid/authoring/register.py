@@ -1,6 +1,6 @@
 """Learning a source's rule into a workspace."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -66,13 +66,14 @@ def learn_source(
     *,
     forget: bool = False,
     follow: bool | None = None,
+    verify: Callable[[Rule], None] | None = None,
     **given: Any,
 ) -> Registered:
     """Learns the rule of source `name` from `pages`, or from the pages it has, and saves both.
 
     `given` holds keys of xqmid.toml. They add to those that the source remembers, unless it is told to
     `forget` its steering. With `follow`, the records' links are tried; by default, if they were before.
-    Nothing is written unless the rule ran and its output is valid.
+    Nothing is written unless the rule ran and its output is valid, and `verify` has not raised.
     """
     workspace.rule_path(name)
     old = workspace.settings.sources.get(name)
@@ -97,11 +98,13 @@ def learn_source(
         previous = Rule.load(path) if source.pins and path.exists() else None
         rule = learn(loaded, name, **steering, previous=previous)
         results = _proven(rule, loaded)
+        if verify:
+            verify(rule)
         follows = bool(source.follow and not forget) if follow is None else follow
         if follows and source.schema:
             raise UsageError("a source with a schema of its own cannot follow links; use --fields instead")
-        followed = _followed(rule, loaded, sampler, domain) if follows else None
-        keys["paging"], notes = _paging(source, rule, loaded, sampler)
+        followed = find_followed(rule, loaded, sampler, domain) if follows else None
+        keys["paging"], notes = find_paging(source, rule, loaded, sampler)
         if source.render and rule.pattern and rule.pattern.kind != "detail":
             notes += offer_data_request(name, rule, loaded[0], sampler)
         sampler.keep()
@@ -242,14 +245,15 @@ def _proven(rule: Rule, pages: Sequence[Page]) -> tuple[Result, ...]:
     return results
 
 
-def _followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None) -> "Followed":
+def find_followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None) -> "Followed":
+    """The link to follow from the records, and the rule for its pages. Raises `LearnError`."""
     from xqmid.learning.follow import follow
 
     page, result = max(((page, rule.extract(page)) for page in pages), key=lambda each: len(each[1]))
     return follow(rule, result, partial(sampler.linked, page), domain)
 
 
-def _paging(source: Source, rule: Rule, pages: Sequence[Page], sampler: Sampler) -> tuple[Way, list[str]]:
+def find_paging(source: Source, rule: Rule, pages: Sequence[Page], sampler: Sampler) -> tuple[Way, list[str]]:
     """How the source pages where it has no link, and what to tell the user of that."""
     origin = sampler.origins[pages[-1]]
     is_list = rule.pattern and rule.pattern.kind != "detail"

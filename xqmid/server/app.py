@@ -18,6 +18,8 @@ from xqmid.server import basex, exist, openapi, query_routes, resources, workben
 from xqmid.server.access import Access
 from xqmid.server.exchange import Threads
 from xqmid.server.failures import Failure, RefusalError, as_json
+from xqmid.server.workbench.health import HealthBoard
+from xqmid.server.workbench.wording import as_worded_json
 
 #: Every response has these, unless it sets its own. So a result served as HTML runs and loads nothing.
 HEADERS = {
@@ -31,6 +33,7 @@ HEADERS = {
 _DIALECTS: dict[str, Callable[[Failure, str], Response]] = {
     "rest": basex.as_text,
     "exist": exist.as_exception,
+    "workbench": as_worded_json,
 }
 _log = logging.getLogger(__name__)
 
@@ -51,12 +54,12 @@ def make_app(database: Database, access: Access | None = None) -> Starlette:
             *query_routes.routes(),
             *resources.routes(),
             *openapi.routes(),
-            *workbench.routes(database),
+            *workbench.routes(),
         ],
         middleware=[Middleware(_Guard, database, access or Access())],
         exception_handlers={HTTPException: _unrouted},
     )
-    app.state.threads = Threads()
+    app.state.threads, app.state.health, app.state.drafts = Threads(), HealthBoard(), {}
     return app
 
 

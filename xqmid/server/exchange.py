@@ -46,12 +46,6 @@ class Threads:
             self._running -= 1
 
 
-async def blocking(request: Request, function: Callable[..., _Result], *arguments: object) -> _Result:
-    """`function(*arguments)`, called in a thread. Raises `QueueLimitError` if too many are."""
-    threads: Threads = request.app.state.threads
-    return await threads.run(function, *arguments)
-
-
 async def read_body(request: Request, limit: int = BODY_BYTES) -> bytes:
     """Raises `RefusalError` for a body that is too long or too slow, without reading on."""
     too_long = RefusalError(413, f"the request's body is longer than {limit:,} bytes")
@@ -67,13 +61,6 @@ async def read_body(request: Request, limit: int = BODY_BYTES) -> bytes:
     except (TimeoutError, ClientDisconnect):
         raise RefusalError(408, f"the request's body did not arrive within {BODY_SECONDS} s") from None
     return bytes(body)
-
-
-async def read_json(request: Request, limit: int = BODY_BYTES) -> dict[str, Any]:
-    """The object that the body holds."""
-    if media_type(request) != "application/json":
-        raise RefusalError(415, "send the body as application/json")
-    return parse_json(await read_body(request, limit))
 
 
 def parse_json(body: bytes) -> dict[str, Any]:
@@ -161,6 +148,19 @@ class Call:
         except (UnicodeError, LookupError) as error:
             raise UsageError(f"the body is not {self.charset or 'UTF-8'} text; send it as UTF-8") from error
 
+    @cached_property
+    def json(self) -> dict[str, Any]:
+        """The object that the body holds."""
+        if media_type(self.request) != "application/json":
+            raise RefusalError(415, "send the body as application/json")
+        return parse_json(self.body)
+
+    def text_of(self, key: str) -> str:
+        """A text in that object. Raises `UsageError` if it is missing or blank."""
+        if not (isinstance(text := self.json.get(key), str) and text.strip()):
+            raise UsageError(f"give the {key} as text")
+        return text
+
     @property
     def xml(self) -> etree._Element:
         """The body as XML."""
@@ -174,15 +174,25 @@ class Call:
         return f"{scheme}://{headers['host']}" if "host" in headers else ""
 
 
-def route(path: str, handler: Callable[[Call], Response], methods: Sequence[str] = ("GET",)) -> Route:
-    """A route whose handler may block."""
+def route(
+    path: str,
+    handler: Callable[[Call], Response],
+    methods: Sequence[str] = ("GET",),
+    *,
+    admit: Callable[[Request], None] | None = None,
+    limit: int = BODY_BYTES,
+) -> Route:
+    """A route whose handler may block. `admit` may refuse a request before `limit` bytes of it are read."""
 
     async def endpoint(request: Request) -> Response:
-        body = await read_body(request) if request.method == "POST" else b""
+        if admit:
+            admit(request)
+        body = await read_body(request, limit) if request.method == "POST" else b""
         call = Call(request, body, request.state.database)
         watching = asyncio.create_task(_watch(call))
         try:
-            return await blocking(request, handler, call)
+            threads: Threads = request.app.state.threads
+            return await threads.run(handler, call)
         finally:
             watching.cancel()
 

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from tests.workspaces import listing
+from xqmid.database.source_uri import CATALOGUE
 
 SHOP = "saved/page1.html"
 ELSEWHERE = {"X-Forwarded-For": "203.0.113.9", "Authorization": "Bearer sesame"}
@@ -24,7 +25,7 @@ def server(served, desk, samples):
 def drafted(server, **body):
     reply = server.post("/workbench/drafts", json=body)
     assert reply.status_code == 200, reply.text
-    return f"/workbench/drafts/{reply.json()['draft']}"
+    return f"/workbench/drafts/{reply.json()['key']}"
 
 
 def upload(name, content):
@@ -35,27 +36,44 @@ def files_of(desk):
     return {path: path.read_bytes().strip() for path in desk.folder.rglob("[!.]*.*")}
 
 
+def keys_of(server, draft, **wishes):
+    """Each field's key, by its path."""
+    fields = server.post(f"{draft}/trial", json={"wishes": wishes}).json()["fields"]
+    return {each["path"]: each["key"] for each in fields}
+
+
+def by_column(table):
+    return {
+        name: [[text for text, _ in row[at]] for row in table["rows"]]
+        for at, name in enumerate(table["columns"])
+    }
+
+
 def test_what_is_saved_is_what_was_previewed_even_with_names_swapped(server, desk, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     draft = drafted(server, address="saved/page*.html")
-    steering = {"rename": {"title": "format", "format": "title", "old-price": "price"}, "drop": ["price"]}
-    table = server.post(f"{draft}/trial", json={"steering": steering}).json()["table"]
-    assert dict(zip(table["columns"], table["rows"][0], strict=True))["price"] == ["18.99 USD"]
-    assert server.post(f"{draft}/save", json={"name": "shop", "steering": steering}).json()["records"] == 18
+    keys = keys_of(server, draft)
+    names = {"title": "author", "author": "title", "old-price": "price"}
+    edits = {keys[path]: {"name": name} for path, name in names.items()} | {keys["price"]: {"drop": True}}
+    previewed = by_column(server.post(f"{draft}/trial", json={"wishes": {"edits": edits}}).json()["table"])
+    assert (previewed["price"][0], previewed["title"][0]) == (["18.99 USD"], ["Ann Example"])
+    assert server.post(f"{draft}/save", json={"name": "shop", "wishes": {"edits": edits}}).status_code == 200
     assert desk.workspace.source("shop").pages == ("saved/page*.html",)
-    answer = server.post("/workbench/query", json={"query": 'doc("shop")'}).json()["table"]
-    for column in ("title", "format", "price"):
-        assert [row[answer["columns"].index(column)] for row in answer["rows"]] == [
-            row[table["columns"].index(column)] for row in table["rows"]
-        ]
-    assert desk.titles("shop")[0] == "Paperback"
+    assert (
+        by_column(server.post("/workbench/query", json={"query": 'doc("shop")'}).json()["table"]) == previewed
+    )
+
+    # Editing the source starts from the same edits.
+    again = server.post("/workbench/drafts", json={"source": "shop"}).json()
+    tried = server.post(f"/workbench/drafts/{again['key']}/trial", json={"wishes": again["wishes"]})
+    assert by_column(tried.json()["table"]) == previewed
 
 
 def test_an_upload_is_kept_as_it_came_and_overwrites_nothing(server, desk, samples):
     mine = desk.write("pages/books/1.html", "mine")
     content = gzip.compress((samples / "shop/page1.html").read_bytes())
     draft = drafted(server, files=[upload("../../xqmid.toml", content)], url="https://books.example/")
-    assert server.post(f"{draft}/save", json={"name": "books"}).status_code == 201
+    assert server.post(f"{draft}/save", json={"name": "books"}).status_code == 200
     assert (desk.folder / "pages/books-2/1.html").read_bytes() == content
     assert mine.read_text() == "mine"
     assert desk.query('doc("books")/*/*[1]/title/string(@href)').startswith("https://books.example/")
@@ -64,7 +82,8 @@ def test_an_upload_is_kept_as_it_came_and_overwrites_nothing(server, desk, sampl
 def test_a_url_with_a_parameter_becomes_a_source_that_takes_it(server, desk, serve, samples):
     site = serve({"/s?q=otter": (samples / "news/index.html").read_text("utf-8")})
     draft = drafted(server, address=site.url + "/s?q={q}", samples={"q": "otter"})
-    assert server.post(f"{draft}/save", json={"name": "news"}).json()["records"] == 9
+    assert server.post(f"{draft}/reach", json={}).json()["records"] == 9
+    assert server.post(f"{draft}/save", json={"name": "news"}).status_code == 200
     assert server.get("/workbench/workspace").json()["entries"][0]["parameters"] == [{"name": "q"}]
 
 
@@ -82,17 +101,13 @@ def test_bad_names_and_steering_change_nothing(server, desk, samples):
     draft = drafted(server, files=[upload("a.html", (samples / "news/index.html").read_bytes())])
     before = files_of(desk)
     names = ["taken", "TAKEN", "../up", "", None, "a\ud800"]
-    steerings = [
-        {"rename": {"title": "<b>"}},
-        {"drop": 7},
-        {"region": 999},
-        {"cookies": "x"},
-        {"kind": "x"},
-        [],
-    ]
+    steerings = [{"drop": 7}, {"region": 999}, {"cookies": "x"}, {"kind": "x"}, {"domain": "../own.toml"}, 7]
+    edits = [{"name": "<b>"}, {"type": "colour"}, {"pin": "title=["}, []]
+    title = keys_of(server, draft)["title"]
     for body in [
         *({"name": each} for each in names),
-        *({"name": "new", "steering": each} for each in steerings),
+        *({"name": "new", "wishes": {"steering": each}} for each in steerings),
+        *({"name": "new", "wishes": {"edits": {title: each}}} for each in edits),
     ]:
         reply = server.post(
             f"{draft}/save", content=json.dumps(body), headers={"Content-Type": "application/json"}
@@ -127,7 +142,6 @@ def test_bad_pages_get_a_message_without_a_path(server, desk, serve):
         ({"address": "prose.html"}, "prose.html"),
         ({"address": site.url + "/gone"}, "404"),
         ({"address": site.url + "/${HOME}"}, "environment variable"),
-        ({"address": SHOP, "domain": "../own.toml"}, "cannot be a name"),
         ({"address": SHOP, "url": 7}, "url must be text"),
         ({"files": [upload("a.pdf", b"%PDF-1.7")]}, "a.pdf is a PDF"),
         ({"files": [{"name": "a.html", "content": "<p>"}]}, "base64"),
@@ -137,7 +151,7 @@ def test_bad_pages_get_a_message_without_a_path(server, desk, serve):
         reply = server.post("/workbench/drafts", json=body)
         assert words in reply.json()["error"]["message"]
         assert str(desk.folder) not in reply.text
-    assert server.post("/workbench/drafts/forgotten/trial", json={}).status_code == 404
+    assert server.post("/workbench/drafts/forgotten/trial", json={}).status_code == 410
 
 
 def test_learning_is_stopped_at_the_time_limit(server, desk):
@@ -153,7 +167,9 @@ def test_only_the_local_user_adds_sources_or_sees_their_pages(served, desk, samp
     draft = drafted(server, address="news.html")
     assert server.get("/workbench/workspace").json()["entries"][0]["pages"] == ["news.html"]
     server.headers.update(ELSEWHERE)
-    for path in ("/workbench/drafts", f"{draft}/trial", f"{draft}/save"):
+    changing = [f"sources/news/{each}" for each in ("changes", "repair", "rename", "remove")]
+    paths = [f"/workbench/{each}" for each in ("drafts", "views/all", "queries/mine", *changing)]
+    for path in paths + [f"{draft}/{each}" for each in ("trial", "point", "reach", "save")]:
         assert server.post(path, json={"address": "news.html", "name": "more"}).status_code == 403
     assert server.get(f"{draft}/view").status_code == 403
     listed = server.get("/workbench/workspace").json()
@@ -161,30 +177,42 @@ def test_only_the_local_user_adds_sources_or_sees_their_pages(served, desk, samp
 
 
 def test_another_sites_page_cannot_use_the_calls(server):
-    for path in ("drafts", "query", "health/shop"):
+    for path in ("drafts", "query", "sources/shop/check"):
         reply = server.post(
             f"/workbench/{path}", json={"address": SHOP}, headers={"Origin": "http://other.test"}
         )
         assert reply.status_code == 403
 
 
-@pytest.mark.parametrize(
-    ("query", "columns", "rows"),
-    [
-        ("1, 'a'", ["value"], [[["1"]], [["a"]]]),
-        ("<p>a <b>b</b> c</p>, <p>d <i>e</i></p>", ["p"], [[["a b c"]], [["d e"]]]),
-        ("<r id='1'><a>x</a><a>y</a><b><c>z</c></b></r>", ["a", "b/c", "@id"], [[["x", "y"], ["z"], ["1"]]]),
-        (
-            "<r><a text='Sold out' xsi:nil='true'/><b currency='EUR'>2</b></r>",
-            ["a", "b"],
-            [[["Sold out"], ["2 EUR"]]],
-        ),
-        ("()", [], []),
-    ],
-)
-def test_an_answer_as_a_table(server, query, columns, rows):
-    table = server.post("/workbench/query", json={"query": query}).json()["table"]
-    assert (table["columns"], table["rows"]) == (columns, rows)
+def test_an_answer_as_a_table(server):
+    tables = {
+        "1, 'a'": {"value": [["1"], ["a"]]},
+        "<p>a <b>b</b> c</p>, <p>d <i>e</i></p>": {"p": [["a b c"], ["d e"]]},
+        "<r id='1'><a>x</a><a>y</a><b><c>z</c></b></r>": {"a": [["x", "y"]], "b/c": [["z"]], "@id": [["1"]]},
+        "<r><a text='Sold out' xsi:nil='true'/><b currency='EUR'>2</b></r>": {
+            "a": [["Sold out"]],
+            "b": [["2 EUR"]],
+        },
+        "(1, 2) ! (<t>t{.}</t>, <p>{.}</p>)": {"t": [["t1"], ["t2"]], "p": [["1"], ["2"]]},
+        # Nothing says which price belongs to which title.
+        "<t>a</t>, <t>b</t>, <p>1</p>": {"field": [["t"], ["t"], ["p"]], "value": [["a"], ["b"], ["1"]]},
+        "(1, 2) ! <r id='{.}' n='x'/>": {"@id": [["1"], ["2"]], "@n": [["x"], ["x"]]},
+        "<item><image>https://a.example/1</image><title>A</title></item>": {
+            "title": [["A"]],
+            "image": [["https://a.example/1"]],
+        },
+        "()": {},
+    }
+    for query, columns in tables.items():
+        table = server.post("/workbench/query", json={"query": query}).json()["table"]
+        assert list(by_column(table).items()) == list(columns.items()), query
+
+
+def test_the_catalogue_as_a_table(server, desk):
+    desk.saved("shop", ("Otters", 7))
+    table = by_column(server.post("/workbench/query", json={"query": f'doc("{CATALOGUE}")'}).json()["table"])
+    assert table["@name"] == [["shop"]]
+    assert ['name="title"' in table["field"][0][0], 'name="price"' in table["field"][0][1]] == [True, True]
 
 
 def test_a_long_answer_is_cut_and_says_so(server):

@@ -39,6 +39,16 @@ class Supply:
         return next(filter(None, (role_of(each) for each in self.declarations if each is not None)), "")
 
     @property
+    def repeated(self) -> bool:
+        """Whether one source's record may have several values of it."""
+        known = (each for each in self.declarations if each is not None)
+        return (
+            self.declared.repeated
+            if self.declared
+            else any(each.get("maxOccurs") == "unbounded" for each in known)
+        )
+
+    @property
     def bases(self) -> list[str]:
         """The built-in types that its value is read as in turn; none if it may hold elements."""
         if self.declared and self.declared.type:

@@ -10,6 +10,8 @@ from xqmid.page import XHTML, Node, Page
 Place = Node | tuple[Node, int]
 #: The numbers of regions, by place.
 Marks = Mapping[Place, Sequence[int]]
+#: The attribute that holds an element's number, where a script is to find it.
+NUMBER = "data-xqmid-node"
 
 _VOID = frozenset({"br", "col", "hr", "img", "input", "wbr"})
 #: Any other element becomes a span. Custom ones, with a dash, mean nothing without their script.
@@ -44,7 +46,7 @@ def own_styles(page: Page) -> str:
     return "".join(written)
 
 
-def inert_body(page: Page, regions: Marks, firsts: Marks) -> str:
+def inert_body(page: Page, regions: Marks, firsts: Marks, *, numbered: bool = False) -> str:
     """The page's `<body>`. Links lead nowhere, controls do nothing, and images are grey boxes.
 
     Records get their `regions` in `data-xqmid-regions`. The first of region N holds an anchor, `#xqmid-N`.
@@ -61,6 +63,7 @@ def inert_body(page: Page, regions: Marks, firsts: Marks) -> str:
         waiting += firsts.get(place, ())
         if isinstance(node, Node):
             tag = node.tag if _TAG.fullmatch(node.tag) else "span"
+            marked |= {NUMBER: str(node.index)} if numbered else {}
             pieces.append(f"<{tag}{written(_attributes(node) | marked)}>")
             if tag not in _VOID:
                 todo += [(None, f"</{tag}>"), *reversed([*_children(node)])]

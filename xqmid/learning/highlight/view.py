@@ -31,7 +31,8 @@ def colour(rank: int) -> str:
 
 def framed_view(overview: Overview) -> str:
     """The view for a frame whose parent sets `data-xqmid-chosen` on the root."""
-    return _document(overview, _highlights(overview.choices, ':root[data-xqmid-chosen="{}"]'), "")
+    css = _sheet("framed.css") + _highlights(overview.choices, ':root[data-xqmid-chosen="{}"]')
+    return _document(overview, css, "")
 
 
 def standalone_view(overview: Overview) -> str:
@@ -51,14 +52,19 @@ def standalone_view(overview: Overview) -> str:
     return _document(overview, css, legend)
 
 
-def _document(overview: Overview, css: str, legend: str) -> str:
+def shown_page(overview: Overview) -> int:
+    """The place of the page that the view shows: the one with the most records."""
     results = overview.choices[0].results
-    shown = max(range(len(results)), key=lambda index: len(results[index]))
+    return max(range(len(results)), key=lambda index: len(results[index]))
+
+
+def _document(overview: Overview, css: str, legend: str) -> str:
+    shown = shown_page(overview)
     page = overview.pages[shown]
     root = written({name: page.tree.get(name, "") for name in ("class", "dir", "lang")})
     # A page written for quirks mode falls apart in standards mode.
     doctype = "<!doctype html>" * (b"<!doctype" in page.data[:2048].lower())
-    body = inert_body(page, *_marks(overview.choices, shown))
+    body = inert_body(page, *_marks(overview.choices, shown), numbered=not legend)
     opening, _, rest = body.partition(">")
     return (
         f"{doctype}<html{root}>"

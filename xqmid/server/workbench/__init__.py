@@ -1,14 +1,17 @@
 """The workbench: one page at `/`, with its files and its calls under `/workbench/`."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from xqmid.database import Database
-from xqmid.server.workbench.browse import Reader
-from xqmid.server.workbench.drafts import Drafts
+from xqmid.limits import PAGE_BYTES
+from xqmid.server.access import require_local
+from xqmid.server.exchange import BODY_BYTES, Call, route
+from xqmid.server.workbench import drafts, queries, sources
 
 __all__ = ["routes"]
 
@@ -25,20 +28,48 @@ _HEADERS = {
 }
 
 
-def routes(database: Database) -> list[BaseRoute]:
+def routes() -> list[BaseRoute]:
     """The workbench's routes. They rely on the application's guards and error handling."""
-    reader, drafts = Reader(database), Drafts(database)
     files = [path for path in sorted(_STATIC.iterdir()) if path.suffix in _TYPES]
     return [
         *(_file("/" if path.stem == "index" else f"/workbench/{path.name}", path) for path in files),
-        Route("/workbench/workspace", reader.workspace),
-        Route("/workbench/health/{name}", reader.health, methods=["POST"]),
-        Route("/workbench/query", reader.query, methods=["POST"]),
-        Route("/workbench/drafts", drafts.create, methods=["POST"]),
-        Route("/workbench/drafts/{draft}/view", drafts.view),
-        Route("/workbench/drafts/{draft}/trial", drafts.trial, methods=["POST"]),
-        Route("/workbench/drafts/{draft}/save", drafts.save, methods=["POST"]),
+        _call("workspace", sources.list_workspace, "GET", local=False),
+        _call("sources/{name}/check", sources.check, local=False),
+        _call("sources/{name}/changes", sources.list_changes),
+        _call("sources/{name}/repair", sources.repair),
+        _call("sources/{name}/rename", sources.rename),
+        _call("sources/{name}/remove", sources.remove),
+        _call("views/{name}", sources.put_view),
+        _call("query", queries.run, local=False),
+        _call("download", queries.download, local=False),
+        _call("variables", queries.list_variables, local=False),
+        _call("queries/{name}", queries.store),
+        _call("drafts", drafts.create, limit=PAGE_BYTES),
+        _call("drafts/{key}/view", drafts.view, "GET"),
+        _call("drafts/{key}/trial", drafts.trial),
+        _call("drafts/{key}/point", drafts.point),
+        _call("drafts/{key}/reach", drafts.reach),
+        _call("drafts/{key}/save", drafts.save),
     ]
+
+
+def _call(
+    path: str,
+    handler: Callable[..., Any],
+    method: str = "POST",
+    *,
+    local: bool = True,
+    limit: int = BODY_BYTES,
+) -> Route:
+    """A route whose handler takes the path's parameters. A `local` one is for the local user alone."""
+
+    def reply(call: Call) -> Response:
+        if method == "POST":
+            _ = call.json  # No form of another site's can send this.
+        answer = handler(call, **call.request.path_params)
+        return answer if isinstance(answer, Response) else JSONResponse(answer)
+
+    return route(f"/workbench/{path}", reply, [method], admit=require_local if local else None, limit=limit)
 
 
 def _file(address: str, path: Path) -> Route:

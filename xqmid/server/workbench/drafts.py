@@ -1,4 +1,4 @@
-"""The calls that add a source. All are for the local user alone."""
+"""The calls that add or edit a source."""
 
 import base64
 import os
@@ -6,83 +6,119 @@ import secrets
 from dataclasses import asdict
 from typing import Any
 
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, Response
 
 from xqmid.authoring.draft import Draft
-from xqmid.database import Database
+from xqmid.authoring.edits import Edit, Wishes
+from xqmid.engine.runner import Item
 from xqmid.errors import UsageError
-from xqmid.limits import PAGE_BYTES
-from xqmid.server.access import require_local
-from xqmid.server.exchange import blocking, read_json
-from xqmid.server.failures import RefusalError, without_paths
+from xqmid.server.exchange import Call
+from xqmid.server.failures import RefusalError
 from xqmid.server.workbench import previews
+from xqmid.server.workbench.wording import worded
 
 #: How many drafts stay in memory; the oldest makes room.
 KEPT_DRAFTS = 4
+#: How many pages are read before saving, unless the user asks for all.
+TRIED_PAGES = 3
 #: The keys of xqmid.toml that may be given with the pages.
-_KEYS = ("url", "domain", "samples", "render")
+_KEYS = ("url", "samples", "render", "encoding")
 
 
-class Drafts:
-    """The drafts of one server, each with its highlighted view."""
+def create(call: Call) -> dict[str, Any]:
+    """Loads an `address`, `files` with a `name` and base64 `content`, or a `source`; lists the choices."""
+    draft, kept = _load(call), call.request.app.state.drafts
+    offers = draft.offers()
+    kept[key := secrets.token_urlsafe()] = draft
+    for old in list(kept)[:-KEPT_DRAFTS]:
+        kept.pop(old, None)
+    return {
+        "key": key,
+        "address": ", ".join(() if draft.uploads else draft.source.pages),
+        "files": [page.name for page in draft.pages if draft.uploads],
+        "keys": {key: getattr(draft.source, key) for key in _KEYS},
+        "choices": [asdict(choice) for choice in offers.choices],
+        "refusal": worded(offers.refusal, call.database),
+        "wishes": asdict(draft.remembered()) if call.json.keys() == {"source"} else None,
+    }
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._kept: dict[str, tuple[Draft, str]] = {}
 
-    async def create(self, request: Request) -> Response:
-        """Loads an `address`, or `files` with a `name` and base64 `content`, and lists the choices."""
-        require_local(request)
-        draft = await blocking(request, self._load, await read_json(request, limit=PAGE_BYTES))
-        offers = await blocking(request, draft.offers)
-        self._kept[key := secrets.token_urlsafe()] = draft, offers.view
-        while len(self._kept) > KEPT_DRAFTS:
-            del self._kept[next(iter(self._kept))]
-        choices = [asdict(choice) for choice in offers.choices]
-        refusal = without_paths(offers.refusal, self._database)
-        return JSONResponse({"draft": key, "pages": len(draft.pages), "choices": choices, "refusal": refusal})
+def view(call: Call, key: str) -> Response:
+    """The highlighted view. It shares the workbench's origin, which sees its clicks, but runs nothing."""
+    from xqmid.learning.highlight import POLICY
 
-    async def view(self, request: Request) -> Response:
-        """The highlighted view. It shares the workbench's origin, which sees its clicks, but runs nothing."""
-        from xqmid.learning.highlight import POLICY
+    policy = f"sandbox allow-same-origin; {POLICY}; frame-ancestors 'self'"
+    headers = {"Content-Security-Policy": policy, "Cache-Control": "no-store"}
+    return HTMLResponse(_found(call, key).offers().view, headers=headers)
 
-        _, view = self._found(request)
-        policy = f"sandbox allow-same-origin; {POLICY}; frame-ancestors 'self'"
-        return HTMLResponse(view, headers={"Content-Security-Policy": policy, "Cache-Control": "no-store"})
 
-    async def trial(self, request: Request) -> Response:
-        """The fields, records and rule that the `steering` gives."""
-        draft, _ = self._found(request)
-        return JSONResponse(await blocking(request, _tried, draft, _steering(await read_json(request))))
+def trial(call: Call, key: str) -> dict[str, Any]:
+    """The fields, their places on the page, the records and the rule that the `wishes` give."""
+    draft, wishes = _found(call, key), _wishes(call)
+    tried, rows = draft.trial(wishes)
+    return {
+        "fields": [asdict(row) for row in rows],
+        "closed": tried.pattern.closed,
+        "places": [asdict(each) for each in draft.places(wishes)],
+        "doubts": [worded(each, call.database) for each in (*tried.pattern.doubts, *draft.cautions(tried))],
+        "table": previews.table(tried.results),
+        "xml": previews.markup([Item("element()", result.xml) for result in tried.results]),
+        "rule": tried.xquery,
+    }
 
-    async def save(self, request: Request) -> Response:
-        """Adds the draft to the workspace under a `name`, with the `steering`."""
-        draft, _ = self._found(request)
-        body = await read_json(request)
-        if not isinstance(name := body.get("name"), str):
-            raise UsageError("give the source a name")
-        registered = await blocking(request, draft.save, name, _steering(body))
-        saved = registered.rules[0].saved
-        rule = os.path.relpath(saved.rule, self._database.workspace.folder)
-        notes = [f"The rule that you edited stands; the new one is a proposal, in {rule}."] * saved.proposed
-        notes += [without_paths(note, self._database) for note in registered.notes]
-        return JSONResponse({"name": name, "records": registered.records, "rule": rule, "notes": notes}, 201)
 
-    def _found(self, request: Request) -> tuple[Draft, str]:
-        require_local(request)
-        if found := self._kept.get(request.path_params["draft"]):
-            return found
-        raise RefusalError(404, "the server no longer holds this page; load it again")
+def point(call: Call, key: str) -> dict[str, Any]:
+    """The pin that reads what the user pointed at: `points`, each a `node` and the `text` chosen in it."""
+    from xqmid.authoring.pointing import Point
 
-    def _load(self, body: dict[str, Any]) -> Draft:
-        keys = {key: body[key] for key in _KEYS if body.get(key)}
-        match body:
-            case {"files": [_, *_] as files}:
-                return Draft.from_uploads(self._database, [_decoded(file) for file in files], **keys)
-            case {"address": str(address)} if address.strip():
-                return Draft.from_address(self._database, address.strip(), **keys)
-        raise UsageError("give a page: a URL, a path inside the workspace, or a file")
+    try:
+        points = [
+            Point(int(each["node"]), str(each["text"]), str(each["before"])) for each in call.json["points"]
+        ]
+    except (KeyError, TypeError, ValueError) as error:
+        raise UsageError("each point needs a node, a text, and the text before that") from error
+    return {"pin": _found(call, key).point(_wishes(call), points, str(call.json.get("name") or ""))}
+
+
+def reach(call: Call, key: str) -> dict[str, Any]:
+    """How far a query would get in the source's pages: the first few, or with `all` to their end."""
+    from xqmid.authoring.reach import find_reach
+
+    most = None if call.json.get("all") else TRIED_PAGES
+    found = find_reach(_found(call, key), _wishes(call), most, call.abandoned)
+    told = {
+        name: [worded(each, call.database) for each in getattr(found, name)] for name in ("problems", "notes")
+    }
+    return asdict(found) | told
+
+
+def save(call: Call, key: str) -> dict[str, Any]:
+    """Saves the draft under a `name`, as the `wishes` have it."""
+    registered = _found(call, key).save(call.text_of("name"), _wishes(call))
+    saved = registered.rules[0].saved
+    rule = os.path.relpath(saved.rule, call.database.workspace.folder)
+    notes = [f"The rule that you edited stands; the new one is a proposal, in {rule}."] * saved.proposed
+    return {"rule": rule, "notes": notes + [worded(note, call.database) for note in registered.notes]}
+
+
+def _found(call: Call, key: str) -> Draft:
+    draft: Draft | None = call.request.app.state.drafts.get(key)
+    if draft is None:
+        raise RefusalError(410, "the server no longer holds this page; load it again")
+    return draft
+
+
+def _load(call: Call) -> Draft:
+    keys = {key: call.json[key] or ({} if key == "samples" else None) for key in _KEYS if key in call.json}
+    name = call.text_of("source") if call.json.get("source") else ""
+    match call.json:
+        case {"files": [_, *_] as files}:
+            return Draft.from_uploads(call.database, [_decoded(file) for file in files], name, **keys)
+        case {"address": str(address)} if address.strip():
+            return Draft.from_addresses(call.database, address.split(", "), name, **keys)
+        case _ if name:
+            return Draft.from_addresses(call.database, [], name, **keys)
+    raise UsageError("give a page: a URL, a path inside the workspace, or a file")
 
 
 def _decoded(file: Any) -> tuple[str, bytes]:
@@ -92,17 +128,13 @@ def _decoded(file: Any) -> tuple[str, bytes]:
         raise UsageError("each file needs a name, and its content in base64") from error
 
 
-def _steering(body: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(steering := body.get("steering", {}), dict):
-        raise UsageError("steering must be an object with any of region, kind, rename and drop")
-    return steering
-
-
-def _tried(draft: Draft, steering: dict[str, Any]) -> dict[str, Any]:
-    trial = draft.trial(steering)
-    fields = [
-        {"path": path, "type": field.type.name, "repeated": field.repeated, "reason": field.evidence.reason}
-        for path, field in trial.pattern.walk()
-    ]
-    xml = previews.markup([result.xml for result in trial.results], elements=[True] * len(trial.results))
-    return {"fields": fields, "table": previews.table(trial.results), "xml": xml, "rule": trial.xquery}
+def _wishes(call: Call) -> Wishes:
+    try:
+        given = call.json.get("wishes", {})
+        edits = {
+            key: Edit(**{name: type(unset)(edit.get(name, unset)) for name, unset in asdict(Edit()).items()})
+            for key, edit in given.get("edits", {}).items()
+        }
+        return Wishes(dict(given.get("steering", {})), edits, bool(given.get("follow")))
+    except (AttributeError, TypeError, ValueError) as error:
+        raise UsageError("the wishes must be an object with any of steering, edits and follow") from error

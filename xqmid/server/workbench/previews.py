@@ -5,41 +5,79 @@ from typing import Any
 
 from lxml import etree
 
+from xqmid.database.answer import Answer
 from xqmid.database.sources.assembly import field_name, parse_xml, records_of
+from xqmid.engine.runner import Item
+from xqmid.errors import UsageError
 from xqmid.rule.result import Result
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 500, 100, 200_000
 _LONGEST_CELL = 2_000
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
+_MARKUP = ("element()", "document-node()")
+#: A value's text, and the sources that gave it where its record has others too.
+_Value = tuple[str, str]
+_Row = dict[str, list[_Value]]
 
 
 def table(results: Sequence[Result]) -> dict[str, Any]:
     """The first records, with a column for each path to a value and a list of values in each cell."""
     records = [record for result in results for record in records_of(result.root)]
-    rows: list[dict[str, list[str]]] = []
-    for record in records[:MOST_ROWS]:
-        rows.append({})
-        for path, text in _record_values(record):
-            rows[-1].setdefault(path, []).append(text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL))
+    rows = [_row(record) for record in records[:MOST_ROWS]]
     paths = list(dict.fromkeys(path for row in rows for path in row))
     if results and (pattern := results[0].pattern):
         order = {path: place for place, (path, _) in enumerate(pattern.walk())}
         paths.sort(key=lambda path: order.get(path, len(order)))
-    columns = paths[:MOST_COLUMNS]
-    cells = [[row.get(path, []) for path in columns] for row in rows]
-    return {"columns": columns, "rows": cells, "count": len(records), "width": len(paths)}
+    if records and field_name(records[0]) == "item":
+        paths.sort(key=lambda path: (path != "title", path[0] == "@", _holds_addresses(rows, path)))
+    return _cut(paths, rows, len(records))
 
 
-def markup(texts: Sequence[str], *, elements: Sequence[bool]) -> dict[str, Any]:
-    """The start of some items, one to a line. Those that are `elements` are indented."""
+def table_of_answer(answer: Answer) -> dict[str, Any]:
+    """As `table`. Single fields of several names share rows if they come in turn; else each has its own."""
+    try:
+        result = answer.result
+    except UsageError as error:
+        return {"problem": str(error)}
+    records = records_of(result.root)
+    names = [field_name(record[0]) for record in records if len(record) == 1]
+    paths = list(dict.fromkeys(names))
+    is_loose = len(names) == len(answer.items) and not any(
+        "</" in each.text.rpartition("</")[0] for each in answer.items
+    )
+    if len(paths) < 2 or not is_loose:
+        return table([result])
+    cells = [next(iter(_row(record).values())) for record in records[: MOST_ROWS * len(paths)]]
+    if names == paths * (len(names) // len(paths)):
+        rows = [dict(zip(paths, cells[at:], strict=False)) for at in range(0, len(cells), len(paths))]
+        return _cut(paths, rows, len(names) // len(paths))
+    rows = [
+        {"field": [(name, "")], "value": cell} for name, cell in zip(names[:MOST_ROWS], cells, strict=False)
+    ]
+    return _cut(["field", "value"], rows, len(names))
+
+
+def markup(items: Sequence[Item]) -> dict[str, Any]:
+    """The start of some items, one to a line. Elements are indented."""
     shown, size = [], 0
-    for text, is_element in zip(texts, elements, strict=True):
+    for item in items:
         if size > MOST_CHARACTERS:
             break
-        shown.append(_indented(text) if is_element else text)
+        shown.append(_indented(item.text) if item.type in _MARKUP else item.text)
         size += len(shown[-1]) + 1
     text = "\n".join(shown)
-    return {"text": text[:MOST_CHARACTERS], "cut": len(text) > MOST_CHARACTERS or len(shown) < len(texts)}
+    return {"text": text[:MOST_CHARACTERS], "cut": len(text) > MOST_CHARACTERS or len(shown) < len(items)}
+
+
+def _cut(paths: list[str], rows: Sequence[_Row], count: int) -> dict[str, Any]:
+    columns = paths[:MOST_COLUMNS]
+    cells = [[row.get(path, []) for path in columns] for row in rows]
+    return {"columns": columns, "rows": cells, "count": count, "width": len(paths)}
+
+
+def _holds_addresses(rows: Sequence[_Row], path: str) -> bool:
+    texts = (text for row in rows for text, _ in row.get(path, ()))
+    return all(text.startswith(("http:", "https:", "file:", "data:")) for text in texts)
 
 
 def _indented(xml: str) -> str:
@@ -50,29 +88,40 @@ def _indented(xml: str) -> str:
         return xml
 
 
-def _record_values(record: etree._Element) -> Iterator[tuple[str, str]]:
+def _row(record: etree._Element) -> _Row:
+    row: _Row = {}
+    for path, text, sources in _record_values(record):
+        shown = text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
+        row.setdefault(path, []).append((shown, "" if sources == record.get("source") else sources))
+    return row
+
+
+def _record_values(record: etree._Element) -> Iterator[tuple[str, str, str]]:
     if _has_words(record):
-        yield field_name(record), "".join(record.itertext())
+        yield field_name(record), "".join(record.itertext()), ""
     else:
         yield from _values(record)
-    for name, value in record.items():
-        if not name.startswith(_XSI):
-            yield f"@{name.rpartition('}')[2]}", value
+    for name, value in _attributes(record):
+        yield f"@{name}", value, ""
 
 
-def _values(record: etree._Element) -> Iterator[tuple[str, str]]:
+def _values(record: etree._Element) -> Iterator[tuple[str, str, str]]:
     todo = [("", each) for each in record.iterchildren("*", reversed=True)]
     while todo:
         above, element = todo.pop()
-        path = above + field_name(element)
-        if len(element) and not _has_words(element):
-            if whole := element.get("text"):
-                yield path, whole
+        path, is_whole = above + field_name(element), len(element) and not _has_words(element)
+        # A value that did not fit its type has only what the page showed.
+        text = ("" if is_whole else "".join(element.itertext())) or element.get("text", "")
+        text = " ".join(filter(None, [text, text and (element.get("currency") or element.get("unit"))]))
+        text = text or " ".join(f'{name}="{value}"' for name, value in _attributes(element))
+        if text or not is_whole:
+            yield path, text, element.get("source", "")
+        if is_whole:
             todo += [(f"{path}/", each) for each in element.iterchildren("*", reversed=True)]
-        else:
-            # A value that did not fit its type has only what the page showed.
-            text = "".join(element.itertext()) or element.get("text", "")
-            yield path, " ".join(filter(None, [text, element.get("currency")]))
+
+
+def _attributes(element: etree._Element) -> list[tuple[str, str]]:
+    return [(name.rpartition("}")[2], value) for name, value in element.items() if not name.startswith(_XSI)]
 
 
 def _has_words(element: etree._Element) -> bool:

@@ -1,46 +1,81 @@
-// The list in which fields are renamed and dropped.
+// The list in which fields are renamed, typed and dropped.
 
-import { byId, make } from "./dom.js";
+import { button, byId, make } from "./dom.js";
+import { edit, edits } from "./draft.js";
+import { paint } from "./marks.js";
+import { workspace } from "./workspace.js";
 
-let rows = [];
+/** Each field's row by its key. A row lasts from one trial to the next, and so keeps the focus. */
+let rows = new Map();
+let edited;
 
-export function showFields(fields) {
-  rows = fields.map(({ path, type, repeated, reason }) => {
-    const own = path.split("/").at(-1);
-    const kept = make("input", { type: "checkbox", checked: true, ariaLabel: `Keep ${path}` });
-    const name = make("input", {
-      type: "text",
-      value: own,
-      placeholder: own,
-      spellcheck: false,
-      ariaLabel: `Name of ${path}`,
-    });
-    const about = make(
-      "small",
-      { className: "faint", title: reason },
-      make("b", {}, type, repeated && ", repeated"),
-      reason,
-    );
-    return {
-      path,
-      own,
-      kept,
-      name,
-      item: make("li", { className: own === path ? "" : "part" }, kept, name, about),
-    };
-  });
-  byId("fields").replaceChildren(...rows.map(({ item }) => item));
+export const onEdit = (listener) => (edited = listener);
+
+/** The fields are `closed` where they are declared. Only the declaration then names and drops them. */
+export function showFields(fields, closed) {
+  const isSame = fields.map(({ key }) => key).join() === [...rows.keys()].join();
+  rows = new Map(fields.map(({ key }) => [key, rows.get(key) ?? rowOf(key)]));
+  for (const field of fields) rows.get(field.key).show(field, closed);
+  if (!isSame) byId("fields").replaceChildren(...[...rows.values()].map(({ item }) => item));
 }
 
-/** The `rename` and `drop` that the list now asks for. It also greys out what is dropped. */
-export function edits() {
-  const rename = {};
-  const drop = [];
-  for (const { path, own, kept, name } of rows) {
-    kept.disabled = drop.some((whole) => path.startsWith(`${whole}/`));
-    name.disabled = kept.disabled || !kept.checked;
-    if (!kept.disabled && !kept.checked) drop.push(path);
-    if (!name.disabled && ![own, ""].includes(name.value.trim())) rename[path] = name.value.trim();
+/** Makes a field stand out in the list and on the page, or none. With `naming`, its name is ready to be typed. */
+export function activate(key, { naming } = {}) {
+  for (const [own, { item }] of rows) item.classList.toggle("active", own === key);
+  paint(key);
+  if (!naming) return;
+  rows.get(key)?.name.focus();
+  rows.get(key)?.name.select();
+}
+
+function rowOf(key) {
+  const apply = (changes, step) => {
+    edit(key, changes, step);
+    edited();
+  };
+  const kept = make("input", { type: "checkbox", onchange: () => apply({ drop: !kept.checked }) });
+  const name = make("input", {
+    type: "text",
+    spellcheck: false,
+    oninput: () => apply({ name: name.value.trim() }, key),
+  });
+  const type = make("select", { onchange: () => apply({ type: type.value }) });
+  const fill = make("small", { className: "fill" });
+  const samples = make("small", { className: "samples", dir: "auto" });
+  const unpin = button("×", () => apply(null), { title: "Take back the pointing" });
+  const item = make("li", {}, kept, name, type, fill, samples, unpin);
+  item.addEventListener("focusin", () => activate(key));
+
+  function show({ path, summary }, closed) {
+    const [own, asked] = [path.split("/").at(-1), edits()[key] ?? {}];
+    const learnt = asked.type ? "as learnt" : summary.type;
+    item.classList.toggle("part", own !== path);
+    item.title = [summary.reason, asked.pin].filter(Boolean).join("\n");
+    Object.assign(kept, { checked: !asked.drop, disabled: closed, ariaLabel: `Keep ${path}` });
+    Object.assign(name, {
+      placeholder: own,
+      disabled: Boolean(asked.drop),
+      readOnly: closed && !asked.pin,
+      ariaLabel: `Name of ${path}`,
+    });
+    if (name !== document.activeElement) name.value = asked.name || own;
+    type.replaceChildren(
+      new Option(learnt, ""),
+      ...workspace.types.filter((each) => each !== learnt).map((each) => new Option(each)),
+    );
+    Object.assign(type, {
+      value: asked.type ?? "",
+      disabled: name.disabled || !summary.type,
+      ariaLabel: `Type of ${path}`,
+    });
+    Object.assign(fill, {
+      textContent: `${summary.filled}/${summary.records}`,
+      title: "The records that have it",
+    });
+    samples.textContent =
+      (summary.repeated ? "repeated: " : "") + (summary.samples.join(" · ") || "not on this site");
+    Object.assign(unpin, { hidden: !asked.pin, ariaLabel: `Unpin ${path}` });
   }
-  return { rename, drop };
+
+  return { item, name, show };
 }

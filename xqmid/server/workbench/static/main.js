@@ -1,26 +1,13 @@
-// Shows the pane that the URL's fragment names. Loading the page reads the catalogue and nothing else.
+// Shows the pane that the URL's fragment names, with the work that the browser has kept.
 
-import { showDomains } from "./adding.js";
-import { call } from "./calls.js";
 import { byId } from "./dom.js";
-import { showHelp } from "./query.js";
-import { showSources } from "./sources.js";
+import { restoreDraft } from "./loading.js";
+import { restoreQuery } from "./query.js";
+import "./sources.js";
+import { openStorage } from "./storage.js";
+import { onWorkspace, readWorkspace, workspace } from "./workspace.js";
 
 const links = [...document.querySelectorAll("nav a")];
-
-async function readWorkspace() {
-  const problem = byId("workspace-problem");
-  try {
-    const workspace = await call("workspace");
-    problem.textContent = "";
-    for (const each of document.querySelectorAll("[data-local]")) each.hidden = !workspace.local;
-    showSources(workspace);
-    showHelp(workspace);
-    showDomains(workspace);
-  } catch (error) {
-    problem.textContent = error.message;
-  }
-}
 
 function showPane() {
   const current = links.find((link) => link.hash === location.hash && !link.hidden) ?? links[0];
@@ -34,10 +21,16 @@ function showPane() {
   return pane.querySelector("textarea, #address") ?? pane.querySelector("h1");
 }
 
+onWorkspace(() => {
+  for (const each of document.querySelectorAll("[data-local]")) each.hidden = !workspace.local;
+});
 addEventListener("hashchange", () => {
   showPane().focus();
   readWorkspace();
 });
 
 await readWorkspace();
+openStorage(workspace.id);
+restoreQuery();
 showPane();
+if (workspace.local) restoreDraft();

@@ -1,130 +1,176 @@
-// The query editor and its answer.
+// Running, stopping, storing and downloading a query.
 
-import { call, latest } from "./calls.js";
-import { byId, counted, make, namedInputs } from "./dom.js";
+import { documentOf, headings, queryFor } from "./browsing.js";
+import { call, download, latest, pause } from "./calls.js";
+import { close as closeCompletions } from "./completion.js";
+import { showDialog } from "./dialog.js";
+import { button, byId, counted, make, menu, namedInputs, onSubmit, remark } from "./dom.js";
+import { editor, markFault, showLines, type } from "./editor.js";
+import { labelled } from "./managing.js";
 import { tabbed, tableOf, xmlOf } from "./results.js";
-
-const EXTERNAL = /declare\s+variable\s+\$([\p{L}_][\p{L}\p{N}_.-]*)[^;]*?\sexternal\b/gu;
-const KEPT = "xqmid-query";
+import { keep, recall } from "./storage.js";
+import { onWorkspace, readWorkspace, workspace } from "./workspace.js";
 
 const form = byId("query-form");
-const editor = byId("query-text");
-const lines = byId("query-lines");
 const problem = byId("query-problem");
-const attempt = latest(form, problem);
-const showAnswer = tabbed(byId("answer"), "The answer");
+const [running, listing, downloading] = [form, byId("query-variables"), byId("answer")].map(latest);
+const downloads = make("span");
+const showAnswer = tabbed(byId("answer"), "The answer", downloads);
 
-/** Opens a query for all of a source's records, and runs it unless it needs a parameter. */
-export function runQuery(entry) {
-  location.hash = "query";
-  if (write(starter(entry))) run();
+/** What was typed for each variable, also for those that the query no longer has. */
+let values = {};
+/** The source whose table writes the query: its `entry`, `filters`, order, `columns` and `heading`. */
+let browsed;
+/** The name of the stored query that was last picked or saved. */
+let storedAs = "";
+
+export function restoreQuery() {
+  const kept = recall("query");
+  values = kept?.values ?? {};
+  editor.value = kept?.text ?? (workspace.entries.length ? queryFor(workspace.entries[0]) : "");
+  showLines();
+  followText();
 }
 
-export function showHelp({ entries, queries }) {
-  const button = (name, onclick) => make("div", {}, make("button", { type: "button", onclick }, name));
+/** Opens a source's records as a table that can be filtered and sorted. */
+export function browse(entry) {
+  location.hash = "query";
+  browsed = { entry, filters: {}, columns: [] };
+  browsed.heading = headings(browsed, () => {
+    const focused = document.activeElement;
+    open(queryFor(entry, browsed));
+    focused.focus();
+  });
+  storedAs = "";
+  open(queryFor(entry));
+}
+
+/** Replaces the query, and runs it unless a variable lacks a value. */
+function open(text) {
+  editor.select();
+  type(text);
+  closeCompletions();
+  run({ ifComplete: true });
+}
+
+function remember() {
+  for (const input of byId("query-variables").querySelectorAll("input")) values[input.name] = input.value;
+  keep("query", { text: editor.value, values });
+}
+
+/** Gives each of a query's variables an input. Returns the values that are set, and a variable that lacks one. */
+async function showVariables(query, signal) {
+  const { names, needed } = await call("variables", { query }, signal);
+  const variables = namedInputs(byId("query-variables"), names, (name) => `$${name}`, values);
+  return { variables, lacking: needed.find((name) => !(name in variables)) };
+}
+
+const followText = () => listing((signal) => pause().then(() => showVariables(editor.value, signal)));
+
+async function run({ ifComplete } = {}) {
+  const query = editor.value;
+  const request = { query, partial: byId("query-partial").checked };
+  if (browsed && query !== queryFor(browsed.entry, browsed)) browsed = null;
+  showLines();
+  showStatus("Running…");
+  const job = async (signal) => {
+    const { variables, lacking } = await showVariables(query, signal);
+    request.variables = variables;
+    return lacking && ifComplete
+      ? { lacking }
+      : call("query", { ...request, refresh: byId("query-refresh").checked }, signal);
+  };
+  const { value, error } = await running(job, problem);
+  if (error) failed(error, query);
+  else if (value?.lacking) askFor(value.lacking);
+  else if (value) answered(value, request);
+}
+
+/** Puts words in place of the answer. A browsed table keeps its filters. */
+function showStatus(words) {
+  const table = () => (browsed ? tableOf({ columns: browsed.columns, rows: [] }, browsed.heading) : []);
+  downloads.replaceChildren();
+  show({ Table: () => [...table(), remark(words)], XML: () => [remark(words)] }, words);
+}
+
+function show(...answer) {
+  const focused = document.activeElement;
+  showAnswer(...answer);
+  focused.focus();
+}
+
+function askFor(name) {
+  showStatus(`Give $${name} a value, and press Run.`);
+  [...byId("query-variables").querySelectorAll("input")].find((input) => input.name === name).focus();
+}
+
+function failed(error, query) {
+  showStatus("No answer.");
+  if (!error.line || query !== editor.value) return;
+  // The rest of the message only quotes the line that is marked.
+  problem.textContent = error.message.split("\n")[0];
+  markFault(error);
+}
+
+function answered({ table, xml, items, seconds, notes }, request) {
+  if (browsed && table.count) browsed.columns = table.columns;
+  const [columns, heading] = browsed ? [browsed.columns, browsed.heading] : [table.columns];
+  const summary = `${counted(items, "item")} in ${Math.round(seconds * 1000).toLocaleString("en")} ms`;
+  const name = browsed?.entry.name ?? (storedAs || "answer");
+  const save = (format) => downloading((signal) => download(request, name, format, signal), problem);
+  const formats = workspace.formats.map((format) => button(format.toUpperCase(), () => save(format)));
+  downloads.replaceChildren(menu("Download", "Download the whole answer", formats));
+  show({ Table: () => tableOf({ ...table, columns }, heading), XML: () => xmlOf(xml) }, summary, notes);
+}
+
+async function store() {
+  const field = labelled("Name", { value: storedAs, required: true });
+  const named = () => field.control.value.trim();
+  const act = () =>
+    call(`queries/${encodeURIComponent(named())}`, { query: editor.value, replace: named() === storedAs });
+  await showDialog(
+    "Save as a stored query",
+    [field, remark("It is kept as queries/NAME.xq, and served at /queries/NAME.")],
+    "Save",
+    act,
+  );
+  storedAs = named();
+  readWorkspace();
+}
+
+function pickStored(name) {
+  storedAs = name;
+  open(workspace.queries[name]);
+}
+
+onWorkspace(() => {
+  const line = (text, onclick) => make("div", {}, button(text, onclick));
   const source = (entry) => [
-    button(`doc("${entry.name}")`, () => type(documentOf(entry))),
-    make("p", { className: "faint" }, entry.fields.map(({ path }) => path).join(", ")),
+    line(`doc("${entry.name}")`, () => type(documentOf(entry))),
+    remark(entry.fields.map(({ path }) => path).join(", ")),
   ];
-  const stored = Object.entries(queries).map(([name, text]) => button(name, () => write(text)));
+  const stored = Object.keys(workspace.queries).map((name) => line(name, () => pickStored(name)));
   const help = make(
     "div",
     { id: "query-help" },
-    make("h2", {}, "Sources"),
-    entries.length ? entries.flatMap(source) : make("p", { className: "faint" }, "None yet."),
     stored.length > 0 && [make("h2", {}, "Stored queries"), ...stored],
+    make("h2", {}, "Sources"),
+    workspace.entries.length ? workspace.entries.flatMap(source) : remark("None yet."),
   );
   if (!help.isEqualNode(byId("query-help"))) byId("query-help").replaceWith(help);
-  if (!editor.value && entries.length) {
-    editor.value = starter(entries[0]);
-    changed();
-  }
-}
+});
 
-const needed = ({ parameters }) => parameters.filter((each) => !("default" in each)).map(({ name }) => name);
-
-function documentOf(entry) {
-  const values = needed(entry).map(
-    (name, at) => `${at ? ' || "&amp;' : "?"}${name}=" || encode-for-uri($${name})`,
-  );
-  return `doc("${entry.name}${values.join("") || '"'})`;
-}
-
-function starter(entry) {
-  const prolog = needed(entry).map((name) => `declare variable $${name} external;\n`);
-  return `${prolog.join("")}for $record in ${documentOf(entry)}/*/*\nreturn $record`;
-}
-
-/** Replaces the query. Says whether it can run as it is. */
-function write(text) {
-  byId("query-pane").hidden = false;
-  editor.select();
-  type(text);
-  return !byId("query-variables").children.length;
-}
-
-function type(text) {
-  editor.focus();
-  // Unlike setting the value, this can be undone with Ctrl+Z.
-  document.execCommand("insertText", false, text);
-}
-
-function variables() {
-  const names = [...editor.value.matchAll(EXTERNAL)].map((match) => match[1]);
-  return namedInputs(byId("query-variables"), names, (name) => `$${name}`);
-}
-
-function changed() {
-  lines.replaceChildren(...editor.value.split("\n").map((line) => make("div", {}, line)));
-  editor.ariaInvalid = null;
-  variables();
-}
-
-function run() {
-  const query = editor.value;
-  const terms = { refresh: byId("query-refresh").checked, partial: byId("query-partial").checked };
-  changed();
-  attempt(call("query", { query, variables: variables(), ...terms }), answered, (error) => {
-    byId("answer").hidden = true;
-    if (error.line && query === editor.value) markFault(error);
-  });
-}
-
-function answered({ table, xml, items, seconds, notes }) {
-  const summary = `${counted(items, "item")} in ${Math.round(seconds * 1000).toLocaleString("en")} ms`;
-  showAnswer({ Table: () => tableOf(table), XML: () => xmlOf(xml) }, summary, notes);
-}
-
-/** Marks the line and the word that an error names, and puts the caret there. */
-function markFault({ message, line, column }) {
-  const texts = editor.value.split("\n");
-  const row = Math.min(line, texts.length) - 1;
-  const before = [...texts[row]].slice(0, Math.max(column - 1, 0)).join("");
-  const [, word, after] = texts[row].slice(before.length).match(/^(\s*\S*)([^]*)$/);
-  lines.children[row].replaceWith(
-    make("div", { className: "faulty" }, before, make("mark", {}, word), after),
-  );
-  // The rest of the message only quotes that line.
-  problem.textContent = message.split("\n")[0];
-  const caret = texts.slice(0, row).reduce((sum, text) => sum + text.length + 1, before.length);
-  editor.ariaInvalid = "true";
-  editor.focus();
-  editor.setSelectionRange(caret, caret);
-  lines.children[row].scrollIntoView({ block: "nearest" });
-}
-
-form.onsubmit = (event) => {
-  event.preventDefault();
-  run();
-};
+onSubmit(form, run);
+form.oninput = remember;
 form.onkeydown = (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
   run();
 };
-editor.oninput = () => {
-  changed();
-  sessionStorage.setItem(KEPT, editor.value);
+editor.addEventListener("input", followText);
+byId("query-store").onclick = store;
+byId("query-stop").onclick = () => {
+  running(() => {});
+  showStatus("Stopped.");
+  editor.focus();
 };
-editor.value = sessionStorage.getItem(KEPT) ?? "";
-changed();

@@ -1,13 +1,13 @@
 // Records as a table or as XML, under tabs.
 
-import { counted, make } from "./dom.js";
+import { counted, make, remark } from "./dom.js";
 
-const NUMBER = /^-?\d[\d.]*( [A-Z]{3})?$/;
+const NUMBER = /^-?\d[\d.]*( \S{1,4})?$/;
 const ADDRESS = /^(https?|file):\S+$/;
 const STEPS = { ArrowRight: 1, ArrowLeft: -1 };
 
 /** Gives a function that fills `card` with a tab for each of `views`, and keeps the user's choice of tab. */
-export function tabbed(card, label) {
+export function tabbed(card, label, ...tools) {
   let chosen = 0;
   const panel = make("div", { role: "tabpanel", tabIndex: 0, id: `${card.id}-panel` });
   const list = make("div", { role: "tablist", "aria-label": label });
@@ -41,21 +41,22 @@ export function tabbed(card, label) {
           name,
         );
       list.replaceChildren(...Object.keys(views).map(tab));
-      card.replaceChildren(make("div", { className: "bar tabs" }, list, status), remarks, panel);
+      card.replaceChildren(make("div", { className: "bar tabs" }, list, status, tools), remarks, panel);
     }
     card.hidden = false;
     status.textContent = summary;
-    remarks.replaceChildren(...notes.map((note) => make("p", { className: "notice" }, note)));
+    remarks.replaceChildren(...notes.map((note) => remark(note, "notice")));
     select(chosen);
   };
 }
 
-export function tableOf({ columns, rows, count, width, problem }) {
-  if (problem || !count) return [remark(problem ? `No table: ${problem}` : "No records.")];
+/** `heading` makes what a column's head holds. */
+export function tableOf({ columns, rows, count, width, problem }, heading = (name) => name) {
+  if (problem) return [remark(`No table: ${problem}`)];
   const kinds = columns.map((_, at) =>
-    rows.every((row) => row[at].every((text) => NUMBER.test(text))) ? "number" : "",
+    count && rows.every((row) => row[at].every(([text]) => NUMBER.test(text))) ? "number" : "",
   );
-  const head = columns.map((name, at) => make("th", { scope: "col", className: kinds[at] }, name));
+  const head = columns.map((name, at) => make("th", { scope: "col", className: kinds[at] }, heading(name)));
   const line = (row) =>
     make(
       "tr",
@@ -64,10 +65,15 @@ export function tableOf({ columns, rows, count, width, problem }) {
     );
   return [
     make("table", {}, make("thead", {}, make("tr", {}, head)), make("tbody", {}, rows.map(line))),
+    count === 0 && remark("No records."),
     rows.length < count && remark(`Showing the first ${rows.length} of ${counted(count, "record")}.`),
     columns.length < width && remark(`Showing the first ${columns.length} of ${counted(width, "column")}.`),
   ];
 }
+
+/** A table of texts. */
+export const plainTable = (columns, rows, count = rows.length) =>
+  tableOf({ columns, rows: rows.map((row) => row.map((text) => [[text]])), count });
 
 export function xmlOf({ text, cut }) {
   const pieces = text.split(/(<!--[^]*?-->|<[^<>]*>)/).map((piece, at) => (at % 2 ? coloured(piece) : piece));
@@ -82,10 +88,12 @@ function coloured(tag) {
   return make("span", { className: "tag" }, parts);
 }
 
-function value(text) {
-  return make("div", ADDRESS.test(text) ? { className: "address", title: text } : { dir: "auto" }, text);
-}
-
-function remark(text) {
-  return make("p", { className: "faint" }, text);
+function value([text, sources]) {
+  const site = sources && make("small", { className: "site" }, sources.replaceAll(" ", ", "));
+  return make(
+    "div",
+    ADDRESS.test(text) ? { className: "address", title: text } : { dir: "auto" },
+    text,
+    site,
+  );
 }
