@@ -53,6 +53,13 @@ def test_a_saved_rule_loads_whole_and_an_edit_is_never_overwritten(samples, tmp_
     assert path.read_text("utf-8").endswith("(: mine :)")
 
 
+def test_a_rule_has_no_further_public_members():
+    methods = {name for name in dir(xqmid.Rule) if not name.startswith("_")} - {
+        *xqmid.Rule.__dataclass_fields__
+    }
+    assert methods == {"doubts", "extract", "from_pattern", "load", "run", "save", "validate"}
+
+
 def test_doubts_are_those_of_the_pattern():
     assert list_rule("a").doubts == ()
     assert list_rule("a", doubts=("Look.", "Look.")).doubts == ("Look.",)

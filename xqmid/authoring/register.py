@@ -21,6 +21,7 @@ from xqmid.meaning.keywords import AnalyserError, site_keywords
 from xqmid.mine.paging.replay import Way, form_encoding
 from xqmid.page import Page
 from xqmid.rule import Result, Rule
+from xqmid.rule.rule import without_shape
 from xqmid.rule.store import Saved, is_users, keep_previous, save
 
 if TYPE_CHECKING:
@@ -239,9 +240,9 @@ def _parameter_encoding(source: Source, page: Page) -> str | None:
 
 def _proven(rule: Rule, pages: Sequence[Page]) -> tuple[Result, ...]:
     """What the rule gives for each page. Raises unless it runs and its output is valid."""
-    results = tuple(map(rule.plain.extract, pages))
+    results = tuple(map(without_shape(rule).extract, pages))
     for result in results:
-        rule.plain.validate(result)
+        without_shape(rule).validate(result)
     return results
 
 

@@ -1,12 +1,13 @@
 """Flags that mean the same in every command, and the pages that PAGE arguments name."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
+from click.decorators import FC
 
 from xqmid import limits
 from xqmid.errors import UsageError
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 RECORD_FORMATS = ("xml", "json", "jsonl", "csv", "table")
 
 
-def formats(*names: str) -> Any:
+def formats(*names: str) -> Callable[[FC], FC]:
     """The option `--format`, whose default is the first of the names."""
     return click.option(
         "--format",

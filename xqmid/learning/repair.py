@@ -23,7 +23,7 @@ from xqmid.rule.drift.detection import find_symptoms
 from xqmid.rule.drift.notice import exclude_strips, find_strips
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.similarity import Clue, FieldProfile
-from xqmid.rule.rule import observe, read_profile, with_profile, with_shape
+from xqmid.rule.rule import observe, read_profile, source_name, with_profile, with_shape, without_shape
 
 #: A second list that fits this nearly as well as the best leaves the choice unsure.
 _RIVAL = 0.95
@@ -76,8 +76,13 @@ def plan_repair(rule: Rule, pages: Sequence[Page], earlier: Sequence[Page] = ())
     if not (isinstance(rule, Rule) and pages and all(isinstance(page, Page) for page in pages)):
         raise UsageError("repair takes a rule and one or more pages; xqmid.learn and xqmid.load make them")
     if rule.pattern and rule.pattern.shape:
-        found, shaping = plan_repair(rule.plain, pages, earlier), (rule.pattern.shape, rule.pattern.schema)
-        return replace(found, rule=rule if found.rule is rule.plain else with_shape(found.rule, *shaping))
+        found, shaping = (
+            plan_repair(without_shape(rule), pages, earlier),
+            (rule.pattern.shape, rule.pattern.schema),
+        )
+        return replace(
+            found, rule=rule if found.rule is without_shape(rule) else with_shape(found.rule, *shaping)
+        )
     drifted = {page: signs for page in pages if (signs := _find_drift(rule, page))}
     for page in drifted:
         if cause := detect_block_page(page):
@@ -87,7 +92,7 @@ def plan_repair(rule: Rule, pages: Sequence[Page], earlier: Sequence[Page] = ())
             return Repair(rule)
         raise RepairError(
             f"{rule.name} was written by hand, so nothing says what its fields look like; "
-            f"edit it, or get a proposal with: xqmid learn {rule.source}"
+            f"edit it, or get a proposal with: xqmid learn {source_name(rule)}"
         )
     pages = [page.retidied(rule.pattern.tidier) for page in dict.fromkeys((*drifted, *pages))]
     edits = Edits(rule.pattern, read_profile(rule))
@@ -98,7 +103,7 @@ def plan_repair(rule: Rule, pages: Sequence[Page], earlier: Sequence[Page] = ())
     except RepairError as error:
         raise RepairError(
             f"{rule.name} cannot be repaired from {pages[0].name}: {error}. The old rule stands; "
-            f"if the page is the right one, start afresh with: xqmid learn {rule.source}"
+            f"if the page is the right one, start afresh with: xqmid learn {source_name(rule)}"
         ) from error
     if found.rule is rule:
         return found

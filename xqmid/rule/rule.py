@@ -83,11 +83,6 @@ class Rule:
         """What learning was unsure of, in plain sentences; empty when the rule can be trusted unread."""
         return tuple(dict.fromkeys(self.pattern.doubts)) if self.pattern else ()
 
-    @property
-    def source(self) -> str:
-        """The name of the source that it belongs to, as `shop` for the rule `shop.detail`."""
-        return self.name.partition(".")[0]
-
     def extract(self, page: PageSource) -> Result:
         """The page's records. Raises `DriftError` if the page is no longer what the rule was written for.
 
@@ -95,7 +90,7 @@ class Rule:
         """
         page = as_page(page)
         if self.pattern and self.pattern.shape:
-            plain = self.plain.extract(page)
+            plain = self._unshaped.extract(page)
             try:
                 return plain if self.edited else Result(apply_shape(self.pattern.shape, plain.xml))
             except DriftError as error:
@@ -127,8 +122,7 @@ class Rule:
             raise RuleError(f"rule {self.name}: {error.path} does not meet the schema: {error.reason}")
 
     @cached_property
-    def plain(self) -> "Rule":
-        """The rule as it is before a user's schema shapes its output. Drift and repair go by that."""
+    def _unshaped(self) -> "Rule":
         if not (self.pattern and self.pattern.shape):
             return self
         if self.edited:
@@ -168,7 +162,7 @@ class Rule:
             raise self._failed(page, error) from error
 
     def _result(self, output: str, page: Page) -> Result:
-        result = Result(output, None if self.edited or self.plain is not self else self.pattern)
+        result = Result(output, None if self.edited or self._unshaped is not self else self.pattern)
         try:
             if self.edited:
                 _ = result.root
@@ -188,7 +182,7 @@ class Rule:
         if cause and (has_records or cause in signs):
             return DriftError(f"{self.name} on {page.name}: {cause}")
         more = [f"and {len(signs) - _SIGNS_TOLD} more"] if len(signs) > _SIGNS_TOLD else []
-        advice = f"if the site has changed, try: xqmid repair {self.source}"
+        advice = f"if the site has changed, try: xqmid repair {source_name(self)}"
         error = DriftError(f"{self.name} on {page.name}: {'; '.join([*signs[:_SIGNS_TOLD], *more, advice])}")
         error.signs = (*signs[:_SIGNS_TOLD], *more)
         return error
@@ -196,7 +190,7 @@ class Rule:
 
 def observe(rule: Rule, page: Page) -> Observation:
     """The rule's output, with what the same run of Saxon tells of the records' surroundings."""
-    rule = rule.plain
+    rule = rule._unshaped
     run = partial(rule._evaluate, page := rule._tidied(page))
     output, census = split_census(run(rule._counting)) if rule._counting else (run(rule.xquery), Census())
     return Observation(page, rule.pattern, rule._result(output, page), census, run)
@@ -208,6 +202,16 @@ def with_shape(rule: Rule, shape: str, schema: str) -> Rule:
         return rule
     shaped = Rule.from_pattern(replace(rule.pattern, shape=shape, schema=schema))
     return replace(rule, xquery=shaped.xquery, xsd=shaped.xsd, pattern=shaped.pattern)
+
+
+def without_shape(rule: Rule) -> Rule:
+    """The rule as it is before a user's schema shapes its output. Drift and repair go by that."""
+    return rule._unshaped
+
+
+def source_name(rule: Rule) -> str:
+    """The name of the rule's source, as `shop` for the rule `shop.detail`."""
+    return rule.name.partition(".")[0]
 
 
 def read_profile(rule: Rule) -> Profile:

@@ -34,7 +34,7 @@ CHECKPOINT_SECONDS = 0.25
 _BLOCK = 1024 * 1024
 
 
-def identity(rule: Rule, inputs: Inputs, settings: Settings) -> dict[str, str]:
+def identify_run(rule: Rule, inputs: Inputs, settings: Settings) -> dict[str, str]:
     """What must be the same for a run to resume, by what a message calls it."""
     return {
         "the inputs": _digest(map(_described, inputs.items)),

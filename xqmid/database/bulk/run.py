@@ -133,10 +133,10 @@ def _opened(
     single = len(inputs) == 1 and not inputs.has_archive
     slot = slot_of(rule.pattern) if rule.pattern and not rule.edited else None
     if isinstance(out, Path):
-        from xqmid.database.bulk.checkpoints import identity, open_resumable
+        from xqmid.database.bulk.checkpoints import identify_run, open_resumable
 
         with open_resumable(out, settings.format, slot, report, single=single) as output:
-            output.take_up(identity(rule, inputs, settings), report)
+            output.take_up(identify_run(rule, inputs, settings), report)
             try:
                 yield output
             except KeyboardInterrupt:

@@ -37,7 +37,7 @@ def starts(source: Source, values: Mapping[str, str], folder: Path, report: Read
             places.append(_request(source, page, values, folder))
         else:
             places += _files(_expanded(page), folder, report)
-    return list({identity(place): place for place in places}.values())
+    return list({identify_place(place): place for place in places}.values())
 
 
 def expand_counters(
@@ -56,7 +56,7 @@ def expand_counters(
         )
 
     return {
-        identity(_request(source, page, values, folder)): partial(later, page, counter)
+        identify_place(_request(source, page, values, folder)): partial(later, page, counter)
         for page in filter(is_url, source.pages)
         if (counter := COUNTER.search(" ".join([page, *source.form.values()])))
     }
@@ -74,7 +74,7 @@ def match_parameters(source: Source, url: str) -> dict[str, str] | None:
     return None
 
 
-def identity(place: Place) -> str:
+def identify_place(place: Place) -> str:
     """A key that is equal for two places that hold the same page."""
     if isinstance(place, Path):
         return os.path.realpath(place)

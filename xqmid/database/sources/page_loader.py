@@ -44,12 +44,12 @@ class Origin:
     def name(self) -> str:
         """A key that is equal for two visits that ended on the same page."""
         is_got = self.reply and self.reply.request.method == "GET"
-        return self.url.partition("#")[0] if is_got else locations.identity(self.place)
+        return self.url.partition("#")[0] if is_got else locations.identify_place(self.place)
 
     @property
     def names(self) -> set[str]:
         """Its name, and that of the place that was asked for."""
-        return {self.name, locations.identity(self.place)}
+        return {self.name, locations.identify_place(self.place)}
 
     def with_content(self, content: Content, frame: Content | None = None) -> Loaded:
         """The page as a worker gets it, with what the reply's headers say of further pages."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from xqmid.database.session import Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport
-from xqmid.database.sources.locations import Place, identity
+from xqmid.database.sources.locations import Place, identify_place
 from xqmid.database.sources.page_loader import Origin, PageLoader
 from xqmid.database.sources.page_task import Extract, Loaded, PageDriftError, Task
 from xqmid.engine.workers import Budget
@@ -57,7 +57,7 @@ class PageReader(PageLoader):
     ) -> Visit:
         """The page as XML. The site's reply is cached only by `keep`. `frame` is for a fragment."""
         extraction_cache = self._resources.extraction_cache
-        page = (str(place), self._resources.hides_paths) if isinstance(place, Path) else identity(place)
+        page = (str(place), self._resources.hides_paths) if isinstance(place, Path) else identify_place(place)
         slot = (str(task.rule), page)
         if self.session.refresh or not extraction_cache.has(slot):
             self._resources.rules.prepare()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from xqmid.database.sources.list_end import check_end, is_short, meets_total
-from xqmid.database.sources.locations import Place, identity
+from xqmid.database.sources.locations import Place, identify_place
 from xqmid.database.sources.page_reader import PageReader, Visit
 from xqmid.database.sources.page_task import Task
 from xqmid.errors import DriftError, FetchError, IncompleteError, LimitError, PageError, StatusError
@@ -161,7 +161,7 @@ class Paginator:
             self._reader.report.capped |= extract.pager and len(self.pages) == self._reader.source.max_pages
             return None
         led = self._restore_search(visit, led[0]), led[1]
-        name = identity(led[0])
+        name = identify_place(led[0])
         if (
             name in visit.names
             and self._task.paging.get("by") in ("form", "postback")
@@ -239,7 +239,7 @@ class Paginator:
         if notice and not is_evident:
             raise IncompleteError(f'{what}, and says "{notice[:100]}"; try again later')
         linked = None if extract.count or extract.guessed else self._reader.next_place(visit, extract)
-        if linked and identity(linked[0]) in visit.names | self._seen:
+        if linked and identify_place(linked[0]) in visit.names | self._seen:
             linked = None
         guess = self._guess(pages[-1].place, visit.place) if pages else None
         beyond = self._check_beyond(linked[0] if linked else guess, what)
@@ -295,7 +295,7 @@ def is_open(visit: Visit) -> bool:
 
 def is_continued(page: Visit, following: Visit) -> bool:
     """Whether two listed pages differ only as those of one list do: by a number, or what is added for one."""
-    one, other = (re.sub("[0-9]+", "", identity(each.place)) for each in (page, following))
+    one, other = (re.sub("[0-9]+", "", identify_place(each.place)) for each in (page, following))
     stem = re.sub(r"\.\w+$", "", one)
     return one == other or (other.startswith(stem) and bool(_PAGE_WORD.fullmatch(other, len(stem))))
 

@@ -65,11 +65,15 @@ class SourceReader:
         def start(place: locations.Place) -> Visit | None:
             with self._failing():
                 visit = reader.retry(place, lambda anew: reader.visit(task, place, anew=anew))
-                return visit if locations.identity(place) in counted or is_open(visit) else reader.keep(visit)
+                return (
+                    visit
+                    if locations.identify_place(place) in counted or is_open(visit)
+                    else reader.keep(visit)
+                )
             return None
 
         def chain(first: Visit, *, anew: bool = False) -> list[Visit]:
-            later = counted.get(locations.identity(first.place))
+            later = counted.get(locations.identify_place(first.place))
             paginator = Paginator(
                 reader, task, seen, values, later and later(), continued=first.name in continued
             )
