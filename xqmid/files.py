@@ -58,6 +58,22 @@ def _pending(path: Path) -> Path:
     return path.parent / f".{path.name}.new"
 
 
+def relative_path(path: Path, start: Path) -> str:
+    """The way from `start` to `path`; on Windows there is none to another drive, and so the whole path."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return str(path)
+
+
+def path_of(file_url: str) -> Path:
+    """The file that a `file:` URL names."""
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    return Path(url2pathname(urlsplit(file_url).path))
+
+
 def natural_order(name: str) -> tuple[str, str]:
     """A key that sorts page2 before page10."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name

@@ -29,6 +29,12 @@ def test_formats(shop):
     assert (own.json(), own.headers["content-type"]) == ([1], "application/json; charset=UTF-8")
 
 
+@pytest.mark.parametrize(("step", "media_type"), [("", "application/xml"), ("/text()", "text/plain")])
+def test_bare_text_is_not_served_as_xml(shop, step, media_type):
+    reply = shop.post("/query", json={"query": f"//title{step}", "context": "library"})
+    assert reply.headers["content-type"].startswith(media_type)
+
+
 def test_an_error_has_its_place(shop):
     error = shop.post("/query", json={"query": "1,\n  $nope"}).json()["error"]
     assert (error["status"], error["code"], error["line"]) == (400, "XPST0008", 2)

@@ -108,7 +108,7 @@ class Draft:
         source = _checked({**keys, "pages": [UPLOADS]})
         pages, folder = [], database.workspace.folder
         for number, (file, content) in enumerate(files, 1):
-            url = source.url or locations.shown(folder / UPLOADS / f"{number}.html", folder).as_uri()
+            url = source.url or locations.public_url(folder / UPLOADS / f"{number}.html", folder)
             pages.append(parse(content, url=url, name=file, encoding=source.encoding))
         if not source.url and (url := _own_url(pages)):
             return cls.from_uploads(database, files, name, **keys | {"url": url})

@@ -10,13 +10,12 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
 
 from xqmid.database import credentials
 from xqmid.database.errors import UnknownSourceError, suggestion
 from xqmid.database.settings import VERSION, Settings, Source, View, check_name, read_settings
 from xqmid.errors import UsageError, WorkspaceError
-from xqmid.files import write_atomically
+from xqmid.files import path_of, relative_path, write_atomically
 
 if TYPE_CHECKING:
     from xqmid.database.toml_edit import Changes
@@ -122,11 +121,11 @@ class Workspace:
     def relative(self, page: str) -> str:
         """A URL as it is; a path or glob, given from the current folder, as xqmid.toml holds it."""
         if page.startswith("file://"):
-            page = unquote(urlsplit(page).path)
+            page = str(path_of(page))
         elif "://" in page:
             return page
         path = Path(page).expanduser()
-        return Path(os.path.relpath(path.parent.resolve() / path.name, self.folder)).as_posix()
+        return Path(relative_path(path.parent.resolve() / path.name, self.folder)).as_posix()
 
     def put_source(self, name: str, **keys: Any) -> Source:
         """Adds a source, or changes the keys given and keeps the rest. An empty value removes its key.

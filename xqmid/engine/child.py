@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -10,12 +11,14 @@ from xqmid.errors import XqmidError
 
 
 def main(*modules: str) -> None:
-    """Imports `modules`, says that it is ready, and answers until its input ends."""
+    """Imports `modules`, says that it is ready by its process id, and answers until its input ends."""
+    # On Windows, Ctrl-C reaches every process of the console. The parent ends this one.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     for module in modules:
         import_module(module)
-    reply: tuple[Any, Exception | None] = None, None
+    reply: tuple[Any, Exception | None] = os.getpid(), None
     while True:
         pickle.dump(reply, replies)
         replies.flush()

@@ -82,7 +82,8 @@ class Worker:
         # Windows cannot wait on a pipe with a time limit, so a thread reads it.
         threading.Thread(target=self._read, name="xqmid-worker", daemon=True).start()
         self.usable = True
-        self._ready = False
+        #: Known once the child is ready. In a virtual environment on Windows, `process` only launches it.
+        self._pid = 0
         self._jobs = self._unwatched = 0
 
     def call(self, function: str, *arguments: object, budget: Budget) -> Any:
@@ -92,9 +93,8 @@ class Worker:
         # Whatever interrupts the exchange, Ctrl-C included, leaves a child that cannot be used again.
         self.usable = False
         try:
-            if not self._ready:
-                self._wait(replace(budget, seconds=None))
-                self._ready = True
+            if not self._pid:
+                self._pid = self._wait(replace(budget, seconds=None))[0]
             pickle.dump((function, arguments), self.process.stdin)
             self.process.stdin.flush()
             result, error, held = self._wait(budget)
@@ -160,7 +160,7 @@ class Worker:
 
         self._unwatched = 0
         try:
-            return float(psutil.Process(self.process.pid).memory_info().rss / 2**20)
+            return float(psutil.Process(self._pid or self.process.pid).memory_info().rss / 2**20)
         except psutil.NoSuchProcess:
             return 0
 

@@ -12,6 +12,7 @@ from xqmid.errors import LimitError, PageError, UsageError
 from xqmid.fetch.content import Content
 from xqmid.fetch.fetcher import Fetcher
 from xqmid.fetch.request import Request
+from xqmid.files import path_of
 
 if TYPE_CHECKING:
     from xqmid.page import Page
@@ -54,7 +55,7 @@ def load(
         return parse(bytes(source), url=url, encoding=encoding, tidier=tidier)
     if not isinstance(source, str | PathLike):
         raise UsageError(f"a page is loaded from a URL, a path or bytes, not from {type(source).__name__}")
-    path = _path_of(scheme.string) if scheme else Path(source)
+    path = path_of(scheme.string) if scheme else Path(source)
     return read_content(path, str(path), url, encoding).page(tidier)
 
 
@@ -94,13 +95,6 @@ def read_file(path: Path) -> bytes:
     if large or len(data) > limits.PAGE_BYTES:
         raise LimitError(f"{path}: larger than the limit of {limits.PAGE_BYTES / 2**20:g} MiB for a page")
     return data
-
-
-def _path_of(file_url: str) -> Path:
-    from urllib.parse import urlsplit
-    from urllib.request import url2pathname
-
-    return Path(url2pathname(urlsplit(file_url).path))
 
 
 def _why_unread(path: Path, error: Exception) -> str:

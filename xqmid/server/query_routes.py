@@ -15,6 +15,7 @@ from xqmid.server.failures import RefusalError, told
 from xqmid.server.replies import answer_reply, records_reply
 
 FORMATS = (*FILE_TYPES, "items")
+_MARKUP = ("document-node()", "element()", "comment()", "processing-instruction()")
 _TEXT_TYPES = ("application/xquery", "text/plain")
 _JSON_NAMES = {str: "a string", bool: "true or false", dict: "an object"}
 
@@ -64,7 +65,9 @@ def _answer(call: Call) -> Response:
     )
     answer = told(answer, call.database)
     if as_xml:
-        return answer_reply(answer, question.query, {})
+        # Values and text nodes are written as they are, so a result that has any is no XML.
+        is_text = any(item.type not in _MARKUP for item in answer.content or ())
+        return answer_reply(answer, question.query, {"method": "text"} if is_text else {})
     return _items(answer) if question.format == "items" else records_reply(answer, question.format)
 
 

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from lxml import etree
 
@@ -18,8 +16,9 @@ from xqmid.database.changes.identity import find_ranks, find_titles, infer_keys,
 from xqmid.database.snapshot import Document, digest
 from xqmid.database.source_uri import members
 from xqmid.database.sources.assembly import parse_xml, records_of
-from xqmid.database.sources.locations import shown
+from xqmid.database.sources.locations import public_url
 from xqmid.database.workspace import Workspace
+from xqmid.files import path_of
 from xqmid.rule.records import Reader, Slot
 
 #: So many records show which fields are a key or a rank.
@@ -38,10 +37,10 @@ class _State(NamedTuple):
 def hide_folders(xml: str, documents: Iterable[Document], folder: Path) -> str:
     """Links in saved pages as the server shows them, which is the same whoever reads and from where."""
     urls = {url.rpartition("/")[0] for each in documents for url, _ in each.origins if url[:5] == "file:"}
-    folders = {Path(url2pathname(urlsplit(url).path)) for url in urls}
+    folders = {path_of(url) for url in urls}
     outside = [each for each in folders if not each.is_relative_to(folder) and each.name and each.is_dir()]
     for each in [folder, *sorted(outside, reverse=True)]:
-        xml = xml.replace(f"{each.as_uri()}/", shown(each / "_", folder).as_uri()[:-1])
+        xml = xml.replace(f"{each.as_uri()}/", public_url(each / "_", folder)[:-1])
     return xml
 
 

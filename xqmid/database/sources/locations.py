@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, TypeAlias
 from urllib.parse import quote, unquote, unquote_plus, urldefrag
 
@@ -81,11 +81,13 @@ def identify_place(place: Place) -> str:
     return urldefrag(place.url).url + (f"#{digest(place.form)}" if place.form else "")
 
 
-def shown(path: Path, folder: Path) -> Path:
-    """Stands for a saved page's path before those who are not to know this machine's folders."""
+def public_url(path: PurePath, folder: PurePath) -> str:
+    """Stands for a saved page's URL before those who are not to know this machine's folders."""
     if path.is_relative_to(folder):
-        return "/workspace" / path.relative_to(folder)
-    return Path("/elsewhere", digest(str(path.parent))[:_FOLDER_DIGITS], path.name)
+        parts = ["workspace", *path.relative_to(folder).parts]
+    else:
+        parts = ["elsewhere", digest(str(path.parent))[:_FOLDER_DIGITS], path.name]
+    return "file:///" + quote(os.fsencode("/".join(parts)))
 
 
 def saved(link: str, page: Path, base: str, report: ReadReport) -> Path | None:

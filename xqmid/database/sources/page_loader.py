@@ -1,6 +1,5 @@
 """Loading a source's pages from their files or sites, for a query or for learning."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +17,7 @@ from xqmid.database.workspace import stamp
 from xqmid.errors import PageError
 from xqmid.fetch.content import Content
 from xqmid.fetch.request import escape_references
-from xqmid.files import finish_writing
+from xqmid.files import finish_writing, relative_path
 
 if TYPE_CHECKING:
     from xqmid.fetch import Reply
@@ -96,10 +95,8 @@ class PageLoader:
 
             self.report.watch(stamp, str(place))
             folder, hidden = self._resources.workspace.folder, self._resources.hides_paths
-            name = (
-                place.name if hidden and not place.is_relative_to(folder) else os.path.relpath(place, folder)
-            )
-            url = base or source.url or (locations.shown(place, folder) if hidden else place).as_uri()
+            name = place.name if hidden and not place.is_relative_to(folder) else relative_path(place, folder)
+            url = base or source.url or (locations.public_url(place, folder) if hidden else place.as_uri())
             return read_content(place, name, url, source.encoding), Origin(place, url, None)
         if place.render:
             limit = min(place.load_limit, session.settings.limits.pages)
