@@ -241,7 +241,6 @@ def test_one_date_where_there_were_two_is_unsure():
         xqmid.repair(rule, tiles(NEW))
 
 
-@pytest.mark.xfail(reason="a unit that has moved into a label is too weak a clue")
 def test_measures_are_found_by_their_units_when_the_headline_is_gone():
     def flats(seed):
         return [
@@ -252,7 +251,7 @@ def test_measures_are_found_by_their_units_when_the_headline_is_gone():
     rule = xqmid.learn(page(cards(flats(1), card + "<p>{rooms} Zimmer | {area} m²</p></li>")))
     card = "<div><i>{author}</i><dl><dt>Wohnfläche</dt><dd>{area}</dd><dt>Zimmer</dt><dd>{rooms}</dd></dl>"
     changed = tiles(flats(2), card + "<h2>{pages}.000 €</h2></div>")
-    assert read(rule, changed, "title", "*/zimmer", "*/m2") == filled(flats(2), None, "{rooms}", "{area}")
+    assert read(rule, changed, "title", "*/rooms", "*/area") == filled(flats(2), None, "{rooms}", "{area}")
 
 
 def test_a_detail_page_renames_its_labels():

@@ -51,7 +51,7 @@ def learn_ending(pages: Sequence[Page]) -> list[str]:
     once = (tag for tag in named if all(page.data.count(tag) == 1 for page in pages))
     return [
         *[_CLOSED] * all(_is_closed(page.data) for page in pages),
-        *[_BALANCED] * all(_is_balanced(page.data) or not _closes_early(page) for page in pages),
+        *[_BALANCED] * all(map(_ends_properly, pages)),
         *[_FATAL] * any(_FATAL.encode() in page.data for page in pages),
         *(tag.decode() for tag in islice(once, 1)),
     ]
@@ -103,6 +103,10 @@ def ends_open(page: Page) -> bool:
     marked = replace(page, data=page.data + b'<script id="xqmid-end"></script>')
     ends = marked.tree.xpath("//*[@id = 'xqmid-end'][local-name() = 'script']")
     return not ends or any(local_name(each.tag) not in _LEFT_OPEN for each in ends[0].iterancestors())
+
+
+def _ends_properly(page: Page) -> bool:
+    return (_is_closed(page.data) and _is_balanced(page.data)) or not _closes_early(page)
 
 
 def _closes_early(page: Page) -> bool:

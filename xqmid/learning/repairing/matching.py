@@ -1,5 +1,6 @@
 """Which of an offer's columns is which old field. The model scores each pair, and a tie is refused."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,8 +10,16 @@ from xqmid.learning.repairing.new_columns import Candidate
 from xqmid.learning.repairing.offers import MARGINAL, Offer
 from xqmid.pattern import Pattern
 from xqmid.rule.drift.profile import FEW, Profile
-from xqmid.rule.drift.similarity import Clue, FieldProfile, compare_fields, find_clues, judge_values, weigh
-from xqmid.rule.drift.sketch import Sketch
+from xqmid.rule.drift.similarity import (
+    Clue,
+    FieldProfile,
+    compare_fields,
+    compare_values,
+    find_clues,
+    judge_values,
+    weigh,
+)
+from xqmid.rule.drift.sketch import Sketch, sketch
 
 #: Log odds of the model: a pair is conceivable, is taken, and counts in full.
 _CONCEIVABLE, _LEAST, _AMPLE = -3.5, -2.0, 3.0
@@ -22,6 +31,8 @@ _BY_LOOK = ("look", "unlike few", "unlike typed", "kind", "typed", "length", "re
 #: The share of the old fields, by weight, that must be found again.
 _ENOUGH = 0.5
 _NUMERIC = ("integer", "decimal", "money", "date", "dateTime")
+_FIGURE = re.compile(r"\d[\d.,]*")
+_MEASURE = re.compile(rf"{_FIGURE.pattern}(\D*)")
 
 
 @dataclass(frozen=True)
@@ -66,11 +77,23 @@ def score_pairs(old: Pattern, profile: Profile, candidates: Sequence[Candidate])
             fill = known.filled / (profile.records or 1) - new.filled / len(each.values)
             features = compare_fields(known, new, fill, selected=each.kept == path and is_named)
             features["spare"] = each.spare
+            if field.type.name in ("integer", "decimal") and new.label:
+                features |= _compare_measures(known.values, each)
             if known.values.count:
                 yield Pair(path, each, features, weigh(features), find_clues(features))
             elif features["label"] == 1 or each.kept == path:
                 # A field that had no values can be known only by its label or its selector.
                 yield Pair(path, each, features, _AMPLE, (Clue.LABEL if features["label"] else Clue.MARKUP,))
+
+
+def _compare_measures(old: Sketch, candidate: Candidate) -> dict[str, float]:
+    """The features of bare figures under a label, had they the old values' unit, which may be that label."""
+    found, texts = _MEASURE.fullmatch(old.example), candidate.field.evidence.texts
+    if not (found and found[1] and all(map(_FIGURE.fullmatch, texts))):
+        return {}
+    is_label = found[1].strip().casefold() == candidate.profile.label.casefold()
+    features = compare_values(old, sketch([text + found[1] for text in texts]))
+    return features | ({"label": 1, "other label": 0} if is_label else {"words": 0})
 
 
 class Matching:
@@ -291,7 +314,8 @@ class Matching:
                 is_shared = other.candidate is pair.candidate and not path.startswith(f"{other.path}/")
                 if is_shared and lead < _MARGIN:
                     return f"{_show(pair.candidate)} could be {path} or {other.path}"
-        others = sum(self._is_telling(each) and pair.score > _LEAST + 1 for each, pair in self.pairs.items())
+        sure = (each for each, pair in self.pairs.items() if pair.score > _LEAST + 1 or pair.is_labelled)
+        others = sum(map(self._is_telling, sure))
         return f"nothing in its records is like {path}" if known.headline and others < FEW - 1 else ""
 
 

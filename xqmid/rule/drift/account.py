@@ -128,12 +128,14 @@ class Account:
             things = "images" if each.read == "image" else "links"
             is_lost = is_steady and not column.texts and self._still_has(things, path)
             return f"the records have as many {things}" * is_lost
-        missing = count * learnt.filled / self._profile.records - len(column.records) + len(column.nils)
-        is_gone = 2 * missing > count * learnt.filled / self._profile.records
+        share, filled = learnt.filled / self._profile.records, len(column.records) - len(column.nils)
+        missing = count * share - filled
+        # How many records have an optional field varies by chance.
+        is_gone = missing > filled and (not filled or missing**2 > 4 * count * share * (1 - share))
         if is_gone and is_steady and (text := self._find_uncut(path)):
             return f'it seems to be in "{text[:_SHOWN]}"'
         # A part that is missing stays in the text of its whole, and a few texts stay in `other`.
-        is_needed = learnt.filled == self._profile.records or each.type.name == "money"
+        is_needed = share == 1 or (each.type.name == "money" and share > 0.5)
         if not (is_gone or (is_needed and learnt.filled >= FEW and "/" not in path)):
             return ""
         if not (self._keeps_other or (is_gone and is_steady) or self._fresh_like(learnt.values)):
