@@ -164,3 +164,25 @@ def test_the_model_tells_each_field_from_the_others():
     )
     for name in names:
         assert [other for other in names if judge_values(old[name], new[other]) > 0] == [name]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_line_that_lacks_one_part_keeps_the_others(seed):
+    parts = ["{author}", "${price}", "{pages}", "{day:%d/%m/%Y}"]
+    random.Random(seed).shuffle(parts)
+
+    def card(parts):
+        return (
+            f'<li><h3><a href="/b/{{id}}">{{title}}</a></h3><div class="meta">{" · ".join(parts)}</div></li>'
+        )
+
+    def read(later):
+        leaves = (each for each in rule.extract(later).root[3].iter() if not len(each))
+        return {each.tag: each.get("text", each.text) for each in leaves}
+
+    rule = xqmid.learn(page(cards(OLD, card(parts))))
+    whole = read(mixed(card(parts), card(parts), 3))
+    assert len(whole) == 5
+    for gone in parts:
+        later = mixed(card(parts), card([each for each in parts if each != gone]), 3)
+        assert read(later) == {name: text for name, text in whole.items() if text != gone.format(**NEW[3])}

@@ -71,8 +71,7 @@ def _read(old: Pattern, profile: Profile, pages: Sequence[Page]) -> Iterator[Off
 
         template = Template(pages)
         if spares := template.candidates:
-            chosen = tuple(each for each in spares if getattr(each.evidence, "wanted", True))
-            yield Offer(replace(template.pattern(spares), fields=chosen), 1, spares=spares)
+            yield Offer(template.pattern(spares), 1, spares=spares)
     else:
         yield from _read_lists(profile, pages)
         if old.kind == "table":

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from xqmid.mine.fields import steps
 from xqmid.mine.fields.columns import Cell, Column
 from xqmid.mine.fields.cuts import Cut, apply_cut, trim
+from xqmid.mine.fields.line_parts import anchor_cut
 from xqmid.mine.fields.markup import HEADINGS, link_of, names_of, own_elements, wrappers
 from xqmid.mine.fields.predicates import icon_attributes
 from xqmid.mine.fields.steps import Step
@@ -35,10 +36,9 @@ def read_column(
     tags = [node.tag for node in chain] + [node.tag for node in around if node.tag in ("a", *HEADINGS)]
     is_title = not HEADINGS.isdisjoint(tags) or ("a" in tags and len(cell.text) > 25)
     cut = cut or trim([each.text for each in column.cells], labelled=not is_title)
-    expression = cut.expression if cut else ""
-    rows = [
-        [apply_cut(expression, visible_text(node)) for node in steps.follow(path, each)] for each in contexts
-    ]
+    lines = [[*map(visible_text, steps.follow(path, each))] for each in contexts]
+    expression = anchor_cut(cut.expression, [line for row in lines for line in row]) if cut else ""
+    rows = [[apply_cut(expression, line) for line in row] for row in lines]
     values = [tuple(filter(None, row)) for row in rows]
     repeated = column.repeated or (
         not column.cut and "first" not in column.ways and any(row[1:] for row in values)
