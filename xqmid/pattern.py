@@ -130,8 +130,8 @@ class Pattern:
     notice: str = ""
     #: Whether records hold the fields and never `other`: so it is where the user declared the fields.
     closed: bool = False
-    #: Text in records that is no value: captions, and places of clutter such as `<span.tools>`. Where it is
-    #: `None`, unread text is not looked for.
+    #: Text in records that is no value: captions, and places of dropped fields such as `<span.tools>`. Where
+    #: it is `None`, unread text is not looked for.
     known: tuple[str, ...] | None = None
     #: Markup that a page has unless it was cut off, such as its footer's start tag.
     ending: tuple[str, ...] = ()

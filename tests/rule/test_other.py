@@ -1,4 +1,4 @@
-"""Text that no field reads, and that was not there at learning, is kept as `other`."""
+"""Text that no field reads, and that is no caption, is kept as `other`."""
 
 from dataclasses import replace
 
@@ -33,7 +33,7 @@ def page(first=CARD, start=0, more=""):
 
 @pytest.fixture(scope="module")
 def rule():
-    return rule_for(PATTERN, [page()])
+    return rule_for(PATTERN, [page()], has_drops=True)
 
 
 def others(rule, later):
@@ -43,7 +43,11 @@ def others(rule, later):
     return [record.get("other") for record in result.records if "other" in record]
 
 
-def test_captions_and_varying_clutter_are_known(rule):
+def test_values_that_learning_missed_are_kept():
+    assert others(rule_for(PATTERN, [page()]), page()) == [[f"secret-{n}{n}"] for n in range(6)]
+
+
+def test_captions_and_dropped_fields_are_known(rule):
     assert others(rule, page()) == others(rule, page(start=3)) == []
     assert "Add to cart" in rule.xquery and "secret" not in rule.xquery
 
@@ -82,7 +86,7 @@ def test_declared_fields_and_detail_pages_have_no_other(change):
 
 
 def test_a_field_may_be_called_other():
-    named = rule_for(replace(PATTERN, fields=(*FIELDS[:3], Field("h:b", "other"))), [page()])
+    named = rule_for(replace(PATTERN, fields=(*FIELDS[:3], Field("h:b", "other"))), [page()], has_drops=True)
     result = named.run(page(more="<em>Bestseller</em>"))
     named.validate(result)
     assert (result.records[0]["other"], result.records[0]["other_"]) == ("$10⁹⁹", ["Bestseller"])

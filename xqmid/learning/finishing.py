@@ -19,22 +19,25 @@ from xqmid.rule.drift.notice import print_notice
 from xqmid.rule.printer import UNREAD, print_rule, with_samples
 from xqmid.rule.rule import with_profile, with_shape
 from xqmid.rule.runtime import apply_shape, evaluate, remember
+from xqmid.values.shapes import COLONS
 
 if TYPE_CHECKING:
     from xqmid.rule.user_schema import UserSchema
 
-#: Unread texts in one place are captions if they recur, and are this few and this short. Otherwise they are
-#: clutter, which is known by its place alone, so that the rule holds little of the page's text.
+#: Unread texts in one place are captions if they are this short, and are labels, usual or this few.
 _MOST_CAPTIONS = 6
 _LONGEST_CAPTION = 40
+_NOTE_MARKS = re.compile(r"(?:\[[^]]{1,8}\] ?)+")
 _REPORT = re.compile(rf"<{UNREAD} [^>]*/>")
 
 
-def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
+def rule_for(pattern: Pattern, pages: Sequence[Page], *, has_drops: bool = False) -> Rule:
     """The rule of a pattern that was learnt from `pages`, with their profile.
 
-    A trial on the pages gives the fields' sample values, and the unread text that is to be known.
+    A trial on the pages gives the fields' sample values, and the captions. Other unread text stays `other`,
+    unless the user has dropped fields: then its places become known too.
     """
+    has_drops |= any(each.startswith("<") for each in pattern.known or ())
     if pattern.kind not in ("detail", "json"):
         pattern = replace(pattern, notice=print_notice(pages[0].language), known=())
     trial, outputs = print_rule(pattern, trial=True), {}
@@ -43,12 +46,14 @@ def rule_for(pattern: Pattern, pages: Sequence[Page]) -> Rule:
         with suppress(DriftError, LimitError):
             outputs[page] = evaluate(trial, page.retidied(pattern.tidier), pattern)
     roots = [Result(output).root for output in outputs.values()]
-    known = tuple(_find_known(roots)) if pattern.other else None
+    known = tuple(dict.fromkeys(_find_known(roots, has_drops))) if pattern.other else None
     known = pattern.known if pattern.kind == "json" else known
     fields = with_samples(pattern.fields, _find_samples(roots))
     rule = Rule.from_pattern(replace(pattern, fields=fields, known=known, ending=tuple(learn_ending(pages))))
-    for page, output in outputs.items():
-        remember(rule.xquery, page, _REPORT.sub("", output))
+    for (page, output), root in zip(outputs.items(), roots, strict=True):
+        reports = root.iterchildren(f"{{*}}{UNREAD}")
+        if all(each.get("rest") in (known or ()) or each.get("place") in (known or ()) for each in reports):
+            remember(rule.xquery, page, _REPORT.sub("", output))
     return with_profile(rule, pages)
 
 
@@ -76,19 +81,21 @@ def with_user_schema(rule: Rule, schema: "UserSchema", pages: Sequence[Page]) ->
     return with_shape(replace(rule, pattern=pattern), shape, print_shape_schema(schema.root))
 
 
-def _find_known(roots: Sequence[etree._Element]) -> Iterator[str]:
+def _find_known(roots: Sequence[etree._Element], has_drops: bool) -> Iterator[str]:
     texts: dict[str, Counter[str]] = defaultdict(Counter)
     for root in roots:
         for report in root.iterchildren(f"{{*}}{UNREAD}"):
             texts[report.attrib["place"]][report.attrib["rest"]] += 1
-    captions: set[str] = set()
+    records = sum(map(len, roots)) - sum(counts.total() for counts in texts.values())
     for place, counts in texts.items():
-        is_short = len(counts) <= _MOST_CAPTIONS and max(map(len, counts)) <= _LONGEST_CAPTION
-        if is_short and counts.total() >= 2 * len(counts):
-            yield from (text for text in counts if text not in captions)
-            captions.update(counts)
-        else:
-            yield place
+        are_few = len(counts) <= _MOST_CAPTIONS and counts.total() >= 2 * len(counts)
+        captions = [
+            text
+            for text, count in counts.items()
+            if len(text) <= _LONGEST_CAPTION and (are_few or text.endswith(COLONS) or 2 * count > records > 2)
+        ]
+        is_hidden = len(captions) < len(counts) and (has_drops or all(map(_NOTE_MARKS.fullmatch, counts)))
+        yield from [place] if is_hidden else captions
 
 
 def _find_samples(roots: Sequence[etree._Element]) -> Mapping[str, str]:

@@ -110,7 +110,7 @@ def learn(
 
         pattern = with_totals(pattern)
     pattern = replace(pattern, name=name, namespace=steering.namespace(namespace))
-    rule = rule_for(_paged(pattern, pages), pages)
+    rule = rule_for(_paged(pattern, pages), pages, has_drops=bool(drop))
     return with_user_schema(rule, wishes.schema, pages) if wishes.schema else rule
 
 

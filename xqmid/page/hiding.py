@@ -30,7 +30,7 @@ _STYLED = '[style*="display" i], [style*="visibility" i], [style*="clip" i], [st
 #: React sends parts of a page in hidden elements with such ids, then moves them into place.
 _HIDDEN_BY_ATTRIBUTE = '[hidden]:not([hidden="until-found" i], [id^="S:"]), dialog:not([open]), [popover]'
 #: A script reveals these: the page itself, and images that load late.
-_ALWAYS_SHOWN = "html, head, body, img[data-src], img[data-original], img[data-lazy-src]"
+_ALWAYS_SHOWN = "html, head, body, img[data-src], img[data-original], img[data-lazy-src], img[data-cfsrc]"
 #: A hidden element with more than this share of the page's text is the page, waiting for its script.
 _MOST_TEXT = 0.7
 _NOT_PROSE = ("script", "style", "template", "noscript", "select", "title")

@@ -17,8 +17,13 @@ def anchor_cut(expression: str, lines: Sequence[str]) -> str:
     if not mark:
         return expression
     values = [apply_cut(expression, line) for line in lines]
-    if has_digit("".join(values)):
-        anchored = rf"^(?:[^{mark}]*[{mark}])* ?(\d[\d.,]*[kKM]?) ?(?:[{mark}].*)?$"
-    else:
-        anchored = expression.replace(_VALUE, f"(?:{_FIGURE}|{_VALUE})")
-    return anchored if values == [apply_cut(anchored, line) for line in lines] else expression
+    rest = f" ?(?:[{mark}].*)?$"
+    options = (
+        [rf"^(?:[^{mark}]*[{mark}])* ?(\d[\d.,]*[kKM]?){rest}"]
+        if has_digit("".join(values))
+        else [
+            f"^(?:{_FIGURE} ?[{mark}] ?)*(?:{_FIGURE}|([^{mark}]+)){rest}",
+            expression.replace(_VALUE, f"(?:{_FIGURE}|{_VALUE})"),
+        ]
+    )
+    return next((each for each in options if values == [apply_cut(each, line) for line in lines]), expression)

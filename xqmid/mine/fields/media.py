@@ -22,6 +22,7 @@ _SOURCES = (
     "data-original",
     "data-lazy-src",
     "data-lazy",
+    "data-cfsrc",
     "data-srcset",
     "src",
     "srcset",
@@ -33,6 +34,8 @@ _ACTION = re.compile(
     r"share|facebook|twitter|pinterest|whatsapp|cart|basket|compare|wish|favou?rit|login|report|reply|quote|vote|^#",
     re.IGNORECASE,
 )
+#: Classes that say how one picture is shown, and so differ from page to page.
+_LAYOUT = re.compile(r'"(?:size-|align|lazyloaded|loaded|portrait|landscape)')
 _IS_BACKDROP = Test('contains(@style, "url(")', lambda node: "url(" in node.attrs.get("style", ""))
 _SAMPLE = 24
 Records = Sequence[Node | None]
@@ -79,7 +82,7 @@ def _lazy_attribute(images: list[Node]) -> str:
     """An attribute of the site's own in which images that show a placeholder keep their address."""
     for image in images:
         if not _PICTURE.match(image.attrs.get("src", "")) and not any(
-            name in image.attrs for name in _SOURCES[:5]
+            name in image.attrs for name in _SOURCES[:6]
         ):
             for name, value in image.attrs.items():
                 if name not in (*_SOURCES, "alt", "title") and _PICTURE.match(value):
@@ -109,7 +112,7 @@ def _paths_to(node: Node, records: set[Node]) -> Iterator[tuple[float, list[Step
     plain = steps.descendants(node.tag, own)
     yield COSTS["tag"], [plain]
     yield COSTS["position"] + 1, [plain.at("1", slice(1), shown=True)]
-    for predicate in markup_predicates(node)[:3]:
+    for predicate in [each for each in markup_predicates(node) if not _LAYOUT.search(each.test.xpath)][:3]:
         yield COSTS[predicate.way], [steps.descendants(node.tag, predicate.test)]
     for depth, wrapper in enumerate(list(node.ancestors())[:3]):
         if wrapper in records:

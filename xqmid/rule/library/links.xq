@@ -53,7 +53,7 @@ declare function local:links($nodes as item()*) as xs:string* {
 (:~ The URL of each image. A lazy image keeps the real one aside and a placeholder in @src. :)
 declare function local:images($images as element()*) as xs:string* {
   $images[local:shown(.)] ! head((@*[starts-with(name(), "data-")][substring(name(), 6) = ("src", "original", "lazy-src", "lazy",
-      "original-src", "echo", "lazyload", "ks-lazyload", "ks-lazyload-custom", "bg", "background-image")],
+      "original-src", "cfsrc", "echo", "lazyload", "ks-lazyload", "ks-lazyload-custom", "bg", "background-image")],
     (@data-srcset, @data-lazy-srcset, @src[not(some $word in ("blank", "spacer", "pixel", "transparent", "loading", "lazy", "1x1")
       satisfies contains(., $word) and matches("/" || ., "/" || $word || "[^/]*\.(gif|png|svg)"))], @srcset)
       ! (if (name() eq "src") then . else replace(head(tokenize(.)), ",$", "")),
