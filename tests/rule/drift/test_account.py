@@ -166,10 +166,9 @@ def test_the_model_tells_each_field_from_the_others():
         assert [other for other in names if judge_values(old[name], new[other]) > 0] == [name]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_line_that_lacks_one_part_keeps_the_others(seed):
-    parts = ["{author}", "${price}", "{pages}", "{day:%d/%m/%Y}"]
-    random.Random(seed).shuffle(parts)
+@pytest.mark.parametrize("order", ["0123", "3021", "1230", "2031"])
+def test_a_line_that_lacks_one_part_keeps_the_others(order):
+    parts = [("{author}", "${price}", "{pages}", "{day:%d/%m/%Y}")[int(at)] for at in order]
 
     def card(parts):
         return (
