@@ -73,7 +73,7 @@ declare function local:unread($record as node()?, $item as element(), $known as 
   where not($whole($text)) and local:shown($node) and matches($text, "[\p{L}\p{N}\p{So}]")
   let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
   where not($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
-    $nodes[$at + 1] ! ($text || .)) satisfies contains($read, $bare($stretch))))
+    $nodes[$at + 1] ! ($text || .), local:text($node/..)[string-length() gt string-length($text)]) satisfies contains($read, $bare($stretch))))
   for $text in local:text($node)[.][not($node/ancestor::*[$local:roles(local-name()) = "unread"])]
   let $rest := normalize-space(fold-right(sort($values[.][contains($text, .)], (), string-length#1), $text,
     function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
