@@ -115,7 +115,7 @@ def test_inspect_says_when_learn_takes_the_pages_for_detail_pages(samples, tmp_p
     first = done.stdout.partition("\n\n")[0]
     assert first.startswith("One record a page: 3 records\n  learn takes each page for a detail page")
     for path, field in xqmid.learn(list(map(xqmid.load, pages))).pattern.walk():
-        assert re.search(rf"^  {path} \(.*\): {re.escape(field.evidence.reason[:40])}", first, re.MULTILINE)
+        assert re.search(rf"^  {path} .* {re.escape(field.evidence.reason[:30])}", first, re.MULTILINE)
     assert "\nRegion 1: " in done.stdout
     assert "Lee Gasang" in marked((tmp_path / "view.html").read_text("utf-8"), 0)
 

@@ -8,12 +8,13 @@ from typing import Any
 from xqmid.authoring.pointing import Point, find_pin
 from xqmid.learning import learn
 from xqmid.learning.highlight import colour, framed_view, shown_page
-from xqmid.learning.highlight.places import Located, flattened, locate
+from xqmid.learning.highlight.places import Located, flatten, locate
 from xqmid.learning.overview import DETAIL, FieldSummary, overview, summarize_fields
 from xqmid.meaning.domain import Domain
 from xqmid.page import Page
 from xqmid.pattern import Pattern
 from xqmid.rule import Result, Rule
+from xqmid.rule.rule import without_shape
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Trial:
     summaries: Mapping[str, FieldSummary]
 
 
-def offers(pages: Sequence[Page]) -> Offers:
+def list_offers(pages: Sequence[Page]) -> Offers:
     """The pages' regions, with a highlighted view. Raises `LearnError` if there are none."""
     found, numbers = overview(pages, elsewhere=True), count(1)
     choices = []
@@ -72,31 +73,33 @@ def offers(pages: Sequence[Page]) -> Offers:
     return Offers(framed_view(found), shown_page(found), tuple(choices), found.refusal)
 
 
-def trial(pages: Sequence[Page], terms: Mapping[str, Any]) -> Trial:
+def run_trial(pages: Sequence[Page], terms: Mapping[str, Any]) -> Trial:
     """Learns a rule with these terms, and runs it on each page. Raises as `learn` does."""
-    learnt = _learnt(pages, terms)
+    learnt = _learn(pages, terms)
     assert learnt.pattern
-    results = tuple(map(learnt.plain.extract, pages))
+    results = tuple(map(without_shape(learnt).extract, pages))
     summaries = {each.path: each for each in summarize_fields(learnt.pattern, results)}
     return Trial(learnt.pattern, learnt.xquery, results, summaries)
 
 
-def rule(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
+def learn_rule(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
     """The rule with its profile."""
-    learnt = _learnt(pages, terms)
+    learnt = _learn(pages, terms)
     return replace(learnt, profile=dict(learnt.profile))
 
 
-def places(pages: Sequence[Page], shown: int, pattern: Pattern) -> list[Located]:
+def locate_fields(pages: Sequence[Page], shown: int, pattern: Pattern) -> list[Located]:
     """Where the shown page has each of the pattern's fields."""
-    return locate(pages[shown], pattern, flattened(pattern.fields))
+    return locate(pages[shown], pattern, flatten(pattern.fields))
 
 
-def point(pages: Sequence[Page], shown: int, pattern: Pattern, points: Sequence[Point], name: str) -> str:
+def find_shown_pin(
+    pages: Sequence[Page], shown: int, pattern: Pattern, points: Sequence[Point], name: str
+) -> str:
     """As `find_pin`, on the shown page."""
     return find_pin(pages[shown], pattern, points, name)
 
 
-def _learnt(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
+def _learn(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
     domain = {"domain": Domain.load(*terms["domain"])} if "domain" in terms else {}
     return learn(pages, **{**terms, **domain})

@@ -33,7 +33,7 @@ class Wishes:
 
     #: Keys of xqmid.toml, other than `pins`, `rename` and `drop`.
     steering: Mapping[str, Any] = field(default_factory=dict)
-    #: By the keys that `keyed` gives the fields.
+    #: By the keys that `key_fields` gives the fields.
     edits: Mapping[str, Edit] = field(default_factory=dict)
     follow: bool = False
 
@@ -43,7 +43,7 @@ class Wishes:
         return {**self.steering, "pins": [edit.pin for edit in self.edits.values() if edit.pin]}
 
 
-def keyed(pattern: Pattern, edits: Mapping[str, Edit]) -> dict[str, tuple[str, Field]]:
+def key_fields(pattern: Pattern, edits: Mapping[str, Edit]) -> dict[str, tuple[str, Field]]:
     """Each field and its path, by a key that stands for its place. A pinned one has its edit's key."""
     pinned = {parse_pin(edit.pin).declared.name: key for key, edit in edits.items() if edit.pin}
     keys: dict[str, str] = {}
@@ -58,7 +58,7 @@ def keyed(pattern: Pattern, edits: Mapping[str, Edit]) -> dict[str, tuple[str, F
 
 def steer(pattern: Pattern, wishes: Wishes) -> tuple[dict[str, Any], dict[str, str]]:
     """The whole steering for the edits to an unedited pattern, and each kept field's new path by its key."""
-    fields = keyed(pattern, wishes.edits)
+    fields = key_fields(pattern, wishes.edits)
     edits = {path: wishes.edits.get(key, Edit()) for key, (path, _) in fields.items()}
     pins, rename, drop, paths = [], {}, [], {}
     # What the paths of each whole's parts now begin with.
@@ -86,7 +86,7 @@ def steer(pattern: Pattern, wishes: Wishes) -> tuple[dict[str, Any], dict[str, s
     return {**wishes.steering, "pins": pins, "rename": rename, "drop": drop}, paths
 
 
-def pinned_edits(source: Source) -> dict[str, Edit]:
+def recall_pins(source: Source) -> dict[str, Edit]:
     """An edit for each of a source's pins, under the name that its field has before any renaming."""
     originals = {after: before for before, after in source.rename.items() if "/" not in before}
     edits = {}
@@ -96,15 +96,15 @@ def pinned_edits(source: Source) -> dict[str, Edit]:
     return edits
 
 
-def remembered_edits(source: Source, pattern: Pattern, saved: Pattern | None) -> Iterator[tuple[str, Edit]]:
+def recall_edits(source: Source, pattern: Pattern, saved: Pattern | None) -> Iterator[tuple[str, Edit]]:
     """The edits to an unedited pattern that a source's steering asks for. `saved` names stay as they are."""
-    pinned = pinned_edits(source)
-    stored = {key: each.name for key, (_, each) in keyed(saved, {}).items()} if saved else {}
+    pinned = recall_pins(source)
+    stored = {key: each.name for key, (_, each) in key_fields(saved, {}).items()} if saved else {}
     if pattern.closed:
         yield from pinned.items()
         return
     tops = {each.name for each in pattern.fields}
-    for key, (path, each) in keyed(pattern, pinned).items():
+    for key, (path, each) in key_fields(pattern, pinned).items():
         spellings = [path] if each.name in tops else [path, each.name]
         name = next((source.rename[own] for own in spellings if own in source.rename), each.name)
         wholes = [path[:at] for at, character in enumerate(path) if character == "/"]

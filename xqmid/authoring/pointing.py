@@ -104,7 +104,7 @@ def _by_class(node: Node) -> list[str]:
     tokens = [token for token in content_classes(node) if _PLAIN.fullmatch(token.removesuffix("*"))]
     named = [
         f"[{key}={node.attrs[key]}]"
-        for key in ("itemprop", "data-testid")
+        for key in ("itemprop", "data-testid", "data-test", "data-qa")
         if _PLAIN.fullmatch(node.attrs.get(key, ""))
     ]
     return named + [f"[class*={each[:-1]}]" if each.endswith("*") else f".{each}" for each in tokens[:3]]

@@ -1,6 +1,5 @@
 """How far a draft's pages lead: it is read as a query would read it, before anything is saved."""
 
-import threading
 from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +23,8 @@ class Reach:
 
     pages: int
     records: int
+    #: Whether some of the pages were reached from others.
+    paged: bool = False
     #: Whether the site has further pages.
     more: bool = False
     #: The fields that the records' own pages add, if they are followed.
@@ -44,9 +45,9 @@ class _Scratch(Workspace):
         return self._rules / f"{name}.xq"
 
 
-def find_reach(draft: Draft, wishes: Wishes, most: int | None, abandoned: threading.Event) -> Reach:
+def find_reach(draft: Draft, wishes: Wishes, most: int | None) -> Reach:
     """Reads up to `most` pages from each of the draft's own on, and a few detail pages if they are wished."""
-    rule, source = draft.rule(wishes), draft.steered_source(wishes.steering)
+    rule, source = draft.learn_rule(wishes), draft.steer_source(wishes.steering)
     if draft.uploads:
         return Reach(len(draft.pages), sum(len(rule.run(page)) for page in draft.pages))
     workspace = draft.database.workspace
@@ -55,7 +56,7 @@ def find_reach(draft: Draft, wishes: Wishes, most: int | None, abandoned: thread
         resources = copy(own.resources)
         resources.workspace = _Scratch(workspace.folder, Path(folder))
         resources.extraction_cache = ExtractionCache(Path(folder, "extracted"))
-        session = Session(resources, own.settings, partial=True, abandoned=abandoned)
+        session = Session(resources, own.settings, partial=True, abandoned=draft.abandoned)
         sampler = Sampler(session, source)
         sampler.origins.update(draft.origins)
         sampler.keep()
@@ -79,6 +80,7 @@ def find_reach(draft: Draft, wishes: Wishes, most: int | None, abandoned: thread
     return Reach(
         len(document.origins),
         sum(records for _, records in document.origins),
+        len(document.origins) > len(draft.pages),
         report.capped,
         tuple(path for path, _ in followed.walk()) if followed else (),
         tuple(problems),

@@ -97,7 +97,7 @@ def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[
             parts = edit(field.parts, f"{path}/")
             if f"{path}/." in drop:
                 unused.discard(f"{path}/.")
-                kept += (_lifted(part, field) for part in parts)
+                kept += (_lift(part, field) for part in parts)
             elif drop.isdisjoint(keys if name in tops else [*keys, name]):
                 kept.append(replace(field, name=check_field_name(name), parts=parts))
         names = [field.name for field in kept]
@@ -116,7 +116,7 @@ def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[
     return fields
 
 
-def _lifted(part: Field, whole: Field) -> Field:
+def _lift(part: Field, whole: Field) -> Field:
     """A part as a field beside its whole. It reads the same nodes."""
     nodes = whole.select if whole.repeated else f"({whole.select})[local:text(.)][1]"
     select = nodes if part.select == "." else f"({nodes}) ! ({part.select})"

@@ -4,10 +4,11 @@ import base64
 import gzip
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from tests.workspaces import listing
+from tests.workspaces import PRICE, TITLE, list_rule, listing
 from xqmid.database.source_uri import CATALOGUE
 
 SHOP = "saved/page1.html"
@@ -168,7 +169,9 @@ def test_only_the_local_user_adds_sources_or_sees_their_pages(served, desk, samp
     assert server.get("/workbench/workspace").json()["entries"][0]["pages"] == ["news.html"]
     server.headers.update(ELSEWHERE)
     changing = [f"sources/news/{each}" for each in ("changes", "repair", "rename", "remove")]
-    paths = [f"/workbench/{each}" for each in ("drafts", "views/all", "queries/mine", *changing)]
+    paths = [
+        f"/workbench/{each}" for each in ("drafts", "sources/more", "views/all", "queries/mine", *changing)
+    ]
     for path in paths + [f"{draft}/{each}" for each in ("trial", "point", "reach", "save")]:
         assert server.post(path, json={"address": "news.html", "name": "more"}).status_code == 403
     assert server.get(f"{draft}/view").status_code == 403
@@ -213,6 +216,82 @@ def test_the_catalogue_as_a_table(server, desk):
     table = by_column(server.post("/workbench/query", json={"query": f'doc("{CATALOGUE}")'}).json()["table"])
     assert table["@name"] == [["shop"]]
     assert ['name="title"' in table["field"][0][0], 'name="price"' in table["field"][0][1]] == [True, True]
+
+
+def test_a_views_card_has_the_fields_that_exist_and_marks_repeated_ones(server, desk):
+    rule = list_rule("shop", (replace(TITLE, repeated=True), PRICE))
+    desk.saved("shop", ("Otters", 7), ("Voles", 30), rule=rule)
+    body = {"sources": ["shop"], "fields": "title:text repeated, price:integer, isbn"}
+    notes = server.post("/workbench/views/books", json=body).json()["notes"]
+    assert "press Edit on the card of shop" in " ".join(notes)
+    view = server.get("/workbench/workspace").json()["entries"][-1]
+    assert [(each["path"], each["repeated"]) for each in view["fields"]] == [
+        ("title", True),
+        ("price", False),
+    ]
+    assert {each["path"]: each["from"] for each in view["supplies"]}["isbn"] == {}
+    assert server.post("/workbench/views/books", json=body).status_code == 400
+
+
+def test_health_follows_what_queries_find(server, desk):
+    def state_after_query():
+        server.post("/workbench/query", json={"query": 'doc("books")'})
+        return server.get("/workbench/workspace").json()["entries"][0]["health"]["state"]
+
+    desk.saved("shop", ("Otters", 7), ("Voles", 30))
+    desk.workspace.put_view("books", sources=["shop"])
+    assert state_after_query() == "ok"
+    desk.write("shop.html", listing("Otters", "Voles").replace("hits", "results"))
+    assert state_after_query() == "drift"
+    (desk.folder / "shop.html").unlink()
+    assert state_after_query() == "failed"
+
+
+def test_a_feed_is_added_as_it_is_and_nothing_else_is(server, desk):
+    desk.write(
+        "news.rss", "<rss><channel><item><title>A</title></item><item><title>B</title></item></channel></rss>"
+    )
+    assert "Add XML or a feed" in server.post("/workbench/drafts", json={"address": "news.rss"}).text
+    before = files_of(desk)
+    refusals = {SHOP: "needs a rule", "absent.xml": "no such file", "../a.xml": "out of the workspace"}
+    for address, words in refusals.items():
+        assert words in server.post("/workbench/sources/news", json={"address": address}).text
+    assert files_of(desk) == before
+    assert server.post("/workbench/sources/news", json={"address": "news.rss"}).json() == {"records": 2}
+    assert desk.query('doc("news")//title/string()').split() == ["A", "B"]
+
+
+def test_a_doubt_stands_at_its_field_and_names_no_flag(server):
+    wishes = {"steering": {"fields": "title, isbn"}}
+    tried = server.post(f"{drafted(server, address=SHOP)}/trial", json={"wishes": wishes}).json()
+    title, (isbn,) = (each["doubts"] for each in tried["fields"])
+    assert (title, isbn.endswith("click its value on the page."), isbn in tried["doubts"]) == (
+        [],
+        True,
+        False,
+    )
+
+
+def test_a_stored_query_is_replaced_only_on_request_and_must_parse(server, desk):
+    def store(query, **more):
+        return server.post("/workbench/queries/sum", json={"query": query, **more}).status_code
+
+    assert [store("1"), store("2"), store("3 +", replace=True)] == [200, 400, 400]
+    assert desk.workspace.stored_query("sum") == "1\n"
+    assert store("2", replace=True) == 200
+    assert desk.workspace.stored_query("sum") == "2\n"
+
+
+def test_a_download_is_the_whole_answer_in_each_format(server):
+    def download(format):
+        return server.post(
+            "/workbench/download", json={"query": "(1 to 600) ! <r><n>{.}</n></r>", "format": format}
+        )
+
+    for format in server.get("/workbench/workspace").json()["formats"]:
+        assert download(format).status_code == 200, format
+    assert download("csv").text.split()[-1] == "600"
+    assert download("exe").status_code == 400
 
 
 def test_a_long_answer_is_cut_and_says_so(server):

@@ -195,7 +195,7 @@ def test_a_source_is_added_and_queried_by_keyboard_alone(page, served, desk, sam
     assert titles == [f"Region {at + 1}" for at in range(len(titles))]
     press(page, field(page, "covers/101").get_by_role("checkbox"), "Space")
     retype(page, name_of(field(page, "$14.99")), "title")
-    expect(page.locator("#trial-problem")).to_contain_text("two fields would be called title")
+    expect(field(page, "$14.99").get_by_role("alert")).to_contain_text("two fields would be called title")
     retype(page, name_of(field(page, "$14.99")), "cost\n")
     expect(column(page, "#preview", "cost").first).to_have_text("14.99 USD")
     expect(page.locator("#preview")).not_to_contain_text("covers/101")
@@ -316,6 +316,11 @@ def test_fields_are_made_and_refined_by_pointing_and_stay_when_the_source_is_edi
     expect(page.get_by_role("article", name="flats")).to_contain_text("rent decimal")
     assert desk.workspace.source("flats").pins == tuple(each.replace("cost", "rent", 1) for each in pins)
 
+    desk.write("flats.html", flats().replace("about", "blurb"))
+    button(page, "Edit flats").click()
+    page.get_by_role("button", name="Take back windows").click()
+    expect(page.locator("#preview th")).to_have_text(["title", "rent"])
+
 
 def test_live_paging_is_shown_and_its_failure_is_told_before_saving(page, served, desk, serve):
     pages = {f"/?page={at + 1}": flats(at * 3, 3, f"/?page={at + 2}" * (at < 3)) for at in range(4)}
@@ -400,6 +405,19 @@ def test_a_table_is_filtered_sorted_stored_and_downloaded(page, served, desk):
     assert desk.query(desk.workspace.stored_query("eels")).records[0]["price"] == 7
 
 
+def test_a_feed_is_added_and_its_numbers_sort_as_numbers(page, served, desk):
+    items = "".join(f"<item><n>{each}</n></item>" for each in (9, 100, 20))
+    desk.write("scores.xml", f"<rss><channel><title>Scores</title>{items}</channel></rss>")
+    page.goto(served().address + "#add")
+    page.locator("#address").fill("scores.xml")
+    page.locator("#load-form").get_by_text("More", exact=True).click()
+    page.get_by_role("button", name="Add XML").click()
+    button(page.get_by_role("dialog"), "Add").click()
+    button(page, "Query scores").click()
+    page.get_by_label("Sort by n").click()
+    expect(page.locator("#answer td")).to_have_text(["9", "20", "100"])
+
+
 def test_names_are_completed_and_a_query_outlasts_its_tab(page, served, desk):
     desk.saved("shop", ("Otters", 7), ("Voles", 30))
     desk.write("queries/cheap.xq", 'for $each in doc("shop")/*/*[price < $most] return $each/title')
@@ -422,6 +440,8 @@ def test_names_are_completed_and_a_query_outlasts_its_tab(page, served, desk):
     other.goto(page.url)
     expect(other.get_by_label("XQuery")).to_have_value(editor.input_value())
     expect(other.get_by_label("$most")).to_have_value("10")
+    button(other, 'doc("shop")/*/*/price').click()
+    expect(other.locator("#answer td")).to_have_text(["7", "30"])
 
 
 def test_queries_that_are_stopped_or_left_give_their_workers_back(page, served, desk):

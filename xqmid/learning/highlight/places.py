@@ -42,17 +42,17 @@ def locate(page: Page, pattern: Pattern, fields: Sequence[Field]) -> list[Locate
         return []
     probes = [Field(_probe(each), f"f{at}", repeated=True) for at, each in enumerate([Field("."), *fields])]
     probing = replace(pattern, fields=tuple(probes), closed=True, next="", namespace="", marks=(), shape="")
-    records = Result(run_rule(print_rule(probing), _numbered(page))).root[:MOST_RECORDS]
+    records = Result(run_rule(print_rule(probing), _number_elements(page))).root[:MOST_RECORDS]
     found = [[tuple(map(_read, record.iterchildren(each.name))) for each in probes] for record in records]
     return [Located(own[0], tuple(values)) for own, *values in found]
 
 
-def flattened(fields: Sequence[Field], whole: str = "") -> list[Field]:
+def flatten(fields: Sequence[Field], whole: str = "") -> list[Field]:
     """The fields in the order of `Pattern.walk`, each selected from the record."""
     found = []
     for field in fields:
         select = f"({whole}) ! ({field.select})" if whole else field.select
-        found += [replace(field, select=select, parts=()), *flattened(field.parts, select)]
+        found += [replace(field, select=select, parts=()), *flatten(field.parts, select)]
     return found
 
 
@@ -72,7 +72,7 @@ def _read(element: etree._Element) -> Place:
     return Place(tuple(map(int, numbers.removeprefix("run").split())), text, numbers.startswith("run"))
 
 
-def _numbered(page: Page) -> str:
+def _number_elements(page: Page) -> str:
     numbers = {node.element: str(node.index) for node in page.body.walk()}
     tree = copy.deepcopy(page.tree)
     for own, twin in zip(page.tree.iter(), tree.iter(), strict=True):

@@ -34,6 +34,7 @@ def routes() -> list[BaseRoute]:
     return [
         *(_file("/" if path.stem == "index" else f"/workbench/{path.name}", path) for path in files),
         _call("workspace", sources.list_workspace, "GET", local=False),
+        _call("sources/{name}", sources.add_xml),
         _call("sources/{name}/check", sources.check, local=False),
         _call("sources/{name}/changes", sources.list_changes),
         _call("sources/{name}/repair", sources.repair),
@@ -45,10 +46,10 @@ def routes() -> list[BaseRoute]:
         _call("variables", queries.list_variables, local=False),
         _call("queries/{name}", queries.store),
         _call("drafts", drafts.create, limit=PAGE_BYTES),
-        _call("drafts/{key}/view", drafts.view, "GET"),
-        _call("drafts/{key}/trial", drafts.trial),
-        _call("drafts/{key}/point", drafts.point),
-        _call("drafts/{key}/reach", drafts.reach),
+        _call("drafts/{key}/view", drafts.show_page, "GET"),
+        _call("drafts/{key}/trial", drafts.run_trial),
+        _call("drafts/{key}/point", drafts.find_pin),
+        _call("drafts/{key}/reach", drafts.try_paging),
         _call("drafts/{key}/save", drafts.save),
     ]
 

@@ -3,7 +3,7 @@
 import base64
 import os
 import secrets
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from starlette.responses import HTMLResponse, Response
@@ -15,7 +15,7 @@ from xqmid.errors import UsageError
 from xqmid.server.exchange import Call
 from xqmid.server.failures import RefusalError
 from xqmid.server.workbench import previews
-from xqmid.server.workbench.wording import worded
+from xqmid.server.workbench.wording import reword
 
 #: How many drafts stay in memory; the oldest makes room.
 KEPT_DRAFTS = 4
@@ -28,7 +28,7 @@ _KEYS = ("url", "samples", "render", "encoding")
 def create(call: Call) -> dict[str, Any]:
     """Loads an `address`, `files` with a `name` and base64 `content`, or a `source`; lists the choices."""
     draft, kept = _load(call), call.request.app.state.drafts
-    offers = draft.offers()
+    offers = draft.list_offers()
     kept[key := secrets.token_urlsafe()] = draft
     for old in list(kept)[:-KEPT_DRAFTS]:
         kept.pop(old, None)
@@ -38,36 +38,42 @@ def create(call: Call) -> dict[str, Any]:
         "files": [page.name for page in draft.pages if draft.uploads],
         "keys": {key: getattr(draft.source, key) for key in _KEYS},
         "choices": [asdict(choice) for choice in offers.choices],
-        "refusal": worded(offers.refusal, call.database),
-        "wishes": asdict(draft.remembered()) if call.json.keys() == {"source"} else None,
+        "refusal": reword(offers.refusal, call.database),
+        "wishes": asdict(draft.recall_wishes()) if call.json.keys() == {"source"} else None,
     }
 
 
-def view(call: Call, key: str) -> Response:
+def show_page(call: Call, key: str) -> Response:
     """The highlighted view. It shares the workbench's origin, which sees its clicks, but runs nothing."""
     from xqmid.learning.highlight import POLICY
 
     policy = f"sandbox allow-same-origin; {POLICY}; frame-ancestors 'self'"
     headers = {"Content-Security-Policy": policy, "Cache-Control": "no-store"}
-    return HTMLResponse(_found(call, key).offers().view, headers=headers)
+    return HTMLResponse(_find_draft(call, key).list_offers().view, headers=headers)
 
 
-def trial(call: Call, key: str) -> dict[str, Any]:
+def run_trial(call: Call, key: str) -> dict[str, Any]:
     """The fields, their places on the page, the records and the rule that the `wishes` give."""
-    draft, wishes = _found(call, key), _wishes(call)
-    tried, rows = draft.trial(wishes)
+    draft, wishes = _find_draft(call, key), _read_wishes(call)
+    tried, rows = draft.run_trial(wishes)
+    doubts = [reword(each, call.database) for each in (*tried.pattern.doubts, *draft.list_cautions(tried))]
+    # A doubt about one field stands beside it.
+    owned = {
+        row.key: [each for each in doubts if each.startswith(f"The field {row.summary.path} ")]
+        for row in rows
+    }
     return {
-        "fields": [asdict(row) for row in rows],
+        "fields": [asdict(row) | {"doubts": owned[row.key]} for row in rows],
         "closed": tried.pattern.closed,
-        "places": [asdict(each) for each in draft.places(wishes)],
-        "doubts": [worded(each, call.database) for each in (*tried.pattern.doubts, *draft.cautions(tried))],
-        "table": previews.table(tried.results),
-        "xml": previews.markup([Item("element()", result.xml) for result in tried.results]),
+        "places": [asdict(each) for each in draft.locate_fields(wishes)],
+        "doubts": [each for each in dict.fromkeys(doubts) if not any(each in own for own in owned.values())],
+        "table": previews.tabulate(tried.results),
+        "xml": previews.serialize([Item("element()", result.xml) for result in tried.results]),
         "rule": tried.xquery,
     }
 
 
-def point(call: Call, key: str) -> dict[str, Any]:
+def find_pin(call: Call, key: str) -> dict[str, Any]:
     """The pin that reads what the user pointed at: `points`, each a `node` and the `text` chosen in it."""
     from xqmid.authoring.pointing import Point
 
@@ -77,35 +83,37 @@ def point(call: Call, key: str) -> dict[str, Any]:
         ]
     except (KeyError, TypeError, ValueError) as error:
         raise UsageError("each point needs a node, a text, and the text before that") from error
-    return {"pin": _found(call, key).point(_wishes(call), points, str(call.json.get("name") or ""))}
+    return {
+        "pin": _find_draft(call, key).find_pin(_read_wishes(call), points, str(call.json.get("name") or ""))
+    }
 
 
-def reach(call: Call, key: str) -> dict[str, Any]:
+def try_paging(call: Call, key: str) -> dict[str, Any]:
     """How far a query would get in the source's pages: the first few, or with `all` to their end."""
     from xqmid.authoring.reach import find_reach
 
     most = None if call.json.get("all") else TRIED_PAGES
-    found = find_reach(_found(call, key), _wishes(call), most, call.abandoned)
+    found = find_reach(_find_draft(call, key), _read_wishes(call), most)
     told = {
-        name: [worded(each, call.database) for each in getattr(found, name)] for name in ("problems", "notes")
+        name: [reword(each, call.database) for each in getattr(found, name)] for name in ("problems", "notes")
     }
     return asdict(found) | told
 
 
 def save(call: Call, key: str) -> dict[str, Any]:
     """Saves the draft under a `name`, as the `wishes` have it."""
-    registered = _found(call, key).save(call.text_of("name"), _wishes(call))
+    registered = _find_draft(call, key).save(call.text_of("name"), _read_wishes(call))
     saved = registered.rules[0].saved
     rule = os.path.relpath(saved.rule, call.database.workspace.folder)
     notes = [f"The rule that you edited stands; the new one is a proposal, in {rule}."] * saved.proposed
-    return {"rule": rule, "notes": notes + [worded(note, call.database) for note in registered.notes]}
+    return {"rule": rule, "notes": notes + [reword(note, call.database) for note in registered.notes]}
 
 
-def _found(call: Call, key: str) -> Draft:
+def _find_draft(call: Call, key: str) -> Draft:
     draft: Draft | None = call.request.app.state.drafts.get(key)
     if draft is None:
         raise RefusalError(410, "the server no longer holds this page; load it again")
-    return draft
+    return replace(draft, abandoned=call.abandoned)
 
 
 def _load(call: Call) -> Draft:
@@ -113,7 +121,7 @@ def _load(call: Call) -> Draft:
     name = call.text_of("source") if call.json.get("source") else ""
     match call.json:
         case {"files": [_, *_] as files}:
-            return Draft.from_uploads(call.database, [_decoded(file) for file in files], name, **keys)
+            return Draft.from_uploads(call.database, [_decode(file) for file in files], name, **keys)
         case {"address": str(address)} if address.strip():
             return Draft.from_addresses(call.database, address.split(", "), name, **keys)
         case _ if name:
@@ -121,14 +129,14 @@ def _load(call: Call) -> Draft:
     raise UsageError("give a page: a URL, a path inside the workspace, or a file")
 
 
-def _decoded(file: Any) -> tuple[str, bytes]:
+def _decode(file: Any) -> tuple[str, bytes]:
     try:
         return str(file["name"]), base64.b64decode(file["content"], validate=True)
     except (KeyError, TypeError, ValueError) as error:
         raise UsageError("each file needs a name, and its content in base64") from error
 
 
-def _wishes(call: Call) -> Wishes:
+def _read_wishes(call: Call) -> Wishes:
     try:
         given = call.json.get("wishes", {})
         edits = {

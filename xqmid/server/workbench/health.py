@@ -13,7 +13,7 @@ from xqmid.database.errors import SourceError
 from xqmid.database.workspace import stamp
 from xqmid.errors import DriftError, WorkerError
 from xqmid.server.exchange import Call
-from xqmid.server.workbench.wording import worded
+from xqmid.server.workbench.wording import reword
 
 
 class HealthBoard:
@@ -67,7 +67,7 @@ class HealthBoard:
     def _note(
         self, database: Database, name: str, state: str, records: int, messages: Sequence[str]
     ) -> dict[str, Any]:
-        told = [worded(each, database) for each in messages]
+        told = [reword(each, database) for each in messages]
         finding = {"state": state, "records": records, "messages": told, "when": time.time()}
         self._found[name] = _version(database, name), finding
         return finding

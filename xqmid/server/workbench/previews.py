@@ -20,7 +20,7 @@ _Value = tuple[str, str]
 _Row = dict[str, list[_Value]]
 
 
-def table(results: Sequence[Result]) -> dict[str, Any]:
+def tabulate(results: Sequence[Result]) -> dict[str, Any]:
     """The first records, with a column for each path to a value and a list of values in each cell."""
     records = [record for result in results for record in records_of(result.root)]
     rows = [_row(record) for record in records[:MOST_ROWS]]
@@ -33,8 +33,8 @@ def table(results: Sequence[Result]) -> dict[str, Any]:
     return _cut(paths, rows, len(records))
 
 
-def table_of_answer(answer: Answer) -> dict[str, Any]:
-    """As `table`. Single fields of several names share rows if they come in turn; else each has its own."""
+def tabulate_answer(answer: Answer) -> dict[str, Any]:
+    """As `tabulate`. Loose fields share rows if their names come in turn; otherwise each has a row."""
     try:
         result = answer.result
     except UsageError as error:
@@ -46,7 +46,7 @@ def table_of_answer(answer: Answer) -> dict[str, Any]:
         "</" in each.text.rpartition("</")[0] for each in answer.items
     )
     if len(paths) < 2 or not is_loose:
-        return table([result])
+        return tabulate([result])
     cells = [next(iter(_row(record).values())) for record in records[: MOST_ROWS * len(paths)]]
     if names == paths * (len(names) // len(paths)):
         rows = [dict(zip(paths, cells[at:], strict=False)) for at in range(0, len(cells), len(paths))]
@@ -57,13 +57,13 @@ def table_of_answer(answer: Answer) -> dict[str, Any]:
     return _cut(["field", "value"], rows, len(names))
 
 
-def markup(items: Sequence[Item]) -> dict[str, Any]:
+def serialize(items: Sequence[Item]) -> dict[str, Any]:
     """The start of some items, one to a line. Elements are indented."""
     shown, size = [], 0
     for item in items:
         if size > MOST_CHARACTERS:
             break
-        shown.append(_indented(item.text) if item.type in _MARKUP else item.text)
+        shown.append(_indent(item.text) if item.type in _MARKUP else item.text)
         size += len(shown[-1]) + 1
     text = "\n".join(shown)
     return {"text": text[:MOST_CHARACTERS], "cut": len(text) > MOST_CHARACTERS or len(shown) < len(items)}
@@ -80,7 +80,7 @@ def _holds_addresses(rows: Sequence[_Row], path: str) -> bool:
     return all(text.startswith(("http:", "https:", "file:", "data:")) for text in texts)
 
 
-def _indented(xml: str) -> str:
+def _indent(xml: str) -> str:
     try:
         return etree.tostring(parse_xml(xml), encoding="unicode", pretty_print=True).rstrip()
     except etree.XMLSyntaxError:

@@ -19,7 +19,7 @@ from xqmid.server.exchange import Call
 from xqmid.server.failures import told
 from xqmid.server.workbench import previews
 from xqmid.server.workbench.health import board_of
-from xqmid.server.workbench.wording import worded
+from xqmid.server.workbench.wording import reword
 
 
 def run(call: Call) -> dict[str, Any]:
@@ -29,9 +29,9 @@ def run(call: Call) -> dict[str, Any]:
     return {
         "items": len(answer.items),
         "seconds": answer.explanation.reading + answer.explanation.running,
-        "notes": [worded(note, call.database) for note in notes],
-        "table": previews.table_of_answer(answer),
-        "xml": previews.markup(answer.items),
+        "notes": [reword(note, call.database) for note in notes],
+        "table": previews.tabulate_answer(answer),
+        "xml": previews.serialize(answer.items),
     }
 
 

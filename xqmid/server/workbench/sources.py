@@ -7,6 +7,7 @@ from typing import Any
 
 from lxml import etree
 
+from xqmid.authoring.given_source import add_xml_source
 from xqmid.database.snapshot import digest
 from xqmid.database.source_uri import CATALOGUE
 from xqmid.database.sources.assembly import parse_xml
@@ -18,7 +19,7 @@ from xqmid.server.exchange import Call
 from xqmid.server.workbench import queries
 from xqmid.server.workbench.health import board_of
 from xqmid.server.workbench.previews import MOST_ROWS
-from xqmid.server.workbench.wording import worded
+from xqmid.server.workbench.wording import reword
 
 #: How far back the changes are shown.
 SINCE = "30d"
@@ -33,12 +34,19 @@ def list_workspace(call: Call) -> dict[str, Any]:
     return {
         "id": digest(str(folder))[:8],
         "local": local,
-        "entries": [_entry(call, each, local) for each in parse_xml(call.database.document(CATALOGUE).xml)],
+        "entries": [
+            _describe(call, each, local) for each in parse_xml(call.database.document(CATALOGUE).xml)
+        ],
         "queries": queries.read_stored(call.database.workspace),
         "domains": names(folder),
         "types": TYPES,
         "formats": list(FILE_TYPES),
     }
+
+
+def add_xml(call: Call, name: str) -> dict[str, Any]:
+    """Adds the XML or the feed at an `address` as it is."""
+    return {"records": add_xml_source(call.database, name, call.text_of("address"))}
 
 
 def check(call: Call, name: str) -> dict[str, Any]:
@@ -55,7 +63,7 @@ def repair(call: Call, name: str) -> dict[str, Any]:
         check(call, name)
     repairs = [
         {
-            "drift": worded(each.repair.drift, call.database),
+            "drift": reword(each.repair.drift, call.database),
             "records": each.repair.records,
             "fields": [asdict(field) for field in each.repair.fields],
             "new": each.repair.new,
@@ -91,7 +99,7 @@ def put_view(call: Call, name: str) -> dict[str, Any]:
     notes = declare_view(workspace, name, members, fields := call.json.get("fields") or None, key=key)
     # What `declare_view` is not given stays, but here an empty input takes it away.
     workspace.put_view(name, {}, key=key, **({} if fields else {"declared": ()}))
-    return {"notes": [worded(note, call.database) for note in notes]}
+    return {"notes": [reword(note, call.database) for note in notes]}
 
 
 def list_changes(call: Call, name: str) -> dict[str, Any]:
@@ -104,18 +112,18 @@ def list_changes(call: Call, name: str) -> dict[str, Any]:
         "count": len(changes),
         "key": changes.key,
         "first": changes.is_baseline,
-        "notes": [worded(note, call.database) for note in changes.notes],
+        "notes": [reword(note, call.database) for note in changes.notes],
     }
 
 
-def _entry(call: Call, listed: etree._Element, local: bool) -> dict[str, Any]:
+def _describe(call: Call, listed: etree._Element, local: bool) -> dict[str, Any]:
     workspace, name = call.database.workspace, listed.attrib["name"]
     entry = {
         "name": name,
         "kind": listed.tag,
         "domain": listed.get("domain", "").rpartition("/")[2],
         "parameters": [dict(each.attrib) for each in listed.iterchildren("parameter")],
-        "fields": list(_fields(listed)),
+        "fields": list(_list_fields(listed)),
     }
     if view := workspace.settings.views.get(name):
         supplied = [
@@ -126,7 +134,7 @@ def _entry(call: Call, listed: etree._Element, local: bool) -> dict[str, Any]:
         repeats = {each["path"]: each["repeated"] for each in supplied if each["from"]}
         fields = [
             each | {"repeated": repeats.get(each["path"], each["repeated"])}
-            for each in _fields(listed)
+            for each in _list_fields(listed)
             if each["path"].partition("/")[0] in repeats
         ]
         return entry | {
@@ -146,9 +154,9 @@ def _entry(call: Call, listed: etree._Element, local: bool) -> dict[str, Any]:
     }
 
 
-def _fields(parent: etree._Element, above: str = "") -> Iterator[dict[str, Any]]:
+def _list_fields(parent: etree._Element, above: str = "") -> Iterator[dict[str, Any]]:
     for field in parent.iterchildren("field"):
         path = above + field.attrib["name"]
         kind = "" if len(field) else field.attrib["type"].removeprefix("xs:")
         yield {"path": path, "type": kind, "repeated": "repeated" in field.attrib}
-        yield from _fields(field, f"{path}/")
+        yield from _list_fields(field, f"{path}/")

@@ -1,9 +1,11 @@
 // A source's table with filters and an order, and the XQuery that they come to.
 
+import { call } from "./calls.js";
 import { button, make } from "./dom.js";
 
 const COMPARISON = /^(<=|>=|!=|<|>|=)\s*(.+)$/;
 const NUMBER = /^-?\d+(\.\d+)?$/;
+const RECORDS = "/*/*";
 const ARROWS = { ascending: " ↑", descending: " ↓" };
 
 const literal = (text) => `"${text.replaceAll("&", "&amp;").replaceAll('"', '""')}"`;
@@ -19,22 +21,30 @@ export function documentOf(entry) {
   return `doc("${entry.name}${values.join("") || '"'})`;
 }
 
+/** The path from a source's document to its records. A feed has them further down than its root's children. */
+export async function findRecords(entry) {
+  if (entry.ruled || entry.kind === "view" || needed(entry).length) return RECORDS;
+  const query = `(${documentOf(entry)}//(rss/channel/item | *:feed/*:entry | *:RDF/*:item))[1] ! local-name()`;
+  // A source that cannot be read says so when its records are asked for.
+  const answer = await call("query", { query }).catch(() => null);
+  return answer?.items ? `//*:${answer.xml.text}` : RECORDS;
+}
+
 /** The query for a source's records. `filters` are what the user typed, by column. */
-export function queryFor(entry, { filters = {}, sorted, direction } = {}) {
+export function queryFor(entry, { records = RECORDS, filters = {}, sorted, direction, numeric = [] } = {}) {
   const typeOf = (column) => entry.fields.find(({ path }) => path === column)?.type ?? "";
   // Without a schema of ours, the fields may be in any namespace.
   const steps = (column) =>
     entry.namespace || !entry.fields.length ? column.replace(/(^|\/)(?!@)/g, "$1*:") : column;
   const tests = Object.entries(filters).filter(([, text]) => text.trim());
+  // A column that no schema types would be sorted as text, with 10 before 9.
+  const cast = !typeOf(sorted) && numeric.includes(sorted) ? " ! number()" : "";
+  const order = direction === "ascending" ? "ascending empty greatest" : direction;
   return [
     ...needed(entry).map((name) => `declare variable $${name} external;`),
-    `for $record in ${documentOf(entry)}/*/*`,
+    `for $record in ${documentOf(entry)}${records}`,
     ...tests.map(([column, text]) => `where $record/${steps(column)}${testOf(text.trim(), typeOf(column))}`),
-    ...(sorted
-      ? [
-          `order by ($record/${steps(sorted)})[1] ${direction}${direction === "ascending" ? " empty greatest" : ""}`,
-        ]
-      : []),
+    ...(sorted ? [`order by ($record/${steps(sorted)})[1]${cast} ${order}`] : []),
     "return $record",
   ].join("\n");
 }

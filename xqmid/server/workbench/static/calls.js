@@ -55,4 +55,4 @@ export function latest(card) {
 }
 
 /** Waits for the user's next key. A job that is stopped meanwhile sends nothing. */
-export const pause = () => new Promise((resolve) => setTimeout(resolve, 200));
+export const pause = () => new Promise((resolve) => setTimeout(resolve, 300));

@@ -3,7 +3,7 @@
 import { call, latest, pause } from "./calls.js";
 import { byId, counted, make, onSubmit, remark } from "./dom.js";
 import { canUndo, change, draft, pick, undo, wishes } from "./draft.js";
-import { onEdit, showFields } from "./fields.js";
+import { onEdit, showFailedPins, showFields } from "./fields.js";
 import { checkPaging, onPaging, showPaging } from "./paging.js";
 import { onPointed, showPlaces } from "./pointing.js";
 import { tabbed, tableOf, xmlOf } from "./results.js";
@@ -24,6 +24,8 @@ const showPreview = tabbed(byId("preview"), "Preview");
 let tried;
 /** The paging trouble that Save has stopped at once. */
 let warned;
+/** The key of the pages whose fields are shown. */
+let shownKey;
 let lost;
 let shown;
 
@@ -39,6 +41,9 @@ export function showDraft({ focus } = {}) {
   byId("draft").hidden = !draft;
   byId("no-draft").hidden = Boolean(draft);
   byId("undo-discard").hidden = !canUndo();
+  byId("editing").textContent = draft?.source
+    ? `You are editing ${draft.source}. It stays as it is until you save. To add another source, press Discard.`
+    : "";
   shown();
   if (!draft) return trying(() => {});
   byId("choices").replaceChildren(...choices().map(choiceOf));
@@ -46,9 +51,7 @@ export function showDraft({ focus } = {}) {
   byId("domain").value = draft.domain ?? "";
   byId("declared").value = draft.fields ?? "";
   Object.assign(byId("name"), { value: draft.name, readOnly: Boolean(draft.source) });
-  byId("editing").textContent = draft.source
-    ? `You are editing ${draft.source}. It stays as it is until you save.`
-    : "";
+  if (draft.key !== shownKey) clearTrial();
   showPaging();
   showPage(draft.key, draft.choices);
   showPicked();
@@ -89,10 +92,18 @@ function retry(problem, wait) {
   tried = trying(job, problem).then(({ value, error }) => {
     if (value || error) byId("draft").classList.toggle("stale", !value);
     if (value) showTrial(value);
+    if (value || error) showFailedPins(error);
     if (error?.status === GONE) lost();
     return value;
   });
   return tried;
+}
+
+function clearTrial() {
+  shownKey = draft.key;
+  showFields([]);
+  showPlaces([], []);
+  for (const id of ["doubts", "reach", "preview"]) byId(id).replaceChildren();
 }
 
 function showTrial({ fields, closed, places, doubts, table, xml, rule }) {
@@ -155,7 +166,7 @@ byId("undo").onclick = byId("undo-discard").onclick = () => {
   showDraft();
 };
 onRegion((choice) => choose(choice.steering, { scroll: false }));
-onEdit(() => retry(byId("trial-problem"), pause()));
+onEdit((problem) => retry(problem, pause()));
 onPointed(() => retry(byId("pointing-problem")));
 onPaging(() => retry(byId("paging-problem")));
 onWorkspace(() => {

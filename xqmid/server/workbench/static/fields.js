@@ -1,6 +1,6 @@
 // The list in which fields are renamed, typed and dropped.
 
-import { button, byId, make } from "./dom.js";
+import { button, byId, make, remark } from "./dom.js";
 import { edit, edits } from "./draft.js";
 import { paint } from "./marks.js";
 import { workspace } from "./workspace.js";
@@ -19,6 +19,18 @@ export function showFields(fields, closed) {
   if (!isSame) byId("fields").replaceChildren(...[...rows.values()].map(({ item }) => item));
 }
 
+/** After an `error`, offers to take back each pin that has no row, since one of them may be the cause. */
+export function showFailedPins(error) {
+  const failed = Object.entries(edits()).filter(([key, { pin }]) => error && pin && !rows.has(key));
+  const unpin = (key) => {
+    edit(key, null);
+    edited(byId("trial-problem"));
+  };
+  byId("failed-pins").replaceChildren(
+    ...failed.map(([key, { pin }]) => button(`Take back ${pin}`, () => unpin(key))),
+  );
+}
+
 /** Makes a field stand out in the list and on the page, or none. With `naming`, its name is ready to be typed. */
 export function activate(key, { naming } = {}) {
   for (const [own, { item }] of rows) item.classList.toggle("active", own === key);
@@ -29,9 +41,10 @@ export function activate(key, { naming } = {}) {
 }
 
 function rowOf(key) {
+  const [notice, problem] = [remark("", "notice"), make("p", { className: "problem", role: "alert" })];
   const apply = (changes, step) => {
     edit(key, changes, step);
-    edited();
+    edited(problem);
   };
   const kept = make("input", { type: "checkbox", onchange: () => apply({ drop: !kept.checked }) });
   const name = make("input", {
@@ -43,10 +56,10 @@ function rowOf(key) {
   const fill = make("small", { className: "fill" });
   const samples = make("small", { className: "samples", dir: "auto" });
   const unpin = button("×", () => apply(null), { title: "Take back the pointing" });
-  const item = make("li", {}, kept, name, type, fill, samples, unpin);
+  const item = make("li", {}, kept, name, type, fill, samples, unpin, notice, problem);
   item.addEventListener("focusin", () => activate(key));
 
-  function show({ path, summary }, closed) {
+  function show({ path, summary, doubts }, closed) {
     const [own, asked] = [path.split("/").at(-1), edits()[key] ?? {}];
     const learnt = asked.type ? "as learnt" : summary.type;
     item.classList.toggle("part", own !== path);
@@ -74,6 +87,7 @@ function rowOf(key) {
     });
     samples.textContent =
       (summary.repeated ? "repeated: " : "") + (summary.samples.join(" · ") || "not on this site");
+    notice.textContent = doubts.join("\n");
     Object.assign(unpin, { hidden: !asked.pin, ariaLabel: `Unpin ${path}` });
   }
 

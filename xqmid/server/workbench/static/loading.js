@@ -5,6 +5,7 @@ import { showDialog } from "./dialog.js";
 import { byId, counted, namedInputs, onSubmit, remark } from "./dom.js";
 import { change, draft, movableEdits, setDraft } from "./draft.js";
 import { onLost, onShown, showDraft } from "./drafting.js";
+import { addXml } from "./managing.js";
 import { recall } from "./storage.js";
 
 const PARAMETER = /(?<!\$)\{([\p{L}_][\p{L}\p{N}_-]*)\}/gu;
@@ -138,6 +139,7 @@ address.oninput = () => {
   samples();
   for (const input of byId("samples").querySelectorAll("input")) input.required = true;
 };
+byId("add-xml").onclick = () => addXml(address.value, nameFor(address.value));
 byId("choose-files").onclick = () => byId("files").click();
 byId("files").onchange = ({ target }) => {
   if (target.files.length) loadAsAsked({ files: [...target.files] });

@@ -19,6 +19,19 @@ export const labelled = (caption, properties) =>
     make("input", { type: "text", spellcheck: false, ...properties }),
   );
 
+/** Adds XML or a feed, which needs no rule. */
+export async function addXml(address, suggested) {
+  const place = labelled("Its URL, or a path or glob inside the workspace", {
+    value: address,
+    required: true,
+  });
+  const field = labelled("Name", { value: suggested, required: true });
+  const named = () => field.control.value.trim();
+  const act = () => call(`sources/${encodeURIComponent(named())}`, { address: place.control.value });
+  const { records } = await showDialog("Add XML or a feed as it is", [place, field], "Add", act);
+  announce(`Added ${named()}: ${counted(records, "record")}.`);
+}
+
 export async function rename({ name }) {
   const field = labelled("New name", { value: name, required: true });
   const act = () => call(`sources/${name}/rename`, { name: field.control.value.trim() });

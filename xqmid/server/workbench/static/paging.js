@@ -37,10 +37,10 @@ async function reach(all) {
   const { value, error } = await reaching(job, byId("paging-problem"));
   if (error) byId("reach").textContent = "";
   if (!value) return { summary: "its further pages still fail", trouble: error?.message };
-  const { pages, records, more, followed, notes } = value;
+  const { pages, records, paged, more, followed, notes } = value;
   const goesOn = more && !(pages >= draft.maxPages && draft.maxPages);
   const summary = `${counted(records, "record")}${pages > 1 ? ` on ${pages} pages` : ""}${goesOn ? ", and more follow" : ""}`;
-  const paging = pages > 1 || more ? `Paging found: ${summary}.` : `${summary}, and no further page.`;
+  const paging = paged || more ? `Paging found: ${summary}.` : `${summary}, and no further page.`;
   const additions = followed.length > 0 && `Each record's own page adds ${followed.join(", ")}.`;
   byId("reach").textContent = [paging, more && !goesOn && "The rest is left out.", additions, ...notes]
     .filter(Boolean)

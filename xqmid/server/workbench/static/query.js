@@ -1,16 +1,17 @@
 // Running, stopping, storing and downloading a query.
 
-import { documentOf, headings, queryFor } from "./browsing.js";
+import { documentOf, findRecords, headings, queryFor } from "./browsing.js";
 import { call, download, latest, pause } from "./calls.js";
 import { close as closeCompletions } from "./completion.js";
 import { showDialog } from "./dialog.js";
 import { button, byId, counted, make, menu, namedInputs, onSubmit, remark } from "./dom.js";
 import { editor, markFault, showLines, type } from "./editor.js";
 import { labelled } from "./managing.js";
-import { tabbed, tableOf, xmlOf } from "./results.js";
+import { numericColumns, tabbed, tableOf, xmlOf } from "./results.js";
 import { keep, recall } from "./storage.js";
 import { onWorkspace, readWorkspace, workspace } from "./workspace.js";
 
+const MOST_EARLIER = 8;
 const form = byId("query-form");
 const problem = byId("query-problem");
 const [running, listing, downloading] = [form, byId("query-variables"), byId("answer")].map(latest);
@@ -23,30 +24,44 @@ let values = {};
 let browsed;
 /** The name of the stored query that was last picked or saved. */
 let storedAs = "";
+/** The text that the workbench last put in the editor, and queries of the user's own that such texts replaced. */
+let opened = "";
+let earlier = [];
 
 export function restoreQuery() {
   const kept = recall("query");
   values = kept?.values ?? {};
-  editor.value = kept?.text ?? (workspace.entries.length ? queryFor(workspace.entries[0]) : "");
+  opened = kept?.opened ?? (workspace.entries.length ? queryFor(workspace.entries[0]) : "");
+  earlier = kept?.earlier ?? [];
+  editor.value = kept?.text ?? opened;
+  showHelp();
   showLines();
   followText();
 }
 
 /** Opens a source's records as a table that can be filtered and sorted. */
-export function browse(entry) {
+export async function browse(entry) {
+  const records = await findRecords(entry);
   location.hash = "query";
-  browsed = { entry, filters: {}, columns: [] };
+  browsed = { entry, records, filters: {}, columns: [] };
   browsed.heading = headings(browsed, () => {
     const focused = document.activeElement;
     open(queryFor(entry, browsed));
     focused.focus();
   });
   storedAs = "";
-  open(queryFor(entry));
+  open(queryFor(entry, browsed));
 }
 
 /** Replaces the query, and runs it unless a variable lacks a value. */
 function open(text) {
+  const isSpare = [opened, text, ...Object.values(workspace.queries)].some(
+    (each) => each.trim() === editor.value.trim(),
+  );
+  if (editor.value.trim() && !isSpare)
+    earlier = [...new Set([editor.value, ...earlier])].slice(0, MOST_EARLIER);
+  opened = text;
+  showHelp();
   editor.select();
   type(text);
   closeCompletions();
@@ -55,7 +70,7 @@ function open(text) {
 
 function remember() {
   for (const input of byId("query-variables").querySelectorAll("input")) values[input.name] = input.value;
-  keep("query", { text: editor.value, values });
+  keep("query", { text: editor.value, values, opened, earlier });
 }
 
 /** Gives each of a query's variables an input. Returns the values that are set, and a variable that lacks one. */
@@ -114,6 +129,7 @@ function failed(error, query) {
 
 function answered({ table, xml, items, seconds, notes }, request) {
   if (browsed && table.count) browsed.columns = table.columns;
+  if (browsed) browsed.numeric ??= numericColumns(table);
   const [columns, heading] = browsed ? [browsed.columns, browsed.heading] : [table.columns];
   const summary = `${counted(items, "item")} in ${Math.round(seconds * 1000).toLocaleString("en")} ms`;
   const name = browsed?.entry.name ?? (storedAs || "answer");
@@ -138,28 +154,36 @@ async function store() {
   readWorkspace();
 }
 
-function pickStored(name) {
+function pick(text, name = "") {
   storedAs = name;
-  open(workspace.queries[name]);
+  open(text);
 }
 
-onWorkspace(() => {
-  const line = (text, onclick) => make("div", {}, button(text, onclick));
+/** Fills the side list. */
+function showHelp() {
+  const line = (text, onclick) => make("div", {}, button(text, onclick, { title: text }));
   const source = (entry) => [
     line(`doc("${entry.name}")`, () => type(documentOf(entry))),
     remark(entry.fields.map(({ path }) => path).join(", ")),
   ];
-  const stored = Object.keys(workspace.queries).map((name) => line(name, () => pickStored(name)));
+  const stored = Object.keys(workspace.queries).map((name) =>
+    line(name, () => pick(workspace.queries[name], name)),
+  );
   const help = make(
     "div",
     { id: "query-help" },
     stored.length > 0 && [make("h2", {}, "Stored queries"), ...stored],
+    earlier.length > 0 && [
+      make("h2", {}, "Replaced queries"),
+      ...earlier.map((text) => line(text, () => pick(text))),
+    ],
     make("h2", {}, "Sources"),
     workspace.entries.length ? workspace.entries.flatMap(source) : remark("None yet."),
   );
   if (!help.isEqualNode(byId("query-help"))) byId("query-help").replaceWith(help);
-});
+}
 
+onWorkspace(showHelp);
 onSubmit(form, run);
 form.oninput = remember;
 form.onkeydown = (event) => {

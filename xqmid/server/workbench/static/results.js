@@ -50,12 +50,14 @@ export function tabbed(card, label, ...tools) {
   };
 }
 
+export const numericColumns = ({ columns = [], rows }) =>
+  columns.filter((_, at) => rows.length && rows.every((row) => row[at].every(([text]) => NUMBER.test(text))));
+
 /** `heading` makes what a column's head holds. */
 export function tableOf({ columns, rows, count, width, problem }, heading = (name) => name) {
   if (problem) return [remark(`No table: ${problem}`)];
-  const kinds = columns.map((_, at) =>
-    count && rows.every((row) => row[at].every(([text]) => NUMBER.test(text))) ? "number" : "",
-  );
+  const numeric = numericColumns({ columns, rows });
+  const kinds = columns.map((name) => (numeric.includes(name) ? "number" : ""));
   const head = columns.map((name, at) => make("th", { scope: "col", className: kinds[at] }, heading(name)));
   const line = (row) =>
     make(

@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 import { indexPage, isBlank } from "./marks.js";
 
-const DESKTOP_WIDTH = 1100;
+const DESKTOP_WIDTH = 1000;
 const SMALLEST_SCALE = 0.5;
 
 const frame = byId("view");

@@ -1,13 +1,15 @@
 // What the browser keeps of the user's work, apart for each workspace.
 
-let workspace;
+/** What was kept in another form is left unread. */
+const VERSION = 1;
+let prefix;
 
-export function openStorage(id) {
-  workspace = id;
+export function openStorage(workspace) {
+  prefix = `xqmid-${VERSION}-${workspace}`;
 }
 
-export const recall = (name) => JSON.parse(localStorage.getItem(`xqmid-${workspace}-${name}`));
+export const recall = (name) => JSON.parse(localStorage.getItem(`${prefix}-${name}`));
 
 export function keep(name, value) {
-  localStorage.setItem(`xqmid-${workspace}-${name}`, JSON.stringify(value));
+  localStorage.setItem(`${prefix}-${name}`, JSON.stringify(value));
 }
