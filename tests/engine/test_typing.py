@@ -182,13 +182,23 @@ def test_a_missing_xsd_is_made_from_the_sidecar(desk):
 
 
 @pytest.mark.parametrize(
-    "amounts", ["(AS, BS)/price", "data((AS, BS)/price)", "(AS, BS)/price/data()", "<r>{ AS, BS }</r>//price"]
+    "amounts",
+    [
+        "(AS, BS)/data(price)",
+        "for $i in (AS, BS) return data($i/price)",
+        "for $i in (AS, BS) return $i/price[text()]/text()",
+        "(AS, BS)/price",
+        "data((AS, BS)/price)",
+        "(AS, BS)/price/data()",
+        "<r>{ AS, BS }</r>//price",
+    ],
 )
 def test_different_currencies_are_not_added(ask, amounts):
     for function in ("sum", "avg"):
         with pytest.raises(EvaluationError, match=r"line 2.*different currencies: (USD, EUR|EUR, USD)"):
             ask(f"1,\n{function}({amounts})")
     assert ask("sum((AS, BS)/xs:decimal(price))") == "130.1"
+    assert ask("sum(AS/data(price))") == ask("sum(AS/price)")
     assert ask("for $p in (AS, BS)/price[text()] group by $c := $p/@currency order by $c return sum($p)") == (
         "5 125.1"
     )

@@ -162,6 +162,15 @@ def test_what_a_page_shows_leads_and_inspect_offers_its_state():
     assert titles(showing(STATE), region=choice.number) == TITLES
 
 
+def test_the_links_of_a_pages_head_are_not_its_list():
+    links = [
+        {"rel": "alternate", "title": f"Edition {n}", "href": f"/e/{n}", "date": f"202{n % 5}-01-{n + 1:02}"}
+        for n in range(25)
+    ]
+    state = json.dumps({"head": {"link": links}, "props": {"books": BOOKS}})
+    assert titles(f'{FRAME}<script id="__NEXT_DATA__" type="application/json">{state}</script>') == TITLES
+
+
 @pytest.mark.parametrize(
     "state", [STATE[:-9], "[" * 100_000, "[" * 400 + "]" * 400, '{"a": [1e999999, "\\ud800"]}'], ids=len
 )

@@ -29,6 +29,7 @@ _ATOMIZING = re.compile(
 )
 #: What tells amounts that cannot be added, and what messages call it.
 _UNITS = {"currency": "currencies", "unit": "units"}
+_AMOUNTS = f"${_FN}amounts"
 #: A double holds any number of this many characters exactly enough to compare it.
 _SHORT_NUMBER = 12
 _MOST_ARGUMENTS = 100
@@ -281,23 +282,38 @@ class _Rewriter:
             self.edits.append(Edit(call.end - 1, call.end, Layer.NAME, [f"{comma}{collation}{function})"]))
 
     def _check_units(self, amounts: Node, function: str) -> None:
-        node = amounts.bare()
-        last = node.children[-1] if node.kind == "operation" and node.name in ("/", "!") else node
-        if last.label == "text(" or (last.kind, last.uri, last.local) == ("call", FN, "data"):
-            node = node.children[0] if node.children else node
-        items, variable, checks = self._items(node), f"${_FN}amounts", ""
+        node = last = amounts.bare()
+        while last.kind == "flwor" or (last.kind == "operation" and last.name in ("/", "!")):
+            last = last.children[-1].bare()
+        if last.label != "text(" and (last.kind, last.uri, last.local) != ("call", FN, "data"):
+            if checks := self._unit_checks(self._items(node), function):
+                self._wrap(node, f"let {_AMOUNTS} := (", f") return {checks}{_AMOUNTS}", Layer.PREDICATE)
+            return
+        # Values have lost their attributes, so the check reads a copy that stops short of the last step.
+        inner = last.children[0] if last.children else None
+        if checks := self._unit_checks(
+            self._items(inner) if inner else self._inference.focus[last], function
+        ):
+            fields = Copy(inner.start, inner.end, Layer.SEQUENCE) if inner else "."
+            copy: Pieces = [Copy(node.start, last.start), " (", fields, ") ", Copy(last.end, node.end)]
+            whole = Copy(node.start, node.end, Layer.PREDICATE)
+            pieces: Pieces = [f" (let {_AMOUNTS} := (", *copy, f") return {checks}", whole, ") "]
+            self.edits.append(Edit(node.start, node.end, Layer.PREDICATE, pieces))
+
+    def _unit_checks(self, items: Items, function: str) -> str:
+        """The start of a conditional that fails if the items in `_AMOUNTS` differ in currency or unit."""
+        checks = ""
         parts = {part.name for each in items if isinstance(each, Shape) and each.type for part in each.parts}
         for attribute, plural in _UNITS.items():
             if attribute in parts or ANY in items:
                 self.marked |= not _are_elements(items)
-                filled = f"{variable}[text()]" if _are_elements(items) else f"{_TYPED}filled({variable})"
+                filled = f"{_AMOUNTS}[text()]" if _are_elements(items) else f"{_TYPED}filled({_AMOUNTS})"
                 found = f"{_FN}distinct-values({filled} ! @{attribute})"
                 advice = f"; group them by @{attribute}, or cast them with xs:decimal() to add them anyway"
                 said = f'"{function}() of amounts in different {plural}: " || {_FN}string-join({found}, ", ")'
                 error = f'{_FN}error({_FN}QName("{XQMID}", "XQUN0001"), {said} || "{advice}")'
                 checks += f"if ({_FN}count({found}) > 1) then {error} else "
-        if checks:
-            self._wrap(node, f"let {variable} := (", f") return {checks}{variable}", Layer.PREDICATE)
+        return checks
 
 
 def _type_of(shape: Shape, way: str) -> str:

@@ -18,8 +18,11 @@ LEAST_MERIT, _GOOD_MERIT, _UNNAMED_MERIT = 4.0, 5.5, 8.0
 _SHELL = 1000
 #: The merit that it needs on a page that looks like a detail page, or shows another list.
 _SURE_MERIT = 10.0
-#: The probability from which a list that the page shows is a rival.
-_LIKELY = 0.5
+#: The probability from which a list that the page shows is a rival; and one that is shorter than a list
+#: under a key that main lists have.
+_LIKELY, _LIKELY_IF_SHORTER = 0.5, 2 / 3
+#: The probability of a detail page from which even a sure list is only what lies beside its subject.
+_SURELY_DETAIL = 0.9
 #: Shorter lists in the state of a page with text of its own are teasers.
 _FEW = 5
 #: So many records are looked for in the page's text.
@@ -82,15 +85,17 @@ def _is_main(best: JsonRegion, shown: Sequence[Region]) -> bool:
     text, is_sure = visible_text(page.body), best.merit >= _SURE_MERIT
     if _is_shown(best, text) or _states_one_subject(page):
         return False
-    rival = main_list(shown)
-    if rival and rival.probability > _LIKELY and not (is_sure and count >= 2 * len(rival.records[0])):
-        return False
+    if (rival := main_list(shown)) and not (is_sure and count >= 2 * len(rival.records[0])):
+        is_shorter = best.is_named_main and len(rival.records[0]) < count
+        if rival.probability > (_LIKELY_IF_SHORTER if is_shorter else _LIKELY):
+            return False
     if len(text) <= _SHELL:
         return True
     if best.merit < (_GOOD_MERIT if best.is_named_main else _UNNAMED_MERIT) or count < _FEW:
         return False
     records, probability = (shown[0].records, shown[0].probability) if shown else ([], 0.0)
-    return (is_sure and best.is_named_main) or judge_detail(best.pages, records, probability) <= 0.5
+    most = _SURELY_DETAIL if is_sure and best.is_named_main else _LIKELY
+    return judge_detail(best.pages, records, probability) <= most
 
 
 def _is_shown(region: JsonRegion, text: str) -> bool:
