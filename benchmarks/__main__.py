@@ -10,7 +10,18 @@ from benchmarks.harness import ROOT
 
 ALL = [
     *["learning", "applying", "pages", "tables", "drift", "completeness"],
-    *["fetching", "queries", "server", "matching", "keywords", "bulk", "json_records", "changes", "frames"],
+    *[
+        "fetching",
+        "queries",
+        "server",
+        "matching",
+        "keywords",
+        "bulk",
+        "json_records",
+        "changes",
+        "frames",
+        "scaling",
+    ],
 ]
 
 print("| Job | Measured | Target | |\n| --- | --- | --- | --- |", flush=True)

@@ -1,15 +1,12 @@
 """Finding the changes in a source, beside reading that source."""
 
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-import psutil
-
 import xqmid
-from benchmarks.harness import Figure, show
+from benchmarks.harness import Figure, cpu_with_children, seconds, show
 from xqmid.rule.store import save
 
 PAGE = 1000
@@ -19,15 +16,8 @@ CARD = (
 )
 
 
-def clock() -> float:
-    """CPU time, with that of the workers."""
-    return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(True))
-
-
 def timed(job: Callable[[], object]) -> float:
-    start = clock()
-    job()
-    return clock() - start
+    return seconds(job, 1, cpu_with_children)
 
 
 def publish(folder: Path, count: int, first: int, edition: int) -> None:

@@ -22,6 +22,14 @@ class Figure:
     met: bool | None = None
 
 
+def cpu_with_children() -> float:
+    """A clock of CPU time that counts workers and commands, whether they still run or not."""
+    import psutil
+
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return sum(sum(each.cpu_times()[:4]) for each in processes)
+
+
 def seconds(
     job: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.process_time
 ) -> float:

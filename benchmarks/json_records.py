@@ -32,8 +32,8 @@ def write_reply(path: Path, count: int) -> None:
 
 
 def measure(*arguments: str, output: Path) -> tuple[float, float]:
-    """Seconds, and the most megabytes that the command and its workers held together."""
-    start, most = time.perf_counter(), 0
+    """CPU seconds, and the most megabytes that the command and its workers held together."""
+    start, most = sum(os.times()[2:4]), 0
     with output.open("wb") as file:
         command = [sys.executable, "-m", "xqmid", *arguments]
         environment = {**os.environ, "XQMID_CACHE": str(output.with_name("cache"))}
@@ -46,7 +46,7 @@ def measure(*arguments: str, output: Path) -> tuple[float, float]:
             time.sleep(0.02)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, arguments)
-    return time.perf_counter() - start, most / 2**20
+    return sum(os.times()[2:4]) - start, most / 2**20
 
 
 def run(largest: int = 100_000) -> Iterator[Figure]:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import Figure, seconds, show
+from benchmarks.harness import Figure, cpu_with_children, seconds, show
 from tests.loopback import Site
 from tests.workspaces import list_rule, listing
 from xqmid import Database
@@ -130,6 +130,9 @@ def join(folder: Path) -> Iterator[Figure]:
     yield Figure(
         job, f"{ours:.2f} s against {theirs:.2f} s: {theirs / ours:.1f}x", "2.5x", theirs >= 2.5 * ours
     )
+    jobs = (lambda: query_command(folder, text), lambda: command(folder, "basex", files))
+    ours, theirs = (seconds(each, 3, cpu_with_children) for each in jobs)
+    yield Figure("the same in CPU time", f"{ours:.2f} s against {theirs:.2f} s: {theirs / ours:.1f}x")
 
 
 def warm(folder: Path) -> Iterator[Figure]:

@@ -27,8 +27,8 @@ _MAIN = _GOODS | {
 }
 _FRAME = frozenset(
     """facet facets filter filters aggregations aggs buckets refinements navigators nav navigation menu menus
-    breadcrumb breadcrumbs footer header link links languages locales translations countries currencies options
-    sort sorts tabs config settings experiments flags routes columns errors included images variants
+    breadcrumb breadcrumbs footer header link links languages locales translations countries currencies
+    options sort sorts tabs config settings experiments flags routes columns errors included images variants
     categories tags related recommended recommendations similar suggestions popular trending banners
     faq faqs slots social tiers""".split()
 )
