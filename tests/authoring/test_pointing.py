@@ -13,7 +13,7 @@ from xqmid.authoring.pointing import Point, find_pin
 from xqmid.declaration import parse_pin
 from xqmid.errors import UsageError
 from xqmid.learning.pins import pin_field
-from xqmid.learning.steering import edited
+from xqmid.learning.steering import edit_fields
 from xqmid.page import parse, visible_text
 from xqmid.pattern import Field, Pattern
 
@@ -78,7 +78,7 @@ def test_the_parts_of_a_dropped_whole_stay():
     edits = {"agent": Edit(drop=True), "agent/name": Edit(name="agent"), "agent/phone": Edit(drop=True)}
     steering, paths = steer(pattern, Wishes(edits={keys[path]: each for path, each in edits.items()}))
     rule = Rule.from_pattern(
-        replace(pattern, fields=edited(pattern.fields, steering["rename"], steering["drop"]))
+        replace(pattern, fields=edit_fields(pattern.fields, steering["rename"], steering["drop"]))
     )
     (record,) = rule.run(page_of("<p><b>Ann</b> <i>Leeds</i> <u>555</u></p>")).root
     assert {each.tag: each.text for each in record} == {"title": "Flat 0", "agent": "Ann", "town": "Leeds"}

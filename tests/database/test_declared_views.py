@@ -9,7 +9,7 @@ from tests.workspaces import TITLE, list_rule, listing
 from xqmid.authoring.register import learn_source
 from xqmid.authoring.views import declare_view
 from xqmid.database.health import repair_source
-from xqmid.database.views.supply import supplies
+from xqmid.database.views.supply import list_supplies
 from xqmid.errors import XqmidError
 from xqmid.pattern import Field, ValueType
 from xqmid.rule import Rule
@@ -56,7 +56,7 @@ def test_one_declaration_gives_every_site_the_same_typed_fields(desk, learnt):
     assert [each for each in notes if "not found" in each] == [
         "toitdoux: rooms was not found; if it is there: xqmid learn toitdoux --field 'rooms=SELECTOR'"
     ]
-    rooms = supplies(desk.workspace, desk.workspace.settings.views["flats"])[-1]
+    rooms = list_supplies(desk.workspace, desk.workspace.settings.views["flats"])[-1]
     assert (rooms.type, list(rooms.fields)) == ("integer", ["heimwerk", "keyhole"])
     before = files(desk)
     declare_view(desk.workspace, "flats", SITES)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import xqmid
 from xqmid.cli import main
-from xqmid.learning.highlight import framed_view, standalone_view
-from xqmid.learning.highlight.sanitizer import inert_body, own_styles
+from xqmid.learning.highlight import render_framed, render_standalone
+from xqmid.learning.highlight.sanitizer import own_styles, sanitize_body
 from xqmid.learning.overview import overview
 from xqmid.page import visible_text
 
@@ -42,7 +42,7 @@ def inspect(*arguments):
 def test_each_region_is_marked_under_the_number_that_learn_takes(samples):
     page = xqmid.load(samples / "shop/page1.html")
     found = overview([page], top=2, elsewhere=True)
-    view = framed_view(found)
+    view = render_framed(found)
     assert len(marked(view, 1)) == 10
     aside = next(each for each in found.choices if each.samples(1) == ["The Glass Harbour"])
     records = xqmid.learn(page, region=aside.number).extract(page).records
@@ -52,27 +52,27 @@ def test_each_region_is_marked_under_the_number_that_learn_takes(samples):
 def test_a_post_and_its_reply_are_both_marked():
     post = '<li class="post"><b class="author">Ann {0}</b><p>Words on topic number {0}.</p>{1}</li>'
     posts = "".join(post.format(n, f"<ol>{post.format(n + 4, '')}</ol>") for n in range(4))
-    view = framed_view(overview([xqmid.load(f"<ol>{posts}</ol>".encode())], top=1))
+    view = render_framed(overview([xqmid.load(f"<ol>{posts}</ol>".encode())], top=1))
     assert len(marked(view, 1)) == 8
 
 
 def test_records_with_no_element_of_their_own_are_marked_piece_by_piece():
     names = ["Ann", "Bo", "Cy", "Dee", "Eli", "Fay"]
     lines = "".join(f"<b>{name} Example</b> sells otters at stall {at}<hr>" for at, name in enumerate(names))
-    view = framed_view(overview([xqmid.load(f"<div>{lines}</div>".encode())]))
+    view = render_framed(overview([xqmid.load(f"<div>{lines}</div>".encode())]))
     assert marked(view, 1)[:3] == ["Ann Example", "sells otters at stall 0", "Bo Example"]
 
 
 def test_the_copy_shows_the_same_text(samples):
     page = xqmid.load(samples / "hanbit/index.html")
-    copy = xqmid.load(framed_view(overview([page])).encode())
+    copy = xqmid.load(render_framed(overview([page])).encode())
     assert visible_text(copy.body) == visible_text(page.body)
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=12))
 def test_nothing_that_runs_or_loads_is_copied(pieces):
     page = xqmid.load(("<p>text" + "".join(pieces)).encode())
-    copy = turbohtml.parse(own_styles(page) + inert_body(page, {}, {}))
+    copy = turbohtml.parse(own_styles(page) + sanitize_body(page, {}, {}))
     assert not copy.select(f"{ACTIVE}, meta, template")
     for element in copy.select("*"):
         names = set(element.attrs)
@@ -87,7 +87,7 @@ def test_page_text_stays_text_in_the_legend():
         f"<li><a href=/{at}>&lt;script&gt;go({at})&lt;/script&gt; otter</a> <i>Label &lt;xmp&gt;:</i> {at}"
         for at in range(8)
     )
-    view = standalone_view(
+    view = render_standalone(
         overview([xqmid.load(f"<title>&lt;/title&gt;&lt;script&gt;</title><ul>{rows}".encode())])
     )
     assert "&lt;script&gt;go(0)" in view.partition("</xqmid-legend>")[0]

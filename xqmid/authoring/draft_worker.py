@@ -7,7 +7,7 @@ from typing import Any
 
 from xqmid.authoring.pointing import Point, find_pin
 from xqmid.learning import learn
-from xqmid.learning.highlight import colour, framed_view, shown_page
+from xqmid.learning.highlight import colour, render_framed, shown_page
 from xqmid.learning.highlight.places import Located, flatten, locate
 from xqmid.learning.overview import DETAIL, FieldSummary, overview, summarize_fields
 from xqmid.meaning.domain import Domain
@@ -70,7 +70,7 @@ def list_offers(pages: Sequence[Page]) -> Offers:
         choices.append(
             Offer(choice.number, title, choice.count, sample, colour(rank), choice.apart, steering)
         )
-    return Offers(framed_view(found), shown_page(found), tuple(choices), found.refusal)
+    return Offers(render_framed(found), shown_page(found), tuple(choices), found.refusal)
 
 
 def run_trial(pages: Sequence[Page], terms: Mapping[str, Any]) -> Trial:

@@ -25,7 +25,7 @@ _FILE_TYPES = frozenset(
 
 def add_xml_source(database: Database, name: str, address: str) -> int:
     """Adds XML or a feed, which needs no rule, and counts its records. Nothing is added unless it is read."""
-    from xqmid.database.health import trial_read
+    from xqmid.database.health import read_on_trial
 
     folder = database.workspace.folder
     check_new(name, database)
@@ -33,7 +33,7 @@ def add_xml_source(database: Database, name: str, address: str) -> int:
     check_allowed(source, folder)
     with database._session(partial=True, refresh=True) as session:
         session.settings = replace(session.settings, sources={name: source}, views={})
-        document = trial_read(session, source, {})
+        document = read_on_trial(session, source, {})
     for failure in document.report.failures:
         if isinstance(failure.cause, RuleError):
             raise UsageError("that is no XML, so it needs a rule; press Find records")

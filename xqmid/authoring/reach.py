@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from xqmid.authoring.draft import Draft
 from xqmid.authoring.edits import Wishes
 from xqmid.authoring.register import find_followed, find_paging
-from xqmid.database.health import trial_read
+from xqmid.database.health import read_on_trial
 from xqmid.database.session import ExtractionCache, Session
 from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import Workspace
@@ -74,7 +74,7 @@ def find_reach(draft: Draft, wishes: Wishes, most: int | None) -> Reach:
         source = replace(source, paging=paging, max_pages=limit, follow=None, auto_repair=False)
         session.settings = replace(own.settings, sources={source.name: source}, views={})
         save(rule, resources.workspace.rule_path(source.name))
-        document = trial_read(session, source, {})
+        document = read_on_trial(session, source, {})
     report = document.report
     problems += (failure.reason for failure in report.failures)
     return Reach(

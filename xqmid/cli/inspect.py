@@ -41,7 +41,7 @@ def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | No
     xqmid inspect samples/shop/page1.html
     xqmid inspect samples/shop/page1.html --html regions.html
     """
-    from xqmid.learning.highlight import standalone_view
+    from xqmid.learning.highlight import render_standalone
     from xqmid.learning.overview import overview
 
     if html and html != "-" and os.path.realpath(html) in map(os.path.realpath, pages):
@@ -49,10 +49,10 @@ def command(pages: tuple[str, ...], top: int, domain: str | None, html: str | No
     loaded = list(options.load_pages(pages, **reading))
     found = overview(loaded, options.domain_named(domain), top, elsewhere=bool(html))
     if html == "-":
-        sys.stdout.buffer.write(standalone_view(found).encode())
+        sys.stdout.buffer.write(render_standalone(found).encode())
         return
     if html:
-        write_atomically(Path(html), standalone_view(found))
+        write_atomically(Path(html), render_standalone(found))
     for choice in found.choices:
         _describe(choice, reasons=choice is found.choices[0])
     for doubt in found.doubts:

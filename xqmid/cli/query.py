@@ -111,11 +111,11 @@ def _save(answer: "Answer", path: Path, format: str) -> None:
 
 
 def _text(workspace: "Workspace", text: str | None, file: str | None, run: str | None) -> str:
-    from xqmid.database.workspace import decoded, read_text
+    from xqmid.database.workspace import decode_text, read_text
 
     match text, file, run:
         case ("-", None, None) | (None, "-", None):
-            return decoded(sys.stdin.buffer.read(), "standard input")
+            return decode_text(sys.stdin.buffer.read(), "standard input")
         case str(), None, None if text.endswith((".xq", ".xqy", ".xquery")) and Path(text).is_file():
             raise UsageError(f"{text} is a file; to run it, write: xqmid query -f {text}")
         case str(), None, None:

@@ -64,11 +64,11 @@ def list_sources(xml: bool) -> None:
     \b
       xqmid sources list --xml
     """
-    from xqmid.database.catalogue import listing
+    from xqmid.database.catalogue import print_catalogue
 
     with _database() as database:
         catalogue = database.document(CATALOGUE)
-        if text := catalogue.xml if xml else listing(catalogue, database.workspace.settings):
+        if text := catalogue.xml if xml else print_catalogue(catalogue, database.workspace.settings):
             sys.stdout.buffer.write(text.encode() + b"\n")
         else:
             click.echo("xqmid: no sources here yet; add one with: xqmid learn NAME PAGE", err=True)
@@ -112,11 +112,11 @@ def view(name: str, sources: tuple[str, ...], **keys: Any) -> None:
     """
     from xqmid.authoring.views import declare_view
     from xqmid.cli.field_table import tabulate_supplies
-    from xqmid.database.views.supply import supplies
+    from xqmid.database.views.supply import list_supplies
 
     workspace = Workspace.find()
     notes = declare_view(workspace, name, sources, **keys)
-    table = tabulate_supplies(supplies(workspace, workspace.settings.views[name]), sources)
+    table = tabulate_supplies(list_supplies(workspace, workspace.settings.views[name]), sources)
     for line in (
         f'Wrote view {name} to {os.path.relpath(workspace.file)}; query it as doc("{name}")',
         *table,

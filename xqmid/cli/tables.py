@@ -9,7 +9,7 @@ import click
 from xqmid.cli import options
 from xqmid.errors import LearnError
 from xqmid.mine.tables import Kind, Table, table_at, tables_and_grids
-from xqmid.mine.tables.sample import sample_of, written
+from xqmid.mine.tables.sample import list_text_cells, sample_of
 from xqmid.page import Page
 
 _LINE = "{:>5}  {:<14}  {:>11}  {:>6}  {:>9}  {:>9}  {}"
@@ -83,9 +83,9 @@ def _describe(table: Table) -> str:
     """The table's line. It ends with the column heads, or else the row heads, or else the first row."""
     sample = sample_of(table.node)
     lines = [row for row, at in zip(sample.rows, sample.row_places, strict=True) if at < table.head_rows]
-    lines = [line for line in lines if len(written(line)) > 1][-1:]
+    lines = [line for line in lines if len(list_text_cells(line)) > 1][-1:]
     lines += sample.columns[: table.head_cols > 0] + sample.rows[:1]
-    starts = " | ".join(look.text for line in lines[:1] for look in written(line))
+    starts = " | ".join(look.text for line in lines[:1] for look in list_text_cells(line))
     starts = shorten("".join(filter(str.isprintable, starts)), _STARTS_WIDTH, placeholder=" …")
     verdict = ("data" if table.meaningful else "layout") + ("" if table.shown else ", hidden")
     sizes = sample.row_count, table.head_rows, table.head_cols

@@ -58,7 +58,9 @@ class Answer(str, Exportable):
         failures = tuple(
             sorted({each for document in documents for each in document.report.failures}, key=str)
         )
-        answer = cls("\n".join(filter(None, [text, partial_mark(failures)])) if failures and markup else text)
+        answer = cls(
+            "\n".join(filter(None, [text, print_partial_mark(failures)])) if failures and markup else text
+        )
         answer.failures = failures
         answer.notes = tuple(dict.fromkeys(note for document in documents for note in document.report.notes))
         return answer
@@ -88,7 +90,7 @@ class Answer(str, Exportable):
         write(self, format, out)
 
 
-def partial_mark(failures: tuple[SourceError, ...]) -> str:
+def print_partial_mark(failures: tuple[SourceError, ...]) -> str:
     """The XML comment that ends a partial result."""
     text = re.sub(r"[^\x20-\ud7ff\ue000-\ufffd]", " ", "; ".join(map(str, failures)))
     return f"<!-- partial result: {re.sub('-(?=-)', '- ', text)} -->"

@@ -9,7 +9,7 @@ from lxml import etree
 from xqmid.database.schemas import fields_of, source_schema, type_of
 from xqmid.database.settings import Settings, Source
 from xqmid.database.snapshot import Document, ReadReport, digest
-from xqmid.database.source_uri import CATALOGUE, members
+from xqmid.database.source_uri import CATALOGUE, list_members
 from xqmid.database.views.schema import view_schema
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.rule.schema import UNREAD_ROLE, role_of
@@ -36,12 +36,14 @@ def build_catalogue(workspace: Workspace, settings: Settings) -> Document:
             entry.set("key", " ".join(view.key))
         for name in view.sources:
             etree.SubElement(entry, "member", name=name)
-        _describe(workspace, entry, members(view.name, settings), view.domain, view_schema(workspace, view))
+        _describe(
+            workspace, entry, list_members(view.name, settings), view.domain, view_schema(workspace, view)
+        )
     xml = etree.tostring(root, encoding="unicode")
     return Document(CATALOGUE, CATALOGUE, digest(xml), xml, report=report)
 
 
-def listing(catalogue: Document, settings: Settings) -> str:
+def print_catalogue(catalogue: Document, settings: Settings) -> str:
     """The catalogue for a person, with each source's pages."""
     lines = []
     for entry in etree.fromstring(catalogue.xml):

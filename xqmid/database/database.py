@@ -16,7 +16,7 @@ from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import read_duration
 from xqmid.database.snapshot import Document
-from xqmid.database.source_uri import SEARCH, Address, locate, locate_all, members
+from xqmid.database.source_uri import SEARCH, Address, list_members, locate, locate_all
 from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import GuestWorkspace, Workspace
 from xqmid.engine.runner import Item, Query
@@ -134,7 +134,7 @@ class Database:
         from xqmid.database import schemas
 
         settings = self.workspace.settings
-        sources = members(name, settings)
+        sources = list_members(name, settings)
         if name in settings.views:
             from xqmid.database.views.schema import view_schema
 
@@ -198,7 +198,7 @@ class Database:
     ) -> "list[Page]":
         """The pages that a source, or each source of a view, lists; up to `limit` of each. No rule runs."""
         with self._session(refresh=refresh) as session:
-            sources = members(name, session.settings)
+            sources = list_members(name, session.settings)
             return [
                 page for each in sources for page in Sampler(session, each).pages(parameters or {}, limit)
             ]

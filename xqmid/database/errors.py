@@ -36,7 +36,7 @@ class FetchLimitError(LimitError):
     """One query asked for more pages than `limits.fetches` allows."""
 
 
-def suggestion(word: str, known: Iterable[str], what: str) -> str:
+def suggest_name(word: str, known: Iterable[str], what: str) -> str:
     """The end of a message about an unknown word: the nearest known one, or else all of them."""
     known = sorted(known)
     if near := get_close_matches(word.lower(), known, n=1, cutoff=0.7):

@@ -11,7 +11,7 @@ from xqmid.database.parallel import map_in_parallel
 from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import Document, ReadReport
-from xqmid.database.source_uri import address, members
+from xqmid.database.source_uri import list_members, make_address
 from xqmid.database.sources.assembly import field_name, parse_xml
 from xqmid.database.sources.page_loader import WIDTH, PageLoader
 from xqmid.database.sources.page_task import PageDriftError
@@ -57,12 +57,12 @@ def check(
 ) -> list[Health]:
     """Reads the sources anew, as a query would: by default all. A view stands for its sources."""
     settings = workspace.settings
-    sources = {each.name: each for name in names or settings.sources for each in members(name, settings)}
+    sources = {each.name: each for name in names or settings.sources for each in list_members(name, settings)}
     if not sources:
         raise WorkspaceError(
             f"{workspace.folder} has no sources to check; add one with: xqmid learn NAME PAGE"
         )
-    with trial_session(workspace, progress) as session:
+    with open_trial_session(workspace, progress) as session:
         return map_in_parallel(
             lambda each: _check_source(session, each, parameters or {}), list(sources.values()), WIDTH
         )
@@ -85,15 +85,15 @@ def repair_source(
 
     source, values = workspace.source(name), parameters or {}
     done: list[Mended] = []
-    with trial_session(workspace, progress) as session:
-        document = trial_read(session, source, values)
+    with open_trial_session(workspace, progress) as session:
+        document = read_on_trial(session, source, values)
         for detail in (False, True):
-            if drifts := [each for each in drifts_of(document) if each.task.detail == detail]:
+            if drifts := [each for each in list_drifts(document) if each.task.detail == detail]:
                 repair = plan_in_worker(session, source, drifts, values)
                 done.append(apply_repair(session, source, drifts[0].task, repair, dry_run=dry_run))
                 if source.follow and not detail and done[0].previous:
                     # Only now can the detail pages be reached.
-                    document = trial_read(session, source, values)
+                    document = read_on_trial(session, source, values)
         if not done and document.report.failures:
             raise document.report.failures[0]
         if not done and (unread := _find_unread(workspace, source, document)):
@@ -104,7 +104,7 @@ def repair_source(
 
 
 @contextmanager
-def trial_session(workspace: Workspace, progress: Progress | None = None) -> Iterator[Session]:
+def open_trial_session(workspace: Workspace, progress: Progress | None = None) -> Iterator[Session]:
     """A session that asks the sites, goes on past failures, and repairs nothing by itself."""
     settings = workspace.settings
     sources = {name: replace(each, auto_repair=False) for name, each in settings.sources.items()}
@@ -118,14 +118,14 @@ def trial_session(workspace: Workspace, progress: Progress | None = None) -> Ite
             session.over = True
 
 
-def trial_read(session: Session, source: Source, parameters: Mapping[str, str]) -> Document:
+def read_on_trial(session: Session, source: Source, parameters: Mapping[str, str]) -> Document:
     """All of the source that can be read. Its report lists the failures."""
     return SourceReader(
-        session, address(source.name, source.sample_values(parameters), session.settings)
+        session, make_address(source.name, source.sample_values(parameters), session.settings)
     ).read()
 
 
-def drifts_of(document: Document) -> list[PageDriftError]:
+def list_drifts(document: Document) -> list[PageDriftError]:
     """The pages on which a rule failed, in a fixed order."""
     causes = (failure.cause for failure in document.report.failures)
     return sorted(
@@ -135,7 +135,7 @@ def drifts_of(document: Document) -> list[PageDriftError]:
 
 def _check_source(session: Session, source: Source, parameters: Mapping[str, str]) -> Health:
     try:
-        document = trial_read(session, source, parameters)
+        document = read_on_trial(session, source, parameters)
     except (XqmidError, OSError) as error:
         return Health(source.name, "failed", problems=(str(error),))
     problems = sorted({failure.reason for failure in document.report.failures})
@@ -167,7 +167,7 @@ def _check_source(session: Session, source: Source, parameters: Mapping[str, str
         nils=nils.total(),
         other=len(unread),
     )
-    drifts = drifts_of(document)
+    drifts = list_drifts(document)
     return _explain_drift(health, drifts) if drifts else health
 
 

@@ -11,7 +11,7 @@ from xqmid.files import write_atomically
 VERSION = 1
 
 
-def path(workspace: Workspace, source: str) -> Path:
+def journal_path(workspace: Workspace, source: str) -> Path:
     return workspace.rule_path(source).with_suffix(".repairs.jsonl")
 
 
@@ -22,7 +22,7 @@ def add(workspace: Workspace, source: str, *, automatic: bool, **facts: object) 
         {"version": VERSION, "when": when, "automatic": automatic, **facts}, ensure_ascii=False
     )
     write_atomically(
-        path(workspace, source),
+        journal_path(workspace, source),
         b"".join(line + b"\n" for line in [*_lines(workspace, source), entry.encode()]),
         like=workspace.rule_path(source),
     )
@@ -41,5 +41,5 @@ def read_last(workspace: Workspace, source: str) -> dict[str, Any] | None:
 
 
 def _lines(workspace: Workspace, source: str) -> list[bytes]:
-    file = path(workspace, source)
+    file = journal_path(workspace, source)
     return file.read_bytes().splitlines() if file.exists() else []

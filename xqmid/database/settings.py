@@ -8,7 +8,7 @@ from dataclasses import MISSING, dataclass, field, fields
 from itertools import product
 from typing import Any, TypeVar
 
-from xqmid.database.errors import suggestion
+from xqmid.database.errors import suggest_name
 from xqmid.errors import UsageError, WorkspaceError
 
 VERSION = 1
@@ -306,7 +306,7 @@ def _read(kind: Any, table: Any, where: str, *name: str) -> Any:
 def _refuse_unknown(table: Mapping[str, Any], keys: list[str], prefix: str) -> None:
     for key in table:
         if key not in keys:
-            raise WorkspaceError(f"unknown key {prefix}{key}; {suggestion(key, keys, 'keys')}")
+            raise WorkspaceError(f"unknown key {prefix}{key}; {suggest_name(key, keys, 'keys')}")
 
 
 def _check_names_differ(settings: Settings) -> None:
@@ -324,7 +324,7 @@ def _check_source(source: Source) -> None:
         for name in values.keys() - set(source.takes):
             raise WorkspaceError(
                 f"{where}.{key}.{name}: no page or form field holds {{{name}}}; "
-                + suggestion(name, source.takes, "parameters")
+                + suggest_name(name, source.takes, "parameters")
             )
     if source.form and not all(map(is_url, source.pages)):
         raise WorkspaceError(f"{where}.form is posted to the pages, so they must all be URLs")
@@ -338,9 +338,9 @@ def _check_view(view: View, settings: Settings) -> None:
         raise WorkspaceError(f"{where} has both declared fields and a schema; keep one of them")
     for name in view.sources:
         if name not in settings.sources:
-            hint = suggestion(name, settings.sources, "sources")
+            hint = suggest_name(name, settings.sources, "sources")
             raise WorkspaceError(f"{where}.sources: there is no source {name}; {hint}")
     for name in view.fields:
         if name not in view.sources:
-            hint = suggestion(name, view.sources, "view's sources")
+            hint = suggest_name(name, view.sources, "view's sources")
             raise WorkspaceError(f"{where}.fields.{name}: the view has no such source; {hint}")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from xqmid.database.errors import UnknownSourceError, suggestion
+from xqmid.database.errors import UnknownSourceError, suggest_name
 from xqmid.database.settings import Settings, Source
 from xqmid.errors import AccessError, UsageError
 
@@ -38,9 +38,9 @@ def locate(uri: str, settings: Settings) -> Address:
     if name in (CATALOGUE, SEARCH):
         return Address(name, tuple(pairs))
     if len(given := dict(pairs)) < len(pairs):
-        members(name, settings)
+        list_members(name, settings)
         raise UsageError(f"{uri}: a parameter is given twice; use encode-for-uri() on values")
-    return replace(address(name.removeprefix(HISTORY), given, settings), name=name)
+    return replace(make_address(name.removeprefix(HISTORY), given, settings), name=name)
 
 
 def locate_all(uris: Sequence[str], settings: Settings) -> list[Address]:
@@ -52,17 +52,17 @@ def locate_all(uris: Sequence[str], settings: Settings) -> list[Address]:
         dict.fromkeys(locate(uri, settings) for uri in uris or [*plain, *sorted(settings.locked)])
     )
     for each in addresses:
-        members(each.name, settings)
+        list_members(each.name, settings)
     return addresses
 
 
-def address(name: str, given: Mapping[str, str], settings: Settings) -> Address:
+def make_address(name: str, given: Mapping[str, str], settings: Settings) -> Address:
     """The address of a source or view with these parameters. Raises as `locate` does."""
-    sources = members(name, settings)
+    sources = list_members(name, settings)
     takes = {each for source in sources for each in source.takes}
     for each in given:
         if each not in takes:
-            raise UsageError(f"{name} has no parameter {each!r}; {suggestion(each, takes, 'parameters')}")
+            raise UsageError(f"{name} has no parameter {each!r}; {suggest_name(each, takes, 'parameters')}")
     for source in sources:
         for each in source.takes:
             if each not in given and each not in source.parameters:
@@ -73,12 +73,12 @@ def address(name: str, given: Mapping[str, str], settings: Settings) -> Address:
 
 def member_address(source: Source, view: Address, settings: Settings) -> Address:
     """The address at which a view reads one of its sources."""
-    return address(
+    return make_address(
         source.name, {name: text for name, text in view.parameters if name in source.takes}, settings
     )
 
 
-def members(name: str, settings: Settings) -> list[Source]:
+def list_members(name: str, settings: Settings) -> list[Source]:
     """A view's sources, or the source itself. Raises `UnknownSourceError`."""
     if name in settings.sources:
         return [settings.sources[name]]
@@ -91,5 +91,5 @@ def members(name: str, settings: Settings) -> list[Source]:
         problem = "is not a source, and a query reads nothing else" if known else "is not a source"
         where = "" if known else "no xqmid.toml here names any; "
         raise UnknownSourceError(f"{name} {problem}; {where}add one with: xqmid learn NAME PAGE")
-    hint = suggestion(name, [*known, CATALOGUE] if "catalog" in name else known, "sources and views")
+    hint = suggest_name(name, [*known, CATALOGUE] if "catalog" in name else known, "sources and views")
     raise UnknownSourceError(f"there is no source {name}; {hint}")

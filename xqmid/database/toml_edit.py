@@ -16,7 +16,7 @@ from xqmid.errors import WorkspaceError
 Changes = Mapping[tuple[str, ...], Mapping[str, Any]]
 
 
-def edited(text: str, changes: Changes) -> str:
+def edit_toml(text: str, changes: Changes) -> str:
     """`text` with the changes. Raises `WorkspaceError` rather than give text that means anything else."""
     wanted = tomllib.loads(text)
     _apply(wanted, changes, dict, dict)
@@ -40,7 +40,7 @@ def rename_key(text: str, path: tuple[str, ...], old: str, new: str) -> str:
     above = re.escape(".".join(path))
     heads = re.compile(rf"""^([ \t]*\[{above}\.)(["']?){re.escape(old)}\2(?=[].])""", re.MULTILINE)
     text = heads.sub(lambda head: head[1] + tomlkit.key(new).as_string(), text)
-    return edited(text, {path: {old: None}, (*path, new): table[old]})
+    return edit_toml(text, {path: {old: None}, (*path, new): table[old]})
 
 
 def _apply(

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xqmid.database import credentials
-from xqmid.database.errors import UnknownSourceError, suggestion
+from xqmid.database.errors import UnknownSourceError, suggest_name
 from xqmid.database.settings import VERSION, Settings, Source, View, check_name, read_settings
 from xqmid.errors import UsageError, WorkspaceError
 from xqmid.files import path_of, relative_path, write_atomically
@@ -66,7 +66,7 @@ class Workspace:
         """The source of this name. Raises `UnknownSourceError`."""
         sources = self.settings.sources
         if name not in sources:
-            raise UnknownSourceError(f"there is no source {name}; {suggestion(name, sources, 'sources')}")
+            raise UnknownSourceError(f"there is no source {name}; {suggest_name(name, sources, 'sources')}")
         return sources[name]
 
     def rule_path(self, name: str, *, detail: bool = False) -> Path:
@@ -108,7 +108,7 @@ class Workspace:
         """The text of queries/NAME.xq. Raises `UnknownSourceError`."""
         stored = self.stored_queries()
         if (path := stored.get(name.removesuffix(".xq"))) is None:
-            hint = suggestion(name, stored, "stored queries")
+            hint = suggest_name(name, stored, "stored queries")
             raise UnknownSourceError(
                 f"there is no stored query queries/{name.removesuffix('.xq')}.xq; {hint}"
             )
@@ -237,7 +237,7 @@ class Workspace:
 
     def rename(self, old: str, new: str, *, dry_run: bool = False) -> None:
         """Renames a source or view in the file, also where views name it. `rename_source` does the rest."""
-        from xqmid.database.toml_edit import edited, rename_key
+        from xqmid.database.toml_edit import edit_toml, rename_key
 
         with self.locked():
             settings, text = self.settings, self._text()
@@ -250,7 +250,7 @@ class Workspace:
                 if old in view.fields:
                     text = rename_key(text, ("views", view.name, "fields"), old, new)
                 members = [new if each == old else each for each in view.sources]
-                text = edited(text, {("views", view.name): {"sources": members}})
+                text = edit_toml(text, {("views", view.name): {"sources": members}})
             self._parse(text)
             if dry_run:
                 return
@@ -289,11 +289,11 @@ class Workspace:
                 write_atomically(self.file.resolve(), new)
 
     def _edited(self, changes: "Changes") -> str:
-        from xqmid.database.toml_edit import edited
+        from xqmid.database.toml_edit import edit_toml
 
         old = self._text()
         self._parse(old)
-        return edited(old if old.strip() else f"version = {VERSION}\n", changes)
+        return edit_toml(old if old.strip() else f"version = {VERSION}\n", changes)
 
     def _text(self) -> str:
         return read_text(self.file) if self.file.exists() else ""
@@ -334,12 +334,12 @@ class GuestWorkspace(Workspace):
 def read_text(path: Path) -> str:
     """A file that a person wrote. Raises `WorkspaceError`."""
     try:
-        return decoded(path.read_bytes(), path.name)
+        return decode_text(path.read_bytes(), path.name)
     except OSError as error:
         raise WorkspaceError(f"{path.name}: {error.strerror}") from error
 
 
-def decoded(data: bytes, name: str) -> str:
+def decode_text(data: bytes, name: str) -> str:
     """Text that a person wrote. Raises `WorkspaceError`."""
     try:
         return data.decode("utf-8-sig")

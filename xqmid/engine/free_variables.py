@@ -94,7 +94,7 @@ def focus_users(*nodes: Node) -> Iterator[Node]:
         todo += node.children[:1] if sets_focus(node) else node.children
 
 
-def counts(*nodes: Node) -> bool:
+def uses_position(*nodes: Node) -> bool:
     """Whether position() or last() is called anywhere in the expressions."""
     calls = (inner for node in nodes for inner in node.walk() if inner.kind in ("call", "reference"))
     return any(call.local in ("position", "last") for call in calls)
@@ -102,7 +102,7 @@ def counts(*nodes: Node) -> bool:
 
 def ignores_position(predicate: Node) -> bool:
     """Whether a predicate keeps an item whatever its place: it is no number, and asks for none."""
-    if counts(predicate):
+    if uses_position(predicate):
         return False
     node = predicate.bare()
     if node.kind == "operation" and node.name in _TRUTHS:

@@ -7,12 +7,12 @@ from itertools import islice
 from xqmid.engine.dependencies import reads_source
 from xqmid.engine.free_variables import (
     LOOPS,
-    counts,
     ignores_position,
     is_repeatable,
     sets_focus,
     spellings,
     uses_focus,
+    uses_position,
     variables,
 )
 from xqmid.engine.syntax import PREDECLARED, TYPED, Module, Node, local_name
@@ -237,7 +237,7 @@ def _can_look_up(module: Module, equality: Equality) -> bool:
     key = [equality.key, *equality.key_lets] if equality.key else []
     probe = [equality.probe, *equality.probe_lets]
     # A probe is evaluated with the context item, but not with its position.
-    return is_repeatable(module, key + probe) and not (uses_focus(*probe) and counts(*probe))
+    return is_repeatable(module, key + probe) and not (uses_focus(*probe) and uses_position(*probe))
 
 
 def _varies(join: Join, equality: Equality, needed: set[str]) -> bool:

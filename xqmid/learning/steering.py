@@ -75,7 +75,9 @@ def _selected(page: Page, selector: str) -> list[Node]:
     return [node for node in nodes if inside.isdisjoint(node.ancestors())]
 
 
-def edited(fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[str]) -> tuple[Field, ...]:
+def edit_fields(
+    fields: tuple[Field, ...], rename: Mapping[str, str], drop: Iterable[str]
+) -> tuple[Field, ...]:
     """The fields less those to `drop`, and renamed. A part is given by its name, or as `whole/part`.
 
     To drop `whole/.` is to drop the whole alone, so that its parts take its place.

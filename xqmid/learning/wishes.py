@@ -9,7 +9,7 @@ from xqmid.declaration import Declarations, Declared, Pin, parse_fields, parse_p
 from xqmid.errors import UsageError
 from xqmid.learning.columns import Reading
 from xqmid.learning.examples import Examples, name_by_examples, read_examples
-from xqmid.learning.steering import edited
+from xqmid.learning.steering import edit_fields
 from xqmid.meaning.names import name_fields
 from xqmid.page import Page
 from xqmid.pattern import Pattern
@@ -90,7 +90,7 @@ def fulfil_wishes(readings: Iterator[Reading], wishes: Wishes, pages: Sequence[P
         early = {old: rename.pop(old) for old, new in wishes.rename.items() if new in names}
         pattern = with_pins(_edited(reading, early, ()), wishes.pins, pages, wishes.previous)
     pattern = type_pattern(pattern, pages)
-    return replace(pattern, fields=edited(pattern.fields, rename, wishes.drop))
+    return replace(pattern, fields=edit_fields(pattern.fields, rename, wishes.drop))
 
 
 def _exemplified(reading: Reading, examples: Examples) -> Reading:
@@ -104,5 +104,5 @@ def _edited(reading: Reading, rename: Mapping[str, str], drop: Iterable[str]) ->
     if not (rename or drop):
         return reading
     return Reading(
-        replace(reading.pattern, fields=edited(reading.pattern.fields, rename, drop)), reading.region
+        replace(reading.pattern, fields=edit_fields(reading.pattern.fields, rename, drop)), reading.region
     )

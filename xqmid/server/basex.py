@@ -11,7 +11,7 @@ from xqmid.engine.variables import Typed
 from xqmid.errors import QueryError, UsageError
 from xqmid.server.exchange import Call, parse_xml, route
 from xqmid.server.failures import Failure, RefusalError
-from xqmid.server.paths import ResourcePath, find_place, names, steps_of
+from xqmid.server.paths import ResourcePath, find_place, list_names, steps_of
 from xqmid.server.replies import XML, answer_reply, document_reply, records_reply, text_reply
 from xqmid.server.translation import READ_ONLY, Surroundings, ask
 
@@ -150,7 +150,7 @@ def _listing(call: Call, name: str) -> str:
         attributes = {"type": "xml", "content-type": XML}
         etree.SubElement(root, f"{{{REST}}}resource", attributes).text = f"{name}.xml"
     else:
-        root = etree.Element(f"{{{REST}}}databases", {"resources": str(len(names(call)))}, {None: REST})
-        for each in names(call):
+        root = etree.Element(f"{{{REST}}}databases", {"resources": str(len(list_names(call)))}, {None: REST})
+        for each in list_names(call):
             etree.SubElement(root, f"{{{REST}}}database", resources="1").text = each
     return etree.tostring(root, encoding="unicode", pretty_print=True)

@@ -98,7 +98,7 @@ def media_type(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-def flag(name: str, value: str) -> bool:
+def parse_flag(name: str, value: str) -> bool:
     """A parameter's yes or no."""
     if value.lower() not in ("yes", "true", "1", "on", "no", "false", "0", "off"):
         raise UsageError(f"{name} must be yes or no, not {value!r}")

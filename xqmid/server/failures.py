@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 
 from xqmid import errors
 from xqmid.database import Database
-from xqmid.database.answer import Answer, partial_mark
+from xqmid.database.answer import Answer, print_partial_mark
 from xqmid.database.errors import FetchLimitError, SourceError, UnknownSourceError
 from xqmid.engine.errors import EvaluationError, MemoryLimitError, QueueLimitError, TimeLimitError
 
@@ -57,8 +57,8 @@ class Failure:
     def of(cls, error: errors.XqmidError, database: Database) -> "Failure":
         # The lines after a query error's first are the client's own, in which /root/item is no file.
         own, *quoted = str(error).split("\n", 1 if isinstance(error, EvaluationError) else 0)
-        own = without_paths(own, database, elsewhere=isinstance(error, SourceError))
-        message = "\n".join([own, *map(printable, quoted)])
+        own = mask_paths(own, database, elsewhere=isinstance(error, SourceError))
+        message = "\n".join([own, *map(strip_unprintable, quoted)])
         if isinstance(error, RefusalError):
             return cls(error, error.status, message, error.headers)
         status = next((STATUSES[each] for each in type(error).__mro__ if each in STATUSES), 500)
@@ -76,30 +76,30 @@ def as_json(failure: Failure, path: str) -> Response:
     return JSONResponse({"error": told}, failure.status, failure.headers)
 
 
-def printable(text: str) -> str:
+def strip_unprintable(text: str) -> str:
     """`text` without the characters that XML, UTF-8 or a terminal cannot take."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
-def without_paths(text: str, database: Database, *, elsewhere: bool = True) -> str:
+def mask_paths(text: str, database: Database, *, elsewhere: bool = True) -> str:
     """A message with files named from the workspace on. `elsewhere`: any other file by its name alone."""
     folders = (database.workspace.folder, Path(__file__).parents[2], Path(sys.prefix), Path.home())
     for folder in folders:
         if folder.parent != folder:
             spellings = "|".join(map(re.escape, (folder.as_uri(), f"file:{folder}", str(folder))))
             text = re.sub(rf"(?<![\w/.-])(?:{spellings})(?:/|(?![\w.-]))", "", text)
-    return printable(_FOLDERS.sub("", text) if elsewhere else text)
+    return strip_unprintable(_FOLDERS.sub("", text) if elsewhere else text)
 
 
-def told(answer: Answer, database: Database) -> Answer:
+def mask_answer_paths(answer: Answer, database: Database) -> Answer:
     """The answer with no paths in what it says of its failures and notes."""
     if not (answer.partial or answer.notes):
         return answer
     failures = tuple(
-        SourceError(each.source, errors.XqmidError(without_paths(each.reason, database)))
+        SourceError(each.source, errors.XqmidError(mask_paths(each.reason, database)))
         for each in answer.failures
     )
-    new = Answer(answer.replace(partial_mark(answer.failures), partial_mark(failures)))
+    new = Answer(answer.replace(print_partial_mark(answer.failures), print_partial_mark(failures)))
     vars(new).update(vars(answer), failures=failures)
-    new.notes = tuple(without_paths(note, database) for note in answer.notes)
+    new.notes = tuple(mask_paths(note, database) for note in answer.notes)
     return new

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
 from xqmid.database.errors import UnknownSourceError
-from xqmid.database.source_uri import members
+from xqmid.database.source_uri import list_members
 from xqmid.server.exchange import Call
 
 
@@ -26,7 +26,7 @@ def find_place(call: Call, steps: list[str], reserved: frozenset[str]) -> Resour
     if not steps:
         return ResourcePath(others=tuple(call.parameters))
     name = steps[0].removesuffix(".xml")
-    sources = members(name, call.database.workspace.settings)
+    sources = list_members(name, call.database.workspace.settings)
     if steps not in ([name], [f"{name}.xml"], [name, f"{name}.xml"]):
         raise UnknownSourceError(f"there is no {'/'.join(steps)}; {name} holds only {name}.xml")
     takes = {each for source in sources for each in source.takes} - reserved
@@ -40,7 +40,7 @@ def steps_of(call: Call) -> list[str]:
     return [step for step in call.request.path_params.get("path", "").split("/") if step]
 
 
-def names(call: Call) -> list[str]:
+def list_names(call: Call) -> list[str]:
     """The names of all sources and views."""
     settings = call.database.workspace.settings
     return [*settings.sources, *settings.views]

@@ -7,11 +7,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from xqmid.database.answer import Answer
-from xqmid.database.errors import suggestion
+from xqmid.database.errors import suggest_name
 from xqmid.errors import UsageError
 from xqmid.rule.exporting import FILE_TYPES
-from xqmid.server.exchange import Call, flag, media_type, parse_json, route
-from xqmid.server.failures import RefusalError, told
+from xqmid.server.exchange import Call, media_type, parse_flag, parse_json, route
+from xqmid.server.failures import RefusalError, mask_answer_paths
 from xqmid.server.replies import answer_reply, records_reply
 
 FORMATS = (*FILE_TYPES, "items")
@@ -63,7 +63,7 @@ def _answer(call: Call) -> Response:
         refresh=question.refresh,
         abandoned=call.abandoned,
     )
-    answer = told(answer, call.database)
+    answer = mask_answer_paths(answer, call.database)
     if as_xml:
         # Values and text nodes are written as they are, so a result that has any is no XML.
         is_text = any(item.type not in _MARKUP for item in answer.content or ())
@@ -90,7 +90,7 @@ def _question(call: Call) -> Question:
         said["query"] = call.database.workspace.stored_query(name)
     for key, value in said.items():
         if key not in _KINDS:
-            hint = suggestion(key, _KINDS, "options")
+            hint = suggest_name(key, _KINDS, "options")
             raise UsageError(f"there is no option {key}; {hint} (a variable is ${key} in a URL)")
         if not isinstance(value, _KINDS[key]):
             raise UsageError(f"{key} must be {_JSON_NAMES[_KINDS[key]]}")
@@ -111,7 +111,7 @@ def _from_parameters(parameters: list[tuple[str, str]]) -> dict[str, Any]:
         elif name in said:
             raise UsageError(f"{name} is given twice")
         else:
-            said[name] = flag(name, value) if _KINDS.get(name) is bool else value
+            said[name] = parse_flag(name, value) if _KINDS.get(name) is bool else value
     return {"variables": variables} | said if variables else said
 
 

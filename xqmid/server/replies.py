@@ -14,7 +14,7 @@ from xqmid.database.snapshot import Document, digest
 from xqmid.errors import UsageError
 from xqmid.rule.exporting import BINARY, BOM, FILE_TYPES
 from xqmid.server.exchange import Call
-from xqmid.server.failures import told
+from xqmid.server.failures import mask_answer_paths
 from xqmid.xquery import XSI
 
 XML = "application/xml"
@@ -50,7 +50,7 @@ def _reply(content: bytes, content_type: str, answer: Answer | None) -> Response
     return Response(content, headers=headers)
 
 
-def declared(query: str) -> dict[str, str]:
+def read_declared_options(query: str) -> dict[str, str]:
     """The serialisation options that a query declares."""
     return dict(_DECLARED.findall(query))
 
@@ -59,7 +59,7 @@ def answer_reply(
     answer: Answer, query: str, serialization: Mapping[str, str], encoding: str = "UTF-8"
 ) -> Response:
     """A serialised answer, under the media type that the request or else the query asks for."""
-    options = {**declared(query), **serialization}
+    options = {**read_declared_options(query), **serialization}
     media_type = options.get("media-type") or MEDIA_TYPES.get(options.get("method", "xml"), XML)
     return text_reply(answer, media_type.partition(";")[0].strip(), encoding, answer)
 
@@ -84,7 +84,7 @@ def document_reply(call: Call, uri: str, format: str = "xml", encoding: str | No
     link = _schema_link(schema, f"{call.site}/sources/{quote(document.name)}.xsd") if schema else ""
 
     def reply() -> Response:
-        answer = told(Answer.of("", [document]), database)
+        answer = mask_answer_paths(Answer.of("", [document]), database)
         if format != "xml":
             return _file_reply(_as_file(database, document, format), format, encoding, answer)
         text = f'<?xml version="1.0" encoding="UTF-8"?>\n{_linked(document.xml, link)}\n'

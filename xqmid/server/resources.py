@@ -8,7 +8,7 @@ from lxml import etree
 from starlette.responses import Response
 from starlette.routing import Route
 
-from xqmid.database.source_uri import CATALOGUE, members
+from xqmid.database.source_uri import CATALOGUE, list_members
 from xqmid.database.workspace import read_text
 from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server import feed
@@ -63,7 +63,7 @@ def _catalogue(call: Call) -> Response:
 def _resource(call: Call) -> Response:
     name, _, suffix = call.request.path_params["file"].partition(".")
     workspace = call.database.workspace
-    members(name, workspace.settings)
+    list_members(name, workspace.settings)
     if suffix == "xsd":
         if schema := call.database.schema(name):
             return _text(call, schema, XML)

@@ -16,7 +16,7 @@ from xqmid.engine.parser import parse
 from xqmid.engine.planner import options_in
 from xqmid.engine.syntax import OUTPUT, Module, Node
 from xqmid.server.exchange import Call
-from xqmid.server.failures import RefusalError, told
+from xqmid.server.failures import RefusalError, mask_answer_paths
 from xqmid.xquery import literal
 
 KEPT_TRANSLATIONS = 256
@@ -89,7 +89,7 @@ def ask(call: Call, text: str, variables: Mapping[str, object], around: Surround
         cause = str(error).partition("\n")[0].partition(": ")[2]
         message = f"query, line {line}, column {column}: {cause}{quote_line(edited.original, line, column)}"
         raise type(error)(message, error.code, line, column) from error
-    return told(answer, call.database)
+    return mask_answer_paths(answer, call.database)
 
 
 @lru_cache(maxsize=KEPT_TRANSLATIONS)

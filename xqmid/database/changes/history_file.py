@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from xqmid.database.credentials import is_logged_in
-from xqmid.database.source_uri import members
+from xqmid.database.source_uri import list_members
 from xqmid.database.workspace import Workspace
 from xqmid.errors import WorkspaceError
 
@@ -55,7 +55,7 @@ def open_history(workspace: Workspace, name: str, *, create: bool = False) -> It
     """The history, in a transaction; an empty one if there is none. Raises `WorkspaceError`."""
     path = workspace.history_path(name)
     if create:
-        is_private = any(map(is_logged_in, members(name, workspace.settings)))
+        is_private = any(map(is_logged_in, list_members(name, workspace.settings)))
         if not path.exists():
             path.touch(0o600 if is_private else 0o666)
         elif is_private:
@@ -90,7 +90,7 @@ def _connect(path: Path, *, create: bool) -> sqlite3.Connection:
 
 def prune(workspace: Workspace, name: str, seconds: float) -> int:
     """Forgets the states that ended longer ago than this, and returns how many. Present records stay."""
-    members(name, workspace.settings)
+    list_members(name, workspace.settings)
     if not workspace.history_path(name).exists():
         return 0
     with workspace.locked_history(name), open_history(workspace, name, create=True) as history:

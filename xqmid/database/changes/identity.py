@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from xqmid.database.changes.noise import remove_noise
-from xqmid.database.errors import suggestion
+from xqmid.database.errors import suggest_name
 from xqmid.errors import WorkspaceError
 from xqmid.rule.records import Column, as_text
 
@@ -87,7 +87,7 @@ def resolve_key(key: Sequence[str], columns: Columns, where: str) -> Key:
     names = {name.rpartition("/")[2]: name for name in columns} | {name: name for name in columns}
     for name in key:
         if columns and name not in names:
-            raise WorkspaceError(f"{where}.key: no record has {name}; {suggestion(name, names, 'fields')}")
+            raise WorkspaceError(f"{where}.key: no record has {name}; {suggest_name(name, names, 'fields')}")
     return tuple(names.get(name, name) for name in key)
 
 

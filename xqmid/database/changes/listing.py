@@ -15,7 +15,7 @@ from xqmid.database.queries.source_types import SourceTypes
 from xqmid.database.schemas import serialize_schema, source_schema
 from xqmid.database.session import Resources, Session
 from xqmid.database.snapshot import Document, ReadReport, digest
-from xqmid.database.source_uri import HISTORY, Address, members
+from xqmid.database.source_uri import HISTORY, Address, list_members
 from xqmid.database.sources.assembly import parse_xml
 from xqmid.database.workspace import stamp
 from xqmid.rule.records import Reader, Slot, as_text
@@ -95,7 +95,7 @@ def track(
     from xqmid.database.changes.recording import Recording, hide_folders
 
     workspace, reading = session.resources.workspace, DocumentReader(session)
-    members(address.name, session.settings)
+    list_members(address.name, session.settings)
     with workspace.locked_history(address.name):
         document = reading.document(address)
         xml = hide_folders(document.xml, reading.documents.values(), workspace.folder)
@@ -215,7 +215,7 @@ def _describe(resources: Resources, name: str) -> tuple[Slot, dict[str, str]]:
     workspace = resources.workspace
     view = workspace.settings.views.get(name)
     roles: dict[str, str] = {}
-    for source in members(name, workspace.settings):
+    for source in list_members(name, workspace.settings):
         if (schema := source_schema(workspace, source)) is not None:
             names = view.fields.get(source.name, {}) if view else {}
             roles |= {

@@ -14,7 +14,7 @@ from xqmid.database.changes.comparison import Comparison, pair_equal
 from xqmid.database.changes.history_file import format_time
 from xqmid.database.changes.identity import find_ranks, find_titles, infer_keys, resolve_key
 from xqmid.database.snapshot import Document, digest
-from xqmid.database.source_uri import members
+from xqmid.database.source_uri import list_members
 from xqmid.database.sources.assembly import parse_xml, records_of
 from xqmid.database.sources.locations import public_url
 from xqmid.database.workspace import Workspace
@@ -95,7 +95,7 @@ class Recording:
 
     def _hash_rules(self) -> str:
         name, workspace = self._document.name, self._workspace
-        sources, view = members(name, workspace.settings), workspace.settings.views.get(name)
+        sources, view = list_members(name, workspace.settings), workspace.settings.views.get(name)
         paths = [
             workspace.rule_path(each.name, detail=detail) for each in sources for detail in (False, True)
         ]

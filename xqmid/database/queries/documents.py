@@ -9,7 +9,15 @@ from xqmid.database.parallel import map_in_parallel
 from xqmid.database.session import Session
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document, ReadReport, digest
-from xqmid.database.source_uri import CATALOGUE, HISTORY, SEARCH, Address, locate_all, member_address, members
+from xqmid.database.source_uri import (
+    CATALOGUE,
+    HISTORY,
+    SEARCH,
+    Address,
+    list_members,
+    locate_all,
+    member_address,
+)
 from xqmid.database.sources.reader import SourceReader
 from xqmid.database.workspace import stamp
 from xqmid.errors import UsageError
@@ -82,7 +90,7 @@ class DocumentReader:
 
     def _view(self, view: View, address: Address) -> Document:
         workspace, extraction_cache = self._resources.workspace, self._resources.extraction_cache
-        sources = members(view.name, self._settings)
+        sources = list_members(view.name, self._settings)
         parts, report = self._parts([member_address(each, address, self._settings) for each in sources])
         schemas = [
             workspace.schema_path(name, detail=each) for name in view.sources for each in (False, True)

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from lxml import etree
 
-from xqmid.database.answer import Answer, partial_mark
+from xqmid.database.answer import Answer, print_partial_mark
 from xqmid.database.sources.assembly import field_name, parse_xml, records_of
 from xqmid.engine.runner import Item
 from xqmid.engine.static_types import Shape
@@ -41,7 +41,7 @@ def write(answer: Answer, format: str, out: BinaryIO) -> None:
     if format == "json":
         out.write(mark.removesuffix("}").encode() + b', "records": ' + records.getvalue().rstrip() + b"}\n")
     else:
-        last = mark if format == "jsonl" else partial_mark(answer.failures)
+        last = mark if format == "jsonl" else print_partial_mark(answer.failures)
         if format == "csv":
             last = '"' + last.replace('"', '""') + '"\r'
         out.write(records.getvalue() + last.encode() + b"\n")

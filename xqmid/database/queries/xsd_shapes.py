@@ -10,7 +10,7 @@ from xqmid.database.settings import View
 from xqmid.database.source_uri import HISTORY
 from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
 from xqmid.database.views.schema import view_schema
-from xqmid.database.views.supply import supplies
+from xqmid.database.views.supply import list_supplies
 from xqmid.database.workspace import Workspace
 from xqmid.engine.static_types import CASTS, MARK, Shape
 from xqmid.xquery import XS
@@ -138,7 +138,7 @@ def view_shapes(workspace: Workspace, view: View) -> Shape:
     document = read_shapes(view_schema(workspace, view), view.name)
     record, fields = (
         document.parts[0].parts[0],
-        {each.name: each.declarations for each in supplies(workspace, view)},
+        {each.name: each.declarations for each in list_supplies(workspace, view)},
     )
     record.open |= not (view.declared or view.schema) and any(
         source_schema(workspace, workspace.source(each)) is None for each in view.sources

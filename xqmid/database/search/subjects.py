@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xqmid.database.database import Database
-from xqmid.database.source_uri import Address, locate_all, member_address, members
+from xqmid.database.source_uri import Address, list_members, locate_all, member_address
 from xqmid.meaning.keywords import DOMAIN_SUPPORT, Keyword, domain_keywords, site_keywords
 from xqmid.page import Page
 
@@ -57,7 +57,7 @@ def _sources(database: Database, uris: Sequence[str]) -> list[Address]:
     sources = [
         member_address(source, address, settings)
         for address in locate_all(uris, settings)
-        for source in members(address.name, settings)
+        for source in list_members(address.name, settings)
     ]
     return list(dict.fromkeys(sources))
 

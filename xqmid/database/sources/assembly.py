@@ -18,7 +18,7 @@ def parse_xml(xml: str) -> etree._Element:
     return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
 
 
-def document_xml(root: etree._Element) -> str:
+def serialize_document(root: etree._Element) -> str:
     """A document with the comments and processing instructions around its root, but without its DTD."""
     nodes = [*reversed(list(root.itersiblings(preceding=True))), root, *root.itersiblings()]
     return "".join(etree.tostring(each, encoding="unicode") for each in nodes)
@@ -57,7 +57,7 @@ def assemble(
         return f"<?{DOCUMENTS}?>" + etree.tostring(holder, encoding="unicode")
     for root in roots[1:]:
         roots[0].extend(list(root))
-    return document_xml(roots[0])
+    return serialize_document(roots[0])
 
 
 def _are_one_list(roots: Sequence[etree._Element]) -> bool:

@@ -90,7 +90,7 @@ def public_url(path: PurePath, folder: PurePath) -> str:
     return "file:///" + quote(os.fsencode("/".join(parts)))
 
 
-def saved(link: str, page: Path, base: str, report: ReadReport) -> Path | None:
+def find_saved_file(link: str, page: Path, base: str, report: ReadReport) -> Path | None:
     """The file that a link in a saved page stands for, if there is one in the page's own folder."""
     link, folder = unquote(link.partition("#")[0]), unquote(base.partition("?")[0].rpartition("/")[0]) + "/"
     if not link.startswith(folder) or "\0" in link:

@@ -110,7 +110,7 @@ class PageLoader:
         """The place and base that a page's link leads to; none from a saved page to one not beside it."""
         if origin.reply:
             return origin.reply.follow(link), None
-        path = locations.saved(link, Path(str(origin.place)), origin.url, self.report)
+        path = locations.find_saved_file(link, Path(str(origin.place)), origin.url, self.report)
         return (path, link if self.source.url else None) if path else None
 
     def next_place(self, origin: Origin, extract: Extract) -> "tuple[Place, str | None] | None":

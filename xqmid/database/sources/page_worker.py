@@ -10,8 +10,8 @@ from pathlib import Path
 import webencodings
 from lxml import etree
 
-from xqmid.database.errors import suggestion
-from xqmid.database.sources.assembly import document_xml, field_name, records_of
+from xqmid.database.errors import suggest_name
+from xqmid.database.sources.assembly import field_name, records_of, serialize_document
 from xqmid.database.sources.page_task import FINGERPRINT, Extract, Loaded, Task
 from xqmid.engine.planner import check_rule
 from xqmid.engine.saxon import run_rule
@@ -58,7 +58,7 @@ def extract_with(rule: Rule | None, task: Task, loaded: Loaded) -> Extract:
         return _extract_fragment(rule, task, content, loaded.frame)
     document = None if rule and rule.pattern else _as_xml(content)
     if document is not None:
-        xml = document_xml(document)
+        xml = serialize_document(document)
         if rule is None:
             records = records_of(document)
             return Extract(xml, len(records), as_is=True, links=_links(records, task))
@@ -210,7 +210,7 @@ def _links(records: list[etree._Element], task: Task) -> list[str]:
         linked = {
             field_name(each) for record in records for each in record.iterdescendants("*") if _link(each)
         }
-        hint = suggestion(task.follow, linked, "fields with links")
+        hint = suggest_name(task.follow, linked, "fields with links")
         raise WorkspaceError(f"sources.{task.source}.follow: no record has a link in {task.follow}; {hint}")
     return links
 

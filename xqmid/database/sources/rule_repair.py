@@ -52,7 +52,7 @@ def auto_repair(loader: PageLoader, drift: PageDriftError) -> None:
         raise PageDriftError(
             f"{drift} (not repaired automatically: {error})", drift.task, drift.content
         ) from error
-    entry = journal.path(session.resources.workspace, source.name).name
+    entry = journal.journal_path(session.resources.workspace, source.name).name
     loader.report.notes.append(
         f"source {source.name}: its rule was repaired automatically; see rules/{entry}"
     )

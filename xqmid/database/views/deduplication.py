@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from xqmid.database.errors import suggestion
+from xqmid.database.errors import suggest_name
 from xqmid.database.sources.assembly import field_name
 from xqmid.database.views.rows import SOURCE, URL, row_of
 from xqmid.errors import WorkspaceError
@@ -45,7 +45,7 @@ def _check_key(key: Sequence[str], fields: set[str]) -> None:
     for name in key:
         if fields and name not in fields:
             raise WorkspaceError(
-                f"no record of the view has the key field {name!r}; {suggestion(name, fields, 'fields')}"
+                f"no record of the view has the key field {name!r}; {suggest_name(name, fields, 'fields')}"
             )
 
 

@@ -5,7 +5,7 @@ from lxml import etree
 from xqmid.database.schemas import type_of
 from xqmid.database.settings import View
 from xqmid.database.views.conversion import ATTRIBUTES
-from xqmid.database.views.supply import Supply, read_declared, supplies
+from xqmid.database.views.supply import Supply, list_supplies, read_declared
 from xqmid.database.workspace import Workspace
 from xqmid.rule.schema import ROLE
 from xqmid.rule.schema import add_declaration as _add
@@ -26,7 +26,7 @@ def view_schema(workspace: Workspace, view: View) -> etree._Element:
     records = _add(_add(_add(schema, "element", name=view.name), "complexType"), "sequence")
     record = _add(_add(records, "element", name="item", minOccurs="0", maxOccurs="unbounded"), "complexType")
     choice = _add(record, "choice", minOccurs="0", maxOccurs="unbounded")
-    for supply in supplies(workspace, view):
+    for supply in list_supplies(workspace, view):
         _declare(choice, supply, is_part=False)
     _attributes(record, {"source": "xs:NMTOKENS", "url": "xs:string"}, use="required")
     _add(record, "anyAttribute", processContents="skip")

@@ -73,7 +73,7 @@ class Supply:
         return " or ".join({"string": "text", "anyURI": "uri"}.get(each, each) for each in self.bases)
 
 
-def supplies(workspace: Workspace, view: View) -> list[Supply]:
+def list_supplies(workspace: Workspace, view: View) -> list[Supply]:
     """The view's fields, with what supplies each. Nothing is fetched."""
     declared = {
         source: fields_of(source_schema(workspace, workspace.source(source))) for source in view.sources

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lxml import etree
 
-from xqmid.database.errors import suggestion
+from xqmid.database.errors import suggest_name
 from xqmid.database.schemas import fields_of, serialize_schema, source_schema
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document
@@ -14,7 +14,7 @@ from xqmid.database.sources.assembly import parse_xml, records_of
 from xqmid.database.views.conversion import convert, convert_unit, flatten
 from xqmid.database.views.mapping import map_fields
 from xqmid.database.views.schema import view_schema
-from xqmid.database.views.supply import Supply, list_roles, map_declared, read_declared, supplies
+from xqmid.database.views.supply import Supply, list_roles, list_supplies, map_declared, read_declared
 from xqmid.database.workspace import Workspace
 from xqmid.errors import DriftError, WorkspaceError
 from xqmid.files import write_atomically
@@ -31,7 +31,7 @@ def unite(workspace: Workspace, view: View, documents: Sequence[Document]) -> tu
     _check_mappings(view, schemas, records)
     wanted, own_schema = read_declared(workspace, view)
     complete = replace(view, fields=_mappings(workspace, view, schemas, records))
-    fields = {each.name: each for each in supplies(workspace, complete)}
+    fields = {each.name: each for each in list_supplies(workspace, complete)}
     if not any(document.report.failures for document in documents):
         # A workspace that cannot be written still answers.
         with suppress(OSError):
@@ -150,7 +150,7 @@ def _check_mappings(view: View, schemas: _Schemas, records: _Records) -> None:
                 if theirs not in known and theirs != ours:
                     raise WorkspaceError(
                         f"xqmid.toml: views.{view.name}.fields.{source}.{theirs}: "
-                        f"{source} has no such field; {suggestion(theirs, known, 'fields')}"
+                        f"{source} has no such field; {suggest_name(theirs, known, 'fields')}"
                     )
 
 

@@ -1,5 +1,5 @@
 """A page with its candidate regions highlighted, as HTML that runs no script and loads nothing."""
 
-from xqmid.learning.highlight.view import POLICY, colour, framed_view, shown_page, standalone_view
+from xqmid.learning.highlight.view import POLICY, colour, render_framed, render_standalone, shown_page
 
-__all__ = ["POLICY", "colour", "framed_view", "shown_page", "standalone_view"]
+__all__ = ["POLICY", "colour", "render_framed", "render_standalone", "shown_page"]

@@ -46,7 +46,7 @@ def own_styles(page: Page) -> str:
     return "".join(written)
 
 
-def inert_body(page: Page, regions: Marks, firsts: Marks, *, numbered: bool = False) -> str:
+def sanitize_body(page: Page, regions: Marks, firsts: Marks, *, numbered: bool = False) -> str:
     """The page's `<body>`. Links lead nowhere, controls do nothing, and images are grey boxes.
 
     Records get their `regions` in `data-xqmid-regions`. The first of region N holds an anchor, `#xqmid-N`.
@@ -64,18 +64,18 @@ def inert_body(page: Page, regions: Marks, firsts: Marks, *, numbered: bool = Fa
         if isinstance(node, Node):
             tag = node.tag if _TAG.fullmatch(node.tag) else "span"
             marked |= {NUMBER: str(node.index)} if numbered else {}
-            pieces.append(f"<{tag}{written(_attributes(node) | marked)}>")
+            pieces.append(f"<{tag}{print_attributes(_attributes(node) | marked)}>")
             if tag not in _VOID:
                 todo += [(None, f"</{tag}>"), *reversed([*_children(node)])]
             continue
         # An anchor waits for the next text, since not every element can hold one.
         while waiting and node.strip():
             pieces.append(f'<xqmid-anchor id="xqmid-{waiting.pop()}"></xqmid-anchor>')
-        pieces.append(f"<span{written(marked)}>{escape(node)}</span>" if marked else escape(node))
+        pieces.append(f"<span{print_attributes(marked)}>{escape(node)}</span>" if marked else escape(node))
     return "".join(pieces)
 
 
-def written(attributes: Mapping[str, str]) -> str:
+def print_attributes(attributes: Mapping[str, str]) -> str:
     """Attributes as they stand in a start tag."""
     return "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
 

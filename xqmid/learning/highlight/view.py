@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 
-from xqmid.learning.highlight.sanitizer import Marks, Place, inert_body, own_styles, written
+from xqmid.learning.highlight.sanitizer import Marks, Place, own_styles, print_attributes, sanitize_body
 from xqmid.learning.overview import DETAIL, Choice, Overview
 from xqmid.mine.mirror.runs import RUN
 from xqmid.page import Node
@@ -29,13 +29,13 @@ def colour(rank: int) -> str:
     return _COLOURS[rank % len(_COLOURS)]
 
 
-def framed_view(overview: Overview) -> str:
+def render_framed(overview: Overview) -> str:
     """The view for a frame whose parent sets `data-xqmid-chosen` on the root."""
     css = _sheet("framed.css") + _highlights(overview.choices, ':root[data-xqmid-chosen="{}"]')
     return _document(overview, css, "")
 
 
-def standalone_view(overview: Overview) -> str:
+def render_standalone(overview: Overview) -> str:
     """The view with a legend, whose links choose a region without any script."""
     choices = overview.choices
     chosen = ":root:has(#xqmid-{}:target)"
@@ -61,10 +61,10 @@ def shown_page(overview: Overview) -> int:
 def _document(overview: Overview, css: str, legend: str) -> str:
     shown = shown_page(overview)
     page = overview.pages[shown]
-    root = written({name: page.tree.get(name, "") for name in ("class", "dir", "lang")})
+    root = print_attributes({name: page.tree.get(name, "") for name in ("class", "dir", "lang")})
     # A page written for quirks mode falls apart in standards mode.
     doctype = "<!doctype html>" * (b"<!doctype" in page.data[:2048].lower())
-    body = inert_body(page, *_marks(overview.choices, shown), numbered=not legend)
+    body = sanitize_body(page, *_marks(overview.choices, shown), numbered=not legend)
     opening, _, rest = body.partition(">")
     return (
         f"{doctype}<html{root}>"

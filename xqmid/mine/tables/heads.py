@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 from operator import ne
 
-from xqmid.mine.tables.sample import BLANK, LONG_TEXT, Content, Look, Looks, Sample, share, written
+from xqmid.mine.tables.sample import BLANK, LONG_TEXT, Content, Look, Looks, Sample, list_text_cells, share
 from xqmid.values.shapes import COLONS
 
 #: The largest head that is looked for without markup: its rows, and those of them below the titles.
@@ -52,14 +52,14 @@ def declared_rows(sample: Sample) -> int | None:
         return 1 if sample.rows[0][0].header else None
     count = 0
     for at, row in enumerate(sample.rows):
-        cells = written(row)
+        cells = list_text_cells(row)
         if at >= sample.thead and not all(look.header for look in cells):
             break
         if len(cells) > 1 or at < sample.thead:
             count = at + 1
     else:
         return sample.thead or (1 if count == len(sample.rows) == 1 else None)
-    if any(len(written(row)) > 1 for row in sample.rows[:count]):
+    if any(len(list_text_cells(row)) > 1 for row in sample.rows[:count]):
         return count
     pairs = [at for at, row in enumerate(sample.rows) if row[0] is not row[-1]]
     if pairs and all(sample.rows[at][0].header for at in pairs):
@@ -70,7 +70,7 @@ def declared_rows(sample: Sample) -> int | None:
 
 def declared_columns(sample: Sample, head_rows: int) -> int | None:
     """How many columns the markup itself sets apart as row heads, if it does."""
-    body = [row for row in sample.rows[head_rows:] if len(written(row)) > 1]
+    body = [row for row in sample.rows[head_rows:] if len(list_text_cells(row)) > 1]
     count = 0
     while count < len(sample.columns) and 2 * sum(row[count].header for row in body) > len(body):
         count += 1
@@ -80,10 +80,10 @@ def declared_columns(sample: Sample, head_rows: int) -> int | None:
 def row_candidates(sample: Sample) -> list[list[float]]:
     """The features of a head of no rows, of one row, and so on."""
     rows = sample.rows
-    titles = next((at for at, row in enumerate(rows) if len(written(row)) > 1), 0)
+    titles = next((at for at, row in enumerate(rows) if len(list_text_cells(row)) > 1), 0)
     count = min(titles + _MOST_LEVELS + 1, _MOST_ROWS + 1, len(rows))
     described = [_line(rows[at], _full(rows[at + 1 :])) for at in range(count)]
-    is_wide = [len(written(row)) > 1 for row in rows]
+    is_wide = [len(list_text_cells(row)) > 1 for row in rows]
     nothing = [-1.0] * len(described[0])
     found = []
     for size in range(count):
@@ -98,7 +98,7 @@ def row_candidates(sample: Sample) -> list[list[float]]:
                 len(sample.columns),
                 coming - size,
                 share(sum(any(look.text for look in column) for column in columns), len(columns)),
-                share(len({tuple(map(id, written(column))) for column in columns}), len(columns)),
+                share(len({tuple(map(id, list_text_cells(column))) for column in columns}), len(columns)),
                 size
                 and sum(a is b and bool(a.text) for a, b in zip(*rows[size - 1 : size + 1], strict=True)),
                 min((described[at][0] for at in wide), default=-1),
@@ -116,10 +116,10 @@ def column_features(sample: Sample, head_rows: int) -> list[float]:
     """The features by which the first column is taken for row heads."""
     body = _full(sample.rows[head_rows:], len(sample.rows))
     first, *others = zip(*body, strict=True)
-    heads = [row for row in sample.rows[:head_rows] if len(written(row)) > 1 or not row[0].text]
+    heads = [row for row in sample.rows[:head_rows] if len(list_text_cells(row)) > 1 or not row[0].text]
     corner = heads[-1][0] if heads else Look()
     values = [look for column in others for look in column if look.text]
-    labels, tops = written(first), written(heads[-1][1:]) if heads else []
+    labels, tops = list_text_cells(first), list_text_cells(heads[-1][1:]) if heads else []
     return [
         len(heads),
         len(sample.columns),
@@ -174,7 +174,7 @@ def _full(rows: Sequence[Looks], most: int = _COMPARED) -> Sequence[Looks]:
 
 def _line(line: Looks, later: Sequence[Looks]) -> list[float]:
     """What a row or column holds, and how it differs from those after it. The first number sums that up."""
-    cells = written(line)
+    cells = list_text_cells(line)
     count = len(cells) or 1
     unlike = [0.0] * len(Look.traits)
     compared = over_numbers = repeated = 0

@@ -6,7 +6,7 @@ from xqmid.mine.mirror.grid import spans
 from xqmid.mine.mirror.row_kinds import Parts, head, path
 from xqmid.mine.tables.derived_cells import affix_columns
 from xqmid.mine.tables.heads import measure_uniformity
-from xqmid.mine.tables.sample import Content, Look, Looks, sample_of, share, written
+from xqmid.mine.tables.sample import Content, Look, Looks, list_text_cells, sample_of, share
 from xqmid.values.shapes import COLONS
 
 #: A record for each row, for each column, for the whole table, or for each value.
@@ -49,7 +49,7 @@ def kind_of(parts: Parts) -> Kind:
     if label_columns(parts):
         words = all(look.content != Content.NUMBER for look in labels)
         figures = all(
-            look.content in (Content.NUMBER, Content.CODE) for row in values for look in written(row)
+            look.content in (Content.NUMBER, Content.CODE) for row in values for look in list_text_cells(row)
         )
         is_list = len(body) > 3 and ((figures and down >= _ALIKE) or all(look.linked for look in labels))
         return "key-value" if declared or (words and not is_list) else "rows"
@@ -81,7 +81,7 @@ def has_spanned_values(parts: Parts, skip: int) -> bool:
 
 def _labels_share(parts: Parts, column: int) -> float:
     looks = [Look(cell, row.node) for row in parts.body for cell in row.line[column : column + 1] if cell]
-    texts = written(looks)
+    texts = list_text_cells(looks)
     return share(sum(look.bold or look.text.endswith(COLONS) for look in texts), len(texts))
 
 
@@ -91,7 +91,7 @@ def _is_matrix(parts: Parts, values: list[Looks], alike: float) -> bool:
     heads = [
         every[at] if at < len(every) else "" for at in parts.written_columns() if at >= parts.table.head_cols
     ]
-    cells = [look for row in values for look in written(row)]
+    cells = [look for row in values for look in list_text_cells(row)]
     figures = all(look.content <= Content.CODE for look in cells)
     few_words = 2 * len({look.text for look in cells}) <= len(cells)
     if len(set(heads)) < len(heads) or "" in heads:

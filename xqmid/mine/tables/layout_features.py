@@ -12,7 +12,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from xqmid.mine.tables.heads import head_words
-from xqmid.mine.tables.sample import SHORT_TEXT, Content, Look, Looks, Sample, share, written
+from xqmid.mine.tables.sample import SHORT_TEXT, Content, Look, Looks, Sample, list_text_cells, share
 
 #: The paper counts cells longer than this as sentences.
 _SENTENCE = 40
@@ -114,7 +114,7 @@ def _contents(cells: Looks) -> list[float]:
 
 def _outline(sample: Sample) -> list[float]:
     rows, columns = sample.rows, sample.columns
-    filled = [len(written(row)) for row in sample.starts]
+    filled = [len(list_text_cells(row)) for row in sample.starts]
     pairs = sum(count > 1 for count in filled)
     return [
         len(rows),
@@ -143,8 +143,8 @@ def _consistency(lines: Sequence[Looks]) -> list[float]:
 
 def _edge(lines: Sequence[Looks]) -> list[float]:
     """How the first line of several cells stands out from those after it."""
-    at = next((at for at, line in enumerate(lines[:3]) if len(written(line)) > 1), 0)
-    first = written(lines[at])
+    at = next((at for at, line in enumerate(lines[:3]) if len(list_text_cells(line)) > 1), 0)
+    first = list_text_cells(lines[at])
     later = [look for line in lines[at + 1 : at + 5] for look in line if look.text]
     found: list[float] = [at, share(len(first), len(lines[at])), head_words(first)]
     for here, there in zip(_head_shares(first), _head_shares(later), strict=True):
@@ -172,8 +172,8 @@ def _head_shares(cells: Looks) -> list[float]:
 
 def _relation(sample: Sample) -> list[float]:
     """Whether the columns say different things of each row, or are one list with bullets or wrapped round."""
-    body = [row for row in sample.rows if len(written(row)) > 1]
-    columns = [cells for column in zip(*body, strict=True) if len(cells := written(column)) > 1]
+    body = [row for row in sample.rows if len(list_text_cells(row)) > 1]
+    columns = [cells for column in zip(*body, strict=True) if len(cells := list_text_cells(column)) > 1]
     telling = [cells for cells in columns if len({look.text for look in cells}) > 1 and not _counts(cells)]
     links = [[look.linked for look in row if look.text] for row in body]
     return [

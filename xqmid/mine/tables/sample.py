@@ -233,7 +233,7 @@ def sample_of(table: Node) -> Sample:
     )
 
 
-def written(line: Looks) -> list[Look]:
+def list_text_cells(line: Looks) -> list[Look]:
     """The line's cells that hold text, each once."""
     return [look for look in dict.fromkeys(line) if look.text]
 

@@ -15,7 +15,7 @@ from xqmid.mine.mirror.grid import cells_of, is_header, is_table, rows_of, spans
 from xqmid.mine.tables import heads
 from xqmid.mine.tables.layout_features import features, is_date_picker, is_month
 from xqmid.mine.tables.lazy_outline import LazyNode
-from xqmid.mine.tables.sample import Content, Sample, sample_of, written
+from xqmid.mine.tables.sample import Content, Sample, list_text_cells, sample_of
 from xqmid.page import HIDDEN, XHTML, Node, Page, visible_text
 from xqmid.page.outline import UNREAD
 
@@ -123,7 +123,7 @@ def head_table(table: Table) -> Node | None:
 
 
 def _has_head_words(table: Node) -> bool:
-    cells = written(sample_of(table).rows[0])
+    cells = list_text_cells(sample_of(table).rows[0])
     return heads.head_words(cells) >= 0.5 and all(
         look.content <= Content.WORDS and look.shape in "a-" for look in cells
     )
@@ -168,7 +168,7 @@ def judge_by_markup(sample: Sample) -> float | None:
     if len(values) < 2 or is_month(sample) or any(look.nests for look in values):
         return None
     # Links under heads may be a menu, unless the heads are such as data has.
-    links_count = rows > 0 and heads.head_words(written(sample.rows[rows - 1])) >= 0.5
+    links_count = rows > 0 and heads.head_words(list_text_cells(sample.rows[rows - 1])) >= 0.5
     plain = [look for look in values if look.text and not look.control and look.breaks < 3]
     return 1.0 if 2 * sum(links_count or not look.linked for look in plain) >= len(values) else None
 
@@ -179,7 +179,7 @@ def _heads(sample: Sample, models: Models | None) -> tuple[int, int]:
     if rows is None:
         rows = int(models.head_rows(heads.row_candidates(sample)).argmax()) if models else 0
         # "Revenue:" alone in its row titles the first section.
-        rows -= rows > 1 and [look.text[-1] for look in written(sample.rows[rows - 1])] == [":"]
+        rows -= rows > 1 and [look.text[-1] for look in list_text_cells(sample.rows[rows - 1])] == [":"]
     if rows == len(sample.rows):
         return rows, 0
     columns = heads.declared_columns(sample, rows)

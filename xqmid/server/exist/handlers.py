@@ -15,9 +15,16 @@ from xqmid.server.exchange import Call, route
 from xqmid.server.exist import serialization
 from xqmid.server.exist.requests import RESERVED, ExistRequest, from_parameters
 from xqmid.server.exist.sessions import Sessions
-from xqmid.server.failures import Failure, RefusalError, printable
-from xqmid.server.paths import ResourcePath, find_place, names, steps_of
-from xqmid.server.replies import MEDIA_TYPES, XML, answer_reply, declared, document_reply, text_reply
+from xqmid.server.failures import Failure, RefusalError, strip_unprintable
+from xqmid.server.paths import ResourcePath, find_place, list_names, steps_of
+from xqmid.server.replies import (
+    MEDIA_TYPES,
+    XML,
+    answer_reply,
+    document_reply,
+    read_declared_options,
+    text_reply,
+)
 from xqmid.server.translation import Surroundings, Window, ask
 
 
@@ -38,7 +45,7 @@ def routes() -> list[Route]:
 def as_exception(failure: Failure, path: str) -> Response:
     """An error as eXist tells one in a query."""
     root = etree.Element("exception")
-    etree.SubElement(root, "path").text = printable(path.removeprefix("/exist/rest"))
+    etree.SubElement(root, "path").text = strip_unprintable(path.removeprefix("/exist/rest"))
     etree.SubElement(root, "message").text = failure.message
     headers = {**failure.headers, "Content-Type": f"{XML}; charset=UTF-8"}
     return Response(etree.tostring(root, encoding="unicode"), failure.status, headers)
@@ -82,7 +89,7 @@ def _stored(call: Call, place: ResourcePath, job: ExistRequest, name: str) -> Re
 def _query(sessions: Sessions, call: Call, place: ResourcePath, job: ExistRequest) -> Response:
     if job.query:
         job.take_options(job.query)
-    is_own_way = job.serialization.keys() - {"indent"} or declared(job.query or "")
+    is_own_way = job.serialization.keys() - {"indent"} or read_declared_options(job.query or "")
     if job.query and is_own_way and not (job.wrap or job.as_json):
         return _serialised(call, place, job, job.query, Window(max(job.start, 1), job.howmany))
     answer, hits, items, session = _page(sessions, call, place, job)
@@ -128,7 +135,7 @@ def _serialised(
 ) -> Response:
     """A result that Saxon writes, by the query's own options where it declares any."""
     options = dict(job.serialization)
-    if declared(text):
+    if read_declared_options(text):
         del options["indent"]
     answer = _ask(call, place, job, text, window, serialization=options)
     return answer_reply(answer, text, options, job.encoding)
@@ -146,7 +153,7 @@ def _listing(call: Call, name: str) -> str:
     changed = (workspace.file if workspace.file.exists() else workspace.folder).stat().st_mtime
     time = datetime.fromtimestamp(changed, UTC).isoformat(timespec="seconds")
     if name:
-        return serialization.listing(f"/db/{name}", [], [f"{name}.xml"], time)
-    return serialization.listing(
-        "/db", names(call), [f"{each}.xq" for each in workspace.stored_queries()], time
+        return serialization.serialize_listing(f"/db/{name}", [], [f"{name}.xml"], time)
+    return serialization.serialize_listing(
+        "/db", list_names(call), [f"{each}.xq" for each in workspace.stored_queries()], time
     )

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from xqmid.database.errors import suggestion
+from xqmid.database.errors import suggest_name
 from xqmid.engine.planner import options_in
 from xqmid.engine.runner import SERIALIZATION
 from xqmid.engine.variables import Typed
 from xqmid.errors import UsageError
-from xqmid.server.exchange import flag, parse_xml
+from xqmid.server.exchange import parse_flag, parse_xml
 from xqmid.server.failures import RefusalError
 from xqmid.server.translation import READ_ONLY, parse_request
 
@@ -57,7 +57,7 @@ class ExistRequest:
     def set(self, name: str, value: str) -> None:
         """Takes a parameter without its `_`, an attribute or a property."""
         if name in _FLAGS:
-            setattr(self, name, flag(name, value))
+            setattr(self, name, parse_flag(name, value))
         elif name in ("start", "howmany"):
             setattr(self, name, _whole(name, value))
         elif name in ("session", "release", "encoding"):
@@ -67,13 +67,13 @@ class ExistRequest:
         elif name == "variables":
             self.bind(parse_xml(value.encode(), "utf-8"))
         elif name in ("indent", "omit-xml-declaration"):
-            self.serialization[name] = "yes" if flag(name, value) else "no"
+            self.serialization[name] = "yes" if parse_flag(name, value) else "no"
         elif name in SERIALIZATION:
             self.serialization[name] = value
         elif name in ("xsl", "stylesheet") and value != "no":
             raise UsageError("the server applies no stylesheet; run it on the document's URL instead")
         elif name not in (*_MOOT, "xsl"):
-            raise UsageError(f"there is no option {name}; {suggestion(name, _PARAMETERS, 'options')}")
+            raise UsageError(f"there is no option {name}; {suggest_name(name, _PARAMETERS, 'options')}")
 
     def bind(self, variables: etree._Element) -> None:
         """Takes the variables of a `variables` element."""

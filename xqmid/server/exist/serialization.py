@@ -13,7 +13,7 @@ _OWNED = 'owner="guest" group="guest"'
 _MARKUP = ("element()", "document-node()", "comment()", "processing-instruction()")
 
 
-def listing(path: str, collections: Iterable[str], resources: Iterable[str], changed: str) -> str:
+def serialize_listing(path: str, collections: Iterable[str], resources: Iterable[str], changed: str) -> str:
     """A collection's entries. `changed` is the time given for each."""
     folder = f'created="{changed}" {_OWNED} permissions="r-xr-xr-x"'
     file = f'created="{changed}" last-modified="{changed}" {_OWNED} permissions="r--r--r--"'

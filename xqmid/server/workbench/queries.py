@@ -16,7 +16,7 @@ from xqmid.errors import UsageError, WorkspaceError
 from xqmid.files import write_atomically
 from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server.exchange import Call
-from xqmid.server.failures import told
+from xqmid.server.failures import mask_answer_paths
 from xqmid.server.workbench import previews
 from xqmid.server.workbench.health import board_of
 from xqmid.server.workbench.wording import reword
@@ -90,4 +90,4 @@ def _answer(call: Call) -> Answer:
             call.text_of("query"), variables, itemized=True, abandoned=call.abandoned, **terms
         )
     board.note_answer(database, answer)
-    return told(answer, database)
+    return mask_answer_paths(answer, database)

@@ -11,7 +11,7 @@ from xqmid.authoring.given_source import add_xml_source
 from xqmid.database.snapshot import digest
 from xqmid.database.source_uri import CATALOGUE
 from xqmid.database.sources.assembly import parse_xml
-from xqmid.database.views.supply import supplies
+from xqmid.database.views.supply import list_supplies
 from xqmid.errors import UsageError
 from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server.access import is_local
@@ -128,7 +128,7 @@ def _describe(call: Call, listed: etree._Element, local: bool) -> dict[str, Any]
     if view := workspace.settings.views.get(name):
         supplied = [
             {"path": each.name, "type": each.type, "from": each.fields, "repeated": each.repeated}
-            for each in supplies(workspace, view)
+            for each in list_supplies(workspace, view)
         ]
         # The card has what some source supplies, and the parts of that.
         repeats = {each["path"]: each["repeated"] for each in supplied if each["from"]}

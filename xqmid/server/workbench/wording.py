@@ -6,7 +6,7 @@ from dataclasses import replace
 from starlette.responses import Response
 
 from xqmid.database import Database
-from xqmid.server.failures import Failure, as_json, without_paths
+from xqmid.server.failures import Failure, as_json, mask_paths
 
 #: Each pattern in turn, and what replaces it.
 _ADVICE = {
@@ -46,7 +46,7 @@ _ADVICE = {
 
 def reword(text: str, database: Database) -> str:
     """A note for the workbench, with no path of this machine."""
-    return _name_buttons(without_paths(text, database))
+    return _name_buttons(mask_paths(text, database))
 
 
 def as_worded_json(failure: Failure, path: str) -> Response:
