@@ -125,7 +125,8 @@ class Draft:
         except (LearnError, UsageError):
             return wishes  # The site has changed. The user is told so with the first trial.
         saved = self._load_saved_rule()
-        return replace(wishes, edits=dict(recall_edits(source, unedited, saved.pattern if saved else None)))
+        names = self._ask_worker("match_names", saved.pattern, unedited) if saved and saved.pattern else {}
+        return replace(wishes, edits=dict(recall_edits(source, unedited, names)))
 
     def run_trial(self, wishes: Wishes) -> "tuple[Trial, list[Row]]":
         """What `learn` gives for the wishes, and a row for each field that it could give."""

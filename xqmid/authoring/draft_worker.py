@@ -1,6 +1,6 @@
 """A rule worker's side of a draft: what its pages offer, and what one choice of the user's would give."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -82,6 +82,12 @@ def run_trial(pages: Sequence[Page], terms: Mapping[str, Any]) -> Trial:
     return Trial(learnt.pattern, learnt.xquery, results, summaries)
 
 
+def match_names(pages: Sequence[Page], saved: Pattern, learnt: Pattern) -> dict[str, str]:
+    """By path, the `saved` name of each `learnt` field that gives the same values as a saved one."""
+    old, new = ({values: path for path, values in _read_columns(each, pages)} for each in (saved, learnt))
+    return {path: old[values].rpartition("/")[2] for values, path in new.items() if values in old}
+
+
 def learn_rule(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
     """The rule with its profile."""
     learnt = _learn(pages, terms)
@@ -103,3 +109,16 @@ def find_shown_pin(
 def _learn(pages: Sequence[Page], terms: Mapping[str, Any]) -> Rule:
     domain = {"domain": Domain.load(*terms["domain"])} if "domain" in terms else {}
     return learn(pages, **{**terms, **domain})
+
+
+def _read_columns(pattern: Pattern, pages: Sequence[Page]) -> Iterator[tuple[str, tuple[object, ...]]]:
+    """Each path that has values, with those of each record."""
+    rule = Rule.from_pattern(replace(pattern, shape=""))
+    records = [record for page in pages for record in rule.run(page).root]
+    for path, _ in pattern.walk():
+        steps = "{*}" + path.replace("/", "/{*}")
+        values = tuple(
+            tuple("".join(each.itertext()) for each in record.iterfind(steps)) for record in records
+        )
+        if any(values):
+            yield path, values

@@ -96,10 +96,9 @@ def recall_pins(source: Source) -> dict[str, Edit]:
     return edits
 
 
-def recall_edits(source: Source, pattern: Pattern, saved: Pattern | None) -> Iterator[tuple[str, Edit]]:
-    """The edits to an unedited pattern that a source's steering asks for. `saved` names stay as they are."""
+def recall_edits(source: Source, pattern: Pattern, names: Mapping[str, str]) -> Iterator[tuple[str, Edit]]:
+    """The edits to an unedited pattern that a source's steering asks for. Its fields keep their `names`."""
     pinned = recall_pins(source)
-    stored = {key: each.name for key, (_, each) in key_fields(saved, {}).items()} if saved else {}
     if pattern.closed:
         yield from pinned.items()
         return
@@ -109,7 +108,7 @@ def recall_edits(source: Source, pattern: Pattern, saved: Pattern | None) -> Ite
         name = next((source.rename[own] for own in spellings if own in source.rename), each.name)
         wholes = [path[:at] for at, character in enumerate(path) if character == "/"]
         drop = _is_among([*spellings, *wholes, f"{path}/.", *[name] * (name not in tops)], source.drop)
-        name = stored.get(key, name)
+        name = names.get(path, name)
         yield key, replace(pinned.get(key, Edit()), name=name * (name != each.name), drop=drop)
 
 

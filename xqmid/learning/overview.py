@@ -26,6 +26,7 @@ _MOST_ELSEWHERE = 7
 #: How many lists from a page's states are offered.
 _MOST_STATES = 3
 _SAMPLES = 3
+_ADDRESSES = ("http:", "https:", "file:")
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,8 @@ class Choice:
         """The first records of the fullest page, each as a line of its values as shown, less addresses."""
         lines = []
         for record in max(self.results, key=len).root[:count]:
-            values = (each.get("text") or each.text or "" for each in record)
-            lines.append(
-                " | ".join(text for text in values if not text.startswith(("http:", "https:", "file:")))
-            )
+            texts = (each.get("text") or each.text for each in record.iterdescendants("*"))
+            lines.append(" | ".join(each for each in texts if each and not each.startswith(_ADDRESSES)))
         return lines
 
 

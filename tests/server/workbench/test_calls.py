@@ -70,6 +70,15 @@ def test_what_is_saved_is_what_was_previewed_even_with_names_swapped(server, des
     assert by_column(tried.json()["table"]) == previewed
 
 
+def test_an_edited_source_keeps_the_names_of_a_rule_that_found_its_fields_in_other_ways(server, desk):
+    fields = (replace(TITLE, select="*[1]", name="book"), replace(PRICE, select="*[2]", name="cost"))
+    books = [(f"The Glass Harbour, volume {at}", 7 * at) for at in range(1, 7)]
+    desk.saved("shop", *books, rule=list_rule("shop", fields))
+    draft = server.post("/workbench/drafts", json={"source": "shop"}).json()
+    tried = server.post(f"/workbench/drafts/{draft['key']}/trial", json={"wishes": draft["wishes"]}).json()
+    assert tried["table"]["columns"] == ["book", "cost"]
+
+
 def test_an_upload_is_kept_as_it_came_and_overwrites_nothing(server, desk, samples):
     mine = desk.write("pages/books/1.html", "mine")
     content = gzip.compress((samples / "shop/page1.html").read_bytes())
@@ -265,7 +274,7 @@ def test_a_doubt_stands_at_its_field_and_names_no_flag(server):
     wishes = {"steering": {"fields": "title, isbn"}}
     tried = server.post(f"{drafted(server, address=SHOP)}/trial", json={"wishes": wishes}).json()
     title, (isbn,) = (each["doubts"] for each in tried["fields"])
-    assert (title, isbn.endswith("click its value on the page."), isbn in tried["doubts"]) == (
+    assert (title, isbn.endswith("and click its value."), isbn in tried["doubts"]) == (
         [],
         True,
         False,

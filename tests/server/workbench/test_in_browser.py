@@ -252,6 +252,10 @@ def test_a_draft_and_its_edits_outlast_every_slip(page, served, desk, serve):
     button(page, "Bring the draft back").click()
     page.reload()
     stays()
+    name_of(field(page, "Bright flat")).fill("no name")
+    page.reload()
+    name_of(field(page, "Bright flat")).fill("offer")
+    stays()
     # As after a restart of the server.
     page.route("**/trial", lambda route: route.fulfill(status=410, json={"error": {"status": 410}}), times=1)
     with page.expect_response("**/drafts"):
@@ -262,7 +266,8 @@ def test_a_draft_and_its_edits_outlast_every_slip(page, served, desk, serve):
 
 
 def test_regions_are_picked_through_an_overlay_and_by_a_selector(page, served, desk):
-    overlay = '<div style="position: fixed; inset: 0; z-index: 9"><div style="position: absolute; inset: 0"></div></div>'
+    # As a consent dialog leaves a page: covered, and unable to scroll.
+    overlay = '<style>body { position: fixed !important; padding-top: 3000px }</style><div style="position: fixed; inset: 0; z-index: 9"><div style="position: absolute; inset: 0"></div></div>'
     page.set_viewport_size({"width": 800, "height": 800})
     page.goto(served().address + "#add")
     with page.expect_file_chooser() as chooser:
@@ -320,6 +325,19 @@ def test_fields_are_made_and_refined_by_pointing_and_stay_when_the_source_is_edi
     button(page, "Edit flats").click()
     page.get_by_role("button", name="Take back windows").click()
     expect(page.locator("#preview th")).to_have_text(["title", "rent"])
+
+
+def test_a_declared_field_that_was_not_found_is_pointed_at(page, served, desk):
+    desk.write("flats.html", flats())
+    page.goto(served().address + "#add")
+    load(page, "flats.html")
+    page.locator("#declared").fill("title, isbn")
+    page.keyboard.press("Enter")
+    expect(field(page, "not on this site")).to_contain_text("press Point")
+    button(page, "Point at isbn").click()
+    select_text(page, page.frame_locator("#view").locator(".about").first, "Harbour")
+    expect(column(page, "#preview", "isbn")).to_have_text([PLACES[-at] for at in range(6)])
+    expect(page.locator("#preview th")).to_have_text(["title", "isbn"])
 
 
 def test_live_paging_is_shown_and_its_failure_is_told_before_saving(page, served, desk, serve):

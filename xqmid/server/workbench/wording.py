@@ -16,7 +16,7 @@ _ADVICE = {
         r"press Edit on the card of \1, and point at it"
     ),
     r"(?:give|point at it with|correct (?:it|the field) with) --field(?: '?[\w-]+=SELECTOR'?)?": (
-        "click its value on the page"
+        "press Point beside it, and click its value"
     ),
     r"with --region, or point at a field with \S+ \S+": "in the list, or click a value",
     r"cut the value out with --field": "select the value within the text on the page",

@@ -3,7 +3,7 @@
 import { call, latest, pause } from "./calls.js";
 import { byId, counted, make, onSubmit, remark } from "./dom.js";
 import { canUndo, change, draft, pick, undo, wishes } from "./draft.js";
-import { onEdit, showFailedPins, showFields } from "./fields.js";
+import { hasFields, onEdit, showFailedPins, showFields } from "./fields.js";
 import { checkPaging, onPaging, showPaging } from "./paging.js";
 import { onPointed, showPlaces } from "./pointing.js";
 import { tabbed, tableOf, xmlOf } from "./results.js";
@@ -94,9 +94,21 @@ function retry(problem, wait) {
     if (value) showTrial(value);
     if (value || error) showFailedPins(error);
     if (error?.status === GONE) lost();
+    else if (error && !hasFields()) showUnedited();
     return value;
   });
   return tried;
+}
+
+/** Lists the fields although their edits fail, so that those can be corrected. */
+async function showUnedited() {
+  const { key } = draft;
+  const pins = Object.entries(wishes().edits).map(([own, { pin }]) => [own, { pin }]);
+  const unedited = { ...wishes(), edits: Object.fromEntries(pins) };
+  const trial = await call(`drafts/${key}/trial`, { wishes: unedited }).catch(() => null);
+  if (!trial || key !== draft?.key || hasFields()) return;
+  showFields(trial.fields, trial.closed);
+  showFailedPins(null);
 }
 
 function clearTrial() {

@@ -8,8 +8,11 @@ import { workspace } from "./workspace.js";
 /** Each field's row by its key. A row lasts from one trial to the next, and so keeps the focus. */
 let rows = new Map();
 let edited;
+let aimed;
 
 export const onEdit = (listener) => (edited = listener);
+export const onAim = (listener) => (aimed = listener);
+export const hasFields = () => rows.size > 0;
 
 /** The fields are `closed` where they are declared. Only the declaration then names and drops them. */
 export function showFields(fields, closed) {
@@ -55,8 +58,9 @@ function rowOf(key) {
   const type = make("select", { onchange: () => apply({ type: type.value }) });
   const fill = make("small", { className: "fill" });
   const samples = make("small", { className: "samples", dir: "auto" });
-  const unpin = button("×", () => apply(null), { title: "Take back the pointing" });
-  const item = make("li", {}, kept, name, type, fill, samples, unpin, notice, problem);
+  const unpin = button("Unpin", () => apply(null), { title: "Take back the pointing" });
+  const aim = button("Point", () => aimed(key), { title: "Click its right value on the page" });
+  const item = make("li", {}, kept, name, type, fill, samples, unpin, aim, notice, problem);
   item.addEventListener("focusin", () => activate(key));
 
   function show({ path, summary, doubts }, closed) {
@@ -86,8 +90,13 @@ function rowOf(key) {
       title: "The records that have it",
     });
     samples.textContent =
-      (summary.repeated ? "repeated: " : "") + (summary.samples.join(" · ") || "not on this site");
+      (summary.repeated ? "repeated: " : "") +
+      (summary.filled ? summary.samples.join(" · ") : "not on this site");
     notice.textContent = doubts.join("\n");
+    Object.assign(aim, {
+      hidden: Boolean(asked.pin) || own !== path || !summary.type,
+      ariaLabel: `Point at ${path}`,
+    });
     Object.assign(unpin, { hidden: !asked.pin, ariaLabel: `Unpin ${path}` });
   }
 

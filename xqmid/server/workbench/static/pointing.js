@@ -3,17 +3,19 @@
 import { call, latest } from "./calls.js";
 import { byId, onSubmit } from "./dom.js";
 import { draft, edit, edits, wishes } from "./draft.js";
-import { activate } from "./fields.js";
+import { activate, onAim } from "./fields.js";
 import { covers, fieldAt, firstMark, mark, recordOf } from "./marks.js";
 import { onPage, pickAround, reveal } from "./stage.js";
 
-const HINT =
-  "Click a value to make it a field, or select part of a text. Click outside the records for another region.";
+const HINT = "Click a value to make it a field, or select part of a text. Click elsewhere for other records.";
+const NO_PLACES = "These records come from JSON, so there is nothing to point at.";
 const pointing = latest(byId("stage-card"));
 /** The latest trial's fields and their places. */
 let shown = [[], []];
 /** The key of the field that was last pointed at. A further point may refine it. */
 let armed;
+/** Whether the next point is that field's value, whatever the field has been so far. */
+let isAimed;
 let pointed;
 
 export const onPointed = (listener) => (pointed = listener);
@@ -22,17 +24,22 @@ export function showPlaces(fields, places) {
   shown = [fields, places];
   mark(fields, places);
   if (typeof draft.picked.region === "string") reveal("[data-xqmid-record]");
-  arm(fields.some(({ key }) => key === armed) ? armed : null);
+  arm(fields.some(({ key }) => key === armed) ? armed : null, { aiming: isAimed });
 }
 
-function arm(key, how) {
-  armed = key;
-  activate(key, how);
-  const name = key && (edits()[key]?.name || pathOf(key));
-  byId("hint").textContent = key
-    ? `Is ${name} wrong or missing in a record? Click the right value there.`
-    : HINT;
+function arm(key, { naming, aiming } = {}) {
+  [armed, isAimed] = [key, key && aiming];
+  activate(key, { naming });
+  byId("hint").textContent = hint();
   byId("pointing-done").hidden = !key;
+}
+
+function hint() {
+  const [fields, places] = shown;
+  const name = armed && (edits()[armed]?.name || pathOf(armed));
+  if (fields.length && !places.length) return NO_PLACES;
+  if (isAimed) return `Click the value of ${name} in any record, or select it within a text.`;
+  return armed ? `Is ${name} wrong or missing in a record? Click the right value there.` : HINT;
 }
 
 const pathOf = (key) => shown[0].find((field) => field.key === key)?.path;
@@ -75,6 +82,7 @@ async function editFor(point, key, signal) {
     const { pin } = await call(`drafts/${draft.key}/point`, { wishes: wishes(), points, name }, signal);
     return { pin, points, drop: false };
   };
+  if (isAimed) return [armed, await pinFor([point], pathOf(armed))];
   const earlier = armed && armed !== key && pointsOf(armed, key);
   if (earlier && !earlier.some(({ record }) => record === point.record)) {
     const refined = await pinFor([...earlier, point], pathOf(armed)).catch(() => null);
@@ -103,6 +111,10 @@ async function apply(key, changes) {
 onPage((page) => {
   page.addEventListener("mouseup", (event) => event.button === 0 && clicked(event));
   showPlaces(...shown);
+});
+onAim((key) => {
+  arm(key, { aiming: true });
+  byId("stage-card").scrollIntoView({ block: "nearest" });
 });
 byId("pointing-done").onclick = () => arm(null);
 addEventListener("keydown", ({ key }) => key === "Escape" && arm(null));
