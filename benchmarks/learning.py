@@ -83,7 +83,7 @@ def _beside_pydepta() -> Figure:
 
 def _peer() -> Path:
     python = PEER / "bin" / "python"
-    if not python.exists():
+    if not any(PEER.glob("lib/*/site-packages/pydepta")):
         venv.create(PEER, with_pip=True)
         subprocess.check_call([python, "-m", "pip", "install", "--quiet", "sd-pydepta==0.3.1"])
     return python

@@ -24,3 +24,8 @@ def test_a_hidden_ancestor_still_hides():
 def test_neighbours_keep_their_places_and_those_of_the_same_tag_their_content():
     html = "<p>Far</p><ul id=a><li>1</ul><h2>More</h2><ul><li>2</ul><ul><li>3</ul>"
     assert body(html, ["#a"], "#a") == '<p/><ul id="a"><li>1</li></ul><h2/><ul><li>2</li></ul>'
+
+
+def test_the_whole_page_comes_without_its_code():
+    html = '<p>Text</p><script>go()</script><script type="application/ld+json">{}</script>'
+    assert body(html, ["/html"]) == '<p>Text</p><script/><script type="application/ld+json">{}</script>'

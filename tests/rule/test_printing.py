@@ -1,6 +1,7 @@
 """Rules and schemas stand alone: in BaseX, libxml2, xmlschema and a code generator."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tests.pages import TITLES, URL, each, extracted, site
 from xqmid.page import visible_text
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.rule import Rule
+from xqmid.values.shapes import KINDS
 
 SAMPLES = ["shop/page1", "hanbit/index", "library/index", "news/index"]
 TEXT = st.text(
@@ -192,3 +194,13 @@ def test_a_rule_of_a_thousand_fields_runs():
     fields = (Field(f'h:a[contains-token(@class, "c{n}")]', f"f{n}", linked=True) for n in range(1000))
     rule = Rule.from_pattern(Pattern("//h:p", tuple(fields)))
     assert rule.run(b"<p><a class=c999 href=x>One</a>").records == [{"f999": "One", "f999_href": "x"}]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_rule_tells_kinds_of_text_as_learning_does(kind):
+    texts = ["4 March 2021", "Posted 3/4/21", "12.03.21", "2021年3月", "a day ago", "3일 전", "Best of 2021"]
+    texts += ["$12.50", "from 1.250,00 €", "Volume 12", "(1,234)", "Moss"]
+    page = xqmid.load(f"<meta charset=utf-8><p>{'<p>'.join(texts)}".encode())
+    rule = Rule.from_pattern(Pattern(f"//h:p[local:is-{kind}(.)]", (Field(".", "text"),)))
+    expected = [text for text in texts if re.search(KINDS[kind], text)]
+    assert expected and [record["text"] for record in rule.run(page).records] == expected

@@ -35,7 +35,7 @@ def same_output(pattern, page):
 def test_learnt_rules_give_the_same_on_every_page_of_their_site(sample, samples):
     first = samples / f"{sample}.html"
     pattern = xqmid.learn([xqmid.load(first)]).pattern
-    assert find_reach(pattern)
+    assert "/html" not in find_reach(pattern).keep
     assert "<item" in same_output(pattern, parse(xqmid.load(first).xhtml.encode()))
     for file in first.parent.glob("*.html"):
         same_output(pattern, xqmid.load(file, url=f"https://site.example/{file.stem}/"))
@@ -46,6 +46,7 @@ PATTERNS = [
     replace(LIST, next="local:usual-next(.)[local:shown(.)]/@href"),
     replace(LIST, fields=(Field("../preceding-sibling::h:h2[local:shown(.)][1]", "section"),)),
     replace(LIST, fields=(Field("../following-sibling::h:p", "note"), Field("//h:h2", "heading"))),
+    replace(LIST, fields=(Field("//h:script/string()", "code"),)),
     replace(LIST, records="/h:html/h:body/h:div[2]/h:ul/h:li", container="/h:html/h:body/h:div[2]/h:ul"),
     replace(LIST, records="//h:div[h:p]/h:ul/h:li", container="//h:div[h:p]/h:ul"),
     Pattern("//h:table/*/h:tr", (Field("local:caption(local:row(h:td))", "caption"),), kind="table"),
@@ -58,6 +59,7 @@ PARTS = [
     "<h2>Heading</h2>",
     "<p>A note</p>",
     "<a rel=next href=?page=2>Next</a>",
+    "<script>var items = [{a: 1}, {a: 2}]</script>",
     "<div>",
     "<div hidden>",
     "</div>",

@@ -10,6 +10,8 @@ from xqmid.page import xhtml_writer
 from xqmid.page.document import Page
 
 _KEPT = "data-xqmid-kept"
+#: Often most of a page's bytes. Rules read none of it but JSON-LD.
+_CODE = ':is(head, body) > :is(style, script:not([type*="ld+json"]))'
 #: So many siblings on either side of a container are its neighbours.
 _NEAR = 2
 #: Found only in text, since a line break in an attribute is written as a reference.
@@ -20,7 +22,8 @@ def excerpt(page: Page, keep: Sequence[str], beside: str = "") -> str:
     """The page's XHTML with only what `keep` selects, its content and its ancestors, and no indentation.
 
     Selectors are CSS, or XPath 1.0 without prefixes if they start with `/`. The neighbours of what `beside`
-    selects keep their places, and those with the same tag their content too.
+    selects keep their places, and those with the same tag their content too. Where the root is kept, the
+    page's own scripts and style sheets are still emptied.
     """
     if page.data.startswith(xhtml_writer.OPENING.encode()):
         return page.xhtml  # Read back as XML, its elements are in a namespace that the selectors do not name.
@@ -38,6 +41,9 @@ def excerpt(page: Page, keep: Sequence[str], beside: str = "") -> str:
                 each.append(stubs[-1])
     if root not in kept:
         _prune(root, [*kept, *stubs])
+    else:
+        for code in root.select(_CODE):
+            code.clear()
     for stub in stubs:
         stub.extract()
     return _INDENT.sub("\n", xhtml_writer.write(root))

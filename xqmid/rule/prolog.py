@@ -14,6 +14,10 @@ _ONE_EXPRESSION = re.compile(r"\n  (.*)\n};")
 _ONE_LINE = 120
 _FIRST_SENTENCE = re.compile(r"(?<=\.) (?=[A-Z]|fn:)")
 _MENTIONED = re.compile(r"local:[\w-]+")
+#: What every text of a kind has. It spares most others the kind's expression, which is slow in Saxon.
+_SIGNS = dict.fromkeys(KINDS, r'matches(., "\d")') | {
+    "date": r'matches(., "\d(\d{3}|[./\-]\d)") or contains(., " ago") or matches(., "[전前]")'
+}
 
 
 @cache
@@ -34,8 +38,7 @@ def _kind_test(kind: str) -> str:
     return (
         f"(:~ Whether the node's text looks like {kind if kind == 'money' else 'a ' + kind}. :)\n"
         f"declare function local:is-{kind}($node as node()) as xs:boolean {{\n"
-        f'  exists(local:text($node)[matches(., "\\d") or contains(., " ago")]'
-        f"[matches(., {literal(KINDS[kind])})])\n}};"
+        f"  exists(local:text($node)[{_SIGNS[kind]}][matches(., {literal(KINDS[kind])})])\n}};"
     )
 
 

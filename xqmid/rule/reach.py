@@ -12,6 +12,7 @@ from xqmid.selector import Path, Selector, Step, parse
 _BODY = parse("/h:html/h:body").path
 _TAG = re.compile(r"h:([a-z][a-z0-9-]*)")
 _NAME = re.compile(r'"[\w:.-]+"', re.ASCII)
+_READS_CODE = re.compile(r":(?:script|style)\b|local:json-(?!ld)")
 _OUTWARD = ("ancestor", "parent", "preceding", "following")
 _HEADINGS = {f"preceding-sibling::h:h{level}[local:text(.)][1]": f"h{level}" for level in range(1, 7)}
 #: A function of the library that has such a step may read anything on the page,
@@ -29,7 +30,15 @@ class Reach(NamedTuple):
 
 
 def find_reach(pattern: Pattern) -> Reach | None:
-    """`None` for the whole page."""
+    """`None` for the whole page with its scripts."""
+    selectors = [pattern.records, pattern.next, *(field.select for _, field in pattern.walk())]
+    selectors += [expression for _, expression in (*pattern.variables, *pattern.marks)]
+    if pattern.kind == "json" or _READS_CODE.search(" ".join(selectors)):
+        return None
+    return _find_parts(pattern) or Reach(("/html",))
+
+
+def _find_parts(pattern: Pattern) -> Reach | None:
     pager = pager_parts(pattern.next)
     if pager is None or pattern.kind == "detail":
         return None

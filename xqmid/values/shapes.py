@@ -45,7 +45,7 @@ COLONS = (":", "：")
 
 #: Expressions that a whole text must match to be of a kind, the most telling first.
 KINDS = {
-    "money": rf"^[^\d]{{0,12}}(?:{MONEY})(?:[kK]? ?[–~\-] ?[^\d]{{0,3}}{_AMOUNT})?[^\d]{{0,12}}$",
+    "money": rf"^[^\d]{{0,12}}?(?:{MONEY})(?:[kK]? ?[–~\-] ?[^\d]{{0,3}}{_AMOUNT})?[^\d]{{0,12}}$",
     "date": rf"^[^\d]{{0,16}}(?:{DAY}|{AGO})(?:[^\d]{{0,8}}{TIME})?[^\d]{{0,8}}$",
     "number": r"^\(?\d[\d.,]*\)?$",
 }

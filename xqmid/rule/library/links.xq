@@ -15,8 +15,9 @@ declare function local:absolute($link as xs:string?) as xs:string {
 (:~ A link as a browser resolves it. Nothing if it leads nowhere. Most links need no mending. :)
 declare function local:url($link as xs:string?) as xs:string? {
   let $url := local:absolute($link), $host := substring-before(substring-after($link, "//") || "/", "/")
-  return if ($link and starts-with($url, "http") and translate($url, " \[]#&#9;&#10;&#13;", "") eq $url and translate($host, ":@%", "") eq $host
-    and not(contains($url, "/.") or contains($url, "%") and matches($url, "%.?([^0-9a-fA-F]|$)"))) then $url else local:resolve($link)
+  return if (not($link) or $link eq "#" or starts-with($link, "data:")) then () else if (starts-with($url, "http")
+    and not(matches($url, "[ \\\[\]\t\n\r]") or contains(substring-after($url, "#"), "#") or matches($host, "[:@%]") or contains($url, "/.")
+    or contains($url, "%") and matches($url, "%.?([^0-9a-fA-F]|$)"))) then $url else local:resolve($link)
 };
 
 (:~ The same for any link, escaped for xs:anyURI. fn:resolve-uri refuses some links, and misreads "?page=2". :)
@@ -52,10 +53,9 @@ declare function local:links($nodes as item()*) as xs:string* {
 
 (:~ The URL of each image. A lazy image keeps the real one aside and a placeholder in @src. :)
 declare function local:images($images as element()*) as xs:string* {
-  $images[local:shown(.)] ! head((@*[starts-with(name(), "data-")][substring(name(), 6) = ("src", "original", "lazy-src", "lazy",
-      "original-src", "cfsrc", "echo", "lazyload", "ks-lazyload", "ks-lazyload-custom", "bg", "background-image")],
-    (@data-srcset, @data-lazy-srcset, @src[not(some $word in ("blank", "spacer", "pixel", "transparent", "loading", "lazy", "1x1")
-      satisfies contains(., $word) and matches("/" || ., "/" || $word || "[^/]*\.(gif|png|svg)"))], @srcset)
+  $images[local:shown(.)] ! head((
+    @*[starts-with(name(), "data-")][matches(name(), "^data-((lazy-|original-)?src|original|lazy|echo|(ks-)?lazyload(-custom)?|bg|background-image)$")],
+    (@data-srcset, @data-lazy-srcset, @src[not(matches("/" || ., "/(blank|spacer|pixel|transparent|loading|lazy|1x1)[^/]*\.(gif|png|svg)"))], @srcset)
       ! (if (name() eq "src") then . else replace(head(tokenize(.)), ",$", "")),
     @style ! translate(substring-before(substring-after(., "url("), ")"), "'""", "")) ! local:url(.))
 };

@@ -62,24 +62,29 @@ declare function local:cuts($nodes as item()*, $expression as xs:string) as xs:s
   $nodes ! local:text(.)[.] ! normalize-space(substring-after(replace(., $expression, "&#9;$1"), "&#9;"))[.]
 };
 
+(:~ The text without what may differ between a value and its nodes. :)
+declare function local:bare($text as xs:string) {
+  translate($text, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789")
+};
+
 (:~ Visible texts that no field holds. Known are captions, and places such as "<span.tools>", which end in
     "+" where fields take part of the text. A short text may lie in a value by chance, so it counts as read only
-    together with the text before or after it. :)
+    together with the text before or after it. Saxon runs the nested conditions faster than where clauses. :)
 declare function local:unread($record as node()?, $item as element(), $known as xs:string*) as map(*)* {
-  let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
-  let $bare := function($text) { translate($text, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789") }
-  let $whole := map:merge(($values, $known) ! map:entry(., true())), $read := $bare(string-join($values, "¦"))
+  let $values := $item/descendant::* ! string(if (@text) then @text else .), $nodes := $record//text()[normalize-space()]
+  let $whole := map:merge($values ! map:entry(., true())), $read := local:bare(string-join($values, "¦"))
   for $node at $at in $nodes let $text := normalize-space($node)
-  where not($whole($text)) and local:shown($node) and matches($text, "[\p{L}\p{N}\p{So}]")
-  let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
-  where not($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
-    $nodes[$at + 1] ! ($text || .), local:text($node/..)[string-length() gt string-length($text)]) satisfies contains($read, $bare($stretch))))
-  for $text in local:text($node)[.][not($node/ancestor::*[$local:roles(local-name()) = "unread"])]
-  let $rest := normalize-space(fold-right(sort($values[.][contains($text, .)], (), string-length#1), $text,
-    function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
-  let $place := $place || "+"[$rest ne $text] || ">"
-  where not(($place, $rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
-  return map { "text": $text, "rest": $rest, "place": $place }
+  return if ($whole($text) or $text = $known or not(local:shown($node) and matches($text, "[\p{L}\p{N}\p{So}]"))) then () else
+    let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
+    return if ($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
+      $nodes[$at + 1] ! ($text || .)) satisfies contains($read, local:bare($stretch)))) then () else
+    for $text in local:text($node)[.]
+    let $held := $values[.][contains($text, .)], $place := $place || "+"[$held[1]] || ">"
+    where not($place = $known or $node/ancestor::*[$local:roles(local-name()) = "unread"])
+    let $rest := normalize-space(fold-right(sort($held, (), string-length#1), $text,
+      function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
+    where not(($rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
+    return map { "text": $text, "rest": $rest, "place": $place }
 };
 
 (:~ The records, unless the only one is a notice that nothing was found. It is short, and has such words outside its links. :)
