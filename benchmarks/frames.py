@@ -28,7 +28,7 @@ def run() -> Iterator[Figure]:
     xml = f"<shop>{''.join(map(record, range(COUNT)))}</shop>"
     ours, theirs = (lambda: Result(xml).to_pandas()), (lambda: pandas.read_xml(io.StringIO(xml)))
     assert ours().price.sum() == theirs().price.sum()
-    own, peer = seconds(ours), seconds(theirs)
+    own, peer = seconds(ours, 5), seconds(theirs, 5)
     measured = f"{own:.2f} s; pandas.read_xml {peer:.2f} s; {peer / own:.1f}x"
     yield Figure(f"{COUNT:,} records to a DataFrame", measured, "2x", peer >= 2 * own)
     for format in ("csv", "json", "sqlite", "parquet", "xlsx"):

@@ -1,7 +1,9 @@
-"""Imports and regular expressions that wait until they are first used, to keep a cold command quick."""
+"""Work that is put off: imports and regular expressions until their first use, and collecting garbage."""
 
+import gc
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, cast
 
@@ -20,6 +22,18 @@ def import_on_use(module: str, homes: Mapping[str, str]) -> Callable[[str], Any]
 def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """What `re.compile` gives, but compiled when one of its methods is first used."""
     return cast(re.Pattern[str], _LazyPattern(pattern, flags))
+
+
+@contextmanager
+def pause_collector() -> Iterator[None]:
+    """Holds the cycle collector off, which would walk a large tree over and over and find nothing to free."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _LazyPattern:

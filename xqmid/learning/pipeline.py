@@ -1,13 +1,13 @@
 """From pages to a rule: mine, name, type, print."""
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from math import log
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from xqmid import lazy
 from xqmid.declaration import Declarations
 from xqmid.errors import LearnError, LimitError, UsageError
 from xqmid.fetch.loading import PageSource, as_pages
@@ -40,22 +40,7 @@ _FEW = 5
 _RIVALS, _HANDICAP = 3, 0.2
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Holds the cycle collector off.
-
-    It would walk each page's tree over and over, and find nothing to free.
-    """
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_uncollected()
+@lazy.pause_collector()
 def learn(
     pages: "PageSource | Iterable[PageSource]",
     name: str = "records",

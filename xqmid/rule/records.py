@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, filterfalse, repeat
 from typing import Any, NamedTuple
 
 from lxml import etree
 
+from xqmid import lazy
 from xqmid.page.outline import local_name
 from xqmid.pattern import Field, Pattern
 from xqmid.rule.schema_types import list_attributes
@@ -107,10 +108,11 @@ class Reader:
     flat: bool = False
     fraction: Callable[[str], object] = Decimal
 
+    @lazy.pause_collector()
     def columns(self, root: etree._Element, slot: Slot) -> dict[str, Column]:
         """The columns of `root`'s children. A child that is a bare value is its own one field."""
         records = list(root.iterchildren("*"))
-        bare = {each for each in records if not len(each) and ((each.text or "").strip() or each.get(NIL))}
+        bare = {each for each in filterfalse(len, records) if (each.text or "").strip() or each.get(NIL)}
         fields = _group([(each,) if each in bare else each for each in records] if bare else records, slot)
         rows = [row for row, each in enumerate(records) if each not in bare] if bare else range(len(records))
         wholes = [records[row] for row in rows]
@@ -252,7 +254,7 @@ def _group(wholes: Sequence[Any], slot: Slot) -> _Groups:
     groups: _Groups = {name: ([], []) for name, each in slot.parts.items() if each.expected}
     by_tag: dict[object, tuple[list[int], list[etree._Element]]] = {}
     for row, whole in enumerate(wholes):
-        for element in whole:
+        for element in whole[:]:  # A slice is made in one step, which is quicker than iterating.
             try:
                 rows, elements = by_tag[element.tag]
             except KeyError:
@@ -268,7 +270,8 @@ def _read_attributes(elements: _Elements, slot: Slot) -> _Attributes:
     """For each attribute that any of the elements has, each one's value or None."""
     found = chain.from_iterable(map(etree._Element.keys, elements))
     names = dict.fromkeys(chain(slot.attributes if slot.expected else (), found))
-    return {name: [each.get(name) for each in elements] for name in names if name == NIL or XSI not in name}
+    wanted = (name for name in names if name == NIL or XSI not in name)
+    return {name: list(map(etree._Element.get, elements, repeat(name))) for name in wanted}
 
 
 def _find_worded(wholes: _Elements) -> list[int]:

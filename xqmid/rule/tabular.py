@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from lxml import etree
 
+from xqmid import lazy
 from xqmid.errors import LimitError
 from xqmid.rule.exporting import require
 from xqmid.rule.records import Column, Reader, as_json, as_text
@@ -42,7 +43,8 @@ def _columns(result: Result, fraction: type = Decimal) -> Iterator[tuple[str, Co
 def _unify(values: list[Any], declared: str) -> tuple[type, list[Any]]:
     """The one type of a column, and its values in that type. It is text if they share no other."""
     kinds = set(map(type, values)) - {type(None)} or {_DECLARED.get(declared, str)}
-    if int in kinds and not all(-(2**63) <= each < 2**63 for each in values if type(each) is int):
+    whole = [each for each in values if type(each) is int] if int in kinds else []
+    if whole and not -(2**63) <= min(whole) <= max(whole) < 2**63:
         kinds.add(str)
     if datetime in kinds and len({each.tzinfo is None for each in values if type(each) is datetime}) > 1:
         kinds.add(str)
@@ -54,6 +56,7 @@ def _unify(values: list[Any], declared: str) -> tuple[type, list[Any]]:
     return kind, values
 
 
+@lazy.pause_collector()
 def build_arrow_table(result: Result, fraction: type = Decimal) -> Any:
     """A `pyarrow.Table`, in which a repeated field is a list."""
     arrow, arrays = require("pyarrow"), {}
