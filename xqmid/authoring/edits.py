@@ -10,6 +10,7 @@ from typing import Any
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import digest
 from xqmid.declaration import Declared, Pin, parse_field, parse_pin
+from xqmid.errors import UsageError
 from xqmid.pattern import Field, Pattern
 
 #: The key of a field that the user made begins so, in the front end too.
@@ -74,6 +75,13 @@ def steer(pattern: Pattern, wishes: Wishes) -> tuple[dict[str, Any], dict[str, s
         if edit.drop:
             keeps_parts = any(other.startswith(f"{path}/") and not edits[other].drop for other in edits)
             drop.append(path + "/." * keeps_parts)
+        elif edit.type and path != each.name:
+            # The pin that types a part makes a field of it, beside its whole.
+            if path.count("/") > 1 or each.name in edits:
+                raise UsageError(f"{path} cannot be given a type; click its value to make a field of it")
+            drop.append(path)
+            paths[key] = name
+            rename |= {each.name: name} if name != each.name else {}
         else:
             paths[key] = opening + name
             # A pin takes its new name itself, unless it would then replace another field.

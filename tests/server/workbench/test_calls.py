@@ -79,6 +79,23 @@ def test_an_edited_source_keeps_the_names_of_a_rule_that_found_its_fields_in_oth
     assert tried["table"]["columns"] == ["book", "cost"]
 
 
+def test_a_part_is_typed_and_outlasts_its_whole_also_when_the_source_is_edited(server, desk):
+    teas = [{"name": f"Tea {at}", "maker": {"town": f"Town {at}", "code": f"{at}1"}} for at in range(1, 6)]
+    desk.write("teas.json", json.dumps(teas))
+    draft = drafted(server, address="teas.json")
+    keys = keys_of(server, draft)
+    edits = {keys["maker"]: {"drop": True}, keys["maker/code"]: {"type": "decimal"}}
+    reply = server.post(f"{draft}/save", json={"name": "teas", "wishes": {"edits": edits}})
+    assert reply.status_code == 200, reply.text
+    again = server.post("/workbench/drafts", json={"source": "teas"}).json()
+    reply = server.post(
+        f"/workbench/drafts/{again['key']}/save", json={"name": "teas", "wishes": again["wishes"]}
+    )
+    assert reply.status_code == 200, reply.text
+    fields = server.get("/workbench/workspace").json()["entries"][0]["fields"]
+    assert [(each["path"], each["type"]) for each in fields[1:]] == [("town", "string"), ("code", "decimal")]
+
+
 def test_an_upload_is_kept_as_it_came_and_overwrites_nothing(server, desk, samples):
     mine = desk.write("pages/books/1.html", "mine")
     content = gzip.compress((samples / "shop/page1.html").read_bytes())
@@ -223,7 +240,7 @@ def test_an_answer_as_a_table(server):
 def test_the_catalogue_as_a_table(server, desk):
     desk.saved("shop", ("Otters", 7))
     table = by_column(server.post("/workbench/query", json={"query": f'doc("{CATALOGUE}")'}).json()["table"])
-    assert table["@name"] == [["shop"]]
+    assert next(iter(table.items())) == ("@name", [["shop"]])
     assert ['name="title"' in table["field"][0][0], 'name="price"' in table["field"][0][1]] == [True, True]
 
 

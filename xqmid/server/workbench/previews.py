@@ -30,6 +30,7 @@ def tabulate(results: Sequence[Result]) -> dict[str, Any]:
         paths.sort(key=lambda path: order.get(path, len(order)))
     if records and field_name(records[0]) == "item":
         paths.sort(key=lambda path: (path != "title", path[0] == "@", _holds_addresses(rows, path)))
+    paths.sort(key=lambda path: path != "@name")
     return _cut(paths, rows, len(records))
 
 

@@ -14,6 +14,7 @@ from xqmid.database.sources.assembly import parse_xml
 from xqmid.database.views.supply import list_supplies
 from xqmid.errors import UsageError
 from xqmid.rule.exporting import FILE_TYPES
+from xqmid.rule.schema import UNREAD_ROLE
 from xqmid.server.access import is_local
 from xqmid.server.exchange import Call
 from xqmid.server.workbench import queries
@@ -39,7 +40,7 @@ def list_workspace(call: Call) -> dict[str, Any]:
         ],
         "queries": queries.read_stored(call.database.workspace),
         "domains": names(folder),
-        "types": TYPES,
+        "types": [*TYPES, "date dmy", "date mdy"],
         "formats": list(FILE_TYPES),
     }
 
@@ -129,6 +130,7 @@ def _describe(call: Call, listed: etree._Element, local: bool) -> dict[str, Any]
         supplied = [
             {"path": each.name, "type": each.type, "from": each.fields, "repeated": each.repeated}
             for each in list_supplies(workspace, view)
+            if each.role != UNREAD_ROLE
         ]
         # The card has what some source supplies, and the parts of that.
         repeats = {each["path"]: each["repeated"] for each in supplied if each["from"]}

@@ -2,6 +2,7 @@
 
 import { call } from "./calls.js";
 import { button, make } from "./dom.js";
+import { numericColumns } from "./results.js";
 
 const COMPARISON = /^(<=|>=|!=|<|>|=)\s*(.+)$/;
 const NUMBER = /^-?\d+(\.\d+)?$/;
@@ -57,6 +58,19 @@ function testOf(text, type) {
   if (!operator) return `[contains(lower-case(string()), ${literal(text.toLowerCase())})]`;
   if (!NUMBER.test(value) || type.startsWith("date")) return `[string() ${operator} ${literal(value)}]`;
   return isNumeric ? ` ${operator} ${value}` : `[number() ${operator} ${value}]`;
+}
+
+/** A table with the columns that have been `browsed` so far, so that none moves or goes with a filter. */
+export function arrange(table, browsed) {
+  if (table.problem) return table;
+  browsed.numeric ??= numericColumns(table);
+  browsed.columns = [...new Set([...browsed.columns, ...table.columns])];
+  const places = browsed.columns.map((name) => table.columns.indexOf(name));
+  return {
+    ...table,
+    columns: browsed.columns,
+    rows: table.rows.map((row) => places.map((at) => row[at] ?? [])),
+  };
 }
 
 /** Gives a function that makes a column's head. Its controls change `browsed`, and then call `changed`. */

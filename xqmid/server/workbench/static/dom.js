@@ -31,6 +31,9 @@ export function menu(text, ariaLabel, items) {
     "focusout",
     ({ relatedTarget }) => (holder.open &&= holder.contains(relatedTarget)),
   );
+  holder.onkeydown = ({ key }) => {
+    if (key === "Escape") holder.open = false;
+  };
   return holder;
 }
 

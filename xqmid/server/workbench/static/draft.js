@@ -30,7 +30,7 @@ export function undo() {
 }
 
 /** The edits to the picked region's fields, by their keys. Each region has its own. */
-export const edits = () => draft.edits[JSON.stringify(draft.picked)] ?? {};
+export const edits = () => draft?.edits[JSON.stringify(draft.picked)] ?? {};
 
 /** Changes one field's edit, or with no `changes` takes it back. */
 export function edit(key, changes, name) {

@@ -1,13 +1,13 @@
 // Running, stopping, storing and downloading a query.
 
-import { documentOf, findRecords, headings, queryFor } from "./browsing.js";
+import { arrange, documentOf, findRecords, headings, queryFor } from "./browsing.js";
 import { call, download, latest, pause } from "./calls.js";
 import { close as closeCompletions } from "./completion.js";
 import { showDialog } from "./dialog.js";
 import { button, byId, counted, make, menu, namedInputs, onSubmit, remark } from "./dom.js";
 import { editor, markFault, showLines, type } from "./editor.js";
 import { labelled } from "./managing.js";
-import { numericColumns, tabbed, tableOf, xmlOf } from "./results.js";
+import { tabbed, tableOf, xmlOf } from "./results.js";
 import { keep, recall } from "./storage.js";
 import { onWorkspace, readWorkspace, workspace } from "./workspace.js";
 
@@ -128,15 +128,14 @@ function failed(error, query) {
 }
 
 function answered({ table, xml, items, seconds, notes }, request) {
-  if (browsed && table.count) browsed.columns = table.columns;
-  if (browsed) browsed.numeric ??= numericColumns(table);
-  const [columns, heading] = browsed ? [browsed.columns, browsed.heading] : [table.columns];
+  const shown = browsed ? arrange(table, browsed) : table;
+  const heading = browsed?.heading;
   const summary = `${counted(items, "item")} in ${Math.round(seconds * 1000).toLocaleString("en")} ms`;
   const name = browsed?.entry.name ?? (storedAs || "answer");
   const save = (format) => downloading((signal) => download(request, name, format, signal), problem);
   const formats = workspace.formats.map((format) => button(format.toUpperCase(), () => save(format)));
   downloads.replaceChildren(menu("Download", "Download the whole answer", formats));
-  show({ Table: () => tableOf({ ...table, columns }, heading), XML: () => xmlOf(xml) }, summary, notes);
+  show({ Table: () => tableOf(shown, heading), XML: () => xmlOf(xml) }, summary, notes);
 }
 
 async function store() {

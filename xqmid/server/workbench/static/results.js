@@ -50,7 +50,7 @@ export function tabbed(card, label, ...tools) {
   };
 }
 
-export const numericColumns = ({ columns = [], rows }) =>
+export const numericColumns = ({ columns, rows }) =>
   columns.filter((_, at) => rows.length && rows.every((row) => row[at].every(([text]) => NUMBER.test(text))));
 
 /** `heading` makes what a column's head holds. */
