@@ -10,8 +10,9 @@ from typing import Any
 from xqmid.database import Database
 from xqmid.database.answer import Answer
 from xqmid.database.errors import SourceError
+from xqmid.database.sources.page_task import PageDriftError
 from xqmid.database.workspace import stamp
-from xqmid.errors import DriftError, WorkerError
+from xqmid.errors import WorkerError
 from xqmid.server.exchange import Call
 from xqmid.server.workbench.wording import reword
 
@@ -57,11 +58,13 @@ class HealthBoard:
             raise
 
     def _note_failure(self, database: Database, failure: SourceError) -> None:
+        from xqmid.page.block_page import detect_block_page
+
         # A query that was stopped says nothing of its sources.
         if not isinstance(failure.cause, WorkerError):
-            state = "failed"
-            if isinstance(failure.cause, DriftError):
-                state = "drift" if "xqmid repair" in failure.reason else "blocked"
+            state, cause = "failed", failure.cause
+            if isinstance(cause, PageDriftError):
+                state = "blocked" if detect_block_page(cause.content.page(cause.task.tidier)) else "drift"
             self._note(database, failure.source.partition("?")[0], state, 0, [failure.reason])
 
     def _note(

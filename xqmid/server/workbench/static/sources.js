@@ -79,6 +79,7 @@ function cardOf(entry) {
   const more = [
     local && isComplete && action("Changes", showChanges),
     local && ruled && action("Repair", repair),
+    local && isSource && !ruled && action("Edit", editSource),
     local && action("Rename", rename),
     local && action("Remove", remove),
     entry.fields.length > 0 && link("Schema (XSD)", "xsd"),
