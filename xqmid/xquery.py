@@ -8,6 +8,7 @@ NIL = f"{{{XSI}}}nil"
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNSEEN = re.compile("[\t\n\r\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u2060\ufeff]")
+_LAST_HYPHEN = re.compile(r"(\\.)|-\]")
 _REGEX_SYNTAX = re.compile(r"[\\|.?*+(){}\[\]^$-]")
 
 
@@ -26,3 +27,8 @@ def comment(text: str) -> str:
 def regex(text: str) -> str:
     """A regular expression that matches `text` alone, in XQuery and in Python alike."""
     return _REGEX_SYNTAX.sub(r"\\\g<0>", text)
+
+
+def regex_literal(expression: str) -> str:
+    """A string literal for a regular expression. BaseX refuses a bare hyphen at the end of a class."""
+    return literal(_LAST_HYPHEN.sub(lambda found: found[1] or "\\-]", expression))

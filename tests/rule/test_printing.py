@@ -18,6 +18,7 @@ from tests.pages import TITLES, URL, each, extracted, site
 from xqmid.page import visible_text
 from xqmid.pattern import Field, Pattern, ValueType
 from xqmid.rule import Rule
+from xqmid.rule.prolog import load_library
 from xqmid.values.shapes import KINDS
 
 SAMPLES = ["shop/page1", "hanbit/index", "library/index", "news/index"]
@@ -204,3 +205,10 @@ def test_a_rule_tells_kinds_of_text_as_learning_does(kind):
     rule = Rule.from_pattern(Pattern(f"//h:p[local:is-{kind}(.)]", (Field(".", "text"),)))
     expected = [text for text in texts if re.search(KINDS[kind], text)]
     assert expected and [record["text"] for record in rule.run(page).records] == expected
+
+
+def test_a_hyphen_that_ends_a_class_is_escaped_for_basex():
+    rule = Rule.from_pattern(Pattern("//h:p[local:is-date(.)]", (Field(".", "day", cut=r"^(\d+)[/\\-].*$"),)))
+    assert rule.run(b"<p>04-03-2021").records == [{"day": "04"}]
+    assert r"[/\\\-]" in rule.xquery
+    assert not re.search(r"[^\\]-\]", "".join(source for source, _ in load_library().values()))

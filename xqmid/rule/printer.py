@@ -10,7 +10,7 @@ from xqmid.pattern import ABSENT, POSTS, Field, Pattern
 from xqmid.rule.conversions import print_readers
 from xqmid.rule.prolog import list_declarations, shorten_comment
 from xqmid.rule.selector_printer import WIDTH, print_selector, share_steps
-from xqmid.xquery import comment, literal
+from xqmid.xquery import comment, literal, regex_literal
 
 #: The element by which a `trial` reports a text that no field has read.
 UNREAD = "xqmid-unread"
@@ -162,7 +162,7 @@ def _print_values(field: Field, nodes: str) -> str:
     """The expression for the field's texts or URLs, none of them empty."""
     if field.read != "text":
         return f"local:{'links' if field.read == 'url' else 'images'}({nodes})"
-    return f"local:cuts({nodes}, {literal(field.cut)})" if field.cut else f"local:texts({nodes})"
+    return f"local:cuts({nodes}, {regex_literal(field.cut)})" if field.cut else f"local:texts({nodes})"
 
 
 def _print_whole(field: Field, above: str, owner: str, calls: Mapping[str, str]) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from xqmid.values.shapes import KINDS
-from xqmid.xquery import literal
+from xqmid.xquery import regex_literal
 
 _DECLARED = re.compile(r"^declare (?:function |variable \$)(local:[\w-]+)", re.MULTILINE)
 _COMMENTED = re.compile(r"\(:~(.*?):\)\n(declare [^\n]*)(.*)", re.DOTALL)
@@ -38,7 +38,7 @@ def _kind_test(kind: str) -> str:
     return (
         f"(:~ Whether the node's text looks like {kind if kind == 'money' else 'a ' + kind}. :)\n"
         f"declare function local:is-{kind}($node as node()) as xs:boolean {{\n"
-        f"  exists(local:text($node)[{_SIGNS[kind]}][matches(., {literal(KINDS[kind])})])\n}};"
+        f"  exists(local:text($node)[{_SIGNS[kind]}][matches(., {regex_literal(KINDS[kind])})])\n}};"
     )
 
 

@@ -10,7 +10,7 @@ from xqmid.page import Page
 from xqmid.pattern import ABSENT, Field, Pattern, ValueType
 from xqmid.rule.schema_types import simple_type
 from xqmid.values import fit_type
-from xqmid.xquery import literal
+from xqmid.xquery import literal, regex_literal
 
 _DECLARED = ("fractions", "unit", "ranged", "rounded", "spans")
 
@@ -74,7 +74,7 @@ def _join_parts(old: Field, path: str, matching: Matching) -> str:
     found = [pair.candidate for part in old.parts if (pair := matching.pairs.get(f"{path}/{part.name}"))]
     texts = [
         f"({print_select(each, None, is_part=True)}) ! local:text(.)"
-        + f" ! local:cuts(., {literal(each.field.cut)})" * bool(each.field.cut)
+        + f" ! local:cuts(., {regex_literal(each.field.cut)})" * bool(each.field.cut)
         for each in found
         if each.field.read == "text"
     ]

@@ -8,7 +8,7 @@ from functools import cached_property
 from xqmid.mine.detail.page_text import Layout, Span
 from xqmid.page.outline import Node
 from xqmid.pattern import Evidence, Field
-from xqmid.xquery import literal
+from xqmid.xquery import regex_literal
 
 #: How many elements around a value still tell of it, and how many other texts they may hold.
 _WRAPPERS = 3
@@ -125,7 +125,7 @@ def merge_alternatives(one: Field, other: Field) -> Field:
 
     def select(each: Field) -> str:
         if each.cut and not alike:
-            return f"({each.select}) ! local:cut(local:text(.), {literal(each.cut)})"
+            return f"({each.select}) ! local:cut(local:text(.), {regex_literal(each.cut)})"
         return f"head(({each.select})[local:text(.)])" if repeated and not each.repeated else each.select
 
     evidence = replace(

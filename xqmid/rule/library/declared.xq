@@ -27,6 +27,6 @@ declare function local:ordered($content as item()*) as item()* {
 
 (:~ The choice that a text spells, whatever its case and punctuation. :)
 declare function local:choice($text as xs:string, $choices as xs:string*) as xs:string? {
-  let $bare := function($words) { replace(lower-case($words), "[\s_.-]", "") }
+  let $bare := function($words) { replace(lower-case($words), "[\s_.\-]", "") }
   return head(($choices[. eq $text], $choices[$bare(.) eq $bare($text)]))
 };
