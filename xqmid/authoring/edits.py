@@ -61,7 +61,8 @@ def steer(pattern: Pattern, wishes: Wishes) -> tuple[dict[str, Any], dict[str, s
     """The whole steering for the edits to an unedited pattern, and each kept field's new path by its key."""
     fields = key_fields(pattern, wishes.edits)
     edits = {path: wishes.edits.get(key, Edit()) for key, (path, _) in fields.items()}
-    pins, rename, drop, paths = [], {}, [], {}
+    pins, drop, paths = [], [], {}
+    rename: dict[str, str] = {}
     # What the paths of each whole's parts now begin with.
     openings = {"": ""}
     for key, (path, each) in fields.items():

@@ -32,7 +32,7 @@ _REMEMBERED = 1024
 _MOVED = frozenset({301, 302, 303, 307, 308})
 _PASSING = frozenset({408, 429, 500, 502, 503, 504})
 _HEADERS = {
-    "user-agent": f"{AGENT}/0.1",
+    "user-agent": f"{AGENT}/0.2",
     "accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "accept-encoding": "gzip, deflate",
 }

@@ -123,9 +123,8 @@ def _find_possible(figures: NDArray[np.float64], names: list[str]) -> NDArray[np
     """For each field and role, whether the values allow it: a count has digits, and no rating is 250."""
     has_digits, typical = (figures[:, [FIGURES.index(name)]] for name in ("numbers", "typical"))
     needs_digits = np.array([roles()[name].kind == "number" for name in names])
-    return ((has_digits > 0) | ~needs_digits) & (
-        typical <= np.log1p([roles()[name].most for name in names]) + 0.01
-    )
+    most = np.log1p([roles()[name].most for name in names])
+    return np.asarray(((has_digits > 0) | ~needs_digits) & (typical <= most + 0.01))
 
 
 def _best_other(values: NDArray[np.float64], axis: int) -> NDArray[np.float64]:

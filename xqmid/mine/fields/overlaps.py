@@ -83,7 +83,7 @@ class Overlaps:
         own = [scores, scores - best[4], covered, good.sum(axis=1), *self._alternatives(scores)]
         return np.column_stack([*own, *best, gaps]).astype(np.float32)
 
-    def _alternatives(self, scores: NDArray[np.float64]) -> tuple[Matrix, Matrix]:
+    def _alternatives(self, scores: NDArray[np.float64]) -> tuple[NDArray[np.floating], ...]:
         """How well each column's parts would read its text; and how much worse, with it, the rest is read."""
         likely = np.argsort(-scores)[:_RIVALS]
         by_parts, beside = np.zeros_like(self.covers), np.zeros_like(self.covers)
