@@ -24,9 +24,14 @@ def samples():
     return Path(__file__).parent.parent / "samples"
 
 
+def pytest_itemcollected(item):
+    if "need" in item.fixturenames:
+        item.add_marker("optional")
+
+
 @pytest.fixture
 def need():
-    """need(present, what) skips a test that lacks a system package or an extra. In CI it fails instead."""
+    """need(present, what) skips a test that lacks a system package or an extra; XQMID_TEST_ALL fails it."""
 
     def check(present, what):
         if not present:

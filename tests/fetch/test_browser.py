@@ -136,8 +136,10 @@ def test_a_rendered_links_query_is_in_the_pages_encoding(serve, render):
     "program",
     ["Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "Google/Chrome/Application/chrome.exe"],
 )
-def test_a_browser_is_found_where_macos_and_windows_put_it(program, tmp_path, monkeypatch):
-    browser = pytest.importorskip("xqmid.fetch.browser")
+def test_a_browser_is_found_where_macos_and_windows_put_it(program, tmp_path, monkeypatch, need):
+    need(find_spec("playwright"), "Playwright")
+    from xqmid.fetch import browser
+
     (tmp_path / program).parent.mkdir(parents=True)
     (tmp_path / program).touch(0o755)
     for name in ("PATH", "HOME", "PROGRAMFILES"):
