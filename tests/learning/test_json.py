@@ -309,3 +309,32 @@ def test_markup_with_no_text_is_an_absent_value():
     rows = [{"title": f"Post {n}", "body": f"<p>{'Some words' * (n % 2)}</p>"} for n in range(4)]
     page = xqmid.load(json.dumps(rows).encode())
     assert [each.get("body") for each in xqmid.learn(page).extract(page).records] == [None, "Some words"] * 2
+
+
+def learn_csv(text):
+    page = xqmid.load(text.encode())
+    rule = xqmid.learn(page)
+    return rule, rule.extract(page)
+
+
+def test_numbers_with_exponents_in_csv_are_numbers_unless_they_name_something():
+    _, result = learn_csv("name,dose,sku\nSalt,1e-05,9.7E+12\nAsh,0.25,9.8E+12\nMoss,1.25E+03,9.9E+12\n")
+    assert [each["dose"] for each in result.records] == [Decimal("0.00001"), Decimal("0.25"), 1250]
+    assert result.records[0]["sku"] == "9.7E+12"
+
+
+def test_one_column_of_a_csv_file_settles_the_decimal_mark_of_another():
+    rule, result = learn_csv("name;price;copies\nSalt;12,50;3\nAsh;7,25;1.400\nMoss;3,10;12\n")
+    assert ([each["copies"] for each in result.records], rule.doubts) == ([3, 1400, 12], ())
+
+
+def test_a_decimal_mark_that_nothing_settles_is_a_doubt():
+    rule, result = learn_csv("name;copies\nSalt;3\nAsh;1.400\nMoss;12\n")
+    assert result.records[1]["copies"] == "1.400"
+    assert "copies stays text" in rule.doubts[0]
+
+
+def test_prices_with_no_currency_have_no_column_for_it(tmp_path):
+    _, result = learn_csv("title,price\nSalt,12.50\nAsh,7.25\nMoss,3.10\n")
+    result.save(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[:2] == ["title,price", "Salt,12.50"]

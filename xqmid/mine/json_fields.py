@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from xqmid.mine.sampling import spread
@@ -42,6 +43,7 @@ _LINK_WORDS = frozenset("url uri link href src image img thumbnail logo permalin
 _TIME_WORDS = frozenset("date time timestamp at created updated modified published start end".split())
 _WHOLE_ROLES = ("number", "code", "count", "year", "rank", "views", "comments", "reviews")
 _EPOCH = re.compile(r"/Date\(-?\d+(?:[+-]\d{4})?\)/|(?:9|[12]\d)\d{8}(?:\d{3}|\.\d+)?")
+_SCIENTIFIC = re.compile(r"-?[0-9]+(?:\.[0-9]+)?([eE][-+][0-9]{1,2})?")
 _HTML = re.compile(r"<(?:p|div|h[1-6]|[uo]l)[ >]")
 _TAG = re.compile(r"</?[a-z][^<>]*>")
 #: The role model knows the fields that pages show. Most keys are none of those, so a role that the key
@@ -194,6 +196,8 @@ def _field(column: JsonColumn, select: str, label: str, sampled: dict[int, int])
         is_whole = column.suggests(*_WHOLE_ROLES) and not column.suggests("price")
         is_whole = is_whole and all(value.as_tuple().exponent == 0 for _, value in column.cells)
         found = replace(found, type=ValueType("integer" if is_whole else "decimal", {"json": True}))
+    elif _has_exponents(texts) and not column.suggests("sku", "gtin", "code", "number"):
+        found = replace(found, type=ValueType("decimal", {"json": True}))
     elif (
         texts
         and _LINK_WORDS.intersection(words)
@@ -208,6 +212,12 @@ def _field(column: JsonColumn, select: str, label: str, sampled: dict[int, int])
         found = replace(found, select=f"local:json-html({select})")
         rows = [[plain for text in row if (plain := _strip_markup(text))] for row in rows]
     return replace(found, evidence=Evidence(tuple(map(tuple, rows)), itemprop=label))
+
+
+def _has_exponents(texts: list[str]) -> bool:
+    """Whether all the texts are numbers, some of them as in `1e-05`, which is how programs write CSV."""
+    numbers = list(takewhile(bool, map(_SCIENTIFIC.fullmatch, texts)))
+    return len(numbers) == len(texts) and any(each and each[1] for each in numbers)
 
 
 def _with_roles(fields: list[Field]) -> list[Field]:

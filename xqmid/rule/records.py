@@ -85,7 +85,8 @@ def slot_of(pattern: Pattern) -> Slot:
 def _field_slot(each: Field) -> Slot:
     shown = each.type.name != "text" and each.read == "text" and not each.parts
     # The other attributes are on few values, so they are left for the data to show.
-    converted = [name for name in list_attributes(each) if name in ("currency", "unit")] if shown else []
+    usual = ("currency", "unit") if next(iter(each.type.spelling.get("signs", {}).values()), True) else ()
+    converted = [name for name in list_attributes(each) if name in usual] if shown else []
     parts = {part.name: _field_slot(part) for part in each.parts}
     return Slot(
         each.type.name, each.repeated, True, dict.fromkeys(["href"] * each.linked + converted, ""), parts

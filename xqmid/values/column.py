@@ -44,6 +44,8 @@ class Site:
     pages: Sequence[Page] = ()
     #: "dmy" or "mdy", if one of the fields proves it.
     order: str = ""
+    #: The decimal mark, if the language is unknown and one of the fields proves it.
+    mark: str = ""
     #: The roles of all the fields.
     roles: frozenset[str] = frozenset()
 

@@ -72,8 +72,9 @@ def _type_fields(fields: Sequence[Field], site: Site, doubts: list[str]) -> tupl
     usual = locales.number_marks(site.language) if marks else None
     # Templates often declare the wrong language. One that a field belies settles no number.
     is_belied = usual is not None and marks != {usual[1]}
-    if is_belied or (len(orders) == 1 and sum(each.type.name != "integer" for each in typed) > 1):
-        dated = replace(site, order=orders.pop() if len(orders) == 1 else "")
+    mark = marks.pop() if usual is None and len(marks) == 1 and found else ""
+    if is_belied or mark or (len(orders) == 1 and sum(each.type.name != "integer" for each in typed) > 1):
+        dated = replace(site, order=orders.pop() if len(orders) == 1 else "", mark=mark)
         found.clear()
         typed = [
             _type_field(

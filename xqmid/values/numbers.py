@@ -67,9 +67,10 @@ def infer_number(column: Column) -> ValueType | None:
         values = [each for each in values if not each.ranged]
     counted = not is_money and not has_unit and _is_counted(values, column)
     marks = _choose_marks(values, column, is_money=is_money, counted=counted)
-    if marks is None and sure:
+    if marks is None and (sure or (column.is_most(len(values)) and not _are_codes(values, column))):
         column.doubts.append(
-            "stays text, since its points and commas may mark thousands or fractions; learn from more pages"
+            "stays text, since its points and commas may mark thousands or fractions; "
+            "learn from more pages, or declare its type"
         )
     if (
         marks is None
@@ -232,7 +233,8 @@ def _choose_marks(
 ) -> numerals.Marks | None:
     language = column.site.language
     numbers = {number for each in values for number in each.numbers}
-    usual = locales.number_marks(language)
+    proven = {".": numerals.ENGLISH, ",": numerals.CONTINENTAL}.get(column.site.mark)
+    usual = locales.number_marks(language) or proven
     if is_money and values:
         codes = {find_currency(_bare(each.sign), language, True) or "" for each in values}
         if codes == {"EUR"} and values[0].sign[0] == "#" and language[:2] in ("", "en"):
