@@ -8,21 +8,10 @@ import sys
 
 from benchmarks.harness import ROOT
 
-ALL = [
-    *["learning", "applying", "pages", "tables", "drift", "completeness"],
-    *[
-        "fetching",
-        "queries",
-        "server",
-        "matching",
-        "keywords",
-        "bulk",
-        "json_records",
-        "changes",
-        "frames",
-        "scaling",
-    ],
-]
+ALL = """
+    learning applying shapes pages tables drift later_pages completeness fetching queries server matching
+    keywords bulk json_records changes frames scaling
+""".split()
 
 print("| Job | Measured | Target | |\n| --- | --- | --- | --- |", flush=True)
 failed = [
