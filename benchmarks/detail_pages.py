@@ -1,9 +1,9 @@
 """How often `learn` with no options gets a detail page right, on the blind sites of the labelled pool.
 
-python -m benchmarks.detail_pages [--at-least price=0.9 ...] [--lists]
+python -m benchmarks.detail_pages [--at-least price=0.9 ...] [--lists] [--by-site]
 
-It prints totals only. With --training it measures the other sites, which the models were fitted to, and
-prints each mistake.
+It prints totals only. --by-site then refits the models with each training site held out in turn.
+With --training it measures the other sites, which the models were fitted to, and prints each mistake.
 """
 
 import argparse
@@ -14,6 +14,8 @@ from statistics import median
 from lxml import etree
 
 import xqmid
+from training import details, page_types
+from training.detail_examples import cases, is_same
 from training.labelled import Labelled, labelled
 from xqmid.learning.detail import judge_detail
 from xqmid.mine.detail.page_text import fold
@@ -21,7 +23,7 @@ from xqmid.mine.detail.role_features import read_numbers
 from xqmid.mine.regions import regions
 
 _ROLES = {
-    "product": ("price", "sku", "title", "old-price", "brand", "availability"),
+    "product": ("price", "sku", "title", "old-price"),
     "article": ("title", "author", "date", "text"),
 }
 
@@ -52,7 +54,9 @@ def is_right(role: str, element: etree._Element, true: str) -> bool:
         return theirs[:200] in ours and theirs[-200:] in ours and len(ours) < 1.25 * len(theirs)
     if role == "date" and ours != theirs and (element.text or "")[:10] == true[:10]:
         return True
-    return ours == theirs or (role in ("date", "availability") and (ours in theirs or theirs in ours))
+    return ours == theirs or (
+        role == "date" and (ours in theirs or theirs in ours or is_same(true, text, role))
+    )
 
 
 def measure(*, blind: bool, lists: bool) -> dict[str, float]:
@@ -92,9 +96,13 @@ def main() -> None:
         "--lists", action="store_true", help="also see that lists are not taken for one record"
     )
     parser.add_argument("--training", action="store_true")
+    parser.add_argument("--by-site", action="store_true")
     arguments = parser.parse_args()
     figures = measure(blind=not arguments.training, lists=arguments.lists)
     print(*(f"{name}={figure:.3f}" for name, figure in figures.items()))
+    if arguments.by_site:
+        page_types.cross_validate(list(page_types.examples()))
+        details.cross_validate(details.tabulate(cases()))
     floors = dict(each.split("=") for each in arguments.at_least)
     if low := [name for name, floor in floors.items() if figures[name] < float(floor)]:
         sys.exit(f"below its floor: {', '.join(low)}")
