@@ -18,8 +18,8 @@ from training import details, page_types
 from training.detail_examples import cases, is_same
 from training.labelled import Labelled, labelled
 from xqmid.learning.detail import judge_detail
+from xqmid.mine.detail.amounts import read_numbers
 from xqmid.mine.detail.page_text import fold
-from xqmid.mine.detail.role_features import read_numbers
 from xqmid.mine.regions import regions
 
 _ROLES = {

@@ -12,10 +12,10 @@ import xqmid
 from training.labelled import CORPUS, LABELS, Labelled, is_blind, labelled, load_page, pool, select, values_of
 from training.made_details import make_detail_site
 from xqmid.mine.detail import structured_data
-from xqmid.mine.detail.field_candidate import Candidate
+from xqmid.mine.detail.amounts import read_numbers
+from xqmid.mine.detail.field_candidate import FieldCandidate
 from xqmid.mine.detail.field_model import ANY
-from xqmid.mine.detail.page_text import Layout, Span, fold
-from xqmid.mine.detail.role_features import read_numbers
+from xqmid.mine.detail.page_text import PageText, Span, fold
 from xqmid.page import Page
 from xqmid.roles.vocabulary import match_names, roles
 from xqmid.values.shapes import is_dated
@@ -49,7 +49,7 @@ class Case:
 
     name: str
     site: str
-    layouts: Sequence[Layout]
+    layouts: Sequence[PageText]
     truths: Sequence[Sequence[Truth]]
     #: Whether a role that is not among the truths is absent from the page.
     is_complete: bool = True
@@ -60,7 +60,7 @@ def cases() -> Iterator[Case]:
     """The labelled pool, its other articles, the corpus's `details`, and made sites. No blind site."""
     sites = Counter(each.site for each in labelled(blind=False, kind="detail"))
     for each in labelled(blind=False, kind="detail"):
-        layout = Layout(each.page)
+        layout = PageText(each.page)
         yield Case(
             each.id, each.site, [layout], [list(_read_label(each, layout))], weight=sites[each.site] ** -0.5
         )
@@ -72,7 +72,7 @@ def cases() -> Iterator[Case]:
         ):
             page = load_page(name)
             if len(truths := list(_read_statements(page))) > 1:
-                yield Case(name, entry["site"], [Layout(page)], [truths], is_complete=False, weight=0.5)
+                yield Case(name, entry["site"], [PageText(page)], [truths], is_complete=False, weight=0.5)
     for site, name, pages, values in corpus_sites():
         truths = [
             [
@@ -82,11 +82,11 @@ def cases() -> Iterator[Case]:
             ]
             for each in values
         ]
-        layouts = [Layout(page) for page in pages[:3]]
+        layouts = [PageText(page) for page in pages[:3]]
         yield Case(f"details-{name}", site, layouts, truths[:3], is_complete=False, weight=0.7)
         yield Case(f"details-{name}-alone", site, layouts[-1:], truths[2:3], is_complete=False)
     for seed in range(_MADE_SITES):
-        layouts = [Layout(xqmid.load(html)) for html in make_detail_site(seed, 3 if seed % 3 == 0 else 1)]
+        layouts = [PageText(xqmid.load(html)) for html in make_detail_site(seed, 3 if seed % 3 == 0 else 1)]
         truths = [list(_read_marks(layout)) for layout in layouts]
         yield Case(f"made-{seed}", f"made-{seed}", layouts, truths, weight=0.3)
 
@@ -99,7 +99,7 @@ def corpus_sites() -> Iterator[tuple[str, str, list[Page], list[dict[str, list[s
         yield truth["site"], file.parent.name, pages, list(truth["pages"].values())
 
 
-def _read_label(label: Labelled, layout: Layout) -> Iterator[Truth]:
+def _read_label(label: Labelled, layout: PageText) -> Iterator[Truth]:
     twins = dict(zip(label.root.iter("*"), label.page.tree.iter("*"), strict=True))
     spans = {node.element: span for node, span in layout.spans.items()}
     for each in label.fields:
@@ -124,7 +124,7 @@ def _read_statements(page: Page) -> Iterator[Truth]:
             yield Truth(_STATED[each.itemprop], each.values[0])
 
 
-def _read_marks(layout: Layout) -> Iterator[Truth]:
+def _read_marks(layout: PageText) -> Iterator[Truth]:
     marked = [node for node in layout.nodes if "data-truth" in node.attrs]
     yield from (Truth(node.attrs["data-truth"], [layout.text(node)], layout.spans[node]) for node in marked)
     for each in structured_data.json_candidates([layout.page], "Product"):
@@ -132,7 +132,7 @@ def _read_marks(layout: Layout) -> Iterator[Truth]:
             yield Truth("sku", each.values[0])
 
 
-def grade(candidate: Candidate, page: int, role: str, case: Case) -> float | None:
+def grade(candidate: FieldCandidate, page: int, role: str, case: Case) -> float | None:
     """1 if the candidate has the role on that page, 0 if not, and None where the labels cannot tell."""
     truths = [truth for truth in case.truths[page] if role in (ANY, truth.role)]
     grades = [_compare(candidate, page, truth) for truth in truths]
@@ -154,7 +154,7 @@ def grade(candidate: Candidate, page: int, role: str, case: Case) -> float | Non
     return None if None in grades or not (truths or case.is_complete) else 0
 
 
-def _compare(candidate: Candidate, page: int, truth: Truth) -> float | None:
+def _compare(candidate: FieldCandidate, page: int, truth: Truth) -> float | None:
     hits = candidate.hits[page]
     text, true = " ".join(hit.text for hit in hits), " ".join(truth.texts)
     start, end = hits[0].span[0], hits[-1].span[1]

@@ -26,7 +26,8 @@ FOLDS = 3
 #: What can only speak for a candidate, and what only against it.
 _FOR = tuple("_agrees kind_fits fill sole labelled covers_title is_headline varies numbered".split())
 _AGAINST = tuple(
-    "_differs elsewhere listed remoteness kinship amounts_first loose ends_label ends_range".split()
+    "_differs elsewhere listed remoteness kinship amounts_first loose ends_label ends_range in_masthead"
+    " untaxed".split()
 )
 #: The share of the plainly wrong rows that is kept. Their weight makes up for the rest.
 _KEPT = 0.25

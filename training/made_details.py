@@ -20,7 +20,34 @@ _MONEY = (
     "{}{} руб.",
     "{},{}0원",
     "CHF {}.{}",
+    *("R {}.{}", "{},{} kn", "KSh {},{}0", "{}.{}0đ", "{},{} RSD", "{}.{} ر.س", "{},{}0 تومان", "{},{} сом"),
+    *(
+        "{}<sup>{}</sup> €",
+        "<i>$</i><i>{}.</i><i>{}</i>",
+        "<i>{},{}</i> <i>lei</i>",
+        "Rs. {}.{}",
+        "{},{} € *",
+    ),
 )
+#: Amounts that a product page shows beside its price, and how they compare with it.
+_OFFERS = (
+    ("Free delivery on orders over {}", 0),
+    ("Orders over {} ship free.", 0),
+    ("Versandkostenfrei ab {}", 0),
+    ("Livraison offerte dès {} d'achat", 0),
+    ("Бесплатная доставка от {}", 0),
+    ("Earn rewards for every {} that you spend with our card", 0),
+    ("Add a two-year protection plan for {}", 0.1),
+    ("Save {} instantly!", 0.2),
+    ("Sie sparen {}", 0.2),
+    ("or 4 interest-free payments of {} with Paylater", 0.25),
+    ("ou 10x de {} sem juros", 0.1),
+    ("From {} per month", 0.08),
+    ("10 or more {}", 0.9),
+    ("({} / kg)", 2.5),
+    *((form, 0.8) for form in ("Ex Tax: {}", "{} ex VAT", "{} netto", "{} bez DPH", "{} HT", "{} excl. btw")),
+)
+_TAXED = ("inc VAT", "inkl. MwSt.", "TTC", "brutto", "s DPH", "(税込)", "each", "/ шт", "IVA incluido")
 _DATES = ("{d} March {y}", "May {d}, {y}", "{y}-04-{d}", "{d}.06.{y}", "{y}年3月{d}日", "07/{d}/{y}")
 _BUY = ("Add to cart", "In den Warenkorb", "Ajouter au panier", "В корзину", "장바구니", "Comprar", "Order")
 _STOCK = ("In stock", "Out of stock", "Auf Lager", "В наличии", "Only 3 left", "Sold out", "Available")
@@ -66,8 +93,16 @@ class SiteMaker(Maker):
     def value(self, role: str) -> str:
         pick = self.chance
         digits = str(pick.randint(1000, 10 ** pick.randint(4, 9)))
+        spelt = (
+            f"AB {digits}",
+            self.words(2, 2).replace(" ", "-").upper(),
+            f"00-{digits}",
+            f"USB{digits[:4]}",
+        )
         special = {
-            "sku": pick.choice([digits, f"KT-{digits[:3]}", f"B{digits}X", f"{digits[:3]}.{digits[1:]}"]),
+            "sku": pick.choice(
+                [digits, f"KT-{digits[:3]}", f"B{digits}X", f"{digits[:3]}.{digits[1:]}", *spelt]
+            ),
             "model": f"XR{digits[:3]}",
             "gtin": str(pick.randint(10**12, 10**13)),
             "availability": pick.choice(_STOCK),
@@ -95,6 +130,7 @@ class SiteMaker(Maker):
         style, whole = self.style, self.chance.randint(20, 400)
         self.price = self.amount(whole)
         now = self.mark("price", self.price, style.choice(["span", "b", "div", "strong"]))
+        now += f" <small>{style.choice(_TAXED)}</small>" * (style.random() < 0.2)
         former = self.amount(int(whole * self.chance.uniform(1.1, style.choice([1.5, 2, 2, 9]))))
         old = self.mark("old-price", former, style.choice(["del", "s", "span", "span"]))
         if self._has_classes and style.random() < 0.4:
@@ -103,7 +139,8 @@ class SiteMaker(Maker):
         label = self.label("old-price")
         parts = style.choice(
             [
-                *[[now]] * 3,
+                *[[now]] * 4,
+                [f"<p>{self.label('price')}: {now}</p>"],
                 [f"<p>{label}: {old}</p>", now],
                 [f"<p>{self._fixed.words(1, 1)}: {old}</p>", f"<p>{self._fixed.words(1, 1)}: {now}</p>"],
                 [style.choice(["", label]), old, now],
@@ -116,7 +153,15 @@ class SiteMaker(Maker):
             f"<p>or 12 x {self.mark('monthly-payment', self.amount(whole // 12))}</p>",
             f"<p>{self.label('shipping')} {self.mark('shipping', self.amount(4))}</p>",
         )
-        return f"<div>{' '.join([*parts, *(each for each in more if style.random() < 0.2)])}</div>"
+        shown = f"<div>{' '.join([*parts, *(each for each in more if style.random() < 0.15)])}</div>"
+        return self.offers(whole, 0.3) + shown * (style.random() < 0.92) + self.offers(whole, 0.6)
+
+    def offers(self, whole: int, chance: float) -> str:
+        """Perhaps a line with an amount that is not the price."""
+        form, share = self.style.choice(_OFFERS)
+        amount = self.amount(max(1, int(whole * share)) if share else 50)
+        amount = self.style.choice(["{}", "{}", "<span>{}</span>"]).format(amount)
+        return f"<p>{form.format(amount)}</p>" * (self.style.random() < chance)
 
     def others(self, priced: bool) -> str:
         """Related records or comments."""
@@ -177,13 +222,14 @@ class SiteMaker(Maker):
             [[*lines, button, body, table], [*lines, table, button, body], [table, *lines, body, button]]
         )
         priced = style.random() < (0.9 if subject == "product" else 0.3)
-        content = heading + "".join(parts) + self.others(priced) * (style.random() < 0.6)
+        early = parts.pop(0) if subject == "product" and style.random() < 0.08 else ""
+        content = early + heading + "".join(parts) + self.others(priced) * (style.random() < 0.6)
         call = f"<p>{self.label('phone')}: 800-555-0199</p>" * (style.random() < 0.2)
         form = f"<p><label>{self.label('date')}:</label><input> {self._fixed.words(1, 2)}</p>"
         content += form * (style.random() < 0.2)
         content = style.choice([call + content, content + call])
         head = ""
-        if subject == "product" and style.random() < 0.25:
+        if subject == "product" and 'truth="price"' in content and style.random() < 0.25:
             # Structured data may be stale.
             price = "".join(filter(str.isdigit, self.price))[:-2]
             stated |= {"offers": {"price": int(int(price) * 1.3)}, "sku": self.value("sku")}
@@ -195,6 +241,8 @@ class SiteMaker(Maker):
         start, _, end = frame.partition("<h1>")
         frame = (start + end.partition("</h1>")[2]).replace("<hr>", content)
         frame = style.choice([frame, frame, content])
+        masthead = f'<div>{self.label("phone")}: 555 0199 <a href="/cart">{self.amount(50)}</a></div>'
+        frame = masthead * (style.random() < 0.3) + frame
         name = style.choice(["{}", "{} | Sitely", "{} - Sitely", "Sitely: {}", "Sitely"]).format(title)
         return f"<!doctype html><meta charset=utf-8><title>{name}</title>{head}<body>{frame}".encode()
 
@@ -215,11 +263,24 @@ class SiteMaker(Maker):
         rows = (row.format(self.words(1, 2), self.value(role)) for _ in range(style.randint(4, 14)))
         return f"<table>{head}{''.join(rows)}</table>"
 
+    def figures(self) -> str:
+        """A table of named rows with several figures each, under one or two rows of heads."""
+        style, pick, width = self.style, self.chance, self.style.randint(2, 5)
+        tag = style.choice(["th", "td"])
+        heads = ([str(2020 + at) for at in range(width)], [self._fixed.words(1, 1) for _ in range(width)])
+        rows = [["", *each] for each in heads[: style.randint(1, 2)]]
+        lines = ["".join(f"<{tag}>{text}</{tag}>" for text in row) for row in rows]
+        for _ in range(style.randint(4, 16)):
+            cells = "".join(f"<td>{pick.randint(1, 30000) / 10:,}</td>" for _ in range(width))
+            lines.append(f"<{tag}>{self.words(1, 3)}</{tag}>{cells}")
+        return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
+
     def titled_list_page(self, title: str) -> bytes:
         """A list under a headline that the page's title repeats, perhaps with a few facts about the list."""
         maker = Maker(self._seed)
         maker.values = self.values
-        html = (maker.page(self.pairs()) if self.style.random() < 0.15 else maker.list_page()[0]).decode()
+        table = self.style.choice([self.pairs, self.figures])
+        html = (maker.page(table()) if self.style.random() < 0.25 else maker.list_page()[0]).decode()
         facts = (
             f"<p>Sort by: name</p><p>{self.chance.randint(5, 900)} results</p>",
             self.prose(1, 1),

@@ -22,7 +22,7 @@ from training.labelled import CORPUS, LABELS, is_blind, load_page, pool
 from training.made_details import make_detail_site, make_list_site
 from training.made_pages import Maker
 from xqmid.forest import Forest
-from xqmid.mine.detail.page_type import MODEL, PLAIN_LIST, describe_pages, glance_at, weigh
+from xqmid.mine.detail.page_type import MODEL, PLAIN_LIST, describe_briefly, describe_pages, weigh
 from xqmid.mine.regions import regions
 from xqmid.page import Page
 
@@ -36,8 +36,8 @@ _TYPES = {"article": True, **dict.fromkeys(("forum", "collection", "list", "page
 _WEIGHTS = {"product detail": 2, "article unlabelled": 0.3, "none": 0.2}
 #: What can only speak for a detail page, and what only for a list.
 _FOR = """headlines_differ labels labels_between prose prose_between price_before_list list_elsewhere
-stated_product stated_thing stated_article stated_og_product stated_price class_single class_extra class_side
-varying_between records_facts facts_unopposed bylines_near
+stated_product stated_thing stated_article stated_og_product stated_price class_single class_related
+class_teaser varying_between records_facts facts_unopposed bylines_near
 roles_near paragraphs codes stated_address_product""".split()
 _AGAINST = """probability records list_share list_against_rest list_against_prose sorting buy_distance
 price_distance stated_list stated_next class_several records_alike stated_address_list stated_address_thread
@@ -143,7 +143,7 @@ def fit(chosen: Sequence[Example]) -> dict[str, Any]:
         random_state=0,
     ).fit(*tabulate(chosen, names))
     return {
-        "glance": fit_linear(chosen, sorted(glance_at(xqmid.load(b"<p>Any page"), (), 0))),
+        "prefilter": fit_linear(chosen, sorted(describe_briefly(xqmid.load(b"<p>Any page"), (), 0))),
         "linear": fit_linear(chosen, names),
         "trees": export(trees, names),
     }
@@ -151,26 +151,26 @@ def fit(chosen: Sequence[Example]) -> dict[str, Any]:
 
 def cross_validate(chosen: Sequence[Example], *, verbose: bool = False) -> None:
     """Prints the share that is decided rightly, of each group and at each degree of belief."""
-    right, total, glanced = Counter[str](), Counter[str](), Counter[str]()
+    right, total, filtered = Counter[str](), Counter[str](), Counter[str]()
     for fold in range(FOLDS):
         model = fit([each for each in chosen if crc32(each.site.encode()) % FOLDS != fold])
         trees = Forest(model["trees"])
         for each in (each for each in chosen if crc32(each.site.encode()) % FOLDS == fold):
             row = each.features[0]
-            is_plain = (odds := weigh(model["glance"], row)) <= PLAIN_LIST
+            is_plain = (odds := weigh(model["prefilter"], row)) <= PLAIN_LIST
             if not is_plain:
                 odds = (
                     weigh(model["linear"], row) + trees.predict([[row[a] for a in trees.features]])[0]
                 ) / 2
             groups = [each.group, f"belief from {min(9, int(10 / (1 + np.exp(-abs(odds))))) / 10}"]
             total.update(groups)
-            glanced.update(groups if is_plain else [])
+            filtered.update(groups if is_plain else [])
             if (odds > 0) == each.is_detail:
                 right.update(groups)
             elif verbose:
                 print(f"{each.group}: {each.name} {odds:.1f}")
     for group, count in sorted(total.items()):
-        print(f"{group}: {right[group]}/{count} = {right[group] / count:.3f}; {glanced[group]} at a glance")
+        print(f"{group}: {right[group]}/{count} = {right[group] / count:.3f}; {filtered[group]} prefiltered")
 
 
 def main() -> None:

@@ -21,10 +21,10 @@ DAY = (
     rf"{MONTH} {_DAY},? \d{{4}}|{_DAY}(?: de | |-){MONTH}(?:,? de |,? |-)\d{{4}}"
 )
 AGO = r"(?:\d+|an?) [a-z]+ ago|\d+ ?(?:초|분|시간|일|주|개월|년|秒|分|分鐘|分钟|時間|小時|小时|日|天) ?[전前]"
-_AMOUNT = r"\d(?:[\d.,']| \d{3})*[⁰¹²³⁴-⁹]*"
+AMOUNT = r"\d(?:[\d.,']| \d{3})*[⁰¹²³⁴-⁹]*"
 MONEY = (
-    rf"(?:[A-Z]{{0,2}}\$|[€£¥￥₩₹₽₺₴₪฿₱₦]|USD|EUR|GBP|CHF|AED|SAR|AUD|CAD|R[sp]\.?|RM|kr\.?) ?{_AMOUNT}|"
-    rf"{_AMOUNT} ?(?:[€£$원円元₽₴₺₫₪]|USD|EUR|GBP|CHF|KRW|PLN|SEK|NOK|DKK|RON|MDL|TL|Ft|[Ll]ei|"
+    rf"(?:[A-Z]{{0,2}}\$|[€£¥￥₩₹₽₺₴₪฿₱₦]|USD|EUR|GBP|CHF|AED|SAR|AUD|CAD|R[sp]\.?|RM|kr\.?) ?{AMOUNT}|"
+    rf"{AMOUNT} ?(?:[€£$원円元₽₴₺₫₪]|USD|EUR|GBP|CHF|KRW|PLN|SEK|NOK|DKK|RON|MDL|TL|Ft|[Ll]ei|"
     r"руб|р\.|грн|лв|บาท|zł|Kč|kr|[,:]-)"
 )
 PHONE = r"(?:\+?\d{1,3}[ .\-])?\(?\d{2,4}\)?[ ./\-]{0,2}\d{3,4}[ .\-]\d{4}"
@@ -45,7 +45,7 @@ COLONS = (":", "：")
 
 #: Expressions that a whole text must match to be of a kind, the most telling first.
 KINDS = {
-    "money": rf"^[^\d]{{0,12}}?(?:{MONEY})(?:[kK]? ?[–~\-] ?[^\d]{{0,3}}{_AMOUNT})?[^\d]{{0,12}}$",
+    "money": rf"^[^\d]{{0,12}}?(?:{MONEY})(?:[kK]? ?[–~\-] ?[^\d]{{0,3}}{AMOUNT})?[^\d]{{0,12}}$",
     "date": rf"^[^\d]{{0,16}}(?:{DAY}|{AGO})(?:[^\d]{{0,8}}{TIME})?[^\d]{{0,8}}$",
     "number": r"^\(?\d[\d.,]*\)?$",
 }

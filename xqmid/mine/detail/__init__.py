@@ -1,6 +1,6 @@
 """Finds the fields of pages that hold one record each.
 
-`Template` is imported when it is first used, since learning a list needs only `glance`.
+`Template` is imported when it is first used, since learning a list needs only `page_type`.
 """
 
 from typing import TYPE_CHECKING

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from xqmid.mine.detail.page_text import Layout, Span
+from xqmid.mine.detail.page_text import PageText, Span
 from xqmid.page.outline import Node
 from xqmid.pattern import Evidence, Field
 from xqmid.xquery import regex_literal
@@ -25,7 +25,7 @@ class Occurrence:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class FieldCandidate:
     """A field that the pages may have, with its values on each page."""
 
     field: Field
@@ -63,7 +63,7 @@ class Candidate:
         return self.pages > 1 and len({values for values in self.values if values}) == 1
 
 
-def list_surrounding(layout: Layout, hits: Sequence[Occurrence]) -> list[Node]:
+def list_surrounding(layout: PageText, hits: Sequence[Occurrence]) -> list[Node]:
     """The elements that tell of a page's values: the innermost of the first value, and those close around."""
     node, (start, end) = hits[0].node, hits[0].span
     if node is None:
@@ -89,7 +89,7 @@ class PageEvidence(Evidence):
 
     #: Where its values lie on each page.
     spans: tuple[tuple[Span, ...], ...] = ()
-    #: As in `Candidate`.
+    #: As in `FieldCandidate`.
     piece: int = 0
     labelled: bool = False
     spare: bool = False

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xqmid.forest import Forest
-from xqmid.mine.detail.field_candidate import Candidate
+from xqmid.mine.detail.field_candidate import FieldCandidate
 from xqmid.mine.detail.page_context import PageContext
 from xqmid.mine.detail.role_features import ROLE_FEATURES, Describer
 
@@ -35,7 +35,7 @@ class Rows(NamedTuple):
         return np.array([self.columns.get(name, absent)[chosen] for name in names], dtype=np.float64).T
 
 
-def build_rows(contexts: Sequence[PageContext], candidates: Sequence[Candidate]) -> Rows:
+def build_rows(contexts: Sequence[PageContext], candidates: Sequence[FieldCandidate]) -> Rows:
     """The rows for these candidates of the pages of `contexts`."""
     keys, described, pairs, owners = [], [], [], []
     judged = [[page for page, hits in enumerate(each.hits) if hits][:_JUDGED_PAGES] for each in candidates]
@@ -76,7 +76,7 @@ class Blend:
         return odds / (1 + odds)
 
 
-def judge(contexts: Sequence[PageContext], candidates: Sequence[Candidate]) -> list[dict[str, float]]:
+def judge(contexts: Sequence[PageContext], candidates: Sequence[FieldCandidate]) -> list[dict[str, float]]:
     """For each candidate, the probability of each role proposed for it, and under `ANY` that of a field."""
     rows = build_rows(contexts, candidates)
     roles = np.array([role for *_, role in rows.keys], dtype=str)
@@ -94,7 +94,7 @@ def load_models() -> list[Blend]:
 
 
 def _average(
-    candidates: Sequence[Candidate], rows: Rows, probabilities: NDArray[np.float64]
+    candidates: Sequence[FieldCandidate], rows: Rows, probabilities: NDArray[np.float64]
 ) -> Iterator[dict[str, float]]:
     totals: list[dict[str, float]] = [{} for _ in candidates]
     for (number, _, role), probability in zip(rows.keys, probabilities.tolist(), strict=True):

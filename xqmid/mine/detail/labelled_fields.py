@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from xqmid.mine.detail.field_candidate import Candidate, Occurrence
+from xqmid.mine.detail.field_candidate import FieldCandidate, Occurrence
 from xqmid.mine.detail.page_paths import Path, Paths
-from xqmid.mine.detail.page_text import Layout, Leaf, has_control, is_wordy, link_around
+from xqmid.mine.detail.page_text import Leaf, PageText, find_block, has_control, link_around
+from xqmid.mine.labels import LABEL_TAGS, LONGEST_LABEL, may_label
 from xqmid.mine.mirror import labelled_values
-from xqmid.page.outline import BLOCKS, Node, has_text, squeeze, visible_text
+from xqmid.page.outline import Node, has_text, squeeze, visible_text
 from xqmid.pattern import Field
 from xqmid.roles.vocabulary import match_names
+from xqmid.values.shapes import has_content
 from xqmid.xquery import literal
 
-_LABEL_CHARACTERS = 40
 _LABEL_WORDS = 5
 #: Where label and value share a text, only a short start is taken for a label.
 _INLINE_LABEL_WORDS = 3
@@ -52,7 +53,7 @@ class _Use:
     @property
     def inline(self) -> bool:
         """Whether the value starts in the label's own text."""
-        return is_wordy(self.leaf.text[len(labelled_values.head(self.leaf.text)) :])
+        return bool(has_content(self.leaf.text[len(labelled_values.head(self.leaf.text)) :]))
 
     @property
     def style(self) -> tuple[tuple[str, Sequence[str]], ...]:
@@ -63,17 +64,13 @@ class _Use:
 class Labels:
     """The labels of some pages."""
 
-    def __init__(self, layouts: Sequence[Layout], paths: Paths) -> None:
+    def __init__(self, layouts: Sequence[PageText], paths: Paths) -> None:
         self._layouts, self._paths = layouts, paths
         self._uses: dict[tuple[str, str], list[_Use]] = defaultdict(list)
         for number, layout in enumerate(layouts):
             for leaf in layout.leaves:
                 label = labelled_values.head(leaf.text)
-                if (
-                    len(label) <= _LABEL_CHARACTERS
-                    and label.count(" ") < _LABEL_WORDS
-                    and _LETTER.search(label)
-                ):
+                if len(label) <= LONGEST_LABEL and label.count(" ") < _LABEL_WORDS and _LETTER.search(label):
                     self._uses[_key(leaf)].append(_Use(number, leaf, _wrappers(layout, leaf)))
         self._styles = Counter(
             uses[0].style
@@ -81,7 +78,7 @@ class Labels:
             if self._recurs(uses) and self._is_plain_label(uses[0])
         )
 
-    def candidates(self) -> Iterator[Candidate]:
+    def candidates(self) -> Iterator[FieldCandidate]:
         """For each label, the ways to read its value."""
         for uses in self._uses.values():
             if len(uses) > _MOST_USES * len(self._layouts):
@@ -118,7 +115,7 @@ class Labels:
             return short and free and self._recurs(uses)
         if self._is_plain_label(use):
             return self._recurs(uses) or (bool(use.style) and use.style in self._styles)
-        if len(self._layouts) == 1 and 1 not in match_names(text).values():
+        if len(self._layouts) == 1 and not (may_label(text) and 1 in match_names(text).values()):
             return False
         pages = len({other.page for other in uses})
         # A value that half of the pages happen to share is no label of the next one.
@@ -136,9 +133,7 @@ class Labels:
         ):
             return True
         return any(
-            each.tag in ("th", "dt", "label")
-            or any(map(_LABEL_CLASS.search, each.classes))
-            or _heads_row(each)
+            each.tag in LABEL_TAGS or any(map(_LABEL_CLASS.search, each.classes)) or _heads_row(each)
             for each in use.wrappers
             if isinstance(each, Node)
         )
@@ -158,14 +153,16 @@ class Labels:
                     break
         return scope
 
-    def _read(self, label: str, uses: Sequence[_Use | None], sample: _Use) -> Iterator[Candidate]:
+    def _read(self, label: str, uses: Sequence[_Use | None], sample: _Use) -> Iterator[FieldCandidate]:
         present = [use for use in uses if use]
         if not present:
             return
         if self._heads_records(sample):
             pages = zip(self._layouts, uses, strict=True)
             hits = tuple(labelled_values.column(layout, _cell(use) if use else None) for layout, use in pages)
-            yield Candidate(Field(f"local:column({label})", repeated=True), hits, spare=True, column=True)
+            yield FieldCandidate(
+                Field(f"local:column({label})", repeated=True), hits, spare=True, column=True
+            )
             return
         if _ends_credit(sample):
             rows = [
@@ -175,7 +172,7 @@ class Labels:
                 labelled_values.line(layout, [row.elements[0]]) if row else ()
                 for layout, row in zip(self._layouts, rows, strict=True)
             )
-            yield Candidate(
+            yield FieldCandidate(
                 Field(f"{label}/ancestor::h:td[1]/preceding-sibling::*[last()][.//h:a]"),
                 hits,
                 spare=True,
@@ -213,7 +210,7 @@ class Labels:
         heads, under = ([self._is_constant(leaf) for leaf in layout.within(row)] for row in rows)
         return len(heads) > 1 and all(heads) and not any(under[:1]) and ":" not in layout.text(cell.parent)
 
-    def _heads_band(self, layout: Layout, row: Node) -> bool:
+    def _heads_band(self, layout: PageText, row: Node) -> bool:
         """Whether the row is one of heads, in a table where such rows alternate with rows of values."""
         rows = row.parent.elements if row.parent else []
         if (
@@ -235,9 +232,9 @@ def _key(leaf: Leaf) -> tuple[str, str]:
     return labelled_values.head(leaf.text).removesuffix("s"), leaf.parent.tag
 
 
-def _wrappers(layout: Layout, leaf: Leaf) -> tuple[Node | Leaf, ...]:
+def _wrappers(layout: PageText, leaf: Leaf) -> tuple[Node | Leaf, ...]:
     found: list[Node | Leaf] = [leaf]
-    if is_wordy(leaf.text[len(labelled_values.head(leaf.text)) :]):
+    if has_content(leaf.text[len(labelled_values.head(leaf.text)) :]):
         return (leaf,)
     for node in (leaf.parent, *leaf.parent.ancestors()):
         if node.parent is None or layout.size(node) > 2:
@@ -321,7 +318,7 @@ def _within(scope: Path, uses: Sequence[_Use], page: int) -> list[_Use]:
     ]
 
 
-def _is_section(layout: Layout, run: labelled_values.Run) -> bool:
+def _is_section(layout: PageText, run: labelled_values.Run) -> bool:
     """Whether the run holds further labels or many blocks, and so is no one value."""
     if not any(each in layout.stacked for each in run):
         return False
@@ -333,9 +330,11 @@ def _is_section(layout: Layout, run: labelled_values.Run) -> bool:
     return (tables and len(leaves) > 1) or (len(leaves) > _VALUE_LEAVES and varied)
 
 
-def _readings(select: str, found: Sequence[tuple[Layout, labelled_values.Run]]) -> Iterator[Candidate]:
+def _readings(select: str, found: Sequence[tuple[PageText, labelled_values.Run]]) -> Iterator[FieldCandidate]:
     """The value as one text, as a list, and as its first text. All but the likeliest are spare."""
-    whole = Candidate(Field(f"local:line({select})"), tuple(labelled_values.line(*each) for each in found))
+    whole = FieldCandidate(
+        Field(f"local:line({select})"), tuple(labelled_values.line(*each) for each in found)
+    )
     items = [labelled_values.items(*each) for each in found]
     hits = tuple(
         tuple(Occurrence(re.sub(_ITEM, r"\1", squeeze(leaf.text)), leaf.parent, leaf.span) for leaf in leaves)
@@ -348,24 +347,24 @@ def _readings(select: str, found: Sequence[tuple[Layout, labelled_values.Run]]) 
     listed = all(_is_list(layout, leaves) for (layout, _), leaves in zip(found, items, strict=True))
     all_links = linked and all(link_around(leaf.parent) for leaves in items for leaf in leaves)
     if listed and (several or all_links):
-        yield Candidate(field, hits)
+        yield FieldCandidate(field, hits)
         return
-    first = Candidate(replace(field, repeated=False), tuple(each[:1] for each in hits))
+    first = FieldCandidate(replace(field, repeated=False), tuple(each[:1] for each in hits))
     if not several and any(_ends_in_link(*each) for each in found):
         yield first
         return
     if any(items):
         blocks = any(
-            len({_block(leaf) for leaf in leaves if _block(leaf).tag != "p"}) > 1 for leaves in items
+            len({find_block(leaf) for leaf in leaves if find_block(leaf).tag != "p"}) > 1 for leaves in items
         )
         yield replace(whole, spare=blocks)
     if several and all(map(_are_lines, items)):
-        yield Candidate(field, hits, spare=True)
+        yield FieldCandidate(field, hits, spare=True)
     if first.values != whole.values:
         yield replace(first, spare=True)
 
 
-def _ends_in_link(layout: Layout, run: labelled_values.Run) -> bool:
+def _ends_in_link(layout: PageText, run: labelled_values.Run) -> bool:
     """Whether the run ends in a link that is no part of the value, such as "See more"."""
     kept = {leaf.number for leaf in labelled_values.items(layout, run)}
     return any(
@@ -374,13 +373,13 @@ def _ends_in_link(layout: Layout, run: labelled_values.Run) -> bool:
     )
 
 
-def _is_list(layout: Layout, leaves: Sequence[Leaf]) -> bool:
+def _is_list(layout: PageText, leaves: Sequence[Leaf]) -> bool:
     """Whether the texts are values side by side, and not pieces of one value."""
     for one, other in pairwise(leaves):
         between = "".join(leaf.text for leaf in layout.leaves[one.number + 1 : other.number])
         parted = _SEPARATOR.search(one.text.rstrip()[-1:] + between + other.text.lstrip()[:1])
         links = link_around(one.parent), link_around(other.parent)
-        blocks = _block(one), _block(other)
+        blocks = find_block(one), find_block(other)
         apart = (all(links) and links[0] is not links[1]) or (
             blocks[0] is not blocks[1] and blocks[0].tag == blocks[1].tag != "p"
         )
@@ -404,7 +403,3 @@ def _are_lines(leaves: Sequence[Leaf]) -> bool:
 
 def _is_brief(*leaves: Leaf) -> bool:
     return all(len(leaf.text.split()) <= _LABEL_WORDS for leaf in leaves)
-
-
-def _block(leaf: Leaf) -> Node:
-    return next((node for node in (leaf.parent, *leaf.parent.ancestors()) if node.tag in BLOCKS), leaf.parent)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from xqmid.mine.detail.field_candidate import Candidate
+from xqmid.mine.detail.amounts import find_money, read_numbers
+from xqmid.mine.detail.field_candidate import FieldCandidate
 from xqmid.roles.vocabulary import match_names, match_values
-from xqmid.values.shapes import AGO, DAY, MONEY, PHONE, PLACE, TIME, URL, has_digit, is_priced
+from xqmid.values.shapes import AGO, DAY, PHONE, PLACE, TIME, URL, has_digit
 from xqmid.xquery import regex
 
 DATE = f"(?:{DAY}|{AGO})(?:,?(?: at| um| à| @)? (?:{TIME}|\\d\\d?h\\d\\d)(?: [A-Z]{{2,4}})?)?"
@@ -49,7 +50,7 @@ _LABEL_WORDS = 3
 _PHRASE_WORDS = 7
 
 
-def with_cuts(found: Candidate) -> Iterator[Candidate]:
+def with_cuts(found: FieldCandidate) -> Iterator[FieldCandidate]:
     """The candidate less the template's words, then as spares the values that may be in it."""
     texts = [text for values in found.values for text in values]
     is_line = max(map(len, texts)) <= _LINE_CHARACTERS and (found.field.read, found.field.cut) == ("text", "")
@@ -89,12 +90,13 @@ def with_cuts(found: Candidate) -> Iterator[Candidate]:
         yield replace(_cut(found, f"^{regex(opening)} (.+)$", opening), spare=True)
 
 
-def _figures(found: Candidate, text: str) -> Iterator[Candidate]:
+def _figures(found: FieldCandidate, text: str) -> Iterator[FieldCandidate]:
     """The amounts, counts, ratings and codes that the words beside them set off within a text."""
-    if is_priced(text):
-        yield (first := _cut(found, f"^[^\\d]*?({MONEY}).*$", found.field.label))
-        last = _cut(found, f"^[^\\d]*\\d.*?[^\\d.,]({MONEY})[^\\d]*$", found.field.label)
-        if len(re.findall(MONEY, text)) == 2 and last.values != first.values:
+    if money := find_money(text):
+        rest = ".*" if read_numbers(text)[1:] else "[^\\d]*"
+        yield (first := _cut(found, f"^[^\\d]*?({money}){rest}$", found.field.label))
+        last = _cut(found, f"^[^\\d]*\\d.*?[^\\d.,]({money})[^\\d]*$", found.field.label)
+        if len(re.findall(money, text)) == 2 and last.values != first.values:
             yield last
         return
     if re.match(_RATING, text):
@@ -116,7 +118,7 @@ def _figures(found: Candidate, text: str) -> Iterator[Candidate]:
             yield replace(coded, labelled=True, sole=True)
 
 
-def _sentence(found: Candidate, start: str, label: str) -> list[Candidate]:
+def _sentence(found: FieldCandidate, start: str, label: str) -> list[FieldCandidate]:
     """The name and the date of "Published by Ann on 4 March 2015", in either order."""
     verb = label.removesuffix("by").removesuffix("By").removesuffix(" on").strip()
     by = f"{verb} by".strip()
@@ -129,7 +131,7 @@ def _sentence(found: Candidate, start: str, label: str) -> list[Candidate]:
     return told if all(each.pages == found.pages for each in told) else []
 
 
-def _parts(found: Candidate, start: str, label: str) -> Iterator[Candidate]:
+def _parts(found: FieldCandidate, start: str, label: str) -> Iterator[FieldCandidate]:
     """The values that their form or a "by" sets off within a text."""
     yield (dated := _cut(found, _WITHIN.format(_DATED), ""))
     if dated.pages == found.pages:
@@ -163,14 +165,14 @@ def _further_labels(texts: list[str]) -> list[str]:
     return sorted(whole, key=lambda label: (max(text.find(label) for text in texts), label))
 
 
-def _labelled_pieces(found: Candidate, labels: list[str]) -> Iterator[Candidate]:
+def _labelled_pieces(found: FieldCandidate, labels: list[str]) -> Iterator[FieldCandidate]:
     rest = f"(?:{_MARKS}(?:{'|'.join(map(regex, labels))}) ?[:：].*)?$"
     yield replace(_cut(found, f"^(.+?){rest}", found.field.label), piece=1)
     for piece, label in enumerate(labels, 2):
         yield replace(_cut(found, f"^.*?{regex(label)} ?[:：] ?(.*?){rest}", label), piece=piece)
 
 
-def _pieces(found: Candidate, texts: list[str], start: str, label: str) -> Iterator[Candidate]:
+def _pieces(found: FieldCandidate, texts: list[str], start: str, label: str) -> Iterator[FieldCandidate]:
     """As spares, the values of a line such as "PG · 95 min · Drama". A line with more or fewer has none."""
     for separator, value in _SEPARATORS.items():
         pieces = [re.split(separator, text.strip(" |·•,;")) for text in texts]
@@ -213,7 +215,7 @@ def _shared(find: Callable[[str], re.Match[str] | None], texts: list[str]) -> st
     return found.pop() if len(found) == 1 else ""
 
 
-def _cut(found: Candidate, cut: str, label: str) -> Candidate:
+def _cut(found: FieldCandidate, cut: str, label: str) -> FieldCandidate:
     expression = re.compile(cut)
     hits = tuple(
         tuple(

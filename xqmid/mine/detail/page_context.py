@@ -6,14 +6,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import copysign, log1p
 
-from xqmid.mine.detail.page_text import Layout, fold, link_around, marks
+from xqmid.mine.detail.page_text import PageText, fold, link_around, marks
 from xqmid.mine.detail.structured_data import read_meta
-from xqmid.mine.regions import context
-from xqmid.page import Node
+from xqmid.page import Node, boilerplate
 from xqmid.roles.vocabulary import match_names
 
-#: What the markup may say that a part of a page is for.
-ZONES = context.ROLES
 #: How much each element looks like a page's main heading.
 HEADINGS = {"h1": 1.0, "h2": 0.5, "h3": 0.3, "h4": 0.15, "big": 0.2, "font": 0.15, "b": 0.1, "strong": 0.1}
 
@@ -22,6 +19,7 @@ _HOME = re.compile(r"((https?:)?//[^/]+)?/?(index\.\w+)?")
 _BUY = re.compile(
     r"add.?(to)?.?(my.)?(cart|bag|basket|trolley)|buy.?(it.)?now|^buy$|warenkorb|kaufen|au panier|acheter"
     r"|al carrito|la cesta|comprar|carrinho|carrello|acquista|winkelwagen|winkelmand|koszyka|košík|kosárba"
+    r"|košaric|korpu|krepšel|ostukorvi|grozam|количка|in cos|agregar|mua ngay|^beli|αγορά|сатып|カートへ"
     r"|varukorg|kurv|^köp|^kjøp|ostoskori|în coș|sepete|καλάθι|в корзину|кошик|купит"
     r"|장바구니|구매하기|カートに"
     r"|购物车|購物車|ตะกร้า|giỏ hàng|keranjang|السلة|سبد خرید|לסל",
@@ -35,6 +33,8 @@ _ELSEWHERE = re.compile(
 )
 _LONGEST_HEADLINE = 250
 _LONGEST_CAPTION = 40
+#: So many listed links before the headline are the site's menu.
+_MENU_LINKS = 5
 
 
 def split_title(text: str) -> set[str]:
@@ -50,7 +50,7 @@ def log_scale(distance: float) -> float:
 class PageContext:
     """The points of reference of one page. `shared` holds the texts that all pages of its site have."""
 
-    def __init__(self, layout: Layout, shared: frozenset[str] = frozenset()) -> None:
+    def __init__(self, layout: PageText, shared: frozenset[str] = frozenset()) -> None:
         self.layout, self.shared = layout, shared
         self.meta = read_meta(layout.page)
         titles = (layout.page.title, self.meta.get("og:title", ""))
@@ -60,7 +60,7 @@ class PageContext:
         #: The number of the headline's first leaf.
         self.start = layout.spans[self.headline][0]
         self._around_headline = {self.headline, *self.headline.ancestors()}
-        self._zones = dict.fromkeys(self._around_headline, 0)
+        self._zones = dict.fromkeys(self._around_headline, frozenset[str]())
 
     def compare_with_title(self, text: str) -> tuple[float, float]:
         """The share of the text's words that the page's title has, and the share of the title's in it."""
@@ -92,16 +92,26 @@ class PageContext:
 
         return max(nodes, key=score, default=layout.body)
 
-    def zones(self, node: Node) -> int:
-        """A bit for each of `ZONES` that the node lies in. What holds the headline is none of them."""
+    def describe_zones(self, node: Node) -> dict[str, float]:
+        """Whether the node lies in each kind of boilerplate. What holds the headline is none of them."""
         chain = []
         while node not in self._zones and node.parent:
             chain.append(node)
             node = node.parent
-        bits = self._zones.get(node, 0)
+        kinds = self._zones.get(node, frozenset())
         for each in reversed(chain):
-            bits = self._zones[each] = bits | context.roles(each)
-        return bits
+            kinds = self._zones[each] = kinds | boilerplate.find_kinds(each)
+        return {f"class_{kind}": kind in kinds for kind in boilerplate.WORDS}
+
+    def is_in_masthead(self, number: int) -> bool:
+        """Whether the site's menu stands between the leaf of this number and the headline after it."""
+        return number < self._menu_start
+
+    @cached_property
+    def _menu_start(self) -> int:
+        before = self.layout.leaves[: self.start]
+        links = [leaf.number for leaf in before if self.is_listed(leaf.parent) and link_around(leaf.parent)]
+        return links[-_MENU_LINKS] if len(links) >= _MENU_LINKS else 0
 
     def is_listed(self, node: Node) -> bool:
         """Whether the node is in a list of linked things that does not hold the headline."""
@@ -146,7 +156,7 @@ def leads_elsewhere(heading: str) -> bool:
     return bool(_ELSEWHERE.search(heading))
 
 
-def build_contexts(layouts: Sequence[Layout]) -> list[PageContext]:
+def build_contexts(layouts: Sequence[PageText]) -> list[PageContext]:
     """The context of each of a site's pages."""
     texts = [frozenset(leaf.text for leaf in layout.leaves) for layout in layouts]
     shared = frozenset.intersection(*texts) if len(set(texts)) > 1 else frozenset()

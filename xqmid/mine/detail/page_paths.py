@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from xqmid.mine.detail.page_text import Layout, Leaf, is_struck
+from xqmid.mine.detail.amounts import classify_value
+from xqmid.mine.detail.page_text import Leaf, PageText, is_struck
+from xqmid.mine.labels import LABEL_TAGS
 from xqmid.mine.selectors import has_class, is_generated, is_utility, stable
 from xqmid.page.outline import Node, local_name
 from xqmid.roles.vocabulary import match_names
-from xqmid.values.shapes import classify
+from xqmid.values.shapes import COLONS, classify
 from xqmid.xquery import literal
 
 #: Attributes that say what an element is, the most telling first.
@@ -25,7 +27,6 @@ _FOLDER = re.compile(r"(https?://[^/]+)?/[a-z_-]+/|mailto:|tel:")
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 #: Tags that need no class to be found by, where a page has only one.
 _LANDMARKS = frozenset(["h1", "main", "article", "address", "time"])
-_LABEL_TAGS = frozenset(["th", "dt", "label"])
 #: How many ancestors are tried as the start of a selector.
 _REACH = 8
 _MOST_MARKS = 4
@@ -76,7 +77,7 @@ class Path:
 class Paths:
     """Finds selectors over some pages. Their context item is the root element."""
 
-    def __init__(self, layouts: Sequence[Layout]) -> None:
+    def __init__(self, layouts: Sequence[PageText]) -> None:
         self._layouts = layouts
         self._tests: dict[Node, list[str]] = {}
         self._having: dict[str, tuple[list[Node], ...]] = defaultdict(lambda: tuple([] for _ in layouts))
@@ -88,7 +89,7 @@ class Paths:
                     self._openings[node] = first.text
                 if (
                     0 < layout.size(node) < 4
-                    and classify(layout.text(node)) == "money"
+                    and classify_value(layout.text(node)) == "money"
                     and not is_struck(node)
                 ):
                     self._amounts.add(node)
@@ -205,7 +206,7 @@ class Paths:
                 return path
         return None
 
-    def _where(self, siblings: Path, test: str, passes: Callable[[Layout, Node], bool]) -> Path | None:
+    def _where(self, siblings: Path, test: str, passes: Callable[[PageText, Node], bool]) -> Path | None:
         """The selector for the sibling that passes a test, unless a page has several that do."""
         if max(map(len, siblings.found)) > _MOST_SIBLINGS:
             return None
@@ -260,7 +261,7 @@ def _is_label(leaf: Leaf) -> bool:
     is_named = 1 in match_names(leaf.text).values() and not tags.isdisjoint(
         ("h2", "h3", "h4", "h5", "summary")
     )
-    return is_named or leaf.text.endswith((":", "：")) or not tags.isdisjoint(_LABEL_TAGS)
+    return is_named or leaf.text.endswith(COLONS) or not tags.isdisjoint(LABEL_TAGS)
 
 
 def _merit(path: Path) -> tuple[int, bool, int, float]:

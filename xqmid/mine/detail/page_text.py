@@ -17,7 +17,7 @@ Span = tuple[int, int]
 #: A line this long is prose, whatever links it has.
 PROSE_CHARACTERS = 160
 
-_WORDY, _UNWORDY = re.compile(r"[^\W_]"), re.compile(r"[\W_]+")
+_UNWORDY = re.compile(r"[\W_]+")
 _CONTROLS = [f"{{{XHTML}}}{tag}" for tag in ("input", "select", "textarea")]
 #: This many siblings built alike are a list of other things. With a class and a link each, two are.
 _LIST_MEMBERS = 3
@@ -40,11 +40,6 @@ class Leaf:
         return self.number, self.number + 1
 
 
-def is_wordy(text: str) -> bool:
-    """Whether the text has a letter or a digit."""
-    return bool(_WORDY.search(text))
-
-
 @lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """The text's letters and digits, in lower case."""
@@ -56,6 +51,11 @@ def link_around(node: Node) -> Node | None:
     return next(
         (each for each in (node, *node.ancestors()) if each.tag == "a" and "href" in each.attrs), None
     )
+
+
+def find_block(leaf: Leaf) -> Node:
+    """The innermost block that holds the text."""
+    return next((node for node in (leaf.parent, *leaf.parent.ancestors()) if node.tag in BLOCKS), leaf.parent)
 
 
 def is_struck(node: Node) -> bool:
@@ -80,7 +80,7 @@ def marks(node: Node) -> list[str]:
     return [*node.classes, *filter(None, named)]
 
 
-class Layout:
+class PageText:
     """A page's leaves, and what follows from them."""
 
     def __init__(self, page: Page) -> None:

@@ -10,23 +10,24 @@ from pathlib import Path
 from statistics import fmean
 
 from xqmid.forest import Forest
+from xqmid.mine.detail.amounts import find_money
 from xqmid.mine.detail.page_context import (
     HEADINGS,
-    ZONES,
     PageContext,
     build_contexts,
     leads_elsewhere,
     log_scale,
 )
-from xqmid.mine.detail.page_text import Layout, Leaf, link_around
+from xqmid.mine.detail.page_text import Leaf, PageText, Span, find_block, link_around
 from xqmid.mine.detail.structured_data import count_types, read_address, read_meta
 from xqmid.mine.labels import LABEL_TAGS, leading_label
 from xqmid.page import Node, Page
+from xqmid.page.boilerplate import find_kinds
 from xqmid.roles.vocabulary import match_names
-from xqmid.values.shapes import has_digit, is_dated, is_priced
+from xqmid.values.shapes import classify, has_digit, is_dated, is_priced
 
 MODEL = Path(__file__).with_name("page_type.json")
-#: The log-odds below which a glance is believed. Training prints how many detail pages that loses.
+#: The log-odds below which the prefilter is believed. Training prints how many detail pages that loses.
 PLAIN_LIST = -3.0
 
 #: What pages say that they are, in their structured data and in the classes of their body.
@@ -69,11 +70,11 @@ _SHARED_KINDS = 0.6
 def estimate_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], probability: float) -> float:
     """The probability that the pages hold one record each, given their best region and its probability.
 
-    A first model, which reads none of the text, settles the plain lists. The others get the mean log-odds of
+    A prefilter, which reads none of the text, settles the plain lists. The others get the mean log-odds of
     a linear model and of trees.
     """
-    glance, linear, trees = _load_models()
-    odds = weigh(glance, glance_at(pages[0], records[0], probability))
+    prefilter, linear, trees = _load_models()
+    odds = weigh(prefilter, describe_briefly(pages[0], records[0], probability))
     if odds > PLAIN_LIST:
         row = describe_pages(pages, records, probability)
         odds = (weigh(linear, row) + trees.predict([[row[name] for name in trees.features]])[0]) / 2
@@ -83,7 +84,7 @@ def estimate_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], pr
 @cache
 def _load_models() -> tuple[dict[str, float], dict[str, float], Forest]:
     data = json.loads(MODEL.read_bytes())
-    return data["glance"], data["linear"], Forest(data["trees"])
+    return data["prefilter"], data["linear"], Forest(data["trees"])
 
 
 def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
@@ -100,7 +101,7 @@ def same_template(one: Page, other: Page) -> bool:
     return len(ours & theirs) >= _SHARED_KINDS * sqrt(len(ours) * len(theirs))
 
 
-def glance_at(page: Page, records: Sequence[Node], probability: float) -> dict[str, float]:
+def describe_briefly(page: Page, records: Sequence[Node], probability: float) -> dict[str, float]:
     """The features that need none of the page's text."""
     nodes = [node for record in records for node in ([record] if record.order else record.elements)]
     heading = next((node for node in page.body.walk() if node.tag == "h1"), None)
@@ -120,14 +121,14 @@ def describe_pages(
     pages: Sequence[Page], records: Sequence[Sequence[Node]], probability: float
 ) -> dict[str, float]:
     """The model's features: the mean of each page's, and how the pages differ."""
-    contexts = build_contexts([Layout(page) for page in pages])
+    contexts = build_contexts([PageText(page) for page in pages])
     rows = [_describe_page(*each) for each in zip(contexts, records, strict=True)]
     mean = {name: fmean(row[name] for row in rows) for name in rows[0]}
     headlines = {re.sub(r"\d+", "", each.layout.text(each.headline)) for each in contexts}
     differ = 0 if len(pages) == 1 else 1 if len(headlines) > 1 else -1
     return {
         **mean,
-        **glance_at(pages[0], records[0], probability),
+        **describe_briefly(pages[0], records[0], probability),
         "headlines_differ": differ,
         "varying_between": mean["brief_between"] * (differ > 0),
         "facts_unopposed": mean["labels"] * (1 - probability),
@@ -188,14 +189,21 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
         "price_distance": log1p(prices[0] - after) if prices else 9,
         "price_before_list": bool(prices) and prices[0] < first,
         "buy_buttons": len(buttons),
+        "amounts": sum(map(_is_price, layout.leaves[after : after + 10 * _NEAR])),
+        "list_kinship": context.measure_kinship(layout.leaves[first].parent, headline) if spans else 9,
+        "pagers": sum(
+            "pager" in find_kinds(node) for node in layout.nodes if node.tag in ("nav", "ul", "div")
+        ),
         "buy_distance": next((log_scale(each - after) for each in buttons if each not in listed), 9),
         "sorting": sum(len(leaf.text) < 30 and bool(_SORTING.search(leaf.text)) for leaf in outside[:_NEAR]),
         "roles_near": len({role for leaf in near for role in _name_roles(leaf)}),
-        **_describe_records(context, spans),
+        **_describe_records(context, records, spans),
     }
 
 
-def _describe_records(context: PageContext, spans: Sequence[tuple[int, int]]) -> dict[str, float]:
+def _describe_records(
+    context: PageContext, records: Sequence[Node], spans: Sequence[Span]
+) -> dict[str, float]:
     layout = context.layout
     rows = [layout.leaves[start:end][:_NEAR] for start, end in spans[:_SAMPLE]]
     node = rows[0][0].parent if rows else layout.body
@@ -217,11 +225,17 @@ def _describe_records(context: PageContext, spans: Sequence[tuple[int, int]]) ->
         "records_labelled": share(_is_label(row[0]) for row in rows),
         "records_named": facts,
         "records_alike": alike,
+        "records_gridded": share(len(row) > 2 and find_block(row[-1]).tag == "td" for row in rows),
+        "records_figures": share(sum(classify(leaf.text) == "number" for leaf in row) > 1 for row in rows),
+        "records_prose": share(any(len(leaf.text) > _PROSE for leaf in row) for row in rows),
+        "records_pictured": share(
+            any(each.tag == "img" for each in node.walk()) for node in records[:_SAMPLE]
+        ),
         "records_facts": share(len(row) < 4 and _is_label(row[0]) for row in rows) * (facts + 1 - alike),
         "records_open_alike": 1 - len({row[0].text for row in rows}) / max(1, len(rows)),
         "list_elsewhere": leads_elsewhere(context.find_section(holder)[1] + context.find_section(node)[1]),
         "headings_between": context.find_section(holder)[0],
-        **{f"class_{zone}": context.zones(holder) >> bit & 1 for bit, zone in enumerate(ZONES)},
+        **context.describe_zones(holder),
     }
 
 
@@ -258,7 +272,7 @@ def _name_roles(leaf: Leaf) -> Iterable[str]:
 
 def _is_price(leaf: Leaf) -> bool:
     return len(leaf.text) < 40 and bool(
-        is_priced(leaf.text) or (is_priced(f"{leaf.text}0") and len(leaf.text) < 4)
+        find_money(leaf.text) or (is_priced(f"{leaf.text}0") and len(leaf.text) < 4)
     )
 
 
@@ -266,7 +280,7 @@ def _is_label(leaf: Leaf) -> bool:
     return leaf.parent.tag in LABEL_TAGS - {"label"} or bool(leading_label(leaf.text))
 
 
-def _find_span(layout: Layout, record: Node) -> tuple[int, int] | None:
+def _find_span(layout: PageText, record: Node) -> Span | None:
     """Where a record's texts lie. One that is a run of siblings is no node of the page."""
     nodes = [record] if record in layout.spans else [node for node in record.walk() if node in layout.spans]
     span = (layout.spans[nodes[0]][0], max(layout.spans[node][1] for node in nodes)) if nodes else (0, 0)

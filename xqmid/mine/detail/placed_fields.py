@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from xqmid.mine.detail.field_candidate import Candidate, Occurrence
+from xqmid.mine.detail.field_candidate import FieldCandidate, Occurrence
 from xqmid.mine.detail.page_context import PageContext
 from xqmid.mine.detail.page_paths import Path, Paths, form_of, has_form, position
-from xqmid.mine.detail.page_text import PROSE_CHARACTERS, Layout, Leaf, is_wordy, link_around
+from xqmid.mine.detail.page_text import PROSE_CHARACTERS, Leaf, PageText, link_around
 from xqmid.page.outline import Node
 from xqmid.pattern import Field
+from xqmid.values.shapes import has_content
 
 #: Elements that stress some words of a value without making them a value of their own.
 _STRESS = frozenset(["b", "strong", "i", "em", "u", "mark", "sup", "sub", "font", "abbr", "code", "wbr"])
@@ -34,7 +35,7 @@ class Places:
         self._layouts = [context.layout for context in contexts]
         self._seen: set[str] = set()
 
-    def candidates(self) -> Iterator[Candidate]:
+    def candidates(self) -> Iterator[FieldCandidate]:
         """Each place once, though its text may be in several: a line, and also the pieces of that line."""
         for context, layout in zip(self._contexts, self._layouts, strict=True):
             todo = [(layout.body, False)]
@@ -62,7 +63,7 @@ class Places:
         self._seen.add(select)
         return not known
 
-    def _element(self, node: Node, spare: bool) -> Iterator[Candidate]:
+    def _element(self, node: Node, spare: bool) -> Iterator[FieldCandidate]:
         assert node.parent is not None
         path = self._paths.to(node)
         crowd = max(map(len, self._paths.with_siblings(node, node.parent).found))
@@ -71,7 +72,7 @@ class Places:
         ):
             yield self._finding(path, spare)
 
-    def _siblings(self, node: Node, parent: Node, spare: bool) -> Iterator[Candidate]:
+    def _siblings(self, node: Node, parent: Node, spare: bool) -> Iterator[FieldCandidate]:
         path = self._paths.with_siblings(node, parent)
         if path.single or not self._is_new(path.select):
             return
@@ -84,7 +85,7 @@ class Places:
             columns = counted and not (listed or prose)
             yield replace(found, field=replace(found.field, repeated=True), spare=spare or columns)
 
-    def _finding(self, path: Path, spare: bool) -> Candidate:
+    def _finding(self, path: Path, spare: bool) -> FieldCandidate:
         hits, linked = [], False
         for layout, nodes in zip(self._layouts, path.found, strict=True):
             filled = [node for node in nodes if layout.text(node)]
@@ -93,10 +94,10 @@ class Places:
                 layout.size(node) == 1 and link_around(layout.within(node)[0].parent) for node in filled
             )
         field = Field(path.select, linked=linked)
-        return Candidate(field, tuple(hits), spare=spare, loose=path.loose, positions=path.positions)
+        return FieldCandidate(field, tuple(hits), spare=spare, loose=path.loose, positions=path.positions)
 
-    def _own_text(self, layout: Layout, leaf: Leaf, spare: bool) -> Iterator[Candidate]:
-        if not is_wordy(leaf.text):
+    def _own_text(self, layout: PageText, leaf: Leaf, spare: bool) -> Iterator[FieldCandidate]:
+        if not has_content(leaf.text):
             return
         path = self._paths.to(leaf.parent)
         texts = [
@@ -119,18 +120,18 @@ class Places:
             hits = tuple(
                 tuple(Occurrence(each.text, each.parent, each.span) for each in leaves) for leaves in found
             )
-            yield Candidate(
+            yield FieldCandidate(
                 Field(select), hits, spare=spare, loose=loose or path.loose, positions=path.positions
             )
 
-    def _image(self, node: Node) -> Iterator[Candidate]:
+    def _image(self, node: Node) -> Iterator[FieldCandidate]:
         path = self._paths.to(node)
         if not path.loose and self._is_new(path.select):
             hits = tuple(
                 tuple(Occurrence(_source(each), each, layout.spans[each]) for each in nodes if _source(each))
                 for layout, nodes in zip(self._layouts, path.found, strict=True)
             )
-            yield Candidate(Field(path.select, read="image"), hits, positions=path.positions)
+            yield FieldCandidate(Field(path.select, read="image"), hits, positions=path.positions)
 
 
 def _is_remote(context: PageContext, node: Node) -> bool:
@@ -153,7 +154,7 @@ def _item_size(node: Node) -> int:
     return 3 if node.tag == "li" else 1
 
 
-def _may_be_whole(layout: Layout, node: Node) -> bool:
+def _may_be_whole(layout: PageText, node: Node) -> bool:
     """Whether the element is a line, a figure set in blocks, or the smallest around some running text."""
     size = layout.size(node)
     if size < 2 or node not in layout.stacked:
@@ -173,7 +174,7 @@ def _source(image: Node) -> str:
     return image.attrs.get("data-src") or image.attrs.get("src", "")
 
 
-def _is_whole(layout: Layout, node: Node) -> bool:
+def _is_whole(layout: PageText, node: Node) -> bool:
     """Whether a reader takes the element's text for one value."""
     if layout.size(node) == 1:
         return bool(layout.own[node])
@@ -185,8 +186,8 @@ def _is_whole(layout: Layout, node: Node) -> bool:
             return False
         opening = list(takewhile(lambda child: child.tag != "p", filter(layout.size, node.elements)))
         return len(opening) < 2 and not any(each.tag == "h1" for each in node.walk())
-    if not any(is_wordy(leaf.text) for leaf in layout.own[node]):
-        return not is_wordy(layout.within(node)[0].text) and layout.size(node) <= 3
+    if not any(has_content(leaf.text) for leaf in layout.own[node]):
+        return not has_content(layout.within(node)[0].text) and layout.size(node) <= 3
     stressed = all(
         child.tag in _STRESS and not child.classes for child in node.elements if layout.size(child)
     )

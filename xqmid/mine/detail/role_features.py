@@ -7,15 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from math import log1p
-from unicodedata import normalize
 
-from xqmid.mine.detail.field_candidate import Candidate, Occurrence, find_itemprop, list_surrounding
-from xqmid.mine.detail.page_context import HEADINGS, ZONES, PageContext, leads_elsewhere, log_scale
-from xqmid.mine.detail.page_text import fold, has_control, is_struck, is_wordy, link_around, marks
+from xqmid.mine.detail.amounts import BRIEF, classify_value, find_money, read_numbers, value_key
+from xqmid.mine.detail.field_candidate import FieldCandidate, Occurrence, find_itemprop, list_surrounding
+from xqmid.mine.detail.page_context import HEADINGS, PageContext, leads_elsewhere, log_scale
+from xqmid.mine.detail.page_text import find_block, fold, has_control, is_struck, link_around, marks
 from xqmid.mine.detail.structured_data import read_address
 from xqmid.page import Node
 from xqmid.roles.vocabulary import CLUTTER, match_names, match_values, roles
-from xqmid.values.shapes import classify, has_digit, is_dated, is_priced
+from xqmid.values.shapes import has_content, has_digit, is_dated
 
 #: The roles with examples enough for the model to tell them apart. It judges the others by their clues alone.
 COMMON_ROLES = (
@@ -24,40 +24,26 @@ COMMON_ROLES = (
 )
 #: Where a role may be spoken of. Those that start with `class` or `stated` are hidden in some training.
 CLUES = (
-    *("label", "before", "after", "words", "link", "section"),
+    *("label", "before", "after", "words", "line", "link", "section"),
     *("class", "class_around", "stated_as", "stated_alike"),
 )
 _KINDS = ("money", "date", "number", "code", "percent", "quantity", "url")
 #: The roles that a value's shape speaks for.
 _SHAPED = {"phone": ["phone"], "street": ["address"], "email": ["email"]}
-_NUMBER = re.compile(r"\d+(?:(?:[.,']|[ ](?=\d{3}\b))\d+)*(?:[.,]?[⁰¹²³⁴-⁹]+)?")
-_DECIMALS = re.compile(r"([.,][0-9][0-9]?$|[.,][0-9]{4,}$|[.,]?[⁰¹²³⁴-⁹]+$)")
+_SEPARATED = re.compile(r"\D*\d{1,3}(?:[ .,]\d{3})*[.,]\d\d\d?\D*")
 _LARGE = re.compile(r"(text|font|fs)-?(\d?xl|lg|large|bold|semibold)|^h[1-4]$|heading|large|big")
 #: How the words before an identifier end, and those before the upper end of a range.
 _NUMBERED = re.compile(r"(#|№|\b(no|nr|n°|id|number|code)|nummer|番号|번호|编号)[ .:：]*$", re.IGNORECASE)
 _UP_TO = re.compile(r"\d\D{0,4}(?:[–—~-]| to | bis )[^\w]{0,4}$")
-#: A value of more characters than this is running text.
-_BRIEF = 60
+_UNTAXED = re.compile(
+    r"\b(ex|excl|excluding|exkl|zzgl|plus|without|hors|sin|sem|fără|bez|без|ohne|uten|utan)\W+"
+    r"(vat|tax|gst|mwst|btw|moms|mva|iva|tva|dph|pdv|ндс)|\bnetto\b|\bHT\b|\+ ?(vat|iva)|税抜|税別",
+    re.IGNORECASE,
+)
 #: Amounts within so many texts of each other are shown together.
 _TOGETHER = 5
 
 Clues = dict[str, Mapping[str, float]]
-
-
-def read_numbers(text: str) -> list[float]:
-    """The numbers in a text, whatever its marks for decimals and thousands."""
-    numbers = []
-    for number in _NUMBER.findall(text[:_BRIEF]):
-        whole, decimals = _DECIMALS.split(number)[:2] if _DECIMALS.search(number) else (number, "")
-        numbers.append(float(f"0{re.sub(r'[^0-9]', '', whole)}.{normalize('NFKC', decimals).strip('.,')}"))
-    return numbers
-
-
-def value_key(text: str) -> str:
-    """What two spellings of one value have in common: its number if it is one, and else its letters."""
-    if classify(text) in ("money", "number") and len(numbers := read_numbers(text)) == 1:
-        return f"{numbers[0]:.2f}"
-    return fold(text[: 2 * _BRIEF])
 
 
 @dataclass
@@ -99,12 +85,14 @@ ROLE_FEATURES = (
 class Describer:
     """Describes the candidates of one page, each with its values there."""
 
-    def __init__(self, context: PageContext, shown: Sequence[tuple[Candidate, Sequence[Occurrence]]]) -> None:
+    def __init__(
+        self, context: PageContext, shown: Sequence[tuple[FieldCandidate, Sequence[Occurrence]]]
+    ) -> None:
         self._context, self._layout = context, context.layout
         leaves = self._layout.leaves
         self._characters = [0, *accumulate(len(leaf.text) for leaf in leaves)]
         self._linked = [0, *accumulate(len(leaf.text) * bool(link_around(leaf.parent)) for leaf in leaves)]
-        self._prose = [0, *accumulate(len(leaf.text) * (len(leaf.text) > _BRIEF) for leaf in leaves)]
+        self._prose = [0, *accumulate(len(leaf.text) * (len(leaf.text) > BRIEF) for leaf in leaves)]
         self._address = fold(read_address(self._layout.page, context.meta))
         self._peers = Counter((node.tag, node.classes) for node in self._layout.nodes)
         #: The roles under which the page states each value for machines.
@@ -121,7 +109,11 @@ class Describer:
                 self._stated[value_key(hit.text)] |= _match_all([candidate.itemprop])
                 continue
             places[value_key(hit.text)].add(hit.span[1])
-            if classify(hit.text) == "money" and len(numbers := read_numbers(hit.text)) == 1 and numbers[0]:
+            if (
+                classify_value(hit.text) == "money"
+                and len(numbers := read_numbers(hit.text)) == 1
+                and numbers[0]
+            ):
                 amounts[hit.span[1]] = hit.span[1], numbers[0], self._is_struck(hit)
         #: The roles that it states at all.
         self.stated = {role for said in self._stated.values() for role, firm in said.items() if firm > 0.7}
@@ -135,13 +127,13 @@ class Describer:
             "stated_article": context.meta.get("og:type") == "article",
         }
 
-    def describe(self, candidate: Candidate, hits: Sequence[Occurrence]) -> Description:
+    def describe(self, candidate: FieldCandidate, hits: Sequence[Occurrence]) -> Description:
         """The features and clues of a candidate with these values."""
         hit, field = hits[0], candidate.field
         text = hit.text
-        words, kind, numbers = text.split(), classify(text), read_numbers(text)
+        words, kind, numbers = text.split(), classify_value(text), read_numbers(text)
         in_title, covered = self._context.compare_with_title(text)
-        brief = text[: 2 * _BRIEF]
+        brief = text[: 2 * BRIEF]
         features: dict[str, float] = {
             **self._subject,
             **{each: kind == each for each in _KINDS},
@@ -153,7 +145,7 @@ class Describer:
             "digit_share": sum(map(str.isdigit, brief)) / len(brief),
             "upper_share": sum(map(str.isupper, brief)) / len(brief),
             "capitalised": sum(word[0].isupper() for word in words[:12]) / len(words[:12]),
-            "priced": bool(is_priced(brief)),
+            "priced": bool(find_money(brief)),
             "dated": bool(has_digit(brief) and is_dated(brief)),
             "ends_label": text.endswith((":", "：", "?")),
             "has_colon": ": " in brief,
@@ -173,7 +165,7 @@ class Describer:
             "column": candidate.column,
             "positions": candidate.positions,
         }
-        spoken = (*match_values(text), *_SHAPED.get(kind, ())) if len(text) <= _BRIEF else ()
+        spoken = (*match_values(text), *_SHAPED.get(kind, ())) if len(text) <= BRIEF else ()
         clues: Clues = {
             "label": _match_all([field.label]),
             "words": dict.fromkeys(spoken, 1.0),
@@ -199,8 +191,14 @@ class Describer:
         prose = self._prose[end] - self._prose[start]
         line = " ".join(leaf.text for leaf in layout.leaves[max(0, start - 3) : end][:6])
         opening = hits[0].text.split()[0][:3]
-        before = (line.rpartition(hits[0].text)[0] or line.rpartition(opening)[0])[-_BRIEF:]
+        before = (line.rpartition(hits[0].text)[0] or line.rpartition(opening)[0])[-BRIEF:]
+        rest = self._read_line(hits[0])
         return {
+            "line_words": len(rest.split()),
+            "line_numbers": len(read_numbers(rest)),
+            "line_priced": bool(find_money(f"{hits[0].text} {rest}"[:BRIEF])),
+            "untaxed": bool(_UNTAXED.search(f"{rest} {hits[0].text[:BRIEF]}")),
+            "in_masthead": context.is_in_masthead(start),
             "numbered": bool(_NUMBERED.search(before)) or opening[0] in "#№",
             "ends_range": bool(_UP_TO.search(before)),
             "texts": end - start,
@@ -229,8 +227,19 @@ class Describer:
             "elsewhere": leads_elsewhere(heading),
             "to_end": log1p(len(layout.leaves) - end),
             "class_large": any(_LARGE.search(name) for each in wrappers[:2] for name in each.classes),
-            **{f"class_{zone}": context.zones(node) >> bit & 1 for bit, zone in enumerate(ZONES)},
+            **context.describe_zones(node),
         }
+
+    def _read_line(self, hit: Occurrence) -> str:
+        """The rest of the line that a brief value stands in."""
+        if len(hit.text) > BRIEF or not self._layout.leaves[slice(*hit.span)]:
+            return ""
+        block = find_block(self._layout.leaves[hit.span[0]])
+        if block in self._layout.stacked or self._layout.size(block) > 2 * _TOGETHER:
+            line = " ".join(leaf.text for leaf in self._layout.leaves[slice(*hit.span)])
+        else:
+            line = self._layout.text(block)
+        return line.replace(hit.text, " ", 1)[: 2 * BRIEF].strip()
 
     def _is_fragment(self, hit: Occurrence, wrappers: Sequence[Node]) -> bool:
         """Whether the value is a part of a number, as cents in an element of their own are."""
@@ -258,11 +267,13 @@ class Describer:
             for at in (self._context.start, hit.span[1], hit.span[0] - _TOGETHER, hit.span[1] + _TOGETHER)
         )
         others = [each for each in self._amounts[low:high] if each[1] != numbers[0]]
+        buy = next((self._layout.spans[each][0] for each in self._context.buy_buttons), 0)
         following = [each for each in others if each[0] >= hit.span[1] and not each[2]][:1]
         earlier = self._amounts[first:own][:20] if own >= first else self._amounts[own + 1 : first][-20:]
         return {
             "amounts_first": len({amount for _, amount, struck in earlier if not struck} - {numbers[0]}),
             "amounts_beside": len(others),
+            "amounts_before_buying": sum(hit.span[1] < at <= buy for at, *_ in self._amounts[own:][:20]),
             "dearer_beside": any(1 < amount / max(numbers[0], 0.01) < 3.5 for _, amount, _ in others),
             "cheaper_beside": any(
                 1 < numbers[0] / amount < 3.5 and not struck for _, amount, struck in others
@@ -281,12 +292,13 @@ class Describer:
         head, found, tail = line.partition(hits[0].text)
         before = [head] * bool(found) + [leaf.text for leaf in reversed(leaves[max(0, start - 2) : start])]
         after = [tail] + [leaf.text for leaf in leaves[end : end + 2]]
-        before, after = ([text for text in each if is_wordy(text)][:1] for each in (before, after))
+        before, after = ([text for text in each if has_content(text)][:1] for each in (before, after))
         link = link_around(leaves[min(start, len(leaves) - 1)].parent) if leaves else None
         inner = [mark for each in node.elements[:3] for mark in marks(each)] if end - start < 4 else []
         return {
-            "before": _match_all(text for text in before if len(text) < _BRIEF / 2),
+            "before": _match_all(text for text in before if len(text) < BRIEF / 2),
             "after": {role: 1.0 for text in after for role in match_values(text[:20])},
+            "line": dict.fromkeys(match_values(self._read_line(hits[0])), 1.0),
             "link": _match_all(link.attrs["href"].split("/")[-3:-1] if link else ()),
             "section": _match_all([self._context.find_section(node)[1]]),
             "class": _match_all(mark for each in own for mark in marks(each)),
@@ -314,7 +326,9 @@ def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> li
         "title": features.get("in_headline")
         or features["covers_title"] > 0.3
         or features.get("heading") == 1,
-        "price old-price": features["priced"] or "price" in clues.get("class_around", ()),
+        "price old-price": features["priced"]
+        or "price" in clues.get("class_around", ())
+        or (near and features["words"] < 3 and _SEPARATED.fullmatch(text)),
         "date": features["dated"],
         "description text": features["characters"] > 4,
         "features": features["values"] > 1 and features["characters"] > 4,
@@ -323,9 +337,10 @@ def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> li
         "brand author": near and not features["numbers"] and features["words"] < 6,
     }
     proposed += [role for names, holds in usual.items() if holds for role in names.split()]
-    is_figure = len(text) <= _BRIEF and features["numbers"] > 0 and features.get("fragment") != 1
+    is_figure = len(text) <= BRIEF and features["numbers"] > 0 and features.get("fragment") != 1
     fits = {"number": is_figure, "date": is_figure, "money": is_figure and features["magnitude"] > 0}
-    barred = (CLUTTER,) if has_digit(text) or (text.isupper() and len(text) > 3) else (CLUTTER, "sku", "gtin")
+    is_code = has_digit(text) or (len(text) > 3 and " " not in text and (text.isupper() or "-" in text))
+    barred = (CLUTTER,) if is_code and len(text) > 1 and not features["url"] else (CLUTTER, "sku", "gtin")
     return [
         role for role in dict.fromkeys(proposed) if role not in barred and fits.get(roles()[role].kind, True)
     ]

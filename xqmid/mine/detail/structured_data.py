@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from xqmid.mine.detail.field_candidate import Candidate, Occurrence
+from xqmid.mine.detail.field_candidate import FieldCandidate, Occurrence
 from xqmid.page import XHTML, Page
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Field
@@ -30,10 +30,13 @@ _ELSEWHERE = frozenset(
 )
 #: Properties whose objects have more to tell than their name.
 _OFFERS = ("offers", "hasVariant", "priceSpecification")
+#: Microdata that pages put into elements which they do not show.
+_OFTEN_HIDDEN = ("sku", "price", "productID")
 _DEPTH = 3
-_DATA_ATTRIBUTE = re.compile(r"data-(product-?|item-?)?(sku|price|brand|code)")
-#: Cuts the term out of a value such as `https://schema.org/InStock`.
-_TERM = "^(?:.*/)?([^/]+)$"
+_DATA_ATTRIBUTE = re.compile(r"data-(product[-_]?|item-?)?(sku|price|brand|code)")
+#: What stands before the value in `https://schema.org/InStock` and in `sku:A-12`.
+_PREFIX = r"(?:https?:)?//schema\.org/|sku:"
+_TERM = f"^(?:{_PREFIX})?(.+)$"
 
 
 def read_meta(page: Page) -> dict[str | None, str]:
@@ -79,7 +82,7 @@ def variables(kind: str) -> tuple[tuple[str, str], ...]:
     return ((VARIABLE, f"local:json-ld(., {literal(kind)})"),)
 
 
-def json_candidates(pages: Sequence[Page], kind: str) -> Iterator[Candidate]:
+def json_candidates(pages: Sequence[Page], kind: str) -> Iterator[FieldCandidate]:
     """A field for each property of the pages' JSON-LD objects of this type."""
     objects = [[each for each in _objects(page) if kind in _types(each)] for page in pages]
     for keys in dict.fromkeys(keys for each in objects for keys in _paths(each, ())):
@@ -92,7 +95,7 @@ def json_candidates(pages: Sequence[Page], kind: str) -> Iterator[Candidate]:
         yield _propose(Field(select, repeated=repeated), texts, name)
 
 
-def attribute_candidates(pages: Sequence[Page]) -> Iterator[Candidate]:
+def attribute_candidates(pages: Sequence[Page]) -> Iterator[FieldCandidate]:
     """A field for the first value of each `<meta>`, microdata property and telling data attribute."""
     found: dict[tuple[str, str], list[list[str]]] = {}
     for number, page in enumerate(pages):
@@ -114,16 +117,18 @@ def _attributes(page: Page) -> Iterator[tuple[str, str, str]]:
                 for holder in ("content", "href") if name == "availability" else ("content",):
                     step = f"{'*' if key == 'itemprop' else 'h:meta'}[@{key} = {literal(name)}]"
                     yield f".//{step}/string(@{holder})", name, element.get(holder, "")
+                if key == "itemprop" and name in _OFTEN_HIDDEN and not len(element):
+                    yield f".//*[@itemprop = {literal(name)}][not(*)]/string()", name, element.text or ""
             elif key.startswith("data-") and _DATA_ATTRIBUTE.fullmatch(key):
                 yield f".//*/@{key}/string()", key, name
 
 
-def _propose(field: Field, texts: Sequence[Sequence[str]], name: str, **traits: Any) -> Candidate:
+def _propose(field: Field, texts: Sequence[Sequence[str]], name: str, **traits: Any) -> FieldCandidate:
     texts = [each if field.repeated else each[:1] for each in texts]
-    if any(re.match(r"(https?:)?//schema\.org/\w+$", text) for each in texts for text in each):
+    if any(re.match(_PREFIX, text) for each in texts for text in each):
         field = Field(field.select, cut=_TERM, repeated=field.repeated)
         texts = [[found[1] for text in each if (found := re.match(_TERM, text))] for each in texts]
-    return Candidate(field, tuple(tuple(map(Occurrence, each)) for each in texts), name, **traits)
+    return FieldCandidate(field, tuple(tuple(map(Occurrence, each)) for each in texts), name, **traits)
 
 
 def _objects(page: Page) -> Iterator[dict[str, Any]]:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from statistics import median
 
 from xqmid.mine.detail import structured_data
+from xqmid.mine.detail.amounts import has_words, read_numbers, value_key
 from xqmid.mine.detail.field_candidate import (
-    Candidate,
+    FieldCandidate,
     PageEvidence,
     are_alternatives,
     find_itemprop,
@@ -19,13 +20,15 @@ from xqmid.mine.detail.labelled_fields import Labels
 from xqmid.mine.detail.line_parts import with_cuts
 from xqmid.mine.detail.page_context import PageContext, build_contexts
 from xqmid.mine.detail.page_paths import Paths
-from xqmid.mine.detail.page_text import Layout, fold, is_wordy, link_around, marks
+from xqmid.mine.detail.page_text import Leaf, PageText, find_block, fold, link_around, marks
 from xqmid.mine.detail.placed_fields import Places
-from xqmid.mine.detail.role_features import COMMON_ROLES, value_key
+from xqmid.mine.detail.role_features import COMMON_ROLES
+from xqmid.mine.labels import may_label
 from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
 from xqmid.roles.assignment import assign
 from xqmid.roles.vocabulary import CLUTTER, match_names, roles
+from xqmid.values.shapes import has_content
 from xqmid.xquery import literal
 
 #: No record has more fields than this.
@@ -37,6 +40,7 @@ _LEAST_RIVALLED, _LEAST_ROLE, _LEAST_RARE = 0.16, 0.35, 0.5
 #: The probability of being a field that a candidate with no role needs: under a label, if it varies
 #: from page to page, and otherwise.
 _LEAST_FACT, _LEAST_VARYING, _LEAST_FIELD = 0.04, 0.3, 0.6
+_SINGLE = ("title", "price", "old-price", "sku")
 _PROSE_ROLES = ("description", "text", "features")
 #: The footer of an article has no more texts than this.
 _FOOTER_TEXTS = 20
@@ -51,7 +55,7 @@ def role_threshold(role: str) -> float:
     return _LEAST_ROLE if role in COMMON_ROLES else _LEAST_RARE
 
 
-def propose(contexts: Sequence[PageContext], described: str) -> list[Candidate]:
+def propose(contexts: Sequence[PageContext], described: str) -> list[FieldCandidate]:
     """Every value that may be a field of the pages' records, whose JSON-LD type is `described`."""
     layouts = [context.layout for context in contexts]
     pages, paths = [layout.page for layout in layouts], Paths(layouts)
@@ -65,14 +69,25 @@ def propose(contexts: Sequence[PageContext], described: str) -> list[Candidate]:
         each
         for whole in proposed
         if len(whole.field.select) < LONGEST_SELECTOR
-        and any(is_wordy(text) for values in whole.values for text in values)
+        and any(has_content(text) for values in whole.values for text in values)
         and not _is_imprint(layouts, whole)
         for each in with_cuts(whole)
         if each.pages > 1 or (each.pages and (each.labelled or each.itemprop or len(pages) <= 2))
     ]
 
 
-def _is_imprint(layouts: Sequence[Layout], candidate: Candidate) -> bool:
+def _is_safe(verdict: dict[str, float]) -> bool:
+    """A position among varying siblings may read a neighbour, which only a title is safe from."""
+    return verdict.get("title", 0) >= _LEAST_ROLE
+
+
+def _may_caption(context: PageContext, leaf: Leaf, start: int) -> bool:
+    """Whether a text is a few words that do not end the line before the value, which begins at `start`."""
+    first, end = context.layout.spans[find_block(leaf)]
+    return may_label(leaf.text) and leaf.text[0] not in "(（" and (start < end or leaf.number - first != 1)
+
+
+def _is_imprint(layouts: Sequence[PageText], candidate: FieldCandidate) -> bool:
     """Whether the value is in the footer that ends its page, and so is the site's own."""
     layout, (hit, *_) = next(each for each in zip(layouts, candidate.hits, strict=True) if each[1])
     footers = (node for node in (hit.node, *hit.node.ancestors()) if node.tag == "footer") if hit.node else ()
@@ -84,21 +99,19 @@ class Template:
 
     def __init__(self, pages: Sequence[Page]) -> None:
         self._described = structured_data.described_type(pages)
-        self._contexts = build_contexts([Layout(page) for page in pages])
+        self._contexts = build_contexts([PageText(page) for page in pages])
         proposed = propose(self._contexts, self._described)
         pairs = zip(proposed, judge(self._contexts, proposed), strict=True)
-        # A position among varying siblings may read a neighbour, which only a title is safe from.
         fields = [
-            self._build_field(each, verdict)
-            for each, verdict in pairs
-            if not each.loose or verdict.get("title", 0) >= _LEAST_ROLE
+            self._build_field(each, verdict) for each, verdict in pairs if not each.loose or _is_safe(verdict)
         ]
         #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
         self.candidates = _assign_roles(fields)
 
-    def _build_field(self, candidate: Candidate, verdict: dict[str, float]) -> Field:
-        layout, hits = next((a.layout, b) for a, b in zip(self._contexts, candidate.hits, strict=True) if b)
-        wrappers = list_surrounding(layout, hits)
+    def _build_field(self, candidate: FieldCandidate, verdict: dict[str, float]) -> Field:
+        context, hits = next((a, b) for a, b in zip(self._contexts, candidate.hits, strict=True) if b)
+        wrappers = list_surrounding(context.layout, hits)
+        is_own = candidate.sole and not context.is_in_masthead(hits[0].span[0])
         links = (link_around(each[0].node) for each in candidate.hits if each and each[0].node)
         seen = PageEvidence(
             values=candidate.values,
@@ -111,13 +124,13 @@ class Template:
             roles=verdict,
             spans=tuple(tuple(hit.span for hit in each if hit.node) for each in candidate.hits),
             piece=candidate.piece,
-            labelled=candidate.labelled and (candidate.sole or len(set(candidate.values)) > 1),
+            labelled=candidate.labelled and (is_own or len(set(candidate.values)) > 1),
             spare=candidate.spare,
             positions=candidate.positions,
         )
         return replace(candidate.field, evidence=seen)
 
-    def _find_caption(self, candidate: Candidate) -> str:
+    def _find_caption(self, candidate: FieldCandidate) -> str:
         """The text that stands before the value on most pages, or after it in brackets, as "(Author)"."""
         texts: Counter[str] = Counter()
         for context, hits in zip(self._contexts, candidate.hits, strict=True):
@@ -128,9 +141,9 @@ class Template:
                     for leaf in leaves[end : end + 1]
                     if leaf.text[0] in "(（" and len(leaf.text) < 16
                 ]
-                before = [leaf.text for leaf in leaves[max(0, start - 3) : start] if is_wordy(leaf.text)]
+                before = [leaf for leaf in leaves[max(0, start - 3) : start] if has_content(leaf.text)]
                 texts.update(
-                    after or [text for text in before[-1:] if text[0] not in "(（" and len(text) < 40]
+                    after or [each.text for each in before[-1:] if _may_caption(context, each, start)]
                 )
         return next((text for text, count in texts.most_common(1) if 2 * count > candidate.pages), "")
 
@@ -173,15 +186,32 @@ def _choose_roles(fields: Sequence[Field]) -> list[tuple[float, int, str]]:
     """(probability, number of the field, role) for each role that is given."""
     # The readings of one value in one place compete as one, so that it cannot get two roles.
     readings: dict[object, dict[str, tuple[float, int]]] = defaultdict(dict)
+    visible = [field for field in fields if any(gather_evidence(field).spans)]
+    gists, shown = set(map(_gist, visible)), Counter[str]()
+    for field in visible:
+        shown |= field.evidence.roles
     for at, field in enumerate(fields):
         seen = gather_evidence(field)
         key = (_gist(field), *(spans[-1][1] for spans in seen.spans if spans)) if any(seen.spans) else at
         for role, probability in seen.roles.items():
             if probability >= role_threshold(role):
-                readings[key][role] = max((probability, at), readings[key].get(role, (0, 0)))
+                # What a page only states may be stale, or of another variant or currency.
+                doubt = 0 if _gist(field) in gists else shown[role] / 2
+                readings[key][role] = max((probability * (1 - doubt), at), readings[key].get(role, (0, 0)))
     rows = list(readings.values())
+    # A former price is one only beside the price, which is therefore settled first.
+    price, at = max((row["price"] for row in rows if "price" in row), default=(0, -1))
+    for row in rows:
+        if "old-price" in row and price and not _is_dearer(fields[row["old-price"][1]], fields[at]):
+            del row["old-price"]
     assigned = assign([{role: best[0] for role, best in row.items()} for row in rows], 0)
     return [(*row[role], role) for row, role in zip(rows, assigned, strict=True) if role]
+
+
+def _is_dearer(one: Field, other: Field) -> bool:
+    """Whether the first field has the greater amount on some page, or no page has both."""
+    pairs = [(a[0], b[0]) for a, b in zip(one.evidence.values, other.evidence.values, strict=True) if a and b]
+    return not pairs or any(read_numbers(a)[:1] > read_numbers(b)[:1] for a, b in pairs)
 
 
 def _assign_roles(fields: list[Field]) -> list[Field]:
@@ -203,7 +233,8 @@ def _assign_roles(fields: list[Field]) -> list[Field]:
             if are_alternatives(field, other):
                 field = merge_alternatives(field, other)
         seen = replace(field.evidence, certainty=certainty, headline=role == "title")
-        fields[at] = replace(field, role=role, evidence=seen)
+        repeated = field.repeated and (role not in _SINGLE or any(each[1:] for each in seen.values))
+        fields[at] = replace(field, role=role, repeated=repeated, evidence=seen)
     return fields
 
 
@@ -238,8 +269,10 @@ def _find_stand_ins(fields: Sequence[Field], role: str) -> Iterator[Field]:
 def _dependability(field: Field, role: str) -> tuple[object, ...]:
     seen = gather_evidence(field)
     is_labelled = seen.labelled and role != "title"
+    is_wordy = roles()[role].kind == "money" and any(map(has_words, seen.texts))
     return (
         any(seen.spans),
+        not is_wordy,
         is_labelled,
         field.repeated,
         not field.cut or is_labelled,

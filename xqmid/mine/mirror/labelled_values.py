@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, islice, takewhile
 
 from xqmid.mine.detail.field_candidate import Occurrence
-from xqmid.mine.detail.page_text import Layout, Leaf
+from xqmid.mine.detail.page_text import PageText, Leaf
 from xqmid.page.outline import BLOCKS, Node, squeeze, visible_text
 
 Run = list[Node | Leaf]
@@ -26,7 +26,7 @@ def head(text: str) -> str:
     return _HEAD.sub("", text)
 
 
-def introduced(layout: Layout, label: Node | Leaf) -> Run:
+def introduced(layout: PageText, label: Node | Leaf) -> Run:
     """The next block after the label, or the rest of its line; nothing if another label comes first."""
     following = dropwhile(lambda each: not _says_something(layout, each), _following(layout, label))
     first = next(following, None)
@@ -55,7 +55,7 @@ def below(cell: Node) -> Run:
     return [each for each in row.elements if each.element is under]
 
 
-def column(layout: Layout, cell: Node | None) -> tuple[Occurrence, ...]:
+def column(layout: PageText, cell: Node | None) -> tuple[Occurrence, ...]:
     """The values under a column's head, in the rows that are as long as its own."""
     if cell is None or cell.parent is None:
         return ()
@@ -76,13 +76,13 @@ def _rows_around(cell: Node) -> Iterator[Node]:
     return (row for row in rows if row.tag == "tr")
 
 
-def leaves(layout: Layout, run: Run) -> list[Leaf]:
+def leaves(layout: PageText, run: Run) -> list[Leaf]:
     """The texts of a run that are not blank."""
     found = (layout.within(each) if isinstance(each, Node) else [each] for each in run)
     return [leaf for each in found for leaf in each if leaf.text.strip()]
 
 
-def line(layout: Layout, run: Run) -> tuple[Occurrence, ...]:
+def line(layout: PageText, run: Run) -> tuple[Occurrence, ...]:
     """The run as one value, or as none if it is blank."""
     texts = leaves(layout, run)
     if not texts:
@@ -93,12 +93,12 @@ def line(layout: Layout, run: Run) -> tuple[Occurrence, ...]:
     return (Occurrence(text, texts[0].parent, (texts[0].number, texts[-1].number + 1)),) if text else ()
 
 
-def items(layout: Layout, run: Run) -> list[Leaf]:
+def items(layout: PageText, run: Run) -> list[Leaf]:
     """The run as a list of values: each text but separators, remarks in brackets and links to more."""
     return [leaf for leaf in leaves(layout, run) if not _FILLER.fullmatch(squeeze(leaf.text))]
 
 
-def _following(layout: Layout, label: Node | Leaf) -> Iterator[Node | Leaf]:
+def _following(layout: PageText, label: Node | Leaf) -> Iterator[Node | Leaf]:
     """The label's later siblings. Texts keep their white space, and the label's own starts at its colon."""
     parent = label.parent
     assert parent is not None
@@ -120,11 +120,11 @@ def _tag(each: Node | Leaf) -> str:
     return each.tag if isinstance(each, Node) else ""
 
 
-def _says_something(layout: Layout, each: Node | Leaf) -> bool:
+def _says_something(layout: PageText, each: Node | Leaf) -> bool:
     return any(squeeze(leaf.text).strip(" :：") for leaf in leaves(layout, [each]))
 
 
-def _is_label(layout: Layout, each: Node | Leaf, label: Node | Leaf) -> bool:
+def _is_label(layout: PageText, each: Node | Leaf, label: Node | Leaf) -> bool:
     opening = leaves(layout, [each])[:1]
     if _tag(each) in ("th", "dt") or (opening and _ENDS_LABEL.search(squeeze(opening[0].text))):
         return True
