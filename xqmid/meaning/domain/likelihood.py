@@ -16,7 +16,7 @@ from xqmid.meaning.domain.entity import Entity, Sighting, count, features, term,
 from xqmid.mine.detail.field_candidate import PageEvidence
 from xqmid.pattern import Field
 from xqmid.roles.vocabulary import match_names
-from xqmid.values.shapes import has_digit
+from xqmid.values.shapes import classify, has_digit
 
 # The weights were set by judgement and checked on real pages; none is fitted.
 #: The chance that a site writes an entity in a way not seen before, for kind, shape and length.
@@ -79,7 +79,9 @@ class Observed:
         if isinstance(evidence, PageEvidence):
             self.patchiness = 2 * log(fmean(map(bool, evidence.values)))
             self.prominence = min(1.5, 1.5 + 0.7 * log(evidence.soundness + 1e-4)) + self.patchiness
-            self.prominence += _EXCLUDED * (len(self._texts) > 2 and len(self.terms) == 1)
+            # A few pages may well share a team or a brand, but one telephone number or date is the site's.
+            is_shared = len(self._texts) > 2 and len(self.terms) == 1 and not field.label
+            self.prominence += is_shared * (_OTHER / 2 if classify(self._texts[0]) == "text" else _EXCLUDED)
 
     def sighting(self) -> Sighting:
         """The statistics to keep of it."""
@@ -118,6 +120,7 @@ class Model:
         """Weighs the field against this entity."""
         itemprop, entity = seen.field.evidence.itemprop, self.entity
         label, stated = self._weigh_label(seen), bool(itemprop) and term(itemprop) in self._properties
+        stated = stated and not (self.role == "title" and seen.roles)  # The role model has weighed it.
         is_marked = any(mark and mark <= said for said in seen.classes for mark in self._marks)
         role, title = seen.roles.get(self.role, 0.0), seen.roles.get("title", 0.0)
         is_bare = entity.needs_label and not (
@@ -138,6 +141,10 @@ class Model:
             ("its being a former price", _OTHER * (self.role == "price" and seen.field.role == "old-price")),
             ("its not being the heading", _OTHER * (self.role == "title" and not is_labelled) * (1 - title)),
             ("its values", max(self._weigh_values(seen), -1 if is_labelled else _EXCLUDED)),
+            (
+                "its several values",
+                _CLASS / 2 * (label > 0 and any(each[1:] for each in seen.field.evidence.values)),
+            ),
             ("its type", _EXCLUDED * self._count_misfits(seen)),
             ("its place on the page", seen.prominence),
         )

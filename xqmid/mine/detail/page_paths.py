@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -85,7 +85,9 @@ class Paths:
         self._openings: dict[Node, str] = {}
         for number, layout in enumerate(layouts):
             for node in layout.nodes:
-                if layout.size(node) > 1 and _is_label(first := layout.leaves[layout.spans[node][0]]):
+                if layout.size(node) > 1 and _is_label(
+                    first := layout.leaves[layout.spans[node][0]], len(layouts) > 1
+                ):
                     self._openings[node] = first.text
                 if (
                     0 < layout.size(node) < 4
@@ -149,6 +151,10 @@ class Paths:
             if not named and len({len(nodes) for nodes in siblings.found if nodes}) > 1:
                 named = self._by_content(siblings, node)
             options += [named] if named else self._by_position(siblings, node)
+        if node in self._openings and (
+            anywhere := self._by_opening(self._step(self.body, "//", marks[0]), node)
+        ):
+            options.append(replace(anywhere, steps=_REACH))
         options = [path for path in options if len(path.select) <= _LONGEST]
         return max(options, key=_merit) if options else self._count_from_afar(node, marks)
 
@@ -254,11 +260,12 @@ def _first_tag(node: Node) -> str:
     return "" if first is None else local_name(str(first.tag))
 
 
-def _is_label(leaf: Leaf) -> bool:
+def _is_label(leaf: Leaf, can_recur: bool) -> bool:
+    """Whether the text may name what follows. Any heading may, if other pages can show that it recurs."""
     tags = {leaf.parent.tag, leaf.parent.parent.tag if leaf.parent.parent else ""}
     if len(leaf.text) > 30:
         return False
-    is_named = 1 in match_names(leaf.text).values() and not tags.isdisjoint(
+    is_named = (can_recur or 1 in match_names(leaf.text).values()) and not tags.isdisjoint(
         ("h2", "h3", "h4", "h5", "summary")
     )
     return is_named or leaf.text.endswith(COLONS) or not tags.isdisjoint(LABEL_TAGS)

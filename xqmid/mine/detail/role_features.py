@@ -320,6 +320,12 @@ def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> li
     """The roles that a clue speaks for, and those that a value of this kind in this place often has."""
     firm = ("label", "before", "words", "class", "stated_as", "stated_alike", "link")
     proposed = [role for clue in firm for role, firmness in clues.get(clue, {}).items() if firmness > 0.34]
+    if features["words"] > 2:  # One word among several says little of a rare role.
+        proposed = [
+            each
+            for each in proposed
+            if each in COMMON_ROLES or proposed.count(each) > (each in clues["words"])
+        ]
     near = features.get("remoteness", 9) < 3.5
     is_identifier = features.get("numbered") or (features["digit_share"] > 0.3 and len(text) > 4)
     usual = {

@@ -1,5 +1,6 @@
 """From pages of one template to all the fields that they may have, and from those to a pattern."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -28,7 +29,7 @@ from xqmid.page import Page
 from xqmid.pattern import Field, Pattern
 from xqmid.roles.assignment import assign
 from xqmid.roles.vocabulary import CLUTTER, match_names, roles
-from xqmid.values.shapes import has_content
+from xqmid.values.shapes import TIME, classify, has_content
 from xqmid.xquery import literal
 
 #: No record has more fields than this.
@@ -40,6 +41,8 @@ _LEAST_RIVALLED, _LEAST_ROLE, _LEAST_RARE = 0.16, 0.35, 0.5
 #: The probability of being a field that a candidate with no role needs: under a label, if it varies
 #: from page to page, and otherwise.
 _LEAST_FACT, _LEAST_VARYING, _LEAST_FIELD = 0.04, 0.3, 0.6
+#: A field that is this sure of a role stands in on the pages that lack the likeliest.
+_SURE = 0.7
 _SINGLE = ("title", "price", "old-price", "sku")
 _PROSE_ROLES = ("description", "text", "features")
 #: The footer of an article has no more texts than this.
@@ -106,7 +109,7 @@ class Template:
             self._build_field(each, verdict) for each, verdict in pairs if not each.loose or _is_safe(verdict)
         ]
         #: Every field that the pages may have, many of them overlapping. Each has `PageEvidence`.
-        self.candidates = _assign_roles(fields)
+        self.candidates = _assign_roles(_keep_times(fields))
 
     def _build_field(self, candidate: FieldCandidate, verdict: dict[str, float]) -> Field:
         context, hits = next((a, b) for a, b in zip(self._contexts, candidate.hits, strict=True) if b)
@@ -182,6 +185,19 @@ def gather_evidence(field: Field) -> PageEvidence:
     return field.evidence
 
 
+def _keep_times(fields: list[Field]) -> list[Field]:
+    """The fields, less those that read a date without the time that stands with it."""
+    dated = [each for each in fields if all(classify(text) == "date" for text in each.evidence.texts)]
+    timed = [each for each in dated if all(re.search(TIME, text) for text in each.evidence.texts)]
+    partial = {
+        id(each)
+        for each in dated
+        if not re.search(TIME, each.evidence.texts[0])
+        and any(gather_evidence(each).overlaps(other.evidence) for other in timed)
+    }
+    return [each for each in fields if id(each) not in partial]
+
+
 def _choose_roles(fields: Sequence[Field]) -> list[tuple[float, int, str]]:
     """(probability, number of the field, role) for each role that is given."""
     # The readings of one value in one place compete as one, so that it cannot get two roles.
@@ -230,7 +246,9 @@ def _assign_roles(fields: list[Field]) -> list[Field]:
         for other in sorted(
             _find_stand_ins(fields, role), key=lambda each: _dependability(each, role), reverse=True
         ):
-            if are_alternatives(field, other):
+            pages = zip(field.evidence.values, other.evidence.values, strict=True)
+            fills = other.evidence.roles[role] > _SURE and any(theirs and not ours for ours, theirs in pages)
+            if fills or are_alternatives(field, other):
                 field = merge_alternatives(field, other)
         seen = replace(field.evidence, certainty=certainty, headline=role == "title")
         repeated = field.repeated and (role not in _SINGLE or any(each[1:] for each in seen.values))
