@@ -4,7 +4,6 @@ python -m training.details [--write]
 """
 
 import argparse
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,10 +13,11 @@ from zlib import crc32
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
+from training.blend import Sample, fit_blend, save
 from training.detail_examples import Case, cases, grade
-from training.export import export, fit_logistic
 from xqmid.mine.detail import structured_data
-from xqmid.mine.detail.field_model import ANY, FIELD_MODEL, ROLE_MODEL, Blend, build_rows
+from xqmid.mine.detail.blend import Blend
+from xqmid.mine.detail.field_model import ANY, FIELD_MODEL, ROLE_MODEL, build_rows
 from xqmid.mine.detail.page_context import build_contexts
 from xqmid.mine.detail.role_features import COMMON_ROLES
 from xqmid.mine.detail.template import propose, role_threshold
@@ -106,11 +106,6 @@ def fit(table: Table, chosen: np.ndarray) -> dict[str, Any]:
         parts.append((shown, table.grades[kept], weights[kept], table.roles[kept]))
     rows, grades, weights, roles = map(np.concatenate, zip(*parts, strict=True))
     groups = {role: roles == role for role in COMMON_ROLES} | {ANY: ~np.isin(roles, COMMON_ROLES)}
-    linear = {
-        role: fit_logistic(rows[own], grades[own], weights[own], _LOOSENESS)
-        for role, own in groups.items()
-        if grades[own].any()
-    }
     model = HistGradientBoostingClassifier(
         max_iter=200,
         learning_rate=0.1,
@@ -124,7 +119,7 @@ def fit(table: Table, chosen: np.ndarray) -> dict[str, Any]:
         monotonic_cst=[name.endswith(_FOR) - name.endswith(_AGAINST) for name in table.names],
         random_state=0,
     )
-    return {"linear": linear, "trees": export(model.fit(rows, grades, weights), table.names)}
+    return fit_blend(Sample(rows, grades, weights), table.names, model, groups, _LOOSENESS)
 
 
 def cross_validate(table: Table, *, verbose: bool = False) -> None:
@@ -164,7 +159,7 @@ def cross_validate(table: Table, *, verbose: bool = False) -> None:
 
 def write(table: Table) -> None:
     for path, chosen in ((FIELD_MODEL, table.roles == ANY), (ROLE_MODEL, table.roles != ANY)):
-        path.write_text(json.dumps(fit(table, chosen), separators=(",", ":")) + "\n", encoding="utf-8")
+        save(fit(table, chosen), path)
 
 
 def main() -> None:

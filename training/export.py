@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 
 from xqmid.forest import VERSION, Forest
 
@@ -74,12 +73,3 @@ def ship(model: Any, features: Sequence[str], rows: Any, path: Path) -> None:
     path.write_text(
         json.dumps(checked(model, features, rows), separators=(",", ":")) + "\n", encoding="utf-8"
     )
-
-
-def fit_logistic(rows: Any, answers: Any, weights: Any, looseness: float) -> list[float]:
-    """The weights of the features' signed logarithms in a logistic regression, and its bias last."""
-    rows = np.sign(rows) * np.log1p(np.abs(rows))
-    mean, spread = rows.mean(axis=0), np.maximum(rows.std(axis=0), 0.1)
-    model = LogisticRegression(C=looseness, max_iter=300).fit((rows - mean) / spread, answers, weights)
-    slopes = model.coef_[0] / spread
-    return np.append(slopes, model.intercept_ - slopes @ mean).astype(float).round(4).tolist()

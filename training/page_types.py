@@ -13,23 +13,24 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
+from scipy.special import logit
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 import xqmid
+from training.blend import Sample, fit_blend, fit_linear, save
 from training.detail_examples import corpus_sites
-from training.export import export, fit_logistic
 from training.labelled import CORPUS, LABELS, is_blind, load_page, pool
 from training.made_details import make_detail_site, make_list_site
 from training.made_pages import Maker
-from xqmid.forest import Forest
-from xqmid.mine.detail.page_type import MODEL, PLAIN_LIST, describe_briefly, describe_pages, weigh
+from xqmid.mine.detail.blend import Blend
+from xqmid.mine.detail.page_type import MODEL, PLAIN_LIST, PREFILTER, describe_briefly, describe_pages, weigh
 from xqmid.mine.regions import regions
 from xqmid.page import Page
 
 FOLDS = 5
 _MADE_SITES = 400
 #: The weight of a page with its second region, and the inverse strength of the linear models' penalty.
-_SECOND_REGION, _LOOSENESS = 0.25, 0.15
+_SECOND_REGION, _LOOSENESS = 0.25, 0.06
 #: What the pool's own types stand for, on the pages that have no label.
 _TYPES = {"article": True, **dict.fromkeys(("forum", "collection", "list", "paged"), False)}
 #: Product pages are what the decision matters most for, and articles least.
@@ -110,7 +111,7 @@ def examples() -> Iterator[Example]:
             yield Example(f"made-{seed}", f"made-{seed}", f"made {kind}", kind == "detail", 0.25, features)
 
 
-def tabulate(chosen: Sequence[Example], names: Sequence[str]) -> tuple[np.ndarray, list[bool], list[float]]:
+def tabulate(chosen: Sequence[Example], names: Sequence[str]) -> Sample:
     """Rows, answers and weights: as the pages are, without structured data, and without classes too."""
     views = {(): 1.0, ("stated",): 0.4, ("stated", "class"): 0.2}
     rows = [
@@ -120,15 +121,17 @@ def tabulate(chosen: Sequence[Example], names: Sequence[str]) -> tuple[np.ndarra
         for features, part in zip(each.features, (1, _SECOND_REGION), strict=False)
     ]
     matrix = np.array([row for row, *_ in rows], np.float32)
-    return matrix, [each.is_detail for _, each, _ in rows], [each.weight * share for _, each, share in rows]
+    answers, weights = zip(*((each.is_detail, each.weight * share) for _, each, share in rows), strict=True)
+    return Sample(matrix, np.array(answers, int), np.array(weights))
 
 
-def fit_linear(chosen: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
-    return dict(zip([*names, ""], fit_logistic(*tabulate(chosen, names), _LOOSENESS), strict=True))
+def fit_prefilter(chosen: Sequence[Example]) -> dict[str, float]:
+    names = sorted(describe_briefly(xqmid.load(b"<p>Any page"), (), 0))
+    return dict(zip([*names, ""], fit_linear(tabulate(chosen, names), _LOOSENESS), strict=True))
 
 
 def fit(chosen: Sequence[Example]) -> dict[str, Any]:
-    """The three models, as they are shipped."""
+    """The model, as it is shipped."""
     names = sorted(chosen[0].features[0])
     trees = HistGradientBoostingClassifier(
         max_iter=200,
@@ -141,27 +144,21 @@ def fit(chosen: Sequence[Example]) -> dict[str, Any]:
         early_stopping=False,
         monotonic_cst=[(name in _FOR) - (name in _AGAINST) for name in names],
         random_state=0,
-    ).fit(*tabulate(chosen, names))
-    return {
-        "prefilter": fit_linear(chosen, sorted(describe_briefly(xqmid.load(b"<p>Any page"), (), 0))),
-        "linear": fit_linear(chosen, names),
-        "trees": export(trees, names),
-    }
+    )
+    sample = tabulate(chosen, names)
+    return fit_blend(sample, names, trees, {"": np.full(len(sample.rows), True)}, _LOOSENESS)
 
 
 def cross_validate(chosen: Sequence[Example], *, verbose: bool = False) -> None:
     """Prints the share that is decided rightly, of each group and at each degree of belief."""
     right, total, filtered = Counter[str](), Counter[str](), Counter[str]()
     for fold in range(FOLDS):
-        model = fit([each for each in chosen if crc32(each.site.encode()) % FOLDS != fold])
-        trees = Forest(model["trees"])
+        others = [each for each in chosen if crc32(each.site.encode()) % FOLDS != fold]
+        model, prefilter = Blend(fit(others)), fit_prefilter(others)
         for each in (each for each in chosen if crc32(each.site.encode()) % FOLDS == fold):
             row = each.features[0]
-            is_plain = (odds := weigh(model["prefilter"], row)) <= PLAIN_LIST
-            if not is_plain:
-                odds = (
-                    weigh(model["linear"], row) + trees.predict([[row[a] for a in trees.features]])[0]
-                ) / 2
+            if not (is_plain := (odds := weigh(prefilter, row)) <= PLAIN_LIST):
+                odds = logit(model.predict(np.array([[row[name] for name in model.features]]), [""])[0])
             groups = [each.group, f"belief from {min(9, int(10 / (1 + np.exp(-abs(odds))))) / 10}"]
             total.update(groups)
             filtered.update(groups if is_plain else [])
@@ -181,7 +178,8 @@ def main() -> None:
     chosen = list(examples())
     cross_validate(chosen, verbose=arguments.v)
     if arguments.write:
-        MODEL.write_text(json.dumps(fit(chosen), separators=(",", ":")) + "\n", encoding="utf-8")
+        save(fit(chosen), MODEL)
+        save(fit_prefilter(chosen), PREFILTER)
 
 
 if __name__ == "__main__":

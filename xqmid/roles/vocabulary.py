@@ -74,7 +74,8 @@ def match_names(text: str) -> dict[str, float]:
     hits = [
         (start, end, named)
         for start in range(len(words))
-        for end in range(start + 1, min(start + _LONGEST_PHRASE, len(words)) + 1)
+        # Letters such as "ė" split a word, so the whole text may be a longer phrase.
+        for end in range(start + 1, (min(start + _LONGEST_PHRASE, len(words)) if start else len(words)) + 1)
         if (named := index.get("".join(words[start:end])))
     ]
     found: dict[str, float] = {}

@@ -65,12 +65,8 @@ class Sighting:
     #: In how many of them each feature was found, such as `word:drama` or `shape:9-9`.
     counts: Mapping[str, int]
     label: str = ""
-    #: The words of its microdata property and of its classes.
-    marks: tuple[str, ...] = ()
     #: Whether it was what the record is called.
     headline: bool = False
-    #: Whether a record had several values of it.
-    repeated: bool = False
 
 
 @dataclass(frozen=True)

@@ -85,11 +85,8 @@ class Observed:
 
     def sighting(self) -> Sighting:
         """The statistics to keep of it."""
-        evidence = self.field.evidence
-        marks = tuple(filter(None, (evidence.itemprop, *evidence.classes[:2])))
         headline = self.roles.get("title", 0) > 0.3
-        counts, repeated = count(self._texts), any(values[1:] for values in evidence.values)
-        return Sighting(len(self._texts), counts, "" if headline else self.label, marks, headline, repeated)
+        return Sighting(len(self._texts), count(self._texts), "" if headline else self.label, headline)
 
 
 class Model:

@@ -18,9 +18,10 @@ from xqmid.roles.vocabulary import roles
 from xqmid.values.shapes import SHAPES
 
 VERSION = 1
-#: Statistics of version 1 counted finer kinds of value than `values.shapes` has.
+#: Statistics of version 1 counted finer kinds of value than `values.shapes` has, and had two more keys.
 _LEARNT_VERSION = 2
 _FORMER_KINDS = {"year": "number", "measure": "quantity", "isbn": "code"}
+_FORMER_KEYS = {"marks": list, "repeated": bool}
 SHIPPED = Path(__file__).with_name("shipped")
 #: Source name -> entity name -> what was seen.
 Learnt = Mapping[str, Mapping[str, Sighting]]
@@ -37,14 +38,7 @@ _ENTITY_KEYS = {
     "headline": bool,
     "needs_label": bool,
 }
-_SIGHTING_KEYS = {
-    "values": int,
-    "counts": dict,
-    "label": str,
-    "marks": list,
-    "headline": bool,
-    "repeated": bool,
-}
+_SIGHTING_KEYS = {"values": int, "counts": dict, "label": str, "headline": bool}
 _KINDS = {int: "a number", list: "a list of strings", dict: "a table", str: "a string", bool: "true or false"}
 
 
@@ -87,7 +81,8 @@ def read_definition(path: Path) -> Definition:
                 raise DomainError(
                     f"{path}: entities.{name}.{key}: there is no {key} {given!r}; {hint(given, known)}"
                 )
-        entities.append(Entity(name, **_frozen(entry)))
+        frozen: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in entry.items()}
+        entities.append(Entity(name, **frozen))
     return Definition(
         tuple(entities), tuple(document.get("aliases", ())), tuple(document.get("keywords", ()))
     )
@@ -130,7 +125,7 @@ def read_learnt(path: Path) -> Learnt:
         for name, entry in entries.items():
             where = f"{path}: sources.{source}.{name}"
             check_name(name, where)
-            _check_table(entry, _SIGHTING_KEYS, f"{where}.")
+            _check_table(entry, _SIGHTING_KEYS | _FORMER_KEYS, f"{where}.")
             total, counts = entry.get("values", -1), entry.get("counts", {"": None}).values()
             if total < 0 or not all(isinstance(each, int) and 0 < each <= total for each in counts):
                 raise DomainError(
@@ -138,7 +133,9 @@ def read_learnt(path: Path) -> Learnt:
                 )
             if document["version"] == 1:
                 entry["counts"] = _merge_kinds(entry["counts"])
-            learnt.setdefault(source, {})[name] = Sighting(**_frozen(entry))
+            learnt.setdefault(source, {})[name] = Sighting(
+                **{key: entry[key] for key in entry.keys() & _SIGHTING_KEYS}
+            )
     return learnt
 
 
@@ -197,7 +194,3 @@ def _check_table(table: object, keys: Mapping[str, type], where: str) -> None:
         mixed = isinstance(value, list) and not all(isinstance(each, str) for each in value)
         if mixed or not isinstance(value, keys[key]):
             raise DomainError(f"{where}{key} must be {_KINDS[keys[key]]}, not {value!r:.60}")
-
-
-def _frozen(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}

@@ -1,15 +1,13 @@
 """The fitted models that judge a detail page's candidates: whether each is a field, and in which role."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xqmid.forest import Forest
+from xqmid.mine.detail.blend import load_blend
 from xqmid.mine.detail.field_candidate import FieldCandidate
 from xqmid.mine.detail.page_context import PageContext
 from xqmid.mine.detail.role_features import ROLE_FEATURES, Describer
@@ -59,38 +57,17 @@ def build_rows(contexts: Sequence[PageContext], candidates: Sequence[FieldCandid
     return Rows(keys, columns | dict(zip(ROLE_FEATURES, np.array(pairs, np.float32).T, strict=False)))
 
 
-class Blend:
-    """The mean log-odds of trees and of linear models: one for each common role, and one for the rest."""
-
-    def __init__(self, data: Mapping[str, Any]) -> None:
-        self._trees = Forest(data["trees"])
-        self.features = self._trees.features
-        #: The weight of each feature's logarithm, and the bias last.
-        self._weights = {role: np.array(weights) for role, weights in data["linear"].items()}
-
-    def predict(self, rows: NDArray[np.float64], roles: Sequence[str]) -> NDArray[np.float64]:
-        """The probability of each row, in its role."""
-        weights = np.array([self._weights.get(role, self._weights[ANY]) for role in roles])
-        linear = (np.sign(rows) * np.log1p(np.abs(rows)) * weights[:, :-1]).sum(axis=1) + weights[:, -1]
-        odds: NDArray[np.float64] = np.exp((linear + self._trees.predict(rows)) / 2)
-        return odds / (1 + odds)
-
-
 def judge(contexts: Sequence[PageContext], candidates: Sequence[FieldCandidate]) -> list[dict[str, float]]:
     """For each candidate, the probability of each role proposed for it, and under `ANY` that of a field."""
     rows = build_rows(contexts, candidates)
     roles = np.array([role for *_, role in rows.keys], dtype=str)
     probabilities = np.zeros(len(rows.keys))
-    for model, chosen in zip(load_models(), (roles == ANY, roles != ANY), strict=True):
+    for model, chosen in zip(
+        map(load_blend, (FIELD_MODEL, ROLE_MODEL)), (roles == ANY, roles != ANY), strict=True
+    ):
         if chosen.any():
             probabilities[chosen] = model.predict(rows.select(model.features, chosen), roles[chosen].tolist())
     return list(_average(candidates, rows, probabilities))
-
-
-@cache
-def load_models() -> list[Blend]:
-    """The shipped field model and role model."""
-    return [Blend(json.loads(path.read_bytes())) for path in (FIELD_MODEL, ROLE_MODEL)]
 
 
 def _average(

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from lxml import etree
 
+from xqmid.mine.fields import steps
 from xqmid.page import XHTML, Page
 from xqmid.page.outline import BLOCKS, Node, squeeze, visible_text
 
@@ -59,11 +60,10 @@ def find_block(leaf: Leaf) -> Node:
 
 
 def is_struck(node: Node) -> bool:
-    """Whether the node is struck out. This must agree with `local:struck`."""
-    return any(
-        each.tag in ("del", "s", "strike")
-        or "line-through" in each.attrs.get("style", "") + each.attrs.get("class", "")
-        for each in (node, *node.ancestors())
+    """Whether the node is struck out, or it or its parent is named a former price. See `local:struck`."""
+    return any(map(steps.is_struck, (node, node.parent or node))) or any(
+        each.tag in ("del", "s", "strike") or "line-through" in each.attrs.get("style", "")
+        for each in node.ancestors()
     )
 
 

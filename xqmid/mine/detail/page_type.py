@@ -9,8 +9,10 @@ from math import exp, log1p, sqrt
 from pathlib import Path
 from statistics import fmean
 
-from xqmid.forest import Forest
+import numpy as np
+
 from xqmid.mine.detail.amounts import find_money
+from xqmid.mine.detail.blend import load_blend
 from xqmid.mine.detail.page_context import (
     HEADINGS,
     PageContext,
@@ -26,7 +28,7 @@ from xqmid.page.boilerplate import find_kinds
 from xqmid.roles.vocabulary import match_names
 from xqmid.values.shapes import classify, has_digit, is_dated, is_priced
 
-MODEL = Path(__file__).with_name("page_type.json")
+MODEL, PREFILTER = (Path(__file__).with_name(name) for name in ("page_type.json", "prefilter.json"))
 #: The log-odds below which the prefilter is believed. Training prints how many detail pages that loses.
 PLAIN_LIST = -3.0
 
@@ -70,21 +72,18 @@ _SHARED_KINDS = 0.6
 def estimate_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], probability: float) -> float:
     """The probability that the pages hold one record each, given their best region and its probability.
 
-    A prefilter, which reads none of the text, settles the plain lists. The others get the mean log-odds of
-    a linear model and of trees.
+    A prefilter, which reads none of the text, settles the plain lists.
     """
-    prefilter, linear, trees = _load_models()
-    odds = weigh(prefilter, describe_briefly(pages[0], records[0], probability))
-    if odds > PLAIN_LIST:
-        row = describe_pages(pages, records, probability)
-        odds = (weigh(linear, row) + trees.predict([[row[name] for name in trees.features]])[0]) / 2
-    return 1 / (1 + exp(-odds))
+    odds = weigh(_load_prefilter(), describe_briefly(pages[0], records[0], probability))
+    if odds <= PLAIN_LIST:
+        return 1 / (1 + exp(-odds))
+    model, row = load_blend(MODEL), describe_pages(pages, records, probability)
+    return float(model.predict(np.array([[row[name] for name in model.features]]), [""])[0])
 
 
 @cache
-def _load_models() -> tuple[dict[str, float], dict[str, float], Forest]:
-    data = json.loads(MODEL.read_bytes())
-    return data["prefilter"], data["linear"], Forest(data["trees"])
+def _load_prefilter() -> dict[str, float]:
+    return dict(json.loads(PREFILTER.read_bytes()))
 
 
 def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:

@@ -313,7 +313,8 @@ def _match_all(names: Iterable[str]) -> dict[str, float]:
     found: dict[str, float] = {}
     for name in names:
         found |= {role: firm for role, firm in match_names(name).items() if firm > found.get(role, 0)}
-    return found
+    # On a product's page, a plain "Code" or "ID" is usually its number.
+    return {"sku": 0.7, **found} if found.get("code") == 1 else found
 
 
 def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> list[str]:

@@ -73,7 +73,7 @@ def propose(contexts: Sequence[PageContext], described: str) -> list[FieldCandid
         for whole in proposed
         if len(whole.field.select) < LONGEST_SELECTOR
         and any(has_content(text) for values in whole.values for text in values)
-        and not _is_imprint(layouts, whole)
+        and not _is_imprint(contexts, whole)
         for each in with_cuts(whole)
         if each.pages > 1 or (each.pages and (each.labelled or each.itemprop or len(pages) <= 2))
     ]
@@ -90,9 +90,12 @@ def _may_caption(context: PageContext, leaf: Leaf, start: int) -> bool:
     return may_label(leaf.text) and leaf.text[0] not in "(（" and (start < end or leaf.number - first != 1)
 
 
-def _is_imprint(layouts: Sequence[PageText], candidate: FieldCandidate) -> bool:
-    """Whether the value is in the footer that ends its page, and so is the site's own."""
-    layout, (hit, *_) = next(each for each in zip(layouts, candidate.hits, strict=True) if each[1])
+def _is_imprint(contexts: Sequence[PageContext], candidate: FieldCandidate) -> bool:
+    """Whether the value is the site's own: in the footer that ends its page, or a contact above its menu."""
+    context, (hit, *_) = next(each for each in zip(contexts, candidate.hits, strict=True) if each[1])
+    if hit.node and context.is_in_masthead(hit.span[0]) and classify(hit.text) in ("phone", "email"):
+        return True
+    layout = context.layout
     footers = (node for node in (hit.node, *hit.node.ancestors()) if node.tag == "footer") if hit.node else ()
     return any(node.parent is layout.body or layout.size(node) > _FOOTER_TEXTS for node in footers)
 
@@ -172,6 +175,7 @@ class Template:
             replace(each, label="") if each.role and not gather_evidence(each).labelled else each
             for each in kept
         ]
+        kept = [_allow_for_sales(each) if each.role == "price" else _omit_missing_sku(each) for each in kept]
         kept.sort(key=_place)
         described = self._described if any(map(_is_stated, kept)) else ""
         container = _container(kept, described)
@@ -203,9 +207,9 @@ def _choose_roles(fields: Sequence[Field]) -> list[tuple[float, int, str]]:
     # The readings of one value in one place compete as one, so that it cannot get two roles.
     readings: dict[object, dict[str, tuple[float, int]]] = defaultdict(dict)
     visible = [field for field in fields if any(gather_evidence(field).spans)]
-    gists, shown = set(map(_gist, visible)), Counter[str]()
-    for field in visible:
-        shown |= field.evidence.roles
+    gists, shown = set(map(_gist, visible)), defaultdict[str, float](float)
+    for role, probability in (each for field in visible for each in field.evidence.roles.items()):
+        shown[role] = max(shown[role], probability)
     for at, field in enumerate(fields):
         seen = gather_evidence(field)
         key = (_gist(field), *(spans[-1][1] for spans in seen.spans if spans)) if any(seen.spans) else at
@@ -251,8 +255,12 @@ def _assign_roles(fields: list[Field]) -> list[Field]:
             if fills or are_alternatives(field, other):
                 field = merge_alternatives(field, other)
         seen = replace(field.evidence, certainty=certainty, headline=role == "title")
-        repeated = field.repeated and (role not in _SINGLE or any(each[1:] for each in seen.values))
-        fields[at] = replace(field, role=role, repeated=repeated, evidence=seen)
+        if role in _SINGLE and "local:column(" not in field.select:
+            field, seen = (
+                replace(field, repeated=False),
+                replace(seen, values=tuple(a[:1] for a in seen.values)),
+            )
+        fields[at] = replace(field, role=role, evidence=seen)
     return fields
 
 
@@ -292,7 +300,7 @@ def _dependability(field: Field, role: str) -> tuple[object, ...]:
         any(seen.spans),
         not is_wordy,
         is_labelled,
-        field.repeated,
+        field.repeated != (role in _SINGLE),
         not field.cut or is_labelled,
         -seen.positions,
         seen.roles[role],
@@ -316,6 +324,23 @@ def _names_rare_role(name: str) -> bool:
     """A property of a common role that did not get it only repeats or contradicts another field."""
     named = {role for role, firmness in match_names(name).items() if firmness == 1}
     return bool(named) and named.isdisjoint((*COMMON_ROLES, CLUTTER))
+
+
+def _allow_for_sales(price: Field) -> Field:
+    """The field, less the former price that another page may show in the same place."""
+    if not any(gather_evidence(price).spans):
+        return price
+    calls = re.match(r"local:line\(|\(local:items\(|", price.select)
+    assert calls
+    return replace(price, select=f"{calls[0]}local:unstruck({price.select[calls.end() :]})")
+
+
+def _omit_missing_sku(field: Field) -> Field:
+    """The field, with no value where it is labelled as a sku and says that there is none."""
+    if field.cut or set(field.evidence.texts) != {"N/A"} or match_names(field.label).get("sku") != 1:
+        return field
+    nothing = replace(field.evidence, values=((),) * len(field.evidence.values))
+    return replace(field, select=f'({field.select})[local:text(.) != "N/A"]', evidence=nothing)
 
 
 def _precedence(field: Field) -> tuple[object, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, islice, takewhile
 
 from xqmid.mine.detail.field_candidate import Occurrence
-from xqmid.mine.detail.page_text import PageText, Leaf
+from xqmid.mine.detail.page_text import Leaf, PageText
 from xqmid.page.outline import BLOCKS, Node, squeeze, visible_text
 
 Run = list[Node | Leaf]

@@ -79,9 +79,10 @@ declare function local:items($nodes as node()*) as text()* {
     [not(matches(local:text(.), $filler, "i"))]
 };
 
-(:~ Whether the node is struck out, as a former price is. :)
+(:~ Whether the node is struck out, or it or its parent is named a former price. :)
 declare function local:struck($node as node()) as xs:boolean {
-  exists($node/ancestor-or-self::*[local-name() = ("del", "s", "strike") or contains(@style || @class, "line-through")])
+  exists($node/ancestor-or-self::*[local-name() = ("del", "s", "strike") or contains(@style, "line-through")])
+    or exists($node/(., ..)[matches(@class, "line-through|strike|(^|[^a-z])(old|was|compare)($|[^a-z])", "i")])
 };
 
 (:~ The values of the usual place, or else those of the other. :)
