@@ -97,3 +97,13 @@ def test_a_beginners_slips_are_named(shop):
     assert "-f report.xq" in run("query", "report.xq").stderr
     assert 'doc("NAME")' in run("query", "//title").stderr
     assert 'doc("NAME")' in run("query", "doc(shop)").stderr
+
+
+def test_an_ending_that_promises_another_format_is_refused(shop):
+    result = run("query", 'doc("shop")', "-o", "out.xls")
+    assert (result.exit_code, ".xlsx" in result.stderr, (shop.folder / "out.xls").exists()) == (
+        2,
+        True,
+        False,
+    )
+    assert run("query", 'doc("shop")', "-o", "out.xls", "--format", "csv").exit_code == 0

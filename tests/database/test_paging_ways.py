@@ -82,6 +82,21 @@ def by_script(script, method="post", name="pageIndex"):
     return answer
 
 
+def by_list(value, form="{}"):
+    def answer(visit):
+        number = int(visit.parameters.get("page", 1))
+        options = "".join(
+            f'<option value="{value.format(each)}" {"selected" * (each == number)}>{each}</option>'
+            for each in range(1, LAST + 1)
+        )
+        sizes = '<select name="per_page"><option selected>5<option>10</select>'
+        return shops.framed(
+            shops.cards(rows(number)) + form.format(f'{sizes}<select name="page">{options}</select>')
+        )
+
+    return answer
+
+
 def more(number, attribute):
     return f'<button {attribute}="/list?part={number + 1}">Load more</button>' * (number < LAST)
 
@@ -140,6 +155,9 @@ SETS_URL = "<script>function goPage(no) { location.href = '/list?b=1&no=' + no; 
 SITES = {
     "GET form": ("form", by_button("GET")),
     "POST form": ("form", by_button("POST")),
+    "drop-down list in a form": ("form", by_list("{}", '<form method="post">{}</form>')),
+    "drop-down list of numbers": ("form", by_list("{}")),
+    "drop-down list of addresses": ("form", by_list("/list?page={}")),
     "postback": ("postback", by_postback),
     "script that posts": ("script", by_script(SETS_FIELD)),
     "script that gets": ("script", by_script(SETS_FIELD, "get")),

@@ -62,6 +62,10 @@ totals = click.option(
 robots = click.option("--robots/--no-robots", default=None, help="Obey a site's robots.txt, as by default.")
 
 
+#: Endings that promise a format other than XML, which any unknown ending gets.
+_UNWRITTEN = (".tsv", ".xls", ".ods", ".db", ".sqlite3", ".ndjson", ".arrow", ".feather")
+
+
 def choose_format(output_format: str, output: Path | None) -> str:
     """What `--format` says, or else the ending of `--output`. Refuses now what would fail after the work."""
     if output is None:
@@ -72,6 +76,9 @@ def choose_format(output_format: str, output: Path | None) -> str:
         raise UsageError(f"--output {output} is no plain file; name one, or leave the option out and use >")
     named = format_of(output)
     if click.get_current_context().get_parameter_source("output_format") is ParameterSource.DEFAULT:
+        if output.suffix.lower() in _UNWRITTEN:
+            endings = ", ".join(f".{each}" for each in FILE_TYPES)
+            raise UsageError(f"xqmid writes no {output.suffix} files; end the name in one of {endings}")
         output_format = named or output_format
     elif named in BINARY:
         raise UsageError(f"--format {output_format} cannot go into a .{named} file; leave --format out")

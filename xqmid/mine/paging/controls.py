@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
 from urllib.parse import unquote
 
 from lxml import etree
@@ -12,6 +13,7 @@ from xqmid.mine.paging import next_link_finder, pager_words
 from xqmid.mine.paging.pager_words import Says
 from xqmid.page import XHTML, Page
 
+OPTION = f"{{{XHTML}}}option"
 _BUTTONS = [f"{{{XHTML}}}{tag}" for tag in ("button", "input")]
 _LOADS_MORE = re.compile(r"load[-_ ]?more|more (?:results|products|items|posts|stories)|mehr laden", re.I)
 _FRAGMENT_ATTRIBUTES = ("hx-get", "data-hx-get", "data-next-url", "data-next", "data-url", "data-href")
@@ -28,7 +30,7 @@ def unfollowable_pager(page: Page) -> bool:
 
 
 def find_next_control(page: Page, *, lenient: bool = False) -> etree._Element | None:
-    """The button or scripted link that leads to the next page.
+    """The button, scripted link or option that leads to the next page.
 
     `lenient` also takes doubtful ones, for a caller that verifies them by fetching that page.
     """
@@ -56,7 +58,16 @@ def find_next_control(page: Page, *, lenient: bool = False) -> etree._Element | 
         uses = Counter(labels.values())
         more = (each for each in controls if uses[labels[each]] <= 2 and _may_say_next(each, labels[each]))
         offered = chain(offered, more)
-    return next((each for each in offered if _is_live(each, page.base)), None)
+    return next((each for each in chain(offered, _next_options(page)) if _is_live(each, page.base)), None)
+
+
+def _next_options(page: Page) -> Iterator[etree._Element]:
+    """In each drop-down list of the pages 1, 2, 3 and so on, the option after the selected one."""
+    for select in page.tree.iter(f"{{{XHTML}}}select"):
+        options = list(select.iter(OPTION))
+        numbers = [re.findall("[0-9]+", each.text or "")[:1] for each in options]
+        if is_for_paging(select) and numbers == [[str(at + 1)] for at in range(len(options))]:
+            yield from (after for option, after in pairwise(options) if "selected" in option.attrib)
 
 
 def handler_of(control: etree._Element) -> str:

@@ -73,6 +73,8 @@ def replay(page: Page, way: Way) -> NextRequest | None:
         return None
     with suppress(ValueError):  # An address that is no URL leads nowhere.
         match way["by"]:
+            case "form" if control.tag == controls.OPTION:
+                return _choose(page, control)
             case "fragment" if address := controls.fragment_address(control):
                 values = json.loads(control.get("hx-vals", "{}"))
                 given = {name: control.get(f"data-{name}") for name in ("offset", "start", "cursor", "after")}
@@ -113,6 +115,17 @@ def form_encoding(page: Page) -> str:
 
 def _paging_names(names: list[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if pager_words.PAGE_PARAMETER.fullmatch(name)]
+
+
+def _choose(page: Page, option: etree._Element) -> NextRequest | None:
+    """Goes to the address that an option holds, or else sends its value under its list's name."""
+    select = next(option.iterancestors(f"{{{XHTML}}}select"))
+    value = option.get("value", (option.text or "").strip())
+    if re.search("[/?]", value):
+        return NextRequest(urljoin(page.base, value))
+    values = {select.get("name") or "page": value}
+    submitted = _submit(page, _form_of(page, select, {}), values)
+    return submitted or NextRequest(with_parameters(page.url or "", values))
 
 
 def _run(page: Page, control: etree._Element) -> NextRequest | None:
