@@ -2,24 +2,23 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from xqmid.page import Node
+from xqmid.page.boilerplate import WORDS
 
-_WORDS = {
-    "menu": """nav navi navigation navbar menu menus submenu megamenu subnav topnav dropdown breadcrumb
-        breadcrumbs gnb lnb snb tabs toolbar sitemap menubar tablist""",
-    "edge": """footer foot header masthead contentinfo banner topbar""",
-    "side": """aside side sidebar complementary widget widgets rail blogroll archives""",
-    "extra": """related popular recommend recommended recommendations similar trending recent featured
-        best hot rank ranking carousel slider slide slides swiper slick owl promo also viewed
-        upsell playlist faq accordion testimonial ad ads""",
-    "control": """filter filters facet facets refine refinement sort option options pagination pager
-        paging share social tags tag cloud login modal popup cookie consent newsletter cart lang
-        language country calendar""",
-    "main": """main content contents primary results result listing listings search catalog board""",
+_FRAME = {
+    "menu": ("menu", "toolbar"),
+    "edge": ("edge",),
+    "side": ("sidebar", "widget"),
+    "extra": ("related", "teaser", "ad"),
+    "control": ("filter", "pager", "share", "dialog", "consent", "control"),
+}
+_WORDS = {role: frozenset().union(*(WORDS[kind] for kind in kinds)) for role, kinds in _FRAME.items()} | {
+    "main": "main content contents primary results result listing listings search catalog board".split(),
     "record": """item product products post posts article articles result card entry story thread topic
-        row hit teaser listing event job news goods tile hentry record""",
-    "talk": """comment comments reply replies review reviews""",
+        row hit teaser listing event job news goods tile hentry record""".split(),
+    "talk": "comment comments reply replies review reviews".split(),
 }
 ROLES = tuple(_WORDS)
 _MARGIN = 1 << ROLES.index("menu") | 1 << ROLES.index("edge")
@@ -31,10 +30,10 @@ _LANDMARKS = {"main": IN_MAIN} | dict.fromkeys(
 )
 # A wrapper of nearly the whole page says nothing of its parts, whatever it is called ("with-sidebar").
 _WHOLE_PAGE = 0.7
-_BITS: dict[str, int] = {}
-for _bit, _words in enumerate(_WORDS.values()):
-    for _word in _words.split():
-        _BITS[_word] = _BITS.get(_word, 0) | 1 << _bit
+_BITS = {
+    word: sum(1 << bit for bit, words in enumerate(_WORDS.values()) if word in words)
+    for word in chain(*_WORDS.values())
+}
 #: A class such as `has-sidebar` speaks of some other element, and a hash of nothing.
 _OF_ANOTHER = re.compile(r"(?<![a-z])(?:has|no|with|without)[-_]\S+|[0-9a-f]{8,}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
