@@ -37,6 +37,7 @@ _FILES = {
 #: A selector that leaves its record, for the heading of a section.
 _OUTSIDE = re.compile(r"\.\./|ancestor|preceding")
 _ASIDES = [("aside", ""), ("div", ""), ("div", "sidebar"), ("div", "related"), ("section", "recommended")]
+_VARIANTS = "odd alt featured premium large past closed no-image".split()
 _MISLEADING = "modal sidebar carousel featured widget filter menu tabs recent comments".split()
 
 
@@ -121,6 +122,7 @@ def examples(cases: list[Case], corpus: Path) -> Iterator[Example]:
             chance.choice([_cut, _cut, _emptied]),
             chance.choice([_grouped, _misnamed]),
             chance.choice([_moved, _rivalled]),
+            chance.choice([_varied, _varied, _echoed]),
         ):
             other = chance.choice(movable)
             if case := alter(page, other, chance):
@@ -194,6 +196,41 @@ def _rivalled(page: _Solved, rival: _Solved, chance: random.Random) -> Case:
     return replace(page.case, form="rivalled", body=outline(root))
 
 
+def _varied(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
+    """The page with some of its records in another dress: stripes, or a featured or later part."""
+    region, count = page.region, len(page.region.nodes)
+    if count < 5 or region.runs_on or region.separator:
+        return None
+    root, twins = _copied(page.case.body)
+    cut = chance.randint(2, count - 2)
+    chosen = chance.choice([region.nodes[::2], region.nodes[:cut], region.nodes[cut:]])
+    is_wrapped, name = chance.random() < 0.5 and chosen[0].tag != "tr", chance.choice(_VARIANTS)
+    for node in chosen:
+        record = twins[node.element]
+        record.set("class", " ".join([name, *node.classes[chance.random() < 0.1 :]]))
+        for picture in record.iterfind(f".//{{{XHTML}}}img") if cut % 2 else ():
+            picture.tag = f"{{{XHTML}}}span"
+        if is_wrapped:
+            wrapper = etree.Element(f"{{{XHTML}}}div")
+            record.addprevious(wrapper)
+            wrapper.append(record)
+    return replace(page.case, form="varied", body=outline(root))
+
+
+def _echoed(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
+    """The page with its last records moved to a strip of recommendations, in the same markup."""
+    region, count = page.region, len(page.region.nodes)
+    if count < 10 or count != len(page.case.records) or region.runs_on or region.nodes[0].tag in ("tr", "td"):
+        return None
+    root, twins = _copied(page.case.body)
+    moved, (tag, name) = chance.randint(3, count // 3), chance.choice(_ASIDES)
+    strip = etree.Element(f"{{{XHTML}}}{tag}", {"class": name})
+    etree.SubElement(strip, f"{{{XHTML}}}h2").text = chance.choice(["Popular", "Related", "Recently viewed"])
+    etree.SubElement(strip, f"{{{XHTML}}}div").extend(twins[node.element] for node in region.nodes[-moved:])
+    twins[_box(region).element].addnext(strip)
+    return replace(page.case, form="echoed", body=outline(root), records=page.case.records[:-moved])
+
+
 def _shorten(region: Candidate, keep: int, twins: dict[etree._Element, etree._Element]) -> None:
     """Takes all but the region's first records out of a copy of its page."""
     for record in [] if region.separator else region.records()[keep:]:
@@ -232,7 +269,12 @@ def _table_page(case: Path, truth: dict) -> Iterator[Example]:
         rows = [row for group in table.elements for row in group.elements if row.tag == "tr"]
         texts = [text for row in rows if (text := fold(visible_text(row)))][data[0]["head_rows"] :]
         if len(texts) > 3 and len(visible_text(table)) > 0.3 * len(visible_text(page.body)):
-            yield example_of(Case(case.name, truth["site"], "table", page.body, [[text] for text in texts]))
+            example = example_of(
+                Case(case.name, truth["site"], "table", page.body, [[text] for text in texts])
+            )
+            # The table's reader takes the heads and titles out of a candidate that has them.
+            best = max([0.7, *example.agreement])
+            yield replace(example, agreement=[1.0 if each == best else each for each in example.agreement])
 
 
 def example_of(case: Case) -> Example:

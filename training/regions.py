@@ -1,6 +1,7 @@
 """Fits the models that screen and rank regions, and prints how they do on sites that they have not seen.
 
-python -m training.regions
+python -m training.regions              fits both, and scores the blind sites
+python -m training.regions --floor 0.9  cross-validates by site, and keeps each fold's model for `unseen`
 """
 
 import argparse
@@ -9,11 +10,12 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from pathlib import Path
 from statistics import fmean
-from types import SimpleNamespace
 from typing import Any
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 from sklearn.model_selection import GroupKFold
@@ -33,6 +35,7 @@ from training.region_examples import (
 from xqmid.mine.regions import find_doubts, main_list, region_model, regions
 
 FOLDS = 4
+FOLD_MODELS = Path(__file__).parents[1] / "build" / "region_folds.json"
 # A page is right from this record F1 up. A candidate is the best when it is this close to its page's best.
 RIGHT, CLOSE = 0.9, 0.02
 REAL = ("recent", "lists", "drift", "pool")
@@ -80,9 +83,28 @@ def folds(known: list[Example]) -> list[tuple[dict[str, Any], list[Example]]]:
     return found
 
 
+def _ranking_by(network: region_model.Network) -> AbstractContextManager[object]:
+    screening = region_model.load_network(region_model.SCREENING_MODEL)
+    networks = {region_model.MODEL: network, region_model.SCREENING_MODEL: screening}
+    return patch.object(region_model, "load_network", networks.get)
+
+
+@cache
+def _fold_networks() -> dict[str, region_model.Network]:
+    folds = json.loads(FOLD_MODELS.read_bytes())
+    networks = [region_model.Network(fold["model"]) for fold in folds]
+    return {site: network for fold, network in zip(folds, networks, strict=True) for site in fold["sites"]}
+
+
+def unseen(site: str) -> AbstractContextManager[object]:
+    """Ranks regions by a model that never saw the site, for the fitting of models that read its figures."""
+    network = _fold_networks().get(site.removeprefix("www."))
+    return _ranking_by(network) if network else nullcontext()
+
+
 def outcome(case: Case) -> tuple[bool, bool]:
     """Whether the records that a rule would read are right, and whether they are doubted."""
-    found = regions([SimpleNamespace(body=case.body)])
+    found = regions([Mock(body=case.body)])
     best = main_list(found)
     if best is None:
         return False, True
@@ -96,6 +118,22 @@ def report(name: str, outcomes: list[tuple[bool, bool]]) -> float:
     doubts = f"doubted: {sum(right)} of {len(right)} right, {sum(wrong)} of {len(wrong)} wrong"
     print(f"{name}: pages={share:.3f}; {doubts}")
     return share
+
+
+def cross_validate(cases: list[Case], known: list[Example]) -> float:
+    """Prints the share of right pages by site, which it returns."""
+    outcomes, models = defaultdict(list), []
+    for model, held_out in folds(known):
+        sites = {each.site for each in held_out}
+        models.append({"sites": sorted(sites), "model": model})
+        with _ranking_by(region_model.Network(model)):
+            for case in (case for case in cases if case.site in sites):
+                outcomes[case.form].append(outcome(case))
+    FOLD_MODELS.parent.mkdir(exist_ok=True)
+    FOLD_MODELS.write_text(json.dumps(models), encoding="utf-8")
+    for form, own in outcomes.items():
+        report(f"{form} by site", own)
+    return report("all by site", [each for own in outcomes.values() for each in own])
 
 
 def main() -> int:
@@ -116,18 +154,8 @@ def main() -> int:
     known = list(examples(cases, CORPUS))
     ceiling = fmean(max(each.agreement, default=0) >= RIGHT for each in known if each.form in REAL)
     print(f"ceiling of the candidates: {ceiling:.3f}")
-    outcomes, screening = defaultdict(list), region_model.load_network(region_model.SCREENING_MODEL)
-    for model, held_out in folds(known):
-        sites = {each.site for each in held_out}
-        networks = {region_model.MODEL: region_model.Network(model), region_model.SCREENING_MODEL: screening}
-        with patch.object(region_model, "load_network", networks.get):
-            for case in (case for case in cases if case.site in sites):
-                outcomes[case.form].append(outcome(case))
-    for form, own in outcomes.items():
-        report(f"{form} by site", own)
-    share = report("all by site", [each for own in outcomes.values() for each in own])
     if options.floor:
-        return share < options.floor
+        return cross_validate(cases, known) < options.floor
     write(fit(known), region_model.MODEL)
     report("blind", [outcome(pool_case(page)) for page in labelled(blind=True, kind="list")])
     return 0

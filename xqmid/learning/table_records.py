@@ -35,7 +35,9 @@ def extract_tables(
         )
         pattern = described(table_pattern(own, copy, kind), [own])
         if len(tables) > 1:
-            pattern = replace(pattern, marks=(("table", f'"{table.index}"'), *pattern.marks))
+            # With the number on its page, like tables share one compiled rule.
+            number = "ancestor::h:body/@id" if nodes else f'"{table.index}"'
+            pattern = replace(pattern, marks=(("table", number), *pattern.marks))
         yield Rule.from_pattern(with_totals(pattern) if totals else pattern).run(own)
 
 
@@ -44,6 +46,6 @@ def _set_apart(page: Page, table: Table) -> tuple[Page, Table]:
     nodes = filter(None, (head_table(table), table.node))
     markup = "".join(etree.tostring(node.element, encoding="unicode", with_tail=False) for node in nodes)
     start = page.xhtml[: page.xhtml.index(">") + 1]
-    own = replace(page, data=f"{start}<body>{markup}</body></html>".encode())
+    own = replace(page, data=f"{start}<body id='{table.index}'>{markup}</body></html>".encode())
     vars(own)["language"] = page.language
     return own, replace(table, node=own.body.elements[-1])

@@ -7,8 +7,10 @@ from xqmid.errors import LearnError, LimitError
 from xqmid.mine.fields import fields_of
 from xqmid.mine.fields.attributes import marks_of
 from xqmid.mine.fields.sections import section_field
+from xqmid.mine.mirror.runs import RUN
 from xqmid.mine.regions import Region
 from xqmid.mine.regions.further_records import sponsored_mark
+from xqmid.mine.regions.record_path import Location
 from xqmid.page import Node, Page
 from xqmid.page.outline import has_text
 from xqmid.pattern import POSTS, Field, Pattern
@@ -31,14 +33,24 @@ def list_pattern(region: Region) -> Pattern:
             f"over {MOST_NESTED} records of {region.pages[0].name} lie within one another, "
             f"as replies or for want of </{around[0].tag}>; ask the site for shorter pages"
         )
-    fields = fields_of(records)
-    if section := section_field([records for records in pages if records]):
+    fields, location = fields_of(records), region.location
+    if section := _find_section(location, [records for records in pages if records]):
+        if records[0].tag == RUN:
+            location, section = replace(location, heading=section.select), replace(section, select="@section")
         fields += (section,)
-    location = region.location
     marks, every = marks_of(records) + sponsored_mark(records), set(records)
     is_thread = any(not every.isdisjoint(record.ancestors()) for record in records)
     variables = ((POSTS, location.records),) if is_thread else ()
     return Pattern(location.records, fields, location.container, variables=variables, marks=marks)
+
+
+def _find_section(location: Location, pages: list[list[Node]]) -> Field | None:
+    """The field for the records' headings. For a run, it starts from the first element or the parent."""
+    if location.separator:
+        return section_field([[run.parent or run for run in runs] for runs in pages], are_wrappers=True)
+    if location.ends is not None:
+        return section_field([[run.elements[0] for run in runs] for runs in pages])
+    return None if pages[0][0].tag == RUN else section_field(pages)
 
 
 def table_pattern_of(pages: Sequence[Page], index: int) -> Pattern:

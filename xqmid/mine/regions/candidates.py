@@ -1,7 +1,7 @@
 """Every way in which a page might be read as a list of records."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from itertools import pairwise
 from xqmid.mine.mirror import runs
 from xqmid.mine.regions import region_model
 from xqmid.mine.regions.cycles import label_cycles
-from xqmid.mine.regions.record_groups import Group, complete_group, like_nodes
+from xqmid.mine.regions.record_groups import Group, complete_group, like_nodes, sort_nodes
 from xqmid.mine.regions.subtree_stats import (
     DATE,
     HEADING,
@@ -47,7 +47,7 @@ _SHORTEST_CHAIN = 4
 class Candidate:
     """A possible region."""
 
-    #: The records, or the first node of each, or the parent whose content `separator` divides.
+    #: The records, or the first node of each, or the parents whose content `separator` divides.
     nodes: Group
     #: One for each record.
     tallies: list[Tally]
@@ -78,7 +78,7 @@ class Candidate:
     @cached_property
     def container(self) -> Node:
         """The lowest node that holds all the records."""
-        if self.separator:
+        if self.separator and not self.nodes[1:]:
             return self.nodes[0]
         above = set(self.nodes[0].ancestors())
         return next(node for node in self.nodes[-1].ancestors() if node in above)
@@ -96,7 +96,7 @@ class Candidate:
     def records(self) -> list[Node]:
         """A node for each record."""
         if self.separator:
-            return runs.divided(self.nodes[0], self.separator)
+            return [run for parent in self.nodes for run in runs.divided(parent, self.separator)]
         return runs.starting_at(self.nodes) if self.runs_on else list(self.nodes)
 
 
@@ -218,12 +218,18 @@ def _are_spaced(group: Group, stats: SubtreeStats) -> bool:
     for node, after in pairwise(group):
         own, parent = tallies[node.index], tallies[(node.parent or node).index]
         followed += min(tallies[after.index].start, parent.start + parent.size) > own.start + own.size + 2
-    return followed + 1 > _FOLLOWED * len(group)
+    # A directory listing opens with a few bare links.
+    return followed + (4 if getattr(group[0].parent, "tag", "") == "pre" else 1) > _FOLLOWED * len(group)
 
 
 def _running_on(group: Group, stats: SubtreeStats) -> Candidate | None:
     split = runs.split_at(group)
     tallies = [stats.tally(run) for run in split]
+    # The links that sort a directory listing, and the one to its parent, stand before the dated lines.
+    undated = next((at for at, tally in enumerate(tallies) if tally.holds & DATE), 0)
+    is_listing = group[0].tag == "a" and all(tally.holds & DATE for tally in tallies[undated:])
+    if is_listing and 0 < undated < len(group) - 1:
+        group, split, tallies = group[undated:], split[undated:], tallies[undated:]
     followed = sum(
         run.size > stats.tallies[node.index].size + 2 for run, node in zip(tallies, group, strict=True)
     )
@@ -233,14 +239,6 @@ def _running_on(group: Group, stats: SubtreeStats) -> Candidate | None:
         return None
     if 2 * sum(_holds_twin(run, stats) for run in spread(split, 9)) > min(9, len(split)):
         return None
-    # The links that sort a directory listing, and the one to its parent, stand before the dated lines.
-    undated = next((at for at, tally in enumerate(tallies) if tally.holds & DATE), 0)
-    if (
-        group[0].tag == "a"
-        and 0 < undated < len(group) - 1
-        and all(tally.holds & DATE for tally in tallies[undated:])
-    ):
-        group, tallies = group[undated:], tallies[undated:]
     return Candidate(group, tallies, runs_on=True)
 
 
@@ -294,20 +292,37 @@ def _out_of_step(starts: Group, split: list[runs.Run], stats: SubtreeStats) -> b
 
 
 def _divided(stats: SubtreeStats) -> Iterator[Candidate]:
+    """Records between separators: in one element, or in like ones, as the lines under each of some dates."""
     breaks = Counter(node.parent for node in stats.nodes if node.tag in ("br", "hr"))
-    for parent, count in breaks.items():
-        if parent and count > 1 and stats.tallies[parent.index].size * 20 > stats.size:
-            counts = {0, 1}
+    alike: dict[object, list[Node]] = defaultdict(list)
+    for parent in sort_nodes(filter(None, breaks)):
+        alike[stats.paths[parent.index], parent.classes[:1]].append(parent)
+    sections = [
+        tuple(parents) for parents in alike.values() if parents[1:] and _are_sections(parents, breaks)
+    ]
+    for parents in [*((parent,) for parent, count in breaks.items() if parent and count > 1), *sections]:
+        if sum(stats.tallies[parent.index].size for parent in parents) * 20 > stats.size:
+            counts = {0, len(parents)}
             for separator in runs.SEPARATORS:
-                tallies = [
-                    tally for run in runs.split_by(parent, separator) if (tally := stats.tally(run)).size
-                ]
+                tallies = [tally for parent in parents for tally in _tally_parts(parent, separator, stats)]
                 if len(tallies) not in counts:
                     counts.add(len(tallies))
-                    start = stats.tallies[parent.index].start
-                    for tally in tallies:
-                        tally.start, start = start, start + tally.size
-                    yield Candidate((parent,), tallies, separator=separator)
+                    yield Candidate(parents, tallies, separator=separator)
+
+
+def _are_sections(parents: list[Node], breaks: Counter[Node | None]) -> bool:
+    """Whether like elements are blocks of a few lines each, and so may be a list's sections."""
+    return parents[0].tag not in ("td", "a", "span") and sum(breaks[each] for each in parents) > 1.5 * len(
+        parents
+    )
+
+
+def _tally_parts(parent: Node, separator: str, stats: SubtreeStats) -> Iterator[Tally]:
+    start = stats.tallies[parent.index].start
+    for tally in map(stats.tally, runs.split_by(parent, separator)):
+        if tally.size:
+            tally.start, start = start, start + tally.size
+            yield tally
 
 
 def _unclosed(stats: SubtreeStats) -> Iterator[Candidate]:

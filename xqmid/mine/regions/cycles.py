@@ -17,9 +17,13 @@ _LABEL = re.compile(r"[^\W\d]\D{1,29}")
 
 def label_cycles(stats: SubtreeStats) -> Iterator[tuple[Group, set[Node]]]:
     """For each such list: the siblings that start a record, and all of them."""
-    tallies = stats.tallies
+    tallies, taken = stats.tallies, set[Node]()
     for parent in stats.nodes:
-        if len(parent.children) < _FEWEST_LINES or tallies[parent.index].pieces < _FEWEST_LINES:
+        if (
+            parent in taken
+            or len(parent.children) < _FEWEST_LINES
+            or tallies[parent.index].pieces < _FEWEST_LINES
+        ):
             continue
         shown = [node for node in parent.elements if tallies[node.index].size]
         if len({tallies[node.index].opening for node in shown}) > len(shown) - 2:
@@ -29,7 +33,19 @@ def label_cycles(stats: SubtreeStats) -> Iterator[tuple[Group, set[Node]]]:
         labels = {node: text for node, text in openings.items() if counts[text] > 1}
         is_long = len(labels) >= max(_FEWEST_LINES, len(shown) / 3)
         if is_long and _are_labels(labels, stats) and (starts := _starts(labels)):
-            yield _headed(starts, shown, labels), set(shown)
+            heads = _headed(starts, shown, labels)
+            if heads == starts:
+                heads = _in_all_sections(starts, stats)
+            parents = {node.parent or node for node in heads}
+            taken |= parents
+            yield heads, {node for each in parents for node in each.elements if tallies[node.index].size}
+
+
+def _in_all_sections(starts: Group, stats: SubtreeStats) -> Group:
+    """The starts, and the nodes with their label in elements like their parent."""
+    path, label = stats.paths[starts[0].index], stats.tallies[starts[0].index].opening
+    pairs = zip(stats.nodes, stats.paths, strict=True)
+    return tuple(node for node, own in pairs if own == path and stats.tallies[node.index].opening == label)
 
 
 def _are_labels(labels: dict[Node, str], stats: SubtreeStats) -> bool:

@@ -24,6 +24,7 @@ _SPONSORED_BADGE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_BADGE = 60
+_LONGEST_HEADING = 30
 # More featured items than this are a list of their own, and they are looked for so many elements up.
 _MOST_FEATURED, _LEVELS = 3, 3
 # A record's first so many nodes show what it is like.
@@ -35,9 +36,11 @@ def with_replies(records: Sequence[Node]) -> Sequence[Node]:
     first = records[0]
     token = next(iter(content_classes(first)), "")
     opening = [runs.kind(child) for child in first.elements[:1]]
+    known = set(records)
+    outermost = (record for record in records if record.parent not in known) if token and opening else ()
     inner = [
         node
-        for record in (records if token and opening else ())
+        for record in outermost
         for node in record.walk()
         if node.tag == first.tag and token in node.classes and node is not record
         if [runs.kind(child) for child in node.elements[:1]] == opening != [runs.kind(node)]
@@ -88,6 +91,12 @@ def find_featured(records: Sequence[Node], stats: SubtreeStats) -> list[Node]:
         each for node in line if node.parent for each in node.parent.elements if each.index < node.index
     ]
     found = [node for each in before[-_COMPARED:] for node in search(each, False)]
+    # Whatever its name, so is one that stands right above them, and has a heading beside their date or price.
+    start = stats.tallies[records[0].index].start
+    for node in before if needed & (DATE | PRICE) and not found else ():
+        tally = stats.tallies[node.index]
+        if tally.holds & HEADING and start - tally.start - tally.size < _LONGEST_HEADING:
+            found += islice(search(node, True), 2)
     return list(sort_nodes(found)) if len(found) <= _MOST_FEATURED else []
 
 

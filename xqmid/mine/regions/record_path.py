@@ -67,6 +67,8 @@ class Location:
     others: tuple["Location", ...] = ()
     #: Whether records lie within one another, as replies do. Each is then read without those that it holds.
     is_nested: bool = False
+    #: For runs, the path from a first element or a divided parent to its heading, which becomes `@section`.
+    heading: str = ""
 
     @property
     def container(self) -> str:
@@ -79,16 +81,23 @@ class Location:
         if self.others:
             return f"({' | '.join(each.records for each in self._places())})"
         if self.separator:
-            return f"{_path(self.steps)} ! local:divided(., {literal(self.separator)})"
+            return (
+                f"{_path(self.steps)} ! {self._titled(f'local:divided(., {literal(self.separator)})', '.')}"
+            )
         if self.opening:
             return f"{_path(self.steps[:-1])} ! (local:runs({self.opening}, h:p), {self.steps[-1]})"
         if self.ends is None:
             return _path(self.steps)
         ends = " | ".join(map(str, self.ends)) or "()"
         if self.steps[-1].deep:
-            return f"local:runs({_path(self.steps)}, {_path(self.steps)}/../({ends}))"
+            path = _path(self.steps)
+            return self._titled(f"local:runs({path}, {path}/../({ends}))", path)
         starts = f"local:starts({self.steps[-1]}, {self.second})" if self.second else self.steps[-1]
-        return f"{_path(self.steps[:-1])} ! local:runs({starts}, {ends})"
+        return f"{_path(self.steps[:-1])} ! {self._titled(f'local:runs({starts}, {ends})', str(starts))}"
+
+    def _titled(self, found: str, starts: str) -> str:
+        titles = f"{starts}[local:shown(.)] ! string({self.heading} ! local:text(.))"
+        return f"local:titled({found}, {titles})" if self.heading else found
 
     def select(self, body: Node) -> list[Node]:
         """A node for each record on a page."""
@@ -233,10 +242,16 @@ def _second(records: list[Node]) -> Step | None:
     label = _LABEL.match(visible_text(node))
     tests = [has_class(token) for token in _telling(stable(node.classes))[:1]]
     tests += [starts_with(label[0])] if label and label[0].endswith(COLONS) else []
-    for step in (Step(node.tag, (test,)) for test in tests):
-        if all(list(filter(step.passes, each)) == each[1:2] for each in parts):
-            return step
-    return None
+    usual = Counter(tuple(map(runs.kind, each)) for each in parts).most_common(1)[0][0]
+
+    def opens(step: Step, own: list[Node]) -> bool:
+        """Whether the step passes the second element, and then only the start of a record's whole rest."""
+        places = [at for at, each in enumerate(own) if step.passes(each)]
+        rests = (tuple(map(runs.kind, own[at : at + len(usual) - 1])) for at in places[1:])
+        return places[:1] == [1] and all(rest == usual[1:] and len(set(usual)) > 2 for rest in rests)
+
+    steps = (Step(node.tag, (test,)) for test in tests)
+    return next((step for step in steps if all(opens(step, each) for each in parts)), None)
 
 
 def _opening(records: Sequence[Node]) -> Step | None:

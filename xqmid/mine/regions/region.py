@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from xqmid.mine.regions import region_model
 from xqmid.mine.regions.candidates import Candidate, find_candidates
@@ -12,6 +13,7 @@ from xqmid.mine.regions.record_groups import are_apart
 from xqmid.mine.regions.record_path import Location, locate, with_place
 from xqmid.mine.regions.subtree_stats import SubtreeStats
 from xqmid.page import Node, Page, visible_text
+from xqmid.page.outline import has_text
 
 # What is left of the score of a region whose records are the same on every page, as a menu's are.
 _UNCHANGING = 0.01
@@ -30,7 +32,7 @@ class Region:
     """Where records repeat, on each of the pages that were given."""
 
     pages: Sequence[Page]
-    #: On each page that has it: the records, the first node of each, or the parent that `separator` divides.
+    #: On each page that has it: the records, the first node of each, or the parents that `separator` divides.
     found: list[Sequence[Node]]
     runs_on: bool = False
     separator: str = ""
@@ -59,14 +61,24 @@ class Region:
         if self.runs_on or self.separator:
             return locate(self.found, runs_on=self.runs_on, separator=self.separator)
         found = [with_replies(nodes) for nodes in self.found]
+        location = locate(found)
+        if sum(map(len, found)) > sum(map(len, self.found)) and _overreaches(location, found):
+            found, location = self.found, locate(self.found)
         featured = list(filter(None, map(find_featured, self.found, self.stats)))
-        location = with_place(locate(found), featured, found) if featured else locate(found)
+        location = with_place(location, featured, found) if featured else location
         return replace(location, is_nested=not all(map(are_apart, found)))
 
     @cached_property
     def records(self) -> list[list[Node]]:
         """For each page, the records that a rule for this region will read."""
         return [self.location.select(page.body) for page in self.pages]
+
+
+def _overreaches(location: Location, found: Sequence[Sequence[Node]]) -> bool:
+    """Whether the location selects many more nodes with text than those found."""
+    bodies = ([nodes[0], *nodes[0].ancestors()][-1] for nodes in found)
+    selected = sum(has_text(node) for body in bodies for node in location.select(body))
+    return _SAME * selected > sum(map(len, found))
 
 
 @dataclass
@@ -93,12 +105,18 @@ class _Judged:
         return {f"{node.tag}.{name}" for node in nodes for name in (*node.classes, node.attrs.get("id", ""))}
 
 
+#: Each living page's candidates: learning asks for them again, to profile the page.
+_known: "WeakKeyDictionary[Page, list[list[_Judged]]]" = WeakKeyDictionary()
+
+
 def regions(pages: Sequence[Page]) -> list[Region]:
     """The candidate regions, best first; none if nothing repeats.
 
     Ties go to the earlier page and candidate.
     """
-    judged = _judged(pages[:_MOST_COMPARED])
+    if len(pages) == 1 and pages[0] not in _known:
+        _known[pages[0]] = _judged(pages)
+    judged = _known[pages[0]] if len(pages) == 1 else _judged(pages[:_MOST_COMPARED])
     found = []
     taken: set[int] = set()
     for lead in sorted((each for own in judged for each in own), key=lambda each: -each.score):

@@ -33,6 +33,11 @@ declare function local:runs($starts as element()*, $ends as element()*) as eleme
     return local:run($parent, $run)
 };
 
+(:~ The runs, each with its title as `@section`. The last title stands for all that are left. :)
+declare function local:titled($runs as element()*, $titles as xs:string*) as element()* {
+  for $run at $at in $runs return <h:run section="{ ($titles[$at], $titles[last()])[1] }">{ $run/@*, $run/node() }</h:run>
+};
+
 (:~ The first elements of records, and the second ones of records that lack their first. :)
 declare function local:starts($firsts as element()*, $seconds as element()*) as element()* {
   $firsts | ($seconds except $firsts/following-sibling::*[local:shown(.)][not($local:roles(local-name()) = "unread")][1])
