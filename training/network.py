@@ -16,7 +16,7 @@ from xqmid.mine.regions.region_model import compress
 Array = NDArray[Any]
 
 _UNITS, _EPOCHS, _BATCH = 32, 20, 64
-_RATE, _DECAY = 0.004, 2.5
+_RATE, _DECAY = 0.004, 0.5
 #: What the second output's loss counts beside the first's.
 _ABSOLUTE = 0.3
 
