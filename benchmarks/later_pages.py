@@ -18,7 +18,7 @@ from lxml import etree
 import xqmid
 from benchmarks.harness import Figure, load_scorer, show
 from benchmarks.mutations import Draft, invent_word, make_element
-from training.labelled import Labelled, labelled, load_page, select, site_pairs, values_of
+from training.labelled import Labelled, is_blind, labelled, load_page, pool, select, values_of
 from xqmid import Rule, XqmidError
 from xqmid.rule.drift.observation import read_columns
 
@@ -280,25 +280,31 @@ def change_pages(*, blind: bool, stride: int) -> Iterator[Figure]:
         yield Figure(job, measured, "none lost or wrong", not counts["lost"] + counts["wrong"])
 
 
-def count_alarms(*, blind: bool, most: int) -> Figure:
-    """Over the pairs whose two pages learn the same selector of records. Every alarm counts as false."""
+def count_alarms(*, blind: bool, stride: int) -> Figure:
+    """Each paged page is read by the first rule of its site that has the same selector of records.
+
+    Every error counts as a false alarm.
+    """
     pairs, alarms, rules = 0, [], {}
-    for site, first, second in site_pairs(blind=blind, most=most):
+    paged = [(entry["site"], page_id) for page_id, entry in pool().items() if entry["type"] == "paged"]
+    sizes = Counter(site for site, _ in paged)
+    sites = [site for site in sizes if sizes[site] > 1 and is_blind(site) == blind][::stride]
+    for site, page_id in (each for each in paged if each[0] in sites):
         with suppress(XqmidError):
-            rule = rules.get(first) or rules.setdefault(first, xqmid.learn(load_page(first)))
-            if xqmid.learn(page := load_page(second)).pattern.records == rule.pattern.records:
+            own = xqmid.learn(page := load_page(page_id))
+            if (rule := rules.setdefault((site, own.pattern.records, own.pattern.variables), own)) is not own:
                 pairs += 1
                 try:
                     rule.extract(page)
-                except xqmid.DriftError as error:
-                    alarms.append("" if blind else f"; {site} {second}: {', '.join(error.signs)}")
+                except XqmidError as error:
+                    alarms.append("" if blind else f"; {page_id}: {getattr(error, 'signs', error)}")
     measured = f"{len(alarms)} of {pairs}{''.join(alarms)}"
     return Figure("Alarms on real pairs of pages", measured, "at most 3%", len(alarms) <= 0.03 * pairs)
 
 
 def run(*, blind: bool = False, is_full: bool = False) -> Iterator[Figure]:
-    yield count_alarms(blind=blind, most=8 if is_full else 1)
-    yield from change_pages(blind=blind, stride=1 if is_full else 4)
+    yield count_alarms(blind=blind, stride=1 if is_full else 4)
+    yield from change_pages(blind=blind, stride=1 if is_full else 8)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from xqmid.page.block_page import detect_block_page
 from xqmid.pattern import Field, Pattern
 from xqmid.rule import Rule
 from xqmid.rule.drift.detection import find_symptoms
-from xqmid.rule.drift.notice import exclude_strips, find_strips
+from xqmid.rule.drift.notice import exclude_recommendations, find_recommendations
 from xqmid.rule.drift.profile import Profile
 from xqmid.rule.drift.similarity import Clue, FieldProfile
 from xqmid.rule.rule import observe, read_profile, source_name, with_profile, with_shape, without_shape
@@ -163,17 +163,17 @@ def _repair(edits: Edits, pages: Sequence[Page]) -> Repair:
     best = _choose_matching(old, profile, pages)
     place_corrections(edits, best)
 
-    def build(*, strips: bool = True) -> Rule:
+    def build(*, recommended: bool = True) -> Rule:
         pattern = remap(old, best, pages)
         following = next_link(pages) if pattern.kind in ("list", "table") else ""
         pattern = replace(pattern, next=following, records=pattern.records + edits.condition)
-        return _build_rule(pattern if strips else exclude_strips(pattern), best, pages)
+        return _build_rule(pattern if recommended else exclude_recommendations(pattern), best, pages)
 
     rule = build()
     if (rank := next(find_inversions(rule, profile, pages), None)) and best.trade(*rank):
         rule = build()
-    if strays := sum(len(find_strips(observe(rule, page), profile)) for page in pages):
-        rule = build(strips=False)
+    if strays := sum(len(find_recommendations(observe(rule, page), profile)) for page in pages):
+        rule = build(recommended=False)
     assert rule.pattern
     count = 0 if edits.condition else best.offer.count - strays
     if reason := next(find_faults(rule, rule.pattern, profile, best, pages, count), ""):

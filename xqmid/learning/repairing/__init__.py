@@ -1,1 +1,1 @@
-"""The stages of a repair: what a changed page offers, which old field is which, grafting and verifying."""
+"""The stages of a repair: what a changed page offers, which old field is which, remapping and verifying."""

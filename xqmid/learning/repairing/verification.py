@@ -68,7 +68,10 @@ def find_faults(
     seen = replace(seen, pattern=replace(pattern, closed=True))
     account = Account(old, dict(pattern.walk()), seen)
     for symptom in (*account.find_losses(), *account.find_misreadings()):
-        if symptom.kind in _UNMENDED and symptom.key not in old.excused:
+        # Where the values belie the old markup, it is unknown which of the two is right.
+        pair = matching.pairs.get(symptom.path)
+        is_unmoved = symptom.kind == "swapped" and pair and pair.candidate.kept == symptom.path
+        if (symptom.kind in _UNMENDED or is_unmoved) and symptom.key not in old.excused:
             yield f"with the new rule too, {symptom.words}"
 
 

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from xqmid.mine.sampling import spread
+from xqmid.page.outline import BLOCKS
 from xqmid.pattern import Field
 from xqmid.roles.vocabulary import match_names, roles
 from xqmid.rule.drift.observation import MarkedText, Observation
@@ -31,12 +32,15 @@ _MARGIN = 1.5
 _SAMPLE = 4
 #: Roles whose values may be the words of badges.
 _STATES = ("badge", "status", "availability", "tags", "condition")
+_PROSE = ("", "description", "text", "note")
 _LABEL = re.compile(r"[^\W\d][^\d:：]{1,30}[:：](?!//)")
 #: Markup that sets a text apart, and does not just stress or highlight it.
 _BOX = re.compile(
     r"(?:span|small|div|p) (?!.*(?:high|hl|match|mark|search|term|keyword|title))", re.IGNORECASE
 )
 _SHOWN = 40
+#: Longer values may be prose, whose paragraphs and headings vary.
+_LONGEST_LINE = 100
 
 
 class Symptom(NamedTuple):
@@ -256,11 +260,14 @@ class Account:
         if learnt.role in _STATES or (learnt.senses.get("badge") and not learnt.headline):
             return ()
         is_varied = self._profile.is_steady(path) and learnt.values.repetition <= 0.7
+        is_line = learnt.values.lengths[2] < _LONGEST_LINE and learnt.role not in _PROSE
         for text, markup, is_linked in (each for each in self._fresh if len(each.text) <= _SHOWN):
             is_named, is_worded = match_names(markup).get("badge", 0) > 0.5, _is_badge(text)
             is_beside_link = not is_linked and learnt.links == learnt.values.count > 1
             is_boxed = learnt.headline and bool(_BOX.match(markup))
-            is_marked = is_named or ((is_beside_link or is_boxed) and len(text) > 1 and not has_digit(text))
+            is_apart = (is_beside_link or is_boxed) and not has_digit(text)
+            is_block = is_line and markup.partition(" ")[0] in BLOCKS
+            is_marked = is_named or ((is_apart or is_block) and len(text) > 1)
             # A search highlights words such as "new" too, but wherever they stand.
             if is_marked or (is_worded and not text.islower()):
                 has_joined = any(
@@ -268,7 +275,7 @@ class Account:
                 )
                 stands_in = text in texts and is_named + is_worded + is_varied > 1
                 if has_joined or (stands_in and not self._is_own_value(path, text)):
-                    return (text, markup) if is_marked else (text,)
+                    return (text, markup) if is_marked or has_joined else (text,)
         badges = filter(_is_badge, texts) if is_varied and _is_positional(each.select) else ()
         return (*(text for text in badges if not self._is_own_value(path, text)),)
 
@@ -283,7 +290,7 @@ class Account:
         """A quick look: whether some values of each have more in common with the other's than their own."""
         ours, theirs = (self._learnt[path].values for path in (one, other))
         first, second = (spread(self._seen.columns[path].texts, _SAMPLE) for path in (one, other))
-        return theirs.glance(first) + ours.glance(second) > ours.glance(first) + theirs.glance(second)
+        return theirs.measure_lead(ours, first) + ours.measure_lead(theirs, second) > 0
 
     def _have_traded(self, one: str, other: str) -> bool:
         """Whether the values of the first are the second's, and the second's are no longer its own."""
@@ -298,10 +305,13 @@ class Account:
             return False
         # An optional field that is absent has not been displaced.
         if not self._seen.columns[other].texts:
-            is_displaced = self._profile.is_steady(other) and _is_positional(self._fields[one].select)
-            return is_displaced and moved > max(_LIKE, own + margin)
+            is_missed = self._profile.is_steady(other) or len(now.known & theirs.known) > len(now.known) / 2
+            return is_missed and _is_positional(self._fields[one].select) and moved > max(_LIKE, own + margin)
         kept, back = (judge_values(each, self._sketch(other)) for each in (theirs, was))
         is_mutual = back > kept and moved - own + back - kept > margin
+        # Sites write older dates otherwise than recent ones.
+        if min(was.kinds.get("date", 0), now.kinds.get("date", 0)) > 0.5:
+            return is_mutual
         is_plain = moved > 0 and own < _LIKE
         return is_mutual or is_plain or moved > max(_LIKE, own + margin, kept + margin / 2)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from xqmid.pattern import Field
 from xqmid.rule.drift.account import Account, Symptom
-from xqmid.rule.drift.notice import find_strips
+from xqmid.rule.drift.notice import find_recommendations
 from xqmid.rule.drift.observation import Observation
 from xqmid.rule.drift.profile import FEW, Profile
 
@@ -56,10 +56,9 @@ def _check_records(seen: Observation, profile: Profile) -> Iterator[Symptom]:
     full = sum(pieces >= _FULL * profile.pieces > 0 for pieces in census.pieces)
     if full > count and seen.pattern and seen.pattern.kind == "list":
         yield Symptom("hollow", "", f"the rule reads only {count} of {full} entries; the rest give no field")
-    if census.is_divided and (strips := find_strips(seen, profile)):
-        yield Symptom(
-            "strip", "", f'{len(strips)} entries under "{strips[0][:40]}" would be taken for records'
-        )
+    if census.is_divided and (recommended := find_recommendations(seen, profile)):
+        words = f'{len(recommended)} entries under "{recommended[0][:40]}" would be taken for records'
+        yield Symptom("strip", "", words)
 
 
 def _find_strangers(seen: Observation, profile: Profile, fields: Mapping[str, Field]) -> Iterator[Symptom]:

@@ -29,8 +29,8 @@ _HEADING = re.compile(rb"<h[1-4][^<>]*>(?:\s*<span[^<>]*>)?([^<]{4,80})")
 _TAGS = re.compile(rb"(?:\s|<[^<>]*>)+")
 #: Suggestions follow a notice within so many bytes.
 _SOON = 1500
-#: The heading of a strip of other things. It means the same in XQuery.
-_STRIP = re.compile(
+#: The heading of other things that a site recommends. It means the same in XQuery.
+_RECOMMENDING = re.compile(
     "(may|might) (also )?(like|be interested)|recommend|recently (viewed|seen)|also (bought|viewed)|"
     "^(related|similar) |zuletzt angesehen|empfehl|ähnliche |recommand|récemment|recomend|최근 본|最近[浏見]",
     re.IGNORECASE,
@@ -62,19 +62,19 @@ def is_only_suggestions(seen: Observation, profile: Profile) -> bool:
     return are_suggestions(seen, seen.pattern, profile)
 
 
-def find_strips(seen: Observation, profile: Profile) -> list[str]:
-    """The heading of each record that stands in a strip, such as "Recently viewed", that is new."""
-    if not (seen.pattern and seen.pattern.kind == "list" and [*_find_headings(seen, profile, _STRIP)]):
+def find_recommendations(seen: Observation, profile: Profile) -> list[str]:
+    """The heading of each record that is recommended under a new one, such as "Recently viewed"."""
+    if not (seen.pattern and seen.pattern.kind == "list" and [*_find_headings(seen, profile, _RECOMMENDING)]):
         return []
     query = f"let $records := {seen.pattern.records} return $records ! {_OWN_HEADING}"
     headings = html.unescape(seen.ask(f'string-join({query}, "&#10;")')).split("\n")
-    found = [*filter(_STRIP.search, headings)]
+    found = [*filter(_RECOMMENDING.search, headings)]
     return found if len(found) < len(headings) else []
 
 
-def exclude_strips(pattern: Pattern) -> Pattern:
-    """The pattern, with no records from strips unless the page has no others."""
-    own = f'$records[not(matches({_OWN_HEADING}, {literal(_STRIP.pattern)}, "i"))]'
+def exclude_recommendations(pattern: Pattern) -> Pattern:
+    """The pattern, with no recommended records unless the page has no others."""
+    own = f'$records[not(matches({_OWN_HEADING}, {literal(_RECOMMENDING.pattern)}, "i"))]'
     chosen = f"let $own := {own} return if ($own) then $own else $records"
     return replace(pattern, records=f"(let $records := {pattern.records} {chosen})")
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from math import log2, log10, sqrt
 from zlib import crc32
 
@@ -87,12 +87,17 @@ class Sketch:
         traits = [*chain.from_iterable(map(_list_traits, texts))]
         return sum(map(self.traits.__contains__, traits)) / len(traits)
 
-    def glance(self, texts: Sequence[str]) -> float:
-        """How much the texts share with these values, in traits, words and whole values."""
-        traits = sum(self.traits.get(trait, 0) for text in texts for trait in _list_traits(text))
-        words = _WORD.findall(" ".join(text[:_READ] for text in texts).lower())
-        known = {*map(hash_text, words)} & self.vocabulary | {*map(hash_text, texts)} & self.known
-        return (traits / self._norm + len(known)) / len(texts)
+    def measure_lead(self, other: "Sketch", texts: Sequence[str]) -> float:
+        """How much more the texts share with these values than with the other's: traits, words and values."""
+        traits = [*chain.from_iterable(map(_list_traits, texts))]
+        words = {*map(hash_text, {*_WORD.findall(" ".join(text[:_READ] for text in texts).lower())})}
+        values = {*map(hash_text, texts)}
+        ours, theirs = (
+            sum(map(each.traits.get, traits, repeat(0))) / each._norm
+            + len(words & each.vocabulary | values & each.known)
+            for each in (self, other)
+        )
+        return (ours - theirs) / len(texts)
 
     def is_familiar(self, texts: Sequence[str]) -> bool:
         """Whether the texts have few new traits, and the middle one is about as long as these values."""

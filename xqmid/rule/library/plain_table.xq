@@ -7,7 +7,8 @@ declare function local:headed($tables as element()*, $heads as xs:string+) as el
 (:~ The row near the top of the table that has the most of the heads. :)
 declare function local:head-row($table as element()?, $heads as xs:string+) as element()? {
   let $rows := subsequence($table/*/h:tr[not(@data-xqmid-hidden)], 1, 64)[*[2]][count(*) ge count($heads) idiv 2]
-  return head(($rows[local:hits(*, $heads) eq count($heads)], sort($rows, (), function($row) { -local:hits($row/*, $heads) })))
+  let $full := $rows[local:hits(*, $heads) eq count($heads)][1]
+  return if ($full) then $full else sort($rows, (), function($row) { -local:hits($row/*, $heads) })[1]
 };
 
 (:~ A row's cell in each column. One that spans rows would shift those below, so it stops the rule. :)

@@ -66,7 +66,7 @@ declare function local:best($tables as element()*, $heads as xs:string+, $count 
 
 (:~ How many of the heads stand in the cells. :)
 declare function local:hits($cells as element()*, $heads as xs:string+) as xs:integer {
-  let $found := map:merge($cells ! map:entry(local:head(.), true()))
+  let $found := map:merge($cells[not((.//h:tr)[4])] ! map:entry(local:head(.), true()))
   return count($heads[$found(.)])
 };
 
