@@ -47,7 +47,11 @@ def _is_caption(reading: Reading, candidates: Candidates) -> bool:
     stems = {text.removesuffix("s") for text in texts}
     is_fixed = len(stems) == 1 and len(texts) > 2 and not (has_digit(texts[0]) or reading.field.label)
     likelihood = reading.column.probability + max(reading.roles.values(), default=0)
-    return is_fixed and likelihood < 0.5 and len(candidates.columns) > 1
+    return (
+        is_fixed
+        and likelihood < (0.5 if len(reading.column.records) > 0.9 * len(candidates.text.records) else 0.1)
+        and len(candidates.columns) > 1
+    )
 
 
 def _read(columns: list[Column], candidates: Candidates, records: Sequence[Node | None]) -> list[Reading]:

@@ -39,7 +39,7 @@ def find_stated(readings: list[Reading], records: Sequence[Node]) -> list[Field]
     """The fields that attributes add to those that the text gives."""
     roles = {each.field.role for each in readings}
     found = [field for each in readings for field in _in_full(each, records)]
-    if "title" not in roles:
+    if roles.isdisjoint(("title", "author", "address")):
         found += _captions(records)
     if "rating" not in roles:
         found += _drawn_ratings(records)

@@ -1,21 +1,27 @@
 """Choosing the columns that are the fields: likely ones, which do not overlap and leave no data unread."""
 
+import re
 from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xqmid.mine.fields.columns import Column
+from xqmid.mine.fields.cuts import LONGEST_LINE
 from xqmid.mine.fields.predicates import NAMING_WAYS
 from xqmid.mine.fields.selection import Candidates
-from xqmid.values.shapes import has_content, has_digit
+from xqmid.values.shapes import classify, has_content, has_digit
 
 #: From this probability a column is a field. Below it, one is kept only if its values vary and are new.
 _LIKELY = 0.15
+_POSSIBLE = 0.01
+#: From so many characters in a record, a column is a body of text.
+_PROSE = 100
 #: A column lies in another if this share of it does.
 _WITHIN = 0.9
 #: This many like siblings, told apart by their positions alone, are one series.
 _SERIES = 3
+_BAR = re.compile(r"\w\W*[|·•]\W*\w")
 _CLUTTER_SIGNS = ("said_elsewhere", "in_control", "is_label", "ends_in_colon", "wordless")
 #: A column is added to read what is left if this share of it is unread.
 _UNREAD = 0.2
@@ -28,7 +34,9 @@ def choose_columns(candidates: Candidates) -> list[Column]:
     for column in ranked:
         if column.probability > _LIKELY / 5:
             cover.widen(column)
-    cover.complete(ranked)
+    for column in [*cover.chosen]:
+        cover.divide(column)
+    cover.complete()
     return candidates.ordered(cover.chosen or ranked[:1])
 
 
@@ -53,7 +61,9 @@ class _Cover:
         texts = {cell.text for cell in column.cells}
         if len(texts) == 1 or 3 * len(texts) < len(column.cells):
             is_caption = feature(column, "caption_words") > 0.5 or feature(column, "named_clutter") > 0.5
-            return not is_caption and column.probability > _LIKELY / 3
+            # What only some records say, and any figure, tells something of each record.
+            is_telling = feature(column, "fill") < 0.9 or any(map(has_digit, texts))
+            return not is_caption and column.probability > (_POSSIBLE if is_telling else _LIKELY / 3)
         return True
 
     def _measure_unread(self) -> NDArray[np.float32]:
@@ -81,9 +91,45 @@ class _Cover:
         return inner if all(share(each, whole) > _WITHIN for each in inner) and whole not in inner else None
 
     def widen(self, whole: Column) -> None:
-        """Takes a column in place of those within it, if they are one series."""
-        if (inner := self._within(whole)) and self._is_series(whole, inner):
-            self._take(whole, inner)
+        """Takes a column in place of those within it, if they are one series or one body of text."""
+        inner = self._within(whole)
+        if inner and (self._is_series(whole, inner) or self._is_body(whole, inner)):
+            self._take([whole], inner)
+
+    def _is_body(self, whole: Column, inner: list[Column]) -> bool:
+        """Whether a long text is likelier to be one value than the paragraphs, lists and links in it are."""
+        size = self._candidates.size
+        if whole.cut or size(whole) < _PROSE * len(whole.records):
+            return False
+        prose = [each for each in inner if size(each) > 30 * len(each.cells)]
+        if any(each.probability > 0.6 and each not in prose for each in inner):
+            return False
+        return whole.probability * size(whole) > sum(each.probability * size(each) for each in inner)
+
+    def divide(self, line: Column) -> None:
+        """Takes the values in a line in its place, if bars or bullets part them."""
+        candidates, texts = self._candidates, [cell.text for cell in line.cells]
+        barred = [text for text in texts if len(text) <= LONGEST_LINE and _BAR.search(text)]
+        is_title = any(
+            candidates.feature(line, name) > 0.5 for name in ("is_heading", "in_heading", "is_link")
+        )
+        if (
+            4 * len(barred) < len(texts)
+            or is_title
+            or line.repeated
+            or all(classify(each) == "date" for each in barred)
+        ):
+            return
+        inner = [
+            each
+            for each in candidates.columns
+            if each.probability > _POSSIBLE
+            and candidates.share(each, line) > _WITHIN
+            and not any(_BAR.search(cell.text) for cell in each.cells)
+        ]
+        parts = candidates.disjoint(inner)
+        if len(parts) > 1 and candidates.share(line, *parts) > 0.7:
+            self._take(parts, [line])
 
     def _is_series(self, whole: Column, inner: list[Column]) -> bool:
         feature = self._candidates.feature
@@ -106,7 +152,7 @@ class _Cover:
             )
         )
 
-    def complete(self, ranked: list[Column]) -> None:
+    def complete(self) -> None:
         """Adds columns until all data is read. Likely columns within them stay."""
         candidates = self._candidates
         probabilities = np.array([each.probability for each in candidates.columns])
@@ -117,8 +163,8 @@ class _Cover:
                 return
             whole = candidates.columns[merits.argmax()]
             inner = [each for each in self.chosen if candidates.share(each, whole) > _WITHIN]
-            self._take(whole, [each for each in inner if each.probability < 0.5])
+            self._take([whole], [each for each in inner if each.probability < 0.5])
 
-    def _take(self, column: Column, replaced: list[Column]) -> None:
-        self.chosen = [*(each for each in self.chosen if each not in replaced), column]
+    def _take(self, columns: list[Column], replaced: list[Column]) -> None:
+        self.chosen = [*(each for each in self.chosen if each not in replaced), *columns]
         self._unread = self._measure_unread()

@@ -5,30 +5,32 @@ Each expression means the same in Python and in XQuery.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from xqmid.mine.labels import leading_label
 from xqmid.roles.vocabulary import match_names
-from xqmid.values.shapes import COLONS, MONTH, has_digit
+from xqmid.values.shapes import COLONS, MONTH, classify, has_digit, is_dated
+from xqmid.values.units import find_scale, find_unit
 from xqmid.xquery import regex
 
 #: A text that is longer than this is prose, and only a date that opens it is set apart.
 LONGEST_LINE = 200
 
 _NUMBER = r"\d(?:[\d.,]*\d)?"
-_AMOUNT = r"\d(?:[.,]?\d| \d{3})*[⁰¹²³⁴-⁹]*[kKM만]?"
+_FIGURE = r"\d(?:[.,]?\d| \d{3})*"
+_AMOUNT = rf"{_FIGURE}[⁰¹²³⁴-⁹]*[kKM만]?"
 _WORD = r"[^ \d,;:|·•()]"
 #: Stands for a month's name in `_DAYS`. A cut spells it so, while tokens are found by the names themselves.
 _MONTH = r"[JFMASOND][a-zäA-Z]{2,8}\.?"
 _DAYS = (
-    r"\d{4}[./-] ?\d\d?[./-] ?\d\d?",
-    r"\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?",
+    r"\d{4}[./\-] ?\d\d?[./\-] ?\d\d?",
+    r"\d\d?[./\-]\d\d?[./\-]\d\d(?:\d\d)?",
     r"(?:\d{4} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日일]",
     rf"\d\d?(?:st|nd|rd|th|\.| de)? ?{_MONTH}(?:,? \d{{4}})?",
-    rf"{_MONTH} \d\d?(?:st|nd|rd|th)?(?:[–-]\d\d?)?(?:,? \d{{4}})?",
+    rf"{_MONTH} \d\d?(?:st|nd|rd|th)?(?:[–\-]\d\d?)?(?:,? \d{{4}})?",
     r"\d\d?(?:\.| de)? [^ \d]{3,10}(?: de)? (?:19|20)\d\d",
     r"(?:\d+|an?) ?[a-z]+ ago",
     r"vor \d+ [A-Z][a-z]+",
@@ -37,21 +39,24 @@ _DAYS = (
     r"(?:19|20)\d\d[./]\d\d",
 )
 _CLOCK = r"\d\d?(?:(?::\d\d){1,2}(?: ?[AaPp]\.?[Mm]\.?)?| ?[ap]m| ?[AP]M)"
-_TIME = rf"{_CLOCK}(?: ?[–~-] ?{_CLOCK})?"
-_AT_TIME = rf"(?:(?:,| at| um| [@|-])? ?{_TIME})?"
+_TIME = rf"{_CLOCK}(?: ?[–~\-] ?{_CLOCK})?"
+_AT_TIME = rf"(?:(?:,| at| um| [@|\-])? ?{_TIME})?"
 _MOMENT = re.compile(rf"(?<!\d)(?:{'|'.join(_DAYS).replace(_MONTH, MONTH)}|{_TIME})(?!\d)")
 _ENTITY = re.compile(
     "|".join(f"(?P<day{at}>{day.replace(_MONTH, MONTH)})(?!\\d)" for at, day in enumerate(_DAYS))
     + rf"|(?P<time>{_TIME})"
-    + rf"|(?P<sign>(?:[A-Z]{{1,2}}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?(?P<number>{_AMOUNT})"
-    + r"(?:(?: ?[–~-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡]|m²|[^\W\d_]{1,3}))?"
+    + rf"|(?P<sign>(?:[A-Z]{{1,2}}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?(?P<number>{_AMOUNT}(?<![kKM](?=[a-zB])))"
+    + r"(?:(?: ?[–~\-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡]|m²|[^\W\d_]{1,3}))?"
 )
 _SEPARATOR = re.compile(
     r"[|·•»›→;()（）\[\]@]|, | [—–/-] |(?<=[^\x00-\x7f])/"
     r"|(?<![^ ])(?:[Bb]y|on|in|at|[Vv]on|am|par|por|with|from)(?= )"
     r"|(?P<label>(?:(?<![^ ])[A-ZА-Я][^\W\d]+ )?[^\W\d]+\.? ?[:：])(?!//)|(?P<word>[^\W\d]{2,})(?= ?\d)"
 )
-_BYLINE = re.compile(r"(?:(?:[Pp]osted|[Ww]ritten|[Ss]tarted|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
+_BYLINE = re.compile(r"(?:[A-Za-z]+(?:ed|en) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
+_LEAD = re.compile(r"((?:[^\W\d]{2,} ){1,3}?)([$€£¥]? ?\d.*|(?:[A-Z][a-z]+,? ){1,2}\d\d?[a-z]*,? \d{4}.*)")
+_TAIL = re.compile(r"\d[\d.,:]*[kKM%]? ([^\W\d]{3,}(?: [^\W\d]{3,})?)")
+_FIGURES = ("money", "date", "number", "time", "percent")
 _STRAY = re.compile(r"^(?:[,:;|·•)]|[–—/-] )|(?:[,;|·•(]| [–—/-])$")
 #: Punctuation that a template leaves around a value.
 _LEADING, _TRAILING = r"[ ,:;|·•–—/)\-]*", r"[ ,:;|·•–—/(\-]*"
@@ -136,12 +141,13 @@ def _entity(found: re.Match[str]) -> _Token:
     if name == "time":
         return _Token("time", _TIME)
     if sign := (found["sign"] or "").strip():
-        return _Token("money", rf"{regex(sign)} ?{_AMOUNT}(?: ?[–~-] ?{regex(sign)}{_AMOUNT})?")
+        return _Token("money", rf"{regex(sign)} ?{_AMOUNT}(?: ?[–~\-] ?{regex(sign)}{_AMOUNT})?")
     if unit := found["unit"]:
-        kind = "money" if unit in "€$£₽원円元" else "quantity"
-        ending = rf"{_WORD}*" if unit.isalpha() and kind != "money" else ""
-        return _Token(kind, rf"{_AMOUNT}(?: ?[–~-] ?{_AMOUNT})?\+? ?{regex(unit)}{ending}")
-    return _Token("number", f"{_NUMBER}[kK]?")
+        if unit in "€$£₽원円元":
+            return _Token("money", rf"{_AMOUNT}(?: ?[–~\-] ?{_AMOUNT})?\+? ?{regex(unit)}")
+        ending = rf"{_WORD}*" if unit.isalpha() else ""
+        return _Token("quantity", rf"{_FIGURE}(?: ?[–~\-] ?\d[\d.,]*)?[kKM만]?\+? ?{regex(unit)}{ending}")
+    return _Token("number", f"{_NUMBER}[kKM]?")
 
 
 def propose_cuts(texts: list[str], records: int, *, gaps: bool) -> Iterator[Cut]:
@@ -217,6 +223,8 @@ def _gap_cuts(lines: list[list[_Token]], least: float) -> Iterator[Cut]:
                 if nth == 1
                 else f"(?:.*?{left.expression}){{{nth}}}"
             )
+            # Without a space after it, a figure would give up its last characters to make a match.
+            start += "[ ,;|·•/)]" if left and left.kind not in ("mark", "labelled") else ""
             yield _gap(start, f"(?:{right.expression}.*)?" if right else "", left.label if left else "")
     for token, count in sorted(lasts.items()):
         if count >= least and token.kind == "mark":
@@ -229,14 +237,42 @@ def _gap_cuts(lines: list[list[_Token]], least: float) -> Iterator[Cut]:
 
 
 def trim(texts: list[str], *, labelled: bool) -> Cut | None:
-    """The cut that takes stray punctuation off the texts and, if `labelled`, their label or their "by"."""
-    leads = Counter(
-        leading_label(text) or (found[0] if (found := _BYLINE.match(text)) else "") for text in texts
+    """The cut that takes stray punctuation off the texts and, if `labelled`, the template's words too."""
+    lead, tail = (
+        (_recurring(texts, _find_lead, 0.85), _recurring(texts, _find_tail, 1)) if labelled else ("", "")
     )
-    lead, count = leads.most_common(1)[0]
-    if labelled and lead and count >= max(2, 0.85 * len(texts)) and lead not in texts:
-        return _gap(f"(?:{regex(lead)})?", "", lead if lead.endswith(COLONS) else "")
+    if lead or tail:
+        start, end = (
+            f"(?:{words})?" if words else ""
+            for words in (regex(lead), tail and f" {regex(tail.removesuffix('s'))}s?")
+        )
+        return _gap(start, end, lead if lead.endswith(COLONS) else "")
     return _gap("", "") if 2 * sum(bool(_STRAY.search(text)) for text in texts) >= len(texts) else None
+
+
+def _recurring(texts: list[str], find: Callable[[str], str], share: float) -> str:
+    words, count = Counter(map(find, texts)).most_common(1)[0]
+    return words if count >= max(2, share * len(texts)) and words not in texts else ""
+
+
+def _find_lead(text: str) -> str:
+    """A label, a "by", or the words before a date, an amount or a count."""
+    if label := leading_label(text):
+        return label
+    if byline := _BYLINE.match(text):
+        return byline[0]
+    found = _LEAD.fullmatch(text)
+    is_caption = found and not found[1].isupper() and not _ENTITY.match(text)
+    return found[1] if found and is_caption and classify(found[2]) in _FIGURES else ""
+
+
+def _find_tail(text: str) -> str:
+    """The words after a count or a time, unless they are its unit."""
+    found = _TAIL.fullmatch(text)
+    is_caption = found and not (
+        find_unit(found[1]) or find_scale(found[1].split()[0], "") or is_dated(found[1])
+    )
+    return found[1] if found and is_caption and classify(text) not in ("money", "date") else ""
 
 
 def _gap(start: str, end: str, label: str = "") -> Cut:
@@ -247,4 +283,4 @@ def _gap(start: str, end: str, label: str = "") -> Cut:
             "labelled" if label else "gap",
             label or "",
         )
-    return Cut(f"^{start}{_LEADING}(.+?){_TRAILING}{end}$", "labelled" if label else "gap", label or "")
+    return Cut(f"^{start}{_LEADING}(.*?){_TRAILING}{end}$", "labelled" if label else "gap", label or "")

@@ -1,6 +1,7 @@
 """Joining the columns that hold one field in records that are marked up differently."""
 
 import dataclasses
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -17,6 +18,7 @@ _SERIES = frozenset(
 #: Two columns have one role if both have it with this probability.
 _SHARED = 0.15
 _SURELY_ITS_OWN = 0.85
+_NEARLY_ALL = 0.85
 
 
 @dataclass(eq=False)
@@ -82,12 +84,17 @@ def with_values(field: Field, select: str, values: list[tuple[str, ...]]) -> Fie
 
 
 def drop_copies(readings: list[Reading]) -> list[Reading]:
-    """The readings, less those that repeat another's words, as for tooltips and narrow screens."""
+    """The readings, less those that repeat another's words, as tooltips and avatars' initials do."""
     kept: list[Reading] = []
-    for reading in sorted(readings, key=lambda each: -len(each.column.records) * each.column.probability):
+    for reading in sorted(readings, key=_measure_originality, reverse=True):
         if not any(_is_copy(reading, each) for each in kept):
             kept.append(reading)
     return [each for each in readings if each in kept]
+
+
+def _measure_originality(reading: Reading) -> float:
+    has_words = any(len(cell.text) > 2 for cell in reading.column.cells)
+    return len(reading.column.records) * reading.column.probability * (1 if has_words else 0.01)
 
 
 def _is_copy(copy: Reading, original: Reading) -> bool:
@@ -95,8 +102,19 @@ def _is_copy(copy: Reading, original: Reading) -> bool:
     rows = [
         (own, theirs) for own, theirs in zip(one.evidence.values, two.evidence.values, strict=True) if own
     ]
-    if one.label not in ("", two.label) or any(own != theirs for own, theirs in rows):
+    pairs = {(" ".join(own), " ".join(theirs)) for own, theirs in rows}
+    if len(pairs) < 2 or not all(theirs for _, theirs in pairs):
         return False
-    # Two figures that are equal on this page may well differ on the next.
-    is_figure = classify(rows[0][0][0]) in ("number", "date", "money")
-    return len(set(rows)) > 1 and not (is_figure and copy.column.probability > _SURELY_ITS_OWN)
+    if classify(rows[0][0][0]) in ("number", "date", "money"):
+        # Two figures that are equal on this page may well differ on the next.
+        is_own = one.label not in ("", two.label) or copy.column.probability > _SURELY_ITS_OWN
+        return not is_own and all(own == theirs for own, theirs in pairs)
+    initials = [own for own, theirs in pairs if len(own) < 3 <= len(theirs) and own[0] == theirs[0].upper()]
+    if len(initials) >= _NEARLY_ALL * len(pairs):
+        return True
+    frames = Counter(
+        own.replace(theirs, "", 1) if len(theirs) > 2 and theirs in own else None for own, theirs in pairs
+    )
+    frame = frames.most_common(1)[0][0]
+    is_unlabelled = one.label in ("", two.label) or len(rows[0][0][0]) > 15
+    return is_unlabelled and frame is not None and frames[frame] >= _NEARLY_ALL * len(pairs)
