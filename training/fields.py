@@ -165,6 +165,11 @@ def role_example(each: Judged) -> roles.RoleExample:
                 candidates.columns[(agreement[:, at] + likelihood / 20).argmax()], each.example.roles[name]
             )
     others = [column for column in choose_columns(candidates) if not candidates.share(column, *true)]
+    # A copy of a true field has its role too, and would teach that the role is doubtful.
+    texts = [{cell.text for cell in column.cells} for column in true]
+    others = [
+        column for column in others if not any({cell.text for cell in column.cells} <= own for own in texts)
+    ]
     columns = candidates.ordered([*true, *others])
     fields = [
         read_column(column, candidates.text, candidates.text.records, column.group.path, column.cut)

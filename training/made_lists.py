@@ -87,7 +87,7 @@ def _side_by_side(roles: list[str], site: Random) -> _Part:
     mark = ""
     if set(roles) <= set(_EVIDENT) and site.random() < 0.7:
         wrapper, markup, mark = site.choice(
-            [("<p>{}</p>", "{value}", each) for each in (" | ", " · ", " - ")]
+            [("<p>{}</p>", "{value}", each) for each in (" | ", " · ", " - ", ", ")]
         )
         if site.random() < 0.4:
             wrapper, markup, mark = "{}", site.choice(("<p>{value}</p>", "<span>{value}</span>")), " "

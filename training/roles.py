@@ -93,6 +93,7 @@ def fit_linear(known: list[RoleExample]) -> dict[str, Any]:
         "frequencies": {
             role: round(float(np.log1p(counts[role] / len(known) * 100)), 1) for role in sorted(counts)
         },
+        "affinities": _measure_affinities(known, model.classes_[1:].tolist()).round(1).tolist(),
         "bias": (model.intercept_ - dense @ centre).round(3).tolist(),
         "figures": dense.T.round(3).tolist(),
         "words": {
@@ -103,6 +104,15 @@ def fit_linear(known: list[RoleExample]) -> dict[str, Any]:
     }
 
 
+def _measure_affinities(known: list[RoleExample], roles: list[str]) -> Any:
+    """The smoothed pointwise mutual information of each two roles within the records of real pages."""
+    has = np.array(
+        [[role in each.roles for role in roles] for each in known if each.weight == 1], dtype=float
+    )
+    together, expected = has.T @ has, np.outer(has.sum(axis=0), has.mean(axis=0))
+    return np.log((together + 1) / (expected + 1)) * (1 - np.eye(len(roles)))
+
+
 def _fit_trees(known: list[RoleExample], pairs: list[Any]) -> HistGradientBoostingClassifier:
     truth = [
         (each.roles[at], role, each.weight)
@@ -111,9 +121,9 @@ def _fit_trees(known: list[RoleExample], pairs: list[Any]) -> HistGradientBoosti
     ]
     kept = np.array([true is not None for true, _, _ in truth])
     model = HistGradientBoostingClassifier(
-        max_iter=200,
+        max_iter=300,
         learning_rate=0.04,
-        max_leaf_nodes=16,
+        max_leaf_nodes=12,
         max_depth=6,
         max_features=0.25,
         max_bins=48,

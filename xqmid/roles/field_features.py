@@ -11,7 +11,7 @@ from math import log1p
 import numpy as np
 
 from xqmid.pattern import Field
-from xqmid.roles.vocabulary import match_names, match_values, split_words
+from xqmid.roles.vocabulary import match_names, match_values, measure_values, split_words
 from xqmid.values.shapes import SHAPES, classify, has_digit, is_dated, is_priced, text_shape
 
 _SAMPLE = 12
@@ -19,6 +19,8 @@ _KINDS = (*SHAPES, "text")
 _TAGS = ("a", "h1", "h2", "h3", "h4", "h5", "p", "li", "time", "b", "strong", "td", "button", "small", "run")
 _NUMBER = re.compile(r"\d[\d.,]*\d|\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+#: Words that end class names such as `like-count`, and say less than the word before them.
+_GENERIC = frozenset("count num value text txt label name link info item wrapper container box".split())
 _CLOCK = re.compile(r"\d:\d\d|\d ?[ap]m\b", re.IGNORECASE)
 
 #: Where a word of the vocabulary may stand.
@@ -33,6 +35,8 @@ SOURCES = (
     "value",
     "value_name",
     "beside_value",
+    "value_share",
+    "shared_class",
 )
 _VALUE_FIGURES = (
     *(
@@ -128,10 +132,15 @@ def describe_fields(fields: Sequence[Field]) -> list[FieldFeatures]:
     samples = [_sample(field) for field in fields]
     own = np.array([_own_figures(field, texts) for field, texts in zip(fields, samples, strict=True)])
     kinds = [Counter(map(classify, texts)).most_common(1)[0][0] for texts in samples]
+    stems = Counter(
+        stem
+        for field in fields
+        for stem in {each for name in field.evidence.classes[:8] for each in _list_stems(name)}
+    )
     described = []
     for at, (field, texts) in enumerate(zip(fields, samples, strict=True)):
         figures = [*own[at].tolist(), *_relative_figures(at, fields, own, kinds)]
-        matches = _matches(field, texts)
+        matches = _matches(field, texts, stems)
         words = _words(field, texts)
         words |= {
             f"{source}>{role}": weight
@@ -256,13 +265,32 @@ def _words(field: Field, texts: list[str]) -> dict[str, float]:
     return words | {word: count / len(texts) for word, count in sorted(counts.items())}
 
 
-def _matches(field: Field, texts: list[str]) -> dict[str, list[float]]:
+def _list_stems(name: str) -> list[tuple[str, ...]]:
+    words = split_words(name)
+    return [words[:size] for size in range(1, len(words))]
+
+
+def _part_class(name: str, stems: Counter[tuple[str, ...]]) -> tuple[str, str]:
+    """A class name as the start that it shares with other fields' names, and its own telling end."""
+    shared = max((stem for stem in _list_stems(name) if stems[stem] > 1), key=len, default=())
+    own = split_words(name)[len(shared) :]
+    while own and own[-1] in _GENERIC and match_names(" ".join(own[:-1])):
+        own = own[:-1]
+    return " ".join(shared), " ".join(own)
+
+
+def _matches(field: Field, texts: list[str], stems: Counter[tuple[str, ...]]) -> dict[str, list[float]]:
     evidence = field.evidence
+    classes = [_part_class(name, stems) for name in evidence.classes[:8]]
+    shares: dict[str, float] = {}
+    for text in texts:
+        for role, share in measure_values(text).items() if len(text) < 60 else ():
+            shares[role] = shares.get(role, 0) + share / len(texts)
     short = [text for text in texts if len(text) < 60]
     named = (
         _best([field.label]),
         _best([evidence.itemprop.rpartition("/")[2]]),
-        _best(evidence.classes[:8], decay=0.97),
+        _best((own for _, own in classes), decay=0.97),
         _best(evidence.around[:10], decay=0.93),
         _best(evidence.hints[:10]),
         _best([evidence.beside]),
@@ -270,6 +298,8 @@ def _matches(field: Field, texts: list[str]) -> dict[str, list[float]]:
         _shares(map(match_values, short), len(texts)),
         _shares((match_names(text) for text in short if len(text) < 30), len(texts)),
         dict.fromkeys(match_values(f"{evidence.beside} {field.label}"), 1.0),
+        shares,
+        _best(name for name, (shared, _) in zip(evidence.classes, classes, strict=False) if shared),
     )
     return {
         role: [each.get(role, 0) for each in named]

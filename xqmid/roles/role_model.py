@@ -40,7 +40,7 @@ _KINDS = ("money", "number", "date", "text")
 _PLAUSIBLE = 0.02
 PAIR_FEATURES = (
     *("linear", "linear_margin", "linear_rival", "linear_none", "match", "match_count", "match_margin"),
-    *("match_rival", "kind_fit", "frequency", "clutter"),
+    *("match_rival", "kind_fit", "frequency", "clutter", "company"),
     *SOURCES,
     *(f"{source}_margin" for source in SOURCES),
     *(f"role_{kind}" for kind in _KINDS),
@@ -54,7 +54,12 @@ _FITS = {
     "text": ("is_text", "is_place", "is_street"),
 }
 #: A match counts less towards `match` the further from the value it stands.
-_NEARNESS = np.array([{"around": 0.5, "link": 0.5, "value_name": 0.6}.get(source, 1) for source in SOURCES])
+_NEARNESS = np.array(
+    [
+        {"around": 0.5, "link": 0.5, "value_name": 0.6, "value": 0.5, "shared_class": 0.4}.get(source, 1)
+        for source in SOURCES
+    ]
+)
 
 
 class LinearModel:
@@ -64,6 +69,8 @@ class LinearModel:
         self.roles: list[str] = data["roles"]
         self.frequencies: dict[str, float] = data["frequencies"]
         self._bias, self._figures = np.array(data["bias"]), np.array(data["figures"])
+        #: For each two roles, the log of how much likelier the first makes the second in a record.
+        self.affinities = np.array(data["affinities"])
         #: For each word, the numbers of some roles and their weights.
         self._words: dict[str, list[list[float]]] = data["words"]
 
@@ -97,6 +104,9 @@ def describe_pairs(
     fits = np.array(
         [figures[:, [FIGURES.index(name) for name in _FITS[kind]]].max(axis=1) for kind in _KINDS]
     ).T
+    company = np.zeros_like(scores)
+    others = np.minimum(predicted[:, 1:].sum(axis=0) - predicted[:, 1:], 1)
+    company[:, [place[name] for name in linear.roles[1:]]] = others @ linear.affinities / np.sqrt(len(fields))
     columns = [
         scores[field, role],
         (scores - _best_other(scores, 1))[field, role],
@@ -109,6 +119,7 @@ def describe_pairs(
         fits[field, kinds[role]],
         np.array([linear.frequencies.get(name, 0) for name in names])[role],
         np.array([max(each.matches.get(CLUTTER, [0])) for each in fields])[field],
+        company[field, role],
         matches[field, role],
         (matches - _best_other(matches, 1))[field, role],
         kinds[role][:, None] == np.arange(len(_KINDS)),

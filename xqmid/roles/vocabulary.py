@@ -50,7 +50,7 @@ def roles() -> dict[str, Role]:
 @lru_cache(maxsize=16384)
 def split_words(text: str) -> tuple[str, ...]:
     """The lower-case words of a label, a key or a class name in any case style, without digits."""
-    text = unicodedata.normalize("NFC", text).replace("m²", "sqm").replace("m2", "sqm")
+    text = unicodedata.normalize("NFC", text).replace("m²", "sqm").replace("m2", "sqm").replace(".m.", "m")
     return tuple(word.lower() for word in _WORD.findall(text))
 
 
@@ -101,6 +101,25 @@ def match_values(text: str) -> frozenset[str]:
     phrases = (*words, *map("".join, pairwise(words)))
     found = {role for phrase in phrases for role in index.get(phrase, ())}
     return frozenset(found.union(*(_match_stems(word, "values") for word in words if word > "\u2e80")))
+
+
+@lru_cache(maxsize=16384)
+def measure_values(text: str) -> dict[str, float]:
+    """For each role of `match_values`, the share of the value's words that are its own."""
+    words = split_words(text)
+    pairs = [" ".join(words[at : at + 2]) for at in range(len(words))]
+    return {
+        role: min(
+            1,
+            sum(
+                role in match_values(word)
+                or 2 * (role in match_values(pair) - match_values(pair.partition(" ")[2]))
+                for word, pair in zip(words, pairs, strict=True)
+            )
+            / len(words),
+        )
+        for role in match_values(text)
+    }
 
 
 @lru_cache(maxsize=16384)

@@ -1,6 +1,7 @@
 """The figures by which a candidate column is judged to be exactly one field, or not."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
@@ -15,7 +16,7 @@ from xqmid.mine.fields.markup import HEADINGS, names_of, own_elements, wrappers
 from xqmid.mine.fields.predicates import COSTS
 from xqmid.mine.fields.steps import is_struck
 from xqmid.mine.fields.text_spans import TextSpans
-from xqmid.mine.labels import is_marked_label, leading_label
+from xqmid.mine.labels import is_marked_label, leading_label, may_label
 from xqmid.mine.mirror.runs import RUN
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS, squeeze
@@ -69,7 +70,7 @@ NODE_FEATURES = (
 CELL_FEATURES = (
     *("start", "record_share", "node_share", "words_before", "words_after", "mark_before", "mark_after"),
     *("colon_before", "glued_before", "glued_after", "digit_before", "digit_after"),
-    *("splits_entity", "splits_series"),
+    *("splits_entity", "splits_series", "holds_caption", "holds_control"),
 )
 _SPREAD = [TEXT_FEATURES.index(name) for name in ("length", "digit_share", "numbers")]
 COLUMN_FEATURES = (
@@ -92,6 +93,8 @@ COLUMN_FEATURES = (
         "said_beside",
         "cost",
         "mixed_units",
+        "steady_count",
+        "shared_values",
         "steps",
         "is_record",
         "in_cell",
@@ -153,6 +156,8 @@ class _Describer:
         #: The places within a date or a time; and those where little parts one from the next.
         self._in_entities: set[int] = set()
         self._between_entities: set[int] = set()
+        #: Where the template's own words start in the records, and those of them that are links or buttons.
+        self._captions, self._controls = _find_captions(text)
         for record, line in zip(text.records, self._texts, strict=True):
             places = list(text.places(record, (at for span in find_extents(line[:600]) for at in span)))
             for at, (start, end) in enumerate(pairwise(places)):
@@ -190,6 +195,11 @@ class _Describer:
             right[:1].isdigit(),
             not self._in_entities.isdisjoint((cell.spans[0][0], cell.spans[-1][1])),
             not self._between_entities.isdisjoint((cell.spans[0][0], cell.spans[-1][1])),
+            *[
+                self._text.pieces[cell.node] > 1
+                and any(bisect_left(places, start) < bisect_left(places, end) for start, end in cell.spans)
+                for places in (self._captions, self._controls)
+            ],
         )
         copies = record.count(value) > 1 if len(value) > 3 else False
         is_later = copies and record.find(value) < 0.8 * (cell.spans[0][0] - first)
@@ -266,6 +276,22 @@ class _Describer:
         ends = [each for each in top.children if each != " "] if top.tag == RUN else [top]
         places = [at for at, each in enumerate(siblings) if each is ends[0] or each is ends[-1]] or [0]
         return _beside(siblings[: places[0]][::-1], -1), _beside(siblings[places[-1] + 1 :], 1)
+
+
+def _find_captions(text: TextSpans) -> tuple[list[int], list[int]]:
+    places: dict[tuple[int, str], list[Node]] = {}
+    for node, leaf in text.leaves.items():
+        if node is leaf and text.pieces[node] == 1 and may_label(words := visible_text(node)):
+            places.setdefault((text.paths[node], words), []).append(node)
+    nodes = [
+        node for same in places.values() if len(same) >= max(3, 0.8 * len(text.records)) for node in same
+    ]
+    controls = [
+        node for node in nodes if any(each.tag in ("a", "button") for each in own_elements(node, text))
+    ]
+    return sorted(text.spans(node)[0][0] for node in nodes), sorted(
+        text.spans(node)[0][0] for node in controls
+    )
 
 
 def _beside(siblings: list[Node | str], direction: int) -> str:
@@ -354,8 +380,21 @@ def _column_row(
         sum(said[key] > own for key, own in spelt.items()) / len(spelt),
         column.cost,
         len({end for end, sort in zip(kinds[6], kinds[2], strict=True) if sort != "text"}) / count,
+        *_describe_series(column),
         len(column.group.path),
         not column.group.parent and not column.cut,
         in_cell,
         *[way in column.ways for way in _WAYS],
     )
+
+
+def _describe_series(column: Column) -> tuple[float, float]:
+    """Whether all records have equally many values, and how many values stand at more than one position."""
+    if not column.repeated:
+        return 0, 0
+    counts: Counter[int] = Counter()
+    positions: dict[str, set[int]] = {}
+    for cell in column.cells:
+        counts[cell.record] += 1
+        positions.setdefault(cell.text, set()).add(counts[cell.record])
+    return len(set(counts.values())) == 1, sum(len(each) > 1 for each in positions.values()) / len(positions)

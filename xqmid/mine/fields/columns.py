@@ -133,15 +133,21 @@ def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
     for cut in dict.fromkeys(propose_cuts(texts, len(whole.records), gaps=is_flat and not whole.repeated)):
         if is_line or cut.kind in ("money", "date", "labelled"):
             found = _firsts([cell for line in cells if (cell := _cut_cell(line, cut))])
-            faults = sum(_splits_a_word(cell) or not text.is_one_line(cell.spans[0]) for cell in found)
+            faults = sum(_is_fragment(cell) or not text.is_one_line(cell.spans[0]) for cell in found)
             if len(found) >= min(2, len(text.records)) and 3 * faults < len(found):
                 # A cut of a wrapper may meet more on a later page than one of the very element does.
                 cost = whole.cost + COSTS["cut"] + cut.cost + 2 * (pieces - 1) + 4 * (not is_line)
                 yield Column(whole.group, found, cost, cut, {f"cut {cut.kind}"})
 
 
-def _splits_a_word(cell: Cell) -> bool:
+def _is_fragment(cell: Cell) -> bool:
+    """Whether a cut falls within a word, or between a pair of brackets."""
     line = visible_text(cell.node)
+    if any(
+        line.count(opening) == line.count(closing) and cell.text.count(opening) != cell.text.count(closing)
+        for opening, closing in ("()", "[]", "（）")
+    ):
+        return True
     return any(_WITHIN_A_WORD.match(line, at) for at in (cell.offset, cell.offset + len(cell.text)))
 
 

@@ -136,7 +136,7 @@ class _Cover:
         counts = Counter(cell.record for cell in whole.cells)
         is_steady = len(set(counts.values())) == 1 and feature(whole, "length") < np.log(25)
         are_placed = all(
-            each.ways & {"position", "first"} and not each.ways & {"label", "icon", *NAMING_WAYS}
+            each.ways & {"position", "first"} and not each.ways & {"label", "unit", "icon", *NAMING_WAYS}
             for each in inner
         )
         return (

@@ -12,6 +12,7 @@ from xqmid.mine.fields.predicates import (
     COSTS,
     HAS_CLASS,
     HAS_DIGITS,
+    HAS_TEXT,
     NAMING_WAYS,
     Predicate,
     content_predicates,
@@ -276,7 +277,10 @@ class _Search:
         among = (
             widest if is_steady and not is_cell and all(0 < pieces[node] <= 3 for node in group.nodes) else 0
         )
-        shown = step.xpath.startswith(".//") or steps.has_hidden_siblings(group.nodes)
+        # A search passes over elements without text, so they must not be counted.
+        is_search = step.xpath.startswith(".//")
+        step = step.where(HAS_TEXT) if is_search else step
+        shown = not is_search and steps.has_hidden_siblings(group.nodes)
         places = [
             (str(at + 1), slice(at, at + 1))
             for at in range(widest if is_steady else min(widest, _MOST_POSITIONS))
@@ -322,7 +326,7 @@ def _common(found: dict[Predicate, list[Batch]], filled: int) -> Iterator[tuple[
     """The predicates that hold in enough records to be the template's, and not the data's."""
     for key, batches in found.items():
         way = key.way
-        least = 0.7 * filled if way == "neighbour" else 0 if way == "label" else 0.1 * filled
+        least = 0.7 * filled if way == "neighbour" else 0 if way in ("label", "unit") else 0.1 * filled
         if len({record for record, _ in batches}) >= max(min(2, filled), least):
             yield key, batches
 

@@ -11,7 +11,7 @@ from xqmid.mine.labels import is_marked_label, leading_label, may_label
 from xqmid.mine.selectors import Test, has_attribute, has_class, is_generated, is_utility, stable, starts_with
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import local_name, squeeze
-from xqmid.roles.vocabulary import CLUTTER, match_names
+from xqmid.roles.vocabulary import CLUTTER, match_names, match_values
 from xqmid.values.shapes import COLONS, KINDS, has_content, has_digit
 from xqmid.xquery import literal
 
@@ -43,6 +43,7 @@ COSTS = {
     "class": 1.0,
     "label": 1.0,
     "cut": 1.1,
+    "unit": 0.1,
     "tag": 1.3,
     "icon": 1.4,
     "link": 1.5,
@@ -118,6 +119,7 @@ def content_predicates(node: Node) -> Iterator[Predicate]:
         and len(text) < 30
         and may_label(unit := text.rpartition(" ")[2])
         and len(unit) > 3
+        and (unit.islower() or match_names(unit) or match_values(unit))
     ):
         yield _ends(unit)
     for function in ("previous", "lead") if node.tag != "run" else ():
@@ -204,7 +206,7 @@ def _starts(label: str, way: str) -> Predicate:
 @lru_cache(maxsize=1024)
 def _ends(caption: str) -> Predicate:
     xpath = f"ends-with(local:text(.), {literal(caption)})"
-    return Predicate(Test(xpath, lambda node: visible_text(node).endswith(caption)), "label")
+    return Predicate(Test(xpath, lambda node: visible_text(node).endswith(caption)), "unit")
 
 
 @lru_cache(maxsize=1024)
@@ -233,4 +235,5 @@ def is_kind(kind: str) -> Test:
 
 
 HAS_DIGITS = Test('matches(local:text(.), "\\d")', lambda node: bool(has_digit(visible_text(node))))
+HAS_TEXT = Test("local:text(.)", lambda node: bool(visible_text(node)))
 HAS_CLASS = has_attribute("class")
