@@ -3,6 +3,7 @@
 They weigh less than real pages in training, and count in no figure.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from random import Random
 
@@ -79,6 +80,22 @@ _LABELLED = (
     *(("{}", '<div class="fact"><div class="v">{value}</div><div class="k">{label}</div></div>'),),
     *(("<p>{}</p>", '<span title="{label}">{value}</span> '), ("{}", '<span class="{role}">{value}</span> ')),
 )
+_SIGNED = (
+    *(
+        '<span><svg><use href="#{role}"/></svg> {value}</span>',
+        '<span><img src="/i.png" alt="{role}"> {value}</span>',
+    ),
+    *(
+        '<span title="{role}">{value}</span>',
+        '<a href="/r/{value}/{role}">{value}</a>',
+        '<span><i class="icon-{role}"></i>{value}</span>',
+    ),
+)
+_NESTED = (
+    ("<ul>{}</ul>", '<li><span class="seller">{}</span> <span class="price">{}</span></li>'),
+    ("<table>{}</table>", "<tr><td>{}</td><td>{}</td></tr>"),
+    ("<div>{}</div>", "<p><i>{}</i> <b>{}</b></p>"),
+)
 
 
 def _side_by_side(roles: list[str], site: Random) -> _Part:
@@ -147,6 +164,51 @@ def _sale(site: Random) -> _Part:
     return make
 
 
+def _counts(site: Random) -> _Part:
+    """Bare numbers that icons, tooltips or links tell apart. Any of them may be missing."""
+    roles = site.choice(
+        (("rooms", "bathrooms", "floor"), ("votes", "comments", "views"), ("likes", "replies"))
+    )
+    markup = site.choice(_SIGNED)
+
+    def make(chance: Random) -> tuple[str, dict[str, str]]:
+        values = {
+            role: str(chance.randint(1, 9 if "rooms" in roles else 300))
+            for role in roles
+            if chance.random() < 0.75
+        }
+        return (
+            f"<p>{' '.join(markup.format(role=role, value=value) for role, value in values.items())}</p>",
+            values,
+        )
+
+    return make
+
+
+def _offers(site: Random) -> _Part:
+    """Records within the record."""
+    whole, row = site.choice(_NESTED)
+    style = site.randrange(4)
+
+    def make(chance: Random) -> tuple[str, dict[str, str]]:
+        offers = [
+            (f"{chance.choice(_WORDS).title()} Store", _money(chance, style))
+            for _ in range(chance.randint(1, 3))
+        ]
+        sellers, prices = zip(*offers, strict=True)
+        return whole.format("".join(row.format(*each) for each in offers)), {
+            "seller": " ".join(sellers),
+            "price": " ".join(prices),
+        }
+
+    return make
+
+
+def _highlight(text: str, word: str, tag: str) -> str:
+    """A search's word, marked wherever it stands."""
+    return re.sub(f"(?i){word}", rf"<{tag}>\g<0></{tag}>", text) if tag else text
+
+
 def _layout(site: Random) -> list[_Part]:
     parts, roles = [], site.sample(sorted(_VALUES), site.randint(1, 6))
     if site.random() < 0.3:
@@ -155,6 +217,12 @@ def _layout(site: Random) -> list[_Part]:
     if site.random() < 0.2:
         parts.append(_sale(site))
         roles = [role for role in roles if role != "price"]
+    elif site.random() < 0.1:
+        parts.append(_offers(site))
+        roles = [role for role in roles if role != "price"]
+    if site.random() < 0.15:
+        parts.append(_counts(site))
+        roles = [role for role in roles if role not in ("rooms", "comments")]
     groups = [role for role in roles if role in _EVIDENT], [role for role in roles if role not in _EVIDENT]
     parts += [_side_by_side(each, site) for each in (groups if site.random() < 0.5 else [roles]) if each]
     parts += [_tags(site)] * (site.random() < 0.2)
@@ -162,16 +230,18 @@ def _layout(site: Random) -> list[_Part]:
     return parts
 
 
-def made_examples(count: int = 160) -> Iterator[ListExample]:
+def made_examples(count: int = 200) -> Iterator[ListExample]:
     for number in range(count):
         site = Random(number)
         parts, clutter = _layout(site), site.choice([*_CLUTTER, *[""] * 5])
         heading = site.choice(('<h3><a href="/b/{n}">{title}</a></h3>', '<a href="/b/{n}">{title}</a><br>'))
         items, truth = [], []
+        tag = site.choice(("em", "b", "mark", *[""] * 20))
         for n in range(site.randint(4, 12)):
             title, made = _phrase(site, 2, 5).title(), [part(site) for part in parts]
             inside = "".join(html for html, _ in made)
-            items.append(f"<li>{(heading + inside + clutter).format(n=n, title=title)}</li>")
+            shown = _highlight(title, title.split()[n % 2], tag) if n % 4 else title
+            items.append(f"<li>{(heading + inside + clutter).format(n=n, title=shown)}</li>")
             truth.append(
                 {"title": title} | {role: value for _, values in made for role, value in values.items()}
             )

@@ -99,7 +99,7 @@ def describe_pairs(
                 matches[at, place[name]] = row
     match = (matches * _NEARNESS).sum(axis=2)
     figures = np.array([each.figures for each in fields])
-    field, role = np.nonzero(((scores > _PLAUSIBLE) | (match > 0.1)) & _find_possible(figures, names))
+    field, role = np.nonzero(((scores > _PLAUSIBLE) | (match > 0.1)) & _find_possible(figures, match, names))
     kinds = np.array([_KINDS.index(roles()[name].kind) for name in names])
     fits = np.array(
         [figures[:, [FIGURES.index(name) for name in _FITS[kind]]].max(axis=1) for kind in _KINDS]
@@ -130,12 +130,27 @@ def describe_pairs(
     return pairs, np.column_stack(columns).astype(np.float32).round(3)
 
 
-def _find_possible(figures: NDArray[np.float64], names: list[str]) -> NDArray[np.bool_]:
-    """For each field and role, whether the values allow it: a count has digits, and no rating is 250."""
-    has_digits, typical = (figures[:, [FIGURES.index(name)]] for name in ("numbers", "typical"))
-    needs_digits = np.array([roles()[name].kind == "number" for name in names])
-    most = np.log1p([roles()[name].most for name in names])
-    return np.asarray(((has_digits > 0) | ~needs_digits) & (typical <= most + 0.01))
+def _find_possible(
+    figures: NDArray[np.float64], match: NDArray[np.float64], names: list[str]
+) -> NDArray[np.bool_]:
+    """For each field and role, whether the values allow it.
+
+    A count has digits and a name has letters, no rating is 250, and something must say that a number is money.
+    """
+    numbers, digits, typical, priced, fraction = (
+        figures[:, [FIGURES.index(name)]]
+        for name in ("numbers", "digit_share", "typical", "priced", "fraction")
+    )
+    kinds = np.array([roles()[name].kind for name in names])
+    return np.logical_and.reduce(
+        [
+            (numbers > 0) | (kinds != "number"),
+            (digits < 0.8) | ~np.isin(names, ("author", "company", "description")),
+            (numbers < 0.5) | ~np.isin(names, ("weekday",)),
+            (priced + fraction + match > 0) | (typical > np.log(1000)) | (kinds != "money"),
+            typical <= np.log1p([roles()[name].most for name in names]) + 0.01,
+        ]
+    )
 
 
 def _best_other(values: NDArray[np.float64], axis: int) -> NDArray[np.float64]:

@@ -14,6 +14,7 @@ from xqmid.page import Node
 from xqmid.pattern import Field
 from xqmid.roles.assignment import with_roles
 from xqmid.roles.role_model import predict_roles
+from xqmid.roles.vocabulary import CLUTTER, match_names
 from xqmid.values.shapes import has_digit
 
 #: Repair and declared fields are offered every column that is this likely.
@@ -43,15 +44,16 @@ def read_fields(candidates: Candidates, records: Sequence[Node | None]) -> list[
 
 def _is_caption(reading: Reading, candidates: Candidates) -> bool:
     """Whether a column is the template's own words: it hardly varies, has no role, and is none too likely."""
-    texts = reading.field.evidence.texts
-    stems = {text.removesuffix("s") for text in texts}
-    is_fixed = len(stems) == 1 and len(texts) > 2 and not (has_digit(texts[0]) or reading.field.label)
-    likelihood = reading.column.probability + max(reading.roles.values(), default=0)
-    return (
-        is_fixed
-        and likelihood < (0.5 if len(reading.column.records) > 0.9 * len(candidates.text.records) else 0.1)
-        and len(candidates.columns) > 1
-    )
+    field, column = reading.field, reading.column
+    texts = field.evidence.texts
+    is_fixed = len({text.removesuffix("s") for text in texts}) == 1 and len(texts) > 2
+    if not is_fixed or has_digit(texts[0]) or len(candidates.columns) == 1:
+        return False
+    if field.label:
+        return CLUTTER in match_names(field.label)
+    # Words that only some records have tell something of those.
+    least = 0.5 if candidates.feature(column, "fill") > 0.9 else 0.1
+    return column.probability + max(reading.roles.values(), default=0) < least
 
 
 def _read(columns: list[Column], candidates: Candidates, records: Sequence[Node | None]) -> list[Reading]:

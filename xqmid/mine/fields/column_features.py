@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from xqmid.mine.fields.columns import Cell, Column
 from xqmid.mine.fields.cuts import find_entities, find_extents
 from xqmid.mine.fields.markup import HEADINGS, names_of, own_elements, wrappers
-from xqmid.mine.fields.predicates import COSTS
+from xqmid.mine.fields.predicates import COSTS, icon_attributes
 from xqmid.mine.fields.steps import is_struck
 from xqmid.mine.fields.text_spans import TextSpans
 from xqmid.mine.labels import is_marked_label, leading_label, may_label
@@ -88,6 +88,7 @@ COLUMN_FEATURES = (
     *("path_purity", "path_count", "path_cover", "leaf_purity", "same_start", "same_end", "same_before"),
     *(
         "same_after",
+        "same_sign",
         "said_elsewhere",
         "said_earlier",
         "said_beside",
@@ -149,7 +150,7 @@ class _Describer:
 
     def __init__(self, text: TextSpans) -> None:
         self._text = text
-        self._nodes: dict[Node, tuple[tuple[float, ...], str, str]] = {}
+        self._nodes: dict[Node, tuple[tuple[float, ...], str, str, str]] = {}
         self._roles: dict[Node, frozenset[str]] = {}
         self._texts = [visible_text(record) for record in text.records]
         self._extents = [text.spans(record)[0] for record in text.records]
@@ -169,8 +170,12 @@ class _Describer:
     def row(self, cell: Cell) -> tuple[tuple[float, ...], tuple[object, ...]]:
         """The cell's figures, and the marks by which it is compared with the others of its column."""
         if cell.node not in self._nodes:
-            self._nodes[cell.node] = self._node_row(cell.node), *self._neighbours(cell.node)
-        own, before, after = self._nodes[cell.node]
+            self._nodes[cell.node] = (
+                self._node_row(cell.node),
+                _read_sign(cell.node),
+                *self._neighbours(cell.node),
+            )
+        own, sign, before, after = self._nodes[cell.node]
         whole, value = visible_text(cell.node), cell.text
         if len(value) < len(whole):
             before, after = whole[: cell.offset] or before, whole[cell.offset + len(value) :] or after
@@ -211,7 +216,7 @@ class _Describer:
                 self._text.paths[leaf],
                 (leaf.tag, leaf.classes[:1]),
             ),
-            *(value[:3], value[-3:], left[-3:], right[:3], copies, is_later),
+            *(value[:3], value[-3:], left[-3:], right[:3], sign, copies, is_later),
         )
         return figures, marks
 
@@ -276,6 +281,17 @@ class _Describer:
         ends = [each for each in top.children if each != " "] if top.tag == RUN else [top]
         places = [at for at, each in enumerate(siblings) if each is ends[0] or each is ends[-1]] or [0]
         return _beside(siblings[: places[0]][::-1], -1), _beside(siblings[places[-1] + 1 :], 1)
+
+
+def _read_sign(node: Node) -> str:
+    """What marks a short value without showing as text: its icon, its tooltip or the end of its link."""
+    if node.tag == RUN or len(text := visible_text(node)) > 25:
+        return ""
+    hints = (
+        node.attrs.get("title", "").replace(text, ""),
+        node.attrs.get("href", "").rpartition("/")[2][:12] * text[:1].isdigit(),
+    )
+    return _NUMBERS.sub("", "".join([*hints, *(value for _, value in icon_attributes(node))]))
 
 
 def _find_captions(text: TextSpans) -> tuple[list[int], list[int]]:
@@ -360,7 +376,7 @@ def _column_row(
 ) -> tuple[float, ...]:
     count, filled = len(marks), len(column.records)
     *kinds, copies, later = zip(*marks, strict=True)
-    values, shapes, sorts, paths, leaves, starts, ends, befores, afters = (
+    values, shapes, sorts, paths, leaves, starts, ends, befores, afters, signs = (
         max(map(each.count, set(each))) / count for each in kinds
     )
     own_paths = set(kinds[3])
@@ -374,7 +390,7 @@ def _column_row(
         log1p(len(set(kinds[0]))),
         *(values, shapes, sorts, paths, len(own_paths)),
         min(len(column.cells) / max(sum(census[path] for path in own_paths), 1), 2),
-        *(leaves, starts, ends, befores, afters),
+        *(leaves, starts, ends, befores, afters, signs),
         copies.count(True) / count,
         later.count(True) / count,
         sum(said[key] > own for key, own in spelt.items()) / len(spelt),

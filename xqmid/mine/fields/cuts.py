@@ -45,7 +45,8 @@ _MOMENT = re.compile(rf"(?<!\d)(?:{'|'.join(_DAYS).replace(_MONTH, MONTH)}|{_TIM
 _ENTITY = re.compile(
     "|".join(f"(?P<day{at}>{day.replace(_MONTH, MONTH)})(?!\\d)" for at, day in enumerate(_DAYS))
     + rf"|(?P<time>{_TIME})"
-    + rf"|(?P<sign>(?:[A-Z]{{1,2}}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?(?P<number>{_AMOUNT}(?<![kKM](?=[a-zB])))"
+    + rf"|(?P<sign>(?:[A-Z]{{1,2}}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?"
+    + rf"(?P<number>{_AMOUNT}(?<![kKM](?=[a-zB])))"
     + r"(?:(?: ?[–~\-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡]|m²|[^\W\d_]{1,3}))?"
 )
 _SEPARATOR = re.compile(
@@ -225,7 +226,9 @@ def _gap_cuts(lines: list[list[_Token]], least: float) -> Iterator[Cut]:
             )
             # Without a space after it, a figure would give up its last characters to make a match.
             start += "[ ,;|·•/)]" if left and left.kind not in ("mark", "labelled") else ""
-            yield _gap(start, f"(?:{right.expression}.*)?" if right else "", left.label if left else "")
+            end = f"{right.expression}.*" if right else ""
+            is_figure = bool(right and right.kind not in ("mark", "labelled"))
+            yield _gap(start, end, left.label if left else "", may_lack=is_figure)
     for token, count in sorted(lasts.items()):
         if count >= least and token.kind == "mark":
             yield _gap(f".*{token.expression}", "")
@@ -242,11 +245,8 @@ def trim(texts: list[str], *, labelled: bool) -> Cut | None:
         (_recurring(texts, _find_lead, 0.85), _recurring(texts, _find_tail, 1)) if labelled else ("", "")
     )
     if lead or tail:
-        start, end = (
-            f"(?:{words})?" if words else ""
-            for words in (regex(lead), tail and f" {regex(tail.removesuffix('s'))}s?")
-        )
-        return _gap(start, end, lead if lead.endswith(COLONS) else "")
+        end = tail and f" {regex(tail.removesuffix('s'))}s?"
+        return _gap(lead and f"(?:{regex(lead)})?", end, lead if lead.endswith(COLONS) else "")
     return _gap("", "") if 2 * sum(bool(_STRAY.search(text)) for text in texts) >= len(texts) else None
 
 
@@ -275,12 +275,9 @@ def _find_tail(text: str) -> str:
     return found[1] if found and is_caption and classify(text) not in ("money", "date") else ""
 
 
-def _gap(start: str, end: str, label: str = "") -> Cut:
-    if not end:
-        # Reluctant quantifiers are many times slower in Saxon.
-        return Cut(
-            f"^{start}{_LEADING}(.*[^{_TRAILING[1:-1]}){_TRAILING}$",
-            "labelled" if label else "gap",
-            label or "",
-        )
-    return Cut(f"^{start}{_LEADING}(.*?){_TRAILING}{end}$", "labelled" if label else "gap", label or "")
+def _gap(start: str, end: str, label: str = "", *, may_lack: bool = False) -> Cut:
+    """The cut of what follows `start`, up to `end` if that comes. With `may_lack`, `end` may come at once."""
+    # Reluctant quantifiers are many times slower in Saxon.
+    value = f"(.+?){_TRAILING}(?:{end})?" if end else f"(.*[^{_TRAILING[1:-1]}){_TRAILING}"
+    value = f"(?:{end}|{value})" if may_lack else value
+    return Cut(f"^{start}{_LEADING}{value}$", "labelled" if label else "gap", label or "")

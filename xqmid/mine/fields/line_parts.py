@@ -6,7 +6,7 @@ from xqmid.mine.fields.cuts import apply_cut
 from xqmid.values.shapes import has_digit
 
 _MARKS = "|·•"
-_VALUE = "(.*?)"
+_VALUE = "(.+?)"
 #: A price, a number, a date or a time.
 _FIGURE = r"[$€£¥₩]?\d[\d.,:/ \-]*[€£%]?"
 
