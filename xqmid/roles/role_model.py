@@ -135,7 +135,7 @@ def _find_possible(
 ) -> NDArray[np.bool_]:
     """For each field and role, whether the values allow it.
 
-    A count has digits and a name has letters, no rating is 250, and something must say that a number is money.
+    A count has digits and a name has letters, no rating is 250, and a bare number is no money.
     """
     numbers, digits, typical, priced, fraction = (
         figures[:, [FIGURES.index(name)]]

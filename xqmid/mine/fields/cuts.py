@@ -45,7 +45,7 @@ _MOMENT = re.compile(rf"(?<!\d)(?:{'|'.join(_DAYS).replace(_MONTH, MONTH)}|{_TIM
 _ENTITY = re.compile(
     "|".join(f"(?P<day{at}>{day.replace(_MONTH, MONTH)})(?!\\d)" for at, day in enumerate(_DAYS))
     + rf"|(?P<time>{_TIME})"
-    + rf"|(?P<sign>(?:[A-Z]{{1,2}}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?"
+    + r"|(?P<sign>(?:[A-Z]{1,2}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?"
     + rf"(?P<number>{_AMOUNT}(?<![kKM](?=[a-zB])))"
     + r"(?:(?: ?[–~\-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡]|m²|[^\W\d_]{1,3}))?"
 )
