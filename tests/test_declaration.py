@@ -18,6 +18,7 @@ WANTED = (
     [
         "title required, area:decimal sq ft, start:dateTime dmy, 태그:text repeated",
         " title  required\r\narea : Decimal ft²,\nstart: datetime dmy,태그:text\u00a0repeated, ",
+        "title required\rarea:decimal ft²，start:dateTime dmy\r태그:text repeated",
         ["title required", "area:decimal sqft, start:dateTime dmy", WANTED[3]],
         {"title": "required", "area": "decimal ft²", "start": "dateTime dmy", "태그": "text repeated"},
     ],
@@ -40,6 +41,7 @@ def test_what_is_printed_is_read_back():
     ("fields", "message"),
     [
         ("title, price:mony", "'price:mony', there is no type 'mony'; did you mean money"),
+        ("title:xs:string", "did you mean text"),
         ("title price", "'price' is out of place"),
         ("area:decimal furlongs", "'furlongs' is not understood; decimal may be followed by a unit"),
         ("title:text dmy", "'dmy' is not understood"),

@@ -18,6 +18,13 @@ MATCHING = " =~ "
 MOST_FIELDS = 500
 
 _ORDERS = ("dmy", "mdy", "ymd")
+#: What other languages call the types.
+_OTHER_NAMES: dict[str, TypeName] = {
+    "string": "text",
+    "int": "integer",
+    "float": "decimal",
+    "number": "decimal",
+}
 _FLAGS = ("repeated", "required")
 _NAME_AND_REST = re.compile(r"([^\s:]*)\s*(:?)(.*)", re.DOTALL)
 
@@ -71,7 +78,7 @@ def parse_fields(fields: Declarations) -> tuple[Declared, ...]:
     for entry in [fields] if isinstance(fields, str) or not isinstance(fields, Iterable) else fields:
         if not isinstance(entry, str | Declared):
             raise UsageError(f"a field is declared as text such as 'price:money', not as {entry!r}")
-        texts = filter(str.strip, re.split("[,\n]", entry)) if isinstance(entry, str) else ()
+        texts = filter(str.strip, re.split("[,，\r\n]", entry)) if isinstance(entry, str) else ()
         for declared in [entry] if isinstance(entry, Declared) else map(parse_field, texts):
             if found.setdefault(declared.name, declared) is not declared:
                 raise UsageError(f"the field {declared.name} is declared twice")
@@ -95,7 +102,9 @@ def parse_field(text: str) -> Declared:
         )
     kind = next((each for each in TYPES if each.lower() == words[0].lower()), None)
     if kind is None:
-        near = "".join(f"did you mean {each}? " for each in get_close_matches(words[0], TYPES, 1, 0.7))
+        known = {each: each for each in TYPES} | _OTHER_NAMES
+        meant = get_close_matches(words[0].lower().removeprefix("xs:"), known, 1, 0.7)
+        near = "".join(f"did you mean {known[each]}? " for each in meant)
         raise UsageError(f"{where}, there is no type {words[0]!r}; {near}the types are {', '.join(TYPES)}")
     detail = " ".join(words[1:])
     if not detail or (kind in DATES and detail in _ORDERS):

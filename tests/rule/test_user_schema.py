@@ -69,6 +69,13 @@ def test_namespace_nesting_attributes_order_and_enumerations(learn):
     assert any("phone was not found" in each for each in rule.doubts)
 
 
+def test_a_currency_that_stands_apart_is_the_amounts(learn):
+    amount, currency = '<xs:element name="price" type="xs:decimal"/>', '<xs:element name="currency"/>'
+    assert [each.text for each in learn(schema(currency, amount))[1][0]] == ["USD", PRICES[0]]
+    root = learn(schema(amount, attributes='<xs:attribute name="priceCurrency" use="required"/>'))[1]
+    assert root[0].attrib == {"priceCurrency": "USD"}
+
+
 def test_what_the_schema_does_not_allow_is_nil_or_kept_in_a_comment(learn):
     cheap = '<xs:maxInclusive value="20"/>'
     rule, root = learn(schema(TITLE, restricted("price", "decimal", cheap)))

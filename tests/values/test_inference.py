@@ -170,7 +170,7 @@ def test_a_role_can_keep_digits_text(role):
 @pytest.mark.parametrize(
     ("texts", "role", "words"),
     [
-        (["03/04/2015", "05/06/2015"], "date", "order of day and month"),
+        (["03/04/2015", "05/06/2015"], "date", "month; give it with --field 'odd:date dmy'"),
         (["500 g", "1 kg", "750 g", "2 l"], "weight", "mixes g with l"),
         (["$5/month", "$6/month", "$50/year"], "price", "different periods"),
         (["$3.499", "$3.599"], "price", "thousands or fractions"),

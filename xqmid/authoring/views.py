@@ -19,6 +19,7 @@ from xqmid.declaration import Declarations, Declared, parse_fields
 from xqmid.errors import LearnError, XqmidError
 from xqmid.learning import learn
 from xqmid.learning.finishing import rule_for
+from xqmid.learning.pins import read_field
 from xqmid.meaning.domain import Domain
 from xqmid.page import Page
 from xqmid.pattern import ABSENT, Field, Pattern
@@ -142,11 +143,10 @@ def _search(
     steering["pins"] = [*taken, *source.pins, *(str(each) for each, _ in asked.values())]
     steering["domain"] = source.domain and Domain.load(workspace.domain(source.domain), workspace.folder)
     new = learn(pages, **steering).pattern
-    if not new or new.records != old.records:
-        raise LearnError(
-            f"learning now finds other records than its rule does; run xqmid learn {source.name}"
-        )
+    assert new
     for found in (each for each in new.fields if each.name in asked and each.select != ABSENT):
+        if new.records != old.records and not _reads_alike(found, old, new, pages):
+            raise LearnError(f"learning now finds other records than its rule; run xqmid learn {source.name}")
         if twin := _find_twin(found, old, fitted.mapping):
             fitted.mapping[twin.name] = asked[found.name][1]
         else:
@@ -164,15 +164,19 @@ def _search(
         )
 
 
+def _reads_alike(found: Field, old: Pattern, new: Pattern, pages: Sequence[Page]) -> bool:
+    """Whether a field has the same values in two patterns, as where a repair spelt the records otherwise."""
+    one, other = (read_field(found, each, pages) for each in (old, new))
+    return bool(one and other and one.evidence.texts == other.evidence.texts)
+
+
 def _find_twin(found: Field, old: Pattern, taken: dict[str, str]) -> Field | None:
     """The rule's own field that reads the same values, in a type that converts to the wanted one."""
     for each in old.fields:
         kinds, ours, theirs = {each.type.name, found.type.name}, each.type.spelling, found.type.spelling
         converts = kinds <= {"integer", "decimal", "money"} or found.type.name in (each.type.name, "text")
-        agrees = bool(ours.get("unit")) >= bool(theirs.get("unit")) and theirs.get("order") in (
-            None,
-            ours.get("order"),
-        )
+        has_unit = bool(ours.get("unit")) >= bool(theirs.get("unit"))
+        agrees = has_unit and theirs.get("order") in (None, ours.get("order"))
         is_same = (each.select, each.cut, each.read) == (found.select, found.cut, found.read)
         if is_same and converts and agrees and each.name not in taken:
             return each

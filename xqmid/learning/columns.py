@@ -1,10 +1,12 @@
 """The columns among which a declared field or an example is looked for."""
 
 import dataclasses
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from xqmid.mine.fields import candidate_fields
@@ -15,6 +17,8 @@ from xqmid.pattern import Evidence, Field, Pattern, ValueType
 
 #: A value that is cut from a cell or a detail page's field is this likely to be a field of its own.
 _SOUNDNESS_OF_CUT = 0.05
+#: A text that was cut in the wrong place, or that still has several values.
+_RAGGED = re.compile(r"^[^(]*\)|\([^)]*$|[·•|]|^[,:;/-]|[,:;/-]$")
 
 
 class Column(NamedTuple):
@@ -38,6 +42,8 @@ class Reading:
     region: Region | None = None
     #: How many more of the declared fields it must show than the likeliest reading, to be preferred.
     handicap: float = 0.0
+    #: Whether the user chose the records, by a region or by examples.
+    is_chosen: bool = False
     #: What has been found for declared fields so far.
     matches: dict[object, dict[str, Match]] = dataclasses.field(default_factory=dict)
 
@@ -103,6 +109,11 @@ def cut_field(field: Field, cut: str) -> Field:
     return replace(field, name="", role="", cut=cut, linked=False, type=ValueType(), evidence=evidence)
 
 
+def measure_raggedness(field: Field) -> float:
+    """The share of a column's first values that are short, and cut in the wrong place or not at all."""
+    return fmean(len(text) < 120 and bool(_RAGGED.search(text)) for text in field.evidence.texts[:20])
+
+
 def agree(one: Field, other: Field) -> bool:
     """Whether two columns have the same values in most of the records that have both."""
     rows = zip(one.evidence.values, other.evidence.values, strict=False)
@@ -112,11 +123,5 @@ def agree(one: Field, other: Field) -> bool:
 
 def lies_within(part: Field, whole: Field) -> bool:
     """Whether another column holds the first one's values in the first records that have any."""
-    rows = (
-        (ours, theirs)
-        for ours, theirs in zip(part.evidence.values, whole.evidence.values, strict=False)
-        if ours
-    )
-    return part is not whole and all(
-        any(ours[0] in text for text in theirs) for ours, theirs in islice(rows, 6)
-    )
+    rows = (pair for pair in zip(part.evidence.values, whole.evidence.values, strict=False) if pair[0])
+    return part is not whole and all(ours[0] in "\n".join(theirs) for ours, theirs in islice(rows, 6))

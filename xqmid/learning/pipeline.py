@@ -17,7 +17,7 @@ from xqmid.learning.detail import UNOPPOSED, detail_pattern, judge_detail, with_
 from xqmid.learning.examples import Examples, with_examples
 from xqmid.learning.finishing import rule_for, with_user_schema
 from xqmid.learning.json_choice import choose_json
-from xqmid.learning.wishes import Wishes, fulfil_wishes, read_wishes
+from xqmid.learning.wishes import fulfil_wishes, read_wishes
 from xqmid.meaning.names import is_name, name_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
 from xqmid.mine.paging import next_link
@@ -78,6 +78,25 @@ def learn(
         from xqmid.meaning.domain import Domain
 
         domain = Domain.load(domain)
+    pattern = fulfil_wishes(find_readings(pages, domain, region, table, wishes.examples, kind), wishes, pages)
+    if totals:
+        from xqmid.mine.tables import with_totals
+
+        pattern = with_totals(pattern)
+    pattern = replace(pattern, name=name, namespace=steering.namespace(namespace))
+    rule = rule_for(_paged(pattern, pages), pages, has_drops=bool(drop))
+    return with_user_schema(rule, wishes.schema, pages) if wishes.schema else rule
+
+
+def find_readings(
+    pages: list[Page],
+    domain: "Domain | None" = None,
+    region: int | str | None = None,
+    table: int | None = None,
+    examples: Examples | None = None,
+    kind: str = "auto",
+) -> Iterator[Reading]:
+    """The ways to take the pages' records, with named fields. The likeliest comes first."""
     if kind == "table" and table is None and region is None and not pages[0].is_data:
         from xqmid.learning.table_records import find_main_table
 
@@ -87,16 +106,8 @@ def learn(
             raise UsageError("a region and a table were both chosen; give one of them")
         readings = iter([Reading(table_pattern_of(pages, table))])
     else:
-        readings = _list_readings(pages, domain, region, wishes, kind)
-    named = (replace(each, pattern=_named(each.pattern, pages, domain)) for each in readings)
-    pattern = fulfil_wishes(named, wishes, pages)
-    if totals:
-        from xqmid.mine.tables import with_totals
-
-        pattern = with_totals(pattern)
-    pattern = replace(pattern, name=name, namespace=steering.namespace(namespace))
-    rule = rule_for(_paged(pattern, pages), pages, has_drops=bool(drop))
-    return with_user_schema(rule, wishes.schema, pages) if wishes.schema else rule
+        readings = _list_readings(pages, domain, region, examples or {}, kind)
+    return (replace(each, pattern=_named(each.pattern, pages, domain)) for each in readings)
 
 
 def described(pattern: Pattern, pages: Sequence[Page], domain: "Domain | None" = None) -> Pattern:
@@ -130,7 +141,7 @@ def _check(pages: list[Page], name: str, kind: str) -> None:
 
 
 def _list_readings(
-    pages: list[Page], domain: "Domain | None", region: int | str | None, wishes: Wishes, kind: str
+    pages: list[Page], domain: "Domain | None", region: int | str | None, examples: Examples, kind: str
 ) -> Iterator[Reading]:
     """The likeliest reading; and then, unless the user has chosen, those of the next few lists."""
     for page in pages:
@@ -138,8 +149,8 @@ def _list_readings(
         if any(node.tag in ("rss", "feed") for node in page.body.elements):
             raise no_records(page, has_regions=False)
     found = [] if kind == "detail" or pages[0].is_data else regions(pages)
-    yield (first := _mine(pages, found, domain, region, wishes.examples, kind))
-    if region is None and not wishes.examples:
+    yield (first := _mine(pages, found, domain, region, examples, kind))
+    if region is None and not examples:
         for rival in [each for each in found if each is not first.region and main_list([each])][:_RIVALS]:
             odds = (first.region.score if first.region else 1) / max(rival.score, 1e-6)
             with suppress(LearnError, LimitError):
@@ -160,7 +171,7 @@ def _mine(
         return Reading(detail_pattern(pages, domain))
     if region is not None:
         chosen = steering.choose_region(found, pages, region)
-        return Reading(list_pattern(chosen), chosen)
+        return Reading(list_pattern(chosen), chosen, is_chosen=True)
     best = with_examples(found, examples) if examples else next(iter(found), None)
     is_open = kind == "auto" and not (examples and best)
     belief = (
@@ -179,7 +190,7 @@ def _mine(
         raise no_records(pages[0], has_regions=bool(found))
     pattern = with_doubt(list_pattern(best), belief)
     doubts = () if examples else find_doubts(best, found)
-    return Reading(replace(pattern, doubts=(*doubts, *pattern.doubts)), best)
+    return Reading(replace(pattern, doubts=(*doubts, *pattern.doubts)), best, is_chosen=bool(examples))
 
 
 def no_records(page: Page, *, has_regions: bool) -> LearnError:

@@ -10,9 +10,10 @@ from xqmid.errors import UsageError
 from xqmid.learning.columns import Reading
 from xqmid.learning.examples import Examples, name_by_examples, read_examples
 from xqmid.learning.steering import edit_fields
+from xqmid.learning.trust import with_weakest
 from xqmid.meaning.names import name_fields
 from xqmid.page import Page
-from xqmid.pattern import Pattern
+from xqmid.pattern import Field, Pattern
 from xqmid.rule import Rule
 from xqmid.values import type_pattern
 
@@ -72,12 +73,12 @@ def read_declaration(
 
 def fulfil_wishes(readings: Iterator[Reading], wishes: Wishes, pages: Sequence[Page]) -> Pattern:
     """The typed pattern of the reading that suits the wishes best. The readings' fields have names."""
+    settled = {*wishes.examples, *wishes.rename.values()}
     if wishes.declared:
         from xqmid.learning.declared import choose_reading, with_declared
 
         reading = choose_reading(readings, wishes.declared, pages)
         reading = _edited(_exemplified(reading, wishes.examples), wishes.rename, wishes.drop)
-        settled = {*wishes.examples, *wishes.rename.values()}
         pattern = with_declared(reading, wishes.declared, wishes.pins, settled, pages, wishes.previous)
         return type_pattern(pattern, pages)
     reading = _exemplified(next(readings), wishes.examples)
@@ -90,19 +91,24 @@ def fulfil_wishes(readings: Iterator[Reading], wishes: Wishes, pages: Sequence[P
         early = {old: rename.pop(old) for old, new in wishes.rename.items() if new in names}
         pattern = with_pins(_edited(reading, early, ()), wishes.pins, pages, wishes.previous)
     pattern = type_pattern(pattern, pages)
-    return replace(pattern, fields=edit_fields(pattern.fields, rename, wishes.drop))
+    pattern = replace(pattern, fields=edit_fields(pattern.fields, rename, wishes.drop))
+    return with_weakest(pattern, reading, settled)
 
 
 def _exemplified(reading: Reading, examples: Examples) -> Reading:
     if not examples:
         return reading
     fields = name_fields(name_by_examples(reading.pattern.fields, reading.columns, examples))
-    return Reading(replace(reading.pattern, fields=fields), reading.region)
+    return _with_fields(reading, fields)
 
 
 def _edited(reading: Reading, rename: Mapping[str, str], drop: Iterable[str]) -> Reading:
-    if not (rename or drop):
-        return reading
-    return Reading(
-        replace(reading.pattern, fields=edit_fields(reading.pattern.fields, rename, drop)), reading.region
+    return (
+        _with_fields(reading, edit_fields(reading.pattern.fields, rename, drop))
+        if rename or drop
+        else reading
     )
+
+
+def _with_fields(reading: Reading, fields: tuple[Field, ...]) -> Reading:
+    return replace(reading, pattern=replace(reading.pattern, fields=fields), matches={})

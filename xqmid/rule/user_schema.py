@@ -13,7 +13,7 @@ from xqmid.declaration import MOST_FIELDS, QUANTITIES, Declared
 from xqmid.errors import UsageError
 from xqmid.page.outline import local_name
 from xqmid.pattern import TypeName
-from xqmid.roles.vocabulary import match_names, roles
+from xqmid.roles.vocabulary import match_names, roles, split_words
 from xqmid.values import find_unit
 
 #: Attributes of a value's element that come from the value's own, by their names.
@@ -45,7 +45,7 @@ class Place:
     facets: tuple[dict[str, list[str]], ...] = ()
     nillable: bool = False
     fixed: str | None = None
-    #: The field that gives its value; or `@name`, for that attribute of its element's field.
+    #: The field that gives its value, or `field/@name`; `@name` is an attribute of its element's field.
     field: str = ""
     parts: tuple["Place", ...] = ()
 
@@ -143,6 +143,11 @@ class _Reader:
             )
         element, least, most = records[0]
         record = replace(self._element(element, above, 1, 1, required=True), least=least, most=most)
+        amounts = [name for name, each in self.fields.items() if each.type == "money"]
+        # A currency that stands apart is that of the amount which its name tells, or else of the first.
+        for name in [name for name in self.fields if amounts and split_words(name)[-1:] == ("currency",)]:
+            amount = next((each for each in amounts if name.startswith(each)), amounts[0])
+            record = _redirect(record, self.fields.pop(name).name, f"{amount}/@currency")
         fixed = (self._attribute(each, above, required=True) for each in attributes)
         return _place(root, False, 1, 1, parts=(*fixed, record))
 
@@ -234,6 +239,7 @@ class _Reader:
         if wanted == "decimal" and not unit and (is_money or "@currency" in own):
             wanted = "money"
         choices = next((each["enumeration"] for each in facets if "enumeration" in each), [])
+        choices = ["true", "false", "yes", "no"] if base == "boolean" else choices
         self.fields[name] = Declared(
             name,
             wanted,
@@ -251,6 +257,11 @@ class _Reader:
 def _place(declaration: Any, is_attribute: bool, least: int, most: int | None, **more: Any) -> Place:
     name = etree.QName(declaration.name)
     return Place(name.localname, name.namespace or "", is_attribute, least, most, **more)
+
+
+def _redirect(place: Place, old: str, new: str) -> Place:
+    parts = tuple(_redirect(each, old, new) for each in place.parts)
+    return replace(place, field=new if place.field == old else place.field, parts=parts)
 
 
 def _read_facets(restriction: Any) -> dict[str, list[str]]:

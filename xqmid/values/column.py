@@ -82,7 +82,7 @@ class Column:
     wanted: str = ""
     unit: str = ""
     order: str = ""
-    #: What inference finds that a person should look at.
+    #: What a person should look at, as ends of sentences. NAME stands for the field's name.
     doubts: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

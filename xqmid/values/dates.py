@@ -290,7 +290,8 @@ def _settle_order(orders: list[str], dates: list[Layout], column: Column, proved
         orders = only(usual) or orders
     if len(orders) != 1 and (len(dates[0].kinds) == 3 or column.site.fetched) and column.is_most(len(dates)):
         column.doubts.append(
-            "stays text, since nothing shows the order of day and month; declare the field with its order"
+            "stays text, since nothing shows the order of day and month; "
+            "give it with --field 'NAME:date dmy' or --field 'NAME:date mdy'"
         )
     return orders[0] if len(orders) == 1 else ""
 
@@ -342,8 +343,8 @@ def _find_tense(yearless: list[tuple[Layout, str]], dates: list[Layout], column:
         if sum(bool(day and day.weekday() == weekday) for day, weekday in days) >= 0.8 * len(days):
             if yearless and not (weekdays or is_past or is_future):
                 column.doubts.append(
-                    "shows no year, so its dates are taken to lie in the past twelve months; check that "
-                    "they do"
+                    "shows no year, so its dates are taken to lie in the past twelve months; if they do "
+                    "not, use --field NAME:text"
                 )
             return ahead
     return 0

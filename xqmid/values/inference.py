@@ -149,7 +149,7 @@ def _to_column(field: Field, site: Site) -> Column:
 
 
 def _word_doubts(field: Field, column: Column) -> tuple[str, ...]:
-    return tuple(f"The field {field.name} {doubt}." for doubt in column.doubts)
+    return tuple(f"The field {field.name} {doubt.replace('NAME', field.name)}." for doubt in column.doubts)
 
 
 def _squeeze_all(texts: Iterable[str]) -> list[str]:

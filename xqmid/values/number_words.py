@@ -114,7 +114,8 @@ def choose_trails(
     if is_money and len(periods) > 1 and column.role != "unit-price":
         if len({re.sub(r"^\W*(?:per|pro|an?\b)?\W*", "", each)[:1] for each in periods}) > 1:
             column.doubts.append(
-                "has amounts for different periods or measures, and all but the commonest are nil"
+                "has amounts for different periods or measures, and all but the commonest are nil; "
+                "--field NAME:text keeps them all as text"
             )
             trails = [each for each in trails if each not in periods[1:]]
     elif not (is_money or has_unit):

@@ -69,8 +69,8 @@ def infer_number(column: Column) -> ValueType | None:
     marks = _choose_marks(values, column, is_money=is_money, counted=counted)
     if marks is None and (sure or (column.is_most(len(values)) and not _are_codes(values, column))):
         column.doubts.append(
-            "stays text, since its points and commas may mark thousands or fractions; "
-            "learn from more pages, or declare its type"
+            "stays text, since its points and commas may mark thousands or fractions; learn from more pages, "
+            "or keep it so with --field NAME:text"
         )
     if (
         marks is None
@@ -129,9 +129,7 @@ def _finish(
         else "integer"
     )
     if column.wanted == "integer" and divided:
-        column.doubts.append(
-            "has fractions, which are nil in an integer; declare it as a decimal to keep them"
-        )
+        column.doubts.append("has fractions, which are nil in an integer; --field NAME:decimal keeps them")
     if (
         name == "decimal"
         and not _is_sure(column)
@@ -331,12 +329,15 @@ def _add_factors(
         )
         return replace(spelling, factors=scales, rounded=list(scales))
     if own is None:
-        column.doubts.append(f"shows no unit and is taken to be in {unit.symbol}; check that it is")
+        column.doubts.append(
+            f"shows no unit and is taken to be in {unit.symbol}; if it is not, use --field NAME:decimal"
+        )
     elif own.dimension != unit.dimension:
         return None
     if others := sorted(each.symbol for each in units if each.dimension != unit.dimension):
         column.doubts.append(
-            f"mixes {unit.symbol} with {', '.join(others)}, which is nil; declare the unit that you want"
+            f"mixes {unit.symbol} with {', '.join(others)}, which is nil; "
+            f"--field 'NAME:decimal {others[0]}' takes that unit instead"
         )
     known = {symbol: (1, each) for symbol, each in list_units(own or unit).items()} | read
     if not all(any(each.factors) for each in values) and (headed or len(units) <= 1):
