@@ -111,13 +111,13 @@ def test_a_busy_worker_ends_with_an_unguarded_script(tmp_path, ending):
     until(lambda: all(map(has_ended, children)))
 
 
-def test_the_resolver_answers_only_under_its_secret_path():
+def test_the_resolver_answers_only_the_ticket_of_the_running_query():
     resolver, asked = Resolver(lambda chore: chore()), []
-    resolver.resolve = lambda uri: asked.append(uri) or "<a/>"
-    _, _, host, secret, _ = resolver.url.split("/")
-    for path, status in ((secret, b"200"), ("0" * len(secret), b"404")):
+    earlier, host = resolver.ticket, resolver.url.split("/")[2]
+    resolver.serve(lambda uri: asked.append(uri) or "<a/>")
+    for ticket, status in ((resolver.ticket, b"200"), (earlier, b"404"), ("", b"404")):
         with socket.create_connection(("127.0.0.1", int(host.split(":")[1]))) as client:
-            client.sendall(f"GET /{path}/a%20b HTTP/1.1\r\n\r\n".encode())
+            client.sendall(f"GET /{ticket}a%20b HTTP/1.1\r\n\r\n".encode())
             assert client.recv(12).endswith(status)
     resolver.close()
     assert asked == ["a b"]

@@ -5,15 +5,18 @@ module namespace xqmid = "urn:xqmid";
 (:~ The documents that were known before the query ran, already parsed, by the URI that it gives. :)
 declare variable $xqmid:documents as map(xs:string, document-node()) external := map {};
 
+(:~ What the parent process knows the requests of this query by. :)
+declare variable $xqmid:ticket as xs:string external := "";
+
 (:~ A source, a view or the catalogue. One not known up front is asked of the parent process. :)
 declare function xqmid:doc($uri as xs:string?) as document-node()? {
   if (empty($uri)) then ()
   else if (map:contains($xqmid:documents, $uri)) then $xqmid:documents($uri)
-  else doc("xqmid:/" || encode-for-uri($uri))
+  else doc("xqmid:/" || $xqmid:ticket || encode-for-uri($uri))
 };
 
 declare function xqmid:doc-available($uri as xs:string?) as xs:boolean {
-  exists($uri) and (map:contains($xqmid:documents, $uri) or doc-available("xqmid:/" || encode-for-uri($uri)))
+  exists($uri) and (map:contains($xqmid:documents, $uri) or doc-available("xqmid:/" || $xqmid:ticket || encode-for-uri($uri)))
 };
 
 (:~ As xqmid:doc, except that a source of several XML documents gives each by itself. :)

@@ -14,7 +14,7 @@ from xqmid.engine.messages import explain
 from xqmid.engine.planner import Plan, plan
 from xqmid.engine.resolver import Resolver
 from xqmid.engine.static_types import MARK, Items
-from xqmid.engine.syntax import TYPED
+from xqmid.engine.syntax import TYPED, XQMID
 from xqmid.engine.variables import check_characters, encode, items_of
 from xqmid.engine.workers import EVALUATION, Budget, Worker
 from xqmid.errors import QueryError, UsageError
@@ -162,20 +162,22 @@ class QueryWorker(Worker):
         if serialization and not query.plan.serialises:
             serialization = {"omit-xml-declaration": "yes", "item-separator": "\n", **serialization}
         with self._evaluating(query, budget):
-            self._resolver.resolve = resolve
+            self._resolver.serve(resolve)
             numbers = self._hold([*([context] if context else []), *documents.values()], budget)
+            own = {f"{{{XQMID}}}ticket": [("string", self._resolver.ticket)]}
+            own |= {f"{{{TYPED}}}mark": [("string", MARK)]} if query.typed else {}
             result: str = self.call(
                 f"{EVALUATION}.run",
                 query.plan.text,
                 {uri: numbers[document.uri] for uri, document in documents.items()},
                 numbers[context.uri] if context else None,
-                query.values | ({f"{{{TYPED}}}mark": [("string", MARK)]} if query.typed else {}),
+                query.values | own,
                 query.output,
                 {**serialization, "encoding": "UTF-8"},
                 budget=budget,
             )
-        # base-uri() of a document with a computed name is where Saxon asked for it.
-        result = result.replace(self._resolver.url, "xqmid:/")
+            # base-uri() of a document with a computed name is where Saxon asked for it.
+            result = self._resolver.hide(result, "xqmid:/")
         return _MARKS.sub("", result) if query.marked and MARK in result else result
 
     @contextmanager
@@ -186,10 +188,10 @@ class QueryWorker(Worker):
         try:
             yield
         except QueryError as error:
-            saxon = str(error).replace(self._resolver.url, "")
+            saxon = self._resolver.hide(str(error), "")
             raise explain(saxon, query.text, query.position) from None
         finally:
-            self._resolver.resolve = lambda _: None
+            self._resolver.serve(lambda _: None)
 
     def _hold(self, documents: list[Parsable], budget: Budget) -> dict[str, int]:
         """Has the child parse what it lacks. Returns each document's number, by URI."""
