@@ -189,9 +189,9 @@ def test_a_rule_never_misreads_a_spelling_that_it_did_not_learn(spelling):
             assert record.get(name) == right.get(name) or (record[name] is None and record[f"{name}_text"])
 
 
-def test_a_number_with_two_readings_stays_text():
+def test_a_count_has_no_fraction_whatever_its_mark():
     found = records(load(text_of("shop").replace("(1,043 reviews)", "(1.043 reviews)")))
-    assert found[2]["reviews"] == "(1.043 reviews)"
+    assert found[2]["reviews"] == 1043
 
 
 TEXT = {

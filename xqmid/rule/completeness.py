@@ -1,5 +1,6 @@
 """Whether a page is whole: not cut off, and not a notice in place of its records."""
 
+import codecs
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -45,6 +46,7 @@ def learn_ending(pages: Sequence[Page]) -> list[str]:
     """What shows all these pages to be whole: closing tags, balance, and a start tag near their end."""
     if pages[0].is_data:
         return []
+    pages = list(map(_without_utf16, pages))
     data = pages[0].data
     named = _FOOTER.findall(data, max(0, data.rfind(b"foot") - _FOOTER_BYTES))[::-1]
     named += (_NAMED_TAG.findall(data, max(0, len(data) - _FOOTER_BYTES)) or _NAMED_TAG.findall(data))[::-1]
@@ -59,6 +61,7 @@ def learn_ending(pages: Sequence[Page]) -> list[str]:
 
 def check_closed(page: Page, result: Result, ending: Sequence[str]) -> None:
     """Raises `IncompleteError` if the markup breaks off. `ending` is what `learn_ending` gave, if known."""
+    page = _without_utf16(page)
     data = page.data
     if ending and _FATAL not in ending and _FATAL.encode() in data:
         raise _cut_off(page, "the server's script ended in a fatal error")
@@ -77,6 +80,7 @@ def check_closed(page: Page, result: Result, ending: Sequence[str]) -> None:
 
 def check_footer(page: Page, result: Result, ending: Sequence[str]) -> None:
     """Raises `IncompleteError` if the page lacks what followed the list on the learnt pages."""
+    page = _without_utf16(page)
     tags, is_balanced = _last_tags(ending), _BALANCED in ending
     if page.data.rfind(tags[0]) >= 0 if tags else not is_balanced or _is_balanced(page.data):
         return
@@ -103,6 +107,15 @@ def ends_open(page: Page) -> bool:
     marked = replace(page, data=page.data + b'<script id="xqmid-end"></script>')
     ends = marked.tree.xpath("//*[@id = 'xqmid-end'][local-name() = 'script']")
     return not ends or any(local_name(each.tag) not in _LEFT_OPEN for each in ends[0].iterancestors())
+
+
+def _without_utf16(page: Page) -> Page:
+    """The page in an encoding that spells tags in ASCII, as all but UTF-16 do."""
+    is_marked = page.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not (is_marked or (page.encoding or "").startswith("utf-16")):
+        return page
+    text = page.data.decode("utf-16" if is_marked else page.encoding or "", "replace")
+    return replace(page, data=text.encode(), encoding="utf-8")
 
 
 def _ends_properly(page: Page) -> bool:
