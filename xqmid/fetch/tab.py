@@ -76,7 +76,7 @@ class Tab:
     async def _load_more(self, page: playwright.Page) -> None:
         """Scrolls and presses until no new row comes. Each step that loads some has the whole timeout."""
         self._is_paging, request = True, self._hop.request
-        loads, is_settled = 1, True
+        loads, is_settled, is_loading = 1, True, False
         await page.evaluate("xqmidMore.observe()")
         while loads != request.max_loads:
             made, height = self._made, await page.evaluate("xqmidMore.extent()")
@@ -86,14 +86,12 @@ class Tab:
             # A step of scrolling waits only for what it has set off; the end of the list waits longer.
             await self._wait_for_rest(page, 0 if action else QUIET)
             is_settled = not action
+            # The rows that a step has asked for may come only during a later one.
+            is_loading |= action == "press" or self._made > made
             if await page.evaluate("last => xqmidMore.observe(last)", is_settled):
                 self._deadline.reschedule(asyncio.get_running_loop().time() + request.timeout)
-                is_settled = False
-                loads += (
-                    action == "press"
-                    or self._made > made
-                    or await page.evaluate("xqmidMore.extent()") > height
-                )
+                loads += is_loading or await page.evaluate("xqmidMore.extent()") > height
+                is_settled = is_loading = False
             if loads > (request.max_loads or request.load_limit):
                 raise LimitError(
                     f"{self._hop.url}: more records still come after the limit of {request.load_limit} "
