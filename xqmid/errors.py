@@ -85,6 +85,14 @@ class AccessError(XqmidError):
     """A source is behind a login, and a client of the server asked for it without the server's key."""
 
 
+class RefusalError(XqmidError):
+    """The server refuses a request for a reason that only HTTP has."""
+
+    def __init__(self, status: int, message: str, headers: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.status, self.headers = status, headers or {}
+
+
 class QueryError(XqmidError):
     """A query does not compile, or failed while running."""
 

@@ -4,9 +4,8 @@ from importlib.util import find_spec
 import pytest
 from starlette.requests import Request
 
-from xqmid.errors import UsageError
+from xqmid.errors import RefusalError, UsageError
 from xqmid.server.access import Access, is_local, require_local
-from xqmid.server.failures import RefusalError
 from xqmid.server.serving import Server
 
 ASKING = [

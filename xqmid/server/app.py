@@ -13,11 +13,11 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from xqmid.database import Database
-from xqmid.errors import XqmidError
+from xqmid.errors import RefusalError, XqmidError
 from xqmid.server import basex, exist, openapi, query_routes, resources, workbench
 from xqmid.server.access import Access
 from xqmid.server.exchange import Threads
-from xqmid.server.failures import Failure, RefusalError, as_json
+from xqmid.server.failures import Failure, as_json
 from xqmid.server.workbench.health import HealthBoard
 from xqmid.server.workbench.wording import as_worded_json
 

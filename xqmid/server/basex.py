@@ -8,9 +8,9 @@ from starlette.routing import Route
 
 from xqmid.engine.runner import SERIALIZATION
 from xqmid.engine.variables import Typed
-from xqmid.errors import QueryError, UsageError
+from xqmid.errors import QueryError, RefusalError, UsageError
 from xqmid.server.exchange import Call, parse_xml, route
-from xqmid.server.failures import Failure, RefusalError
+from xqmid.server.failures import Failure
 from xqmid.server.paths import ResourcePath, find_place, list_names, steps_of
 from xqmid.server.replies import XML, answer_reply, document_reply, records_reply, text_reply
 from xqmid.server.translation import READ_ONLY, Surroundings, ask

@@ -17,8 +17,7 @@ from starlette.routing import Route
 
 from xqmid.database import Database
 from xqmid.engine.errors import QueueLimitError
-from xqmid.errors import UsageError
-from xqmid.server.failures import RefusalError
+from xqmid.errors import RefusalError, UsageError
 
 BODY_BYTES = 2**20
 BODY_SECONDS = 30

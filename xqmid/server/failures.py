@@ -36,14 +36,6 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _FOLDERS = re.compile(r"""(?:file:/+|(?<![^\s"'(=])/)(?:[^\s/"']+/)+""")
 
 
-class RefusalError(errors.XqmidError):
-    """A request that is refused for a reason that only HTTP has."""
-
-    def __init__(self, status: int, message: str, headers: dict[str, str] | None = None) -> None:
-        super().__init__(message)
-        self.status, self.headers = status, headers or {}
-
-
 @dataclass(frozen=True)
 class Failure:
     """What a client is told of an error."""
@@ -59,7 +51,7 @@ class Failure:
         own, *quoted = str(error).split("\n", 1 if isinstance(error, EvaluationError) else 0)
         own = mask_paths(own, database, elsewhere=isinstance(error, SourceError))
         message = "\n".join([own, *map(strip_unprintable, quoted)])
-        if isinstance(error, RefusalError):
+        if isinstance(error, errors.RefusalError):
             return cls(error, error.status, message, error.headers)
         status = next((STATUSES[each] for each in type(error).__mro__ if each in STATUSES), 500)
         return cls(error, status, message, {"Retry-After": "1"} if isinstance(error, QueueLimitError) else {})

@@ -8,10 +8,10 @@ from starlette.routing import Route
 
 from xqmid.database.answer import Answer
 from xqmid.database.errors import suggest_name
-from xqmid.errors import UsageError
+from xqmid.errors import RefusalError, UsageError
 from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server.exchange import Call, media_type, parse_flag, parse_json, route
-from xqmid.server.failures import RefusalError, mask_answer_paths
+from xqmid.server.failures import mask_answer_paths
 from xqmid.server.replies import answer_reply, records_reply
 
 FORMATS = (*FILE_TYPES, "items")

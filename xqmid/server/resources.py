@@ -10,10 +10,10 @@ from starlette.routing import Route
 
 from xqmid.database.source_uri import CATALOGUE, list_members
 from xqmid.database.workspace import read_text
+from xqmid.errors import RefusalError
 from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server import feed
 from xqmid.server.exchange import Call, route
-from xqmid.server.failures import RefusalError
 from xqmid.server.replies import MEDIA_TYPES, XML, document_reply, reply_with_etag, text_reply
 
 FORMATS = tuple(FILE_TYPES)

@@ -15,8 +15,9 @@ from xqmid.engine.messages import quote_line
 from xqmid.engine.parser import parse
 from xqmid.engine.planner import options_in
 from xqmid.engine.syntax import OUTPUT, Module, Node
+from xqmid.errors import RefusalError
 from xqmid.server.exchange import Call
-from xqmid.server.failures import RefusalError, mask_answer_paths
+from xqmid.server.failures import mask_answer_paths
 from xqmid.xquery import literal
 
 KEPT_TRANSLATIONS = 256

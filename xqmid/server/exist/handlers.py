@@ -10,12 +10,12 @@ from starlette.routing import Route
 
 from xqmid.database.answer import Answer
 from xqmid.engine.runner import Item
-from xqmid.errors import UsageError
+from xqmid.errors import RefusalError, UsageError
 from xqmid.server.exchange import Call, route
 from xqmid.server.exist import serialization
 from xqmid.server.exist.requests import RESERVED, ExistRequest, from_parameters
 from xqmid.server.exist.sessions import Sessions
-from xqmid.server.failures import Failure, RefusalError, strip_unprintable
+from xqmid.server.failures import Failure, strip_unprintable
 from xqmid.server.paths import ResourcePath, find_place, list_names, steps_of
 from xqmid.server.replies import (
     MEDIA_TYPES,

@@ -10,9 +10,8 @@ from xqmid.database.errors import suggest_name
 from xqmid.engine.planner import options_in
 from xqmid.engine.runner import SERIALIZATION
 from xqmid.engine.variables import Typed
-from xqmid.errors import UsageError
+from xqmid.errors import RefusalError, UsageError
 from xqmid.server.exchange import parse_flag, parse_xml
-from xqmid.server.failures import RefusalError
 from xqmid.server.translation import READ_ONLY, parse_request
 
 EXIST = "http://exist.sourceforge.net/NS/exist"

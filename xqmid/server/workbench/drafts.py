@@ -11,9 +11,8 @@ from starlette.responses import HTMLResponse, Response
 from xqmid.authoring.draft import Draft
 from xqmid.authoring.edits import Edit, Wishes
 from xqmid.engine.runner import Item
-from xqmid.errors import UsageError
+from xqmid.errors import RefusalError, UsageError
 from xqmid.server.exchange import Call
-from xqmid.server.failures import RefusalError
 from xqmid.server.workbench import previews
 from xqmid.server.workbench.wording import reword
 
