@@ -122,7 +122,7 @@ def test_following_links(desk, serve, live):
     schema = etree.XMLSchema(etree.fromstring(desk.database.schema("films").encode()))
     schema.assertValid(etree.fromstring(desk.database.document("films").xml))
     run("learn", "films", "--no-follow")
-    assert desk.query('doc("films")//director') == ""
+    assert desk.query('exists(doc("films")//director)') == "false"
 
 
 def test_a_page_that_fills_the_template_does_not_replace_it(desk, serve):

@@ -18,12 +18,12 @@ def learnt(**steering):
     "region", ["#people", "#people li", "//ul[@id='people']", "//h:ul[@id='people']/h:li"]
 )
 def test_a_selector_picks_the_records_or_what_holds_them(region):
-    assert column(learnt(region=region), "title") == AUTHORS[:3]
+    assert column(learnt(region=region), "author") == AUTHORS[:3]
 
 
 def test_a_number_picks_a_region():
     assert column(learnt(region=1), "title") == TITLES[:6]
-    assert AUTHORS[:3] in [column(learnt(region=number), "title") for number in (2, 3, 4)]
+    assert AUTHORS[:3] in [column(learnt(region=number), "author") for number in (2, 3, 4)]
 
 
 def test_an_example_picks_the_region_and_names_the_field():

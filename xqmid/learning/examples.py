@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
@@ -13,6 +14,7 @@ from xqmid.mine.regions import Region
 from xqmid.page import visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Field
+from xqmid.values.inference import infer_type
 from xqmid.xquery import regex
 
 #: For each field's name, the values that it must have.
@@ -89,6 +91,11 @@ def _find(name: str, values: Sequence[str], columns: Sequence[Column]) -> Field:
     if not fitting:
         return _cut_out(name, values, columns)
     best = fitting[0].field
+    texts = best.evidence.texts
+    if _plain(values[0]) not in map(_plain, texts) and infer_type(texts, role=best.role).name == "text":
+        # No type will take the number out of the words beside it.
+        with suppress(LearnError):
+            return _cut_out(name, values, fitting)
     for rival, origin in fitting[1:]:
         is_sound = origin in ("field", "part") or _weigh(rival) > _RIVAL * _weigh(best)
         if is_sound and not agree(_numbers(best), _numbers(rival)):
