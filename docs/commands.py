@@ -1,6 +1,6 @@
 """Writes commands.md from the commands' own help: `python -m docs.commands`."""
 
-import inspect
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,11 +46,6 @@ def contexts() -> list[click.Context]:
     return list(below(click.Context(main, info_name="xqmid", terminal_width=WIDTH, **main.context_settings)))
 
 
-def _row(context: click.Context) -> str:
-    summary = inspect.cleandoc(context.command.help or "").partition("\n")[0]
-    return f"| [`{context.info_name}`](#xqmid-{context.info_name}) | {summary} |"
-
-
 def _section(context: click.Context) -> str:
     command, formatter = context.command, context.make_formatter()
     own = [each for each in command.params if isinstance(each, click.Option)]
@@ -60,7 +55,8 @@ def _section(context: click.Context) -> str:
         if (shared := {each.name for each in group}) <= names:
             own = [each for each in own if each.name not in shared]
             links.append(f"[{title.lower()}](#{title.lower()}-options)")
-    formatter.write_usage(context.command_path, " ".join(command.collect_usage_pieces(context)))
+    arguments = [each for each in command.collect_usage_pieces(context) if each != "[OPTIONS]"]
+    formatter.write_usage(context.command_path, " ".join(arguments))
     command.format_help_text(context, formatter)
     also = f"\nShared options: {', '.join(links)}.\n" if links else ""
     return f"## {context.command_path}\n\n{_block(formatter, own, context)}{also}"
@@ -87,14 +83,15 @@ def _block(formatter: click.HelpFormatter, own: list[click.Option], context: cli
 
 def text() -> str:
     """The whole page."""
-    rows = [_row(each) for each in contexts() if each.parent and each.parent.command is main]
-    table = "\n".join(["| Command | Does |", "| --- | --- |", *rows, ""])
+    names = [each.info_name for each in contexts() if each.parent and each.parent.command is main]
+    listed = ", ".join(f"[{name}](#xqmid-{name})" for name in names)
+    index = textwrap.fill(f"The commands are {listed}.", WIDTH, break_on_hyphens=False) + "\n"
     root = contexts()[0].find_root()
     shared = [
         f"## {title} options\n\n{_block(root.make_formatter(), group, root)}"
         for title, group in _groups().items()
     ]
-    return "\n".join([OPENING, table, *map(_section, contexts()), *shared])
+    return "\n".join([OPENING, index, *map(_section, contexts()), *shared])
 
 
 if __name__ == "__main__":
