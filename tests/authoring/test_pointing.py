@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from xqmid import Rule
-from xqmid.authoring.edits import Edit, Wishes, key_fields, steer
+from xqmid.authoring.field_edits import Edit, Wishes, key_fields, steer
 from xqmid.authoring.given_source import add_scheme
 from xqmid.authoring.pointing import Point, find_pin
 from xqmid.declaration import parse_pin

@@ -15,7 +15,7 @@ from xqmid.pattern import Field, Pattern
 from xqmid.rule import Rule
 from xqmid.rule.drift.observation import print_census
 from xqmid.rule.printer import print_rule
-from xqmid.rule.reach import find_reach
+from xqmid.rule.projection import find_projection
 from xqmid.rule.runtime import evaluate
 from xqmid.rule.sidecar import Sidecar, digest
 from xqmid.xquery import literal
@@ -35,7 +35,7 @@ def same_output(pattern, page):
 def test_learnt_rules_give_the_same_on_every_page_of_their_site(sample, samples):
     first = samples / f"{sample}.html"
     pattern = xqmid.learn([xqmid.load(first)]).pattern
-    assert "/html" not in find_reach(pattern).keep
+    assert "/html" not in find_projection(pattern).keep
     assert "<item" in same_output(pattern, parse(xqmid.load(first).xhtml.encode()))
     for file in first.parent.glob("*.html"):
         same_output(pattern, xqmid.load(file, url=f"https://site.example/{file.stem}/"))

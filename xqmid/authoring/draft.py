@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from xqmid.authoring.edits import Wishes, key_fields, recall_edits, recall_pins, steer
+from xqmid.authoring.field_edits import Wishes, key_fields, recall_edits, recall_pins, steer
 from xqmid.authoring.given_source import add_scheme, check_allowed, check_new, find_own_url, read_source
 from xqmid.database.database import Database
 from xqmid.database.settings import Source, is_url

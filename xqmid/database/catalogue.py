@@ -10,7 +10,7 @@ from xqmid.database.schemas import fields_of, source_schema, type_of
 from xqmid.database.settings import Settings, Source
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import CATALOGUE, list_members
-from xqmid.database.views.schema import view_schema
+from xqmid.database.views.view_schema import view_schema
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.rule.schema import UNREAD_ROLE, role_of
 from xqmid.xquery import XS

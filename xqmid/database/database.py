@@ -136,7 +136,7 @@ class Database:
         settings = self.workspace.settings
         sources = list_members(name, settings)
         if name in settings.views:
-            from xqmid.database.views.schema import view_schema
+            from xqmid.database.views.view_schema import view_schema
 
             return schemas.serialize_schema(view_schema(self.workspace, settings.views[name]))
         schema = schemas.source_schema(self.workspace, sources[0])

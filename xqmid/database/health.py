@@ -12,10 +12,10 @@ from xqmid.database.session import Progress, Resources, Session
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import Document, ReadReport
 from xqmid.database.source_uri import list_members, make_address
-from xqmid.database.sources.assembly import field_name, parse_xml
 from xqmid.database.sources.page_loader import WIDTH, PageLoader
 from xqmid.database.sources.page_task import PageDriftError
 from xqmid.database.sources.reader import SourceReader
+from xqmid.database.sources.source_xml import field_name, parse_xml
 from xqmid.database.workspace import Workspace
 from xqmid.errors import WorkspaceError, XqmidError
 from xqmid.xquery import NIL

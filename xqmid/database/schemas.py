@@ -6,7 +6,7 @@ from lxml import etree
 
 from xqmid.database.settings import Source
 from xqmid.database.snapshot import ReadReport
-from xqmid.database.sources.assembly import detail_name
+from xqmid.database.sources.source_xml import detail_name
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.errors import WorkspaceError
 from xqmid.xquery import XS

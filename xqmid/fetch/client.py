@@ -18,7 +18,7 @@ from xqmid.errors import (
     XqmidError,
 )
 from xqmid.fetch import addresses
-from xqmid.fetch.jar import Jar
+from xqmid.fetch.cookie_jar import Jar
 from xqmid.fetch.login import Login
 from xqmid.fetch.request import Reply, Request
 from xqmid.fetch.throttle import AGENT, LONGEST_WAIT, PUBLIC_DELAY, Host, retry_after

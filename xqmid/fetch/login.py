@@ -7,7 +7,7 @@ from functools import partial
 from urllib.parse import quote, unquote
 
 from xqmid.errors import FetchError
-from xqmid.fetch.cookies import read_cookies
+from xqmid.fetch.cookie_file import read_cookies
 from xqmid.fetch.request import Request
 from xqmid.fetch.secrets import Secrets, escape, names_in
 from xqmid.fetch.urls import Origin, origin_of, split_credentials

@@ -10,7 +10,7 @@ from xqmid.page.excerpt import excerpt
 from xqmid.pattern import Pattern
 from xqmid.rule.linker import link
 from xqmid.rule.printer import is_rule, print_shaping
-from xqmid.rule.reach import Reach, find_reach
+from xqmid.rule.projection import Projection, find_projection
 
 _COMPILED_RULES = 256
 #: The rule that was last learnt from a page, and its output there.
@@ -33,8 +33,8 @@ def evaluate(xquery: str, page: Page, pattern: Pattern | None) -> str:
         return output
     if pattern is None:
         return run_rule(xquery, page.xhtml)
-    function, reach = _prepare(_Query(xquery, pattern))
-    return call(function, excerpt(page, reach.keep, reach.beside) if reach else page.xhtml)
+    function, projection = _prepare(_Query(xquery, pattern))
+    return call(function, excerpt(page, projection.keep, projection.beside) if projection else page.xhtml)
 
 
 def apply_shape(shape: str, records: str) -> str:
@@ -53,5 +53,5 @@ def remember(xquery: str, page: Page, output: str) -> None:
 
 
 @lru_cache(maxsize=_COMPILED_RULES)
-def _prepare(query: _Query) -> tuple[Function, Reach | None]:
-    return link(query.text), find_reach(query.pattern) if is_rule(query.text) else None
+def _prepare(query: _Query) -> tuple[Function, Projection | None]:
+    return link(query.text), find_projection(query.pattern) if is_rule(query.text) else None

@@ -18,7 +18,7 @@ from xqmid.server import basex, exist, openapi, query_routes, resources, workben
 from xqmid.server.access import Access
 from xqmid.server.exchange import Threads
 from xqmid.server.failures import Failure, as_json
-from xqmid.server.workbench.health import HealthBoard
+from xqmid.server.workbench.health_board import HealthBoard
 from xqmid.server.workbench.wording import as_worded_json
 
 #: Every response has these, unless it sets its own. So a result served as HTML runs and loads nothing.

@@ -9,7 +9,7 @@ from lxml import etree
 
 from xqmid.database.changes.identity import Key, read_keys
 from xqmid.database.changes.noise import is_relative, is_same, is_since, remove_noise
-from xqmid.database.sources.assembly import field_name, parse_xml
+from xqmid.database.sources.source_xml import field_name, parse_xml
 from xqmid.rule.records import Reader, Slot
 from xqmid.xquery import NIL
 

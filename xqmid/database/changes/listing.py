@@ -16,7 +16,7 @@ from xqmid.database.schemas import serialize_schema, source_schema
 from xqmid.database.session import Resources, Session
 from xqmid.database.snapshot import Document, ReadReport, digest
 from xqmid.database.source_uri import HISTORY, Address, list_members
-from xqmid.database.sources.assembly import parse_xml
+from xqmid.database.sources.source_xml import parse_xml
 from xqmid.database.workspace import stamp
 from xqmid.rule.records import Reader, Slot, as_text
 from xqmid.rule.result import Result

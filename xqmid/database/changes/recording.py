@@ -15,8 +15,8 @@ from xqmid.database.changes.history_file import format_time
 from xqmid.database.changes.identity import find_ranks, find_titles, infer_keys, resolve_key
 from xqmid.database.snapshot import Document, digest
 from xqmid.database.source_uri import list_members
-from xqmid.database.sources.assembly import parse_xml, records_of
 from xqmid.database.sources.locations import public_url
+from xqmid.database.sources.source_xml import parse_xml, records_of
 from xqmid.database.workspace import Workspace
 from xqmid.files import path_of
 from xqmid.rule.records import Reader, Slot

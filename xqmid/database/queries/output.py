@@ -12,7 +12,7 @@ from typing import BinaryIO
 from lxml import etree
 
 from xqmid.database.answer import Answer, print_partial_mark
-from xqmid.database.sources.assembly import field_name, parse_xml, records_of
+from xqmid.database.sources.source_xml import field_name, parse_xml, records_of
 from xqmid.engine.runner import Item
 from xqmid.engine.static_types import Shape
 from xqmid.errors import UsageError

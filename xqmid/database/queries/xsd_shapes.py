@@ -8,9 +8,9 @@ from lxml import etree
 from xqmid.database.schemas import source_schema, type_of, unite_types
 from xqmid.database.settings import View
 from xqmid.database.source_uri import HISTORY
-from xqmid.database.sources.assembly import DOCUMENTS, field_name, parse_xml
-from xqmid.database.views.schema import view_schema
+from xqmid.database.sources.source_xml import DOCUMENTS, field_name, parse_xml
 from xqmid.database.views.supply import list_supplies
+from xqmid.database.views.view_schema import view_schema
 from xqmid.database.workspace import Workspace
 from xqmid.engine.static_types import CASTS, MARK, Shape
 from xqmid.xquery import XS

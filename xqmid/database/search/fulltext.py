@@ -7,7 +7,7 @@ from pathlib import Path
 from lxml import etree
 
 from xqmid.database.search.index import Searchable, find_matches, spell_out
-from xqmid.database.sources.assembly import parse_xml
+from xqmid.database.sources.source_xml import parse_xml
 from xqmid.errors import LimitError, UsageError, WorkspaceError
 
 #: Past this many characters of search words, `LimitError` is raised.

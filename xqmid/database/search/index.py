@@ -133,7 +133,7 @@ def _records(xml: str) -> Iterator[tuple[str, str, str]]:
     """Each record's XML, the text of its title, and its other text with what converted values showed."""
     from lxml import etree
 
-    from xqmid.database.sources.assembly import field_name
+    from xqmid.database.sources.source_xml import field_name
 
     parser = etree.XMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True)
     for record in etree.fromstring(xml.encode(), parser):

@@ -11,8 +11,8 @@ import webencodings
 from lxml import etree
 
 from xqmid.database.errors import suggest_name
-from xqmid.database.sources.assembly import field_name, records_of, serialize_document
 from xqmid.database.sources.page_task import FINGERPRINT, Extract, Loaded, Task
+from xqmid.database.sources.source_xml import field_name, records_of, serialize_document
 from xqmid.engine.planner import check_rule
 from xqmid.engine.saxon import run_rule
 from xqmid.errors import IncompleteError, PageError, RuleError, WorkspaceError

@@ -123,7 +123,7 @@ class SourceReader:
         slot = (str(resources.workspace.folder), self._address.uri)
         if stored := resources.extraction_cache.get(slot, version):
             return stored[0]
-        from xqmid.database.sources.assembly import assemble
+        from xqmid.database.sources.source_xml import assemble
 
         extracts = {link: visit.extract for link, visit in details.items()}
         xml = assemble(self._source.name, [page.extract for page in pages], extracts, declared)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from xqmid.database.errors import suggest_name
-from xqmid.database.sources.assembly import field_name
+from xqmid.database.sources.source_xml import field_name
 from xqmid.database.views.rows import SOURCE, URL, row_of
 from xqmid.errors import WorkspaceError
 

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from xqmid.database.sources.assembly import field_name
+from xqmid.database.sources.source_xml import field_name
 
 #: The attributes with which a view says where a record came from.
 SOURCE, URL = "source", "url"

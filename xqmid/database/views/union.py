@@ -10,11 +10,11 @@ from xqmid.database.errors import suggest_name
 from xqmid.database.schemas import fields_of, serialize_schema, source_schema
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document
-from xqmid.database.sources.assembly import parse_xml, records_of
+from xqmid.database.sources.source_xml import parse_xml, records_of
 from xqmid.database.views.conversion import convert, convert_unit, flatten
 from xqmid.database.views.mapping import map_fields
-from xqmid.database.views.schema import view_schema
 from xqmid.database.views.supply import Supply, list_roles, list_supplies, map_declared, read_declared
+from xqmid.database.views.view_schema import view_schema
 from xqmid.database.workspace import Workspace
 from xqmid.errors import DriftError, WorkspaceError
 from xqmid.files import write_atomically

@@ -9,7 +9,7 @@ from typing import Any
 from starlette.responses import HTMLResponse, Response
 
 from xqmid.authoring.draft import Draft
-from xqmid.authoring.edits import Edit, Wishes
+from xqmid.authoring.field_edits import Edit, Wishes
 from xqmid.engine.runner import Item
 from xqmid.errors import RefusalError, UsageError
 from xqmid.server.exchange import Call
@@ -89,10 +89,10 @@ def find_pin(call: Call, key: str) -> dict[str, Any]:
 
 def try_paging(call: Call, key: str) -> dict[str, Any]:
     """How far a query would get in the source's pages: the first few, or with `all` to their end."""
-    from xqmid.authoring.reach import find_reach
+    from xqmid.authoring.paging_preview import preview_paging
 
     most = None if call.json.get("all") else TRIED_PAGES
-    found = find_reach(_find_draft(call, key), _read_wishes(call), most)
+    found = preview_paging(_find_draft(call, key), _read_wishes(call), most)
     told = {
         name: [reword(each, call.database) for each in getattr(found, name)] for name in ("problems", "notes")
     }

@@ -6,7 +6,7 @@ from typing import Any
 from lxml import etree
 
 from xqmid.database.answer import Answer
-from xqmid.database.sources.assembly import field_name, parse_xml, records_of
+from xqmid.database.sources.source_xml import field_name, parse_xml, records_of
 from xqmid.engine.runner import Item
 from xqmid.errors import UsageError
 from xqmid.rule.result import Result

@@ -18,7 +18,7 @@ from xqmid.rule.exporting import FILE_TYPES
 from xqmid.server.exchange import Call
 from xqmid.server.failures import mask_answer_paths
 from xqmid.server.workbench import previews
-from xqmid.server.workbench.health import board_of
+from xqmid.server.workbench.health_board import board_of
 from xqmid.server.workbench.wording import reword
 
 

@@ -10,7 +10,7 @@ from lxml import etree
 from xqmid.authoring.given_source import add_xml_source
 from xqmid.database.snapshot import digest
 from xqmid.database.source_uri import CATALOGUE
-from xqmid.database.sources.assembly import parse_xml
+from xqmid.database.sources.source_xml import parse_xml
 from xqmid.database.views.supply import list_supplies
 from xqmid.errors import UsageError
 from xqmid.rule.exporting import FILE_TYPES
@@ -18,7 +18,7 @@ from xqmid.rule.schema import UNREAD_ROLE
 from xqmid.server.access import is_local
 from xqmid.server.exchange import Call
 from xqmid.server.workbench import queries
-from xqmid.server.workbench.health import board_of
+from xqmid.server.workbench.health_board import board_of
 from xqmid.server.workbench.previews import MOST_ROWS
 from xqmid.server.workbench.wording import reword
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from xqmid.authoring.draft import Draft
-from xqmid.authoring.edits import Wishes
+from xqmid.authoring.field_edits import Wishes
 from xqmid.authoring.register import find_followed, find_paging
 from xqmid.database.health import read_on_trial
 from xqmid.database.session import ExtractionCache, Session
@@ -18,7 +18,7 @@ from xqmid.rule.store import save
 
 
 @dataclass(frozen=True)
-class Reach:
+class PagingPreview:
     """What reading a draft came to."""
 
     pages: int
@@ -45,11 +45,11 @@ class _Scratch(Workspace):
         return self._rules / f"{name}.xq"
 
 
-def find_reach(draft: Draft, wishes: Wishes, most: int | None) -> Reach:
+def preview_paging(draft: Draft, wishes: Wishes, most: int | None) -> PagingPreview:
     """Reads up to `most` pages from each of the draft's own on, and a few detail pages if they are wished."""
     rule, source = draft.learn_rule(wishes), draft.steer_source(wishes.steering)
     if draft.uploads:
-        return Reach(len(draft.pages), sum(len(rule.run(page)) for page in draft.pages))
+        return PagingPreview(len(draft.pages), sum(len(rule.run(page)) for page in draft.pages))
     workspace = draft.database.workspace
     with TemporaryDirectory() as folder, draft.database._session() as own:
         own.resources.fetcher  # noqa: B018  The copy is to share it.
@@ -77,7 +77,7 @@ def find_reach(draft: Draft, wishes: Wishes, most: int | None) -> Reach:
         document = read_on_trial(session, source, {})
     report = document.report
     problems += (failure.reason for failure in report.failures)
-    return Reach(
+    return PagingPreview(
         len(document.origins),
         sum(records for _, records in document.origins),
         len(document.origins) > len(draft.pages),

@@ -21,7 +21,7 @@ _ROAMS = re.compile(r"preceding::|following::|\broot\(|[ (]//?[h*](?!/@)|table/(
 _BEYOND = {"local:caption": "h1, h2, h3, h4", "local:headless": "table"}
 
 
-class Reach(NamedTuple):
+class Projection(NamedTuple):
     """Selectors for `page.excerpt.excerpt`."""
 
     keep: tuple[str, ...]
@@ -29,16 +29,16 @@ class Reach(NamedTuple):
     beside: str = ""
 
 
-def find_reach(pattern: Pattern) -> Reach | None:
+def find_projection(pattern: Pattern) -> Projection | None:
     """`None` for the whole page with its scripts."""
     selectors = [pattern.records, pattern.next, *(field.select for _, field in pattern.walk())]
     selectors += [expression for _, expression in (*pattern.variables, *pattern.marks)]
     if pattern.kind == "json" or _READS_CODE.search(" ".join(selectors)):
         return None
-    return _find_parts(pattern) or Reach(("/html",))
+    return _find_parts(pattern) or Projection(("/html",))
 
 
-def _find_parts(pattern: Pattern) -> Reach | None:
+def _find_parts(pattern: Pattern) -> Projection | None:
     pager = pager_parts(pattern.next)
     if pager is None or pattern.kind == "detail":
         return None
@@ -60,7 +60,7 @@ def _find_parts(pattern: Pattern) -> Reach | None:
     if not keep or _leaves(selectors, container) or roaming - _BEYOND.keys():
         return None
     beyond = [_BEYOND[name] for name in sorted(roaming)]
-    return Reach((keep, *filter(None, headings.values()), *beyond, *pager), beside)
+    return Projection((keep, *filter(None, headings.values()), *beyond, *pager), beside)
 
 
 def _find_heading(path: Path) -> str:
