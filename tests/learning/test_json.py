@@ -243,6 +243,18 @@ def test_renamed_keys_are_drift_and_are_repaired(rule, key):
     ]
 
 
+def test_numbers_that_gain_a_currency_are_repaired_under_the_same_schema(rule):
+    page = load({"items": [each | {"price": f"${each['price']}0"} for each in BOOKS]})
+    repaired = xqmid.repair(rule, page)
+    assert repaired.xsd == rule.xsd
+    assert [each["price"] for each in repaired.extract(page).records] == [each["price"] for each in BOOKS]
+
+
+def test_money_that_is_declared_as_a_decimal_meets_its_schema():
+    found = records([each | {"price": f"${each['price']}0"} for each in BOOKS], fields={"price": "decimal"})
+    assert found[0] == {"price": Decimal("10.50"), "price_currency": "USD"}
+
+
 def test_the_entries_of_an_unexpected_array_do_not_run_together(rule):
     reply = {"items": [BOOKS[0] | {"name": ["a", "b"], "price": [1, 2]}, *BOOKS[1:]]}
     first = rule.run(load(reply)).records[0]

@@ -65,8 +65,8 @@ def choose_json(
             return None
         found = [each for each in found if _holds(each, values)]
     if is_data and not found:
-        start = " ".join(visible_text(pages[0].body)[:120].split())
-        raise LearnError(f"{pages[0].name} holds no records{' with the examples' * bool(examples)}: {start}")
+        start = "" if pages[0].is_csv else ": " + " ".join(visible_text(pages[0].body)[:120].split())
+        raise LearnError(f"{pages[0].name} holds no records{' with the examples' * bool(examples)}{start}")
     if found and (is_data or examples or _is_main(found[0], shown)):
         return found[0].pattern
     return None

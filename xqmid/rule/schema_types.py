@@ -41,7 +41,7 @@ def list_attributes(field: Field) -> list[str]:
     name, spelling = field.type.name, field.type.spelling
     may_have = {
         "text": True,
-        "currency": name == "money",
+        "currency": name == "money" or any(spelling.get("signs", {}).values()),
         "unit": spelling.get("unit"),
         "max": spelling.get("ranged"),
         "approximate": name == "dateTime" or spelling.get("rounded") or spelling.get("spans"),

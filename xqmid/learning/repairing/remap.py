@@ -96,6 +96,8 @@ def _respell(old: Field, found: Candidate, pages: Sequence[Page]) -> ValueType:
     # The schema must not change, so what it declares of the spelling stays.
     spelling = {key: value for key, value in fit.type.spelling.items() if key not in _DECLARED}
     spelling |= {key: value for key, value in old.type.spelling.items() if key in _DECLARED}
+    if "signs" in spelling and "currency" not in simple_type(old).attributes:
+        spelling["signs"] = dict.fromkeys(spelling["signs"], "")
     is_same = simple_type(replace(old, type=fit.type)) == simple_type(old)
     return fit.type if is_same else replace(old.type, spelling=spelling)
 
