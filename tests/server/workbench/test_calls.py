@@ -329,6 +329,15 @@ def test_a_long_answer_is_cut_and_says_so(server):
     )
 
 
+def test_a_value_that_does_not_fit_its_type_is_marked(server, desk):
+    desk.saved("shop", ("A", 5), ("B", "Sold out"))
+    table = server.post("/workbench/query", json={"query": 'doc("shop")'}).json()["table"]
+    assert [row[table["columns"].index("price")] for row in table["rows"]] == [
+        [["5", ""]],
+        [["Sold out", "nil"]],
+    ]
+
+
 def test_a_partial_answer_names_what_is_missing(server, desk):
     desk.saved("here", "A")
     desk.source("gone", "absent.html")

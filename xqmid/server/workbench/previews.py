@@ -10,12 +10,13 @@ from xqmid.database.sources.source_xml import field_name, parse_xml, records_of
 from xqmid.engine.runner import Item
 from xqmid.errors import UsageError
 from xqmid.rule.result import Result
+from xqmid.xquery import NIL
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 500, 100, 200_000
 _LONGEST_CELL = 2_000
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _MARKUP = ("element()", "document-node()")
-#: A value's text, and the sources that gave it where its record has others too.
+#: A value's text and its badge: `nil`, or else the sources that gave it where its record has others too.
 _Value = tuple[str, str]
 _Row = dict[str, list[_Value]]
 
@@ -91,9 +92,9 @@ def _indent(xml: str) -> str:
 
 def _row(record: etree._Element) -> _Row:
     row: _Row = {}
-    for path, text, sources in _record_values(record):
+    for path, text, badge in _record_values(record):
         shown = text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
-        row.setdefault(path, []).append((shown, "" if sources == record.get("source") else sources))
+        row.setdefault(path, []).append((shown, "" if badge == record.get("source") else badge))
     return row
 
 
@@ -116,7 +117,7 @@ def _values(record: etree._Element) -> Iterator[tuple[str, str, str]]:
         text = " ".join(filter(None, [text, text and (element.get("currency") or element.get("unit"))]))
         text = text or " ".join(f'{name}="{value}"' for name, value in _attributes(element))
         if text or not is_whole:
-            yield path, text, element.get("source", "")
+            yield path, text, "nil" if element.get(NIL) == "true" else element.get("source", "")
         if is_whole:
             todo += [(f"{path}/", each) for each in element.iterchildren("*", reversed=True)]
 

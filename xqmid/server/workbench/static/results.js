@@ -50,8 +50,10 @@ export function tabbed(card, label, ...tools) {
   };
 }
 
+const isNumber = ([text, badge]) => badge === "nil" || NUMBER.test(text);
+
 export const numericColumns = ({ columns, rows }) =>
-  columns.filter((_, at) => rows.length && rows.every((row) => row[at].every(([text]) => NUMBER.test(text))));
+  columns.filter((_, at) => rows.length && rows.every((row) => row[at].every(isNumber)));
 
 /** `heading` makes what a column's head holds. */
 export function tableOf({ columns, rows, count, width, problem }, heading = (name) => name) {
@@ -90,8 +92,8 @@ function coloured(tag) {
   return make("span", { className: "tag" }, parts);
 }
 
-function value([text, sources]) {
-  const site = sources && make("small", { className: "site" }, sources.replaceAll(" ", ", "));
+function value([text, badge]) {
+  const site = badge && make("small", { className: "site" }, badge.replaceAll(" ", ", "));
   return make(
     "div",
     ADDRESS.test(text) ? { className: "address", title: text } : { dir: "auto" },
