@@ -47,6 +47,14 @@ def test_values_that_learning_missed_are_kept():
     assert others(rule_for(PATTERN, [page()]), page()) == [[f"secret-{n}{n}"] for n in range(6)]
 
 
+def test_what_a_few_learnt_records_say_is_no_caption():
+    rare = "<strong>Offline</strong><a href=/map>Map</a>"
+    cards = (CARD.format(n=n, name=name, more=rare * (n < 2)) for n, name in enumerate(NAMES))
+    learnt = xqmid.load(f"<ul>{''.join(cards)}</ul>".encode())
+    kept = others(rule_for(PATTERN, [learnt]), learnt)
+    assert [texts[1:] for texts in kept] == [["Offline"]] * 2 + [[]] * 4
+
+
 def test_captions_and_dropped_fields_are_known(rule):
     assert others(rule, page()) == others(rule, page(start=3)) == []
     assert "Add to cart" in rule.xquery and "secret" not in rule.xquery

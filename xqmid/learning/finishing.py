@@ -13,6 +13,7 @@ from xqmid.errors import DriftError, LearnError, LimitError
 from xqmid.page import Page
 from xqmid.page.outline import local_name
 from xqmid.pattern import Pattern
+from xqmid.roles.vocabulary import CLUTTER, match_names, match_values
 from xqmid.rule import Result, Rule
 from xqmid.rule.completeness import learn_ending
 from xqmid.rule.drift.notice import print_notice
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 #: Unread texts in one place are captions if they are this short, and are labels, usual or this few.
 _MOST_CAPTIONS = 6
 _LONGEST_CAPTION = 40
+#: A control, a label, or the rest of a text that fields take part of.
+_CAPTION_PLACE = re.compile(r"^<(?:a|button|label|dt|th)\.|\+>$")
 _NOTE_MARKS = re.compile(r"(?:\[[^]]{1,8}\] ?)+")
 _REPORT = re.compile(rf"<{UNREAD} [^>]*/>")
 
@@ -92,10 +95,19 @@ def _find_known(roots: Sequence[etree._Element], has_drops: bool) -> Iterator[st
         captions = [
             text
             for text, count in counts.items()
-            if len(text) <= _LONGEST_CAPTION and (are_few or text.endswith(COLONS) or 2 * count > records > 2)
+            if len(text) <= _LONGEST_CAPTION
+            if text.endswith(COLONS)
+            or 2 * count > records > 2
+            or (are_few and (has_drops or 2 * count > records or _is_rare_caption(text, place)))
         ]
         is_hidden = len(captions) < len(counts) and (has_drops or all(map(_NOTE_MARKS.fullmatch, counts)))
         yield from [place] if is_hidden else captions
+
+
+def _is_rare_caption(text: str, place: str) -> bool:
+    """Whether a text of few records is a label or a control's. Others, such as "Offline", are data."""
+    is_worded = CLUTTER in match_values(text) or 1 in match_names(text).values()
+    return is_worded or len(text) == 1 or bool(_CAPTION_PLACE.search(place))
 
 
 def _find_samples(roots: Sequence[etree._Element]) -> Mapping[str, str]:
