@@ -266,7 +266,9 @@ class Account:
             is_beside_link = not is_linked and learnt.links == learnt.values.count > 1
             is_boxed = learnt.headline and bool(_BOX.match(markup))
             is_apart = (is_beside_link or is_boxed) and not has_digit(text)
-            is_block = is_line and markup.partition(" ")[0] in BLOCKS
+            # A second line may well be a second value, as where a cell has two case numbers.
+            is_second = has_digit(text) and learnt.values.is_familiar([text])
+            is_block = is_line and markup.partition(" ")[0] in BLOCKS and not is_second
             is_marked = is_named or ((is_apart or is_block) and len(text) > 1)
             # A search highlights words such as "new" too, but wherever they stand.
             if is_marked or (is_worded and not text.islower()):
