@@ -1,6 +1,6 @@
 """Finds a rule's records and fields again after its site has changed, and makes fields of unread text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.errors import DriftError, IncompleteError, RepairError, UsageError
@@ -199,9 +199,7 @@ def _repair(edits: Edits, pages: Sequence[Page]) -> Repair:
     return Repair(
         replace(rule, profile=replace(fresh, fields=fields).plain()),
         fields=tuple(changes),
-        new=tuple(
-            f"{each.field.label or each.field.name}: {each.profile.values.example}" for each in best.unused
-        ),
+        new=tuple(_describe_new(best, rule, pages[0])),
         moves=tuple(blocks.changes(profile.graph, fresh.graph)),
         records=fresh.records,
         gone=tuple(gone),
@@ -224,6 +222,15 @@ def _choose_matching(old: Pattern, profile: Profile, pages: Sequence[Page]) -> M
     if any(each.fit > _RIVAL * best.fit and best.offer.is_apart_from(each.offer) for each in others):
         raise RepairError("two of its lists are equally like the old one")
     return best
+
+
+def _describe_new(matching: Matching, rule: Rule, page: Page) -> Iterator[str]:
+    """Each column that no field reads, with a value. One that no label names has the words around it."""
+    unread = observe(rule, page).unread.values() if matching.unused else ()
+    for each in matching.unused:
+        value = each.profile.values.example
+        wholes = (text for texts in unread for text in texts if value in text.split())
+        yield f"{each.field.label or each.field.name}: {value if each.field.label else next(wholes, value)}"
 
 
 def _build_rule(pattern: Pattern, matching: Matching, pages: Sequence[Page]) -> Rule:

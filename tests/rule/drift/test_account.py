@@ -73,6 +73,23 @@ def test_a_badge_does_not_join_a_tables_title(badge):
     assert values(rule, later, "title") in (None, [each["title"] for each in NEW])
 
 
+def test_a_cells_second_number_is_no_badge():
+    columns = {"Title": "{title}", "Case": "{case}", "Price": "${price}"}
+    old, new = ([each | {"case": f"19-{each['id']:05}"} for each in some] for some in (OLD, NEW))
+    new[3]["case"] += "<p>19-00203</p>"
+    assert values(xqmid.learn(page(table(old, columns))), page(table(new, columns)), "case")[3].endswith(
+        "203"
+    )
+
+
+def test_the_town_that_all_learnt_records_have_is_part_of_the_value():
+    card = CARD.replace("</li>", '<div class="line">8{pages:04} {town}</div></li>')
+    rule = xqmid.learn(page(cards([each | {"town": "München"} for each in OLD], card)))
+    later = [each | {"town": ("München", "Dachau")[at % 2]} for at, each in enumerate(NEW)]
+    for record, each in zip(rule.extract(page(cards(later, card))).records, later, strict=True):
+        assert f"8{each['pages']:04} {each['town']}" in record.values()
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_a_line_more_or_less_in_one_record_shifts_no_value(seed):
     chance, rule = random.Random(seed), xqmid.learn(page(cards(OLD, PLAIN_CARD)))

@@ -25,6 +25,8 @@ _AMOUNT = rf"{_FIGURE}[⁰¹²³⁴-⁹]*[kKM만]?"
 _WORD = r"[^ \d,;:|·•()]"
 #: Stands for a month's name in `_DAYS`. A cut spells it so, while tokens are found by the names themselves.
 _MONTH = r"[JFMASOND][a-zäA-Z]{2,8}\.?"
+#: A town after its postal code, which may look like a count and its caption.
+_TOWN = re.compile(r"\b\d{4,5} [A-ZÀ-Þ]\D+$")
 _DAYS = (
     r"\d{4}[./\-] ?\d\d?[./\-] ?\d\d?",
     r"\d\d?[./\-]\d\d?[./\-]\d\d(?:\d\d)?",
@@ -244,6 +246,8 @@ def trim(texts: list[str], *, labelled: bool) -> Cut | None:
     lead, tail = (
         (_recurring(texts, _find_lead, 0.85), _recurring(texts, _find_tail, 1)) if labelled else ("", "")
     )
+    if all(map(_TOWN.search, texts)) and not match_names(tail):
+        tail = ""
     if lead or tail:
         end = tail and f" {regex(tail.removesuffix('s'))}s?"
         return _gap(lead and f"(?:{regex(lead)})?", end, lead if lead.endswith(COLONS) else "")

@@ -119,7 +119,7 @@ def content_predicates(node: Node) -> Iterator[Predicate]:
         and len(text) < 30
         and may_label(unit := text.rpartition(" ")[2])
         and len(unit) > 3
-        and (unit.islower() or match_names(unit) or match_values(unit))
+        and (unit.islower() or match_names(unit) or match_values(unit) - {"location"})
     ):
         yield _ends(unit)
     for function in ("previous", "lead") if node.tag != "run" else ():
