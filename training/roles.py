@@ -47,7 +47,11 @@ class RoleExample:
             for each in self.fields
         ]
         # A labelled value may be anything without its label, so its role is then unknown.
-        roles = [None if field.label else role for field, role in zip(self.fields, self.roles, strict=True)]
+        # So may a made figure without its icon.
+        roles = [
+            None if field.label or (self.site == MADE and field.evidence.texts[0].isdigit()) else role
+            for field, role in zip(self.fields, self.roles, strict=True)
+        ]
         return RoleExample(self.id, self.site, self.fold, bare, roles, 0.4 * self.weight)
 
 

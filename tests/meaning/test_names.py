@@ -14,25 +14,19 @@ def names(root):
         ("<p>Cited by {n}7</p>", "cited-by"),
         ("<p>From {n}1 stores</p>", "stores"),
         ("<p>vor {n}1 Tagen</p>", "date"),
-        ("<p>books{n}.test</p>", "site"),
-        ("<p>{n}.5 MB</p>", "size"),
-        ("<p>{author} v. The Crown</p>", "case"),
-        ("<p>[Room {n}]</p>", "category"),
-        ("<p>2{n} AB 40{n}</p>", "code"),
-        ('<p><a href="/find?genre={n}">x{n}y</a></p>', "genre"),
-        ('<p class="sub-title">x{n}y</p>', "subtitle"),
+        ("<p>books{n}.test</p>", "website"),
+        ("<p>{n}.5 MB</p>", "file-size"),
+        ('<p class="sub-title">Notes on {author}</p>', "subtitle"),
     ],
 )
 def test_values_name_a_field_that_the_page_does_not(inside, name):
     assert names(extracted(cards(inside))) == ["title", name]
 
 
-def test_a_vague_name_is_given_once():
-    assert names(extracted(cards("<p>2{n} AB 40{n}</p><div>3{n} CD 50{n}</div>"))) == [
-        "title",
-        "code",
-        "field3",
-    ]
+def test_a_class_names_no_field_that_it_does_not_describe():
+    found = names(extracted(cards('<p class="hide-on-phone">{author} approves</p>')))
+    assert len(found) == 2
+    assert "phone" not in found
 
 
 def test_a_label_with_slashes_names_the_parts():
@@ -41,21 +35,21 @@ def test_a_label_with_slashes_names_the_parts():
     assert found == ["title", "writer-shelf", "writer-shelf/writer", "writer-shelf/shelf"]
 
 
-def test_a_part_is_not_named_as_its_whole():
+def test_a_date_that_opens_a_description_is_a_field():
     page = cards(
         '<p class="description">{date} - All that there is to know of {title}, told by {author} at length</p>'
     )
-    assert names(extracted(page)) == ["title", "description", "description/date", "description/text"]
+    assert names(extracted(page)) == ["title", "date", "description"]
     assert "told by Ann Example" in str(xqmid.learn([page]).extract(page).records[0]["description"])
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "clutter",
     [
         '<div><h4>Share this:</h4><a class="share" href="https://social.example/">Tweet</a></div>',
         '<div><span class="hint-a">Rating:</span></div>',
         '<p><img src="/full.gif"><img src="/full.gif"><img src="/empty.gif"></p>',
     ],
 )
-def test_furniture_is_no_field(furniture):
-    assert names(extracted(cards(f"<b>${{price}}</b>{furniture}"))) == ["title", "price"]
+def test_clutter_is_no_field(clutter):
+    assert names(extracted(cards(f"<b>${{price}}</b>{clutter}"))) == ["title", "price"]

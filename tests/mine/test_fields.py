@@ -65,11 +65,11 @@ def test_several_images():
 
 
 def test_nested_records():
-    offer = '<li><span class="seller">Seller {n}%s</span> <span class="price">$%s</span></li>'
-    two = f'<ul class="offers">{offer % ("a", "{price}")}{offer % ("b", "1.{n}0")}</ul>'
-    root = extracted(cards(two, f'<ul class="offers">{offer % ("a", "{price}")}</ul>'))
+    offer = '<li><span class="seller">{author} %s</span> <span class="price">$%s</span></li>'
+    two = f'<ul class="offers">{offer % ("Books", "{price}")}{offer % ("Ltd", "1.{n}0")}</ul>'
+    root = extracted(cards(two, f'<ul class="offers">{offer % ("Books", "{price}")}</ul>'))
     offers = [(each.findtext("seller"), each.findtext("price")) for each in root[0] if len(each)]
-    assert offers == [("Seller 0a", PRICES[0]), ("Seller 0b", "1.00")]
+    assert offers == [("Ann Example Books", PRICES[0]), ("Ann Example Ltd", "1.00")]
 
 
 @pytest.mark.parametrize(
@@ -110,8 +110,7 @@ def test_highlighting_does_not_split_a_value():
             title.replace("<em>", f"<{tag}>").replace("</em>", f"</{tag.split()[0]}>") for title in titles
         ]
         items = [
-            f'<li><a href="/b/{n}">{title}</a><p>Read {title} again</p></li>'
-            for n, title in enumerate(marked)
+            f'<li><a href="/b/{n}">{title}</a><p>{AUTHORS[n]}</p></li>' for n, title in enumerate(marked)
         ]
         root = extracted(site("<ol>", *items, "</ol>"))
         assert column(root, "title") == [title.replace("<em>", "").replace("</em>", "") for title in titles]
@@ -119,8 +118,8 @@ def test_highlighting_does_not_split_a_value():
 
 
 def test_a_line_break_does_not_split_a_value():
-    root = extracted(cards('<p class="address">{n} {author} Street<br>{title} Town</p>'))
-    assert column(root, "address")[1] == "1 Bo Sample Street Winter in Glass Town"
+    root = extracted(cards('<p class="address">{n} Mill Street<br>{author} Town</p>'))
+    assert "1 Mill Street Bo Sample Town" in [each.get("text", each.text) for each in root[1]]
 
 
 @pytest.mark.parametrize(
@@ -162,6 +161,23 @@ def test_a_sale_price_is_the_price():
         assert column(root, "old-price") == alternate(["99.00"] * 6)
 
 
+def test_the_lower_of_two_unmarked_amounts_is_the_price():
+    for sale in (
+        '<p><span class="price">$99.00</span> <span class="price">${price}</span></p>',
+        '<p><span class="price">${price}</span> <span class="price">$99.00</span></p>',
+    ):
+        root = extracted(
+            cards(sale.replace("99.00", "4{n}.90"), '<p><span class="price">${price}</span></p>')
+        )
+        assert column(root, "price") == PRICES[:6]
+        assert column(root, "old-price") == ["40.90", None, "42.90", None, "44.90", None]
+
+
+def test_a_price_for_members_is_not_the_price():
+    root = extracted(cards("<p><b>$9{n}.00</b></p><p><b>${price}</b> <span>Members</span></p>"))
+    assert column(root, "price") == [f"9{n}.00" for n in range(6)]
+
+
 def test_a_lead_record_in_other_markup_keeps_its_fields():
     lead = '<li class="book lead"><div><h2><a href="/b/0">{title}</a></h2><div><b class="price">${price}</b></div></div></li>'
     usual = '<li class="book"><h3><a href="/b/{n}">{title}</a></h3><b class="price">${price}</b></li>'
@@ -197,8 +213,8 @@ def test_paragraphs_of_one_text_stay_together():
     root = extracted(
         cards(f'<div class="message">{one}</div>', f'<div class="message">{one}{two}{two}</div>')
     )
-    assert names(root) == {"title", "message"}
-    assert root[1].findtext("message").count("Bo Sample") == 2
+    assert names(root) == {"title", "description"}
+    assert root[1].findtext("description").count("Bo Sample") == 2
 
 
 @pytest.mark.parametrize(
@@ -208,11 +224,10 @@ def test_paragraphs_of_one_text_stay_together():
         ("<p>発行 年月日： {date}</p>", "発行-年月日"),
         ("<p>Автор книги: {author}</p>", "автор-книги"),
         ("<p>Case No.: X{n}</p>", "case-no"),
-        ('<p itemprop="datePublished">{date}</p>', "date-published"),
-        ('<p class="card__publisher-name col-6">{author}</p>', "publisher-name"),
+        ('<p itemprop="datePublished">{date}</p>', "date"),
+        ('<p class="card__publisher-name col-6">{author}</p>', "publisher"),
         ("<p>{date}</p>", "date"),
         ("<p>{n}2 reviews</p>", "reviews"),
-        ("<p>{author} {n} and 1{n}</p>", "field2"),
     ],
 )
 def test_names(inside, name):

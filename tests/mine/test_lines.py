@@ -1,5 +1,6 @@
 """Values that share a line, and siblings that have no class to tell them apart."""
 
+import xqmid
 from tests.pages import AUTHORS, TITLES, cards, column, each, extracted, names, site
 
 
@@ -50,8 +51,27 @@ def test_icons_and_tooltips_tell_counts_apart():
             spelt.format(name, f"{at}{{n}}") for at, name in enumerate(("beds", "baths", "cars"), 1)
         )
         root = extracted(cards(f"<p>{beds}{baths}{cars}</p>", f"<p>{beds}{cars}</p>"))
-        assert column(root, "baths")[:3] == ["20", None, "22"]
-        assert column(root, "cars")[:3] == ["30", "31", "32"]
+        assert column(root, ".//baths")[:3] == ["20", None, "22"]
+        assert column(root, ".//cars")[:3] == ["30", "31", "32"]
+
+
+def test_a_count_is_known_by_its_icon_and_not_by_its_place():
+    beds, cars = (
+        f'<span><svg><use href="#{name}"/></svg> {at}{{n}}</span>' for at, name in ((1, "beds"), (3, "cars"))
+    )
+    rule = xqmid.learn([cards(f"<p>{beds}{cars}</p>", f"<p>{beds}</p>")])
+    assert column(extracted(cards(f"<p>{beds}{cars}</p>", f"<p>{cars}</p>"), rule), "beds")[:2] == [
+        "10",
+        None,
+    ]
+
+
+def test_a_minus_after_a_label_stays():
+    root = extracted(
+        cards("<p>Change: -{n}.5% | Owner: - {author}</p>", "<p>Change: {n}.5% | Owner: {author}</p>")
+    )
+    assert column(root, ".//change")[:2] == ["-0.5", "1.5"]
+    assert column(root, ".//owner") == AUTHORS[:6]
 
 
 def test_the_end_of_a_link_tells_counts_apart():
@@ -80,8 +100,9 @@ def test_a_currency_outside_the_number_makes_it_a_price():
 def test_an_optional_range_of_prices_shifts_nothing():
     chips = "<span>{author}</span><span>Room {n}</span>"
     root = extracted(cards(f"<p><span>$6{{n}}k – $9{{n}}k</span>{chips}</p>", f"<p>{chips}</p>"))
-    assert column(root, "price")[:2] == ["$60k – $90k", None]
-    assert column(root, "name") == AUTHORS[:6]
+    assert column(root, "salary")[:2] == ["60000", None]
+    assert root[0].find("salary").get("max") == "90000"
+    assert column(root, "author") == AUTHORS[:6]
 
 
 def test_words_in_only_some_values_do_not_split_their_field():
@@ -91,20 +112,20 @@ def test_words_in_only_some_values_do_not_split_their_field():
 
 
 def test_the_title_within_a_citation_is_a_field():
-    root = extracted(cards("<p>{author}. <i>On {title}</i>. Journal of {author} Studies {n}.</p>"))
+    root = extracted(cards("<p>Smith, {n}. <i>On the Life of {author}</i>. Journal of Studies, {date}.</p>"))
     assert [each.text for each in root.iter() if each.text and each.text.startswith("On ")] == [
-        f"On {title}" for title in TITLES[:6]
+        f"On the Life of {author}" for author in AUTHORS[:6]
     ]
 
 
 def test_a_link_that_opens_a_line_is_a_field_of_its_own():
     root = extracted(site("<pre>", *each('<a href="/b/{n}">23-1{n}47</a> {title}\n'), "</pre>"))
-    assert (column(root, "code")[0], column(root, "title")) == ("23-1047", TITLES[:6])
+    assert (column(root, "number")[0], column(root, "title")) == ("23-1047", TITLES[:6])
 
 
 def test_a_span_of_days_is_not_read_as_its_last_day():
     root = extracted(cards("<p>Apr 1{n} - Apr 2{n}, 2025</p>"))
-    assert [each.text for each in root[0].iterdescendants()] == [TITLES[0], "Apr 10 - Apr 20, 2025"]
+    assert (root[0].findtext("date"), root[0].find("date").get("max")) == ("2025-04-10", "2025-04-20")
 
 
 def test_an_image_gives_the_title_where_no_text_does():
@@ -122,7 +143,7 @@ def test_the_rows_of_a_table_within_a_record_keep_their_cells_together():
 
 def test_the_word_before_a_date_names_it():
     root = extracted(cards("<p>Posted 1{n} March 2025 · Closes 2{n} April 2025</p>"))
-    assert (column(root, "*/posted")[0], column(root, "*/closes")[0]) == ("2025-03-10", "2025-04-20")
+    assert (column(root, "posted")[0], column(root, "closes")[0]) == ("2025-03-10", "2025-04-20")
 
 
 def test_fields_between_commas_stay_apart():

@@ -10,10 +10,9 @@ from functools import lru_cache
 from xml.parsers import expat
 
 from xqmid.mine.sampling import spread
-from xqmid.mine.selectors import is_utility
 from xqmid.pattern import Field
 from xqmid.roles.assignment import QUERIED
-from xqmid.roles.vocabulary import CLUTTER, match_names, split_words
+from xqmid.roles.vocabulary import CLUTTER, is_utility, match_names, split_words
 from xqmid.values.shapes import classify
 
 _LONGEST = 40
@@ -21,6 +20,8 @@ _LONGEST = 40
 _ALWAYS = ("title", "price", "sku")
 #: A second field of one role is named after it from this probability on.
 _LIKELY = 0.3
+#: A class names a field only if the role that it speaks of is this likely.
+_PLAUSIBLE = 0.03
 #: Words of the vocabulary that class names use for looks or layout more often than for values.
 _LOOKS = frozenset(
     "text body content item label link tag name title pos position size color end start last area style"
@@ -139,6 +140,8 @@ def _options(field: Field, by_heads: bool) -> Iterator[tuple[_Claim, str, str]]:
             yield _Claim.WORDS, f"{word.removesuffix(f'-{kind}')}-{kind}", "its caption or class"
         yield _Claim.KIND, kind, "an image" if kind == "image" else "a link"
         return
+    if any(part.role == "author" for part in field.parts):
+        yield _Claim.WORDS, "byline", "it holds the author"
     texts = spread(evidence.texts, 20)
     stated = element_name(" ".join(split_words(evidence.itemprop.rpartition("/")[2])))
     words = [(_unit_words(texts, evidence.beside), "the words beside its numbers")]
@@ -148,13 +151,13 @@ def _options(field: Field, by_heads: bool) -> Iterator[tuple[_Claim, str, str]]:
     words += [
         (word, "its class or tooltip")
         for word in _class_words((*evidence.classes[:4], *evidence.hints, *evidence.around[:2]))
+        if not evidence.roles or any(evidence.roles.get(role, 0) > _PLAUSIBLE for role in match_names(word))
     ]
     if stated and stated not in QUERIED:
         yield _Claim.STATED, stated, f"its markup says {evidence.itemprop}"
     yield from ((_Claim.WORDS, name, reason) for name, reason in words if name and name not in QUERIED)
     if field.parts:
-        is_byline = any(part.role == "author" for part in field.parts)
-        yield _Claim.LIKE, "byline" if is_byline else "details", "it holds several values"
+        yield _Claim.LIKE, "details", "it holds several values"
     likeliest = max(evidence.roles, key=evidence.roles.__getitem__, default="")
     if evidence.roles.get(likeliest, 0) >= _LIKELY and likeliest not in QUERIED:
         yield _Claim.LIKE, likeliest, f"it is much like a field with the role {likeliest}"

@@ -3,6 +3,7 @@
 import re
 
 from xqmid.page import Node, visible_text
+from xqmid.roles.vocabulary import find_role
 from xqmid.values.shapes import COLONS, has_content, has_digit
 
 LONGEST_LABEL = 40
@@ -26,6 +27,21 @@ def is_marked_label(node: Node) -> bool:
         return True
     is_marked = node.tag in LABEL_TAGS or any(map(_LABEL_CLASS.search, node.classes))
     return is_marked and all(each.tag != "a" for each in (node, *node.elements))
+
+
+def is_label(node: Node) -> bool:
+    """Whether the node is marked as a label, or is a known name that stands before just one value."""
+    if is_marked_label(node):
+        return True
+    text = visible_text(node)
+    if not node.parent or node.tag in ("a", "button", "run") or len(text) > 20 or not find_role(text):
+        return False
+    shown = [
+        each
+        for each in node.parent.children
+        if has_content(each if isinstance(each, str) else visible_text(each))
+    ]
+    return len(shown) == 2 and shown[0] is node and all(each.tag != "a" for each in node.elements)
 
 
 def leading_label(text: str) -> str:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from xqmid.page import Node, visible_text
+from xqmid.roles.vocabulary import is_utility
 from xqmid.xquery import literal
 
 _GENERATED = re.compile(
@@ -23,11 +24,6 @@ _STATE = re.compile(
     r"(?:^|[-_])(?:odd|even|alt|first|last|active|selected|hover|open|visited|unread|sticky|clearfix)\d?$"
     r"|^(?:is|has|status|tag|category|format)[-_]|^(?:alt|row|bg|r|line|color)[-_]?\d$|^(?:in|outof)stock$|^current$",
     re.IGNORECASE,
-)
-_UTILITY = re.compile(
-    r"^(?:col|span|grid|flex|d|[mp][trblxyse]?|[wh]|text|font|bg|border|rounded|align|items|justify|float|pull|gap"
-    r"|small|medium|large|hidden|visible|u|js|fa|leading|space|max|min|order|shadow|overflow)(?:[-_]|\d)"
-    r"|^Mui[A-Z]|^chakra-|[:\[/]|^(?:row|col|cf|clear|left|right|center|bold|small|flex|grid|block|relative|absolute|container|fa|fl|fr)$"
 )
 
 
@@ -92,12 +88,6 @@ def is_generated(name: str) -> bool:
     words = _WORD.findall(name)
     odd = sum(len(word) < 3 or not _SAYABLE.match(word) for word in words)
     return odd + name.startswith("_") > 1 and 2 * odd > len(words)
-
-
-@lru_cache(maxsize=8192)
-def is_utility(token: str) -> bool:
-    """Whether a class token tells of layout or looks rather than of content."""
-    return bool(_UTILITY.search(token))
 
 
 @lru_cache(maxsize=8192)

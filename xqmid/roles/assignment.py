@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from xqmid.pattern import Field
 from xqmid.roles.vocabulary import match_names
 
 #: The roles that users query across sites without looking. They need more certainty than the others.
 QUERIED = frozenset(("title", "price", "old-price", "sku", "date", "author"))
-_LEAST, _LEAST_IF_QUERIED = 0.15, 0.2
+#: The probability from which a role is given. Nearly every record has a title.
+_LEAST = {"": 0.15, **dict.fromkeys(QUERIED, 0.2), "title": 0.12}
 #: A column takes a role that its head does not speak of only from this probability.
 _DESPITE_HEAD = 0.5
 
@@ -34,18 +36,17 @@ def assign(probabilities: Sequence[Mapping[str, float]], least: float) -> list[s
 
 
 def with_roles(fields: Sequence[Field], probabilities: Sequence[Mapping[str, float]]) -> list[Field]:
-    """The fields of one record, each with the role that `assign` gives it unless it has one."""
+    """The fields of one record, each with its likeliest free role unless it has one."""
     taken = {field.role for field in fields}
     rows = [
-        {
-            role: p
-            for role, p in row.items()
-            if role not in taken and (role not in QUERIED or p >= _LEAST_IF_QUERIED)
-        }
+        {role: p for role, p in row.items() if role not in taken and p >= _LEAST.get(role, _LEAST[""])}
         if not field.role
         else {}
         for field, row in zip(fields, probabilities, strict=True)
     ]
+    # Of two fields that may have a role, the one that more records show is the likelier.
+    fills = [fmean(map(bool, field.evidence.values or [()])) for field in fields]
+    rows = [{role: p * fill for role, p in row.items()} for row, fill in zip(rows, fills, strict=True)]
     return [
         replace(
             field,
@@ -57,7 +58,7 @@ def with_roles(fields: Sequence[Field], probabilities: Sequence[Mapping[str, flo
                 headline=field.evidence.headline or role == "title",
             ),
         )
-        for field, role, row in zip(fields, assign(rows, _LEAST), probabilities, strict=True)
+        for field, role, row in zip(fields, assign(rows, 0), probabilities, strict=True)
     ]
 
 

@@ -7,17 +7,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from math import log1p
+from statistics import fmean
 
 import numpy as np
 
 from xqmid.pattern import Field
-from xqmid.roles.vocabulary import match_names, match_values, measure_values, split_words
+from xqmid.roles.vocabulary import is_utility, match_names, match_values, measure_values, split_words
 from xqmid.values.shapes import SHAPES, classify, has_digit, is_dated, is_priced, text_shape
 
 _SAMPLE = 12
 _KINDS = (*SHAPES, "text")
 _TAGS = ("a", "h1", "h2", "h3", "h4", "h5", "p", "li", "time", "b", "strong", "td", "button", "small", "run")
 _NUMBER = re.compile(r"\d[\d.,]*\d|\d")
+_WORD = re.compile(r"[^\W\d]{4}")
+_DAY = re.compile(r"(?<![\d:])\d\d?(?![\d:])")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 #: Words that end class names such as `like-count`, and say less than the word before them.
 _GENERIC = frozenset("count num value text txt label name link info item wrapper container box".split())
@@ -62,13 +65,14 @@ _VALUE_FIGURES = (
         "percent",
         "wide",
         "is_day",
+        "day_of_month",
     ),
     *(f"is_{kind}" for kind in _KINDS),
 )
 FIGURES = (
     *_VALUE_FIGURES,
     *("fill", "distinct", "length_spread", "per_record", "ordered", "steps_by_one", "struck", "linked"),
-    *("own_links", "outward_links", "is_cut", "labelled", "typical"),
+    *("own_links", "outward_links", "is_cut", "labelled", "typical", "worded", "soundness"),
     *(f"tag_{tag}" for tag in _TAGS),
     "heading",
     *("place", "is_first", "is_last", "length_rank", "longest", "link_rank", "heading_rank", "kind_rank"),
@@ -89,17 +93,17 @@ class FieldFeatures:
 
 
 @lru_cache(maxsize=16384)
-def _number(text: str) -> float | None:
+def read_number(text: str) -> float | None:
     """The first number of a text, near enough to compare it with another of its page."""
     if not (found := _NUMBER.search(text[:60])):
         return None
-    whole, fraction = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", found[0]).groups()  # type: ignore[union-attr]
+    whole, fraction = re.fullmatch(r"(.*?)(?:[.,](\d\d?|\d{4,}))?", found[0]).groups()  # type: ignore[union-attr]
     return float(f"{re.sub('[.,]', '', whole)[:15] or 0}.{fraction or 0}")
 
 
 @lru_cache(maxsize=16384)
 def _value_row(text: str) -> tuple[float, ...]:
-    start, number, kind = text[:150], _number(text), classify(text)
+    start, number, kind = text[:150], read_number(text), classify(text)
     words = [word for word in start.split() if word[0].isalpha()]
     digits = number is not None and has_digit(start)
     return (
@@ -123,6 +127,7 @@ def _value_row(text: str) -> tuple[float, ...]:
         "%" in start,
         max(start) > "\u2e80",
         number is not None and 0 < number < 32 and len(text) < 4,
+        bool(digits and len(text) < 60 and is_dated(start) and _DAY.search(start)),
         *[kind == each for each in _KINDS],
     )
 
@@ -156,14 +161,16 @@ def describe_fields(fields: Sequence[Field]) -> list[FieldFeatures]:
 
 def _sample(field: Field) -> list[str]:
     texts = [text for row in field.evidence.values[:200] for text in row] or field.evidence.texts
-    return texts[:: len(texts) // _SAMPLE + 1]
+    sign = field.evidence.beside if is_priced(f"1{field.evidence.beside[:4]}1") else ""
+    texts = texts[:: len(texts) // _SAMPLE + 1]
+    return [text if is_priced(text) else text + sign for text in texts]
 
 
 def _own_figures(field: Field, texts: list[str]) -> list[float]:
     evidence = field.evidence
     rows = np.array([_value_row(text) for text in texts], dtype=float)
     held = [row for row in evidence.values[:200] if row] or [tuple(texts)]
-    numbers = [number for row in held[:30] if (number := _number(row[0])) is not None]
+    numbers = [number for row in held[:30] if (number := read_number(row[0])) is not None]
     gaps = [second - first for first, second in pairwise(numbers)] if len(numbers) > 3 else [1e3, -1e3]
     hosts = {link.split("/")[2] for link in evidence.links if link.startswith("http") and link.count("/") > 1}
     return [
@@ -181,6 +188,8 @@ def _own_figures(field: Field, texts: list[str]) -> list[float]:
         bool(field.cut),
         bool(field.label),
         np.quantile(rows[:, _AT["magnitude"]], 0.75, method="lower"),
+        fmean(bool(_WORD.search(f"{text} {evidence.beside} {field.label}")) for text in texts),
+        evidence.soundness > 0.5,
         *[tag in evidence.tags for tag in _TAGS],
         next(
             (
@@ -231,7 +240,9 @@ def compare_numbers(one: Field, other: Field) -> float:
     """From 1 where the first field's number is always the greater, to -1 where it is always the lesser."""
     rows = zip(one.evidence.values[:60], other.evidence.values, strict=False)
     pairs = [
-        (_number(own[0]) or 0, theirs) for own, row in rows if own and row and (theirs := _number(row[0]))
+        (read_number(own[0]) or 0, theirs)
+        for own, row in rows
+        if own and row and (theirs := read_number(row[0]))
     ]
     return sum((own > theirs) - (own < theirs) for own, theirs in pairs) / len(pairs) if pairs else 0
 
@@ -272,8 +283,12 @@ def _list_stems(name: str) -> list[tuple[str, ...]]:
 
 def _part_class(name: str, stems: Counter[tuple[str, ...]]) -> tuple[str, str]:
     """A class name as the start that it shares with other fields' names, and its own telling end."""
+    if is_utility(name) and not name.startswith(("js", "u-", "col")):
+        return name, ""
     shared = max((stem for stem in _list_stems(name) if stems[stem] > 1), key=len, default=())
     own = split_words(name)[len(shared) :]
+    if _GENERIC.issuperset(own):
+        shared, own = shared[:-1], shared[-1:] + own
     while own and own[-1] in _GENERIC and match_names(" ".join(own[:-1])):
         own = own[:-1]
     return " ".join(shared), " ".join(own)
@@ -291,7 +306,7 @@ def _matches(field: Field, texts: list[str], stems: Counter[tuple[str, ...]]) ->
         _best([field.label]),
         _best([evidence.itemprop.rpartition("/")[2]]),
         _best((own for _, own in classes), decay=0.97),
-        _best(evidence.around[:10], decay=0.93),
+        _best((name for name in evidence.around[:10] if not is_utility(name)), decay=0.93),
         _best(evidence.hints[:10]),
         _best([evidence.beside]),
         _best(_link_words(evidence.links)),

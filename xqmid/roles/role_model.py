@@ -99,7 +99,9 @@ def describe_pairs(
                 matches[at, place[name]] = row
     match = (matches * _NEARNESS).sum(axis=2)
     figures = np.array([each.figures for each in fields])
-    field, role = np.nonzero(((scores > _PLAUSIBLE) | (match > 0.1)) & _find_possible(figures, match, names))
+    field, role = np.nonzero(
+        ((scores > _PLAUSIBLE) | (match > 0.1)) & _find_possible(figures, matches, names)
+    )
     kinds = np.array([_KINDS.index(roles()[name].kind) for name in names])
     fits = np.array(
         [figures[:, [FIGURES.index(name) for name in _FITS[kind]]].max(axis=1) for kind in _KINDS]
@@ -131,23 +133,26 @@ def describe_pairs(
 
 
 def _find_possible(
-    figures: NDArray[np.float64], match: NDArray[np.float64], names: list[str]
+    figures: NDArray[np.float64], matches: NDArray[np.float64], names: list[str]
 ) -> NDArray[np.bool_]:
     """For each field and role, whether the values allow it.
 
-    A count has digits and a name has letters, no rating is 250, and a bare number is no money.
+    A count has digits, and no words that speak of something else. A name has letters, no rating is 250,
+    and a bare number is no money.
     """
-    numbers, digits, typical, priced, fraction = (
+    numbers, digits, typical, priced, fraction, worded, day_of_month = (
         figures[:, [FIGURES.index(name)]]
-        for name in ("numbers", "digit_share", "typical", "priced", "fraction")
+        for name in ("numbers", "digit_share", "typical", "priced", "fraction", "worded", "day_of_month")
     )
     kinds = np.array([roles()[name].kind for name in names])
+    match, named = matches.sum(axis=2), matches[:, :, : SOURCES.index("value")].sum(axis=2)
     return np.logical_and.reduce(
         [
-            (numbers > 0) | (kinds != "number"),
+            ((numbers > 0) & ((worded < 0.5) | (match > 0))) | (kinds != "number"),
             (digits < 0.8) | ~np.isin(names, ("author", "company", "description")),
             (numbers < 0.5) | ~np.isin(names, ("weekday",)),
-            (priced + fraction + match > 0) | (typical > np.log(1000)) | (kinds != "money"),
+            (day_of_month + fraction < 0.5) | ~np.isin(names, ("day", "month")),
+            (priced + fraction + named > 0) | (typical > np.log(1000)) | (kinds != "money"),
             typical <= np.log1p([roles()[name].most for name in names]) + 0.01,
         ]
     )

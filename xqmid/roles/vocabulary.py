@@ -13,6 +13,11 @@ from pathlib import Path
 CLUTTER = "clutter"
 
 _WORD = re.compile(r"[A-Z]?[a-zß-öø-ÿ]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+|[%★㈜㎡]")
+_UTILITY = re.compile(
+    r"^(?:col|span|grid|flex|d|[mp][trblxyse]?|[wh]|text|font|bg|border|rounded|align|items|justify|float|pull|gap"
+    r"|small|medium|large|hidden|visible|u|js|fa|leading|space|max|min|order|shadow|overflow)(?:[-_]|\d)"
+    r"|^Mui[A-Z]|^chakra-|[:\[/]|^(?:row|col|cf|clear|left|right|center|bold|small|flex|grid|block|relative|absolute|container|fa|fl|fr)$"
+)
 _LONGEST_PHRASE = 3
 #: A Latin word counts within a longer one from this length on.
 _SHORTEST_STEM = 4
@@ -52,6 +57,12 @@ def split_words(text: str) -> tuple[str, ...]:
     """The lower-case words of a label, a key or a class name in any case style, without digits."""
     text = unicodedata.normalize("NFC", text).replace("m²", "sqm").replace("m2", "sqm").replace(".m.", "m")
     return tuple(word.lower() for word in _WORD.findall(text))
+
+
+@lru_cache(maxsize=8192)
+def is_utility(token: str) -> bool:
+    """Whether a class token tells of layout or looks rather than of content."""
+    return bool(_UTILITY.search(token))
 
 
 @cache

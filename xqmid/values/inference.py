@@ -138,11 +138,12 @@ def _is_marked(found: ValueType) -> bool:
 
 
 def _to_column(field: Field, site: Site) -> Column:
-    values = _squeeze_all(field.evidence.texts)
+    # A sign or a unit just outside the value is as good as one in its label.
+    sign = f" ({beside})" if 0 < len(beside := field.evidence.beside) < 4 else ""
     return Column(
-        values,
+        _squeeze_all(field.evidence.texts),
         site,
-        f"{field.name} {field.label}",
+        f"{field.name} {field.label}{sign}",
         field.role,
         drawn="@class" in field.select.rpartition("]")[2],
     )

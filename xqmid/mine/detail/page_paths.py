@@ -11,9 +11,9 @@ from operator import attrgetter
 from xqmid.mine.detail.amounts import classify_value
 from xqmid.mine.detail.page_text import Leaf, PageText, is_struck
 from xqmid.mine.labels import LABEL_TAGS
-from xqmid.mine.selectors import has_class, is_generated, is_utility, stable
+from xqmid.mine.selectors import has_class, is_generated, stable
 from xqmid.page.outline import Node, local_name
-from xqmid.roles.vocabulary import match_names
+from xqmid.roles.vocabulary import is_utility, match_names
 from xqmid.values.shapes import COLONS, classify
 from xqmid.xquery import literal
 

@@ -39,10 +39,12 @@ def read_fields(candidates: Candidates, records: Sequence[Node | None]) -> list[
     readings = drop_copies(_read(choose_columns(candidates), candidates, records))
     for reading, roles in zip(readings, predict_roles([each.field for each in readings]), strict=True):
         reading.roles = roles
-    return merge_variants([each for each in readings if not _is_caption(each, candidates)], candidates)
+    captions = {words for each in readings for words in (each.field.label, each.field.evidence.beside)}
+    kept = [each for each in readings if not _is_caption(each, candidates, captions)]
+    return merge_variants(kept, candidates)
 
 
-def _is_caption(reading: Reading, candidates: Candidates) -> bool:
+def _is_caption(reading: Reading, candidates: Candidates, captions: set[str]) -> bool:
     """Whether a column is the template's own words: it hardly varies, has no role, and is none too likely."""
     field, column = reading.field, reading.column
     texts = field.evidence.texts
@@ -51,6 +53,8 @@ def _is_caption(reading: Reading, candidates: Candidates) -> bool:
         return False
     if field.label:
         return CLUTTER in match_names(field.label)
+    if column.cut and any(texts[0] in caption and texts[0] != caption for caption in captions):
+        return True
     # Words that only some records have tell something of those.
     least = 0.5 if candidates.feature(column, "fill") > 0.9 else 0.1
     return column.probability + max(reading.roles.values(), default=0) < least

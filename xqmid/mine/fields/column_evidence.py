@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from xqmid.mine.fields import steps
-from xqmid.mine.fields.columns import Cell, Column
+from xqmid.mine.fields.columns import Cell, Column, first_cells
 from xqmid.mine.fields.cuts import Cut, apply_cut, trim
 from xqmid.mine.fields.line_parts import anchor_cut
 from xqmid.mine.fields.markup import HEADINGS, link_of, names_of, own_elements, wrappers
 from xqmid.mine.fields.predicates import icon_attributes
 from xqmid.mine.fields.steps import Step
 from xqmid.mine.fields.text_spans import TextSpans
-from xqmid.mine.labels import bare_label, is_marked_label, may_label
+from xqmid.mine.labels import bare_label, is_label, may_label
 from xqmid.mine.mirror.runs import RUN
 from xqmid.mine.sampling import spread
 from xqmid.page import Node, visible_text
@@ -23,6 +23,9 @@ from xqmid.values.shapes import COLONS, has_content
 #: Words are the template's if this share of the values have them.
 _MOST = 0.8
 _LAST_WORDS = re.compile(r"(?:[^\W\d][^\d,|·•:()]*)[:：]?\s*$")
+_FIGURE = re.compile(r"\(?\d[\d.,]*[kKM]?\)?")
+_SIGN = re.compile(r"\W*([^\W\d]{2,}(?: [^\W\d]+)?)\W*")
+_LAST_WORD = re.compile(r"[/#]([a-z]{4,20})$")
 _FIRST_WORDS = re.compile(r"\s*[^\W\d][^\d,|·•:()]*")
 
 
@@ -44,7 +47,7 @@ def read_column(
         not column.cut and "first" not in column.ways and any(row[1:] for row in values)
     )
     repeated = repeated and any(row[1:] for row in values)
-    label, beside = _label(cells, text, cut)
+    label, beside = _label(spread(first_cells(column.cells), 8), text, cut)
     evidence = Evidence(
         tuple(values if repeated else [row[:1] for row in values]),
         itemprop=next(filter(None, (node.attrs.get("itemprop") for node in chain + around[:1])), ""),
@@ -53,7 +56,7 @@ def read_column(
         ),
         tags=tuple(tags),
         links=tuple(filter(None, (link_of(each.node) for each in cells[:5]))),
-        beside=beside,
+        beside=beside or _constant([_sign_words(each, text) for each in cells]),
         around=tuple(
             name
             for node in around
@@ -90,7 +93,8 @@ def _hints(cell: Cell, text: TextSpans) -> list[str]:
     """The words of tooltips and icons on and just before the value, and the names of its attributes."""
     chain = own_elements(cell.node, text)
     top = chain[-1]
-    near = [*chain, *[top.parent] * bool(top.parent and text.pieces.get(top.parent, 9) < 3)]
+    has_icon = any(any(icon_attributes(node)) for node in chain if node.tag != RUN)
+    near = [*chain, *[top.parent] * bool(top.parent and text.pieces.get(top.parent, 9) < 3 and not has_icon)]
     found = []
     for node in filter(None, near):
         for name, value in node.attrs.items():
@@ -105,6 +109,21 @@ def _hints(cell: Cell, text: TextSpans) -> list[str]:
     if isinstance(before, Node) and not visible_text(before):
         found += [*before.classes, before.attrs.get("alt", ""), before.attrs.get("title", "")]
     return list(filter(None, found))
+
+
+def _sign_words(cell: Cell, text: TextSpans) -> str:
+    """What a bare figure's tooltip, icon or link calls it."""
+    chain = [node for node in own_elements(cell.node, text) if node.tag != RUN]
+    for node in chain if _FIGURE.fullmatch(cell.text) else ():
+        signs = [*node.attrs.items(), *icon_attributes(node)]
+        for name, value in signs:
+            if name in ("title", "aria-label", "alt") and (
+                words := _SIGN.fullmatch(value.replace(cell.text, ""))
+            ):
+                return words[1]
+            if name.endswith("href") and (words := _LAST_WORD.search(value)):
+                return words[1]
+    return ""
 
 
 def _sibling(node: Node, direction: int, *, empty: bool = False) -> Node | str:
@@ -130,7 +149,7 @@ def _label(cells: list[Cell], text: TextSpans, cut: Cut | None) -> tuple[str, st
     before, after = (_constant([side[at][0] for side in sides]) for at in (0, 1))
     label = cut.label if cut else ""
     if (
-        not label
+        before.endswith(label)
         and before
         and (before.endswith(COLONS) or all(side[0][1] for side in sides if side[0][0] == before))
     ):
@@ -157,11 +176,15 @@ def _sides(cell: Cell, text: TextSpans, cut: Cut | None) -> list[tuple[str, bool
     whole = visible_text(cell.node)
     value = apply_cut(cut.expression, whole) if cut and cell.text == whole else cell.text
     start = cell.offset or max(whole.find(value), 0)
-    words = (_LAST_WORDS.search(whole[:start][-40:]), _FIRST_WORDS.match(whole[start + len(value) :]))
+    rests = whole[:start], whole[start + len(value) :]
+    words = _LAST_WORDS.search(rests[0][-40:]), _FIRST_WORDS.match(rests[1])
     top = own_elements(cell.node, text)[-1]
     sides = []
-    for found, direction, is_edge in zip(words, (-1, 1), (not start, whole.endswith(value)), strict=True):
-        sibling = _sibling(top, direction) if is_edge and not text.is_record(top) else ""
+    for found, direction, rest in zip(words, (-1, 1), rests, strict=True):
+        sibling = "" if has_content(rest) or text.is_record(top) else _sibling(top, direction)
+        if direction > 0 and isinstance(sibling, Node) and sibling.tag != "dt" and is_label(sibling):
+            # It is the next value's, unless nothing follows it.
+            sibling = "" if _sibling(sibling, 1) else sibling
         own = found[0].strip() if found else _text(sibling)
         sides.append((own, isinstance(sibling, Node) and not found and _names(sibling, top, direction, text)))
     return sides
@@ -171,7 +194,7 @@ def _names(words: Node, value: Node, direction: int, text: TextSpans) -> bool:
     """Whether an element with constant words is the label of the value beside it."""
     if any(node.tag in ("a", "button") for node in words.walk()):
         return False
-    if is_marked_label(words):
+    if is_label(words):
         return direction < 0 or (words.tag == "dt" and _is_pair(words, text) and not _sibling(value, -1))
     return direction < 0 and _is_pair(words, text) and words.tag in ("b", "strong")
 

@@ -16,7 +16,7 @@ from xqmid.mine.fields.markup import HEADINGS, names_of, own_elements, wrappers
 from xqmid.mine.fields.predicates import COSTS, icon_attributes
 from xqmid.mine.fields.steps import is_struck
 from xqmid.mine.fields.text_spans import TextSpans
-from xqmid.mine.labels import is_marked_label, leading_label, may_label
+from xqmid.mine.labels import is_label, leading_label, may_label
 from xqmid.mine.mirror.runs import RUN
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS, squeeze
@@ -28,6 +28,8 @@ Matrix = NDArray[np.float32]
 _KINDS = ("money", "date", "number", "time", "percent", "quantity", "code", "text")
 _WAYS = (*COSTS, "first", *(f"cut {kind}" for kind in "date time money quantity number labelled gap".split()))
 _TAGS = ("a", "p", "li", "td", "span", "div", "time", "dd", RUN)
+#: Words that join the values of a line, and are never one.
+_JOINERS = frozenset("and at by from in on with am und von et par por".split())
 _NUMBERS = re.compile(r"\d[\d.,:/-]*")
 _SEPARATORS = re.compile(r"[|·•»]| [–—/-] ")
 
@@ -135,7 +137,7 @@ def _text_row(text: str) -> tuple[float, ...]:
         text[-1:] in ",|·•-–(/",
         text[:1].islower(),
         start.count("(") != start.count(")"),
-        not has_content(text),
+        not has_content(text) or text.lower() in _JOINERS,
         CLUTTER in roles,
         min(len(roles - {CLUTTER}), 3),
         min(len(entities), 4),
@@ -250,8 +252,8 @@ class _Describer:
                 for n in chain + around
             ),
             not tags.isdisjoint(("b", "strong", "em")),
-            is_marked_label(top),
-            any(map(is_marked_label, inside[:6])),
+            is_label(top),
+            any(map(is_label, inside[:6])),
             "img" in within,
             len(around),
             max((weight for each in named for role, weight in each.items() if role != CLUTTER), default=0),

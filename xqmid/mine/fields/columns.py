@@ -15,10 +15,10 @@ from xqmid.values.shapes import has_content
 
 #: A node with more bits of text than this is no line, and is not cut.
 _MOST_PIECES = 7
-_WITHIN_A_WORD = re.compile(r"(?<=\d)-?\d|(?<=\d-)\d|(?<=[a-z])[a-z]")
+_WITHIN_A_WORD = re.compile(r"(?<=\d)-?\d|(?<=\d-)\d|(?<=[a-z])[a-z]|(?<=[A-Za-z])\d")
 _JOINT = re.compile(
-    r"(?<=\d)(?=[.,:]\d| [.,] ?\d\d\b|[⁰¹²³⁴-⁹])|(?<=\d[.,:])(?=[\d⁰¹²³⁴-⁹])"
-    r"|(?<=[^\d ][$€£])(?=\d)|(?<= [$£])(?= ?\d)"
+    r"(?<=\d)(?=[.,:]\d| [.,] ?\d\d\b|[⁰¹²³⁴-⁹]{2}(?![⁰¹²³⁴-⁹]))|(?<=\d[.,:])(?=[\d⁰¹²³⁴-⁹])"
+    r"|(?<=[^\d ][$€£])(?=\d)|(?<=\D [$£])(?= ?\d)"
 )
 
 
@@ -119,7 +119,7 @@ def _cells(group: Group, text: TextSpans) -> list[Cell]:
 
 def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
     if whole.repeated:
-        yield Column(whole.group, _firsts(whole.cells), whole.cost + COSTS["negation"], ways={"first"})
+        yield Column(whole.group, first_cells(whole.cells), whole.cost + COSTS["negation"], ways={"first"})
     cells = whole.cells
     if len(cells) > 4 * len(whole.records) or any(
         cell.spans[1:] or text.pieces[cell.node] > _MOST_PIECES for cell in cells
@@ -132,7 +132,7 @@ def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
     is_flat = is_line and pieces < 3.5 and sorted(map(len, texts))[len(texts) // 2] <= LONGEST_LINE
     for cut in dict.fromkeys(propose_cuts(texts, len(whole.records), gaps=is_flat and not whole.repeated)):
         if is_line or cut.kind in ("money", "date", "labelled"):
-            found = _firsts([cell for line in cells if (cell := _cut_cell(line, cut))])
+            found = first_cells([cell for line in cells if (cell := _cut_cell(line, cut))])
             faults = sum(_is_fragment(cell) or not text.is_one_line(cell.spans[0]) for cell in found)
             if len(found) >= min(2, len(text.records)) and 3 * faults < len(found):
                 # A cut of a wrapper may meet more on a later page than one of the very element does.
@@ -159,5 +159,5 @@ def _cut_cell(line: Cell, cut: Cut) -> Cell | None:
     return Cell(line.record, line.node, value, ((start, start + count_characters(value)),), offset)
 
 
-def _firsts(cells: list[Cell]) -> list[Cell]:
+def first_cells(cells: list[Cell]) -> list[Cell]:
     return list({cell.record: cell for cell in reversed(cells)}.values())[::-1]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ _WITHIN = 0.9
 #: This many like siblings, told apart by their positions alone, are one series.
 _SERIES = 3
 _BAR = re.compile(r"\w\W*[|·•]\W*\w")
+_TELLING_WAYS = frozenset(("label", "unit", "icon", "link"))
 _CLUTTER_SIGNS = ("said_elsewhere", "in_control", "is_label", "ends_in_colon", "wordless")
 #: A column is added to read what is left if this share of it is unread.
 _UNREAD = 0.2
@@ -29,6 +31,7 @@ _UNREAD = 0.2
 
 def choose_columns(candidates: Candidates) -> list[Column]:
     """The fields, in the order in which records show them."""
+    _rule_out_mixtures(candidates.columns)
     cover = _Cover(candidates)
     ranked = sorted(candidates.columns, key=lambda each: (-each.probability, each.cost))
     for column in ranked:
@@ -37,7 +40,31 @@ def choose_columns(candidates: Candidates) -> list[Column]:
     for column in [*cover.chosen]:
         cover.divide(column)
     cover.complete()
+    for column in [*cover.chosen]:
+        cover.tabulate(column)
     return candidates.ordered(cover.chosen or ranked[:1])
+
+
+def _rule_out_mixtures(columns: list[Column]) -> None:
+    """Passes a column's probability on to those whose figures it mixes, if icons or words tell them apart."""
+    owners = {
+        cell.node: column
+        for column in sorted(columns, key=lambda each: len(each.records))
+        if column.ways & _TELLING_WAYS and not (column.cut or column.repeated)
+        if all(len(cell.text) < 30 and has_digit(cell.text) for cell in column.cells)
+        for cell in column.cells
+    }
+    for column in [each for each in columns if each.probability >= _LIKELY / 2 and not each.cut]:
+        mixed = dict.fromkeys(owners[cell.node] for cell in column.cells if cell.node in owners)
+        if column not in mixed and any(_stand_together(*pair) for pair in combinations(mixed, 2)):
+            for each in mixed:
+                each.probability = max(each.probability, column.probability)
+            column.probability = 0
+
+
+def _stand_together(one: Column, other: Column) -> bool:
+    nodes = {cell.node for cell in one.cells}
+    return bool(one.records & other.records) and nodes.isdisjoint(cell.node for cell in other.cells)
 
 
 class _Cover:
@@ -49,7 +76,8 @@ class _Cover:
         self._clutter: list[Column] = []
         likely = [each for each in candidates.columns if each.probability >= _LIKELY / 2 or not each.cut]
         for column in candidates.disjoint(likely):
-            is_kept = column.probability >= _LIKELY or self._is_data(column)
+            least = 0.5 if candidates.feature(column, "is_label") == 1 else _LIKELY
+            is_kept = column.probability >= least or self._is_data(column)
             (self.chosen if is_kept else self._clutter).append(column)
         self._unread = self._measure_unread()
 
@@ -131,12 +159,31 @@ class _Cover:
         if len(parts) > 1 and candidates.share(line, *parts) > 0.7:
             self._take(parts, [line])
 
+    def tabulate(self, rows: Column) -> None:
+        """Takes the values in a series in its place, if its members are rows and not values."""
+        candidates = self._candidates
+        if not rows.repeated or rows.probability > _LIKELY or rows not in self.chosen:
+            return
+        parts = candidates.disjoint(
+            [
+                each
+                for each in candidates.columns
+                if len(each.cells) == len(rows.cells) and each.probability > _POSSIBLE and not each.cut
+                if candidates.share(each, rows) > _WITHIN > candidates.share(rows, each)
+            ]
+        )
+        if len(parts) > 1 and candidates.share(rows, *parts) > _WITHIN:
+            self._take(parts, [each for each in self.chosen if candidates.share(each, rows) > _WITHIN])
+
     def _is_series(self, whole: Column, inner: list[Column]) -> bool:
         feature = self._candidates.feature
         counts = Counter(cell.record for cell in whole.cells)
         is_steady = len(set(counts.values())) == 1 and feature(whole, "length") < np.log(25)
+        is_close = whole.probability > 0.7 * max(each.probability for each in inner)
+        telling = {"label", "unit", "icon", *(() if is_close else NAMING_WAYS)}
         are_placed = all(
-            each.ways & {"position", "first"} and not each.ways & {"label", "unit", "icon", *NAMING_WAYS}
+            ("first" in each.ways and is_close)
+            or (each.ways & {"position", "first"} and not each.ways & telling)
             for each in inner
         )
         return (
@@ -146,7 +193,8 @@ class _Cover:
             and feature(whole, "path_purity") > 0.85
             and feature(whole, "kind_purity") > 0.85
             and (
-                len(inner) >= _SERIES
+                is_close
+                or len(inner) >= _SERIES
                 or any(each.repeated for each in inner)
                 or self._unread[self._candidates.place(whole)] > 0
             )

@@ -32,9 +32,9 @@ _DAYS = (
     r"\d\d?[./\-]\d\d?[./\-]\d\d(?:\d\d)?",
     r"(?:\d{4} ?[年년] ?)?\d\d? ?[月월] ?\d\d? ?[日일]",
     rf"\d\d?(?:st|nd|rd|th|\.| de)? ?{_MONTH}(?:,? \d{{4}})?",
-    rf"{_MONTH} \d\d?(?:st|nd|rd|th)?(?:[–\-]\d\d?)?(?:,? \d{{4}})?",
+    rf"{_MONTH} ?\d\d?(?:st|nd|rd|th)?(?:[–\-]\d\d?)?(?:,? \d{{4}})?",
     r"\d\d?(?:\.| de)? [^ \d]{3,10}(?: de)? (?:19|20)\d\d",
-    r"(?:\d+|an?) ?[a-z]+ ago",
+    r"(?:\d+|an?) ?[A-Za-z]+ [Aa]go",
     r"vor \d+ [A-Z][a-z]+",
     r"\d+ ?[^ \d]{1,2} ?[전前]",
     r"\d\d?\.\d\d\.",
@@ -60,9 +60,9 @@ _BYLINE = re.compile(r"(?:[A-Za-z]+(?:ed|en) )?(?:[Bb]y|[Vv]on|[Pp]ar|[Pp]or) ")
 _LEAD = re.compile(r"((?:[^\W\d]{2,} ){1,3}?)([$€£¥]? ?\d.*|(?:[A-Z][a-z]+,? ){1,2}\d\d?[a-z]*,? \d{4}.*)")
 _TAIL = re.compile(r"\d[\d.,:]*[kKM%]? ([^\W\d]{3,}(?: [^\W\d]{3,})?)")
 _FIGURES = ("money", "date", "number", "time", "percent")
-_STRAY = re.compile(r"^(?:[,:;|·•)]|[–—/-] )|(?:[,;|·•(]| [–—/-])$")
-#: Punctuation that a template leaves around a value.
-_LEADING, _TRAILING = r"[ ,:;|·•–—/)\-]*", r"[ ,:;|·•–—/(\-]*"
+_STRAY = re.compile(r"^(?:[,:;|·•)]|[–—/.-] )|(?:[,;|·•(]| [–—/-])$")
+#: Punctuation that a template leaves around a value. A dash that no space follows is a minus.
+_LEADING, _TRAILING = r"[ ,:;|·•—/)]*(?:[–.\-] )?", r"[ ,:;|·•–—/(\-]*"
 #: What each kind of cut costs, beyond the cost of cutting. Those that rest on no word or sign cost most.
 _COSTS = {"labelled": 0.0, "quantity": 0.1, "money": 0.2, "date": 0.2, "time": 0.2, "number": 0.5, "gap": 1.0}
 
@@ -195,6 +195,7 @@ def _entity_cuts(token: _Token, lines: list[tuple[_Token, ...]], least: float) -
     yield Cut(f"^.*?({value}).*$", kind)
     if kind == "date" and any(each.kind == "time" for line in lines for each in line):
         yield Cut(f"^.*?({value}{_AT_TIME}).*$", kind)
+        yield Cut(f"^.*?({_CLOCK},? {value}).*$", kind)
     if kind != "quantity" and sum(line.count(token) > 1 for line in lines) >= least:
         yield Cut(
             rf"^.*?{value}[^\d.,⁰¹²³⁴-⁹]+?({value}).*$"

@@ -23,6 +23,7 @@ from xqmid.mine.fields.steps import Step
 from xqmid.mine.fields.text_spans import TextSpans
 from xqmid.mine.mirror.runs import RUN
 from xqmid.page import Node, visible_text
+from xqmid.page.outline import BLOCKS
 from xqmid.values.shapes import has_content, is_priced, kind_of
 
 #: A step's nodes from one context node, after the number of their record.
@@ -189,7 +190,9 @@ class _Search:
             seen.add(nodes)
             tag, extra = nodes[0].tag, COSTS[way] / 10
             if tag == "br":
-                found.append((steps.LINES, 0))
+                # A block ends a line too, and would join the next one where that is the first.
+                has_blocks = any(each.tag in BLOCKS - {"br"} for each in parents[0][1].elements)
+                found.append((steps.LINES, 0.6 * has_blocks))
                 continue
             found += [(steps.without(step), extra), (steps.run_before(step), extra + 0.1)]
             found.append((steps.run_after(step, "*"), extra + 0.2))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from xqmid.mine.labels import is_marked_label, leading_label, may_label
-from xqmid.mine.selectors import Test, has_attribute, has_class, is_generated, is_utility, stable, starts_with
+from xqmid.mine.labels import is_label, leading_label, may_label
+from xqmid.mine.selectors import Test, has_attribute, has_class, is_generated, stable, starts_with
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import local_name, squeeze
-from xqmid.roles.vocabulary import CLUTTER, match_names, match_values
+from xqmid.roles.vocabulary import CLUTTER, is_utility, match_names, match_values
 from xqmid.values.shapes import COLONS, KINDS, has_content, has_digit
 from xqmid.xquery import literal
 
@@ -44,9 +44,9 @@ COSTS = {
     "label": 1.0,
     "cut": 1.1,
     "unit": 0.1,
+    "icon": 1.12,
+    "link": 1.15,
     "tag": 1.3,
-    "icon": 1.4,
-    "link": 1.5,
     "utility": 1.6,
     "kind": 1.7,
     "run": 1.8,
@@ -110,8 +110,10 @@ def content_predicates(node: Node) -> Iterator[Predicate]:
     text, parts = visible_text(node), [each for each in node.elements if visible_text(each)]
     if label := leading_label(text):
         yield _starts(label, "label")
+    elif (node.element.tail or "").lstrip().startswith(COLONS) and is_label(node):
+        yield _starts(text, "label")
     elif parts and may_label(first := visible_text(parts[0])) and first != text and text.startswith(first):
-        yield _starts(first, "label" if is_marked_label(parts[0]) else "neighbour")
+        yield _starts(first, "label" if is_label(parts[0]) else "neighbour")
     if len(parts) == 2 and may_label(last := visible_text(parts[1])) and has_digit(text[:4]):
         yield _ends(last)
     elif (
@@ -125,7 +127,7 @@ def content_predicates(node: Node) -> Iterator[Predicate]:
     for function in ("previous", "lead") if node.tag != "run" else ():
         before = preceding(node, other_tags=function == "lead")
         if may_label(words := _text(before)):
-            is_marked = words.endswith(COLONS) or (isinstance(before, Node) and is_marked_label(before))
+            is_marked = words.endswith(COLONS) or (isinstance(before, Node) and is_label(before))
             yield _after(function, words, "label" if is_marked else "neighbour")
     link = node.attrs.get("href", "")
     if found := _LINK_KIND.match(link):

@@ -1,20 +1,40 @@
 """Making `price` what a thing costs now, however a page marks up reduced and usual prices."""
 
 from dataclasses import replace
-from statistics import fmean
+from statistics import fmean, median
 
 from xqmid.mine.fields import steps
 from xqmid.mine.fields.variants import Reading, shared_cut, with_values
-from xqmid.roles.field_features import compare_numbers
+from xqmid.roles.field_features import read_number
+from xqmid.roles.vocabulary import match_names
 from xqmid.values.shapes import is_priced
+
+_PLAUSIBLE = 0.15
+#: An amount under this share of another is a saving or an instalment, and no reduced price.
+_DEEPEST = 0.25
+_OTHER_PRICES = frozenset(("member-price", "unit-price", "monthly-payment", "saving"))
 
 
 def settle_prices(readings: list[Reading]) -> list[Reading]:
     """The readings, with a column of reduced prices made a part of `price`."""
     by_role = {each.field.role: each for each in readings}
     price, former = by_role.get("price"), by_role.get("old-price")
+    if price and price.field.repeated and not former and (former := _part_pairs(price)):
+        readings = [
+            each for reading in readings for each in ((price, former) if reading is price else (reading,))
+        ]
     if not price or price.field.repeated:
         return readings
+    for other in [each for each in readings if _may_be_price(each) and not _caption(each)]:
+        if (
+            named := {role for role, weight in match_names(_caption(price)).items() if weight == 1}
+            & _OTHER_PRICES
+        ):
+            other.field, price.field = (
+                replace(other.field, role="price"),
+                replace(price.field, role=min(named)),
+            )
+            price = other
     _leave_out_struck(price)
     for other in [each for each in readings if _may_be_price(each) and shared_cut(price, each) is not None]:
         both = sum(bool(own and theirs) for own, theirs in _rows(price, other))
@@ -27,6 +47,8 @@ def settle_prices(readings: list[Reading]) -> list[Reading]:
                 replace(price.field, role="old-price"),
             )
             former = other
+        elif not former and not _caption(other) and _is_lower(price, other):
+            other.field, former = replace(other.field, role="old-price"), other
     if (
         former
         and shared_cut(price, former) is not None
@@ -47,15 +69,49 @@ def _rows(one: Reading, other: Reading) -> list[tuple[tuple[str, ...], tuple[str
 def _may_be_price(reading: Reading) -> bool:
     """Whether a column of amounts has no role, and would have had that of `price` if it had been free."""
     field, roles = reading.field, reading.roles
-    is_likeliest = max(roles, key=roles.__getitem__, default="") in ("price", "old-price")
-    is_money = fmean(bool(is_priced(text)) for text in field.evidence.texts) > 0.5
+    likeliest = max(roles, key=roles.__getitem__, default="")
+    is_likeliest = likeliest in ("price", "old-price") and roles[likeliest] > _PLAUSIBLE
+    is_money = fmean(bool(is_priced(text + field.evidence.beside)) for text in field.evidence.texts) > 0.5
     return is_likeliest and is_money and not (field.role or field.repeated or field.evidence.struck)
 
 
+def _caption(reading: Reading) -> str:
+    words = reading.field.label or reading.field.evidence.beside
+    return "" if is_priced(f"1{words[:4]}1") else words
+
+
 def _is_reduced(other: Reading, price: Reading) -> bool:
-    """Whether some records show a lower price, with no label of its own, beside the usual one."""
-    shown = [bool(lower) for _, lower in _rows(price, other)]
-    return not (all(shown) or other.field.label) and compare_numbers(other.field, price.field) < -0.9
+    """Whether records show a lower price, with no label of its own, beside the usual one."""
+    is_everywhere = all(lower for _, lower in _rows(price, other))
+    is_rival = not is_everywhere or not (_caption(other) or all(price.field.evidence.values))
+    return is_rival and not other.field.label and _is_lower(other, price)
+
+
+def _is_lower(one: Reading, other: Reading) -> bool:
+    """Whether one column's amounts are nearly always less than the other's, as in a sale."""
+    return _are_reductions([(own[0], theirs[0]) for own, theirs in _rows(one, other) if own and theirs])
+
+
+def _are_reductions(pairs: list[tuple[str, str]]) -> bool:
+    ratios = [(read_number(now) or 0) / (read_number(before) or 1) for now, before in pairs]
+    return bool(ratios) and fmean(each < 1 for each in ratios) > 0.9 and median(ratios) > _DEEPEST
+
+
+def _part_pairs(price: Reading) -> Reading | None:
+    """Leaves a column of one or two amounts with the lower, and gives a column for the higher."""
+    field = price.field
+    rows = field.evidence.values
+    pairs = [(row[0], row[1]) for row in rows if row[1:]]
+    if field.cut or any(row[2:] for row in rows):
+        return None
+    for lower, higher, order in (("1", "2", 1), ("last()", "last() - 1", -1)):
+        if _are_reductions([pair[::order] for pair in pairs]):
+            shown, single = f"({field.select})[local:text(.)]", replace(field, repeated=False)
+            price.field = with_values(single, f"{shown}[{lower}]", [row[::order][:1] for row in rows])
+            price.is_joined = True
+            former = with_values(single, f"{shown}[{higher}]", [row[::order][1:] for row in rows])
+            return replace(price, field=replace(former, role="old-price"))
+    return None
 
 
 def _fall_back(price: Reading, other: Reading) -> None:

@@ -77,7 +77,8 @@ declare function local:unread($record as node()?, $item as element(), $known as 
   return if ($whole($text) or $text = $known or not(local:shown($node) and matches($text, "[\p{L}\p{N}\p{So}]"))) then () else
     let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
     return if ($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
-      $nodes[$at + 1] ! ($text || .)) satisfies contains($read, local:bare($stretch)))) then () else
+      $nodes[$at + 1] ! ($text || .), subsequence($nodes, $at - 4, 4)[local:shown(.)][last()] ! (. || $text))
+      satisfies contains($read, local:bare($stretch)))) then () else
     for $text in local:text($node)[.]
     let $held := $values[.][contains($text, .)], $place := $place || "+"[$held[1]] || ">"
     where not($place = $known or $node/ancestor::*[$local:roles(local-name()) = "unread"])
