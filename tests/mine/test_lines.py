@@ -134,10 +134,11 @@ def test_an_image_gives_the_title_where_no_text_does():
 
 
 def test_the_rows_of_a_table_within_a_record_keep_their_cells_together():
-    row = "<tr><td>Size {}<td>${{price}}<td>{{author}}"
-    root = extracted(
-        cards(*(f"<table>{''.join(map(row.format, sizes))}</table>" for sizes in ("S", "SML", "ML")))
-    )
+    rows = [
+        f"<tr><td>{{author}} {kind}<td>${at + 1}{{price}}"
+        for at, kind in enumerate(("Books", "Ltd", "Store"))
+    ]
+    root = extracted(cards(*(f"<table>{''.join(own)}</table>" for own in (rows[:1], rows, rows[1:]))))
     assert [len(record.findall("*/price")) for record in root[:3]] == [1, 3, 2]
 
 

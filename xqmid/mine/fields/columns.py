@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from xqmid.mine.fields.cuts import LONGEST_LINE, Cut, find_cut, propose_cuts
+from xqmid.mine.fields.cuts import LONGEST_LINE, Cut, find_cut, find_periods, propose_cuts
 from xqmid.mine.fields.groups import Group, find_groups, root_group
 from xqmid.mine.fields.predicates import COSTS
 from xqmid.mine.fields.text_spans import Span, TextSpans, count_characters
@@ -141,14 +141,17 @@ def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
 
 
 def _is_fragment(cell: Cell) -> bool:
-    """Whether a cut falls within a word, or between a pair of brackets."""
+    """Whether a cut falls within a word or a span of days, or between a pair of brackets."""
     line = visible_text(cell.node)
     if any(
         line.count(opening) == line.count(closing) and cell.text.count(opening) != cell.text.count(closing)
         for opening, closing in ("()", "[]", "（）")
     ):
         return True
-    return any(_WITHIN_A_WORD.match(line, at) for at in (cell.offset, cell.offset + len(cell.text)))
+    return any(
+        _WITHIN_A_WORD.match(line, at) or any(start < at < end for start, end in find_periods(line))
+        for at in (cell.offset, cell.offset + len(cell.text))
+    )
 
 
 def _cut_cell(line: Cell, cut: Cut) -> Cell | None:

@@ -44,6 +44,8 @@ _CLOCK = r"\d\d?(?:(?::\d\d){1,2}(?: ?[AaPp]\.?[Mm]\.?)?| ?[ap]m| ?[AP]M)"
 _TIME = rf"{_CLOCK}(?: ?[–~\-] ?{_CLOCK})?"
 _AT_TIME = rf"(?:(?:,| at| um| [@|\-])? ?{_TIME})?"
 _MOMENT = re.compile(rf"(?<!\d)(?:{'|'.join(_DAYS).replace(_MONTH, MONTH)}|{_TIME})(?!\d)")
+_DAY = "|".join(_DAYS[:6]).replace(_MONTH, MONTH)
+_PERIOD = re.compile(rf"(?:{_DAY})(?: ?[–~\-] ?| to | bis )(?:{_DAY})(?!\d)")
 _ENTITY = re.compile(
     "|".join(f"(?P<day{at}>{day.replace(_MONTH, MONTH)})(?!\\d)" for at, day in enumerate(_DAYS))
     + rf"|(?P<time>{_TIME})"
@@ -137,6 +139,12 @@ def find_extents(text: str) -> list[tuple[int, int]]:
     return [each.span() for each in _MOMENT.finditer(text)]
 
 
+@lru_cache(maxsize=16384)
+def find_periods(text: str) -> list[tuple[int, int]]:
+    """Where each span of days starts and ends in a text."""
+    return [each.span() for each in _PERIOD.finditer(text[:LONGEST_LINE])]
+
+
 def _entity(found: re.Match[str]) -> _Token:
     name = str(found.lastgroup)
     if name.startswith("day"):
@@ -193,6 +201,8 @@ def _entity_cuts(token: _Token, lines: list[tuple[_Token, ...]], least: float) -
                 yield Cut(f"^.*?{value} ?({following.expression}).*$", kind, token.label)
         return
     yield Cut(f"^.*?({value}).*$", kind)
+    if kind == "date" and any(line.count(token) > 1 for line in lines):
+        yield Cut(rf"^.*?({value}(?:(?: ?[–~\-] ?| to | bis ){value})?).*$", kind)
     if kind == "date" and any(each.kind == "time" for line in lines for each in line):
         yield Cut(f"^.*?({value}{_AT_TIME}).*$", kind)
         yield Cut(f"^.*?({_CLOCK},? {value}).*$", kind)
