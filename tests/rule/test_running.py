@@ -122,3 +122,14 @@ def test_an_editor_that_only_changes_line_ends_leaves_the_rule_unedited(tmp_path
     assert len(Rule.load(path).extract(parse(b'<ul class="books"><li>One<li>Two</ul>'))) == 2
     path.write_text(rule.xquery + "(: mine :)")
     assert Rule.load(path).edited
+
+
+def test_each_cut_keeps_its_own_expression_in_a_linked_rule():
+    cuts = {"size": r'^.*?(\d+)".*$', "make": r"^.* by (.*)$"}
+    pattern = Pattern("//h:li", tuple(Field("h:b", name, cut=cut) for name, cut in cuts.items()))
+    rule, page = (
+        xqmid.Rule.from_pattern(pattern),
+        xqmid.load(b'<ul><li><b>A 15" tablet by Ash &amp; Co</b></ul>'),
+    )
+    assert rule.run(page).records == [{"size": "15", "make": "Ash & Co"}]
+    assert rule.run(page).xml == run_rule(rule.xquery, page.xhtml)

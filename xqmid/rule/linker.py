@@ -1,16 +1,18 @@
 """A printed query as a function of the page, since Saxon compiles a query anew for every run.
 
 The text stays the rule's own, except that variables which depend on the page become arguments, and that
-tests of a class are written out.
+tests of a class and the expressions of cuts are written out.
 """
 
 import re
+from collections.abc import Iterable
 
 from xqmid.engine.saxon import Function, compile_function
 
 _USE = re.compile(r'"[^"]*"|\(:.*?:\)|(\$?local:[\w-]+)(\(\)?)?', re.DOTALL)
 #: The commonest call, which Saxon does not inline.
 _CLASS_TEST = re.compile(r'local:class\(\., ("[^"\s]+")\)')
+_CUT = 'replace(., $expression, "&#9;$1")'
 _DECLARATION = re.compile(r"^(?=declare )", re.MULTILINE)
 _DECLARED = re.compile(r"declare (?:function|variable) (\$?[\w:-]+)")
 _VALUE = re.compile(r'declare variable ((?:"[^"]*"|\(:.*?:\)|[^;"])*);', re.DOTALL)
@@ -18,8 +20,13 @@ _PROLOG = re.compile(r".*;(?:  \(:[^\n]*)?[ \t]*\n[ \t]*\n", re.DOTALL)
 _SERIALISED = 'map { "method": "xml", "omit-xml-declaration": true() }'
 
 
-def link(xquery: str) -> Function:
-    """The function from a page's document node to the serialised result of a query that xqmid printed."""
+def link(xquery: str, cuts: Iterable[str] = ()) -> Function:
+    """The function from a page's document node to the serialised result of a query that xqmid printed.
+
+    `cuts` are the literals that it passes to `local:cuts`. Saxon would compile those anew for each value.
+    """
+    if cases := [f"case {cut} return {_CUT.replace('$expression', cut)}" for cut in dict.fromkeys(cuts)]:
+        xquery = xquery.replace(_CUT, f"(switch ($expression) {' '.join(cases)} default return {_CUT})")
     xquery = _CLASS_TEST.sub(r"(contains(@class, \1) and contains-token(@class, \1))", xquery)
     prolog = found[0] if (found := _PROLOG.match(xquery)) else ""
     pieces = _DECLARATION.split(prolog)

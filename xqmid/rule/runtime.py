@@ -11,6 +11,7 @@ from xqmid.pattern import Pattern
 from xqmid.rule.linker import link
 from xqmid.rule.printer import is_rule, print_shaping
 from xqmid.rule.projection import Projection, find_projection
+from xqmid.xquery import regex_literal
 
 _COMPILED_RULES = 256
 #: The rule that was last learnt from a page, and its output there.
@@ -54,4 +55,5 @@ def remember(xquery: str, page: Page, output: str) -> None:
 
 @lru_cache(maxsize=_COMPILED_RULES)
 def _prepare(query: _Query) -> tuple[Function, Projection | None]:
-    return link(query.text), find_projection(query.pattern) if is_rule(query.text) else None
+    cuts = [regex_literal(each.cut) for _, each in query.pattern.walk() if each.cut]
+    return link(query.text, cuts), find_projection(query.pattern) if is_rule(query.text) else None
