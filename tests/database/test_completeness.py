@@ -183,3 +183,19 @@ def test_a_cut_is_noticed_where_long_scripts_follow_the_footer():
     for end in (whole.index("<li", whole.index("<main")), whole.rindex('"price">$') + 10):
         with pytest.raises(IncompleteError):
             rule.extract(xqmid.load(f"{whole[:end]}</body></html>".encode()))
+
+
+@pytest.mark.parametrize("bare", [2, 4])
+def test_a_page_without_its_pager_is_the_last_only_if_nothing_follows(desk, shop, bare):
+    def answer(number):
+        number = min(number, 4)
+        links = (f"<b>{n}</b>" if n == number else f'<a href="/list?page={n}">{n}</a>' for n in range(1, 5))
+        pager = f'<div class="pagination">{" ".join(links)}</div>' * (number != bare)
+        return shown(BOOKS[10 * number - 10 : 10 * number], pager)
+
+    shop(answer)
+    if bare == 4:
+        assert count(desk) == 40
+    else:
+        with pytest.raises(SourceError, match="has no pager, but the list goes on"):
+            count(desk)

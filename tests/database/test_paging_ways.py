@@ -331,6 +331,7 @@ def test_pinned_records_do_not_end_a_list_at_its_total(desk, serve):
 
     learn_source(desk.workspace, "shop", [serve({"/list": answer}).url + "/list?n={1..}"])
     assert len(titles(desk)) == 63 + 3 * LAST
+    assert desk.query('doc("shop")').notes[0].endswith(f"given again: {3 * (LAST - 1)}")
 
 
 def test_a_site_that_keeps_its_place_in_a_session_is_an_error(desk, serve):

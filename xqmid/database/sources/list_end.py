@@ -28,7 +28,7 @@ def stated_total(pages: Sequence[Visit]) -> int:
 def meets_total(pages: Sequence[Visit]) -> bool:
     """Whether the pages state a total, and have just reached it."""
     total = stated_total(pages)
-    return total > 0 and (pages[-1].extract.last == total or 0 <= _count(pages) - total <= _PINNED)
+    return total > 0 and (pages[-1].extract.last == total or 0 <= count_distinct(pages) - total <= _PINNED)
 
 
 def check_end(pages: Sequence[Visit], *, looked_beyond: bool) -> str:
@@ -41,7 +41,7 @@ def check_end(pages: Sequence[Visit], *, looked_beyond: bool) -> str:
         )
     if not (total := stated_total(pages)):
         return ""
-    read = _count(pages)
+    read = count_distinct(pages)
     if first.first > 1 or (
         not first.first and _LATER_START.search(pages[0].url, len(urlsplit(pages[0].url).netloc))
     ):
@@ -63,7 +63,7 @@ def check_end(pages: Sequence[Visit], *, looked_beyond: bool) -> str:
     )
 
 
-def _count(pages: Sequence[Visit]) -> int:
+def count_distinct(pages: Sequence[Visit]) -> int:
     """The pages' records, less those that an earlier page had."""
     seen: set[str] = set()
     count = 0

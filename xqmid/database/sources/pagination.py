@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
-from xqmid.database.sources.list_end import check_end, is_short, meets_total
+from xqmid.database.sources.list_end import check_end, count_distinct, is_short, meets_total
 from xqmid.database.sources.locations import Place, identify_place
 from xqmid.database.sources.page_reader import PageReader, Visit
 from xqmid.database.sources.page_task import Task
@@ -138,8 +138,18 @@ class Paginator:
             self._end(pages)
             return None
         if not (extract.next or self._counted or self._counts_fragments(visit, len(pages))):
+            self._check_lost_pager(visit)
             self._end([*pages, visit])
         return visit
+
+    def _check_lost_pager(self, visit: Visit) -> None:
+        """Raises `IncompleteError` if a full page lacks the pager of the one before, and the list goes on."""
+        pages = [*self.pages, visit]
+        is_lost = self.pages and pages[-2].extract.more and visit.extract.more is None
+        is_last = is_short(pages) or meets_total(pages) or len(pages) == self._reader.source.max_pages
+        if is_lost and not (is_last or self._continued):
+            place = self._guess(pages[-2].place, visit.place)
+            self._check_beyond(place, f"{visit.url} has no pager", visit.extract.records())
 
     def _lead(self, visit: Visit) -> "tuple[Place, str | None] | None":
         """The page after the latest; None at the end, or where another of the source's pages is next."""
@@ -224,6 +234,8 @@ class Paginator:
                 )
             if note := check_end(pages, looked_beyond=bool(spent or self._guessed)):
                 self._note(note)
+        if again := sum(page.extract.count for page in pages) - count_distinct(pages):
+            self._note(f"records that an earlier page also shows are given again: {again:,}")
         if spent:
             self._reader.keep(spent)
 
@@ -256,13 +268,13 @@ class Paginator:
         elif linked and notice is not None and not (beyond and self._task.paging.get("by") == "cursor"):
             raise IncompleteError(f"{what}, although it leads to a further page; {self._advice}")
 
-    def _check_beyond(self, place: "Place | None", what: str) -> Visit | None:
-        """Reads the page after one that seems to be past the end. Raises if it has new records."""
+    def _check_beyond(self, place: "Place | None", what: str, read: Collection[str] = ()) -> Visit | None:
+        """Reads the page after one that seems to end the list. Raises if it has records beyond `read`."""
         try:
             visit = self._visit(place, None, False) if place else None
         except (FetchError, PageError, DriftError):
             return None
-        if visit and visit.extract.records() - self._records:
+        if visit and visit.extract.records().difference(self._records, read):
             raise IncompleteError(f"{what}, but the list goes on at {visit.url}; try again later")
         return visit and self._reader.keep(visit)
 
