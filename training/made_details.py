@@ -5,8 +5,10 @@ Each true value is marked with `data-truth`, which no feature reads.
 
 import json
 import random
+import re
 
 from training.made_pages import Maker
+from xqmid.mine.detail.amounts import read_numbers
 from xqmid.roles.vocabulary import roles
 
 _MONEY = (
@@ -56,6 +58,7 @@ _FACTS = (
     ("<ul>{}</ul>", "<li>{}: {}</li>"),
     ("<div>{}</div>", "<p>{}: {}</p>"),
     ("<div>{}</div>", "<div><strong>{}:</strong> {}</div>"),
+    ("<p>{}</p>", "{}: {} &nbsp; "),
     ("<dl>{}</dl>", "<dt>{}</dt><dd>{}</dd>"),
     ("<table>{}</table>", "<tr><th>{}</th><td>{}</td></tr>"),
     ("<table>{}</table>", "<tr><td>{}</td><td>{}</td></tr>"),
@@ -83,12 +86,11 @@ class SiteMaker(Maker):
         self.style, self._seed = random.Random(seed), seed
         self._fixed = Maker(seed)
         self._money, self._date = self.style.choice(_MONEY), self.style.choice(_DATES)
+        self._cents, self.price, self.former = self.chance.choice(["00", "99", "50"]), "", ""
         self._has_classes = self.style.random() < 0.6
 
     def amount(self, whole: int = 0) -> str:
-        return self._money.format(
-            whole or self.chance.randint(3, 400), self.chance.choice(["00", "99", "50"])
-        )
+        return self._money.format(whole or self.chance.randint(3, 400), self._cents)
 
     def value(self, role: str) -> str:
         pick = self.chance
@@ -97,7 +99,7 @@ class SiteMaker(Maker):
             f"AB {digits}",
             self.words(2, 2).replace(" ", "-").upper(),
             f"00-{digits}",
-            f"USB{digits[:4]}",
+            f"{pick.choice(['USB', 'USD', 'RM'])}{digits[:4]}",
         )
         special = {
             "sku": pick.choice(
@@ -131,7 +133,9 @@ class SiteMaker(Maker):
         self.price = self.amount(whole)
         now = self.mark("price", self.price, style.choice(["span", "b", "div", "strong"]))
         now += f" <small>{style.choice(_TAXED)}</small>" * (style.random() < 0.2)
-        former = self.amount(int(whole * self.chance.uniform(1.1, style.choice([1.5, 2, 2, 9]))))
+        cut = int(whole * self.chance.uniform(0.1, style.choice([0.5, 0.5, 1, 1, 8])))
+        former = self.former = self.amount(whole + cut)
+        percent = style.choice(["", "", f"<span>-{round(100 * cut / (whole + cut))}%</span>"])
         old = self.mark("old-price", former, style.choice(["del", "s", "span", "span"]))
         if self._has_classes and style.random() < 0.4:
             name, old = style.choice(["old", "was", "regular"]), old.replace("old-", "", 1)
@@ -143,13 +147,14 @@ class SiteMaker(Maker):
                 [f"<p>{self.label('price')}: {now}</p>"],
                 [f"<p>{label}: {old}</p>", now],
                 [f"<p>{self._fixed.words(1, 1)}: {old}</p>", f"<p>{self._fixed.words(1, 1)}: {now}</p>"],
-                [style.choice(["", label]), old, now],
-                [now, style.choice(["", label]), old],
+                *[[style.choice(["", label]), old, now, percent]] * 2,
+                [f"{style.choice([label, self._fixed.words(1, 1)])}:", old, "<br>Now:", now],
+                [now, style.choice(["", label]), old, percent],
                 [now, "-", self.mark("other", former)],
             ]
         )
         more = (
-            f"<small>Save {self.mark('saving', self.amount(whole // 4))}</small>",
+            f"<small>Save {self.mark('saving', self.amount(cut))}</small>",
             f"<p>or 12 x {self.mark('monthly-payment', self.amount(whole // 12))}</p>",
             f"<p>{self.label('shipping')} {self.mark('shipping', self.amount(4))}</p>",
         )
@@ -229,10 +234,11 @@ class SiteMaker(Maker):
         content += form * (style.random() < 0.2)
         content = style.choice([call + content, content + call])
         head = ""
-        if subject == "product" and 'truth="price"' in content and style.random() < 0.25:
+        if subject == "product" and 'truth="price"' in content and style.random() < 0.4:
             # Structured data may be stale.
-            price = "".join(filter(str.isdigit, self.price))[:-2]
-            stated |= {"offers": {"price": int(int(price) * 1.3)}, "sku": self.value("sku")}
+            shown = self.former if re.search("<(del|s) ", content) else self.price
+            price = read_numbers(re.sub("<[^>]*>", "", shown.replace("<sup>", ".")))[0]
+            stated |= {"offers": {"price": price * style.choice([1, 1, 1, 1.3])}, "sku": self.value("sku")}
             stated |= {
                 role: self.value(role) for role in ("color", "brand", "weight") if role not in bare + facts
             }
@@ -264,23 +270,32 @@ class SiteMaker(Maker):
         return f"<table>{head}{''.join(rows)}</table>"
 
     def figures(self) -> str:
-        """A table of named rows with several figures each, under one or two rows of heads."""
+        """A table of named rows with several values each, under one or two rows of heads, and in sections."""
         style, pick, width = self.style, self.chance, self.style.randint(2, 5)
+        kinds = style.choice([[""] * width, style.choices(["", "price", "date", "other", "weight"], k=width)])
         tag = style.choice(["th", "td"])
         heads = ([str(2020 + at) for at in range(width)], [self._fixed.words(1, 1) for _ in range(width)])
         rows = [["", *each] for each in heads[: style.randint(1, 2)]]
         lines = ["".join(f"<{tag}>{text}</{tag}>" for text in row) for row in rows]
-        for _ in range(style.randint(4, 16)):
-            cells = "".join(f"<td>{pick.randint(1, 30000) / 10:,}</td>" for _ in range(width))
+        sections = style.choice([0, 0.3])
+        for _ in range(style.randint(3, 16)):
+            lines += [f"<{tag} colspan={width + 1}><b>{self.words(1, 2)}</b>"] * (pick.random() < sections)
+            values = (self.value(kind) if kind else f"{pick.randint(1, 30000) / 10:,}" for kind in kinds)
+            cells = "".join(f"<td>{value}</td>" for value in values)
             lines.append(f"<{tag}>{self.words(1, 3)}</{tag}>{cells}")
         return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
+
+    def tables(self) -> str:
+        """Several tables, each under its heading."""
+        kinds = [self.figures, *self.style.choices([self.figures, self.pairs], k=self.style.randint(1, 3))]
+        return "".join(f"<h2>{self.words(1, 2)}</h2>{make()}" for make in kinds)
 
     def titled_list_page(self, title: str) -> bytes:
         """A list under a headline that the page's title repeats, perhaps with a few facts about the list."""
         maker = Maker(self._seed)
         maker.values = self.values
-        table = self.style.choice([self.pairs, self.figures])
-        html = (maker.page(table()) if self.style.random() < 0.25 else maker.list_page()[0]).decode()
+        table = self.style.choice([self.pairs, self.figures, self.tables])
+        html = (maker.page(table()) if self.style.random() < 0.35 else maker.list_page()[0]).decode()
         facts = (
             f"<p>Sort by: name</p><p>{self.chance.randint(5, 900)} results</p>",
             self.prose(1, 1),

@@ -9,6 +9,7 @@ import argparse
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -22,10 +23,11 @@ from training.detail_examples import corpus_sites
 from training.labelled import CORPUS, LABELS, is_blind, load_page, pool
 from training.made_details import make_detail_site, make_list_site
 from training.made_pages import Maker
+from training.regions import unseen
 from xqmid.mine.detail.blend import Blend
 from xqmid.mine.detail.page_type import MODEL, PLAIN_LIST, PREFILTER, describe_briefly, describe_pages, weigh
 from xqmid.mine.regions import regions
-from xqmid.page import Page
+from xqmid.page import XHTML, Page, visible_text
 
 FOLDS = 5
 _MADE_SITES = 400
@@ -42,7 +44,7 @@ class_teaser varying_between records_facts facts_unopposed bylines_near
 roles_near paragraphs codes stated_address_product""".split()
 _AGAINST = """probability records list_share list_against_rest list_against_prose sorting buy_distance
 price_distance stated_list stated_next class_several records_alike stated_address_list stated_address_thread
-stated_thread counted_between node_share sure_share""".split()
+stated_thread counted_between node_share sure_share grid_share""".split()
 
 
 class Example(NamedTuple):
@@ -55,18 +57,31 @@ class Example(NamedTuple):
     features: list[dict[str, float]]
 
 
-def _describe(pages: Sequence[Page]) -> list[dict[str, float]]:
+def _describe(pages: Sequence[Page], site: str = "") -> list[dict[str, float]]:
     """The features with the best region and, for a real lone page, as if the second had been the best.
 
-    The region model has seen the training lists, and is less often right on others.
+    The regions are ranked by a model that never saw the site, since the shipped one is too sure of it.
     """
-    found = regions(pages)[: 2 if len(pages) == 1 and pages[0].url else 1]
+    with unseen(site):
+        found = regions(pages)[: 2 if len(pages) == 1 and pages[0].url else 1]
     chosen = [(each.records, each.probability) for each in found] or [([()] * len(pages), 0.0)]
     return [describe_pages(pages, *each) for each in chosen]
 
 
+def _load_table_page(path: Path, truth: dict[str, Any]) -> Page | None:
+    """The page, if tables with column heads hold most of its text."""
+    headed = [each["index"] for each in truth["tables"] if each["meaningful"] and each.get("head_rows")]
+    if not headed:
+        return None
+    page = xqmid.load(path.read_bytes(), url=truth.get("url"), encoding=truth.get("encoding"))
+    elements = list(page.tree.iter(f"{{{XHTML}}}table"))
+    tables = {elements[index] for index in headed}
+    size = sum(len(visible_text(node)) for node in page.body.walk() if node.element in tables)
+    return page if 2 * size > len(visible_text(page.body)) else None
+
+
 def examples() -> Iterator[Example]:
-    """The pool less its blind sites, the corpus's lists and detail pages, and made sites."""
+    """The pool less its blind sites, the corpus's lists, tables and detail pages, and made sites."""
     paged = defaultdict(list)
     for name, entry in pool().items():
         label, site, group = LABELS / f"{name}.json", entry["site"], entry["type"]
@@ -74,7 +89,7 @@ def examples() -> Iterator[Example]:
         if is_blind(site) or (kind is None and group not in _TYPES) or len(paged[site]) > 1:
             continue
         is_detail = kind == "detail" if kind else _TYPES[group]
-        features = _describe([page := load_page(name)])
+        features = _describe([page := load_page(name)], site)
         if group == "paged" and kind != "none":
             paged[site].append(page)
         if kind or is_detail or features[0]["probability"] > 0.5:
@@ -82,7 +97,7 @@ def examples() -> Iterator[Example]:
             group = "none" if kind == "none" else f"{subject} {kind or 'unlabelled'}"
             yield Example(name, site, group, is_detail, _WEIGHTS.get(group, 1 if kind else 0.5), features)
     for site, pages in paged.items():
-        if len(pages) > 1 and (features := _describe(pages))[0]["probability"] > 0.5:
+        if len(pages) > 1 and (features := _describe(pages, site))[0]["probability"] > 0.5:
             yield Example(f"paged-{site}", site, "several lists", False, 0.5, features)
     for file in sorted(
         file for kind in ("recent", "lists", "drift") for file in CORPUS.glob(f"{kind}/*/truth.json")
@@ -93,9 +108,14 @@ def examples() -> Iterator[Example]:
             xqmid.load(path.read_bytes(), url=truth.get("url"), encoding=truth.get("encoding"))
             for path in paths
         ]
-        yield Example(name, truth["site"], "corpus list", False, 1, _describe(pages[:1]))
+        yield Example(name, truth["site"], "corpus list", False, 1, _describe(pages[:1], truth["site"]))
         if paths[-1].name == "second.html":
-            yield Example(name, truth["site"], "several lists", False, 1, _describe(pages))
+            yield Example(name, truth["site"], "several lists", False, 1, _describe(pages, truth["site"]))
+    for file in sorted(CORPUS.glob("tables/*/truth.json")):
+        truth = json.loads(file.read_bytes())
+        if page := _load_table_page(file.with_name("page.html"), truth):
+            features = _describe([page], truth["site"])
+            yield Example(file.parent.name, truth["site"], "corpus table", False, 0.5, features)
     for site, name, pages, _ in corpus_sites():
         yield from (Example(name, site, "corpus detail", True, 0.7, _describe([page])) for page in pages[:2])
         yield from (

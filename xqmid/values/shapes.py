@@ -21,7 +21,7 @@ DAY = (
     rf"{MONTH} {_DAY},? \d{{4}}|{_DAY}(?: de | |-){MONTH}(?:,? de |,? |-)\d{{4}}"
 )
 AGO = r"(?:\d+|an?) [a-z]+ ago|\d+ ?(?:초|분|시간|일|주|개월|년|秒|分|分鐘|分钟|時間|小時|小时|日|天) ?[전前]"
-AMOUNT = r"\d(?:[\d.,']| \d{3})*[⁰¹²³⁴-⁹]*"
+AMOUNT = r"\d(?:[\d.,'’]| \d{3})*[⁰¹²³⁴-⁹]*"
 MONEY = (
     rf"(?:[A-Z]{{0,2}}\$|[€£¥￥₩₹₽₺₴₪฿₱₦]|USD|EUR|GBP|CHF|AED|SAR|AUD|CAD|R[sp]\.?|RM|kr\.?) ?{AMOUNT}|"
     rf"{AMOUNT} ?(?:[€£$원円元₽₴₺₫₪]|USD|EUR|GBP|CHF|KRW|PLN|SEK|NOK|DKK|RON|MDL|TL|Ft|[Ll]ei|"

@@ -80,8 +80,10 @@ class Observed:
             self.patchiness = 2 * log(fmean(map(bool, evidence.values)))
             self.prominence = min(1.5, 1.5 + 0.7 * log(evidence.soundness + 1e-4)) + self.patchiness
             # A few pages may well share a team or a brand, but one telephone number or date is the site's.
-            is_shared = len(self._texts) > 2 and len(self.terms) == 1 and not field.label
-            self.prominence += is_shared * (_OTHER / 2 if classify(self._texts[0]) == "text" else _EXCLUDED)
+            if len(self._texts) > 2 and len(self.terms) == 1:
+                kind = classify(self._texts[0])
+                if not field.label or kind == "phone":
+                    self.prominence += _OTHER / 2 if kind == "text" else _EXCLUDED
 
     def sighting(self) -> Sighting:
         """The statistics to keep of it."""

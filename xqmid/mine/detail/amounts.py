@@ -1,6 +1,7 @@
 """Numbers and amounts of money within a page's texts, in any currency, read well enough to compare them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -12,18 +13,23 @@ from xqmid.xquery import regex
 #: A value of more characters than this is running text.
 BRIEF = 60
 
-_NUMBER = re.compile(r"\d+(?:(?:[.,']|[ ](?=\d{3}\b))\d+)*(?:[.,]?[⁰¹²³⁴-⁹]+)?")
-_DECIMALS = re.compile(r"([.,][0-9][0-9]?$|[.,][0-9]{4,}$|[.,]?[⁰¹²³⁴-⁹]+$)")
+_NUMBER = re.compile(r"\d+(?:(?:[.,'’]|[ ](?=\d{3}\b))\d+)*(?:[.,]?[⁰¹²³⁴-⁹]+)?")
+_DECIMALS = re.compile(r"([.,]\d\d?$|[.,]\d{4,}$|[.,]?[⁰¹²³⁴-⁹]+$)")
 _SIGNED = re.compile(rf"(?:(?<!\S)([^\d\s]{{1,5}}) ?)?(?<![\d.,])({AMOUNT})(?: ?([^\d\s/*]{{1,6}}))?")
+#: "39€90", where the sign is the decimal mark.
+_SIGN_WITHIN = re.compile(r"(?<=\d)€(?=[\d⁰¹²³⁴-⁹]{2}(?![\d€.,]))")
 _MOST_WORDS = 4
+#: The usual rates of tax on sales, in per cent.
+_TAX_RATES = (7, 8, 10, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 27)
 
 
 def read_numbers(text: str) -> list[float]:
     """The numbers in a text, whatever its marks for decimals and thousands."""
     numbers = []
-    for number in _NUMBER.findall(text[:BRIEF]):
+    for number in _NUMBER.findall(_SIGN_WITHIN.sub(",", text[:BRIEF])):
         whole, decimals = _DECIMALS.split(number)[:2] if _DECIMALS.search(number) else (number, "")
-        numbers.append(float(f"0{re.sub(r'[^0-9]', '', whole)}.{normalize('NFKC', decimals).strip('.,')}"))
+        digits = "".join(filter(str.isdecimal, whole))
+        numbers.append(float(f"0{digits}.{normalize('NFKC', decimals).strip('.,')}"))
     return numbers
 
 
@@ -35,6 +41,8 @@ def find_money(text: str) -> str:
     """
     if not has_digit(text):
         return ""
+    if _SIGN_WITHIN.search(text):
+        return f"{AMOUNT}€[0-9⁰¹²³⁴-⁹]{{2}}"
     if is_priced(text):
         return MONEY
     for before, number, after in _SIGNED.findall(text[: 2 * BRIEF]):
@@ -43,6 +51,28 @@ def find_money(text: str) -> str:
             if sign and not is_word and find_currency(sign, "en", True) is not None:
                 return form
     return ""
+
+
+def relate(own: float, others: Sequence[float], percents: Sequence[float]) -> dict[str, float]:
+    """What arithmetic shows an amount to be, given the other amounts and the percentages beside it."""
+
+    def is_reduction(former: float, now: float) -> bool:
+        return former > now and (
+            any(abs(100 - 100 * now / former - each) < 1 for each in percents)
+            or any(abs(former - now - each) < 0.011 and each < now for each in others)
+        )
+
+    def adds_tax(net: float, gross: float) -> bool:
+        return any(abs(net * (1 + rate / 100) - gross) < 0.011 + gross / 5000 for rate in _TAX_RATES)
+
+    return {
+        "is_reduced": any(is_reduction(each, own) for each in others),
+        "is_unreduced": any(is_reduction(own, each) for each in others),
+        "is_difference": any(abs(a - b - own) < 0.011 and own < b for a in others for b in others),
+        "is_instalment": any(abs(each / own - n) < 0.01 for each in others for n in (3, 4, 5, 6, 10, 12)),
+        "is_net": any(adds_tax(own, each) for each in others),
+        "is_gross": any(adds_tax(each, own) for each in others),
+    }
 
 
 def has_words(text: str) -> bool:

@@ -166,6 +166,8 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
             for leaf in own[: 3 * _NEAR]
         ),
         "quantity_fields": len(layout.page.tree.xpath("//*[@name = 'quantity' or @name = 'qty']")),
+        "grid_share": measure(leaf for leaf in layout.leaves[after:] if _is_in_grid(leaf))
+        / (1 + measure(layout.leaves[after:])),
         "list_against_rest": log1p(measure(inside)) - log1p(measure(own)),
         "list_against_prose": log1p(measure(inside)) - log1p(measure(own, _PROSE)),
         "list_distance": log_scale(first - after),
@@ -182,6 +184,7 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
         "counted_between": any(_SORTING.search(leaf.text[:30]) for leaf in opening),
         "bylines_near": any(_BYLINE.match(leaf.text) or "author" in _name_roles(leaf) for leaf in near[:6]),
         "labels": len(labels),
+        "colons": sum(leaf.text.count(": ") for leaf in layout.leaves[after : after + _SAMPLE]),
         "labels_between": sum(map(_is_label, between[:_NEAR])),
         "dates_near": sum(len(leaf.text) < _PROSE and bool(is_dated(leaf.text)) for leaf in near[:15]),
         "prices_near": sum(map(_is_price, near)),
@@ -273,6 +276,12 @@ def _is_price(leaf: Leaf) -> bool:
     return len(leaf.text) < 40 and bool(
         find_money(leaf.text) or (is_priced(f"{leaf.text}0") and len(leaf.text) < 4)
     )
+
+
+def _is_in_grid(leaf: Leaf) -> bool:
+    """Whether the text is brief and has a cell in a row of three or more."""
+    cell = find_block(leaf)
+    return len(leaf.text) < _PROSE and cell.tag in ("td", "th") and len((cell.parent or cell).elements) > 2
 
 
 def _is_label(leaf: Leaf) -> bool:

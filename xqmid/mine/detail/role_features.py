@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import log1p
 
-from xqmid.mine.detail.amounts import BRIEF, classify_value, find_money, read_numbers, value_key
+from xqmid.mine.detail.amounts import BRIEF, classify_value, find_money, read_numbers, relate, value_key
 from xqmid.mine.detail.field_candidate import FieldCandidate, Occurrence, find_itemprop, list_surrounding
 from xqmid.mine.detail.page_context import HEADINGS, PageContext, leads_elsewhere, log_scale
 from xqmid.mine.detail.page_text import find_block, fold, has_control, is_struck, link_around, marks
@@ -40,8 +40,13 @@ _UNTAXED = re.compile(
     r"(vat|tax|gst|mwst|btw|moms|mva|iva|tva|dph|pdv|ндс)|\bnetto\b|\bHT\b|\+ ?(vat|iva)|税抜|税別",
     re.IGNORECASE,
 )
+#: Words that name a role only as the label of an amount.
+_BEFORE_AMOUNTS = {**dict.fromkeys("now jetzt ahora por nu".split(), "price"), "de": "old-price"}
 #: Amounts within so many texts of each other are shown together.
 _TOGETHER = 5
+#: A former price is seldom more than so many times the present one.
+_DEEPEST_CUT = 3.5
+_PERCENT = re.compile(r"(?<![\d.,])(\d\d?) ?%")
 
 Clues = dict[str, Mapping[str, float]]
 
@@ -71,12 +76,13 @@ class Description:
         kind = known.kind if known else ""
         row += [role in page.stated and role not in self.clues["stated_alike"], self.features.get(kind, -1)]
         row += [self.key in page.labelled[role] if role in page.labelled else 0.5]
+        row += [self.key in page.struck and role == each for each in ("old-price", "price")]
         return [*row, *(kind == each for each in _KINDS[:3]), *(role == each for each in COMMON_ROLES)]
 
 
 ROLE_FEATURES = (
     *(name for clue in CLUES for name in (f"{clue}_agrees", f"{clue}_differs")),
-    *("stated_otherwise", "kind_fits", "labelled_value_agrees"),
+    *("stated_otherwise", "kind_fits", "labelled_value_agrees", "struck_agrees", "struck_differs"),
     *(f"role_of_{kind}" for kind in _KINDS[:3]),
     *(f"is_{role}" for role in COMMON_ROLES),
 )
@@ -98,11 +104,11 @@ class Describer:
         #: The roles under which the page states each value for machines.
         self._stated: dict[str, dict[str, float]] = defaultdict(dict)
         places: dict[str, set[int]] = defaultdict(set)
-        amounts: dict[int, tuple[int, float, bool]] = {}
+        amounts: dict[tuple[int, float], bool] = {}
         #: The values that the page shows under a label of each role.
         self.labelled: dict[str, set[str]] = {}
         for candidate, (hit, *_) in shown:
-            for role, firm in match_names(candidate.field.label).items():
+            for role, firm in _match_label(candidate.field.label, hit.text).items():
                 if firm > 0.7 and candidate.sole:
                     self.labelled.setdefault(role, set()).add(value_key(hit.text))
             if hit.node is None:
@@ -114,11 +120,15 @@ class Describer:
                 and len(numbers := read_numbers(hit.text)) == 1
                 and numbers[0]
             ):
-                amounts[hit.span[1]] = hit.span[1], numbers[0], self._is_struck(hit)
+                place = hit.span[1], numbers[0]
+                amounts[place] = amounts.get(place, False) or self._is_struck(hit)
         #: The roles that it states at all.
         self.stated = {role for said in self._stated.values() for role, firm in said.items() if firm > 0.7}
         self._showings = {key: len(ends) for key, ends in places.items()}
-        self._amounts = sorted(amounts.values())
+        self._amounts = sorted((*place, struck) for place, struck in amounts.items())
+        nearest = sorted(self._amounts, key=lambda each: -abs(each[0] - context.start))
+        #: The amounts that are struck out where they stand nearest to the headline.
+        self.struck = {f"{a:.2f}" for a, struck in {a: struck for _, a, struck in nearest}.items() if struck}
         following = (at - context.start for at, *_ in self._amounts if at > context.start)
         self._subject = {
             "page_buys": bool(context.buy_buttons),
@@ -167,7 +177,7 @@ class Describer:
         }
         spoken = (*match_values(text), *_SHAPED.get(kind, ())) if len(text) <= BRIEF else ()
         clues: Clues = {
-            "label": _match_all([field.label]),
+            "label": _match_label(field.label, text),
             "words": dict.fromkeys(spoken, 1.0),
             "stated_as": _match_all([candidate.itemprop]),
             "stated_alike": self._stated.get(value_key(text), {}),
@@ -199,7 +209,7 @@ class Describer:
             "line_priced": bool(find_money(f"{hits[0].text} {rest}"[:BRIEF])),
             "untaxed": bool(_UNTAXED.search(f"{rest} {hits[0].text[:BRIEF]}")),
             "in_masthead": context.is_in_masthead(start),
-            "numbered": bool(_NUMBERED.search(before)) or opening[0] in "#№",
+            "numbered": bool(_NUMBERED.search(before)) or any(each in hits[0].text[:20] for each in "#№"),
             "ends_range": bool(_UP_TO.search(before)),
             "texts": end - start,
             "fragment": self._is_fragment(hits[0], wrappers),
@@ -270,16 +280,21 @@ class Describer:
         buy = next((self._layout.spans[each][0] for each in self._context.buy_buttons), 0)
         following = [each for each in others if each[0] >= hit.span[1] and not each[2]][:1]
         earlier = self._amounts[first:own][:20] if own >= first else self._amounts[own + 1 : first][-20:]
+        value = max(numbers[0], 0.01)
+        dearer = [each for each in others if 1 < each[1] / value < _DEEPEST_CUT]
+        cheaper = [each for each in others if 1 < value / each[1] < _DEEPEST_CUT and not each[2]]
+        around = self._layout.leaves[max(0, hit.span[0] - _TOGETHER) : hit.span[1] + _TOGETHER][:20]
+        percents = [float(each) for leaf in around for each in _PERCENT.findall(leaf.text[:BRIEF])]
         return {
-            "amounts_first": len({amount for _, amount, struck in earlier if not struck} - {numbers[0]}),
+            **relate(value, [amount for _, amount, _ in others[:8]], percents),
+            "amounts_first": len({each[1] for each in earlier if not (each[2] or each in dearer)} - {value}),
             "amounts_beside": len(others),
             "amounts_before_buying": sum(hit.span[1] < at <= buy for at, *_ in self._amounts[own:][:20]),
-            "dearer_beside": any(1 < amount / max(numbers[0], 0.01) < 3.5 for _, amount, _ in others),
-            "cheaper_beside": any(
-                1 < numbers[0] / amount < 3.5 and not struck for _, amount, struck in others
-            ),
-            "far_dearer_beside": any(amount > 3.5 * numbers[0] for _, amount, _ in others),
-            "cheaper_next": any(1 < numbers[0] / amount < 3.5 for _, amount, _ in following),
+            "dearer_beside": bool(dearer),
+            "dearer_before": any(at <= hit.span[1] for at, *_ in dearer),
+            "cheaper_beside": bool(cheaper),
+            "far_dearer_beside": any(amount > _DEEPEST_CUT * value for _, amount, _ in others),
+            "cheaper_next": any(each in cheaper for each in following),
             "struck_beside": any(struck for *_, struck in others),
         }
 
@@ -296,7 +311,7 @@ class Describer:
         link = link_around(leaves[min(start, len(leaves) - 1)].parent) if leaves else None
         inner = [mark for each in node.elements[:3] for mark in marks(each)] if end - start < 4 else []
         return {
-            "before": _match_all(text for text in before if len(text) < BRIEF / 2),
+            "before": _match_label(next((text for text in before if len(text) < BRIEF / 2), ""), hits[0].text),
             "after": {role: 1.0 for text in after for role in match_values(text[:20])},
             "line": dict.fromkeys(match_values(self._read_line(hits[0])), 1.0),
             "link": _match_all(link.attrs["href"].split("/")[-3:-1] if link else ()),
@@ -315,6 +330,11 @@ def _match_all(names: Iterable[str]) -> dict[str, float]:
         found |= {role: firm for role, firm in match_names(name).items() if firm > found.get(role, 0)}
     # On a product's page, a plain "Code" or "ID" is usually its number.
     return {"sku": 0.7, **found} if found.get("code") == 1 else found
+
+
+def _match_label(label: str, text: str) -> dict[str, float]:
+    role = _BEFORE_AMOUNTS.get(fold(label))
+    return {role: 1.0} if role and find_money(text[:BRIEF]) else _match_all([label])
 
 
 def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> list[str]:

@@ -300,7 +300,7 @@ def _dependability(field: Field, role: str) -> tuple[object, ...]:
         any(seen.spans),
         not is_wordy,
         is_labelled,
-        field.repeated != (role in _SINGLE),
+        field.repeated != (role in (*_SINGLE, "text")),
         not field.cut or is_labelled,
         -seen.positions,
         seen.roles[role],
