@@ -17,10 +17,10 @@ import xqmid
 from training import details, page_types
 from training.detail_examples import cases, is_same
 from training.labelled import Labelled, labelled
-from xqmid.learning.detail import judge_detail
+from xqmid.learning.detail import choose_threshold, judge_detail
 from xqmid.mine.detail.amounts import read_numbers
 from xqmid.mine.detail.page_text import fold
-from xqmid.mine.regions import regions
+from xqmid.mine.regions import main_list, regions
 
 _ROLES = {
     "product": ("price", "sku", "title", "old-price"),
@@ -76,10 +76,9 @@ def measure(*, blind: bool, lists: bool) -> dict[str, float]:
                 shown = None if given is None else etree.tostring(given, encoding="unicode")[:200]
                 print(label.id, role, repr(true[:50]), shown if record else "no record")
     for label in labelled(blind=blind, kind="list") if lists else ():
-        best = next(iter(regions([label.page])), None)
-        is_list = (
-            judge_detail([label.page], *((best.records, best.probability) if best else ([], 0.0))) <= 0.5
-        )
+        found = regions([label.page])
+        best = (found[0].records, found[0].probability) if found else ([], 0.0)
+        is_list = judge_detail([label.page], *best) <= choose_threshold(main_list(found))
         shares["threads-as-lists" if label.id.startswith("forum") else "lists-as-lists"].append(is_list)
     figures = {name: sum(each) / len(each) for name, each in shares.items()}
     figures |= {

@@ -73,6 +73,7 @@ _SUBJECTS = {
         "director genre country year duration publisher author date price other",
     ),
     "bare": ("other other company author date", ""),
+    "work": ("author date", ""),
     "sheet": ("", "brand weight color model other other size"),
     "job": ("company location date phone", "company location salary job-type deadline phone other"),
 }
@@ -145,6 +146,7 @@ class SiteMaker(Maker):
             [
                 *[[now]] * 4,
                 [f"<p>{self.label('price')}: {now}</p>"],
+                [f"<p>{self._fixed.words(1, 1)}: {now}</p>"],
                 [f"<p>{label}: {old}</p>", now],
                 [f"<p>{self._fixed.words(1, 1)}: {old}</p>", f"<p>{self._fixed.words(1, 1)}: {now}</p>"],
                 *[[style.choice(["", label]), old, now, percent]] * 2,
@@ -185,7 +187,7 @@ class SiteMaker(Maker):
         lead = style.choice(["", "", f"{name.title()}: "])
         items = (
             item.format(at, self.words(2, 5), f'{lead}<span class="{name}">{self.value(name)}</span>')
-            for at in range(style.choice([2, 3, 4, 4, 6, 8, 12, 30]))
+            for at in range(style.choice([2, 3, 4, 4, 6, 8, 12, 20, 30]))
         )
         heading = f"<h2>{heading}</h2>" * (style.random() < 0.7)
         return f"<section>{heading}<div>{''.join(items)}</div></section>"
@@ -202,7 +204,7 @@ class SiteMaker(Maker):
         bare = [
             role
             for role in bare
-            if role not in facts and (role in ("price", "other") or style.random() < 0.5)
+            if role not in facts and (role in ("price", "other") or subject == "work" or style.random() < 0.5)
         ]
         stated = {"@type": "Product", "name": title}
         lines = [self._show(role) for role in bare]
@@ -228,7 +230,12 @@ class SiteMaker(Maker):
         )
         priced = style.random() < (0.9 if subject == "product" else 0.3)
         early = parts.pop(0) if subject == "product" and style.random() < 0.08 else ""
-        content = early + heading + "".join(parts) + self.others(priced) * (style.random() < 0.6)
+        content = (
+            early
+            + heading
+            + "".join(parts)
+            + self.others(priced) * (style.random() < 0.6 or subject == "work")
+        )
         call = f"<p>{self.label('phone')}: 800-555-0199</p>" * (style.random() < 0.2)
         form = f"<p><label>{self.label('date')}:</label><input> {self._fixed.words(1, 2)}</p>"
         content += form * (style.random() < 0.2)
@@ -297,11 +304,13 @@ class SiteMaker(Maker):
         table = self.style.choice([self.pairs, self.figures, self.tables])
         html = (maker.page(table()) if self.style.random() < 0.35 else maker.list_page()[0]).decode()
         facts = (
-            f"<p>Sort by: name</p><p>{self.chance.randint(5, 900)} results</p>",
             self.prose(1, 1),
             f"<p>{self.value('date')}</p>",
+            f"{self.style.choice(['<p>Sort by: name</p>', ''])}<p>{self.chance.randint(5, 900)} results</p>",
         )
         intro = "".join(each for each in facts if self.style.random() < 0.3)
+        if "results" in intro:
+            intro += self.style.choice(["", "<h2>Most popular</h2>", "<h2>Best sellers</h2>"])
         start, found, end = html.partition("<h1>")
         html = f"{start}<h1>{title}</h1>{intro}{end.partition('</h1>')[2]}" if found else html
         return html.replace("<title>Page", f"<meta charset=utf-8><title>{title}").encode()

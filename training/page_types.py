@@ -30,7 +30,7 @@ from xqmid.mine.regions import regions
 from xqmid.page import XHTML, Page, visible_text
 
 FOLDS = 5
-_MADE_SITES = 400
+_MADE_SITES = 480
 #: The weight of a page with its second region, and the inverse strength of the linear models' penalty.
 _SECOND_REGION, _LOOSENESS = 0.25, 0.06
 #: What the pool's own types stand for, on the pages that have no label.
@@ -40,11 +40,11 @@ _WEIGHTS = {"product detail": 2, "article unlabelled": 0.3, "none": 0.2}
 #: What can only speak for a detail page, and what only for a list.
 _FOR = """headlines_differ labels labels_between prose prose_between price_before_list list_elsewhere
 stated_product stated_thing stated_article stated_og_product stated_price class_single class_related
-class_teaser varying_between records_facts facts_unopposed bylines_near
+class_teaser varying_between records_facts facts_unopposed bylines_near varying_bylines
 roles_near paragraphs codes stated_address_product""".split()
 _AGAINST = """probability records list_share list_against_rest list_against_prose sorting buy_distance
 price_distance stated_list stated_next class_several records_alike stated_address_list stated_address_thread
-stated_thread counted_between node_share sure_share grid_share""".split()
+stated_thread counted_between node_share sure_share grid_share column_heads""".split()
 
 
 class Example(NamedTuple):
@@ -123,7 +123,7 @@ def examples() -> Iterator[Example]:
             for each in (pages[:2], pages[-3:])
         )
     for seed in range(_MADE_SITES):
-        count = 3 if seed % 4 == 0 else 1
+        count = 3 if seed % 3 == 0 else 1
         made = {"detail": make_detail_site(seed, count), "list": make_list_site(seed, count)}
         made |= {"none": [Maker(seed).listless_page()]} if seed % 4 == 1 else {}
         for kind, pages in made.items():

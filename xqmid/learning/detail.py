@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from xqmid.errors import LearnError, LimitError
 from xqmid.mine.detail.page_type import estimate_detail, same_template
+from xqmid.mine.regions import Region
 from xqmid.page import Node, Page
 from xqmid.page.block_page import detect_block_page
 from xqmid.pattern import Field, Pattern
@@ -20,7 +21,7 @@ _DEEPEST = 150
 #: How many pages decide between list and detail.
 _DECIDING_PAGES = 4
 #: The probability that one record needs where there is no list to take instead.
-UNOPPOSED = 0.15
+_UNOPPOSED = 0.15
 #: A decision that is less sure than this is a close call.
 _SURE = 0.8
 #: Each entity that a domain finds multiplies the odds of detail pages so, unless they are hopeless.
@@ -35,10 +36,10 @@ def judge_detail(pages: Sequence[Page], records: Sequence[Sequence[Node]], confi
     if any(page.tree.xpath("/*" * _DEEPEST) for page in pages):
         return 0.0
     probability = estimate_detail(pages, [*records, *[()] * len(pages)][: len(pages)], confidence)
-    is_mixed = probability > UNOPPOSED and 2 * sum(same_template(first, each) for each in others) < len(
+    is_mixed = probability > _UNOPPOSED and 2 * sum(same_template(first, each) for each in others) < len(
         others
     )
-    return 0.0 if is_mixed or (probability > UNOPPOSED and detect_block_page(first)) else probability
+    return 0.0 if is_mixed or (probability > _UNOPPOSED and detect_block_page(first)) else probability
 
 
 def with_domain(probability: float, pages: Sequence[Page], domain: "Domain | None") -> float:
@@ -52,6 +53,18 @@ def with_domain(probability: float, pages: Sequence[Page], domain: "Domain | Non
     facts = [each for each in fields if each.name and each.role not in ("title", "description")]
     odds: float = _PER_ENTITY ** sum(len(set(each.evidence.values)) > 1 for each in facts)
     return odds * probability / (odds * probability + 1 - probability)
+
+
+def choose_threshold(rival: Region | None) -> float:
+    """The probability that one record needs against this list: the less, the less likely the list is."""
+    if rival is None:
+        return _UNOPPOSED
+    return 0.5 if rival.is_table else min(0.5, _UNOPPOSED + 2 * rival.probability)
+
+
+def has_facts(pattern: Pattern) -> bool:
+    """Whether the record holds more than a headline and prose, which any page has."""
+    return any(field.role not in ("title", "description", "text") for field in pattern.fields)
 
 
 def with_doubt(pattern: Pattern, probability: float) -> Pattern:

@@ -13,7 +13,14 @@ from xqmid.errors import LearnError, LimitError, UsageError
 from xqmid.fetch.loading import PageSource, as_pages
 from xqmid.learning import steering
 from xqmid.learning.columns import Reading
-from xqmid.learning.detail import UNOPPOSED, detail_pattern, judge_detail, with_domain, with_doubt
+from xqmid.learning.detail import (
+    choose_threshold,
+    detail_pattern,
+    has_facts,
+    judge_detail,
+    with_domain,
+    with_doubt,
+)
 from xqmid.learning.examples import Examples, with_examples
 from xqmid.learning.finishing import rule_for, with_user_schema
 from xqmid.learning.json_choice import choose_json
@@ -178,9 +185,11 @@ def _mine(
         judge_detail(pages, best.records if best else [], best.probability if best else 0.0) if is_open else 0
     )
     belief = with_domain(belief, pages, domain)
-    if belief > (0.5 if main_list(found) else UNOPPOSED):
+    if belief > choose_threshold(main_list(found)):
         with suppress(LearnError):  # Pages that show no record may still hold a list.
-            return Reading(with_doubt(detail_pattern(pages, domain), belief))
+            pattern = detail_pattern(pages, domain)
+            if belief > 0.5 or has_facts(pattern):
+                return Reading(with_doubt(pattern, belief))
     if best is None and examples:
         raise LearnError(
             f"no list on {pages[0].name} holds all the examples; give them as the page shows them"

@@ -83,6 +83,7 @@ class Observed:
             if len(self._texts) > 2 and len(self.terms) == 1:
                 kind = classify(self._texts[0])
                 if not field.label or kind == "phone":
+                    self.label = "" if kind == "phone" else self.label
                     self.prominence += _OTHER / 2 if kind == "text" else _EXCLUDED
 
     def sighting(self) -> Sighting:

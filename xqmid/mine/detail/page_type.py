@@ -130,6 +130,7 @@ def describe_pages(
         **describe_briefly(pages[0], records[0], probability),
         "headlines_differ": differ,
         "varying_between": mean["brief_between"] * (differ > 0),
+        "varying_bylines": mean["bylines_between"] * (differ > 0),
         "facts_unopposed": mean["labels"] * (1 - probability),
     }
 
@@ -183,7 +184,11 @@ def _describe_page(context: PageContext, records: Sequence[Node]) -> dict[str, f
         "brief_between": sum(len(each.text) < _PROSE and each.text not in context.shared for each in opening),
         "counted_between": any(_SORTING.search(leaf.text[:30]) for leaf in opening),
         "bylines_near": any(_BYLINE.match(leaf.text) or "author" in _name_roles(leaf) for leaf in near[:6]),
+        "bylines_between": any(_BYLINE.match(leaf.text) for leaf in opening[:3]),
         "labels": len(labels),
+        "column_heads": sum(
+            _is_column_head(find_block(leaf)) for leaf in layout.leaves[after:first][-_SAMPLE:]
+        ),
         "colons": sum(leaf.text.count(": ") for leaf in layout.leaves[after : after + _SAMPLE]),
         "labels_between": sum(map(_is_label, between[:_NEAR])),
         "dates_near": sum(len(leaf.text) < _PROSE and bool(is_dated(leaf.text)) for leaf in near[:15]),
@@ -216,7 +221,9 @@ def _describe_records(
         return sum(map(bool, tests)) / max(1, len(rows))
 
     alike = max(shapes.values(), default=0) / max(1, len(rows))
-    facts = share(len(row[0].text) < 30 and match_names(row[0].text) for row in rows)
+    facts = share(
+        len(row[0].text) < 30 and row[0].parent.tag != "label" and match_names(row[0].text) for row in rows
+    )
     return {
         "record_texts": sum(map(len, rows)) / max(1, len(rows)),
         "record_characters": sum(len(leaf.text) for row in rows for leaf in row) / max(1, len(rows)),
@@ -284,7 +291,13 @@ def _is_in_grid(leaf: Leaf) -> bool:
     return len(leaf.text) < _PROSE and cell.tag in ("td", "th") and len((cell.parent or cell).elements) > 2
 
 
+def _is_column_head(cell: Node) -> bool:
+    return cell.tag == "th" and all(each.tag == "th" for each in (cell.parent or cell).elements[:2])
+
+
 def _is_label(leaf: Leaf) -> bool:
+    if (_is_in_grid(leaf) and ":" not in leaf.text) or _is_column_head(find_block(leaf)):
+        return False
     return leaf.parent.tag in LABEL_TAGS - {"label"} or bool(leading_label(leaf.text))
 
 

@@ -13,6 +13,7 @@ from xqmid.mine.detail.field_candidate import FieldCandidate, Occurrence, find_i
 from xqmid.mine.detail.page_context import HEADINGS, PageContext, leads_elsewhere, log_scale
 from xqmid.mine.detail.page_text import find_block, fold, has_control, is_struck, link_around, marks
 from xqmid.mine.detail.structured_data import read_address
+from xqmid.mine.labels import leading_label
 from xqmid.page import Node
 from xqmid.roles.vocabulary import CLUTTER, match_names, match_values, roles
 from xqmid.values.shapes import has_content, has_digit, is_dated
@@ -177,7 +178,7 @@ class Describer:
         }
         spoken = (*match_values(text), *_SHAPED.get(kind, ())) if len(text) <= BRIEF else ()
         clues: Clues = {
-            "label": _match_label(field.label, text),
+            "label": _match_label(field.label or leading_label(brief), text),
             "words": dict.fromkeys(spoken, 1.0),
             "stated_as": _match_all([candidate.itemprop]),
             "stated_alike": self._stated.get(value_key(text), {}),
@@ -308,10 +309,15 @@ class Describer:
         before = [head] * bool(found) + [leaf.text for leaf in reversed(leaves[max(0, start - 2) : start])]
         after = [tail] + [leaf.text for leaf in leaves[end : end + 2]]
         before, after = ([text for text in each if has_content(text)][:1] for each in (before, after))
+        # Neither the headline nor another amount is the value's caption.
+        headline = self._layout.text(self._context.headline) if self._context.headline.parent else ""
+        before = [text for text in before if text != headline and not find_money(text[:BRIEF])]
         link = link_around(leaves[min(start, len(leaves) - 1)].parent) if leaves else None
         inner = [mark for each in node.elements[:3] for mark in marks(each)] if end - start < 4 else []
         return {
-            "before": _match_label(next((text for text in before if len(text) < BRIEF / 2), ""), hits[0].text),
+            "before": _match_label(
+                next((text for text in before if len(text) < BRIEF / 2), ""), hits[0].text
+            ),
             "after": {role: 1.0 for text in after for role in match_values(text[:20])},
             "line": dict.fromkeys(match_values(self._read_line(hits[0])), 1.0),
             "link": _match_all(link.attrs["href"].split("/")[-3:-1] if link else ()),
