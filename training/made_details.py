@@ -27,6 +27,9 @@ _MONEY = (
         "{}<sup>{}</sup> €",
         "<i>$</i><i>{}.</i><i>{}</i>",
         "<i>{},{}</i> <i>lei</i>",
+        "<b>{}</b> <i>,{}</i> <i>€</i>",
+        "<i>$</i> <b>{}</b> <sup>{}</sup>",
+        "<b>{}</b><sup>€{}</sup>",
         "Rs. {}.{}",
         "{},{} € *",
     ),
@@ -156,6 +159,7 @@ class SiteMaker(Maker):
             ]
         )
         more = (
+            f"({self.amount(int(whole * style.choice([0.8, 0.13, 1.15, 7.5])))})",
             f"<small>Save {self.mark('saving', self.amount(cut))}</small>",
             f"<p>or 12 x {self.mark('monthly-payment', self.amount(whole // 12))}</p>",
             f"<p>{self.label('shipping')} {self.mark('shipping', self.amount(4))}</p>",
@@ -244,7 +248,7 @@ class SiteMaker(Maker):
         if subject == "product" and 'truth="price"' in content and style.random() < 0.4:
             # Structured data may be stale.
             shown = self.former if re.search("<(del|s) ", content) else self.price
-            price = read_numbers(re.sub("<[^>]*>", "", shown.replace("<sup>", ".")))[0]
+            price = read_numbers(re.sub("<[^>]*>", "", shown.replace("<sup>€", ".").replace("<sup>", ".")))[0]
             stated |= {"offers": {"price": price * style.choice([1, 1, 1, 1.3])}, "sku": self.value("sku")}
             stated |= {
                 role: self.value(role) for role in ("color", "brand", "weight") if role not in bare + facts

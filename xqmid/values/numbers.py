@@ -12,7 +12,15 @@ from xqmid.values.column import Column, has_word
 from xqmid.values.currencies import WORD_LIKE, find_currency, settle_currency
 from xqmid.values.number_parts import NumberParts, Subject, read_scaled_unit, split_number
 from xqmid.values.number_words import choose_leads, choose_trails, read_words
-from xqmid.values.spelling import BARE_FRACTIONS, PRICE_REWRITES, RAISED, NumberSpelling, rewrite, to_type
+from xqmid.values.spelling import (
+    BARE_FRACTIONS,
+    PRICE_REWRITES,
+    RAISED,
+    SPACED_CENTS,
+    NumberSpelling,
+    rewrite,
+    to_type,
+)
 from xqmid.values.units import Unit, find_scale, find_unit, list_units
 
 #: Among bare numbers, more odd values with digits than this share suggest codes or sizes.
@@ -177,6 +185,9 @@ def _choose_rewrites(column: Column) -> list[tuple[str, str]]:
         return [_DRAWN_RATING]
     text = "\n".join(column.numeric)
     found = [each for each in PRICE_REWRITES if re.search(each[0], text, re.MULTILINE)]
+    if column.wanted == "money" or column.role in vocabulary.MONEY_ROLES:
+        is_spaced = any(re.search(each[0], value) for each in SPACED_CENTS for value in column.numeric)
+        found += SPACED_CENTS if is_spaced else ()
     found += BARE_FRACTIONS if re.search(r"(?m)^[-+−]?\.[0-9]", text) else ()
     for signs, amount in _MINOR_UNITS.items():
         sign = re.search(rf"(?m)(?<![0-9.,])[0-9]{{1,2}} ?({signs})(?!\w)", text)

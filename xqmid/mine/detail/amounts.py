@@ -16,17 +16,24 @@ BRIEF = 60
 _NUMBER = re.compile(r"\d+(?:(?:[.,'’]|[ ](?=\d{3}\b))\d+)*(?:[.,]?[⁰¹²³⁴-⁹]+)?")
 _DECIMALS = re.compile(r"([.,]\d\d?$|[.,]\d{4,}$|[.,]?[⁰¹²³⁴-⁹]+$)")
 _SIGNED = re.compile(rf"(?:(?<!\S)([^\d\s]{{1,5}}) ?)?(?<![\d.,])({AMOUNT})(?: ?([^\d\s/*]{{1,6}}))?")
-#: "39€90", where the sign is the decimal mark.
-_SIGN_WITHIN = re.compile(r"(?<=\d)€(?=[\d⁰¹²³⁴-⁹]{2}(?![\d€.,]))")
+#: An amount whose cents are set apart: "39€90", "39 ,90 €" and "$ 39 ⁹⁰".
+_SPLIT = re.compile(
+    r"(\D{0,5}?\d+(?:[., ]\d{3})*)(?: ?(€) ?| ?[.,] | [.,]?)([\d⁰¹²³⁴-⁹]{2})( ?[^\d\s%⁰¹²³⁴-⁹]{1,5})?"
+)
 _MOST_WORDS = 4
 #: The usual rates of tax on sales, in per cent.
 _TAX_RATES = (7, 8, 10, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 27)
 
 
+def _join_cents(text: str) -> str:
+    found = _SPLIT.fullmatch(text)
+    return f"{found[1]},{found[3]}{found[2] or ''}{found[4] or ''}" if found else text
+
+
 def read_numbers(text: str) -> list[float]:
     """The numbers in a text, whatever its marks for decimals and thousands."""
     numbers = []
-    for number in _NUMBER.findall(_SIGN_WITHIN.sub(",", text[:BRIEF])):
+    for number in _NUMBER.findall(_join_cents(text[:BRIEF])):
         whole, decimals = _DECIMALS.split(number)[:2] if _DECIMALS.search(number) else (number, "")
         digits = "".join(filter(str.isdecimal, whole))
         numbers.append(float(f"0{digits}.{normalize('NFKC', decimals).strip('.,')}"))
@@ -41,8 +48,8 @@ def find_money(text: str) -> str:
     """
     if not has_digit(text):
         return ""
-    if _SIGN_WITHIN.search(text):
-        return f"{AMOUNT}€[0-9⁰¹²³⁴-⁹]{{2}}"
+    if (joined := _join_cents(text)) != text:
+        return find_money(joined) and "[^ ].*"
     if is_priced(text):
         return MONEY
     for before, number, after in _SIGNED.findall(text[: 2 * BRIEF]):
@@ -82,7 +89,7 @@ def has_words(text: str) -> bool:
 
 def classify_value(text: str) -> str:
     """What `classify` gives, but "money" for an amount in any currency."""
-    is_short = text.count(" ") < _MOST_WORDS and len(text) < BRIEF / 2
+    is_short = _join_cents(text).count(" ") < _MOST_WORDS and len(text) < BRIEF / 2
     return "money" if is_short and find_money(text) and len(read_numbers(text)) == 1 else classify(text)
 
 

@@ -286,6 +286,9 @@ class Describer:
         cheaper = [each for each in others if 1 < value / each[1] < _DEEPEST_CUT and not each[2]]
         around = self._layout.leaves[max(0, hit.span[0] - _TOGETHER) : hit.span[1] + _TOGETHER][:20]
         percents = [float(each) for leaf in around for each in _PERCENT.findall(leaf.text[:BRIEF])]
+        # An amount that is cut from a text comes after those that the same text opens with.
+        opening = self._layout.text(hit.node).partition(hit.text)[0] if hit.node and others else ""
+        earlier += [each for each in others if each[0] == hit.span[1] and each[1] in read_numbers(opening)]
         return {
             **relate(value, [amount for _, amount, _ in others[:8]], percents),
             "amounts_first": len({each[1] for each in earlier if not (each[2] or each in dearer)} - {value}),
@@ -374,6 +377,9 @@ def _propose_roles(features: Mapping[str, float], clues: Clues, text: str) -> li
     fits = {"number": is_figure, "date": is_figure, "money": is_figure and features["magnitude"] > 0}
     is_code = has_digit(text) or (len(text) > 3 and " " not in text and (text.isupper() or "-" in text))
     barred = (CLUTTER,) if is_code and len(text) > 1 and not features["url"] else (CLUTTER, "sku", "gtin")
+    named = {role for clue in ("label", "class") for role in clues.get(clue, ())}
+    if text.isalnum() and text.isascii() and "sku" in named and "price" not in named:
+        fits["money"] = False  # Such as USD1026.
     return [
         role for role in dict.fromkeys(proposed) if role not in barred and fits.get(roles()[role].kind, True)
     ]

@@ -21,15 +21,15 @@ from xqmid.mine.detail.labelled_fields import Labels
 from xqmid.mine.detail.line_parts import with_cuts
 from xqmid.mine.detail.page_context import PageContext, build_contexts
 from xqmid.mine.detail.page_paths import Paths
-from xqmid.mine.detail.page_text import Leaf, PageText, find_block, fold, link_around, marks
+from xqmid.mine.detail.page_text import Leaf, PageText, find_block, fold, has_control, link_around, marks
 from xqmid.mine.detail.placed_fields import Places
 from xqmid.mine.detail.role_features import COMMON_ROLES
 from xqmid.mine.labels import may_label
-from xqmid.page import Page
+from xqmid.page import Page, visible_text
 from xqmid.pattern import Field, Pattern
 from xqmid.roles.assignment import assign
 from xqmid.roles.vocabulary import CLUTTER, match_names, roles
-from xqmid.values.shapes import TIME, classify, has_content
+from xqmid.values.shapes import TIME, classify, has_content, has_digit
 from xqmid.xquery import literal
 
 #: No record has more fields than this.
@@ -73,7 +73,7 @@ def propose(contexts: Sequence[PageContext], described: str) -> list[FieldCandid
         for whole in proposed
         if len(whole.field.select) < LONGEST_SELECTOR
         and any(has_content(text) for values in whole.values for text in values)
-        and not _is_imprint(contexts, whole)
+        and not (_is_imprint(contexts, whole) or _is_control_label(whole))
         for each in with_cuts(whole)
         if each.pages > 1 or (each.pages and (each.labelled or each.itemprop or len(pages) <= 2))
     ]
@@ -88,6 +88,15 @@ def _may_caption(context: PageContext, leaf: Leaf, start: int) -> bool:
     """Whether a text is a few words that do not end the line before the value, which begins at `start`."""
     first, end = context.layout.spans[find_block(leaf)]
     return may_label(leaf.text) and leaf.text[0] not in "(（" and (start < end or leaf.number - first != 1)
+
+
+def _is_control_label(candidate: FieldCandidate) -> bool:
+    """Whether the value is only the words that ask for an entry in a form."""
+    hit = next(hits[0] for hits in candidate.hits if hits)
+    labels = (each for each in (hit.node, *hit.node.elements) if each.tag == "label") if hit.node else ()
+    return not has_digit(hit.text) and any(
+        visible_text(each) == hit.text and has_control(each.element.itersiblings()) for each in labels
+    )
 
 
 def _is_imprint(contexts: Sequence[PageContext], candidate: FieldCandidate) -> bool:
