@@ -15,13 +15,15 @@ from training.export import checked
 from training.list_examples import MADE
 from xqmid.pattern import Field
 from xqmid.roles.assignment import with_roles
-from xqmid.roles.field_features import FieldFeatures, describe_fields
+from xqmid.roles.field_features import SOURCES, FieldFeatures, describe_fields
 from xqmid.roles.role_model import PAIR_FEATURES, LinearModel, describe_pairs
 
 #: The linear model knows a role, or a word, that this many sites have. So it holds no page's own words.
 LEAST_SITES = 5
 #: Weights of words below this are left out.
 SLIGHT = 0.04
+#: More of this evidence never makes a role less likely.
+_RISING = {"linear", "linear_rival", "match", "match_count", "match_rival", "kind_fit", "company", *SOURCES}
 
 
 @dataclass
@@ -133,6 +135,7 @@ def _fit_trees(known: list[RoleExample], pairs: list[Any]) -> HistGradientBoosti
         max_bins=48,
         min_samples_leaf=25,
         l2_regularization=5,
+        monotonic_cst=[int(name.removesuffix("_margin") in _RISING) for name in PAIR_FEATURES],
         early_stopping=False,
         random_state=0,
     )

@@ -12,7 +12,14 @@ from statistics import fmean
 import numpy as np
 
 from xqmid.pattern import Field
-from xqmid.roles.vocabulary import is_utility, match_names, match_values, measure_values, split_words
+from xqmid.roles.vocabulary import (
+    is_utility,
+    match_forms,
+    match_names,
+    match_values,
+    measure_values,
+    split_words,
+)
 from xqmid.values.shapes import SHAPES, classify, has_digit, is_dated, is_priced, text_shape
 
 _SAMPLE = 12
@@ -21,6 +28,7 @@ _TAGS = ("a", "h1", "h2", "h3", "h4", "h5", "p", "li", "time", "b", "strong", "t
 _NUMBER = re.compile(r"\d[\d.,]*\d|\d")
 _WORD = re.compile(r"[^\W\d]{4}")
 _DAY = re.compile(r"(?<![\d:])\d\d?(?![\d:])")
+_SIGNS = re.compile(r" \S$")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 #: Words that end class names such as `like-count`, and say less than the word before them.
 _GENERIC = frozenset("count num value text txt label name link info item wrapper container box".split())
@@ -40,6 +48,7 @@ SOURCES = (
     "beside_value",
     "value_share",
     "shared_class",
+    "form",
 )
 _VALUE_FIGURES = (
     *(
@@ -308,13 +317,14 @@ def _matches(field: Field, texts: list[str], stems: Counter[tuple[str, ...]]) ->
         _best((own for _, own in classes), decay=0.97),
         _best((name for name in evidence.around[:10] if not is_utility(name)), decay=0.93),
         _best(evidence.hints[:10]),
-        _best([evidence.beside]),
+        _best([evidence.beside, _SIGNS.sub("", evidence.beside)]),
         _best(_link_words(evidence.links)),
         _shares(map(match_values, short), len(texts)),
         _shares((match_names(text) for text in short if len(text) < 30), len(texts)),
         dict.fromkeys(match_values(f"{evidence.beside} {field.label}"), 1.0),
         shares,
         _best(name for name, (shared, _) in zip(evidence.classes, classes, strict=False) if shared),
+        _shares(map(match_forms, short), len(texts)),
     )
     return {
         role: [each.get(role, 0) for each in named]

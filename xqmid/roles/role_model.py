@@ -53,6 +53,8 @@ _FITS = {
     "date": ("dated", "is_date"),
     "text": ("is_text", "is_place", "is_street"),
 }
+#: The sources that say more than a word within a value does.
+_NAMING = [at for at, source in enumerate(SOURCES) if "value" not in source]
 #: A match counts less towards `match` the further from the value it stands.
 _NEARNESS = np.array(
     [
@@ -145,7 +147,7 @@ def _find_possible(
         for name in ("numbers", "digit_share", "typical", "priced", "fraction", "worded", "day_of_month")
     )
     kinds = np.array([roles()[name].kind for name in names])
-    match, named = matches.sum(axis=2), matches[:, :, : SOURCES.index("value")].sum(axis=2)
+    match, named = matches.sum(axis=2), matches[:, :, _NAMING].sum(axis=2)
     return np.logical_and.reduce(
         [
             ((numbers > 0) & ((worded < 0.5) | (match > 0))) | (kinds != "number"),

@@ -34,6 +34,8 @@ class Role:
     values: tuple[str, ...]
     #: The greatest number that its values can be.
     most: float = math.inf
+    #: An expression that its values match whole, if they have a telling form.
+    form: str = ""
 
 
 @cache
@@ -47,6 +49,7 @@ def roles() -> dict[str, Role]:
             tuple(dict.fromkeys([name, *table["names"].split()])),
             tuple(table.get("values", "").split()),
             table.get("most", math.inf),
+            table.get("form", ""),
         )
         for name, table in tables.items()
     }
@@ -112,6 +115,17 @@ def match_values(text: str) -> frozenset[str]:
     phrases = (*words, *map("".join, pairwise(words)))
     found = {role for phrase in phrases for role in index.get(phrase, ())}
     return frozenset(found.union(*(_match_stems(word, "values") for word in words if word > "\u2e80")))
+
+
+@lru_cache(maxsize=16384)
+def match_forms(text: str) -> list[str]:
+    """The roles whose telling form a value has."""
+    return [name for name, form in _compile_forms() if form.fullmatch(text)]
+
+
+@cache
+def _compile_forms() -> list[tuple[str, re.Pattern[str]]]:
+    return [(role.name, re.compile(role.form)) for role in roles().values() if role.form]
 
 
 @lru_cache(maxsize=16384)

@@ -18,6 +18,7 @@ from xqmid.mine.sampling import spread
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
 from xqmid.pattern import Evidence, Field
+from xqmid.roles.vocabulary import CLUTTER, match_values
 from xqmid.values.shapes import COLONS, has_content
 
 #: Words are the template's if this share of the values have them.
@@ -120,7 +121,7 @@ def _sign_words(cell: Cell, text: TextSpans) -> str:
             if name in ("title", "aria-label", "alt") and (
                 words := _SIGN.fullmatch(value.replace(cell.text, ""))
             ):
-                return words[1]
+                return "" if CLUTTER in match_values(words[1]) else words[1]
             if name.endswith("href") and (words := _LAST_WORD.search(value)):
                 return words[1]
     return ""
@@ -185,15 +186,19 @@ def _sides(cell: Cell, text: TextSpans, cut: Cut | None) -> list[tuple[str, bool
         if direction > 0 and isinstance(sibling, Node) and sibling.tag != "dt" and is_label(sibling):
             # It is the next value's, unless nothing follows it.
             sibling = "" if _sibling(sibling, 1) else sibling
-        own = found[0].strip() if found else _text(sibling)
+        own = found[0].strip() if found else "" if _is_control(sibling) else _text(sibling)
         sides.append((own, isinstance(sibling, Node) and not found and _names(sibling, top, direction, text)))
     return sides
 
 
+def _is_control(sibling: Node | str) -> bool:
+    """Whether a neighbour is a link or button such as "Share", which says nothing of the value."""
+    is_pressed = isinstance(sibling, Node) and any(node.tag in ("a", "button") for node in sibling.walk())
+    return is_pressed or CLUTTER in match_values(_text(sibling)[:40])
+
+
 def _names(words: Node, value: Node, direction: int, text: TextSpans) -> bool:
     """Whether an element with constant words is the label of the value beside it."""
-    if any(node.tag in ("a", "button") for node in words.walk()):
-        return False
     if is_label(words):
         return direction < 0 or (words.tag == "dt" and _is_pair(words, text) and not _sibling(value, -1))
     return direction < 0 and _is_pair(words, text) and words.tag in ("b", "strong")
