@@ -23,7 +23,7 @@ LEAST_SITES = 5
 #: Weights of words below this are left out.
 SLIGHT = 0.04
 #: More of this evidence never makes a role less likely.
-_RISING = {"linear", "linear_rival", "match", "match_count", "match_rival", "kind_fit", "company", *SOURCES}
+_RISING = {"linear", "linear_rival", "match", "match_count", "match_rival", "kind_fit", "company", "follows", "precedes", *SOURCES}
 
 
 @dataclass
@@ -100,6 +100,7 @@ def fit_linear(known: list[RoleExample]) -> dict[str, Any]:
             role: round(float(np.log1p(counts[role] / len(known) * 100)), 1) for role in sorted(counts)
         },
         "affinities": _measure_affinities(known, model.classes_[1:].tolist()).round(1).tolist(),
+        "successions": _measure_successions(known, model.classes_.tolist()).round(1).tolist(),
         "bias": (model.intercept_ - dense @ centre).round(3).tolist(),
         "figures": dense.T.round(3).tolist(),
         "words": {
@@ -117,6 +118,15 @@ def _measure_affinities(known: list[RoleExample], roles: list[str]) -> Any:
     )
     together, expected = has.T @ has, np.outer(has.sum(axis=0), has.mean(axis=0))
     return np.log((together + 1) / (expected + 1)) * (1 - np.eye(len(roles)))
+
+
+def _measure_successions(known: list[RoleExample], roles: list[str]) -> Any:
+    """The same for one role standing next after another."""
+    counts = np.zeros((len(roles), len(roles)))
+    for each in known:
+        places = [roles.index(role) for role in ["", *filter(None, each.roles), ""] if role in roles]
+        np.add.at(counts, (places[:-1], places[1:]), each.weight == 1)
+    return np.log((counts + 1) / (np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum() + 1))
 
 
 def _fit_trees(known: list[RoleExample], pairs: list[Any]) -> HistGradientBoostingClassifier:

@@ -40,7 +40,7 @@ _KINDS = ("money", "number", "date", "text")
 _PLAUSIBLE = 0.02
 PAIR_FEATURES = (
     *("linear", "linear_margin", "linear_rival", "linear_none", "match", "match_count", "match_margin"),
-    *("match_rival", "kind_fit", "frequency", "clutter", "company"),
+    *("match_rival", "kind_fit", "frequency", "clutter", "company", "follows", "precedes"),
     *SOURCES,
     *(f"{source}_margin" for source in SOURCES),
     *(f"role_{kind}" for kind in _KINDS),
@@ -73,6 +73,8 @@ class LinearModel:
         self._bias, self._figures = np.array(data["bias"]), np.array(data["figures"])
         #: For each two roles, the log of how much likelier the first makes the second in a record.
         self.affinities = np.array(data["affinities"])
+        #: The same for the second standing next after the first. The role "" stands for a record's ends too.
+        self.successions = np.array(data["successions"])
         #: For each word, the numbers of some roles and their weights.
         self._words: dict[str, list[list[float]]] = data["words"]
 
@@ -92,9 +94,9 @@ def describe_pairs(
     """Each plausible pair of a field's number and a role, and its row of `PAIR_FEATURES`."""
     names = [name for name in roles() if name != CLUTTER]
     place = {name: at for at, name in enumerate(names)}
-    predicted = linear.predict(fields)
+    predicted, common = linear.predict(fields), [place[name] for name in linear.roles[1:]]
     scores, matches = np.zeros((len(fields), len(names))), np.zeros((len(fields), len(names), len(SOURCES)))
-    scores[:, [place[name] for name in linear.roles[1:]]] = predicted[:, 1:]
+    scores[:, common] = predicted[:, 1:]
     for at, each in enumerate(fields):
         for name, row in each.matches.items():
             if name != CLUTTER:
@@ -110,7 +112,11 @@ def describe_pairs(
     ).T
     company = np.zeros_like(scores)
     others = np.minimum(predicted[:, 1:].sum(axis=0) - predicted[:, 1:], 1)
-    company[:, [place[name] for name in linear.roles[1:]]] = others @ linear.affinities / np.sqrt(len(fields))
+    company[:, common] = others @ linear.affinities / np.sqrt(len(fields))
+    ends = np.eye(len(linear.roles))[:1]
+    follows, precedes = np.zeros_like(scores), np.zeros_like(scores)
+    follows[:, common] = np.vstack([ends, predicted[:-1]]) @ linear.successions[:, 1:]
+    precedes[:, common] = np.vstack([predicted[1:], ends]) @ linear.successions[1:].T
     columns = [
         scores[field, role],
         (scores - _best_other(scores, 1))[field, role],
@@ -123,7 +129,7 @@ def describe_pairs(
         fits[field, kinds[role]],
         np.array([linear.frequencies.get(name, 0) for name in names])[role],
         np.array([max(each.matches.get(CLUTTER, [0])) for each in fields])[field],
-        company[field, role],
+        *(each[field, role] for each in (company, follows, precedes)),
         matches[field, role],
         (matches - _best_other(matches, 1))[field, role],
         kinds[role][:, None] == np.arange(len(_KINDS)),
