@@ -23,7 +23,18 @@ LEAST_SITES = 5
 #: Weights of words below this are left out.
 SLIGHT = 0.04
 #: More of this evidence never makes a role less likely.
-_RISING = {"linear", "linear_rival", "match", "match_count", "match_rival", "kind_fit", "company", "follows", "precedes", *SOURCES}
+_RISING = {
+    "linear",
+    "linear_rival",
+    "match",
+    "match_count",
+    "match_rival",
+    "kind_fit",
+    "company",
+    "follows",
+    "precedes",
+    *SOURCES,
+}
 
 
 @dataclass

@@ -16,7 +16,7 @@ def names(root):
         ("<p>vor {n}1 Tagen</p>", "date"),
         ("<p>books{n}.test</p>", "website"),
         ("<p>{n}.5 MB</p>", "file-size"),
-        ('<p class="sub-title">Notes on {author}</p>', "subtitle"),
+        ('<p class="sub-title">A novel of {n}0 days</p>', "subtitle"),
     ],
 )
 def test_values_name_a_field_that_the_page_does_not(inside, name):

@@ -100,8 +100,8 @@ def test_a_currency_outside_the_number_makes_it_a_price():
 def test_an_optional_range_of_prices_shifts_nothing():
     chips = "<span>{author}</span><span>Room {n}</span>"
     root = extracted(cards(f"<p><span>$6{{n}}k – $9{{n}}k</span>{chips}</p>", f"<p>{chips}</p>"))
-    assert column(root, "salary")[:2] == ["60000", None]
-    assert root[0].find("salary").get("max") == "90000"
+    assert column(root, "*[@max]")[:2] == ["60000", None]
+    assert root[0].find("*[@max]").get("max") == "90000"
     assert column(root, "author") == AUTHORS[:6]
 
 
@@ -151,3 +151,12 @@ def test_fields_between_commas_stay_apart():
     root = extracted(cards("<p><b>{author}</b>, <i>Vol. {n}</i>, {date}</p>"))
     assert column(root, ".//author") == AUTHORS[:6]
     assert column(root, ".//date")[:2] == ["2024-03-13", "2024-03-14"]
+
+
+def test_a_code_is_not_cut_into_numbers():
+    assert [each.text for each in extracted(cards("<p>2{n}-CVS-18{n}0</p>"))[0]] == [TITLES[0], "20-CVS-1800"]
+
+
+def test_two_values_that_every_record_has_are_no_series():
+    root = extracted(cards("<p><span>Court of {author}</span> <span>Opinion on {price}</span></p>"))
+    assert len({each.tag for each in root[0].iter() if each.text}) == 3

@@ -9,7 +9,7 @@ from xqmid.values.shapes import COLONS, has_content, has_digit
 LONGEST_LABEL = 40
 LABEL_TAGS = frozenset(("dt", "th", "label"))
 
-_LEADING = re.compile(r"[^\d:：]{1,30}?[:：](?!//)")
+_LEADING = re.compile(r"(?!(?:Re|RE|AW):)[^\d:：]{1,30}?[:：](?!//)")
 _LABEL_CLASS = re.compile(r"label$|^key$")
 
 

@@ -37,6 +37,8 @@ _COMMON = (
     *("number", "time", "subtitle"),
 )
 _KINDS = ("money", "number", "date", "text")
+#: What the page calls one of these is no author, however like a person's name it is.
+_NO_AUTHORS = ("publisher", "company", "seller", "brand", "director", "cast", "judge", "venue", "location")
 _PLAUSIBLE = 0.02
 PAIR_FEATURES = (
     *("linear", "linear_margin", "linear_rival", "linear_none", "match", "match_count", "match_margin"),
@@ -154,10 +156,14 @@ def _find_possible(
     )
     kinds = np.array([roles()[name].kind for name in names])
     match, named = matches.sum(axis=2), matches[:, :, _NAMING].sum(axis=2)
+    stated = matches[:, np.isin(names, _NO_AUTHORS), : SOURCES.index("around")].max(axis=(1, 2))[:, None]
     return np.logical_and.reduce(
         [
             ((numbers > 0) & ((worded < 0.5) | (match > 0))) | (kinds != "number"),
             (digits < 0.8) | ~np.isin(names, ("author", "company", "description")),
+            (matches[:, :, : SOURCES.index("value")].sum(axis=2) > 0.5)
+            | (stated < 0.75)
+            | ~np.isin(names, ("author",)),
             (numbers < 0.5) | ~np.isin(names, ("weekday",)),
             (day_of_month + fraction < 0.5) | ~np.isin(names, ("day", "month")),
             (priced + fraction + named > 0) | (typical > np.log(1000)) | (kinds != "money"),

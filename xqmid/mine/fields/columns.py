@@ -15,7 +15,9 @@ from xqmid.values.shapes import has_content
 
 #: A node with more bits of text than this is no line, and is not cut.
 _MOST_PIECES = 7
-_WITHIN_A_WORD = re.compile(r"(?<=\d)-?\d|(?<=\d-)\d|(?<=[a-z])[a-z]|(?<=[A-Za-z])\d")
+_WITHIN_A_WORD = re.compile(
+    r"(?<=\d)-?\d|(?<=\d-)\d|(?<=[a-z])[a-z]|(?<=[A-Za-z])\d|(?<=[A-Z]-)\d|(?<=\d)-[A-Z]{2}"
+)
 _JOINT = re.compile(
     r"(?<=\d)(?=[.,:]\d| [.,] ?\d\d\b|[⁰¹²³⁴-⁹]{2}(?![⁰¹²³⁴-⁹]))|(?<=\d[.,:])(?=[\d⁰¹²³⁴-⁹])"
     r"|(?<=[^\d ][$€£])(?=\d)|(?<=\D [$£])(?= ?\d)"

@@ -159,21 +159,28 @@ class _Cover:
         if len(parts) > 1 and candidates.share(line, *parts) > 0.7:
             self._take(parts, [line])
 
-    def tabulate(self, rows: Column) -> None:
-        """Takes the values in a series in its place, if its members are rows and not values."""
-        candidates = self._candidates
-        if not rows.repeated or rows.probability > _LIKELY or rows not in self.chosen:
+    def tabulate(self, series: Column) -> None:
+        """Takes the columns of a series in its place, if its members are rows, or differ by their places."""
+        candidates, feature = self._candidates, self._candidates.feature
+        if not series.repeated or series not in self.chosen:
+            return
+        is_placed = feature(series, "steady_count") and not feature(series, "shared_values")
+        if is_placed and len(series.records) > 4 and len(series.cells) <= _SERIES * len(series.records):
+            size = len(series.records)
+        elif series.probability < _LIKELY:
+            size = len(series.cells)
+        else:
             return
         parts = candidates.disjoint(
             [
                 each
                 for each in candidates.columns
-                if len(each.cells) == len(rows.cells) and each.probability > _POSSIBLE and not each.cut
-                if candidates.share(each, rows) > _WITHIN > candidates.share(rows, each)
+                if len(each.cells) == size and each.probability > _POSSIBLE and not each.cut
+                if candidates.share(each, series) > _WITHIN > candidates.share(series, each)
             ]
         )
-        if len(parts) > 1 and candidates.share(rows, *parts) > _WITHIN:
-            self._take(parts, [each for each in self.chosen if candidates.share(each, rows) > _WITHIN])
+        if len(parts) > 1 and candidates.share(series, *parts) > _WITHIN:
+            self._take(parts, [each for each in self.chosen if candidates.share(each, series) > _WITHIN])
 
     def _is_series(self, whole: Column, inner: list[Column]) -> bool:
         feature = self._candidates.feature

@@ -112,6 +112,8 @@ _Gap = tuple[_Token | None, int, _Token | None]
 @lru_cache(maxsize=16384)
 def _tokenize(text: str) -> tuple[_Token, ...]:
     """The dates, amounts, labels and separators of a text, in order."""
+    if text.startswith(("Re: ", "RE: ", "AW: ")):
+        return ()
     text = text if len(text) <= LONGEST_LINE else text[:30]
     found = (
         [(each.start(), each.end(), _entity(each)) for each in _ENTITY.finditer(text)]
