@@ -52,6 +52,7 @@ def product(offer, head=""):
         "<div>RRP: £59.90<br>Now: £39.90<br>Save: £20.00</div>",
         "<div><em>De: <b>R$ 59,90</b></em> <em>Por: <b>R$ 39,90</b></em></div>",
         "<div>39,90 € / 300,63 kn</div>",
+        "<div>39,90 € TTC <s>59,90 €</s> -33%</div>",
         "<div>39<sup>€90</sup></div>",
         "<div><b>39</b> <i>,90</i> <i>€</i></div>",
         "<div><i>$</i> <b>39</b> <sup>90</sup></div>",

@@ -79,6 +79,7 @@ _CODE_AND_SIGN = re.compile("([A-Z]{3})[$€£¥₩₹]|[$€£¥₩₹]([A-Z]{3
 _INTERNATIONAL = re.compile("[A-Z]{3}|[A-Z]{1,3}[$¥]|[₠-₿]|F?CFA|CFPF")
 #: Signs that are money only in a field of prices.
 _IN_PRICES = {"R": "ZAR", "تومان": "", "zl": "PLN", "Kc": "CZK", "din": "RSD", "din.": "RSD", "kn": "HRK"}
+_IN_PRICES |= {"KD": "KWD", "DT": "TND", "BD": "BHD", "JD": "JOD"}
 _STATEMENTS = "//*[@itemprop='priceCurrency' or contains(@property, 'price:currency')]"
 _STATED = re.compile(
     r'(?:priceCurrency"\s*:\s*"|Shopify\.currency = \{"active":"|'

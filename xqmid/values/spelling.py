@@ -17,7 +17,7 @@ RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 #: "12€99" and "12,-", as (expression, replacement).
 PRICE_REWRITES = (
     (f"([0-9]) ?€ ?([0-9{RAISED}]{{2}})$", "$1,$2€"),
-    ("([0-9])[.,][–—\\-]-?([^0-9]|$)", "$1$2"),
+    ("([0-9]|Ft)[.,][–—\\-]-?([^0-9]|$)", "$1$2"),
 )
 #: Cents in an element of their own: "39 ,90 €", "$39. 90", "1.299 90 zł" and "39 90 zł".
 SPACED_CENTS = (

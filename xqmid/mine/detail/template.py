@@ -376,6 +376,8 @@ def _clashes(field: Field, kept: Field) -> bool:
         return ours.overlaps(theirs) and not (
             gather_evidence(short).labelled or short.role not in ("", "subtitle", *_PROSE_ROLES)
         )
+    if field.role and kept.role and short.evidence.texts[0] not in long.evidence.texts[0]:
+        return False  # One is cut from a line, and the other is another part of that line.
     if field.role and (kept.role or kept.name) and short.cut:
         return (
             ours.overlaps(theirs)
