@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -80,6 +81,23 @@ def test_a_cells_second_number_is_no_badge():
     assert values(xqmid.learn(page(table(old, columns))), page(table(new, columns)), "case")[3].endswith(
         "203"
     )
+
+
+def test_a_new_figure_before_one_that_is_read_by_position_is_not_taken_for_it():
+    card = CARD.replace("</li>", "<div><b>{pages}</b> <b>{id}</b></div></li>")
+    rule = xqmid.learn(page(cards(OLD, card)))
+    before = rule.extract(page(cards(NEW, card))).records
+    later = page(cards(NEW, card.replace("<div><b>", "<div><b>{id}</b> <b>")))
+    with suppress(DriftError):
+        assert [each | {"other": None} for each in rule.extract(later).records] == [
+            each | {"other": None} for each in before
+        ]
+
+
+def test_an_image_that_a_later_page_loads_late_is_read():
+    card = CARD.replace("</li>", '<img src="/c/{id}.jpg"></li>')
+    later = page(cards(NEW, card.replace("src=", "data-cfsrc=")))
+    assert values(xqmid.learn(page(cards(OLD, card))), later, "image")[0].endswith(f"/c/{NEW[0]['id']}.jpg")
 
 
 def test_the_town_that_all_learnt_records_have_is_part_of_the_value():

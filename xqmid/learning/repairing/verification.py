@@ -16,7 +16,7 @@ from xqmid.rule.rule import observe, read_profile
 #: By how much the records may fall short, and a field's share of nils exceed the old one.
 _SHORTFALL = 0.2
 #: The symptoms that a new look of the values does not explain.
-_UNMENDED = ("lost", "undercut", "badge", "misplaced", "caption")
+_UNMENDED = ("lost", "shifted", "undercut", "badge", "misplaced", "caption")
 
 
 def find_inversions(rule: Rule, old: Profile, pages: Sequence[Page]) -> Iterator[tuple[str, str]]:

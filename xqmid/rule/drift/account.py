@@ -204,8 +204,14 @@ class Account:
             yield Symptom("swapped", path, f"{path} holds what {other} held: {contrast}")
         elif is_pushed and self._is_shifted(path, own):
             yield Symptom("shifted", path, f"{path} has shifted to a new neighbour: {contrast}")
-        elif own < _UNLIKE - 3 * learnt.repetition and min(learnt.count, len(set(column.texts))) >= FEW - 1:
+        elif own < _UNLIKE - 3 * learnt.repetition and self._has_enough(path, each):
             yield Symptom("shape", path, f"{path} now looks different: {contrast}")
+
+    def _has_enough(self, path: str, each: Field) -> bool:
+        """Whether there are enough values to tell their look by. Linked headlines vary the most."""
+        learnt, column = self._learnt[path], self._seen.columns[path]
+        is_headline = learnt.headline and column.links and not _is_loose(each)
+        return min(learnt.values.count, len(set(column.texts))) >= (2 * FEW if is_headline else FEW - 1)
 
     def _is_shifted(self, path: str, own: float) -> bool:
         """Whether the field's like is now unread, or in a later field, in most records."""
@@ -213,7 +219,9 @@ class Account:
         alike = self._find_alike(path, [*self._seen.unread])
         enough = len(column.records) * (0.5 + learnt.decoys / self._profile.records)
         rivals = [sketch(alike)] if len(alike) > enough else []
-        return any(judge_values(learnt.values, each) > max(own + _MARGIN / 2, _LIKE) for each in rivals)
+        # A position cannot tell a field from a new neighbour that looks the same.
+        lead = -_MARGIN if _is_positional(self._fields[path].select) else _MARGIN
+        return any(judge_values(learnt.values, each) > max(own + lead / 2, _LIKE) for each in rivals)
 
     def _check_values(self, path: str, each: Field) -> Iterator[Symptom]:
         """Single values that have got into the field: a badge, or the value of a missing neighbour."""
@@ -311,9 +319,9 @@ class Account:
             return is_missed and _is_positional(self._fields[one].select) and moved > max(_LIKE, own + margin)
         kept, back = (judge_values(each, self._sketch(other)) for each in (theirs, was))
         is_mutual = back > kept and moved - own + back - kept > margin
-        # Sites write older dates otherwise than recent ones.
-        if min(was.kinds.get("date", 0), now.kinds.get("date", 0)) > 0.5:
-            return is_mutual
+        # Sites write older dates otherwise than recent ones, and two of them then often look the same.
+        if min(theirs.kinds.get("date", 0), now.kinds.get("date", 0)) > 0.5 and "date" in was.kinds:
+            return is_mutual and 2 * len(now.known & self._sketch(other).known) <= len(now.known)
         is_plain = moved > 0 and own < _LIKE
         return is_mutual or is_plain or moved > max(_LIKE, own + margin, kept + margin / 2)
 

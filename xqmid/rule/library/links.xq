@@ -54,7 +54,7 @@ declare function local:links($nodes as item()*) as xs:string* {
 (:~ The URL of each image. A lazy image keeps the real one aside and a placeholder in @src. :)
 declare function local:images($images as element()*) as xs:string* {
   $images[local:shown(.)] ! head((
-    @*[starts-with(name(), "data-")][matches(name(), "^data-((lazy-|original-)?src|original|lazy|echo|(ks-)?lazyload(-custom)?|bg|background-image)$")],
+    @*[starts-with(name(), "data-")][matches(name(), "^data-((lazy-|original-|cf)?src|original|lazy|echo|(ks-)?lazyload(-custom)?|bg|background-image)$")],
     (@data-srcset, @data-lazy-srcset, @src[not(matches("/" || ., "/(blank|spacer|pixel|transparent|loading|lazy|1x1)[^/]*\.(gif|png|svg)"))], @srcset)
       ! (if (name() eq "src") then . else replace(head(tokenize(.)), ",$", "")),
     @style ! translate(substring-before(substring-after(., "url("), ")"), "'""", "")) ! local:url(.))
