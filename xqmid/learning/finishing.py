@@ -13,7 +13,7 @@ from xqmid.errors import DriftError, LearnError, LimitError
 from xqmid.page import Page
 from xqmid.page.outline import local_name
 from xqmid.pattern import Pattern
-from xqmid.roles.vocabulary import CLUTTER, match_names, match_values
+from xqmid.roles.vocabulary import CLUTTER, match_names, match_values, measure_values
 from xqmid.rule import Result, Rule
 from xqmid.rule.completeness import learn_ending
 from xqmid.rule.drift.notice import print_notice
@@ -95,13 +95,20 @@ def _find_known(roots: Sequence[etree._Element], has_drops: bool) -> Iterator[st
         captions = [
             text
             for text, count in counts.items()
-            if len(text) <= _LONGEST_CAPTION
+            if len(text) <= _LONGEST_CAPTION and (has_drops or not _is_state(text, place))
             if text.endswith(COLONS)
             or 2 * count > records > 2
             or (are_few and (has_drops or 2 * count > records or _is_rare_caption(text, place)))
         ]
         is_hidden = len(captions) < len(counts) and (has_drops or all(map(_NOTE_MARKS.fullmatch, counts)))
         yield from [place] if is_hidden else captions
+
+
+def _is_state(text: str, place: str) -> bool:
+    """Whether a text is data even if all records have it, as "In stock" is."""
+    is_worded = measure_values(text).get("availability", 0) >= 0.5 and CLUTTER not in match_values(text)
+    is_label = text.endswith(COLONS) or (" " not in text and match_names(text))
+    return is_worded and not (is_label or _CAPTION_PLACE.search(place))
 
 
 def _is_rare_caption(text: str, place: str) -> bool:

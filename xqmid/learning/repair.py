@@ -226,7 +226,9 @@ def _choose_matching(old: Pattern, profile: Profile, pages: Sequence[Page]) -> M
 
 def _describe_new(matching: Matching, rule: Rule, page: Page) -> Iterator[str]:
     """Each column that no field reads, with a value. One that no label names has the words around it."""
-    unread = observe(rule, page).unread.values() if matching.unused else ()
+    unread = [*observe(rule, page).unread.values()] if rule.pattern and rule.pattern.other else []
+    if not matching.unused:
+        yield from [f"other: {text}" for texts in unread for text in texts][:1]
     for each in matching.unused:
         value = each.profile.values.example
         wholes = (text for texts in unread for text in texts if value in text.split())

@@ -84,7 +84,13 @@ def _is_reduced(other: Reading, price: Reading) -> bool:
     """Whether records show a lower price, with no label of its own, beside the usual one."""
     is_everywhere = all(lower for _, lower in _rows(price, other))
     is_rival = not is_everywhere or not (_caption(other) or all(price.field.evidence.values))
-    return is_rival and not other.field.label and _is_lower(other, price)
+    return is_rival and not other.field.label and (_is_lower(other, price) or _is_named_old(price, other))
+
+
+def _is_named_old(price: Reading, other: Reading) -> bool:
+    """Whether the price's class calls it the former one wherever a record has the other amount."""
+    beside = [cell.node for cell in price.column.cells if cell.record in other.column.records]
+    return bool(beside) and all(match_names(" ".join(node.classes)).get("old-price") for node in beside)
 
 
 def _is_lower(one: Reading, other: Reading) -> bool:

@@ -138,6 +138,8 @@ class Account:
         is_gone = missing > filled and (not filled or missing**2 > 4 * count * share * (1 - share))
         if is_gone and is_steady and (text := self._find_uncut(path)):
             return f'it seems to be in "{text[:_SHOWN]}"'
+        if is_gone and is_steady and "last() =" in each.select and self._has_more:
+            return "the records have more values in its place"
         # A part that is missing stays in the text of its whole, and a few texts stay in `other`.
         is_needed = share == 1 or (each.type.name == "money" and share > 0.5)
         if not (is_gone or (is_needed and learnt.filled >= FEW and "/" not in path)):
