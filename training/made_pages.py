@@ -35,6 +35,22 @@ class Maker:
         longest = self.chance.choice([20, 60])
         return "".join(f"<p>{self.words(6, longest)}.</p>" for _ in range(count))
 
+    def comments(self) -> str:
+        """A few signed remarks, or none."""
+        remarks = (
+            '<li class="comment"><span>{text}</span> <a {link}>{name}</a> <i>{date}</i></li>'.format(**row)
+            for row in map(self.values, range(self.chance.choice([0, 1, 2, 3, 5, 8])))
+        )
+        return f'<ul class="comments">{"".join(remarks)}</ul>'
+
+    def references(self) -> str:
+        """The notes that end an article."""
+        notes = (
+            "<li><a href=#n{count}>^</a> {name}, <a {link}>{text}</a> Retrieved {date}.".format(**row)
+            for row in map(self.values, range(self.chance.randint(3, 25)))
+        )
+        return f'<h2>Notes</h2><ol class="references">{"".join(notes)}</ol>'
+
     def page(self, content: str) -> bytes:
         """`content` with a menu, a sidebar and a footer, or with some or none of them."""
         pick = self.chance
@@ -95,7 +111,8 @@ class Maker:
         truth = [
             [row[key] for key in ("title", "a", "b", "c", "text") if f"{{{key}}}" in record] for row in rows
         ]
-        return self.page(self.maybe(self.prose(1, 2), 0.3) + arrange() + pager), truth
+        end = self.references() if count > 5 and pick.random() < 0.15 else pager
+        return self.page(self.maybe(self.prose(1, 2), 0.3) + arrange() + end), truth
 
     def _labelled_record(self) -> str:
         """A record of a few labelled lines, or of very many."""
@@ -211,6 +228,10 @@ _LISTS = [
     ),
     ("<table><tr><th>One<th>Two<th>Six</tr>{}</table>", "<tr><td>{title}<td>{a}<td>{b}</tr>"),
     ("<table>{}</table>", "<tr><td><a {link}>{title}</a><td>{a}</tr>"),
+    (
+        "<table><tr><th>One<th>Two<th>Six</tr>{}</table>",
+        "<tr><td>{count}<td><a {link}>{title}</a><td><a href=/w/{count}>{name}</a></tr>",
+    ),
     ("<table>{}</table>", "<tr><td><a {link}>{title}</a><td>{a}</tr><tr><td colspan=2>{text}</tr>"),
     ("<table>{}</table>", "<tr class=top><td>{title}<td>{a}</tr><tr class=sub><td>{b}<td>{c}</tr>"),
     (

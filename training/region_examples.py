@@ -12,12 +12,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from lxml import etree
 
 import xqmid
-from training.labelled import Labelled, labelled
+from training.labelled import LABELS, Labelled, labelled, pool
 from training.made_pages import Maker
 from xqmid.mine.regions.candidates import Candidate, find_candidates, find_groups, screening_features
 from xqmid.mine.regions.features import describe
@@ -28,11 +29,13 @@ from xqmid.page.outline import outline
 
 Truth = list[list[str]]
 _MADE_PAGES = 1000
+#: Each page is altered in a few ways, so many times over.
+_TURNS = 2
 #: The pages of each kind of case, and the keys under which its truth has their records.
 _FILES = {
     "recent": {"page.html": "records", "second.html": "second"},
     "lists": {"page.html": "records"},
-    "drift": {"before.html": "before"},
+    "drift": {"before.html": "before", "after.html": "after"},
 }
 #: A selector that leaves its record, for the heading of a section.
 _OUTSIDE = re.compile(r"\.\./|ancestor|preceding")
@@ -89,7 +92,15 @@ def real_cases(corpus: Path) -> Iterator[Case]:
                     body = _load(file.with_name(name), truth).body
                     values = [list(record.values()) for record in truth[key]]
                     yield _case(file.parent.name, truth["site"], kind, body, values)
-    yield from map(pool_case, labelled(blind=False, kind="list"))
+    known = {page.id: page for page in labelled(blind=False, kind="list")}
+    yield from map(pool_case, known.values())
+    # A label serves for its site's other pages too. Of those with a pager, some sites have dozens.
+    labels = {page.site: page.label for page in known.values()}
+    for page_id, entry in pool().items():
+        is_open = entry["type"] not in ("paged", "json") and not (LABELS / f"{page_id}.json").exists()
+        if is_open and entry["site"] in labels:
+            page = Labelled(page_id, labels[entry["site"]])
+            yield from [replace(pool_case(page), form="same-site")] if page.records[1:] else ()
 
 
 def pool_case(page: Labelled) -> Case:
@@ -116,13 +127,14 @@ def examples(cases: list[Case], corpus: Path) -> Iterator[Example]:
             pairs = zip(example.agreement, found, strict=True)
             solved.append(_Solved(case, max(pairs, key=lambda pair: (pair[0], pair[1].size))[1]))
     movable = [each for each in solved if _box(each.region) is not each.case.body]
-    for page in movable:
-        chance = random.Random(page.case.name)
+    for page, turn in product(movable, range(_TURNS)):
+        chance = random.Random(f"{page.case.name} {turn}")
         for alter in (
             chance.choice([_cut, _cut, _emptied]),
             chance.choice([_grouped, _misnamed]),
             chance.choice([_moved, _rivalled]),
-            chance.choice([_varied, _varied, _echoed]),
+            chance.choice([_varied, _varied, _echoed, _led]),
+            chance.choice([_commented, _linked]),
         ):
             other = chance.choice(movable)
             if case := alter(page, other, chance):
@@ -229,6 +241,55 @@ def _echoed(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
     etree.SubElement(strip, f"{{{XHTML}}}div").extend(twins[node.element] for node in region.nodes[-moved:])
     twins[_box(region).element].addnext(strip)
     return replace(page.case, form="echoed", body=outline(root), records=page.case.records[:-moved])
+
+
+def _led(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
+    """The page with its first record in a box of its own above the list, as a thread's first post is."""
+    region = page.region
+    if len(region.nodes) < 4 or region.runs_on or region.separator or region.nodes[0].tag in ("tr", "td"):
+        return None
+    root, twins = _copied(page.case.body)
+    case = _shortened(page, chance.randint(3, 9), twins)
+    box = etree.Element(f"{{{XHTML}}}div", {"class": chance.choice(["", "first", "lead", "topic"])})
+    box.append(twins[region.nodes[0].element])
+    twins[_box(region).element].addprevious(box)
+    return replace(case, form="led", body=outline(root))
+
+
+def _commented(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
+    """A short list in which some records have a list of their own, as answers have comments."""
+    region, maker = page.region, Maker(chance.getrandbits(32))
+    if region.runs_on or region.separator or region.nodes[0].tag in ("tr", "a", "p") or region.size < 2000:
+        return None
+    root, twins = _copied(page.case.body)
+    case = _shortened(page, keep := chance.randint(2, 10), twins)
+    for node in region.nodes[:keep]:
+        twins[node.element].append(etree.fromstring(f'<div xmlns="{XHTML}">{maker.comments()}</div>'))
+    return replace(case, form="commented", body=outline(root))
+
+
+def _linked(page: _Solved, _: _Solved, __: random.Random) -> Case | None:
+    """The page with nearly all the text of a table's rows in links, as an encyclopedia has it."""
+    if page.region.nodes[0].tag != "tr" or page.region.runs_on:
+        return None
+    root, twins = _copied(page.case.body)
+    for cell in (twins[cell.element] for row in page.region.nodes for cell in row.elements):
+        if cell.find(f".//{{{XHTML}}}a") is None and (text := fold("".join(cell.itertext()))).isalpha():
+            link = etree.Element(f"{{{XHTML}}}a", href=f"/wiki/{text[:20]}")
+            link.text, link[:] = cell.text, list(cell)
+            cell.text, cell[:] = None, [link]
+    return replace(page.case, form="linked", body=outline(root))
+
+
+def _shortened(page: _Solved, keep: int, twins: dict[etree._Element, etree._Element]) -> Case:
+    """Shortens the list in a copy of its page, and gives the case with the records that are left."""
+    _shorten(page.region, keep, twins)
+    texts = [fold(visible_text(record)) for record in page.region.records()[:keep]]
+    kept = [
+        next((each for each in page.case.records if all(value in text for value in each)), [text])
+        for text in texts
+    ]
+    return replace(page.case, records=kept)
 
 
 def _shorten(region: Candidate, keep: int, twins: dict[etree._Element, etree._Element]) -> None:
@@ -341,20 +402,15 @@ def _grouped(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
 
 def _cut(page: _Solved, _: _Solved, chance: random.Random) -> Case | None:
     """The page with only the first records of the region; now and then, with nothing around it either."""
-    case, region, is_bare = page.case, page.region, chance.random() < 0.25
+    region, is_bare = page.region, chance.random() < 0.25
     keep = chance.randint(2, 6) if is_bare else chance.randint(3, 9)
     if len(region.nodes) <= keep:
         return None
-    root, twins = _copied(case.body)
-    _shorten(region, keep, twins)
+    root, twins = _copied(page.case.body)
+    case = _shortened(page, keep, twins)
     if is_bare:
         container = twins[region.container.element]
         container.tail = None
         root = etree.Element(root.tag)
         root.append(container)
-    texts = [fold(visible_text(record)) for record in region.records()[:keep]]
-    kept = [
-        next((each for each in case.records if all(value in text for value in each)), [text])
-        for text in texts
-    ]
-    return replace(case, form="bare" if is_bare else "short", body=outline(root), records=kept)
+    return replace(case, form="bare" if is_bare else "short", body=outline(root))

@@ -38,7 +38,7 @@ FOLDS = 4
 FOLD_MODELS = Path(__file__).parents[1] / "build" / "region_folds.json"
 # A page is right from this record F1 up. A candidate is the best when it is this close to its page's best.
 RIGHT, CLOSE = 0.9, 0.02
-REAL = ("recent", "lists", "drift", "pool")
+REAL = ("recent", "lists", "drift", "pool", "same-site")
 
 
 def fit_screening(cases: Iterable[Case]) -> None:

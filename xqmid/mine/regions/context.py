@@ -11,17 +11,19 @@ _FRAME = {
     "menu": ("menu", "toolbar"),
     "edge": ("edge",),
     "side": ("sidebar", "widget"),
-    "extra": ("related", "teaser", "ad"),
+    "extra": ("related", "teaser", "ad", "notes"),
     "control": ("filter", "pager", "share", "dialog", "consent", "control"),
 }
-_WORDS = {role: frozenset().union(*(WORDS[kind] for kind in kinds)) for role, kinds in _FRAME.items()} | {
+_KINDS = WORDS | {"notes": frozenset("references reflist refbegin footnotes navbox".split())}
+_WORDS = {role: frozenset().union(*(_KINDS[kind] for kind in kinds)) for role, kinds in _FRAME.items()} | {
     "main": "main content contents primary results result listing listings search catalog board".split(),
     "record": """item product products post posts article articles result card entry story thread topic
         row hit teaser listing event job news goods tile hentry record""".split(),
     "talk": "comment comments reply replies review reviews".split(),
 }
 ROLES = tuple(_WORDS)
-_MARGIN = 1 << ROLES.index("menu") | 1 << ROLES.index("edge")
+_EDGE = 1 << ROLES.index("edge")
+_MARGIN = 1 << ROLES.index("menu") | _EDGE
 OFF_CENTRE = sum(1 << ROLES.index(role) for role in ("menu", "edge", "side", "extra", "control"))
 #: Further bits of `find_surroundings`, for the nearest landmark.
 IN_MAIN, IN_MARGIN = 1 << len(ROLES), 2 << len(ROLES)
@@ -42,7 +44,9 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 def roles(node: Node) -> int:
     """A bit for each of `ROLES` that the node's own names suggest."""
     attrs = node.attrs
-    return roles_of_name(node.tag, attrs.get("class", ""), attrs.get("id", ""), attrs.get("role", ""))
+    bits = roles_of_name(node.tag, attrs.get("class", ""), attrs.get("id", ""), attrs.get("role", ""))
+    # A table's "sticky-header" speaks of its own heads.
+    return bits & ~_EDGE if node.tag == "table" and "-header" in attrs.get("class", "") else bits
 
 
 def find_surroundings(node: Node, above: int, share: float) -> int:

@@ -1,7 +1,7 @@
 """The figures by which candidate regions are ranked."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 from math import log1p, sqrt
 from operator import eq
@@ -47,8 +47,23 @@ def describe(candidates: list[Candidate], stats: SubtreeStats) -> list[dict[str,
         row["paper"] = score
         for name, top in tops.items():
             row[f"relative_{name}"] = row[name] / top
+    for row, is_data in zip(rows, _are_data_rows(candidates), strict=True):
+        row["data_rows"] = is_data
     add_relations(candidates, rows, stats)
     return rows
+
+
+def _are_data_rows(candidates: list[Candidate]) -> Iterator[bool]:
+    """For each candidate, whether its records are rows of what the table model takes for a data table."""
+    verdicts: dict[Node, bool] = {}
+    for candidate in candidates:
+        lead = candidate.nodes[len(candidate.nodes) // 2]
+        table = lead.parent.parent if lead.tag == "tr" and lead.parent else None
+        if table and table.tag == "table" and table not in verdicts:
+            from xqmid.mine.tables import judge_table
+
+            verdicts[table] = judge_table(table).meaningful
+        yield bool(table and verdicts.get(table))
 
 
 def _own(candidate: Candidate) -> dict[str, float]:

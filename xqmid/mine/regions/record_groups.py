@@ -182,12 +182,14 @@ def complete_group(group: Group, stats: SubtreeStats) -> Group:
     parents = dict.fromkeys([node.parent for node in group if node.parent])
     kept = [node for parent in parents for node in parent.elements if admits(node)]
     kept.sort(key=lambda node: node.index)
+    # Where one member stands apart, as a thread's first post does, its sibling may hold all the others.
+    kept = [node for node, after in pairwise(kept) if node.end <= after.index] + kept[-1:]
     if len(kept) > 2:
         adverts = {node for node in kept if _is_advert(node, stats)}
         if 2 * len(adverts) < len(kept):
             kept = [node for node in kept if node not in adverts]
         kept = _without_heads(kept, stats)
-    return tuple(kept) if len(kept) > 1 and are_apart(tuple(kept)) else ()
+    return tuple(kept) if len(kept) > 1 else ()
 
 
 def _share(shape: int, wanted: int) -> float:

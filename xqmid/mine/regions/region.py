@@ -23,6 +23,8 @@ _MOST_COMPARED = 8
 _LIKELY, _CONCEIVABLE = 0.3, 0.02
 # A rule is in doubt when the regions with other records have this share of the belief.
 _CLOSE = 0.25
+# A region with this share of the best one's score is in a near tie with it.
+_NEAR = 1 / 3
 # Two regions have the same records when this share of their records is in both.
 _SAME = 0.9
 
@@ -138,7 +140,23 @@ def regions(pages: Sequence[Page]) -> list[Region]:
     total = sum(region.score for region in found) or 1
     for region in found:
         region.score /= total
+    found.sort(key=lambda region: -region.score)
+    # To lose records is worse than to have a few too many, so a near tie goes to the fuller list.
+    if fuller := next((each for each in found[1:] if _is_fuller(each, found[0])), None):
+        fuller.score, found[0].score = found[0].score, fuller.score
     return sorted(found, key=lambda region: -region.score)
+
+
+def _is_fuller(rival: Region, best: Region) -> bool:
+    """Whether a region is nearly as likely as the best, and has its records and others."""
+    if rival.score < _NEAR * best.score or rival.probability < _SAME * best.probability:
+        return False
+    ours, theirs = _list_openings(best.records), _list_openings(rival.records)
+    return len(theirs) > len(ours) and len(ours & theirs) >= _SAME * len(ours)
+
+
+def _list_openings(records: Sequence[Sequence[Node]]) -> set[str]:
+    return {visible_text(node)[:60] for nodes in records for node in nodes}
 
 
 def main_list(found: Sequence[Region]) -> Region | None:
@@ -171,7 +189,7 @@ def find_doubts(chosen: Region, found: Sequence[Region]) -> tuple[str, ...]:
 
 def _differ(*regions: Sequence[Sequence[Node]]) -> bool:
     """Whether two regions' nodes are other records, as the starts of their texts show."""
-    one, other = ({visible_text(node)[:60] for nodes in each for node in nodes} for each in regions)
+    one, other = map(_list_openings, regions)
     return 2 * len(one & other) < _SAME * (len(one) + len(other))
 
 
