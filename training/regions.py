@@ -69,7 +69,7 @@ def fit(known: list[Example]) -> dict[str, Any]:
         is_best = scores >= max(RIGHT - 0.05, scores.max() - CLOSE)
         is_clear = is_best | (scores < RIGHT)
         choices += [Choice(rows[is_clear], is_best[is_clear])] * (1 + (example.form in REAL))
-    return {"features": names} | fit_network(choices, members=3, dropout=0.3)
+    return {"features": names} | fit_network(choices, members=5, dropout=0.3)
 
 
 def folds(known: list[Example]) -> list[tuple[dict[str, Any], list[Example]]]:

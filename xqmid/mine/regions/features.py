@@ -1,7 +1,7 @@
 """The figures by which candidate regions are ranked."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from math import log1p, sqrt
 from operator import eq
@@ -47,23 +47,23 @@ def describe(candidates: list[Candidate], stats: SubtreeStats) -> list[dict[str,
         row["paper"] = score
         for name, top in tops.items():
             row[f"relative_{name}"] = row[name] / top
-    for row, is_data in zip(rows, _are_data_rows(candidates), strict=True):
-        row["data_rows"] = is_data
+    _add_tables(candidates, rows)
     add_relations(candidates, rows, stats)
     return rows
 
 
-def _are_data_rows(candidates: list[Candidate]) -> Iterator[bool]:
-    """For each candidate, whether its records are rows of what the table model takes for a data table."""
-    verdicts: dict[Node, bool] = {}
-    for candidate in candidates:
-        lead = candidate.nodes[len(candidate.nodes) // 2]
-        table = lead.parent.parent if lead.tag == "tr" and lead.parent else None
-        if table and table.tag == "table" and table not in verdicts:
-            from xqmid.mine.tables import judge_table
+def _add_tables(candidates: list[Candidate], rows: list[dict[str, float]]) -> None:
+    """Adds whether the records are the rows of what the table model takes for data, or lie within those."""
+    leads = [each.nodes[len(each.nodes) // 2] for each in candidates]
+    tables = [next((node for node in lead.ancestors() if node.tag == "table"), None) for lead in leads]
+    data = {table for lead, table in zip(leads, tables, strict=True) if table and lead.tag == "tr"}
+    if data:
+        from xqmid.mine.tables import judge_table
 
-            verdicts[table] = judge_table(table).meaningful
-        yield bool(table and verdicts.get(table))
+        data = {table for table in data if judge_table(table).meaningful}
+    for row, lead, table in zip(rows, leads, tables, strict=True):
+        row["data_rows"] = table in data and lead.tag == "tr"
+        row["data_cells"] = table in data and lead.tag != "tr"
 
 
 def _own(candidate: Candidate) -> dict[str, float]:

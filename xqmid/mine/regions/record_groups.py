@@ -141,7 +141,7 @@ class _Usual:
         if not tally.size or node.tag != tag:
             # A card is a link, unless it has nowhere to lead.
             return named and "a" in (tag, node.tag) and self._reads_alike(tally)
-        if self._cells > 2 and len(node.elements) == 1:
+        if len(node.elements) == 1 and self._cells > (2 if tally.holds & self._holds == self._holds else 1):
             return False  # A title, a banner or a pager, set across the table.
         if tally.shape == shape and node in self._members:
             return True
