@@ -468,3 +468,18 @@ def test_a_tooltip_leaves_records_titles_and_prices_as_they_are():
     tip = '<span class="tooltip">Prices include tax</span></div>'
     root = extracted(site(joined(CARD.replace("</div>", tip))))
     assert (column(root, "title"), column(root, "price")) == (TITLES[:6], PRICES[:6])
+
+
+def test_a_threads_first_post_stands_apart_and_is_a_record():
+    post = '<div class="post"><b class="author">{author}</b><time>{date}</time><p>On {title}, I think so.</p></div>'
+    replies = joined(f"<article>{post}</article>", 4, 1)
+    page = site(f'<div class="thread">{joined(post, 1)}<div class="replies"><div>{replies}</div></div></div>')
+    assert column(extracted(page), "author") == AUTHORS[:5]
+
+
+def test_an_articles_references_are_not_its_list():
+    row = '<tr><td>19{n}0<td><a href="/w/{n}">{title}</a><td><a href="/w/a{n}">{author}</a>'
+    note = '<li><a href="#c{n}">^</a> {author}, <a href="/r/{n}">On {title}</a>. Retrieved {date}.</li>'
+    table = f'<table class="sticky-header"><tr><th>Year<th>Book<th>Writer</tr>{joined(row, 8)}</table>'
+    page = site(table, f'<h2>References</h2><ol class="references">{joined(note, 8)}</ol>')
+    assert [node.tag for node in regions([page])[0].records[0]] == ["tr"] * 8

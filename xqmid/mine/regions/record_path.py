@@ -1,22 +1,23 @@
 """The path that selects a region's records, on the pages it was found on and on later ones."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from xqmid.mine.mirror import runs
-from xqmid.mine.regions.context import ROLES, roles_of_name
-from xqmid.mine.regions.record_groups import is_advert_text, sort_nodes
+from xqmid.mine.regions.path_predicates import (
+    LABEL,
+    find_shared_tokens,
+    list_name_tests,
+    propose_tests,
+    sort_telling,
+)
+from xqmid.mine.regions.record_groups import sort_nodes
 from xqmid.mine.sampling import spread
 from xqmid.mine.selectors import (
     Step,
     Test,
-    has_attribute,
-    has_below,
     has_class,
-    is_generated,
-    is_utility,
     stable,
     starts_with,
 )
@@ -28,8 +29,6 @@ from xqmid.xquery import literal
 _MOST_TESTS, _MOST_PLACES = 5, 3
 #: A path longer than this many characters loses whatever makes no difference on the pages.
 _LONGEST = 200
-_LONGEST_HEAD = 24
-_LABEL = re.compile(r"[^\d:：]{2,30}[:：]|[^\W\d]{2,30}")
 _ADVERTS = ("ad", "advert", "advertisement")
 #: For the advert that a later page may dress as a record.
 _NO_ADVERT = ~Test(
@@ -40,12 +39,6 @@ _BEFORE_PARAGRAPHS = Test(
     "not(preceding-sibling::h:p)",
     lambda node: next(node.element.itersiblings(f"{{{XHTML}}}p", preceding=True), None) is None,
 )
-_BEFORE_FIGURES = Test(
-    r'matches(following-sibling::node()[1]/self::text(), "\d")',
-    lambda node: bool(has_digit(node.element.tail or "")),
-)
-_HAS_TEXT = Test("local:text(.)", has_text)
-_TELLING = 1 << ROLES.index("record") | 1 << ROLES.index("main")
 
 
 @dataclass(frozen=True)
@@ -239,8 +232,8 @@ def _second(records: list[Node]) -> Step | None:
     if not all(len(each) > 1 for each in parts):
         return None
     node = parts[0][1]
-    label = _LABEL.match(visible_text(node))
-    tests = [has_class(token) for token in _telling(stable(node.classes))[:1]]
+    label = LABEL.match(visible_text(node))
+    tests = [has_class(token) for token in sort_telling(stable(node.classes))[:1]]
     tests += [starts_with(label[0])] if label and label[0].endswith(COLONS) else []
     usual = Counter(tuple(map(runs.kind, each)) for each in parts).most_common(1)[0][0]
 
@@ -294,7 +287,7 @@ def _anchor(lines: list[list[Node]]) -> tuple[int, list[Step]]:
     """The lowest ancestor that an id, class or tag picks out on every page: its depth, and the step to it."""
     for depth in range(len(lines[0]) - 1, 0, -1):
         node = lines[0][depth]
-        steps = [Step(node.tag, (test,), deep=True) for test in _names(node)]
+        steps = [Step(node.tag, (test,), deep=True) for test in list_name_tests(node)]
         if node.tag == "main":
             steps.append(Step(node.tag, deep=True))
         for step in steps:
@@ -303,28 +296,8 @@ def _anchor(lines: list[list[Node]]) -> tuple[int, list[Step]]:
     return 0, []
 
 
-def _names(node: Node) -> Iterator[Test]:
-    name = node.attrs.get("id", "")
-    if name and not is_generated(name) and not has_digit(name[-1]):
-        yield has_attribute("id", name)
-    for token in _telling(stable(node.classes)):
-        if not has_digit(token):
-            yield has_class(token)
-
-
-def _telling(tokens: Sequence[str]) -> list[str]:
-    """The tokens that say what their bearer is, those that speak of records or lists first."""
-    tokens = [token for token in tokens if not is_utility(token)]
-    return sorted(tokens, key=lambda token: not roles_of_name(token) & _TELLING)
-
-
-def _shared_tokens(nodes: list[Node]) -> list[str]:
-    lists = list(dict.fromkeys(stable(node.classes) for node in nodes))
-    return [token for token in lists[0] if all(token in other for other in lists)]
-
-
 def _plain_step(nodes: list[Node]) -> Step:
-    tokens = [token for token in _telling(_shared_tokens(nodes)) if not has_digit(token)]
+    tokens = [token for token in sort_telling(find_shared_tokens(nodes)) if not has_digit(token)]
     tags = {node.tag for node in nodes}
     return Step("*" if len(tags) > 1 else tags.pop(), tuple(map(has_class, tokens[:1])))
 
@@ -375,7 +348,7 @@ def _sharpened(
     if not rivals or step.position:
         return best
     total = rivals.total()
-    for trust, test in _tests(
+    for trust, test in propose_tests(
         members, spread(list(rivals), 12), single=len(members) == pages, runs_on=runs_on
     ):
         if trust * total > best[0]:
@@ -390,63 +363,6 @@ def _sharpened(
 
 
 _POSITION_TRUST = 0.45
-
-
-def _tests(
-    members: list[Node], rivals: list[Node], *, single: bool, runs_on: bool
-) -> Iterator[tuple[float, Test]]:
-    """Tests to try, each with how far it can be trusted not to shut out a true record on a later page."""
-    first = members[0]
-    if single:
-        yield from ((1.0, test) for test in _names(first))
-    own = {token for node in members for token in stable(node.classes)}
-    for token in dict.fromkeys(
-        token for node in rivals for token in stable(node.classes) if token not in own
-    ):
-        yield 0.8 if is_utility(token) else 0.95, ~has_class(token)
-    for token in _shared_tokens(members):
-        yield 0.9, has_class(token)
-    yield 0.95, ~_has_children("th", 1)
-    yield 0.92, _HAS_TEXT
-    for tag in dict.fromkeys(child.tag for child in first.elements):
-        least = min(sum(child.tag == tag for child in node.elements) for node in members)
-        for count in range(1, min(least, 6) + 1):
-            yield 0.85 - count / 100, _has_children(tag, count)
-    for name in first.attrs:
-        if name != "style":
-            yield 0.7, has_attribute(name)
-    for rival in rivals:
-        yield from ((0.7, ~has_attribute(name)) for name in rival.attrs if name not in first.attrs)
-        yield from ((0.7, ~test) for test in _names(rival))
-    below = [node for node in list(first.walk())[1:40] if node.tag != "br"]
-    yield from ((0.75, has_below(tag)) for tag in dict.fromkeys(node.tag for node in below))
-    for tag, token in dict.fromkeys(
-        (node.tag, token) for node in below for token in stable(node.classes)[:1]
-    ):
-        yield 0.65, has_below(tag, token)
-    unlike = (node for rival in rivals[:4] for node in list(rival.walk())[1:8])
-    for tag, tokens in dict.fromkeys((node.tag, stable(node.classes)[:1]) for node in unlike):
-        yield 0.6, ~has_below(tag, *tokens)
-    for name in ("style", "width", "align", "valign", "bgcolor", "colspan"):
-        if name in first.attrs:
-            yield 0.5, has_attribute(name, first.attrs[name])
-    if runs_on:
-        yield 0.9, _BEFORE_FIGURES
-    if runs_on and (label := _LABEL.match(visible_text(first))):
-        yield 0.9 if label[0].endswith(COLONS) else 0.45, starts_with(label[0])
-    # Text is data, but for that of column heads, which come first, and of a notice such as "Advertisement".
-    for rival in rivals[:4]:
-        text = visible_text(rival)
-        is_first = rival.parent is first.parent and rival.index < first.index
-        if text and not has_digit(text) and (is_first or is_advert_text(text)):
-            yield 0.4, ~starts_with(text[:_LONGEST_HEAD])
-    yield from ((0.3, has_class(token)) for token in first.classes if is_generated(token))
-
-
-def _has_children(tag: str, count: int) -> Test:
-    xpath = f"h:{tag}" if count == 1 else f"h:{tag}[{count}]"
-    name = f"{{{XHTML}}}{tag}"
-    return Test(xpath, lambda node: len(node.element.findall(name)) >= count)
 
 
 def _shortened(location: Location, bodies: list[Node]) -> Location:
