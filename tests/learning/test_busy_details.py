@@ -131,6 +131,11 @@ def test_a_column_of_variants_and_a_role_after_its_name():
     assert column(pages, "director", "film") == PEOPLE
 
 
+def test_a_heading_with_a_link_in_it_is_one_label():
+    fact = '<><div><h4>Director (<a href="/help">credited</a>)</h4> {} <a href="/all">See all</a></div>'
+    assert column(site(lambda n: fact.format(PEOPLE[n])), "director", "film") == PEOPLE
+
+
 def test_a_higher_heading_ends_the_related_items():
     def body(n):
         facts = f'<p>Director: <a href="/who">{PEOPLE[n]}</a></p>'

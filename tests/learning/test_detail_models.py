@@ -94,6 +94,18 @@ def test_an_article_has_its_author_date_and_text():
     assert record["text"].count("It boils") == 18
 
 
+def test_an_article_outweighs_the_cards_below_it():
+    body = f"<p>By Ann Lee</p><div>{PROSE * 8}</div>{cards(7)}"
+    assert [record["title"] for record in extract(page("Why kettles sing", body))] == ["Why kettles sing"]
+
+
+def test_what_a_page_states_settles_a_close_call():
+    stated = {"@type": "Product", "name": "Steel Kettle", "offers": {"price": "39.90"}}
+    head = f'<meta property="og:type" content="product"><script type="application/ld+json">{json.dumps(stated)}</script>'
+    assert len(extract(page("Steel Kettle", cards(4), head))) == 1
+    assert len(extract(page("Steel Kettle", cards(4)))) == 4
+
+
 @pytest.mark.parametrize("count", [2, 3, 4, 24])
 def test_a_few_records_are_a_list(count):
     assert len(extract(page("Kitchen", cards(count)))) == count
@@ -108,6 +120,10 @@ def test_three_records_with_labels_are_a_list():
 def test_a_price_list_is_a_list(head):
     rows = "".join(f"<tr><td>{thing}</td><td>£{n + 1}.20</td></tr>" for n, thing in enumerate(THINGS))
     assert len(extract(page("Our prices", f"<table>{head}{rows}</table>"))) == len(THINGS)
+
+
+def test_a_page_of_several_tables_is_a_list(samples):
+    assert xqmid.learn(samples / "tables" / "index.html").pattern.kind != "detail"
 
 
 def test_a_thread_is_a_list_of_posts():

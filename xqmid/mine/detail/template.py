@@ -84,10 +84,13 @@ def _is_safe(verdict: dict[str, float]) -> bool:
     return verdict.get("title", 0) >= _LEAST_ROLE
 
 
-def _may_caption(context: PageContext, leaf: Leaf, start: int) -> bool:
-    """Whether a text is a few words that do not end the line before the value, which begins at `start`."""
-    first, end = context.layout.spans[find_block(leaf)]
-    return may_label(leaf.text) and leaf.text[0] not in "(（" and (start < end or leaf.number - first != 1)
+def _read_caption(layout: PageText, leaf: Leaf, start: int) -> str:
+    """The leaf, or its whole heading, if that may name the value which begins at `start`."""
+    first, end = layout.spans[block := find_block(leaf)]
+    is_heading = block.tag in ("h3", "h4", "h5", "h6", "dt", "th") and end <= start
+    text = layout.text(block) if is_heading else leaf.text
+    ends_line = not is_heading and end <= start and leaf.number - first == 1
+    return text if may_label(text) and text[0] not in "(（" and not ends_line else ""
 
 
 def _is_control_label(candidate: FieldCandidate) -> bool:
@@ -158,7 +161,8 @@ class Template:
                 ]
                 before = [leaf for leaf in leaves[max(0, start - 3) : start] if has_content(leaf.text)]
                 texts.update(
-                    after or [each.text for each in before[-1:] if _may_caption(context, each, start)]
+                    after
+                    or filter(None, (_read_caption(context.layout, each, start) for each in before[-1:]))
                 )
         return next((text for text, count in texts.most_common(1) if 2 * count > candidate.pages), "")
 
