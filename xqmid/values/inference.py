@@ -100,7 +100,7 @@ def _type_field(field: Field, site: Site, doubts: list[str]) -> Field:
     column = _to_column(field, site)
     found = _infer(column)
     # Under a head such as "Cost of sales", brackets are an accountant's minus, and not a count's.
-    is_bracketed = "\\(" in found.spelling.get("leads", ()) and field.role not in ("reviews", "rating")
+    is_bracketed = "\\(" in found.spelling.get("leads", ()) and field.role != "rating"
     if field.label and is_bracketed and not has_word(field.label, vocabulary.COUNTS):
         return field
     doubts += _word_doubts(field, column)
