@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from lxml import etree
+
 from xqmid.authoring.data_request import offer_data_request
 from xqmid.database.credentials import anonymous_headers, is_logged_in, origins_of, with_secrets
 from xqmid.database.session import Resources, Session
@@ -240,10 +242,14 @@ def _parameter_encoding(source: Source, page: Page) -> str | None:
 
 def _proven(rule: Rule, pages: Sequence[Page]) -> tuple[Result, ...]:
     """What the rule gives for each page. Raises unless it runs and its output is valid."""
-    results = tuple(map(without_shape(rule).extract, pages))
+    plain = without_shape(rule)
+    results, schema = tuple(map(plain.extract, pages)), etree.XMLSchema(etree.XML(plain.xsd.encode()))
     for result in results:
-        without_shape(rule).validate(result)
-    return results
+        # libxml2 is many times as quick, but refuses very long numbers, and words its faults less well.
+        if not schema.validate(result.root):
+            plain.validate(result)
+    # The copies have no parsed tree, which takes ten times the memory of the text.
+    return tuple(map(replace, results))
 
 
 def find_followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None) -> "Followed":

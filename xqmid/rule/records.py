@@ -141,6 +141,7 @@ class Reader:
                 values, parts = self._wholes(elements, slot, attributes)
             else:
                 values = self._values([each.text or "" for each in elements], slot, attributes)
+            elements.clear()  # lxml's objects for them take more memory than their values.
             if nils:
                 values = [
                     None if nil in ("true", "1") else each for each, nil in zip(values, nils, strict=True)

@@ -68,11 +68,13 @@ def extract_with(rule: Rule | None, task: Task, loaded: Loaded) -> Extract:
         flag = " --follow" if task.detail else ""
         raise RuleError(f"there is no {missing}; run: xqmid learn {task.source}{flag}")
     page = content.page(rule.pattern.tidier if rule.pattern else task.tidier)
+    # This parses all of a page's JSON, so it is done before the records take their share of memory.
+    envelope = envelope_of(page, rule.pattern)
     result = rule.extract(page)
     described = _described(result, task)
     if task.detail or (rule.pattern and rule.pattern.kind == "detail"):
         return described
-    envelope, header, count = envelope_of(page, rule.pattern), loaded.link_header, described.count
+    header, count = loaded.link_header, described.count
     if header is not None:
         claims = read_claims(page, count) if envelope is None else read_json_claims(envelope, count)
         claims = claims._replace(total=claims.total or loaded.total)
