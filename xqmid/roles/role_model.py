@@ -157,7 +157,7 @@ def _find_possible(
     kinds = np.array([roles()[name].kind for name in names])
     match, named = matches.sum(axis=2), matches[:, :, _NAMING].sum(axis=2)
     stated = matches[:, np.isin(names, _NO_AUTHORS), : SOURCES.index("around")].max(axis=(1, 2))[:, None]
-    return np.logical_and.reduce(
+    possible: NDArray[np.bool_] = np.logical_and.reduce(
         [
             ((numbers > 0) & ((worded < 0.5) | (match > 0))) | (kinds != "number"),
             (digits < 0.8) | ~np.isin(names, ("author", "company", "description")),
@@ -170,6 +170,7 @@ def _find_possible(
             typical <= np.log1p([roles()[name].most for name in names]) + 0.01,
         ]
     )
+    return possible
 
 
 def _best_other(values: NDArray[np.float64], axis: int) -> NDArray[np.float64]:

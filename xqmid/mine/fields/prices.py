@@ -107,11 +107,11 @@ def _part_pairs(price: Reading) -> Reading | None:
     """Leaves a column of one or two amounts with the lower, and gives a column for the higher."""
     field = price.field
     rows = field.evidence.values
-    pairs = [(row[0], row[1]) for row in rows if row[1:]]
+    pairs = [row for row in rows if row[1:]]
     if field.cut or any(row[2:] for row in rows):
         return None
     for lower, higher, order in (("1", "2", 1), ("last()", "last() - 1", -1)):
-        if _are_reductions([pair[::order] for pair in pairs]):
+        if _are_reductions([(pair[::order][0], pair[::order][1]) for pair in pairs]):
             shown, single = f"({field.select})[local:text(.)]", replace(field, repeated=False)
             price.field = with_values(single, f"{shown}[{lower}]", [row[::order][:1] for row in rows])
             price.is_joined = True
