@@ -237,3 +237,13 @@ def test_names(inside, name):
 def test_a_value_that_all_records_share_is_kept_whatever_its_class():
     root = extracted(cards('<h6 class="item-header">Springfield</h6><b class="price">${price}</b>'))
     assert "Springfield" in "".join(root[0].itertext())
+
+
+@pytest.mark.parametrize("line", ["<p><b>{}:</b> {}</p>", "<dt>{}</dt><dd>{}</dd>"])
+def test_a_wide_record_is_read_through_an_index_of_its_labels(line):
+    labels = [first + second for first in ("ba", "co", "du", "fe", "gi", "ho") for second in "klmnprx"]
+    lines = [line.format(label, f"{at}{{n}}") for at, label in enumerate(labels, 1)]
+    rule = xqmid.learn([cards("".join(lines))])
+    root = extracted(cards("".join(lines), "".join(lines[:0:-1])), rule)
+    assert "$labels" in rule.xquery
+    assert (column(root, "bak")[:2], column(root, "hox")[:2]) == (["10", None], ["420", "421"])

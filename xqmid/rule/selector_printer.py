@@ -7,9 +7,15 @@ from xqmid.selector import Path, Selector, Step, parse
 
 #: A longer selector is broken into lines.
 WIDTH = 110
-#: From so many fields on, a record's elements are found through an index of their classes.
+#: From so many fields on, a record's elements are found through an index of their classes or labels.
 _MANY_FIELDS = 32
 _CLASS_TEST = re.compile(r'local:class\(\., "[^"\s]+"\)')
+#: Tests of an element's label, each with the expression that gives that label.
+_LABEL_TESTS = (
+    (re.compile(r'starts-with\(local:text\(\.\), ("[^":]+:")\)'), 'replace(local:text(.), ":.*", ":")'),
+    (re.compile(r'local:lead\(\.\) = ("[^"]+")'), "string(local:lead(.))"),
+    (re.compile(r'local:previous\(\.\) = ("[^"]+")'), "string(local:previous(.))"),
+)
 _NODE_TESTS = ("text", "node", "element")
 _LISTING = (",", "|", "!", "except", "intersect")
 
@@ -36,6 +42,7 @@ def share_steps(selectors: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     Without these, each field would walk all of the record's cells or elements anew.
     """
     variables: dict[str, str] = {}
+    indexes: dict[str, str] = {}
 
     def share(path: Path) -> Path:
         first, step = path[0], path[1:2] and path[1]
@@ -47,9 +54,24 @@ def share_steps(selectors: Sequence[str]) -> tuple[dict[str, str], list[str]]:
             tests = (f"self::{step.head}", *[".. is $record"] * (step.slash == "/"))
             token = Selector(step.predicates[0].path[0].inner[0].parts[-1:])
             return (Step("", "$classes", token, (*map(parse, tests), *step.predicates[1:])), *path[2:])
+        if len(selectors) >= _MANY_FIELDS and str(first) == "$record" and (found := _split_at_label(path)):
+            index, label, rest = found
+            variables[name := indexes.setdefault(index, f"$labels-{len(indexes) + 1}")] = index
+            return (Step("", name, parse(label)), *rest)
         return path
 
     return variables, [str(_with_owner(each, "$record").map_paths(share)) for each in selectors]
+
+
+def _split_at_label(path: Path) -> tuple[str, str, Path] | None:
+    """For a path that picks elements by their label: an index of them by label, that label, and the rest."""
+    for at, step in enumerate(path):
+        for test, key in _LABEL_TESTS if len(step.predicates) == 1 else ():
+            if found := test.fullmatch(str(step.predicates[0])):
+                nodes = Selector(((*path[:at], step._replace(predicates=())),))
+                index = f'map:merge({nodes} ! map:entry({key}, .), map {{ "duplicates": "combine" }})'
+                return index, found[1], path[at + 1 :]
+    return None
 
 
 def _is_by_class(step: Step) -> bool:
