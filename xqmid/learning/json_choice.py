@@ -100,12 +100,17 @@ def _is_main(best: JsonRegion, shown: Sequence[Region]) -> bool:
 
 def _is_shown(region: JsonRegion, text: str) -> bool:
     """Whether the page's text has most of the first records' titles, or else a phrase of each."""
-    first = columns_of(max(region.records, key=len)[:_SOUGHT])
-    columns = [each for each in first.leaves(lists=True) if len(set(each.texts)) > len(first.cells) / 2]
-    wordy = [each for each in columns if any(" " in value for value in each.texts)]
+    # The variants of one thing may follow each other under one title, so each value counts once.
+    first = columns_of(max(region.records, key=len)[: _SOUGHT * 5])
+    wordy = [
+        (each.suggests("title"), values)
+        for each in first.leaves(lists=True)
+        if 2 * len(values := [*dict.fromkeys(each.texts)][:_SOUGHT]) > min(len(first.cells), _SOUGHT)
+        if any(" " in value for value in values)
+    ]
     return any(
-        2 * sum(value[:30] in text for value in each.texts) > len(each.texts)
-        for each in [each for each in wordy if each.suggests("title")][:1] or wordy
+        2 * sum(value[:30] in text for value in values) > len(values)
+        for _, values in [each for each in wordy if each[0]][:1] or wordy
     )
 
 

@@ -19,6 +19,7 @@ from xqmid.values.shapes import has_digit
 
 #: Repair and declared fields are offered every column that is this likely.
 _PLAUSIBLE = 0.003
+_SCRAP = 0.08
 
 
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
@@ -28,7 +29,7 @@ def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
     fields = with_roles([each.field for each in readings], [each.roles for each in readings])
     for reading, field in zip(readings, fields, strict=True):
         reading.field = field
-    readings = settle_prices(readings)
+    readings = _drop_scraps(settle_prices(readings))
     pictures, links = media.find_images(records), media.link_records(readings, records)
     stated = attributes.find_stated(readings, records)
     return (*pictures, *nest(readings, candidates, records), *stated, *links)
@@ -45,19 +46,38 @@ def read_fields(candidates: Candidates, records: Sequence[Node | None]) -> list[
 
 
 def _is_caption(reading: Reading, candidates: Candidates, captions: set[str]) -> bool:
-    """Whether a column is the template's own words: it hardly varies, has no role, and is none too likely."""
+    """Whether a column is the template's own words: it hardly varies, has no role, and is none too likely.
+
+    `captions` are the words that stand beside the other columns.
+    """
     field, column = reading.field, reading.column
     texts = field.evidence.texts
-    is_fixed = len({text.removesuffix("s") for text in texts}) == 1 and len(texts) > 2
-    if not is_fixed or has_digit(texts[0]) or len(candidates.columns) == 1:
+    stems = {text.removesuffix("s") for text in texts}
+    if len(texts) < max(3, 2 * len(stems)) or any(map(has_digit, stems)) or len(candidates.columns) == 1:
+        return False
+    if column.probability < 0.5 and all(any(stem in each for each in captions) for stem in stems):
+        is_own = (not column.cut or stems <= captions) and max(reading.roles.values(), default=0) > 0.3
+        if not (is_own or field.label):
+            return True
+    if len(stems) > 1:
         return False
     if field.label:
         return CLUTTER in match_names(field.label)
-    if column.cut and any(texts[0] in caption and texts[0] != caption for caption in captions):
-        return True
     # Words that only some records have tell something of those.
     least = 0.5 if candidates.feature(column, "fill") > 0.9 else 0.1
     return column.probability + max(reading.roles.values(), default=0) < least
+
+
+def _drop_scraps(readings: list[Reading]) -> list[Reading]:
+    """The readings, less unlikely ones that nothing names, if there are several. They become `other`."""
+
+    def is_scrap(reading: Reading) -> bool:
+        field, texts = reading.field, reading.field.evidence.texts
+        is_unnamed = len(reading.column.records) == 1 or not (field.role or field.label)
+        return reading.column.probability < _SCRAP and is_unnamed and 2 * len(set(texts)) > len(texts)
+
+    kept = [each for each in readings if not is_scrap(each)]
+    return kept if 0 < len(kept) < len(readings) - 1 else readings
 
 
 def _read(columns: list[Column], candidates: Candidates, records: Sequence[Node | None]) -> list[Reading]:
