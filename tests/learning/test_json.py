@@ -350,3 +350,8 @@ def test_prices_with_no_currency_have_no_column_for_it(tmp_path):
     _, result = learn_csv("title,price\nSalt,12.50\nAsh,7.25\nMoss,3.10\n")
     result.save(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[:2] == ["title,price", "Salt,12.50"]
+
+
+def test_visible_records_lead_over_their_variants_in_the_state():
+    variants = [book | {"colour": f"Shade {n}"} for book in BOOKS for n in range(8)]
+    assert titles(showing(json.dumps({"props": {"products": variants}}))) == TITLES[:5]

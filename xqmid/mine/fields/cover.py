@@ -22,7 +22,7 @@ _PROSE = 100
 _WITHIN = 0.9
 #: This many like siblings, told apart by their positions alone, are one series.
 _SERIES = 3
-_BAR = re.compile(r"\w\W*[|·•]\W*\w")
+_BAR = re.compile(r"\w\W*[|·•]\W*\w|^[^()]{1,40}\w \(\d[\d.,]* ?\w{0,8}\)$")
 _TELLING_WAYS = frozenset(("label", "unit", "icon", "link"))
 _CLUTTER_SIGNS = ("said_elsewhere", "in_control", "is_label", "ends_in_colon", "wordless")
 #: A column is added to read what is left if this share of it is unread.
@@ -135,7 +135,7 @@ class _Cover:
         return whole.probability * size(whole) > sum(each.probability * size(each) for each in inner)
 
     def divide(self, line: Column) -> None:
-        """Takes the values in a line in its place, if bars or bullets part them."""
+        """Takes the values in a line in its place, if bars, bullets or the brackets of a figure part them."""
         candidates, texts = self._candidates, [cell.text for cell in line.cells]
         barred = [text for text in texts if len(text) <= LONGEST_LINE and _BAR.search(text)]
         is_title = any(
