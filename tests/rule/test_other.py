@@ -55,6 +55,13 @@ def test_what_a_few_learnt_records_say_is_no_caption():
     assert [texts[1:] for texts in kept] == [["Offline"]] * 2 + [[]] * 4
 
 
+@pytest.mark.parametrize("text", ["In stock", "WA", "07月02日"])
+def test_a_state_a_code_or_a_day_that_all_records_share_is_no_caption(text):
+    cards = (CARD.format(n=n, name=name, more=f"<em>{text}</em>") for n, name in enumerate(NAMES))
+    learnt = xqmid.load(f"<meta charset=utf-8><ul>{''.join(cards)}</ul>".encode())
+    assert [texts[1:] for texts in others(rule_for(PATTERN, [learnt]), learnt)] == [[text]] * 6
+
+
 def test_captions_and_dropped_fields_are_known(rule):
     assert others(rule, page()) == others(rule, page(start=3)) == []
     assert "Add to cart" in rule.xquery and "secret" not in rule.xquery

@@ -20,7 +20,7 @@ from xqmid.rule.drift.notice import print_notice
 from xqmid.rule.printer import UNREAD, print_rule, with_samples
 from xqmid.rule.rule import with_profile, with_shape
 from xqmid.rule.runtime import apply_shape, evaluate, remember
-from xqmid.values.shapes import COLONS
+from xqmid.values.shapes import COLONS, has_digit, is_dated
 
 if TYPE_CHECKING:
     from xqmid.rule.user_schema import UserSchema
@@ -30,6 +30,8 @@ _MOST_CAPTIONS = 6
 _LONGEST_CAPTION = 40
 #: A control, a label, or the rest of a text that fields take part of.
 _CAPTION_PLACE = re.compile(r"^<(?:a|button|label|dt|th)\.|\+>$")
+_STATES = ("availability", "badge", "status", "condition")
+_CODE = re.compile("[A-Z]{2,3}")
 _NOTE_MARKS = re.compile(r"(?:\[[^]]{1,8}\] ?)+")
 _REPORT = re.compile(rf"<{UNREAD} [^>]*/>")
 
@@ -92,23 +94,27 @@ def _find_known(roots: Sequence[etree._Element], has_drops: bool) -> Iterator[st
     records = sum(map(len, roots)) - sum(counts.total() for counts in texts.values())
     for place, counts in texts.items():
         are_few = len(counts) <= _MOST_CAPTIONS and counts.total() >= 2 * len(counts)
-        captions = [
-            text
-            for text, count in counts.items()
-            if len(text) <= _LONGEST_CAPTION and (has_drops or not _is_state(text, place))
-            if text.endswith(COLONS)
-            or 2 * count > records > 2
-            or (are_few and (has_drops or 2 * count > records or _is_rare_caption(text, place)))
-        ]
+        captions = []
+        for text, count in counts.items():
+            is_usual = 2 * count > records
+            if len(text) > _LONGEST_CAPTION or (not has_drops and _is_data(text, place, is_usual=is_usual)):
+                continue
+            is_repeated = are_few and (has_drops or is_usual or _is_rare_caption(text, place))
+            if is_repeated or text.endswith(COLONS) or (is_usual and records > 2):
+                captions.append(text)
         is_hidden = len(captions) < len(counts) and (has_drops or all(map(_NOTE_MARKS.fullmatch, counts)))
         yield from [place] if is_hidden else captions
 
 
-def _is_state(text: str, place: str) -> bool:
-    """Whether a text is data even if all records have it, as "In stock" is."""
-    is_worded = measure_values(text).get("availability", 0) >= 0.5 and CLUTTER not in match_values(text)
-    is_label = text.endswith(COLONS) or (" " not in text and match_names(text))
-    return is_worded and not (is_label or _CAPTION_PLACE.search(place))
+def _is_data(text: str, place: str, *, is_usual: bool) -> bool:
+    """Whether a text is data however many records repeat it: a state, a day or a code."""
+    if _CAPTION_PLACE.search(place):
+        return place.endswith("+>") and bool(is_dated(text) if is_usual else has_digit(text))
+    if text.endswith(COLONS) or CLUTTER in match_values(text):
+        return False
+    is_label = is_usual and " " not in text and match_names(text)
+    is_state = any(measure_values(text).get(role, 0) >= 0.5 for role in _STATES)
+    return not is_label and bool(is_state or _CODE.fullmatch(text) or is_dated(text))
 
 
 def _is_rare_caption(text: str, place: str) -> bool:
