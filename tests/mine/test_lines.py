@@ -160,3 +160,13 @@ def test_a_code_is_not_cut_into_numbers():
 def test_two_values_that_every_record_has_are_no_series():
     root = extracted(cards("<p><span>Court of {author}</span> <span>Opinion on {price}</span></p>"))
     assert len({each.tag for each in root[0].iter() if each.text}) == 3
+
+
+def test_a_unit_of_two_words_stays_whole():
+    area = extracted(cards("<p>{n} rooms · 72{n} sq ft</p>"))[0].find(".//area")
+    assert (area.text, area.get("unit")) == ("720", "ft²")
+
+
+def test_a_figure_in_brackets_is_a_value_of_its_own():
+    root = extracted(cards("<p>4023{n} {author} Town (1{n} km)</p>"))
+    assert column(root, ".//*[@unit='km']")[:2] == ["10", "11"]

@@ -74,9 +74,10 @@ def _widen(declared: Declared, field: Field, columns: Sequence[Column]) -> Field
         is_measured = declared.type in QUANTITIES and not any(map(_has_unit, field.evidence.texts[:3]))
         if (
             is_measured
+            and wider.repeated == field.repeated
+            and wider.evidence.texts[0].startswith(field.evidence.texts[0])
             and _has_unit(wider.evidence.texts[0])
             and max(map(len, rests)) < 12
-            and wider.evidence.texts[0][0].isdigit()
             and len(wider.evidence.texts) >= len(field.evidence.texts)
         ) or (declared.repeated and wider.repeated and not field.repeated and agree(field, wider)):
             return replace(wider, evidence=replace(wider.evidence, reason=field.evidence.reason))

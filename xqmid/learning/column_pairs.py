@@ -27,7 +27,7 @@ _KIN = (
     "number code sku model rank",
     "comments replies reviews posts count",
     "votes likes points rating",
-    "price salary member-price price-with-tax monthly-payment old-price",
+    "price salary price-with-tax monthly-payment",
     "discount saving promotion",
     "shipping delivery",
     "area size plot-area",
@@ -135,7 +135,11 @@ def is_hinted(rows: NDArray[np.float32]) -> NDArray[np.bool_]:
         greatest: NDArray[np.float32] = rows[..., [FEATURES.index(name) for name in names]].max(axis=-1)
         return greatest
 
-    is_suggested = (take(*_HINTS) > 0.02) | (take("wants_money", "wants_date") * take("fits") > 0.5)
+    # An amount with a role of its own, such as `old-price`, needs more than a fitting type.
+    is_any_amount = take("wants_money") * ((take("known_name") < 1) | (take("asks_price") > 0))
+    is_suggested = (take(*_HINTS) > 0.02) | (
+        np.maximum(is_any_amount, take("wants_date")) * take("fits") > 0.5
+    )
     # A bare number is no amount of money, unless the page says so.
     return is_suggested & (take("fits", "words", "vocabulary") >= 0.3 * take("wants_money"))
 

@@ -60,12 +60,18 @@ def list_columns(pattern: Pattern, region: Region | None) -> list[Column]:
         others = [*candidate_fields(records), *(_mark_field(*each, records) for each in pattern.marks)]
     else:
         others = [cut for each in columns if each.origin != "whole" for cut in _cut_up(each.field)]
-    seen = {each.field.evidence.values for each in columns}
+    series = [each.field for each in columns if each.field.repeated]
+    seen = {each.field.evidence.values for each in columns} | set(map(_join_words, series))
     for field in others:
-        if field.evidence.values not in seen:
+        if field.evidence.values not in seen and not (series and _join_words(field) in seen):
             seen.add(field.evidence.values)
             columns.append(Column(field, "other"))
     return [each for each in columns if any(each.field.evidence.values)]
+
+
+def _join_words(field: Field) -> tuple[tuple[str, ...], ...]:
+    """Each record's words, which a series shares with the element that holds it."""
+    return tuple((" ".join(re.findall(r"\w+", " ".join(row))),) for row in field.evidence.values)
 
 
 def _flatten(fields: Sequence[Field], whole: Field | None) -> Iterator[Column]:

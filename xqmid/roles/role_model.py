@@ -37,6 +37,8 @@ _COMMON = (
     *("number", "time", "subtitle"),
 )
 _KINDS = ("money", "number", "date", "text")
+#: The figures that pages show with no word, unit or icon.
+_BARE = "number rank count rating reviews views comments replies votes likes posts rooms photos".split()
 #: What the page calls one of these is no author, however like a person's name it is.
 _NO_AUTHORS = ("publisher", "company", "seller", "brand", "director", "cast", "judge", "venue", "location")
 _PLAUSIBLE = 0.02
@@ -160,6 +162,7 @@ def _find_possible(
     possible: NDArray[np.bool_] = np.logical_and.reduce(
         [
             ((numbers > 0) & ((worded < 0.5) | (match > 0))) | (kinds != "number"),
+            (match > 0) | (kinds != "number") | np.isin(names, _BARE),
             (digits < 0.8) | ~np.isin(names, ("author", "company", "description")),
             (matches[:, :, : SOURCES.index("value")].sum(axis=2) > 0.5)
             | (stated < 0.75)

@@ -139,7 +139,8 @@ def _is_marked(found: ValueType) -> bool:
 
 def _to_column(field: Field, site: Site) -> Column:
     # A sign or a unit just outside the value is as good as one in its label.
-    sign = f" ({beside})" if 0 < len(beside := field.evidence.beside) < 4 else ""
+    is_bare = all(text[:1].isdigit() and text[-1].isdigit() for text in field.evidence.texts[:5])
+    sign = f" ({beside})" if is_bare and 0 < len(beside := field.evidence.beside) < 4 else ""
     return Column(
         _squeeze_all(field.evidence.texts),
         site,

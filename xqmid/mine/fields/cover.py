@@ -155,9 +155,12 @@ class _Cover:
             and candidates.share(each, line) > _WITHIN
             and not any(_BAR.search(cell.text) for cell in each.cells)
         ]
-        parts = candidates.disjoint(inner)
-        if len(parts) > 1 and candidates.share(line, *parts) > 0.7:
-            self._take(parts, [line])
+        # The likeliest parts may be figures that leave the words between the bars unread.
+        for options in (inner, [each for each in inner if "cut gap" in each.ways]):
+            parts = candidates.disjoint(options)
+            if len(parts) > 1 and candidates.share(line, *parts) > 0.7:
+                self._take(parts, [line])
+                return
 
     def tabulate(self, series: Column) -> None:
         """Takes the columns of a series in its place, if its members are rows, or differ by their places."""

@@ -160,6 +160,7 @@ def _entity(found: re.Match[str]) -> _Token:
         if unit in "€$£₽원円元":
             return _Token("money", rf"{_AMOUNT}(?: ?[–~\-] ?{_AMOUNT})?\+? ?{regex(unit)}")
         ending = rf"{_WORD}*" if unit.isalpha() else ""
+        ending += rf"(?: {_WORD}+)?" if unit.lower() in ("sq", "squ", "cu", "cub", "fl") else ""
         return _Token("quantity", rf"{_FIGURE}(?: ?[–~\-] ?\d[\d.,]*)?[kKM만]?\+? ?{regex(unit)}{ending}")
     return _Token("number", f"{_NUMBER}[kKM]?")
 
