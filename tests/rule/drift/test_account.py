@@ -100,10 +100,11 @@ def test_an_image_that_a_later_page_loads_late_is_read():
     assert values(xqmid.learn(page(cards(OLD, card))), later, "image")[0].endswith(f"/c/{NEW[0]['id']}.jpg")
 
 
-def test_the_town_that_all_learnt_records_have_is_part_of_the_value():
+@pytest.mark.parametrize("towns", [("München", "Dachau"), ("/ Leipzig", "/ Taucha")])
+def test_the_town_that_all_learnt_records_have_is_part_of_the_value(towns):
     card = CARD.replace("</li>", '<div class="line">8{pages:04} {town}</div></li>')
-    rule = xqmid.learn(page(cards([each | {"town": "München"} for each in OLD], card)))
-    later = [each | {"town": ("München", "Dachau")[at % 2]} for at, each in enumerate(NEW)]
+    rule = xqmid.learn(page(cards([each | {"town": towns[0]} for each in OLD], card)))
+    later = [each | {"town": towns[at % 2]} for at, each in enumerate(NEW)]
     for record, each in zip(rule.extract(page(cards(later, card))).records, later, strict=True):
         assert f"8{each['pages']:04} {each['town']}" in record.values()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from xqmid.mine.fields.cuts import LONGEST_LINE, Cut, find_cut, find_periods, propose_cuts
+from xqmid.mine.fields.cuts import LONGEST_LINE, Cut, find_cut, find_periods, is_town, propose_cuts
 from xqmid.mine.fields.groups import Group, find_groups, root_group
 from xqmid.mine.fields.predicates import COSTS
 from xqmid.mine.fields.text_spans import Span, TextSpans, count_characters
@@ -132,11 +132,13 @@ def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
     is_line = 2 * sum(text.is_one_line(cell.spans[0]) for cell in cells) > len(cells)
     # What lies between elements is reached by steps, which are safer than cuts.
     is_flat = is_line and pieces < 3.5 and sorted(map(len, texts))[len(texts) // 2] <= LONGEST_LINE
+    towns = {cell.node for cell in cells if is_town(cell.text)}
     for cut in dict.fromkeys(propose_cuts(texts, len(whole.records), gaps=is_flat and not whole.repeated)):
         if is_line or cut.kind in ("money", "date", "labelled"):
             found = first_cells([cell for line in cells if (cell := _cut_cell(line, cut))])
             faults = sum(_is_fragment(cell) or not text.is_one_line(cell.spans[0]) for cell in found)
-            if len(found) >= min(2, len(text.records)) and 3 * faults < len(found):
+            are_postcodes = all(cell.node in towns for cell in found)
+            if len(found) >= min(2, len(text.records)) and 3 * faults < len(found) and not are_postcodes:
                 # A cut of a wrapper may meet more on a later page than one of the very element does.
                 cost = whole.cost + COSTS["cut"] + cut.cost + 2 * (pieces - 1) + 4 * (not is_line)
                 yield Column(whole.group, found, cost, cut, {f"cut {cut.kind}"})

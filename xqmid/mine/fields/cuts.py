@@ -27,6 +27,7 @@ _WORD = r"[^ \d,;:|·•()]"
 _MONTH = r"[JFMASOND][a-zäA-Z]{2,8}\.?"
 #: A town after its postal code, which may look like a count and its caption.
 _TOWN = re.compile(r"\b\d{4,5} [A-ZÀ-Þ]\D+$")
+_POSTAL_TOWN = re.compile(r"\d{5}(?: /)? ([A-ZÀ-Þ][^\d,(|·]+)")
 _DAYS = (
     r"\d{4}[./\-] ?\d\d?[./\-] ?\d\d?",
     r"\d\d?[./\-]\d\d?[./\-]\d\d(?:\d\d)?",
@@ -267,6 +268,12 @@ def trim(texts: list[str], *, labelled: bool) -> Cut | None:
         end = tail and f" {regex(tail.removesuffix('s'))}s?"
         return _gap(lead and f"(?:{regex(lead)})?", end, lead if lead.endswith(COLONS) else "")
     return _gap("", "") if 2 * sum(bool(_STRAY.search(text)) for text in texts) >= len(texts) else None
+
+
+def is_town(text: str) -> bool:
+    """Whether a text is a postal code of five digits with its town, and so one value."""
+    found = _POSTAL_TOWN.fullmatch(text)
+    return bool(found and not match_names(found[1]))
 
 
 def _recurring(texts: list[str], find: Callable[[str], str], share: float) -> str:
