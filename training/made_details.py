@@ -296,6 +296,18 @@ class SiteMaker(Maker):
             lines.append(f"<{tag}>{self.words(1, 3)}</{tag}>{cells}")
         return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
 
+    def notices(self) -> str:
+        """Linked records that each open with a word in bold, as facts do."""
+        roles_of = self.chance.choices(
+            ["location", "category", "price", "other"], k=self.style.randint(5, 14)
+        )
+        item = '<li><b>{} {}:</b> {}. <a href="/n/{}">{}</a></li>'
+        items = (
+            item.format(self.label(role), self.words(1, 1), self.words(5, 12), at, self.words(1, 2))
+            for at, role in enumerate(roles_of)
+        )
+        return f"<ul>{''.join(items)}</ul>"
+
     def tables(self) -> str:
         """Several tables, each under its heading."""
         kinds = [self.figures, *self.style.choices([self.figures, self.pairs], k=self.style.randint(1, 3))]
@@ -306,6 +318,7 @@ class SiteMaker(Maker):
         maker = Maker(self._seed)
         maker.values = self.values
         table = self.style.choice([self.pairs, self.figures, self.tables])
+        table = self.notices if self._seed % 7 == 0 else table
         html = (maker.page(table()) if self.style.random() < 0.35 else maker.list_page()[0]).decode()
         facts = (
             self.prose(1, 1),
