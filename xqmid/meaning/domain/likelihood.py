@@ -72,6 +72,9 @@ class Observed:
         if prose := self.roles.get("text", 0) + self.roles.get("description", 0):
             # A domain has one entity for its running text, whether a site gives all of it or an excerpt.
             self.roles |= dict.fromkeys(("text", "description"), min(1.0, prose))
+        if not (self.label or self.classes or isinstance(evidence, PageEvidence)) and "author" in self.roles:
+            # The role model takes any bare column of people for authors.
+            self.roles["director"] = self.roles["author"]
         #: Log-odds that it tells of the record at all, and the part of them that its gaps cost.
         self.prominence = self.patchiness = 0.0
         #: Whether the role model, which has seen many more prices than a domain, rules it out as the price.
