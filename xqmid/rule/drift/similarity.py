@@ -101,7 +101,8 @@ def compare_values(old: Sketch, new: Sketch) -> dict[str, float]:
         "kind": sum(kinds.values()),
         "typed": is_typed,
         "length": min(2, abs(log((old.lengths[1] + 2) / (new.lengths[1] + 2)))),
-        "values": shared if old.lengths[1] > 2 else 0,
+        # Short values meet by chance, but hardly all of several.
+        "values": shared if old.lengths[1] > 2 or (old.known == new.known and len(old.known) > 4) else 0,
         "words": len(old.vocabulary & new.vocabulary) / (min(len(old.vocabulary), len(new.vocabulary)) + 1),
         "no repeat": old.repetition * (not shared),
         "repetition": abs(old.repetition - new.repetition) * (1 - doubt),
