@@ -89,7 +89,8 @@ def _clusters(nodes: Group, known: dict[Group, list[Group]]) -> list[Group]:
         if count == len(nodes):
             nodes = parents
             continue
-        known[nodes] = [nodes]
+        # Each look-up hashes all the nodes, so the list is kept at hand.
+        found = known[nodes] = [nodes]
         if count > 1:
             top = nodes[0]
             while top.parent and top.parent.end <= nodes[-1].index:
@@ -97,7 +98,7 @@ def _clusters(nodes: Group, known: dict[Group, list[Group]]) -> list[Group]:
             ends = [child.end for child in (top.parent or top).elements]
             for _, part in groupby(nodes, partial(_place_among, ends)):
                 if len(own := tuple(part)) > 1:
-                    known[nodes] += _clusters(own, known)
+                    found += _clusters(own, known)
     known.update(dict.fromkeys(below, known[nodes]))
     return known[nodes]
 
