@@ -41,6 +41,15 @@ def test_labels_hold_in_any_order():
     assert column(root, "publisher") == [f"House {n}" for n in range(6)]
 
 
+@pytest.mark.parametrize("title", ['<a href="/b/{n}">Book {n}</a>', "<h3>Item {n}</h3>"])
+def test_a_title_keeps_the_word_before_its_number(title):
+    records = "".join(
+        f'<li>{title} <span class="price">${{n}}.50</span></li>'.format(n=n) for n in range(1, 11)
+    )
+    page = xqmid.load(f"<h1>List</h1><ul>{records}</ul>".encode(), url="https://shop.example/")
+    assert xqmid.learn(page).extract(page).records[1]["title"] in ("Book 2", "Item 2")
+
+
 def test_repeated_values():
     one = '<p>by <a href="/a/{n}">{author}</a></p>'
     root = extracted(cards(one, one.replace("</a>", '</a>, <a href="/a/x">Ivy Second</a>')))

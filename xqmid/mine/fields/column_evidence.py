@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from xqmid.mine.fields import steps
-from xqmid.mine.fields.columns import Cell, Column, first_cells
+from xqmid.mine.fields.columns import NUMBERED_TITLE, Cell, Column, first_cells
 from xqmid.mine.fields.cuts import Cut, apply_cut, trim
 from xqmid.mine.fields.line_parts import anchor_cut
 from xqmid.mine.fields.markup import HEADINGS, link_of, names_of, own_elements, wrappers
@@ -38,7 +38,9 @@ def read_column(
     cell = cells[len(cells) // 2]
     chain, around = own_elements(cell.node, text), wrappers(cell.node, text)
     tags = [node.tag for node in chain] + [node.tag for node in around if node.tag in ("a", *HEADINGS)]
-    is_title = not HEADINGS.isdisjoint(tags) or ("a" in tags and len(cell.text) > 25)
+    is_first = cell.spans[0][0] == text.spans(text.records[cell.record])[0][0]
+    is_numbered = is_first and bool(NUMBERED_TITLE.fullmatch(cell.text))
+    is_title = not HEADINGS.isdisjoint(tags) or ("a" in tags and (len(cell.text) > 25 or is_numbered))
     cut = cut or trim([each.text for each in column.cells], labelled=not is_title)
     lines = [[*map(visible_text, steps.follow(path, each))] for each in contexts]
     expression = anchor_cut(cut.expression, [line for row in lines for line in row]) if cut else ""

@@ -22,6 +22,8 @@ _JOINT = re.compile(
     r"(?<=\d)(?=[.,:]\d| [.,] ?\d\d\b|[⁰¹²³⁴-⁹]{2}(?![⁰¹²³⁴-⁹]))|(?<=\d[.,:])(?=[\d⁰¹²³⁴-⁹])"
     r"|(?<=[^\d ][$€£])(?=\d)|(?<=\D [$£])(?= ?\d)"
 )
+_TITLE_TAGS = ("a", "h1", "h2", "h3", "h4")
+NUMBERED_TITLE = re.compile(r"(?:[^\W\d]+ ){1,3}#?\d+")
 
 
 class Cell(NamedTuple):
@@ -67,7 +69,7 @@ def propose_columns(text: TextSpans, *, whole_only: bool = False) -> list[Column
     groups = find_groups(text)
     columns: dict[tuple[tuple[Span, ...], ...], Column] = {}
     equals: dict[tuple[tuple[Span, ...], ...], list[Group]] = {}
-    joints = _joints(text)
+    joints, titles = _joints(text), _find_numbered_titles(text)
     for group in groups:
         cells = _cells(group, text)
         key = tuple(cell.spans for cell in cells)
@@ -79,6 +81,10 @@ def propose_columns(text: TextSpans, *, whole_only: bool = False) -> list[Column
             if 2 * sum(
                 cell.spans[0][0] in joints or cell.spans[-1][1] in joints for cell in column.cells
             ) > len(column.cells):
+                continue
+            if column.cut and any(
+                cell.spans[0][1] in titles and cell.text.isdecimal() for cell in column.cells
+            ):
                 continue
             known = columns.setdefault(tuple(cell.spans for cell in column.cells), column)
             known.ways |= column.ways
@@ -100,6 +106,19 @@ def _joints(text: TextSpans) -> set[int]:
         for record in text.records
         for place in text.places(record, (joint.start() for joint in _JOINT.finditer(visible_text(record))))
     }
+
+
+def _find_numbered_titles(text: TextSpans) -> set[int]:
+    """Where each record's title ends, if all are such as "Episode 7". That number is no value of its own."""
+    ends, titles = set(), set()
+    for record in text.records:
+        nodes = (each for each in record.walk() if each.tag in _TITLE_TAGS and text.spans(each))
+        if not (first := next(nodes, None)) or not NUMBERED_TITLE.fullmatch(title := visible_text(first)):
+            return set()
+        if first.tag != "a" or text.spans(first)[0][0] == text.spans(record)[0][0]:
+            ends.add(text.spans(first)[-1][1])
+            titles.add(title)
+    return ends if 2 * len(titles) > len(text.records) else set()
 
 
 def _is_better(column: Column, known: Column) -> bool:
