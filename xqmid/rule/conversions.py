@@ -170,7 +170,7 @@ def _print_date_reader(name: str, is_timed: bool, spelling: DateSpelling) -> lis
     """The function, after the table of months if it needs one."""
     groups = [re.compile(layout).groupindex for layout in spelling.layouts]
     century = "25" if spelling.era == "buddhist" else "20"
-    time = ["{hour}", "{minute}", "{second}", "{half}{half2}", "{zone}"] if is_timed else []
+    time = ["{hour}", "{minute}", "{second}", "{half}{half2}{until}{half3}", "{zone}"] if is_timed else []
     text = _print_plain(f"lower-case({_SHORT_TEXT})", spelling.digits, spelling.rewrites)
     is_simple = len(groups) == 1 and not (spelling.digits or spelling.rewrites)
     replaced, templates = [], []

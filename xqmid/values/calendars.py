@@ -10,16 +10,22 @@ Rewrites = list[tuple[str, str]]
 _TO = "(?: ?[–—~～〜\\-] ?| to | bis | au | al )"
 _DAY, _MONTH, _YEAR = "[0-9]{1,2}(?:st|nd|rd|th|\\.)?", "[^ 0-9–—~\\-]{3,}", "(,? [0-9]{4})?"
 _WHOLE = "[^–—~～〜]*[0-9]{4}[^–—~～〜]*"
+_WEEKDAY = "(?: ?[(（].[)）])?"
+_MONTH_AND_DAY = f"[0-9]{{1,2}}[./\\-][0-9]{{1,2}}\\.?{_WEEKDAY}"
+_NAMED_DAY = f"[0-9]{{1,2}}[月월] ?[0-9]{{1,2}}[日일]{_WEEKDAY}"
 _PERIODS = (
     (f"^({_MONTH} )({_DAY}){_TO}({_DAY}){_YEAR}$", "$1$2$4\t$1$3$4"),
     (f"^({_MONTH} {_DAY}){_TO}({_MONTH} {_DAY}){_YEAR}$", "$1$3\t$2$3"),
     (f"^({_DAY}){_TO}({_DAY})( (?:de )?{_MONTH}(?: de)?{_YEAR}|[0-9]{{2}}\\.[0-9]{{4}})$", "$1$3\t$2$3"),
     (f"^({_DAY} {_MONTH}){_TO}({_DAY} {_MONTH}){_YEAR}$", "$1$3\t$2$3"),
     (f"^([0-9]{{2}}\\.[0-9]{{2}}\\.){_TO}([0-9]{{2}}\\.[0-9]{{2}}\\.)([0-9]{{4}})$", "$1$3\t$2$3"),
+    (f"^([0-9]{{4}}[./\\-])({_MONTH_AND_DAY}) ?[–~～〜] ?({_MONTH_AND_DAY})$", "$1$2\t$1$3"),
+    (f"^([0-9]{{4}}[年년] ?)({_NAMED_DAY}) ?[–~～〜] ?({_NAMED_DAY})$", "$1$2\t$1$3"),
     (f"^({_WHOLE}?)(?: ?[–—~～〜] ?| - | to | bis )({_WHOLE})$", "$1\t$2"),
 )
 #: A quick sign that a text may be one of those.
 _MAY_BE_PERIOD = re.compile("[–—~～〜]| (?:to|bis|au|al|-) |^[^-]*[0-9.]-[^-]*$").search
+_LATE_HOURS = ("(?:저녁|밤|夜|夕方|晚上) ?([4-9]|1[01])([시時时:])", "(?:낮|昼) ?([1-5])([시時时:])")
 #: An era's year is spelt with three digits, of which the first stands for the era.
 _JAPANESE_ERAS = {"昭和": 1, "平成": 2, "令和": 3}
 
@@ -42,6 +48,11 @@ def find_japanese_eras(texts: Sequence[str]) -> Rewrites:
     for era, digit in _JAPANESE_ERAS.items():
         found += [(f"{era} ?([0-9]{{2}})", f"{digit}$1"), (f"{era} ?", f"{digit}0")]
     return found
+
+
+def find_late_hours(texts: Sequence[str]) -> Rewrites:
+    """The replacements that spell an hour of the evening or of the daytime as one after noon."""
+    return [(hour, "오후 $1$2") for hour in _LATE_HOURS if re.search(hour, "\n".join(texts))]
 
 
 def list_dates(texts: Sequence[str], rewrites: Rewrites) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from xqmid.pattern import ValueType
 from xqmid.values import locales, vocabulary
-from xqmid.values.calendars import find_japanese_eras, find_periods, list_dates
+from xqmid.values.calendars import find_japanese_eras, find_late_hours, find_periods, list_dates
 from xqmid.values.column import LONGEST, Column
 from xqmid.values.date_layouts import (
     ENGLISH_SPANS,
@@ -64,8 +64,9 @@ def infer_date(column: Column) -> ValueType | None:
     if not (is_sure or column.is_most(len(column.numeric))):
         return None
     periods, eras, digits = find_periods(column.numeric), find_japanese_eras(column.numeric), column.digits
-    if periods or eras:
-        column = replace(column, values=list_dates(column.texts, periods + eras))
+    rewrites = eras + find_late_hours(column.numeric)
+    if periods or rewrites:
+        column = replace(column, values=list_dates(column.texts, periods + rewrites))
     texts = [text.lower() for text in column.texts if len(text) <= LONGEST]
     language = _choose_language(texts[:: len(texts) // _SAMPLE + 1], column, is_sure)
     if language is None:
@@ -118,11 +119,11 @@ def infer_date(column: Column) -> ValueType | None:
         spans=_list_spans([each for each in dates if each.kinds == RELATIVE], language),
         ahead=ahead if yearless else 0,
         era=era,
-        rewrites=eras,
+        rewrites=rewrites,
         ranged=periods,
         order=proved if proved != "ymd" else "",
         digits=digits,
-        sample="" if eras else _choose_sample(column, found),
+        sample="" if rewrites else _choose_sample(column, found),
     )
     return to_type(name, spelling)
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from xqmid import lazy
 from xqmid.values.currencies import find_currency
-from xqmid.values.spelling import RAISED
+from xqmid.values.spelling import RAISED, RANGE_MARK
 from xqmid.values.units import Unit, find_scale, find_unit
 
 #: What the field holds, which settles whether the m of "5m" is million, minutes or metres.
@@ -19,7 +19,7 @@ _DIGITS = r"[0-9](?:[.,'’]?[0-9]| (?=[0-9]{2,3}(?![0-9])))*"
 _NUMBER = lazy.regex(rf"({_DIGITS})([.,]? ?[{RAISED}]{{2}}(?![{RAISED}]))?")
 #: "Of 5 stars", in languages that say it first.
 _OUT_OF = lazy.regex(r"[^0-9]*(?:5|10) ?(?:つ星のうち|점 만점에|개 중)")
-_RANGE = lazy.regex(rf" ?(?:[-–—~～〜]|to|bis) ?([^0-9 -]{{0,4}}) ?({_DIGITS})")
+_RANGE = lazy.regex(rf" ?{RANGE_MARK} ?([^0-9 -]{{0,4}}) ?({_DIGITS})")
 _NEXT_NUMBER = lazy.regex(rf" ?({_DIGITS})")
 _IN_A_WORD = lazy.regex("[A-Za-zÀ-ɏЀ-ӿ]{2}|[A-Za-z][0-9²³]")
 #: These are units only where no word follows, as one does in "5 in stock".
@@ -65,6 +65,16 @@ def split_number(text: str, language: str, subject: Subject) -> NumberParts | No
     return NumberParts(
         lead, f"{before}#{after}", tuple(numbers), tuple(factors), rest, bool(number[2]), ranged
     )
+
+
+def is_cut_short(part: str, whole: str) -> bool:
+    """Whether a number lacks the minus, the scaling word, the cents or the upper end that its line has."""
+    lead, found, rest = whole.partition(part)
+    ours, theirs = split_number(part, "", "money"), split_number(whole, "", "money")
+    if not (found and ours and theirs) or re.search("[0-9]", lead) or ours.numbers[0] != theirs.numbers[0]:
+        return False
+    is_continued = ours.factors != theirs.factors and (ours.sign != "#" or not theirs.ranged)
+    return is_continued or bool(re.search(r"(?:^|[ :])[-−–]$", lead) or re.match(r"\.? ?[0-9]+ ?коп", rest))
 
 
 @lru_cache(maxsize=1024)

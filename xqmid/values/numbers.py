@@ -13,10 +13,13 @@ from xqmid.values.currencies import WORD_LIKE, find_currency, settle_currency
 from xqmid.values.number_parts import NumberParts, Subject, read_scaled_unit, split_number
 from xqmid.values.number_words import choose_leads, choose_trails, read_words
 from xqmid.values.spelling import (
+    ARROWS,
     BARE_FRACTIONS,
+    KOPECKS,
     PRICE_REWRITES,
     RAISED,
     SPACED_CENTS,
+    UNSAID_MYRIADS,
     NumberSpelling,
     rewrite,
     to_type,
@@ -184,10 +187,12 @@ def _choose_rewrites(column: Column) -> list[tuple[str, str]]:
     if column.drawn and column.role == "rating":
         return [_DRAWN_RATING]
     text = "\n".join(column.numeric)
-    found = [each for each in PRICE_REWRITES if re.search(each[0], text, re.MULTILINE)]
+    found = [each for each in (*PRICE_REWRITES, *KOPECKS) if re.search(each[0], text, re.MULTILINE)]
+    found += ARROWS if all(re.search(each[0], text, re.MULTILINE) for each in ARROWS) else ()
     if column.wanted == "money" or column.role in vocabulary.MONEY_ROLES:
         is_spaced = any(re.search(each[0], value) for each in SPACED_CENTS for value in column.numeric)
         found += SPACED_CENTS if is_spaced else ()
+        found += UNSAID_MYRIADS if re.search(UNSAID_MYRIADS[0][0], text, re.MULTILINE) else ()
     found += BARE_FRACTIONS if re.search(r"(?m)^[-+−]?\.[0-9]", text) else ()
     for signs, amount in _MINOR_UNITS.items():
         sign = re.search(rf"(?m)(?<![0-9.,])[0-9]{{1,2}} ?({signs})(?!\w)", text)
@@ -246,6 +251,7 @@ def _choose_marks(
     usual = locales.number_marks(language) or proven
     if is_money and values:
         codes = {find_currency(_bare(each.sign), language, True) or "" for each in values}
+        codes = codes if any(codes) else {_list_signs(values, column, ".").get("#", "")}
         if codes == {"EUR"} and values[0].sign[0] == "#" and language[:2] in ("", "en"):
             usual = numerals.CONTINENTAL
         usual = usual or (numerals.ENGLISH if codes & {"USD", "GBP"} else None)

@@ -66,7 +66,8 @@ def choose_price_marks(
         return _prefer(usual, possible)
     divides = usual is not None and usual[1] == doubtful
     if decimals >= 3:
-        return usual if divides and usual in possible else None
+        usual = usual or (ENGLISH if is_sure else None)
+        return usual if usual in possible and usual[1] == doubtful else None
     # Fuel is priced to a tenth of a cent, so where the custom is against it `$3.499` stays in doubt.
     is_cheap = all(len(number.partition(doubtful)[0]) == 1 for number in numbers)
     return None if divides and decimals > 0 and is_cheap else _grouped_by(doubtful)

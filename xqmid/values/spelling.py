@@ -26,6 +26,15 @@ SPACED_CENTS = (
     ("^([0-9][0-9 ]*) ([0-9]{2} ?[^0-9 %]{1,4})$", "$1.$2"),
     ("^([^0-9]{0,4}[0-9][0-9 ]*) ([0-9]{2})$", "$1.$2"),
 )
+#: "39 руб. 90 коп." and "39 руб. 5 коп.".
+KOPECKS = (
+    (" ?(руб\\.?|р\\.|₽|грн\\.?) ?([0-9]{2}) ?к(?:оп)?\\.?( |/|$)", ",$2 $1$3"),
+    (" ?(руб\\.?|р\\.|₽|грн\\.?) ?([0-9]) ?к(?:оп)?\\.?( |/|$)", ",0$2 $1$3"),
+)
+#: Korean property prices leave out the 만 of "3억 5,000" and "3억 5천", and then that of "9,500" too.
+UNSAID_MYRIADS = (("(억 ?[0-9][0-9,]*천?)$", "$1만"), ("^([^0-9]*(?:[0-9],)?[0-9]{1,4}천?)$", "$1만"))
+#: A fall and a rise.
+ARROWS = (("^[▼▽↓] ?[\\-−]?", "-"), ("^[▲△↑] ?", ""))
 #: ".300" and "-.5".
 BARE_FRACTIONS = (("^\\+?\\.([0-9])", "0.$1"), ("^[\\-−]\\.([0-9])", "-0.$1"))
 DATE_PARTS = {
@@ -35,6 +44,7 @@ DATE_PARTS = {
     "Y": "(?P<year>[0-9]{4})",
     "y": "(?P<short>[0-3][0-9])",
 }
+RANGE_MARK = "(?:[\\-–—~～〜]|to|bis|до)"
 ORDINAL = "(?:st|nd|rd|th|er|º|°)?"
 ZONE = r" ?(?P<zone>(?:utc|gmt)?[+\-][0-9:]+|z|utc|gmt|[ecmp][sd]t|ces?t|[jk]st)?"
 _VERSION = 2
@@ -95,7 +105,7 @@ class NumberSpelling:
         end = "(?:,[\\-–]-?)?" * (self.mark == "," and bool(self.signs)) + factor + sign
         if self.ranged:
             again = f"(?:{match_any(filter(None, before))} ?)?" * any(before)
-            end += f"(?: ?(?:[\\-–—~～〜]|to|bis) ?{again}(?P<max>{number})"
+            end += f"(?: ?{RANGE_MARK} ?{again}(?P<max>{number})"
             end += f"{_optional('maxfactor', factors)}{_optional('maxafter', after)})?"
         return f"^{start}(?P<number>{number}){end}{' ?' * any(self.trails)}{match_any(self.trails)}$"
 
@@ -106,6 +116,7 @@ class DateSpelling:
 
     #: Expressions for a whole text in lower case. Their groups are year, short (a year of two digits), month
     #: and day, or else count and span; and hour, minute, second, half (of the day), half2 and zone.
+    #: An end of the time has its hour in until and its half in half3.
     layouts: Sequence[str] = ()
     #: The names of each month.
     months: Sequence[str] = ()
@@ -194,12 +205,14 @@ def load_date_spelling(type: ValueType) -> DateSpelling:
 def build_clock(*, early_half: bool, marks: Sequence[str], hourly: bool, needs_half: bool = False) -> str:
     """The expression for a time of day. `marks` stand before the minutes, which `hourly` times may lack."""
     minutes = f"{match_any(marks)}(?P<minute>[0-9]{{2}})(?P<second>:[0-9]{{2}}(?:\\.[0-9]+)?)?"
+    # A start that says neither am nor pm is settled by the end, as in "7:30 - 9 pm".
+    end = r"| ?(?:[\-–—‑~]|to|until) ?(?P<until>[0-9]{1,2})(?:[:.][0-9]{2})? ?(?P<half3>[ap])\.?m[^0-9]*"
     return (
         "(?:(?P<half2>오전|오후|午前|午後|上午|下午) ?)?" * early_half
         + "(?P<hour>[0-9]{1,2})"
         + (f"(?:{minutes})?" if hourly else minutes)
-        + r"(?: ?(?P<half>[ap])\.?m\.?)"
-        + "?" * (not needs_half)
+        + r"(?: ?(?P<half>[ap])\.?m\.?"
+        + (f"{end})" if needs_half else ")?")
     )
 
 

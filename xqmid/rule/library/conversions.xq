@@ -73,13 +73,15 @@ declare function local:ago($count as xs:string?, $span as xs:string?) as xs:stri
   return ($local:fetched - head(($count[. castable as xs:integer] ! xs:integer(.), 1)) * $length) ! string()
 };
 
-(:~ A day with its hour, minute, second, half of the day and zone. Without an hour it is approximate. :)
+(:~ A day with its hour, minute, second, half of the day and zone. Without an hour it is approximate.
+    A half such as "1p" is that of the end, as in "11 - 1 pm". :)
 declare function local:moment($day as xs:string, $time as xs:string*) as item()* {
   if (not($time[1])) then (attribute approximate { "true" }, substring($day || "T00:00:00", 1, 19))
   else
-    let $hour := number($time[1])
-    let $hour := if ($time[4] = ("p", "오후", "午後", "下午")) then $hour[. lt 24] mod 12 + 12
-      else if ($time[4]) then $hour[. le 12] mod 12 else $hour[. lt 24]
+    let $hour := number($time[1]), $half := translate($time[4], "0123456789", "")
+    let $half := if ($hour mod 12 gt number(translate($time[4], "ap", "")) mod 12) then translate($half, "ap", "pa") else $half
+    let $hour := if ($half = ("p", "오후", "午後", "下午")) then $hour[. lt 24] mod 12 + 12
+      else if ($half) then $hour[. le 12] mod 12 else $hour[. lt 24]
     return concat(substring($day, 1, 10), "T", "0"[$hour lt 10], $hour, ":", head(($time[2][.], "00")),
       head(($time[3][.], ":00")), $time[5])[. castable as xs:dateTime]
 };
