@@ -25,6 +25,15 @@ _OTHER_NAMES: dict[str, TypeName] = {
     "float": "decimal",
     "number": "decimal",
 }
+#: By their dimension, the words for measures, after which "min" is no minimum and "in" no preposition.
+_MEASURES = {
+    "mass": "weight mass gewicht",
+    "length": "length width height depth distance mileage size",
+    "area": "area size fläche wohnfläche",
+    "volume": "volume capacity",
+    "time": "duration runtime dauer",
+    "data": "size storage memory",
+}
 _FLAGS = ("repeated", "required")
 _NAME_AND_REST = re.compile(r"([^\s:]*)\s*(:?)(.*)", re.DOTALL)
 
@@ -107,6 +116,7 @@ def parse_field(text: str) -> Declared:
         near = "".join(f"did you mean {known[each]}? " for each in meant)
         raise UsageError(f"{where}, there is no type {words[0]!r}; {near}the types are {', '.join(TYPES)}")
     detail = " ".join(words[1:])
+    detail = detail or (find_named_unit(name) if kind in QUANTITIES else "")
     if not detail or (kind in DATES and detail in _ORDERS):
         return Declared(name, kind, repeated, required, order=detail)
     if kind in QUANTITIES and (unit := find_unit(detail)):
@@ -116,6 +126,14 @@ def parse_field(text: str) -> Declared:
         f"{where}, {detail!r} is not understood; {kind} may be followed by {takes}repeated and required, "
         "and commas go between fields"
     )
+
+
+def find_named_unit(name: str) -> str:
+    """The unit that a measure's name ends with, as `weight_g` and `areaM2` do; empty if there is none."""
+    *words, last = re.split(r"[_.-]|(?<=[a-z])(?=[A-Z])", name)
+    unit = find_unit(last) or find_unit(last.lower())
+    is_measure = unit and words and words[-1].lower() in _MEASURES.get(unit.dimension, "").split()
+    return unit.symbol if unit and is_measure else ""
 
 
 def parse_pin(text: str) -> Pin:

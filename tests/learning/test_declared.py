@@ -9,6 +9,7 @@ import pytest
 import xqmid
 from tests.pages import AUTHORS, PRICES, TITLES, cards, column, each, extracted, names, site
 from xqmid.errors import DriftError, LearnError, UsageError
+from xqmid.page import parse
 
 BOOKS = cards(
     '<p class="by">by {author}</p><span class="price">${price}</span><p>Glaze: tint {n}</p>'
@@ -189,3 +190,73 @@ def test_an_example_that_fits_two_columns_shows_both(flats):
 def test_an_example_without_its_unit_finds_the_whole_column(flats):
     assert None not in values("size", flats("heimwerk"), examples={"size": "89"})
     assert values("size", flats("keyhole"), examples={"size:integer": "720"})[:3] == [720, 1010, 340]
+
+
+def lines(language, kind, *texts):
+    items = (
+        f'<li><h3><a href="/{n}">{TITLES[n]}</a></h3><div class="{kind}">{text}</div></li>'
+        for n, text in enumerate((texts * 6)[:6])
+    )
+    return parse(f'<html lang="{language}"><meta charset="utf-8"><ul>{"".join(items)}</ul>'.encode())
+
+
+@pytest.mark.parametrize(
+    ("page", "declared", "expected"),
+    [
+        (
+            lines("ru", "price", "39 руб. 90 коп.", "120 руб. 50 коп.", "45 руб."),
+            "price:money",
+            "39.90 120.50 45",
+        ),
+        (lines("en", "price", "-$5.00", "$12.00", "-$3.50"), "price:money", "-5.00 12.00 -3.50"),
+        (lines("en", "price", "KD 12.500", "KD 3.250", "KD 120.000"), "price:money", "12.500 3.250 120.000"),
+        (
+            lines("ko", "meta", "조회 1.2만 · 댓글 5", "조회 3천 · 댓글 12", "조회 870 · 댓글 1"),
+            "views:integer",
+            "12000 3000 870",
+        ),
+    ],
+)
+def test_a_declared_number_is_not_cut_short(page, declared, expected):
+    found = values(declared.partition(":")[0], page, fields=f"title, {declared}")
+    assert list(map(str, found[:3])) == expected.split()
+
+
+def test_a_declared_number_does_not_take_the_quantity_beside_it():
+    page = lines(
+        "de",
+        "facts",
+        *(f'<div title="Zimmer">{n}</div><div title="Wohnfläche">{n}8m²</div>' for n in (3, 2, 4)),
+    )
+    assert values("rooms", page, fields="title, rooms:decimal, area:decimal m²")[:3] == [3, 2, 4]
+
+
+def test_the_second_amount_of_a_line_is_read_as_it_was_mined():
+    page = lines("en", "price", "Was $20, now only $15", "Was $30, now only $25", "Was $9, now only $7")
+    assert values("price", page)[:3] == [15, 25, 7]
+
+
+def test_a_declared_date_in_no_known_order_asks_for_the_order():
+    page = lines("en", "date", "03/04/2025", "05/06/2025", "01/02/2025")
+    assert any("date dmy" in doubt for doubt in xqmid.learn([page], fields="title, date:date").doubts)
+
+
+def test_a_name_may_give_the_unit():
+    page = lines("en", "weight", "2.5 kg", "800 g", "12 kg")
+    assert values("weight_g", page, fields="title, weight_g:integer")[:3] == [2500, 800, 12000]
+
+
+def test_a_repeated_field_has_each_item_of_a_list():
+    tags = [["garden", "wood"], ["home"], ["kitchen", "steel", "sale"]]
+    page = lines("en", "tags", *(f"<ul><li>{'</li><li>'.join(each)}</li></ul>" for each in tags))
+    assert values("tag", page, fields="title, tag repeated")[:3] == tags
+
+
+def test_a_pin_that_leaves_values_out_says_so():
+    assert any("first of several" in doubt for doubt in xqmid.learn([BOOKS], pins=["n=.tag"]).doubts)
+    assert not any("first of several" in doubt for doubt in xqmid.learn([BOOKS], pins=["n=.by"]).doubts)
+
+
+def test_an_anchor_binds_one_alternative_of_a_pin():
+    page = lines("en", "stock", "In stock", "Pre-order", "Sold out")
+    assert values("n", page, pins=["n=.stock =~ ^In|order$"])[:3] == ["In", "order", None]

@@ -19,11 +19,12 @@ from xqmid.learning.column_pairs import (
     join_words,
     share_words,
 )
-from xqmid.learning.columns import Column, Match, agree, lies_within
+from xqmid.learning.columns import Column, Match, agree, join_rows, lies_within
 from xqmid.page import Page
 from xqmid.pattern import Field
 from xqmid.roles.vocabulary import split_words
 from xqmid.values import Fit, find_unit, fit_type
+from xqmid.values.number_parts import is_cut_short
 
 MODEL = Path(__file__).with_name("column_choice.json")
 #: From this probability on a column is taken for the field.
@@ -56,29 +57,30 @@ def match_columns(
         if fields[row].type and not fit_declared(fields[row], columns[at].field, pages):
             probabilities[row, at] *= _MISFIT
     for row, at in assign(probabilities, [each.field for each in columns], taken).items():
-        field = _widen(fields[row], columns[at].field, columns)
+        field = _widen(fields[row], columns[at].field, columns, pages)
         reason = f'it is labelled "{field.label}"' if field.label else "it is most like what is declared"
         field = replace(field, evidence=replace(field.evidence, reason=reason))
         matches[fields[row].name] = Match(field, float(probabilities[row, at]))
     return matches
 
 
-def _widen(declared: Declared, field: Field, columns: Sequence[Column]) -> Field:
-    """The column with the unit that a number was cut from, or with the further values of a repeated field."""
+def _widen(declared: Declared, field: Field, columns: Sequence[Column], pages: Sequence[Page]) -> Field:
+    """The column with the rest of a number that was cut short, or with a repeated field's further values."""
+    if declared.repeated and not field.repeated:
+        series = (each.field for each in columns if each.field.repeated)
+        field = next((each for each in series if join_rows(each) == join_rows(field)), field)
     for wider in (each.field for each in columns if lies_within(field, each.field)):
-        rests = [
-            ours[0].removeprefix(own[0]).strip()
-            for own, ours in zip(field.evidence.values, wider.evidence.values, strict=False)
-            if own and ours
-        ]
-        is_measured = declared.type in QUANTITIES and not any(map(_has_unit, field.evidence.texts[:3]))
+        rows = zip(field.evidence.values, wider.evidence.values, strict=False)
+        pairs = [(own[0], ours[0]) for own, ours in rows if own and ours]
+        rests = [whole.removeprefix(part).strip() for part, whole in pairs]
+        is_short = declared.type in (*QUANTITIES, "money") and any(is_cut_short(*each) for each in pairs)
+        if declared.type in QUANTITIES and not any(map(_has_unit, field.evidence.texts[:3])):
+            is_short |= any(map(find_unit, rests[:1])) and max(map(len, rests)) < 12
         if (
-            is_measured
+            is_short
             and wider.repeated == field.repeated
-            and wider.evidence.texts[0].startswith(field.evidence.texts[0])
-            and _has_unit(wider.evidence.texts[0])
-            and max(map(len, rests)) < 12
             and len(wider.evidence.texts) >= len(field.evidence.texts)
+            and fit_declared(declared, wider, pages)
         ) or (declared.repeated and wider.repeated and not field.repeated and agree(field, wider)):
             return replace(wider, evidence=replace(wider.evidence, reason=field.evidence.reason))
     return field

@@ -61,15 +61,15 @@ def list_columns(pattern: Pattern, region: Region | None) -> list[Column]:
     else:
         others = [cut for each in columns if each.origin != "whole" for cut in _cut_up(each.field)]
     series = [each.field for each in columns if each.field.repeated]
-    seen = {each.field.evidence.values for each in columns} | set(map(_join_words, series))
+    seen = {each.field.evidence.values for each in columns} | set(map(join_rows, series))
     for field in others:
-        if field.evidence.values not in seen and not (series and _join_words(field) in seen):
+        if field.evidence.values not in seen and not (series and join_rows(field) in seen):
             seen.add(field.evidence.values)
             columns.append(Column(field, "other"))
     return [each for each in columns if any(each.field.evidence.values)]
 
 
-def _join_words(field: Field) -> tuple[tuple[str, ...], ...]:
+def join_rows(field: Field) -> tuple[tuple[str, ...], ...]:
     """Each record's words, which a series shares with the element that holds it."""
     return tuple((" ".join(re.findall(r"\w+", " ".join(row))),) for row in field.evidence.values)
 

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from xqmid.declaration import Declared, Pin
+from xqmid.declaration import DATES, Declared, Pin
 from xqmid.errors import LearnError
 from xqmid.learning.column_choice import fit_declared, match_columns
 from xqmid.learning.columns import Match, Reading, lift
-from xqmid.learning.pins import pin_field
+from xqmid.learning.pins import pin_field, selects_several
 from xqmid.page import Page
 from xqmid.pattern import ABSENT, Evidence, Field, Pattern, TypeName, ValueType
 from xqmid.roles.vocabulary import find_role, match_names
@@ -21,6 +21,7 @@ _SURE = 0.6
 _ENOUGH = 0.65
 #: A field with no value of its type is still read in the plainest spelling of that type.
 _PLAINEST = {"money": "1.00", "date": "2024-01-31", "dateTime": "2024-01-31 23:59"}
+_ONLY_FIRST = "The field {} has only the first of several values; declare it as repeated."
 _DECLARED_TEXT = ValueType("text", {"declared": True})
 
 
@@ -113,13 +114,15 @@ def _fit_all(
 ) -> tuple[tuple[Field, ...], list[str]]:
     """The wanted fields, each from its pin's selector, from `given` or from the likeliest column."""
     pinned = {each.declared.name: each for each in pins}
+    doubts: list[str] = []
     for each in wanted:
         if (pin := pinned.get(each.name)) and pin.selector:
             given[each.name] = Match(pin_field(pin, each, reading.pattern, pages, previous))
+            if selects_several(given[each.name].field, reading.pattern, pages):
+                doubts.append(_ONLY_FIRST.format(each.name))
     open_fields = [each for each in wanted if each.name not in given]
     taken = [given[each.name].field for each in wanted if each.name in given]
     matches = given | (_match(reading, tuple(open_fields), pages, taken) if open_fields else {})
-    doubts: list[str] = []
     fields = (fit_field(each, matches.get(each.name), pages, doubts) for each in wanted)
     return tuple(replace(each, pin=str(pinned.get(each.name, ""))) for each in fields), doubts
 
@@ -146,7 +149,7 @@ def fit_field(declared: Declared, match: Match | None, pages: Sequence[Page], do
         if declared.type in ("", "text") and field.read == "text":
             field = _joined(field)
         else:
-            doubts.append(f"The field {name} has only the first of several values; declare it as repeated.")
+            doubts.append(_ONLY_FIRST.format(name))
     field = replace(field, name=name, role=role, repeated=declared.repeated, required=declared.required)
     return (
         replace(field, type=_declared_type(declared, declared.type, field, pages, doubts))
@@ -176,10 +179,14 @@ def _declared_type(
         if fit := fit_declared(declared, field, pages):
             doubts += fit.doubts
             return fit.type
-        doubts.append(
-            f'The field {field.name} is nil, since "{field.evidence.texts[0][:40]}" cannot be read as '
-            f"{kind}; declare it as text, or cut the value out with --field."
-        )
+        cause = f"cannot be read as {kind}; declare it as text, or cut the value out with --field"
+        if (
+            kind in DATES
+            and not declared.order
+            and fit_declared(replace(declared, order="dmy"), field, pages)
+        ):
+            cause = f"does not show the order of day and month; declare it as {kind} dmy or {kind} mdy"
+        doubts.append(f'The field {field.name} is nil, since "{field.evidence.texts[0][:40]}" {cause}.')
     plain = Field(ABSENT, evidence=Evidence(((f"{_PLAINEST.get(kind, 1)} {declared.unit}",),)))
     fit = fit_type(plain, kind, pages, unit=declared.unit)
     assert fit

@@ -65,6 +65,14 @@ def pin_field(
     )
 
 
+def selects_several(field: Field, pattern: Pattern, pages: Sequence[Page]) -> bool:
+    """Whether a field that gives one text to a record leaves out others that differ."""
+    if field.repeated or field.read != "text":
+        return False
+    every = read_field(replace(field, repeated=True), pattern, pages)
+    return every is not None and any(len(set(row)) > 1 for row in every.evidence.values)
+
+
 def _readings(field: Field, kind: str) -> Iterator[Field]:
     """The ways in which what is selected may be meant, the likeliest first."""
     last = field.selector.path[-1] if field.selector.path else None
@@ -102,7 +110,7 @@ def to_cut(regex: str) -> str:
     """A pin's regular expression as a field's cut."""
     if not regex:
         return ""
-    start, regex = "^" if regex[0] == "^" else "^.*?", regex.removeprefix("^")
+    start, regex = ("^", regex[1:]) if regex[0] == "^" and "|" not in regex else ("^.*?", regex)
     return f"{start}(?:{regex}).*$" if re.compile(regex).groups else f"{start}({regex}).*$"
 
 

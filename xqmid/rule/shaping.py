@@ -31,7 +31,7 @@ def print_shape(root: Place) -> str:
     records = f"for $record in $records/*\nreturn {made}"
     if record.least or record.most is not None:
         most = f" or count($records/*) gt {record.most}" * (record.most is not None)
-        number = literal(f"number of {record.name} elements")
+        number = literal(f"number of {record.name} elements, {record.least} to {record.most or 'any'},")
         records = (
             f"if (count($records/*) lt {record.least}{most}) then local:lacks({number}, ()) else\n{records}"
         )

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from lxml import etree
 
-from xqmid.declaration import MOST_FIELDS, QUANTITIES, Declared
+from xqmid.declaration import MOST_FIELDS, QUANTITIES, Declared, find_named_unit
 from xqmid.errors import UsageError
 from xqmid.page.outline import local_name
 from xqmid.pattern import TypeName
@@ -235,7 +235,7 @@ class _Reader:
         is_money = any(
             roles()[role].kind == "money" for role, weight in match_names(name).items() if weight > 0.7
         )
-        unit = find_unit(own.get("@unit") or "") if wanted in QUANTITIES else None
+        unit = find_unit(own.get("@unit") or find_named_unit(name)) if wanted in QUANTITIES else None
         if wanted == "decimal" and not unit and (is_money or "@currency" in own):
             wanted = "money"
         choices = next((each["enumeration"] for each in facets if "enumeration" in each), [])

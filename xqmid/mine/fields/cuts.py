@@ -215,7 +215,8 @@ def _entity_cuts(token: _Token, lines: list[tuple[_Token, ...]], least: float) -
         yield Cut(
             rf"^.*?{value}[^\d.,⁰¹²³⁴-⁹]+?({value}).*$"
             if kind == "number"
-            else rf"^.*?{value}(?:[^\d].*?)??({value}).*$",
+            # Saxon does not backtrack into a group that is reluctantly optional.
+            else rf"^.*?{value}(?:|[^\d].*?)({value}).*$",
             kind,
         )
 
