@@ -10,6 +10,7 @@ import pytest
 
 from tests.workspaces import PRICE, TITLE, list_rule, listing
 from xqmid.database.source_uri import CATALOGUE
+from xqmid.server.workbench.wording import reword
 
 SHOP = "saved/page1.html"
 ELSEWHERE = {"X-Forwarded-For": "203.0.113.9", "Authorization": "Bearer sesame"}
@@ -344,3 +345,17 @@ def test_a_partial_answer_names_what_is_missing(server, desk):
     answer = server.post("/workbench/query", json={"query": 'doc("here"), doc("gone")', "partial": True})
     assert "source gone" in answer.json()["notes"][0]
     assert str(desk.folder) not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("advice", "shown"),
+    [
+        ("correct it with --field 'note=SELECTOR', or use --drop a/note.", "click its value, or untick it."),
+        ("use --rename note=NAME.", "type another name in its row."),
+        ("add a field with --field 'NAME=SELECTOR'.", "click one on the page."),
+        ("give it with --field 'day:date dmy'", "give it with the type date dmy"),
+        ("xqmid inspect shows others, and --region picks one.", "pick a region."),
+    ],
+)
+def test_a_doubt_names_a_control_and_no_option(desk, advice, shown):
+    assert reword(advice, desk.database).endswith(shown)

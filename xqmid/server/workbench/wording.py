@@ -18,6 +18,10 @@ _ADVICE = {
     r"(?:give|point at it with|correct (?:it|the field) with) --field(?: '?[\w-]+=SELECTOR'?)?": (
         "press Point beside it, and click its value"
     ),
+    r"add a field with --field '[^']*'": "click one on the page",
+    r"--field '?[\w-]+:(\w+(?: dmy| mdy)?)'?": r"the type \1",
+    r"use --drop [\w/-]+": "untick it",
+    r"use --rename [\w/-]+=NAME": "type another name in its row",
     r"with --region, or point at a field with \S+ \S+": "in the list, or click a value",
     r"cut the value out with --field": "select the value within the text on the page",
     r"add one with: xqmid learn NAME PAGE": "add one under Add a source",
@@ -32,7 +36,7 @@ _ADVICE = {
         r"press Edit on the card of \1"
     ),
     r"xqmid inspect shows both, and --region \d+ picks the other": "Look for it in the list of regions",
-    r"xqmid inspect shows what does repeat, and --region picks it": "pick a region",
+    r"xqmid inspect shows (?:what does repeat|others), and --region picks \w+": "pick a region",
     r"[;:] (?:try )?`?xqmid (?:tidy|inspect|tables)\b[^;]*| \(a source remembers earlier steering[^)]*\)": "",
     r"learn it without --follow|use --fields instead": "untick “Add each record's own page”",
     r"--param ([\w-]+)=VALUE": r"fill in {\1}",
