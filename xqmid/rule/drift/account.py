@@ -322,7 +322,8 @@ class Account:
         kept, back = (judge_values(each, self._sketch(other)) for each in (theirs, was))
         is_mutual = back > kept and moved - own + back - kept > margin
         # Sites write older dates otherwise than recent ones, and two of them then often look the same.
-        if min(theirs.kinds.get("date", 0), now.kinds.get("date", 0)) > 0.5 and "date" in was.kinds:
+        are_dates = all(self._learnt[path].role.endswith("date") for path in (one, other))
+        if are_dates or min(was.kinds.get("date", 0), now.kinds.get("date", 0)) > 0.5:
             return is_mutual and 2 * len(now.known & self._sketch(other).known) <= len(now.known)
         is_plain = moved > 0 and own < _LIKE
         return is_mutual or is_plain or moved > max(_LIKE, own + margin, kept + margin / 2)
