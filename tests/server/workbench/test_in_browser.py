@@ -20,7 +20,8 @@ OFFLINE = [
 ]
 #: Milliseconds. A fault in learning makes each test wait this long.
 PATIENCE = 30_000
-MARKUP = "<img src=x onerror=alert(1)>"
+#: It has no brackets or figures, at which learning might cut a field out of it.
+MARKUP = "<img src=x onerror=alert`x`>"
 RUNAWAY = "declare function local:f($n) { if ($n < 0) then 0 else local:f($n + 1) }; local:f(1)"
 PLACES = "Harbour Orchard Meadow Lantern Island Signal Garden Winter River Stone Voyage Shadow".split()
 
@@ -82,7 +83,7 @@ def lively(url):
     """A list page that tries every ordinary way to run a script, load something or leave."""
     text = MARKUP.replace("<", "&lt;")
     rows = "".join(
-        f'<li onclick="alert(2)"><a href="{url}/link">Otter {at} {text}</a> <b>{at}.50</b>'
+        f'<li onclick="alert(2)"><a href="{url}/link">{PLACES[at]} otter {text} by the {PLACES[-at]}</a> <b>{at}.50</b>'
         f'<img src="{url}/image" srcset="{url}/set 2x" onerror="alert(3)">'
         for at in range(8)
     )
@@ -578,7 +579,7 @@ def test_a_previewed_page_runs_nothing_loads_nothing_and_stays_text(page, served
     expect(page.locator("#preview tbody tr").first).to_contain_text(MARKUP)
     expect(page.locator(".choice").first).to_contain_text(MARKUP)
     view = page.frame_locator("#view")
-    view.get_by_text("Otter 3").click()
+    view.get_by_text("Lantern otter").click()
     view.get_by_text("Send").click(force=True)
     expect(view.locator("li b").first).to_have_css("color", "rgb(1, 2, 3)")
     page.get_by_role("tab", name="XML").click()
