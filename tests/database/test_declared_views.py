@@ -168,3 +168,17 @@ def test_pins_add_up_and_can_be_taken_back(desk, learnt):
     learn_source(desk.workspace, "heimwerk", pins=["b=.lage", "a:text"])
     assert desk.workspace.source("heimwerk").pins == ("a:text=.zaehler", "b=.lage")
     assert learn_source(desk.workspace, "heimwerk", pins=["a="]).source.pins == ("b=.lage",)
+
+
+def test_a_whole_quantity_is_rounded_when_its_unit_is_converted(desk, learnt):
+    learnt("keyhole")
+    declare_view(desk.workspace, "flats", ["keyhole"], "title, area:integer m²")
+    areas = list(view(desk).iter("area"))
+    assert areas
+    assert all(each.text.isdigit() and each.get("approximate") for each in areas)
+
+
+def test_a_view_says_where_fractions_are_lost(desk, learnt):
+    learnt("heimwerk", fields=["title, rooms:decimal"], pins=["rooms:decimal=. =~ (\\d+,\\d+)"])
+    notes = declare_view(desk.workspace, "flats", ["heimwerk"], "title, rooms:integer")
+    assert notes == ["heimwerk: fractions of rooms are nil; declare it as decimal."]

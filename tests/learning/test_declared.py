@@ -208,6 +208,18 @@ def lines(language, kind, *texts):
             "price:money",
             "39.90 120.50 45",
         ),
+        (lines("ru", "floor", "3/9 этаж", "5/12 этаж", "1/5 этаж"), "floor:integer", "3 5 1"),
+        (lines("en", "area", "1,200 sq ft", "89.5 m²", "45 m²"), "area:integer m²", "111 90 45"),
+        (
+            lines("en", "mileage", "45k miles", "12,000 miles", "1k miles"),
+            "mileage:integer km",
+            "72420 19312 1609",
+        ),
+        (
+            lines("en", "r", *(f'<p class="star-rating {each}"></p>' for each in ("Three", "One", "Five"))),
+            "rating:integer",
+            "3 1 5",
+        ),
         (lines("en", "price", "-$5.00", "$12.00", "-$3.50"), "price:money", "-5.00 12.00 -3.50"),
         (lines("en", "price", "KD 12.500", "KD 3.250", "KD 120.000"), "price:money", "12.500 3.250 120.000"),
         (
@@ -217,7 +229,7 @@ def lines(language, kind, *texts):
         ),
     ],
 )
-def test_a_declared_number_is_not_cut_short(page, declared, expected):
+def test_a_declared_number_has_its_whole_value(page, declared, expected):
     found = values(declared.partition(":")[0], page, fields=f"title, {declared}")
     assert list(map(str, found[:3])) == expected.split()
 
@@ -260,3 +272,16 @@ def test_a_pin_that_leaves_values_out_says_so():
 def test_an_anchor_binds_one_alternative_of_a_pin():
     page = lines("en", "stock", "In stock", "Pre-order", "Sold out")
     assert values("n", page, pins=["n=.stock =~ ^In|order$"])[:3] == ["In", "order", None]
+
+
+def test_paragraphs_are_joined_as_sentences():
+    page = lines(
+        "en",
+        "desc",
+        "<p>Solid oak from old woods.</p><p>Oiled by hand.</p>",
+        "<p>Pure wool from the hills.</p><p>Woven in Wales.</p><p>Wash cold.</p>",
+    )
+    assert (
+        values("description", page, fields="title, description")[0]
+        == "Solid oak from old woods. Oiled by hand."
+    )

@@ -113,6 +113,11 @@ def _fit(session: Session, view: View, source: Source, wanted: Sequence[Declared
                 if rule.pattern and name not in dict(rule.pattern.walk())
             }
     fitted.mapping |= map_by_roles(known, wanted, fitted.mapping)
+    for theirs, own in rule.pattern.walk() if rule and rule.pattern else ():
+        asked = by_name.get(fitted.mapping.get(theirs, ""))
+        is_said = any(f"field {asked.name} has fractions" in note for note in fitted.notes if asked)
+        if asked and (own.type.name, asked.type, asked.unit) == ("decimal", "integer", "") and not is_said:
+            fitted.notes.append(f"{source.name}: fractions of {asked.name} are nil; declare it as decimal.")
     for each in wanted if rule else ():
         if each.name not in fitted.mapping.values():
             advice = f"xqmid learn {source.name} --field '{each.name}=SELECTOR'"
@@ -153,7 +158,9 @@ def _search(
             fitted.mapping[found.name] = asked[found.name][1]
             fitted.added.append(found)
         fitted.notes += (
-            f"{source.name}: {each}" for each in new.doubts if each.startswith(f"The field {found.name} ")
+            f"{source.name}: {each.replace('--field ', f'xqmid learn {source.name} --field ')}"
+            for each in new.doubts
+            if each.startswith(f"The field {found.name} ")
         )
     if fitted.added:
         roles = {each.role for each in old.fields}

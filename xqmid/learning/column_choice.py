@@ -22,7 +22,7 @@ from xqmid.learning.column_pairs import (
 from xqmid.learning.columns import Column, Match, agree, join_rows, lies_within
 from xqmid.page import Page
 from xqmid.pattern import Field
-from xqmid.roles.vocabulary import split_words
+from xqmid.roles.vocabulary import find_role, split_words
 from xqmid.values import Fit, find_unit, fit_type
 from xqmid.values.number_parts import is_cut_short
 
@@ -53,6 +53,11 @@ def match_columns(
     rows = describe_pairs(fields, describe_columns(columns))
     hinted, probabilities = is_hinted(rows), np.zeros(rows.shape[:2])
     probabilities[hinted] = load_model().probabilities(rows[hinted])
+    for at, (field, _) in enumerate(columns):
+        # Stars that a class draws, as "Three" does, look like no number to the model.
+        if field.role == "rating" and "@class" in field.select.rpartition("]")[2]:
+            asked = [find_role(each.name) == "rating" for each in fields]
+            probabilities[asked, at] = np.maximum(probabilities[asked, at], _LEAST)
     for row, at in np.argwhere(probabilities >= _LEAST).tolist():
         if fields[row].type and not fit_declared(fields[row], columns[at].field, pages):
             probabilities[row, at] *= _MISFIT
@@ -65,7 +70,7 @@ def match_columns(
 
 
 def _widen(declared: Declared, field: Field, columns: Sequence[Column], pages: Sequence[Page]) -> Field:
-    """The column with the rest of a number that was cut short, or with a repeated field's further values."""
+    """The column with the rest of a value that was cut short, or with a repeated field's further values."""
     if declared.repeated and not field.repeated:
         series = (each.field for each in columns if each.field.repeated)
         field = next((each for each in series if join_rows(each) == join_rows(field)), field)
@@ -76,11 +81,16 @@ def _widen(declared: Declared, field: Field, columns: Sequence[Column], pages: S
         is_short = declared.type in (*QUANTITIES, "money") and any(is_cut_short(*each) for each in pairs)
         if declared.type in QUANTITIES and not any(map(_has_unit, field.evidence.texts[:3])):
             is_short |= any(map(find_unit, rests[:1])) and max(map(len, rests)) < 12
+        if declared.type in ("", "text") and find_role(declared.name) in ("description", "text"):
+            # The first of several paragraphs.
+            is_short = any(rests) and all(
+                whole.startswith(part) and part[-1] == whole[-1] in ".。" for part, whole in pairs
+            )
         if (
             is_short
             and wider.repeated == field.repeated
             and len(wider.evidence.texts) >= len(field.evidence.texts)
-            and fit_declared(declared, wider, pages)
+            and (not declared.type or fit_declared(declared, wider, pages))
         ) or (declared.repeated and wider.repeated and not field.repeated and agree(field, wider)):
             return replace(wider, evidence=replace(wider.evidence, reason=field.evidence.reason))
     return field

@@ -163,9 +163,13 @@ def _joined(field: Field) -> Field:
     texts = (
         f"local:cuts({field.select}, {literal(field.cut)})" if field.cut else f"local:texts({field.select})"
     )
-    values = tuple((", ".join(row),) if row else () for row in field.evidence.values)
+    is_prose = any(text.endswith(tuple(".!?。")) for row in field.evidence.values for text in row[:-1])
+    between = " " if is_prose else ", "
+    values = tuple((between.join(row),) if row else () for row in field.evidence.values)
     evidence = replace(field.evidence, values=values)
-    return replace(field, select=f'string-join({texts}, ", ")', cut="", linked=False, evidence=evidence)
+    return replace(
+        field, select=f'string-join({texts}, "{between}")', cut="", linked=False, evidence=evidence
+    )
 
 
 def _declared_type(

@@ -39,11 +39,12 @@ def simple_type(field: Field) -> SimpleType:
 def list_attributes(field: Field) -> list[str]:
     """The attributes that the conversion of a typed field may write."""
     name, spelling = field.type.name, field.type.spelling
+    is_rounded = name == "integer" and spelling.get("unit") and not spelling.get("fractions")
     may_have = {
         "text": True,
         "currency": name == "money" or any(spelling.get("signs", {}).values()),
         "unit": spelling.get("unit"),
         "max": spelling.get("ranged"),
-        "approximate": name == "dateTime" or spelling.get("rounded") or spelling.get("spans"),
+        "approximate": name == "dateTime" or spelling.get("rounded") or spelling.get("spans") or is_rounded,
     }
     return [attribute for attribute, may in may_have.items() if may]

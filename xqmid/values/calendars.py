@@ -1,4 +1,4 @@
-"""Dates that must be spelt anew before they can be read: periods, and years of a Japanese era."""
+"""Dates that must be spelt anew before they can be read: periods, halves of the day and Japanese eras."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,16 @@ _PERIODS = (
 )
 #: A quick sign that a text may be one of those.
 _MAY_BE_PERIOD = re.compile("[–—~～〜]| (?:to|bis|au|al|-) |^[^-]*[0-9.]-[^-]*$").search
-_LATE_HOURS = ("(?:저녁|밤|夜|夕方|晚上) ?([4-9]|1[01])([시時时:])", "(?:낮|昼) ?([1-5])([시時时:])")
+#: Halves of the day in other words or places than a layout reads them.
+_HALVES = (
+    ("(?:저녁|밤|夜|夕方|晚上) ?([4-9]|1[01])([시時时:])", "오후 $1$2"),
+    ("(?:낮|昼) ?([1-5])([시時时:])", "오후 $1$2"),
+    ("(?:PM|pm) ?([0-9]{1,2}:[0-9]{2})$", "$1 pm"),
+    ("(?:AM|am) ?(12:[0-9]{2})$", "$1 am"),
+    ("(:[0-9]{2}) ?(?:午後|오후|вечера|дня)$", "$1 pm"),
+    ("(:[0-9]{2}) ?(?:午前|오전|утра)$", "$1 am"),
+    (" (?:12(?::00)? )?[Nn]oon$", " 12:00 pm"),
+)
 #: An era's year is spelt with three digits, of which the first stands for the era.
 _JAPANESE_ERAS = {"昭和": 1, "平成": 2, "令和": 3}
 
@@ -50,9 +59,9 @@ def find_japanese_eras(texts: Sequence[str]) -> Rewrites:
     return found
 
 
-def find_late_hours(texts: Sequence[str]) -> Rewrites:
-    """The replacements that spell an hour of the evening or of the daytime as one after noon."""
-    return [(hour, "오후 $1$2") for hour in _LATE_HOURS if re.search(hour, "\n".join(texts))]
+def find_halves(texts: Sequence[str]) -> Rewrites:
+    """The replacements that spell the texts' halves of the day plainly."""
+    return [each for each in _HALVES if re.search(each[0], "\n".join(texts), re.MULTILINE)]
 
 
 def list_dates(texts: Sequence[str], rewrites: Rewrites) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from xqmid.pattern import ValueType
 from xqmid.values import locales, vocabulary
-from xqmid.values.calendars import find_japanese_eras, find_late_hours, find_periods, list_dates
+from xqmid.values.calendars import find_halves, find_japanese_eras, find_periods, list_dates
 from xqmid.values.column import LONGEST, Column
 from xqmid.values.date_layouts import (
     ENGLISH_SPANS,
@@ -64,7 +64,7 @@ def infer_date(column: Column) -> ValueType | None:
     if not (is_sure or column.is_most(len(column.numeric))):
         return None
     periods, eras, digits = find_periods(column.numeric), find_japanese_eras(column.numeric), column.digits
-    rewrites = eras + find_late_hours(column.numeric)
+    rewrites = eras + find_halves(column.numeric)
     if periods or rewrites:
         column = replace(column, values=list_dates(column.texts, periods + rewrites))
     texts = [text.lower() for text in column.texts if len(text) <= LONGEST]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from xqmid import lazy
 from xqmid.values.currencies import find_currency
-from xqmid.values.spelling import RAISED, RANGE_MARK
+from xqmid.values.spelling import LOCAL_PRICES, RAISED, RANGE_MARK
 from xqmid.values.units import Unit, find_scale, find_unit
 
 #: What the field holds, which settles whether the m of "5m" is million, minutes or metres.
@@ -21,6 +21,7 @@ _NUMBER = lazy.regex(rf"({_DIGITS})([.,]? ?[{RAISED}]{{2}}(?![{RAISED}]))?")
 _OUT_OF = lazy.regex(r"[^0-9]*(?:5|10) ?(?:つ星のうち|점 만점에|개 중)")
 _RANGE = lazy.regex(rf" ?{RANGE_MARK} ?([^0-9 -]{{0,4}}) ?({_DIGITS})")
 _NEXT_NUMBER = lazy.regex(rf" ?({_DIGITS})")
+_SCALED_UNIT = lazy.regex("([\u3040-\ud7a3] ?|T(?=km)|[^ ]+ )(.+)")
 _IN_A_WORD = lazy.regex("[A-Za-zÀ-ɏЀ-ӿ]{2}|[A-Za-z][0-9²³]")
 #: These are units only where no word follows, as one does in "5 in stock".
 _ALSO_WORDS = lazy.regex(r"(?:in|[tsld]|ac|mi|ha) [^\W\dx]")
@@ -68,13 +69,17 @@ def split_number(text: str, language: str, subject: Subject) -> NumberParts | No
 
 
 def is_cut_short(part: str, whole: str) -> bool:
-    """Whether a number lacks the minus, the scaling word, the cents or the upper end that its line has."""
-    lead, found, rest = whole.partition(part)
+    """Whether a number lacks its line's minus, scaling word, cents or upper end, or the 3 of "3/9"."""
+    lead, found, _ = whole.partition(part)
     ours, theirs = split_number(part, "", "money"), split_number(whole, "", "money")
-    if not (found and ours and theirs) or re.search("[0-9]", lead) or ours.numbers[0] != theirs.numbers[0]:
+    if found and re.fullmatch("[^0-9]*[0-9]+/", lead):
+        return True
+    if not (found and ours and theirs) or re.search("[0-9]", lead):
         return False
+    if any(re.search(each, whole) and not re.search(each, part) for each, _ in LOCAL_PRICES):
+        return True
     is_continued = ours.factors != theirs.factors and (ours.sign != "#" or not theirs.ranged)
-    return is_continued or bool(re.search(r"(?:^|[ :])[-−–]$", lead) or re.match(r"\.? ?[0-9]+ ?коп", rest))
+    return ours.numbers[0] == theirs.numbers[0] and (is_continued or bool(re.search("(^|[ :])[-−–]$", lead)))
 
 
 @lru_cache(maxsize=1024)
@@ -90,11 +95,12 @@ def read_factor(word: str, language: str, subject: Subject) -> Unit | int | None
 
 
 def read_scaled_unit(word: str, language: str, subject: Subject) -> tuple[int, Unit | None] | None:
-    """The scale and the unit of a word, which may have both, as "만km" has."""
+    """The scale and the unit of a word, which may have both, as "만km" and "k miles" have."""
     found = read_factor(word, language, subject)
-    if found is None and not word[:1].isascii():
-        scale, unit = find_scale(word[:1], language), read_factor(word[1:].strip(), language, subject)
-        return (scale, unit) if scale and word[0] >= "\u3040" and isinstance(unit, Unit) else None
+    if found is None and (both := _SCALED_UNIT.fullmatch(word)):
+        scale = 1000 if both[1] == "T" else find_scale(both[1].strip(), language)
+        unit = read_factor(both[2], language, subject)
+        return (scale, unit) if scale and isinstance(unit, Unit) else None
     return None if found is None else (1, found) if isinstance(found, Unit) else (found, None)
 
 

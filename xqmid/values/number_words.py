@@ -47,6 +47,8 @@ def read_words(column: Column) -> dict[str, str]:
     """The numbers that the column's words stand for: "Free", "No reviews", "Three" or a row of stars."""
     found = {}
     for word in dict.fromkeys(text.lower() for text in column.texts if len(text) < 30):
+        if column.role == "price" and re.search("shipping|delivery|배송|送料", word):
+            continue
         if _ZERO.fullmatch(word) or ((none := _NONE.fullmatch(word)) and none[1] in vocabulary.COUNTED):
             found[word] = "0"
         elif word in _NUMBER_WORDS and (column.wanted or column.role in vocabulary.NUMBER_ROLES):
@@ -54,6 +56,26 @@ def read_words(column: Column) -> dict[str, str]:
         elif re.fullmatch("★+☆+", word) and len(word) == 5:
             found |= {"★" * count + "☆" * (5 - count): str(count) for count in range(6)}
     return found
+
+
+def keep_one_period(values: list[NumberParts], column: Column) -> list[NumberParts]:
+    """The amounts less those for another period or measure than the commonest, which do not compare."""
+    periods = Counter(filter(None, map(_find_period, values)))
+    if len(periods) < 2:
+        return values
+    column.doubts.append(
+        "has amounts for different periods or measures, and all but the commonest are nil; "
+        "--field NAME:text keeps them all as text"
+    )
+    kept = ("", periods.most_common(1)[0][0])
+    return [each for each in values if _find_period(each) in kept]
+
+
+def _find_period(value: NumberParts) -> str:
+    """What an amount is paid for: a span of time, or else the first letter of a measure."""
+    if named := vocabulary.PERIODS.search(f"{value.lead} {value.trail}".lower()):
+        return str(named.lastgroup)
+    return re.sub(r"^\W*(?:per|pro|an?\b)?\W*", "", value.trail)[:1] if _PERIOD.match(value.trail) else ""
 
 
 def choose_leads(values: list[NumberParts], column: Column, *, is_money: bool, is_sure: bool) -> Chosen:
@@ -110,15 +132,7 @@ def choose_trails(
     seen = Counter(found for each in values if (found := spelt[each.trail]) is not None)
     trails = sorted(seen, key=lambda each: (-seen[each], each))
     worded = [each for each in trails if re.match(r"[^\W\d]", each)]
-    periods = [each for each in trails if each in {spelt[trail] for trail in spelt if _PERIOD.match(trail)}]
-    if is_money and len(periods) > 1 and column.role != "unit-price":
-        if len({re.sub(r"^\W*(?:per|pro|an?\b)?\W*", "", each)[:1] for each in periods}) > 1:
-            column.doubts.append(
-                "has amounts for different periods or measures, and all but the commonest are nil; "
-                "--field NAME:text keeps them all as text"
-            )
-            trails = [each for each in trails if each not in periods[1:]]
-    elif not (is_money or has_unit):
+    if not (is_money or has_unit):
         # Numbers of different things, such as "12 views" and "3 replies", do not make one column.
         odd = [
             each for each in worded if each[:2].lower() != worded[0][:2].lower() or seen[each] * 4 < seen[""]
@@ -133,7 +147,7 @@ def choose_trails(
         trails = [each for each in trails if each not in worded[1:]] + [_ANY_TRAIL]
     if is_money:
         trails += ["", "[*+~]", _REDUCTION, _PRICE_TRAILS.get(column.site.language[:2] or "en", "")]
-        trails += [] if periods else [_PER]
+        trails += [] if any(map(_find_period, kept)) else [_PER]
     elif "" in trails:
         trails.append("[*†]")
     return list(dict.fromkeys(trails)) or [""], kept
@@ -150,6 +164,8 @@ def _spell_trail(trail: str, column: Column, is_money: bool, is_sure: bool, has_
         return r"\(.*[0-9].*\)"
     if _SCALE_OF_RATING.fullmatch(trail) or (is_money and _PERIOD.fullmatch(trail)):
         return regex(bare)
+    if column.hints_at(vocabulary.FLOORS) and re.fullmatch("/ ?[0-9]+[^0-9]*", bare):
+        return "/ ?[0-9]+[^0-9]*"
     if is_money and is_sure and re.fullmatch(r"[^0-9$€£]*[0-9]+ ?%[^0-9]*", bare):
         return "[^0-9]*[0-9]+ ?%[^0-9]*"
     is_long = len(bare.split()) > (_MOST_WORDS_OF_A_ROLE if is_sure else _MOST_WORDS)

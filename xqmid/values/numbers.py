@@ -11,11 +11,11 @@ from xqmid.values import locales, numerals, vocabulary
 from xqmid.values.column import Column, has_word
 from xqmid.values.currencies import WORD_LIKE, find_currency, settle_currency
 from xqmid.values.number_parts import NumberParts, Subject, read_scaled_unit, split_number
-from xqmid.values.number_words import choose_leads, choose_trails, read_words
+from xqmid.values.number_words import choose_leads, choose_trails, keep_one_period, read_words
 from xqmid.values.spelling import (
     ARROWS,
     BARE_FRACTIONS,
-    KOPECKS,
+    LOCAL_PRICES,
     PRICE_REWRITES,
     RAISED,
     SPACED_CENTS,
@@ -72,6 +72,8 @@ def infer_number(column: Column) -> ValueType | None:
         for word in each.factors
     )
     sure = _is_sure(column)
+    if is_money and column.role != "unit-price":
+        values = keep_one_period(values, column)
     leads, values = choose_leads(values, column, is_money=is_money, is_sure=sure)
     trails, values = choose_trails(values, column, is_money=is_money, is_sure=sure, has_unit=has_unit)
     if not (sure or is_money or has_unit) or column.role in ("number", "year"):
@@ -139,7 +141,7 @@ def _finish(
         if divided or converted or column.role == "rating"
         else "integer"
     )
-    if column.wanted == "integer" and divided:
+    if column.wanted == "integer" and divided and not spelling.unit:
         column.doubts.append("has fractions, which are nil in an integer; --field NAME:decimal keeps them")
     if (
         name == "decimal"
@@ -187,7 +189,7 @@ def _choose_rewrites(column: Column) -> list[tuple[str, str]]:
     if column.drawn and column.role == "rating":
         return [_DRAWN_RATING]
     text = "\n".join(column.numeric)
-    found = [each for each in (*PRICE_REWRITES, *KOPECKS) if re.search(each[0], text, re.MULTILINE)]
+    found = [each for each in (*PRICE_REWRITES, *LOCAL_PRICES) if re.search(each[0], text, re.MULTILINE)]
     found += ARROWS if all(re.search(each[0], text, re.MULTILINE) for each in ARROWS) else ()
     if column.wanted == "money" or column.role in vocabulary.MONEY_ROLES:
         is_spaced = any(re.search(each[0], value) for each in SPACED_CENTS for value in column.numeric)
@@ -338,7 +340,8 @@ def _add_factors(
         usual = [] if is_small else _USUAL_SCALES.get(language[:2], "K k M").split()
         if any(trail.endswith("[^0-9]*") for trail in spelling.trails):
             usual += ["million", "billion", *locales.scales(language)]
-        scales = {word: str(scale) for word in (*read, *usual) if (scale := find_scale(word, language))}
+        shown = () if column.role == "rooms" else read  # A Japanese "1K" is a room with a kitchen.
+        scales = {word: str(scale) for word in (*shown, *usual) if (scale := find_scale(word, language))}
         scales |= (
             {"+": "1"}
             if not spelling.signs and (not is_small or any(each.trail == "+" for each in values))

@@ -71,6 +71,8 @@ BESIDE_PRICES = words(
 )
 #: Fields in which 2024.1.2 is not a date.
 VERSIONS = words("version ver firmware build версия 버전 版本")
+#: Fields in which 3/9 is the third of nine.
+FLOORS = words("floor storey etage этаж 층")
 #: Fields in which 10.30 is not a fraction.
 TIMES = words("date time datum uhrzeit fecha hora heure 날짜 등록일 작성일 日付 日期")
 #: Fields whose two-digit years may lie in another century.
@@ -79,3 +81,11 @@ HISTORY = words("born birth birthday birthdate dob died death founded establishe
 CONDITION = lazy.regex(r"(?i)\b(?:free|gratui?t|gratis|grátis|kostenlos|\w+frei\b|over\b|above\b)|무료|無料")
 #: After a number, these make it a time, a place in an order or a bound.
 NOT_A_UNIT = lazy.regex(r"\b(ago|[ap]\.?m|uhr|st|nd|rd|th|bce?|ad|назад)\b|(전|前|월|月|이하|以下)$")
+#: The spans of time that a wage or a rent is paid for.
+PERIODS = lazy.regex(
+    r"(?P<hour>\b(?:hour(?:ly)?|hr|h|std|stunde|час)\b|시급|時給)|"
+    r"(?P<day>\b(?:day|daily|night|tag|nacht|день|сутки|смену)\b|일급|日給)|"
+    r"(?P<week>\b(?:week(?:ly)?|wk|pw|woche|неделю)\b|주급|週給)|"
+    r"(?P<month>\b(?:month(?:ly)?|mo|mth|pcm|monat(?:lich)?|mtl|мес|месяц)\b|월급|月給|月収)|"
+    r"(?P<year>\b(?:year(?:ly)?|yr|annum|annually|p\.a|jahr|jährlich|год)\b|연봉|年収|年俸)"
+)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
+from math import floor
 
 from lxml import etree
 
@@ -49,6 +50,10 @@ def convert(element: etree._Element, base: str, unit: str) -> None:
         return
     element.set("text", shown)
     is_measurable = not unit or convert_unit(element, unit)
+    if base == "integer" and unit and is_measurable and _NUMBER.fullmatch(exact := element.text or ""):
+        element.text = str(floor(Decimal(exact) + Decimal("0.5")))
+        if Decimal(element.text) != Decimal(exact):
+            element.set("approximate", "true")
     element.text = _spell((element.text or "").strip(), base) if is_measurable else None
     if element.text is None:
         element.set(NIL, "true")

@@ -4,14 +4,17 @@ declare function local:typed($text as xs:string, $read as item()*) as item()+ {
   attribute text { $text }, $read[last()]
 };
 
-(:~ Attributes and a value, from digits, a unit or scaling word, and a currency's sign. :)
+(:~ Attributes and a value, from digits, a unit or scaling word, and a currency's sign. A quantity that
+    must be whole is rounded. :)
 declare function local:number($part as xs:string*, $spelling as map(*)) as item()* {
   for $number in translate($part[1], $spelling?marks[1], $spelling?marks[2])[$part[3]][string-length() le 19][. castable as xs:decimal]
   let $factor := $spelling?factors?($part[2]), $currency := $spelling?signs?($part[3]), $unit := $spelling?unit
-  let $value := if ($factor ne 1) then string(round(xs:decimal($number) * $factor, 6)) else $number
+  let $exact := if ($factor ne 1) then string(round(xs:decimal($number) * $factor, 6)) else $number
+  let $value := if ($unit and $spelling?whole) then string(round(xs:decimal($exact))) else $exact
   where (exists($currency) or empty($spelling?signs)) and ($factor or not($unit)) and ($value castable as xs:integer or not($spelling?whole))
   return ($currency[.] ! attribute currency { . }, $unit ! attribute unit { . },
-    attribute approximate { "true" }[if ($unit) then $part[2] = $spelling?rounded else exists($factor)], $value)
+    attribute approximate { "true" }[if ($unit) then $part[2] = $spelling?rounded or ($spelling?whole and number($value) ne number($exact))
+      else exists($factor)], $value)
 };
 
 (:~ The same where an upper bound may follow, with its word and sign. In "90-110k" and "5-10 kg" the last word
