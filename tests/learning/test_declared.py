@@ -285,3 +285,9 @@ def test_paragraphs_are_joined_as_sentences():
         values("description", page, fields="title, description")[0]
         == "Solid oak from old woods. Oiled by hand."
     )
+
+
+def test_a_word_after_an_amount_does_not_scale_it():
+    texts = (f'<p>${n}5</p><p><span class="member-price">${n}1.75</span>Members</p>' for n in (6, 5, 7))
+    found = values("member_price", lines("en", "prices", *texts), fields="price:money, member_price:money")
+    assert found[0] == Decimal("61.75")

@@ -79,6 +79,8 @@ def _widen(declared: Declared, field: Field, columns: Sequence[Column], pages: S
         pairs = [(own[0], ours[0]) for own, ours in rows if own and ours]
         rests = [whole.removeprefix(part).strip() for part, whole in pairs]
         is_short = declared.type in (*QUANTITIES, "money") and any(is_cut_short(*each) for each in pairs)
+        # A cut may have taken the M of "Members" for a million.
+        is_short &= not (wider.cut and {"k", "K", "M"}.intersection(rests))
         if declared.type in QUANTITIES and not any(map(_has_unit, field.evidence.texts[:3])):
             is_short |= any(map(find_unit, rests[:1])) and max(map(len, rests)) < 12
         if declared.type in ("", "text") and find_role(declared.name) in ("description", "text"):
