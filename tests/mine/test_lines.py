@@ -170,3 +170,18 @@ def test_a_unit_of_two_words_stays_whole():
 def test_a_figure_in_brackets_is_a_value_of_its_own():
     root = extracted(cards("<p>4023{n} {author} Town (1{n} km)</p>"))
     assert column(root, ".//*[@unit='km']")[:2] == ["10", "11"]
+
+
+def test_a_date_is_read_where_some_records_add_a_remark():
+    root = extracted(
+        cards("<p>{date}</p>", "<p>{date}</p>", "<p>{date} (changed 1{n} times by {author})</p>")
+    )
+    assert column(root, ".//date") == [f"2024-03-{day}" for day in range(13, 19)]
+    assert "Cy Mockup" in "".join(root[2].itertext())
+
+
+def test_no_number_is_cut_out_of_a_date():
+    root = extracted(cards("<p>1{n} March 12:46 PM EST - {author}</p>", "<p>{n} Hours Ago - {author}</p>"))
+    assert any(
+        "10 March" in (each.get("text") or each.text or "") for each in root[0].iter() if not len(each)
+    )

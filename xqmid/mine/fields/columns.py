@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from xqmid.mine.fields.cuts import LONGEST_LINE, Cut, find_cut, find_periods, is_town, propose_cuts
+from xqmid.mine.fields.cuts import LONGEST_LINE, Cut, find_cut, find_inseparable, is_town, propose_cuts
 from xqmid.mine.fields.groups import Group, find_groups, root_group
 from xqmid.mine.fields.predicates import COSTS
 from xqmid.mine.fields.text_spans import Span, TextSpans, count_characters
@@ -164,7 +164,7 @@ def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
 
 
 def _is_fragment(cell: Cell) -> bool:
-    """Whether a cut falls within a word or a span of days, or between a pair of brackets."""
+    """Whether a cut falls within a word, a date or a span of days, or between a pair of brackets."""
     line = visible_text(cell.node)
     if any(
         line.count(opening) == line.count(closing) and cell.text.count(opening) != cell.text.count(closing)
@@ -172,7 +172,7 @@ def _is_fragment(cell: Cell) -> bool:
     ):
         return True
     return any(
-        _WITHIN_A_WORD.match(line, at) or any(start < at < end for start, end in find_periods(line))
+        _WITHIN_A_WORD.match(line, at) or any(start < at < end for start, end in find_inseparable(line))
         for at in (cell.offset, cell.offset + len(cell.text))
     )
 

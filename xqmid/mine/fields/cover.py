@@ -42,6 +42,7 @@ def choose_columns(candidates: Candidates) -> list[Column]:
     cover.complete()
     for column in [*cover.chosen]:
         cover.tabulate(column)
+        cover.purify(column)
     return candidates.ordered(cover.chosen or ranked[:1])
 
 
@@ -184,6 +185,19 @@ class _Cover:
         )
         if len(parts) > 1 and candidates.share(series, *parts) > _WITHIN:
             self._take(parts, [each for each in self.chosen if candidates.share(each, series) > _WITHIN])
+
+    def purify(self, line: Column) -> None:
+        """Takes the date in a short line in its place, if many of the lines are no more than that."""
+        candidates = self._candidates
+        if line.repeated or line not in self.chosen or not 0.4 < candidates.feature(line, "is_date") < 0.95:
+            return
+        dates = {cell.text for cell in line.cells if classify(cell.text) == "date"}
+        for each in sorted(candidates.columns, key=lambda each: -each.probability):
+            is_inside = "cut date" in each.ways and candidates.share(each, line) > _WITHIN
+            is_pure = is_inside and candidates.feature(each, "is_date") > 0.95
+            if is_pure and each.records == line.records and dates <= {cell.text for cell in each.cells}:
+                self._take([each], [line])
+                return
 
     def _is_series(self, whole: Column, inner: list[Column]) -> bool:
         feature = self._candidates.feature

@@ -144,9 +144,10 @@ def find_extents(text: str) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=16384)
-def find_periods(text: str) -> list[tuple[int, int]]:
-    """Where each span of days starts and ends in a text."""
-    return [each.span() for each in _PERIOD.finditer(text[:LONGEST_LINE])]
+def find_inseparable(text: str) -> list[tuple[int, int]]:
+    """Where each date, time and span of days starts and ends in a line."""
+    line = text[:LONGEST_LINE]
+    return [*find_extents(line), *(each.span() for each in _PERIOD.finditer(line))]
 
 
 def _entity(found: re.Match[str]) -> _Token:
