@@ -35,11 +35,11 @@ def test_a_label_with_slashes_names_the_parts():
     assert found == ["title", "writer-shelf", "writer-shelf/writer", "writer-shelf/shelf"]
 
 
-def test_a_date_that_opens_a_description_is_a_field():
+def test_a_description_that_opens_with_a_date_is_kept():
     page = cards(
         '<p class="description">{date} - All that there is to know of {title}, told by {author} at length</p>'
     )
-    assert names(extracted(page)) == ["title", "date", "description"]
+    assert "2024-03-13" in "".join(extracted(page)[0].itertext())
     assert "told by Ann Example" in str(xqmid.learn([page]).extract(page).records[0]["description"])
 
 

@@ -1,5 +1,7 @@
 """Values that share a line, and siblings that have no class to tell them apart."""
 
+import pytest
+
 import xqmid
 from tests.pages import AUTHORS, TITLES, cards, column, each, extracted, names, site
 
@@ -185,3 +187,28 @@ def test_no_number_is_cut_out_of_a_date():
     assert any(
         "10 March" in (each.get("text") or each.text or "") for each in root[0].iter() if not len(each)
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("Low -1{n} °C · dry at {author}", "-10"),
+        ("아파트 · 3억 5,{n}00만원 · {author}", "350000000"),
+        ('<span class="rating">4.{n} out of 5</span>', "4.0"),
+    ],
+)
+def test_a_figure_is_whole_or_not_cut_at_all(line, value):
+    record = extracted(cards(f"<p>{line}</p>"))[0]
+    assert {each.text for each in record.iter() if each.get("text") and not len(each)} <= {value}
+    assert not any(each.get("text", "").endswith(" out") for each in record.iter())
+
+
+def test_an_amount_before_tax_is_no_reduction():
+    root = extracted(cards('<div class="price">1,29{n} 円 (本体 1,17{n}円)</div>'))
+    assert column(root, "price")[:2] == ["1290", "1291"]
+
+
+def test_the_items_of_a_list_are_values_of_their_own():
+    lists = ("<li>garden<li>wood", "<li>wood", "<li>glass<li>garden<li>tools")
+    root = extracted(cards(*(f'<ul class="tags">{items}</ul>' for items in lists)))
+    assert texts(root[2], "tags") == ["glass", "garden", "tools"]

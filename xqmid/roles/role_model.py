@@ -163,6 +163,7 @@ def _find_possible(
         [
             ((numbers > 0) & ((worded < 0.5) | (match > 0))) | (kinds != "number"),
             (match > 0) | (kinds != "number") | np.isin(names, _BARE),
+            (match > 0) | ~np.isin(names, ("availability", "shipping", "delivery", "condition")),
             (digits < 0.8) | ~np.isin(names, ("author", "company", "description")),
             (matches[:, :, : SOURCES.index("value")].sum(axis=2) > 0.5)
             | (stated < 0.75)

@@ -19,7 +19,8 @@ from xqmid.values.shapes import has_digit
 
 #: Repair and declared fields are offered every column that is this likely.
 _PLAUSIBLE = 0.003
-_SCRAP = 0.08
+#: Below these probabilities a column is left to `other`, or, if its words are fixed, is a caption.
+_SCRAP, _CAPTION = 0.08, 0.12
 
 
 def fields_of(records: Sequence[Node]) -> tuple[Field, ...]:
@@ -63,9 +64,8 @@ def _is_caption(reading: Reading, candidates: Candidates, captions: set[str]) ->
         return False
     if field.label:
         return CLUTTER in match_names(field.label)
-    # Words that only some records have tell something of those.
-    least = 0.5 if candidates.feature(column, "fill") > 0.9 else 0.1
-    return column.probability + max(reading.roles.values(), default=0) < least
+    is_control = any(candidates.feature(column, name) > 0.5 for name in ("named_clutter", "caption_words"))
+    return column.probability + max(reading.roles.values(), default=0) < (0.5 if is_control else _CAPTION)
 
 
 def _drop_scraps(readings: list[Reading]) -> list[Reading]:

@@ -157,14 +157,15 @@ def _variants(whole: Column, text: TextSpans) -> Iterator[Column]:
             found = first_cells([cell for line in cells if (cell := _cut_cell(line, cut))])
             faults = sum(_is_fragment(cell) or not text.is_one_line(cell.spans[0]) for cell in found)
             are_postcodes = all(cell.node in towns for cell in found)
-            if len(found) >= min(2, len(text.records)) and 3 * faults < len(found) and not are_postcodes:
+            is_sound = faults * (3 if cut.kind == "gap" else 8) < len(found)
+            if len(found) >= min(2, len(text.records)) and is_sound and not are_postcodes:
                 # A cut of a wrapper may meet more on a later page than one of the very element does.
                 cost = whole.cost + COSTS["cut"] + cut.cost + 2 * (pieces - 1) + 4 * (not is_line)
                 yield Column(whole.group, found, cost, cut, {f"cut {cut.kind}"})
 
 
 def _is_fragment(cell: Cell) -> bool:
-    """Whether a cut falls within a word, a date or a span of days, or between a pair of brackets."""
+    """Whether a cut falls within a word, a date or a figure, or between a pair of brackets."""
     line = visible_text(cell.node)
     if any(
         line.count(opening) == line.count(closing) and cell.text.count(opening) != cell.text.count(closing)

@@ -41,6 +41,8 @@ def choose_columns(candidates: Candidates) -> list[Column]:
         cover.divide(column)
     cover.complete()
     for column in [*cover.chosen]:
+        cover.regroup(column)
+    for column in [*cover.chosen]:
         cover.tabulate(column)
         cover.purify(column)
     return candidates.ordered(cover.chosen or ranked[:1])
@@ -68,6 +70,14 @@ def _stand_together(one: Column, other: Column) -> bool:
     return bool(one.records & other.records) and nodes.isdisjoint(cell.node for cell in other.cells)
 
 
+def _is_name(whole: Column, inner: list[Column]) -> bool:
+    """Whether a likely value, such as "Hall 2", was cut into a fixed word and what follows it."""
+    if len(inner) != 2 or not all(each.cut for each in inner):
+        return False
+    rest, word = sorted(inner, key=lambda each: -each.probability)
+    return len({cell.text for cell in word.cells}) == 1 and whole.probability > 0.6 * rest.probability
+
+
 class _Cover:
     """Starts from the likeliest columns that do not overlap."""
 
@@ -92,7 +102,7 @@ class _Cover:
             is_caption = feature(column, "caption_words") > 0.5 or feature(column, "named_clutter") > 0.5
             # What only some records say, and any figure, tells something of each record.
             is_telling = feature(column, "fill") < 0.9 or any(map(has_digit, texts))
-            return not is_caption and column.probability > (_POSSIBLE if is_telling else _LIKELY / 3)
+            return not is_caption and column.probability > (_POSSIBLE if is_telling else 2 * _POSSIBLE)
         return True
 
     def _measure_unread(self) -> NDArray[np.float32]:
@@ -120,9 +130,9 @@ class _Cover:
         return inner if all(share(each, whole) > _WITHIN for each in inner) and whole not in inner else None
 
     def widen(self, whole: Column) -> None:
-        """Takes a column in place of those within it, if they are one series or one body of text."""
+        """Takes a column in place of those within it, if they are one series, one text or one name."""
         inner = self._within(whole)
-        if inner and (self._is_series(whole, inner) or self._is_body(whole, inner)):
+        if inner and (self._is_series(whole, inner) or self._is_body(whole, inner) or _is_name(whole, inner)):
             self._take([whole], inner)
 
     def _is_body(self, whole: Column, inner: list[Column]) -> bool:
@@ -162,6 +172,25 @@ class _Cover:
             if len(parts) > 1 and candidates.share(line, *parts) > 0.7:
                 self._take(parts, [line])
                 return
+
+    def regroup(self, column: Column) -> None:
+        """Takes short like items one by one, and paragraphs together, if the two readings are close."""
+        candidates, feature = self._candidates, self._candidates.feature
+        twins = (
+            each
+            for each in candidates.columns
+            if each.repeated != column.repeated
+            and each.probability > 0.3 * column.probability
+            and not each.cut
+            if min(candidates.share(each, column), candidates.share(column, each)) > 0.99
+        )
+        if twin := max(twins, key=lambda each: each.probability, default=None):
+            series = column if column.repeated else twin
+            are_items = feature(series, "length") < np.log(25) and feature(series, "kind_purity") > 0.85
+            are_items &= feature(series, "tag_li") + feature(series, "tag_a") > 0.9
+            are_paragraphs = feature(series, "length") > np.log(50) and feature(series, "tag_p") > 0.9
+            if (are_items and not feature(series, "steady_count")) if series is twin else are_paragraphs:
+                self._take([twin], [column])
 
     def tabulate(self, series: Column) -> None:
         """Takes the columns of a series in its place, if its members are rows, or differ by their places."""
@@ -203,7 +232,7 @@ class _Cover:
         feature = self._candidates.feature
         counts = Counter(cell.record for cell in whole.cells)
         is_steady = len(set(counts.values())) == 1 and feature(whole, "length") < np.log(25)
-        is_close = whole.probability > 0.7 * max(each.probability for each in inner)
+        is_close = whole.probability > 0.5 * max(each.probability for each in inner)
         telling = {"label", "unit", "icon", *(() if is_close else NAMING_WAYS)}
         are_placed = all(
             ("first" in each.ways and is_close)

@@ -21,7 +21,7 @@ LONGEST_LINE = 200
 
 _NUMBER = r"\d(?:[\d.,]*\d)?"
 _FIGURE = r"\d(?:[.,]?\d| \d{3})*"
-_AMOUNT = rf"{_FIGURE}[⁰¹²³⁴-⁹]*[kKM만]?"
+_AMOUNT = rf"{_FIGURE}[⁰¹²³⁴-⁹]*[kKM만万]?"
 _WORD = r"[^ \d,;:|·•()]"
 #: Stands for a month's name in `_DAYS`. A cut spells it so, while tokens are found by the names themselves.
 _MONTH = r"[JFMASOND][a-zäA-Z]{2,8}\.?"
@@ -47,13 +47,16 @@ _TIME = rf"{_CLOCK}(?: ?[–~\-] ?{_CLOCK})?"
 _AT_TIME = rf"(?:(?:,| at| um| [@|\-])? ?{_TIME})?"
 _MOMENT = re.compile(rf"(?<!\d)(?:{'|'.join(_DAYS).replace(_MONTH, MONTH)}|{_TIME})(?!\d)")
 _DAY = "|".join(_DAYS[:6]).replace(_MONTH, MONTH)
-_PERIOD = re.compile(rf"(?:{_DAY})(?: ?[–~\-] ?| to | bis )(?:{_DAY})(?!\d)")
+#: A span of days, a negative number, and an amount in several orders of magnitude.
+_COMPOUND = re.compile(
+    rf"(?:{_DAY})(?: ?[–~\-] ?| to | bis )(?:{_DAY})(?!\d)|(?<![^ (])[−\-]\d|\d[억億] ?\d[\d,]*[만万]?"
+)
 _ENTITY = re.compile(
     "|".join(f"(?P<day{at}>{day.replace(_MONTH, MONTH)})(?!\\d)" for at, day in enumerate(_DAYS))
     + rf"|(?P<time>{_TIME})"
     + r"|(?P<sign>(?:[A-Z]{1,2}\$|[$€£¥￥₩₹₽₺฿]|\b(?:USD|EUR|CHF|Rs\.?)) ?)?"
     + rf"(?P<number>{_AMOUNT}(?<![kKM](?=[a-zB])))"
-    + r"(?:(?: ?[–~\-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡]|m²|[^\W\d_]{1,3}))?"
+    + r"(?:(?: ?[–~\-] ?| to )[$€£]?\d[\d.,]*[kK]?)?\+?(?: ?(?P<unit>[%€$£₽㎡°]|m²|[^\W\d_]{1,3}))?"
 )
 _SEPARATOR = re.compile(
     r"[|·•»›→;()（）\[\]@]|, | [—–/-] |(?<=[^\x00-\x7f])/"
@@ -145,9 +148,9 @@ def find_extents(text: str) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=16384)
 def find_inseparable(text: str) -> list[tuple[int, int]]:
-    """Where each date, time and span of days starts and ends in a line."""
+    """Where each date, time and compound figure starts and ends in a line."""
     line = text[:LONGEST_LINE]
-    return [*find_extents(line), *(each.span() for each in _PERIOD.finditer(line))]
+    return [*find_extents(line), *(each.span() for each in _COMPOUND.finditer(line))]
 
 
 def _entity(found: re.Match[str]) -> _Token:
@@ -158,9 +161,11 @@ def _entity(found: re.Match[str]) -> _Token:
         return _Token("time", _TIME)
     if sign := (found["sign"] or "").strip():
         return _Token("money", rf"{regex(sign)} ?{_AMOUNT}(?: ?[–~\-] ?{regex(sign)}{_AMOUNT})?")
-    if unit := found["unit"]:
+    if (unit := found["unit"]) and unit != "out":
         if unit in "€$£₽원円元":
             return _Token("money", rf"{_AMOUNT}(?: ?[–~\-] ?{_AMOUNT})?\+? ?{regex(unit)}")
+        if unit in "%°":
+            return _Token("quantity", rf"[+−\-]?{_FIGURE}(?: ?[–~\-] ?\d[\d.,]*)? ?{unit}[CF]?")
         ending = rf"{_WORD}*" if unit.isalpha() else ""
         ending += rf"(?: {_WORD}+)?" if unit.lower() in ("sq", "squ", "cu", "cub", "fl") else ""
         return _Token("quantity", rf"{_FIGURE}(?: ?[–~\-] ?\d[\d.,]*)?[kKM만]?\+? ?{regex(unit)}{ending}")

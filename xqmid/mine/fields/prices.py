@@ -12,7 +12,7 @@ from xqmid.values.shapes import is_priced
 _PLAUSIBLE = 0.15
 #: An amount under this share of another is a saving or an instalment, and no reduced price.
 _DEEPEST = 0.25
-_OTHER_PRICES = frozenset(("member-price", "unit-price", "monthly-payment", "saving"))
+_OTHER_PRICES = frozenset(("member-price", "unit-price", "monthly-payment", "saving", "price-without-tax"))
 
 
 def settle_prices(readings: list[Reading]) -> list[Reading]:
@@ -25,16 +25,13 @@ def settle_prices(readings: list[Reading]) -> list[Reading]:
         ]
     if not price or price.field.repeated:
         return readings
-    for other in [each for each in readings if _may_be_price(each) and not _caption(each)]:
-        if (
-            named := {role for role, weight in match_names(_caption(price)).items() if weight == 1}
-            & _OTHER_PRICES
+    if role := _name_other_price(price):
+        rivals = (each for each in readings if each is former or _may_be_price(each))
+        if other := next(
+            (each for each in rivals if not (_caption(each) or each.field.evidence.struck)), None
         ):
-            other.field, price.field = (
-                replace(other.field, role="price"),
-                replace(price.field, role=min(named)),
-            )
-            price = other
+            other.field, price.field = replace(other.field, role="price"), replace(price.field, role=role)
+            price, former = other, None if other is former else former
     _leave_out_struck(price)
     for other in [each for each in readings if _may_be_price(each) and shared_cut(price, each) is not None]:
         both = sum(bool(own and theirs) for own, theirs in _rows(price, other))
@@ -80,11 +77,21 @@ def _caption(reading: Reading) -> str:
     return "" if is_priced(f"1{words[:4]}1") else words
 
 
+def _name_other_price(reading: Reading) -> str:
+    """The role of an amount whose caption says that it is not the plain price."""
+    named = {role for role, weight in match_names(_caption(reading)).items() if weight == 1}
+    return min(named & _OTHER_PRICES, default="")
+
+
 def _is_reduced(other: Reading, price: Reading) -> bool:
     """Whether records show a lower price, with no label of its own, beside the usual one."""
     is_everywhere = all(lower for _, lower in _rows(price, other))
     is_rival = not is_everywhere or not (_caption(other) or all(price.field.evidence.values))
-    return is_rival and not other.field.label and (_is_lower(other, price) or _is_named_old(price, other))
+    return (
+        is_rival
+        and not (other.field.label or _name_other_price(other))
+        and (_is_lower(other, price) or _is_named_old(price, other))
+    )
 
 
 def _is_named_old(price: Reading, other: Reading) -> bool:
