@@ -8,23 +8,15 @@ declare function local:page($page as document-node()) as element() {
     local:url((local:usual-next($page)[local:shown(.)]/@href)[1]) ! attribute next { . },
     for $record in local:unless-notice($page/h:html/h:body/h:center/h:table/h:tbody/h:tr/h:td/h:table[not(local:class(., "t9"))]/h:tbody/h:tr, local:no-results())
     let $item := <item>{
-      local:texts($record/h:td[not(local:class(., "t9"))][1])[1] ! <number>{ local:integer(.) }</number>,  (: 1 :)
-      local:images($record/h:td[not(local:class(., "t9"))][2]/h:a/h:img)[1] ! <image>{ . }</image>,   (: 7301.jpg :)
-      local:linked($record/h:td[local:class(., "t9")][1]/h:a)[1] ! <title>{ ?href, ?text }</title>,   (: 등대지기의 장부 :)
-      local:texts($record/h:td[local:class(., "t9")][1]/local:run-after(h:font[local:text(.) = "저자 :"], h:a |
-          h:font[local:text(.) = "저자 :"] | h:font[local:text(.) = "출판사 :"] | h:font[local:text(.) = "출간일 :"] |
-          h:font[local:text(.) = "역자 :"] | h:font | h:br))[1] ! <저자>{ . }</저자>,                       (: 앤 이그잼플 :)
-      local:texts($record/h:td[local:class(., "t9")][1]/local:run-after(h:font[local:text(.) = "역자 :"], h:a |
-          h:font[local:text(.) = "저자 :"] | h:font[local:text(.) = "출판사 :"] | h:font[local:text(.) = "출간일 :"] |
-          h:font[local:text(.) = "역자 :"] | h:font | h:br))[1] ! <역자>{ . }</역자>,                       (: 홍길동 :)
-      local:texts($record/h:td[local:class(., "t9")][1]/local:run-after(h:font[local:text(.) = "출판사 :"], h:a |
-          h:font[local:text(.) = "저자 :"] | h:font[local:text(.) = "출판사 :"] | h:font[local:text(.) = "출간일 :"] |
-          h:font[local:text(.) = "역자 :"] | h:font | h:br))[1] ! <출판사>{ . }</출판사>,                     (: 가상문학사 :)
-      local:texts($record/h:td[local:class(., "t9")][1]/local:run-after(h:font[local:text(.) = "출간일 :"], h:a |
-          h:font[local:text(.) = "저자 :"] | h:font[local:text(.) = "출판사 :"] | h:font[local:text(.) = "출간일 :"] |
-          h:font[local:text(.) = "역자 :"] | h:font | h:br))[1] ! <출간일>{ local:date(.) }</출간일>,         (: 2022년 5월 16일 :)
-      local:texts(local:as-one($record/h:td[local:class(., "t9")][2]/h:s))[1] ! <정가>{ local:money(.) }</정가>,  (: 15,000원 :)
-      local:texts(local:as-one(local:unstruck($record/h:td[local:class(., "t9")][2]/h:font)))[1] ! <판매가>{ local:money(.) }</판매가>  (: 13,500원 :)
+      local:images($record/descendant::h:img[local:shown(.)][1])[1] ! <image>{ . }</image>,           (: 7301.jpg :)
+      local:texts($record/h:td[not(@class)])[1] ! <number>{ local:integer(.) }</number>,              (: 1 :)
+      local:linked($record/h:td[local:class(., "t9")]/h:a)[1] ! <title>{ ?href, ?text }</title>,      (: 등대지기의 장부 :)
+      local:texts($record/h:td[local:class(., "t9")]/local:run-after(h:font[starts-with(local:text(.), "저자 :")], h:font | h:br))[1] ! <저자>{ . }</저자>,  (: 앤 이그잼플 :)
+      local:texts($record/h:td[local:class(., "t9")]/local:run-after(h:font[starts-with(local:text(.), "역자 :")], h:font | h:br))[1] ! <역자>{ . }</역자>,  (: 홍길동 :)
+      local:texts($record/h:td[local:class(., "t9")]/local:run-after(h:font[starts-with(local:text(.), "출판사 :")], h:font | h:br))[1] ! <출판사>{ . }</출판사>,  (: 가상문학사 :)
+      local:texts($record/h:td[local:class(., "t9")]/local:run-after(h:font[starts-with(local:text(.), "출간일 :")], h:font | h:br))[1] ! <출간일>{ local:date(.) }</출간일>,  (: 2022년 5월 16일 :)
+      local:texts($record//h:s)[1] ! <정가>{ local:money(.) }</정가>,                                     (: 15,000원 :)
+      local:texts($record/h:td[local:class(., "t9")][starts-with(local:text(.), "정가 :")]/h:font)[1] ! <price>{ local:money(.) }</price>  (: 13,500원 :)
     }</item>
     where $item/*
     let $other := local:unread($record, $item, ("저자 :", "역자 :", "출판사 :", "출간일 :", "정가 :", "판매가 :"))?text
@@ -39,81 +31,76 @@ declare function local:no-results() as xs:string { "\W(no|0|zero) (\w+ )?(result
 declare function local:integer($text as xs:string) as item()+ {  (: Reads such as 1 :)
   if (translate($text, "123456789", "000000000") = ("0", "00", "000") and ($text ge "1" or $text eq "0"))
   then (attribute text { $text }, $text)
-  else local:typed($text, $text[string-length() le 80] ! (
-    let $plain := $text
-      => replace("^([^0-9]*[0-9]+),([0-9]{1,2}([^0-9.,]|$))", "$1.$2")
-    let $part := tokenize(replace($plain,
-      "^\+?([\-−–]?)((?:0|[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,5})(?:\.[0-9]+)?) ?(?:[*†])?$", "$1$2&#9;"), "&#9;")
-    where exists($part[2])
-    for $value in local:times(translate($part[1], "−–,", "--"), ())
-    return $value
-  ))
+  else local:typed($text, local:number(tokenize(replace($text[string-length() le 80],
+    "^\+?([\-−–]?)((?:0|[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,5})(?:\.[0-9]+)?) ?(?:[*†])?$", "$1$2&#9;&#9;#"), "&#9;"),
+    map { "marks": ("−–,", "--"), "whole": true() }))
 };
 declare function local:date($text as xs:string) as item()+ {  (: Reads such as 2022년 5월 16일 :)
-  local:typed($text, $text[string-length() le 80] ! (
+  local:typed($text,
     let $part := if (translate($text, "123456789", "000000000") eq "0000년 0월 00일")
       then (substring($text, 1, 4), substring($text, 7, 1), substring($text, 10, 2))
-      else tokenize(replace(lower-case($text),
+      else tokenize(replace(lower-case($text[string-length() le 80]),
       "^([0-9]{4})년 ?([0-9]{1,2})월 ?([0-9]{1,2})(?:일|[ ,]+(?:at )?[0-9]{1,2}:.*)?$", "$1&#9;$2&#9;$3"), "&#9;")
     where exists($part[2])
-    return local:day($part[1], $part[2], $part[3])
-  ))
+    return local:day($part[1], $part[2], $part[3]))
 };
 declare function local:money($text as xs:string) as item()+ {  (: Reads such as 15,000원 :)
   if (translate($text, "123456789", "000000000") = ("0원", "00원", "000원", "0,000원", "00,000원") and ($text ge "1" or $text eq "0"))
   then (attribute currency { "KRW" }, attribute text { $text }, translate($text, ",원", ""))
-  else local:typed($text, $text[string-length() le 80] ! (
-    let $part := tokenize(replace($text,
-      "^\+?([\-−–]?)(?:(KRW) ?([\-−]?))?((?:0|[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,5})(?:\.[0-9]{1,2})?)"
-      || "(?: ?(천|만))?(?: ?(원|€|£|KRW))? ?(?:[*+~]|\(?[\-−–][0-9]+ ?%\)?|(?:/|per ).*)?$", "$1$3$4&#9;$5&#9;$2#$6"), "&#9;")
-    where exists($part[2])
-    for $value in local:times(translate($part[1], "−–,", "--"), map { "천": 1000, "만": 10000 }?($part[2]))
-    for $currency in map { "#원": "KRW", "#€": "EUR", "#£": "GBP", "KRW#": "KRW", "#KRW": "KRW" }?($part[3])
-    return ($currency[.] ! attribute currency { . }, attribute approximate { "true" }[$part[2]], $value)
-  ))
+  else local:typed($text, local:number(tokenize(replace($text[string-length() le 80],
+    "^\+?([\-−–]?)(?:(KRW) ?([\-−]?))?((?:0|[1-9][0-9]{0,2}(?:,?[0-9]{3}){0,5})(?:\.[0-9]{1,2})?)(?: ?(천|만))?(?: ?(원|€|£|KRW))? ?(?:[*+~]|\(?[\-−–][0-9]+ ?%\)?|(?:/|per ).*)?$", "$1$3$4&#9;$5&#9;$2#$6"), "&#9;"),
+    map { "marks": ("−–,", "--"), "factors": map { "천": 1000, "만": 10000 },
+    "signs": map { "#원": "KRW", "#€": "EUR", "#£": "GBP", "KRW#": "KRW", "#KRW": "KRW" } }))
 };
 declare variable $local:base as xs:string := string(/*/@xml:base);  (: What the page's links are relative to. :)
-declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");  (: Up to its last slash. :)
-declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");  (: Its scheme and host. :)
+declare variable $local:prefixes := replace($local:base, "[?#].*", "") ! map {  (: What goes before a relative link, by how the link starts. :)
+  "//": substring-before(., "//"), "/": replace("^" || ., "^\^([^:/]+:(//[^/]*)?)?.*", "$1"), "?": .,
+  "#": replace($local:base, "#.*", ""), "": replace(., "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/"[$local:base] };
 declare variable $local:roles := map:merge((tokenize("sup span small") ! map:entry(., "small"),  (: What each element does to its text. :)
   tokenize("script style template noscript svg iframe object video audio canvas select textarea datalist title rp rt
     noembed noframes") ! map:entry(., "unread"),
   tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
-    td tfoot th thead tr ul") ! map:entry(., "block")));
+    td tfoot th thead tr ul string number boolean") ! map:entry(., "block")));
 declare function local:typed($text as xs:string, $read as item()*) as item()+ {  (: An element's content: attributes and a value, or else nil, with the page's text. :)
   if (empty($read)) then attribute xsi:nil { "true" } else $read[position() lt last()],
   attribute text { $text }, $read[last()]
 };
-declare function local:times($number as xs:string, $factor as xs:decimal?) as xs:string? {  (: A number times a factor, if there is one. :)
-  $number[string-length() le 19 and . castable as xs:decimal]
-    ! (if ($factor ne 1) then string(round(xs:decimal(.) * $factor, 6)) else .)
+declare function local:number($part as xs:string*, $spelling as map(*)) as item()* {  (: Attributes and a value, from digits, a unit or scaling word, and a currency's sign. :)
+  for $number in translate($part[1], $spelling?marks[1], $spelling?marks[2])[$part[3]][string-length() le 19][. castable as xs:decimal]
+  let $factor := $spelling?factors?($part[2]), $currency := $spelling?signs?($part[3]), $unit := $spelling?unit
+  let $exact := if ($factor ne 1) then string(round(xs:decimal($number) * $factor, 6)) else $number
+  let $value := if ($unit and $spelling?whole) then string(round(xs:decimal($exact))) else $exact
+  where (exists($currency) or empty($spelling?signs)) and ($factor or not($unit)) and ($value castable as xs:integer or not($spelling?whole))
+  return ($currency[.] ! attribute currency { . }, $unit ! attribute unit { . },
+    attribute approximate { "true" }[if ($unit) then $part[2] = $spelling?rounded or ($spelling?whole and number($value) ne number($exact))
+      else exists($factor)], $value)
 };
 declare function local:day($year as item()?, $month as item()?, $day as item()?) as xs:string? {  (: A day in XML's spelling, if there is such a day. :)
   string-join(($year, ($month, $day) ! substring("0" || ., string-length(string(.)))), "-")
     [. castable as xs:date and . ge "1500" and . lt "2200"]
 };
-declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
-  let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")
-    or (contains($link, "%") and matches($link, "%.?([^0-9a-fA-F]|$)"))
-  let $link := if (not($is-odd)) then $link else replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", "")
-    ! (translate(replace(., "[?#].*", ""), "\", "/") || replace("^" || ., "^[^?#]+", ""))
-  let $first := substring($link, 1, 1), $scheme := lower-case(substring-before($link, ":"))
-  where $first and not($link eq "#" or $scheme = ("javascript", "vbscript", "data", "blob", "about"))
-  let $start := if (not($local:base) or $scheme eq "https" or ($scheme and matches($scheme, "^[a-z][a-z0-9+.\-]*$"))) then ""
-    else if ($first eq "/") then (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin)
-    else if ($first = ("#", "?")) then replace($local:base, "[#" || $first || "].*", "") else $local:folder
-  let $host := substring-before(substring-after($link, "//"), "/")[$start or starts-with($link, $scheme || "://") and $scheme = ("https", "http")]
-  return if ($is-odd or $first = (".", "#", "?") or not(contains($start, "/") or $host[.][not(matches(., "[:@%]"))]))
-    then local:valid-url($start || $link) else $start || $link
+declare function local:absolute($link as xs:string?) as xs:string {  (: The link with what the base lends it. :)
+  (if (contains($link, ":") and matches($link, "^[a-zA-Z][a-zA-Z0-9+.\-]*:")) then ""
+    else head((2, 1, 0) ! $local:prefixes?(substring($link, 1, .)))) || $link
 };
-declare function local:valid-url($url as xs:string) as xs:string? {  (: Without dot segments, and escaped for xs:anyURI. :)
-  let $parts := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
-  let $path := if (not(starts-with($parts[2], "/"))) then replace($parts[2], ":", if ($parts[1]) then ":" else "%3A")
-    else string-join(fold-left(tail(tokenize(replace($parts[2], "/\.\.?$", "$0/"), "/")), (), function($kept, $step) {
+declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
+  let $url := local:absolute($link), $host := substring-before(substring-after($link, "//") || "/", "/")
+  return if (not($link) or $link eq "#" or starts-with($link, "data:")) then () else if (starts-with($url, "http")
+    and not(matches($url, "[ \\\[\]\t\n\r]") or contains(substring-after($url, "#"), "#") or matches($host, "[:@%]") or contains($url, "/.")
+    or contains($url, "%") and matches($url, "%.?([^0-9a-fA-F]|$)"))) then $url else local:resolve($link)
+};
+declare function local:resolve($link as xs:string?) as xs:string? {  (: The same for any link, escaped for xs:anyURI. :)
+  let $link := replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", ""), $path := replace($link, "[?#].*", "")
+  where not($link = ("", "#") or lower-case(substring-before($link, ":")) = ("javascript", "vbscript", "data", "blob", "about"))
+  let $url := local:absolute(translate($path, "\", "/") || substring($link, string-length($path) + 1))
+  let $part := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
+  let $path := if (not($part[1] or starts-with($part[2], "/"))) then replace($part[2], ":", "%3A")
+    else if (not(starts-with($part[2], "/") and contains($part[2], "/."))) then $part[2]
+    else string-join(fold-left(tail(tokenize(replace($part[2], "/\.\.?$", "$0/"), "/")), (), function($kept, $step) {
       if ($step = "..") then $kept[position() < last()] else ($kept, $step[. != "."] ! ("/" || .)) }))
-  where matches($parts[1], "^([^/]*|[^/]*//([^@%\[\] ]*@)?([^:@%\[\] ]*|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?)$")
-  return $parts[1] || ($path || $parts[3] || replace($parts[4], "#", "%23")) => replace("%([0-9a-fA-F]{2})", "&#9;$1")
+  where matches($part[1], "^([^/]*|[^/]*//([^@%\[\] ]*@)?([^:@%\[\] ]*|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?)$")
+  return $part[1] || ($path || $part[3] || replace($part[4], "#", "%23")) => replace("%([0-9a-fA-F]{2})", "&#9;$1")
     => replace("%", "%25") => translate("&#9;", "%") => replace(" ", "%20") => replace("\[", "%5B") => replace("\]", "%5D")
 };
 declare function local:href($node as node()) as attribute()? {  (: Where the node, or a link around or in it, leads. :)
@@ -124,10 +111,9 @@ declare function local:linked($nodes as node()*) as map(*)* {  (: The text and l
   for $node in $nodes return local:text($node)[.] ! map { "text": ., "href": local:href($node) }
 };
 declare function local:images($images as element()*) as xs:string* {  (: The URL of each image. :)
-  $images[local:shown(.)] ! head((@*[starts-with(name(), "data-")][substring(name(), 6) = ("src", "original", "lazy-src", "lazy",
-      "original-src", "echo", "lazyload", "ks-lazyload", "ks-lazyload-custom", "bg", "background-image")],
-    (@data-srcset, @data-lazy-srcset, @src[not(some $word in ("blank", "spacer", "pixel", "transparent", "loading", "lazy", "1x1")
-      satisfies contains(., $word) and matches("/" || ., "/" || $word || "[^/]*\.(gif|png|svg)"))], @srcset)
+  $images[local:shown(.)] ! head((
+    @*[starts-with(name(), "data-")][matches(name(), "^data-((lazy-|original-|cf)?src|original|lazy|echo|(ks-)?lazyload(-custom)?|bg|background-image)$")],
+    (@data-srcset, @data-lazy-srcset, @src[not(matches("/" || ., "/(blank|spacer|pixel|transparent|loading|lazy|1x1)[^/]*\.(gif|png|svg)"))], @srcset)
       ! (if (name() eq "src") then . else replace(head(tokenize(.)), ",$", "")),
     @style ! translate(substring-before(substring-after(., "url("), ")"), "'""", "")) ! local:url(.))
 };
@@ -154,32 +140,12 @@ declare function local:has-words($text as xs:string) as xs:boolean { matches($te
 declare function local:run($parent as node(), $nodes as node()*) as element() {  (: An element that holds copies of some of a parent's nodes, and the link around them. :)
   <h:run>{ $parent/ancestor-or-self::*[@href][1]/@href, $nodes }</h:run>
 };
-declare function local:as-one($nodes as node()*) as node()? {  (: The node; or, where a record has several in the place of one, an element that holds them all. :)
-  if (empty($nodes[2])) then $nodes else
-    (: Where some have no class and some have, the latter are something else. :)
-    let $nodes := if ($nodes[not(@class)]) then $nodes[not(@class)] else $nodes
-    let $texts := $nodes ! local:text(.)
-    let $different := for $text in distinct-values($texts[.]) return $nodes[index-of($texts, $text)[1]]
-    return <h:run>{ head($different), tail($different) ! (text { if (self::h:p) then " " else ", " }, .) }</h:run>
-};
 declare function local:run-after($anchors as node()*, $stops as node()*) as element()* {  (: An element for what follows each anchor, up to the next of some siblings. :)
   <h:runs>{
     for $anchor in $anchors[local:shown(.)]
     let $stop := $stops[. >> $anchor][local:shown(.)][1]
     return local:run($anchor/.., $anchor/following-sibling::node()[not($stop) or . << $stop])
   }</h:runs>/*[local:has-words(.)]
-};
-declare function local:unstruck($nodes as node()*) as node()* {  (: The nodes less all that is struck out or named as a former price; if that is all there is, the nodes. :)
-  if (empty($nodes[2]) and not($nodes/*)) then $nodes else
-    let $struck := $nodes/(.., descendant-or-self::*)[
-      self::h:del or self::h:s or self::h:strike or contains(@style, "line-through")
-      or @class[matches(., "line-through|strike|(^|[^a-z])(old|was|compare)($|[^a-z])", "i")]
-    ]
-    let $left :=
-      for $node in $nodes[not((., ..) intersect $struck)]
-      let $inside := $node//* intersect $struck
-      return if ($inside) then local:run($node, $node//text()[local:shown(.)][not(ancestor::* intersect $inside)]) else $node
-    return if ($left[local:text(.)]) then $left else $nodes
 };
 declare function local:class($node as node(), $name as xs:string) as xs:boolean { contains-token($node/@class, $name) };
 declare function local:texts($nodes as item()*) as xs:string* { $nodes ! local:text(.)[.] };
@@ -190,7 +156,7 @@ declare function local:text($node as item()) as xs:string {  (: The node's visib
   let $text := if (not($node instance of node())) then string($node) else if (not(local:shown($node))) then ""
     else if ($node/*) then string-join(local:pieces($node)) else string($node)
   return normalize-space(
-    if (not(matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x2060;&#x3000;&#xE000;-&#xFEFF;]"))) then $text
+    if (not(matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x200F;&#x2028;-&#x202F;&#x205F;&#x2060;&#x3000;&#xE000;-&#xFEFF;]"))) then $text
     else replace($text, "[&#xAD;&#x200B;&#x200E;&#x200F;&#x2060;&#xE000;-&#xF8FF;&#xFEFF;]", "")
       => replace("[&#x85;&#xA0;&#x1680;&#x2000;-&#x200A;&#x2028;&#x2029;&#x202F;&#x205F;&#x3000;]", " "))
 };
@@ -204,19 +170,23 @@ declare function local:pieces($parent as node()) as xs:string* {  (: Blocks stan
       then local:pieces($node) else translate(normalize-space($node), "0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
     default return local:pieces($node)
 };
-declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {  (: Visible texts that no field holds. `$known` has captions, and places such as "<span.tools>", which end in "+" where fields take part of the text. :)
-  let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
-  let $bare := translate(?, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789"), $read := $bare(string-join($values, "¦"))
-  for $node at $at in $nodes let $text := normalize-space($node) where not($text = $values or $text = $known)
-  let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
-  where not($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
-    $nodes[$at + 1] ! ($text || .)) satisfies contains($read, $bare($stretch))))
-  for $text in local:text($node)[.][not($node/ancestor::*[$local:roles(local-name()) = "unread"])]
-  let $rest := normalize-space(fold-right(sort($values[.][contains($text, .)], (), string-length#1), $text,
-    function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
-  let $place := $place || "+"[$rest ne $text] || ">"
-  where not(($place, $rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
-  return map { "text": $text, "rest": $rest, "place": $place }
+declare function local:bare($text as xs:string) { translate($text, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789") };
+declare function local:unread($record as node()?, $item as element(), $known as xs:string*) as map(*)* {  (: Visible texts that no field holds. :)
+  let $values := $item/descendant::* ! string(if (@text) then @text else .), $nodes := $record//text()[normalize-space()]
+  let $whole := map:merge($values ! map:entry(., true())), $read := local:bare(string-join($values, "¦"))
+  for $node at $at in $nodes let $text := normalize-space($node)
+  return if ($whole($text) or $text = $known or not(local:shown($node) and matches($text, "[\p{L}\p{N}\p{So}]"))) then () else
+    let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
+    return if ($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
+      $nodes[$at + 1] ! ($text || .), subsequence($nodes, $at - 4, 4)[local:shown(.)][last()] ! (. || $text))
+      satisfies contains($read, local:bare($stretch)))) then () else
+    for $text in local:text($node)[.]
+    let $held := $values[.][contains($text, .)], $place := $place || "+"[$held[1]] || ">"
+    where not($place = $known or $node/ancestor::*[$local:roles(local-name()) = "unread"])
+    let $rest := normalize-space(fold-right(sort($held, (), string-length#1), $text,
+      function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
+    where not(($rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
+    return map { "text": $text, "rest": $rest, "place": $place }
 };
 declare function local:unless-notice($records as node()*, $words as xs:string) as node()* {  (: The records, unless the only one is a notice that nothing was found. :)
   if ($records[2]) then $records else $records[.//h:img[@alt != ""] or string-length(normalize-space()) > 250

@@ -9,11 +9,9 @@ declare function local:page($page as document-node()) as element() {
     for $record in local:unless-notice($page//h:div[local:class(., "stories")] ! local:runs(h:a, h:h2), local:no-results())
     let $item := <item>{
       local:linked($record/h:a)[1] ! <title>{ ?href, ?text }</title>,                                 (: Ferry timetable to change after har… :)
-      local:texts(local:as-one($record/h:small))[1] ! <date>{ local:date(.) }</date>,                 (: 21 March 2025 :)
-      local:texts(local:as-one($record/h:i))[1] ! <name>{ . }</name>,                                 (: Vic Byline :)
-      local:texts(local:without($record, $record/h:a | $record/h:small | $record/h:i)/(if
-          (count(local:divided(., "br")) = 2) then local:divided(., "br")[2] else
-          local:divided(., "br")[string-length(local:text(.)) > 29]))[1] ! <description>{ . }</description>  (: Morning crossings will leave twenty… :)
+      local:texts($record/h:small)[1] ! <date>{ local:date(.) }</date>,                               (: 21 March 2025 :)
+      local:texts($record/h:i)[1] ! <author>{ . }</author>,                                           (: Vic Byline :)
+      local:texts($record/text()[local:has-words(.)])[1] ! <description>{ . }</description>           (: Morning crossings will leave twenty… :)
     }</item>
     where $item/*
     let $other := local:unread($record, $item, ())?text
@@ -31,22 +29,22 @@ declare variable $local:date-months := map:merge(
   return tokenize($names) ! map:entry(., $month)
 );
 declare function local:date($text as xs:string) as item()+ {  (: Reads such as 21 March 2025 :)
-  local:typed($text, $text[string-length() le 80] ! (
-    let $part := tokenize(replace(lower-case($text),
-      "^([0-9]{1,2})[ .,]+([^ 0-9.,/\-]+)[ .,]+([0-9]{4})(?:[ ,]+(?:at )?[0-9]{1,2}:.*)?$", "$3&#9;$2&#9;$1"), "&#9;")
+  local:typed($text,
+    let $part := tokenize(replace(lower-case($text[string-length() le 80]),
+      "^([0-9]{1,2})(?:st|nd|rd|th|er|º|°)?[ .,]+([^ 0-9.,/\-]+)[ .,]+([0-9]{4})(?:[ ,]+(?:at )?[0-9]{1,2}:.*)?$", "$3&#9;$2&#9;$1"), "&#9;")
     where exists($part[2])
-    return local:day($part[1], $local:date-months?($part[2]), $part[3])
-  ))
+    return local:day($part[1], $local:date-months?($part[2]), $part[3]))
 };
 declare variable $local:base as xs:string := string(/*/@xml:base);  (: What the page's links are relative to. :)
-declare variable $local:folder := local:valid-url(replace(replace($local:base, "[?#].*", ""), "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/");  (: Up to its last slash. :)
-declare variable $local:origin := replace($local:folder, "^([^:/]+:(//[^/]*)?)?.+", "$1");  (: Its scheme and host. :)
+declare variable $local:prefixes := replace($local:base, "[?#].*", "") ! map {  (: What goes before a relative link, by how the link starts. :)
+  "//": substring-before(., "//"), "/": replace("^" || ., "^\^([^:/]+:(//[^/]*)?)?.*", "$1"), "?": .,
+  "#": replace($local:base, "#.*", ""), "": replace(., "^([^:]+://[^/]*)$|^(.*)/[^/]*$", "$1$2") || "/"[$local:base] };
 declare variable $local:roles := map:merge((tokenize("sup span small") ! map:entry(., "small"),  (: What each element does to its text. :)
   tokenize("script style template noscript svg iframe object video audio canvas select textarea datalist title rp rt
     noembed noframes") ! map:entry(., "unread"),
   tokenize("address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption
     figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary table tbody
-    td tfoot th thead tr ul") ! map:entry(., "block")));
+    td tfoot th thead tr ul string number boolean") ! map:entry(., "block")));
 declare function local:typed($text as xs:string, $read as item()*) as item()+ {  (: An element's content: attributes and a value, or else nil, with the page's text. :)
   if (empty($read)) then attribute xsi:nil { "true" } else $read[position() lt last()],
   attribute text { $text }, $read[last()]
@@ -55,27 +53,27 @@ declare function local:day($year as item()?, $month as item()?, $day as item()?)
   string-join(($year, ($month, $day) ! substring("0" || ., string-length(string(.)))), "-")
     [. castable as xs:date and . ge "1500" and . lt "2200"]
 };
-declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
-  let $is-odd := matches($link, "[\s\\\[\]]") or contains($link, "/.") or contains(substring-after($link, "#"), "#")
-    or (contains($link, "%") and matches($link, "%.?([^0-9a-fA-F]|$)"))
-  let $link := if (not($is-odd)) then $link else replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", "")
-    ! (translate(replace(., "[?#].*", ""), "\", "/") || replace("^" || ., "^[^?#]+", ""))
-  let $first := substring($link, 1, 1), $scheme := lower-case(substring-before($link, ":"))
-  where $first and not($link eq "#" or $scheme = ("javascript", "vbscript", "data", "blob", "about"))
-  let $start := if (not($local:base) or $scheme eq "https" or ($scheme and matches($scheme, "^[a-z][a-z0-9+.\-]*$"))) then ""
-    else if ($first eq "/") then (if (starts-with($link, "//")) then substring-before($local:base, "//") else $local:origin)
-    else if ($first = ("#", "?")) then replace($local:base, "[#" || $first || "].*", "") else $local:folder
-  let $host := substring-before(substring-after($link, "//"), "/")[$start or starts-with($link, $scheme || "://") and $scheme = ("https", "http")]
-  return if ($is-odd or $first = (".", "#", "?") or not(contains($start, "/") or $host[.][not(matches(., "[:@%]"))]))
-    then local:valid-url($start || $link) else $start || $link
+declare function local:absolute($link as xs:string?) as xs:string {  (: The link with what the base lends it. :)
+  (if (contains($link, ":") and matches($link, "^[a-zA-Z][a-zA-Z0-9+.\-]*:")) then ""
+    else head((2, 1, 0) ! $local:prefixes?(substring($link, 1, .)))) || $link
 };
-declare function local:valid-url($url as xs:string) as xs:string? {  (: Without dot segments, and escaped for xs:anyURI. :)
-  let $parts := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
-  let $path := if (not(starts-with($parts[2], "/"))) then replace($parts[2], ":", if ($parts[1]) then ":" else "%3A")
-    else string-join(fold-left(tail(tokenize(replace($parts[2], "/\.\.?$", "$0/"), "/")), (), function($kept, $step) {
+declare function local:url($link as xs:string?) as xs:string? {  (: A link as a browser resolves it. :)
+  let $url := local:absolute($link), $host := substring-before(substring-after($link, "//") || "/", "/")
+  return if (not($link) or $link eq "#" or starts-with($link, "data:")) then () else if (starts-with($url, "http")
+    and not(matches($url, "[ \\\[\]\t\n\r]") or contains(substring-after($url, "#"), "#") or matches($host, "[:@%]") or contains($url, "/.")
+    or contains($url, "%") and matches($url, "%.?([^0-9a-fA-F]|$)"))) then $url else local:resolve($link)
+};
+declare function local:resolve($link as xs:string?) as xs:string? {  (: The same for any link, escaped for xs:anyURI. :)
+  let $link := replace(translate($link, "&#9;&#10;&#13;", ""), "^ +| +$", ""), $path := replace($link, "[?#].*", "")
+  where not($link = ("", "#") or lower-case(substring-before($link, ":")) = ("javascript", "vbscript", "data", "blob", "about"))
+  let $url := local:absolute(translate($path, "\", "/") || substring($link, string-length($path) + 1))
+  let $part := tokenize(replace("^" || $url, "^\^(([a-zA-Z][a-zA-Z0-9+.\-]*:)?(//[^/?#]*)?)([^?#]*)([^#]*#?)", "$1&#9;$4&#9;$5&#9;"), "&#9;")
+  let $path := if (not($part[1] or starts-with($part[2], "/"))) then replace($part[2], ":", "%3A")
+    else if (not(starts-with($part[2], "/") and contains($part[2], "/."))) then $part[2]
+    else string-join(fold-left(tail(tokenize(replace($part[2], "/\.\.?$", "$0/"), "/")), (), function($kept, $step) {
       if ($step = "..") then $kept[position() < last()] else ($kept, $step[. != "."] ! ("/" || .)) }))
-  where matches($parts[1], "^([^/]*|[^/]*//([^@%\[\] ]*@)?([^:@%\[\] ]*|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?)$")
-  return $parts[1] || ($path || $parts[3] || replace($parts[4], "#", "%23")) => replace("%([0-9a-fA-F]{2})", "&#9;$1")
+  where matches($part[1], "^([^/]*|[^/]*//([^@%\[\] ]*@)?([^:@%\[\] ]*|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?)$")
+  return $part[1] || ($path || $part[3] || replace($part[4], "#", "%23")) => replace("%([0-9a-fA-F]{2})", "&#9;$1")
     => replace("%", "%25") => translate("&#9;", "%") => replace(" ", "%20") => replace("\[", "%5B") => replace("\]", "%5D")
 };
 declare function local:href($node as node()) as attribute()? {  (: Where the node, or a link around or in it, leads. :)
@@ -108,14 +106,6 @@ declare function local:has-words($text as xs:string) as xs:boolean { matches($te
 declare function local:run($parent as node(), $nodes as node()*) as element() {  (: An element that holds copies of some of a parent's nodes, and the link around them. :)
   <h:run>{ $parent/ancestor-or-self::*[@href][1]/@href, $nodes }</h:run>
 };
-declare function local:as-one($nodes as node()*) as node()? {  (: The node; or, where a record has several in the place of one, an element that holds them all. :)
-  if (empty($nodes[2])) then $nodes else
-    (: Where some have no class and some have, the latter are something else. :)
-    let $nodes := if ($nodes[not(@class)]) then $nodes[not(@class)] else $nodes
-    let $texts := $nodes ! local:text(.)
-    let $different := for $text in distinct-values($texts[.]) return $nodes[index-of($texts, $text)[1]]
-    return <h:run>{ head($different), tail($different) ! (text { if (self::h:p) then " " else ", " }, .) }</h:run>
-};
 declare function local:runs($starts as element()*, $ends as element()*) as element()* {  (: An element for each start and the siblings that follow it, up to the next start or an end. :)
   let $opens := map:merge((
     $starts[local:shown(.)] ! map:entry(generate-id(), true()),
@@ -129,21 +119,6 @@ declare function local:runs($starts as element()*, $ends as element()*) as eleme
       end next $next when map:contains($opens, generate-id($next))
     return local:run($parent, $run)
 };
-declare function local:divided($parent as node(), $separator as xs:string) as element()* {  (: An element for each stretch of text between separators: "hr", "br", or "gap" for an empty line. :)
-  <h:runs>{
-    for tumbling window $run in $parent[local:shown(.)]/node()
-      start when true()
-      end $last when not($last/@data-xqmid-hidden) and (
-        if ($separator = "gap") then
-          $last/self::h:br/preceding-sibling::node()[self::* or matches(., "[^\s&#xA0;]")][1]/self::h:br
-        else local-name($last) = $separator
-      )
-    return local:run($parent, $run)
-  }</h:runs>/*[local:text(.)]
-};
-declare function local:without($parent as node(), $parts as node()*) as element()? {  (: An element for all but some of the children. :)
-  $parent[local:shown(.)] ! local:run(., node() ! (if (. intersect $parts) then text { " " } else .))[local:has-words(.)]
-};
 declare function local:class($node as node(), $name as xs:string) as xs:boolean { contains-token($node/@class, $name) };
 declare function local:texts($nodes as item()*) as xs:string* { $nodes ! local:text(.)[.] };
 declare function local:shown($node as node()) as xs:boolean {  (: Whether a reader can see the node. :)
@@ -153,7 +128,7 @@ declare function local:text($node as item()) as xs:string {  (: The node's visib
   let $text := if (not($node instance of node())) then string($node) else if (not(local:shown($node))) then ""
     else if ($node/*) then string-join(local:pieces($node)) else string($node)
   return normalize-space(
-    if (not(matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x2060;&#x3000;&#xE000;-&#xFEFF;]"))) then $text
+    if (not(matches($text, "[&#x85;&#xA0;&#xAD;&#x1680;&#x2000;-&#x200F;&#x2028;-&#x202F;&#x205F;&#x2060;&#x3000;&#xE000;-&#xFEFF;]"))) then $text
     else replace($text, "[&#xAD;&#x200B;&#x200E;&#x200F;&#x2060;&#xE000;-&#xF8FF;&#xFEFF;]", "")
       => replace("[&#x85;&#xA0;&#x1680;&#x2000;-&#x200A;&#x2028;&#x2029;&#x202F;&#x205F;&#x3000;]", " "))
 };
@@ -167,19 +142,23 @@ declare function local:pieces($parent as node()) as xs:string* {  (: Blocks stan
       then local:pieces($node) else translate(normalize-space($node), "0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
     default return local:pieces($node)
 };
-declare function local:unread($record as node(), $item as element(), $known as xs:string*) as map(*)* {  (: Visible texts that no field holds. `$known` has captions, and places such as "<span.tools>", which end in "+" where fields take part of the text. :)
-  let $values := $item/descendant::* ! string(head((@text, text()))), $nodes := $record//text()[normalize-space()]
-  let $bare := translate(?, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789"), $read := $bare(string-join($values, "¦"))
-  for $node at $at in $nodes let $text := normalize-space($node) where not($text = $values or $text = $known)
-  let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
-  where not($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
-    $nodes[$at + 1] ! ($text || .)) satisfies contains($read, $bare($stretch))))
-  for $text in local:text($node)[.][not($node/ancestor::*[$local:roles(local-name()) = "unread"])]
-  let $rest := normalize-space(fold-right(sort($values[.][contains($text, .)], (), string-length#1), $text,
-    function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
-  let $place := $place || "+"[$rest ne $text] || ">"
-  where not(($place, $rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
-  return map { "text": $text, "rest": $rest, "place": $place }
+declare function local:bare($text as xs:string) { translate($text, "⁰¹²³⁴⁵⁶⁷⁸⁹, &#9;&#10;&#13;&#xA0;", "0123456789") };
+declare function local:unread($record as node()?, $item as element(), $known as xs:string*) as map(*)* {  (: Visible texts that no field holds. :)
+  let $values := $item/descendant::* ! string(if (@text) then @text else .), $nodes := $record//text()[normalize-space()]
+  let $whole := map:merge($values ! map:entry(., true())), $read := local:bare(string-join($values, "¦"))
+  for $node at $at in $nodes let $text := normalize-space($node)
+  return if ($whole($text) or $text = $known or not(local:shown($node) and matches($text, "[\p{L}\p{N}\p{So}]"))) then () else
+    let $place := "<" || local-name($node/..) || "." || translate(tokenize($node/ancestor::*[@class][1]/@class)[1], "0123456789", "")
+    return if ($place || ">" = $known or (some $stretch in ($text[string-length() gt 12], $nodes[$at - 1] ! (. || $text),
+      $nodes[$at + 1] ! ($text || .), subsequence($nodes, $at - 4, 4)[local:shown(.)][last()] ! (. || $text))
+      satisfies contains($read, local:bare($stretch)))) then () else
+    for $text in local:text($node)[.]
+    let $held := $values[.][contains($text, .)], $place := $place || "+"[$held[1]] || ">"
+    where not($place = $known or $node/ancestor::*[$local:roles(local-name()) = "unread"])
+    let $rest := normalize-space(fold-right(sort($held, (), string-length#1), $text,
+      function($value, $left) { substring-before($left || $value, $value) || " " || substring-after($left, $value) }))
+    where not(($rest, $rest || "s") = $known) and matches($rest, "[\p{L}\p{N}\p{So}]")
+    return map { "text": $text, "rest": $rest, "place": $place }
 };
 declare function local:unless-notice($records as node()*, $words as xs:string) as node()* {  (: The records, unless the only one is a notice that nothing was found. :)
   if ($records[2]) then $records else $records[.//h:img[@alt != ""] or string-length(normalize-space()) > 250
