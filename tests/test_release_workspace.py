@@ -97,3 +97,21 @@ def test_reprinted_rules_are_shorter_and_give_the_same(old):
     for name in DOCUMENTS:
         answers_as_before(old, name)
     assert "reprinted" not in run("reprint")
+
+
+@pytest.mark.parametrize("name", ["shop", "library", "hanbit", "news", "ferries", "reelbin", "marquee"])
+def test_a_source_that_is_learnt_again_keeps_its_names(old, name):
+    def list_names():
+        return set(old.query(f'string-join(doc("{name}")/*/*/*/name(), " ")').split())
+
+    before = list_names()
+    run("learn", name)
+    assert before <= list_names()
+
+
+def test_names_are_kept_under_a_rename_and_given_anew_on_forgetting(old):
+    run("learn", "shop", "--rename", "published=out")
+    run("learn", "shop")
+    assert old.query('(doc("shop")/*/*/out)[1]/string()').strip() == "2021-03-04"
+    run("learn", "shop", "--forget")
+    assert old.query('(doc("shop")/*/*/date)[1]/string()').strip() == "2021-03-04"

@@ -1,9 +1,10 @@
 """Learning a source's rule into a workspace."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lxml import etree
@@ -16,7 +17,7 @@ from xqmid.database.sources.locations import match_parameters
 from xqmid.database.sources.page_loader import Sampler
 from xqmid.database.workspace import Workspace
 from xqmid.declaration import parse_fields, parse_pin
-from xqmid.errors import UsageError
+from xqmid.errors import UsageError, XqmidError
 from xqmid.learning import learn
 from xqmid.meaning.domain import Domain, add_statistics, suggest
 from xqmid.meaning.keywords import AnalyserError, site_keywords
@@ -98,7 +99,7 @@ def learn_source(
         loaded = sampler.pages({}, MOST_PAGES)
         steering: dict[str, Any] = read_steering(workspace, source) | {"domain": domain}
         path = workspace.rule_path(name)
-        previous = Rule.load(path) if source.pins and path.exists() else None
+        previous = _load_previous(path) if old and not forget else None
         rule = learn(loaded, name, **steering, previous=previous)
         results = _proven(rule, loaded)
         if verify:
@@ -106,7 +107,8 @@ def learn_source(
         follows = bool(source.follow and not forget) if follow is None else follow
         if follows and source.schema:
             raise UsageError("a source with a schema of its own cannot follow links; use --fields instead")
-        followed = find_followed(rule, loaded, sampler, domain) if follows else None
+        detail = previous and _load_previous(workspace.rule_path(name, detail=True))
+        followed = find_followed(rule, loaded, sampler, domain, detail) if follows else None
         keys["paging"], notes = find_paging(source, rule, loaded, sampler)
         if source.render and rule.pattern and rule.pattern.kind != "detail":
             notes += offer_data_request(name, rule, loaded[0], sampler)
@@ -140,6 +142,13 @@ def learn_source(
             fields = [field for pattern in patterns for field in pattern.fields]
             add_statistics(domain, name, fields).save(workspace.folder)
     return Registered(source, tuple(rules), sum(map(len, results)), tuple(notes))
+
+
+def _load_previous(path: Path) -> Rule | None:
+    """The rule that is about to be replaced. Learning again is the way out of a damaged one."""
+    with suppress(XqmidError):
+        return Rule.load(path) if path.exists() else None
+    return None
 
 
 def read_steering(workspace: Workspace, source: Source) -> dict[str, Any]:
@@ -252,12 +261,14 @@ def _proven(rule: Rule, pages: Sequence[Page]) -> tuple[Result, ...]:
     return tuple(map(replace, results))
 
 
-def find_followed(rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None) -> "Followed":
+def find_followed(
+    rule: Rule, pages: Sequence[Page], sampler: Sampler, domain: Domain | None, previous: Rule | None = None
+) -> "Followed":
     """The link to follow from the records, and the rule for its pages. Raises `LearnError`."""
     from xqmid.learning.follow import follow
 
     page, result = max(((page, rule.extract(page)) for page in pages), key=lambda each: len(each[1]))
-    return follow(rule, result, partial(sampler.linked, page), domain)
+    return follow(rule, result, partial(sampler.linked, page), domain, previous)
 
 
 def find_paging(source: Source, rule: Rule, pages: Sequence[Page], sampler: Sampler) -> tuple[Way, list[str]]:

@@ -10,6 +10,7 @@ from lxml import etree
 from xqmid.errors import LearnError, XqmidError
 from xqmid.learning.detail import detail_pattern
 from xqmid.learning.finishing import rule_for
+from xqmid.learning.kept_names import keep_names
 from xqmid.learning.pipeline import described
 from xqmid.mine.detail.page_text import fold
 from xqmid.page import Page
@@ -48,10 +49,15 @@ class _Visit:
 
 
 def follow(
-    rule: Rule, result: Result, load: Callable[[str], Page], domain: "Domain | None" = None
+    rule: Rule,
+    result: Result,
+    load: Callable[[str], Page],
+    domain: "Domain | None" = None,
+    previous: Rule | None = None,
 ) -> Followed:
     """Tries each link of the records in `result`, and keeps the one that yields the most new entities.
 
+    Fields keep the names that they have in the `previous` rule for those pages.
     Raises `LearnError`, with what went wrong for each link, if none leads to pages that add anything.
     """
     if rule.pattern is None:
@@ -87,7 +93,10 @@ def follow(
     pattern = replace(
         detail_pattern(sample, domain), name=rule.pattern.name, namespace=rule.pattern.namespace
     )
-    return Followed(path, rule_for(described(pattern, sample, domain), sample))
+    pattern = described(pattern, sample, domain)
+    if previous:
+        pattern = keep_names(pattern, previous, sample, domain)
+    return Followed(path, rule_for(pattern, sample))
 
 
 def _links(pattern: Pattern, result: Result) -> Iterator[tuple[str, list[tuple[etree._Element, str]]]]:

@@ -24,6 +24,7 @@ from xqmid.learning.detail import (
 from xqmid.learning.examples import Examples, with_examples
 from xqmid.learning.finishing import rule_for, with_user_schema
 from xqmid.learning.json_choice import choose_json
+from xqmid.learning.kept_names import keep_names
 from xqmid.learning.wishes import fulfil_wishes, read_wishes
 from xqmid.meaning.names import is_name, name_fields
 from xqmid.mine.lists import list_pattern, table_pattern_of
@@ -69,7 +70,8 @@ def learn(
     """A rule for the records of `pages`, which are of one site. The same input always gives the same rule.
 
     The records have just the `fields`, or the shape of the XSD `schema`, if either is given. Each of `pins`
-    adds or corrects one field; the `previous` rule helps to find one whose selector no longer does.
+    adds or corrects one field. Fields keep the names that they have in the `previous` rule, which also helps
+    to find a pinned one whose selector no longer does.
     `region` is a number from `xqmid inspect`, an XPath or a CSS selector; `table` is a number from
     `xqmid tables`; `examples` maps a field's name to values that it has on the pages. `rename` and `drop`
     take the names that the fields would otherwise get. `totals` keeps a table's totals as marked records.
@@ -85,7 +87,15 @@ def learn(
         from xqmid.meaning.domain import Domain
 
         domain = Domain.load(domain)
-    pattern = fulfil_wishes(find_readings(pages, domain, region, table, wishes.examples, kind), wishes, pages)
+    readings = find_readings(pages, domain, region, table, wishes.examples, kind)
+    if previous and not wishes.declared:
+        readings = (
+            replace(
+                each, pattern=keep_names(each.pattern, previous, pages, domain, wishes.rename, wishes.drop)
+            )
+            for each in readings
+        )
+    pattern = fulfil_wishes(readings, wishes, pages)
     if totals:
         from xqmid.mine.tables import with_totals
 
