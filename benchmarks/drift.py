@@ -53,7 +53,11 @@ def cases(stride: int) -> Iterator[Case]:
 
 
 def ours(case: Case, changed: Page) -> str:
+    """What the learnt rule holds only as `other` is not judged, since a repair makes new fields of it."""
     columns = case.score([case.rule.run(case.page).root])[1]
+    unread = {name for name, column in columns.items() if column.rstrip("*") == "/other"}
+    records = [{name: each[name] for name in each.keys() - unread} for each in case.truth["records"]]
+    case = replace(case, truth={**case.truth, "records": records})
     try:
         rule = xqmid.repair(case.rule, changed)
     except XqmidError:

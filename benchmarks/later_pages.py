@@ -222,6 +222,18 @@ def prepare(case: Labelled) -> tuple[Rule, Draft, dict[str, dict], list[dict[str
     return (rule, later, labels, rows) if labels else None
 
 
+def _is_same(later: Later, at: int, path: str, given: str, value: str) -> bool:
+    """Whether a field is right though its text differs: by its figure, or as a field of badges."""
+    fold = load_scorer().fold
+    wanted, added = fold(later.rows[at].get(path, "")), later.added.get(at, "")
+    if later.labels[path]["role"] == "badge" and added in BADGES:
+        return given == fold(added) + wanted
+    is_reduced = wanted in given and b"<del" in etree.tostring(later.draft.records[at])
+    is_bare = given.isdecimal() and given == re.sub(r"\D", "", wanted) == fold(value)
+    figures = {re.sub(r"\D", "", each).strip("0") for each in (value, wanted)}
+    return is_bare or bool(value and is_reduced and len(figures) == 1)
+
+
 def judge(later: Later, read: Callable[[], xqmid.Result]) -> str:
     """`right`, `kept` where a value is only in `other` or a text, `error`, `lost` or `wrong`."""
     try:
@@ -235,16 +247,7 @@ def judge(later: Later, read: Callable[[], xqmid.Result]) -> str:
         shown = fold(" ".join(text for each in columns.values() for text in each.rows.get(at, ())))
         for path in later.labels:
             given, wanted = fold("".join(columns[path].rows.get(at, ())[:1])), fold(row.get(path, ""))
-            is_reduced = (
-                result.root[at].findtext(path)
-                and wanted in given
-                and "<del" in str(etree.tostring(later.draft.records[at]))
-            )
-            if given != wanted and not (
-                is_reduced
-                and re.sub(r"\D", "", result.root[at].findtext(path)).strip("0")
-                == re.sub(r"\D", "", wanted).strip("0")
-            ):
+            if given != wanted and not _is_same(later, at, path, given, result.root[at].findtext(path) or ""):
                 is_wrong = given and at not in columns[path].nils
                 verdicts.add("wrong" if is_wrong else "kept" if wanted in shown else "lost")
         if fold(later.added.get(at, "")) not in shown:

@@ -82,12 +82,13 @@ def check_footer(page: Page, result: Result, ending: Sequence[str]) -> None:
     """Raises `IncompleteError` if the page lacks what followed the list on the learnt pages."""
     page = _without_utf16(page)
     tags, is_balanced = _last_tags(ending), _BALANCED in ending
-    if page.data.rfind(tags[0]) >= 0 if tags else not is_balanced or _is_balanced(page.data):
+    is_missing = bool(tags) and page.data.rfind(tags[0]) < 0
+    # Any other tag than a footer's may stand before the list, so that to find it proves nothing.
+    has_footer = any(map(_FOOTER.match, tags))
+    if not is_missing and (has_footer or not is_balanced or _is_balanced(page.data)):
         return
     in_list = _ends_in_list(page, result)
-    if (in_list and any(map(_FOOTER.match, tags))) or (
-        (in_list or (tags and is_balanced)) and _closes_early(page)
-    ):
+    if (in_list and has_footer) or ((in_list or (is_missing and is_balanced)) and _closes_early(page)):
         raise _cut_off(page, "what followed its records when they were learnt is missing")
 
 
@@ -150,5 +151,5 @@ def _ends_in_list(page: Page, result: Result) -> bool:
         return False
     record = result.root[-1]
     read = squeeze(" ".join([*record.itertext(), *record.xpath(".//@text")]))
-    is_caption = len(result) > 2 and texts.count(texts[-1]) >= len(result) - 1
+    is_caption = texts.count(texts[-1]) >= max(2, len(result) - 1)
     return texts[-1] in read or is_caption or any(map(_STACK_TRACE.search, texts[-3:]))

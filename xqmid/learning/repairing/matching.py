@@ -30,6 +30,8 @@ _LOOK_ALIKE = 0.88
 _BY_LOOK = ("look", "unlike few", "unlike typed", "kind", "typed", "length", "repetition")
 #: The share of the old fields, by weight, that must be found again.
 _ENOUGH = 0.5
+#: With this share of their values in common, a column is the old field on a page of the same records.
+_SAME_VALUES = 0.9
 _NUMERIC = ("integer", "decimal", "money", "date", "dateTime")
 _FIGURE = re.compile(r"\d[\d.,]*")
 _MEASURE = re.compile(rf"{_FIGURE.pattern}(\D*)")
@@ -72,11 +74,12 @@ def score_pairs(old: Pattern, profile: Profile, candidates: Sequence[Candidate])
                 continue
             if field.type.name in _NUMERIC and known.values.magnitude >= 0 > new.values.magnitude:
                 continue
-            if each.spare and not field.repeated and new.values.count > 1.5 * new.filled:
+            is_crowded = not field.repeated and new.values.count > 1.5 * new.filled
+            if each.spare and is_crowded:
                 continue
             fill = known.filled / (profile.records or 1) - new.filled / len(each.values)
             features = compare_fields(known, new, fill, selected=each.kept == path and is_named)
-            features["spare"] = each.spare
+            features["spare"] = each.spare or (is_crowded and known.values.count == known.filled)
             if field.type.name in ("integer", "decimal") and new.label:
                 features |= _compare_measures(known.values, each)
             if known.values.count:
@@ -102,8 +105,8 @@ class Matching:
     def __init__(self, old: Pattern, profile: Profile, offer: Offer, candidates: Sequence[Candidate]) -> None:
         self.offer, self.candidates = offer, candidates
         self._fields, self._profile = dict(old.walk()), profile
-        options = filter(self._is_conceivable, score_pairs(old, profile, candidates))
-        self._options = sorted(options, key=lambda each: -each.score)
+        options = [*filter(self._is_conceivable, score_pairs(old, profile, candidates))]
+        self._options = self._rank(options)
         self.pairs: dict[str, Pair] = {}
         # A whole is matched after its parts, and must then hold them.
         ranked = sorted(
@@ -179,6 +182,26 @@ class Matching:
         self.pairs[one] = replace(pairs[1], path=one, clues=(Clue.SIZE,))
         self.pairs[other] = replace(pairs[0], path=other, clues=(Clue.SIZE,))
         return True
+
+    def _rank(self, options: Sequence[Pair]) -> list[Pair]:
+        """The best first. Where a column has just a field's old values, one that has only some is out."""
+        agreements = [self._measure_agreement(each) for each in options]
+        best: dict[str, float] = {}
+        for each, agreement in zip(options, agreements, strict=True):
+            best[each.path] = max(agreement, best.get(each.path, 0))
+        left = [
+            (each.score + agreement, each)
+            for each, agreement in zip(options, agreements, strict=True)
+            if each.is_labelled or best[each.path] < _SAME_VALUES or agreement >= 0.85 * best[each.path]
+        ]
+        return [each for _, each in sorted(left, key=lambda ranked: -ranked[0])]
+
+    def _measure_agreement(self, pair: Pair) -> float:
+        """The share of all the values that are both the old field's and the candidate's, if no chance."""
+        old = self._profile.fields.get(pair.path, FieldProfile()).values
+        new = pair.candidate.profile.values
+        is_telling = len(old.known) >= 2 * FEW and old.lengths[1] > 2
+        return len(old.known & new.known) / len(old.known | new.known) if is_telling else 0
 
     def _is_conceivable(self, pair: Pair) -> bool:
         """A role or a heading does not make a field of text that is nothing like its values."""

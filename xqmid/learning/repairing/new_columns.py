@@ -60,7 +60,11 @@ class Candidate:
 
     def shows(self, other: "Candidate") -> bool:
         """Whether, in most records that have both, the other's value lies within this one's text."""
-        rows = zip(self.values[:40], other.values, strict=False)
+        ours = self.values
+        if len(ours) != len(other.values):
+            # A part of a repeated field has a row for each value of its whole, and not for each record.
+            ours = (tuple(self.field.evidence.texts[:400]),) * 40
+        rows = zip(ours[:40], other.values, strict=False)
         shown = [_holds(" ".join(one), two[0]) for one, two in rows if one and two]
         return self.field.read == other.field.read and sum(shown) >= SAME * len(shown) > 0
 

@@ -66,7 +66,7 @@ def _cover(unread: list[list[str]], candidates: Sequence[Candidate]) -> list[Can
 
     def measure(each: Candidate) -> float:
         rows = [(text, rest) for row, rest in zip(each.values, left, strict=False) for text in row]
-        is_value = each.field.read == "text" and not each.field.parts
+        is_value = each.field.read == "text" and not (each.field.parts or each.kept)
         is_unread = is_value and all(text in rest and f"{text}:" not in rest for text, rest in rows)
         return is_unread * sum(len(text) for text, _ in rows) * (1 if each.spare else 4)
 

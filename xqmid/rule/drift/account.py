@@ -15,8 +15,9 @@ from xqmid.mine.sampling import spread
 from xqmid.page.outline import BLOCKS
 from xqmid.pattern import Field
 from xqmid.roles.vocabulary import match_names, roles
+from xqmid.rule.drift.exchanges import find_exchanges
 from xqmid.rule.drift.observation import MarkedText, Observation
-from xqmid.rule.drift.profile import FEW, Profile, strip_positions
+from xqmid.rule.drift.profile import FEW, Profile, hash_markup, strip_positions
 from xqmid.rule.drift.similarity import judge_values
 from xqmid.rule.drift.sketch import Sketch, hash_text, read_figure, sketch
 from xqmid.rule.result import Result
@@ -103,6 +104,13 @@ class Account:
             ):
                 text = self._seen.columns[one].texts[0]
                 yield Symptom("swapped", one, f"{one} holds what {other} held: {self._contrast(one, text)}")
+        plain = {
+            path: self._learnt[path].values
+            for path, each in self._fields.items()
+            if each.read == "text" and not (each.parts or each.repeated or each.label)
+        }
+        for path, other, text in find_exchanges(plain, self._seen.columns):
+            yield Symptom("misplaced", other, f'a record has its {path}, "{text[:_SHOWN]}", as {other}')
         for low, high in self._profile.ranks:
             if self._may_trade(strip_positions(low), strip_positions(high)):
                 below, above = count_ranks(low, high, [self._seen.result], most=4 * _SAMPLE)
@@ -279,7 +287,7 @@ class Account:
             # A second line may well be a second value, as where a cell has two case numbers.
             is_second = has_digit(text) and learnt.values.is_familiar([text])
             is_block = is_line and markup.partition(" ")[0] in BLOCKS and not is_second
-            is_marked = is_named or ((is_apart or is_block) and len(text) > 1)
+            is_marked = is_named or ((is_apart or is_block) and len(text) > 1 and not self._is_restyled)
             # A search highlights words such as "new" too, but wherever they stand.
             if is_marked or (is_worded and not text.islower()):
                 has_joined = any(
@@ -320,7 +328,7 @@ class Account:
             is_missed = self._profile.is_steady(other) or len(now.known & theirs.known) > len(now.known) / 2
             return is_missed and _is_positional(self._fields[one].select) and moved > max(_LIKE, own + margin)
         kept, back = (judge_values(each, self._sketch(other)) for each in (theirs, was))
-        is_mutual = back > kept and moved - own + back - kept > margin
+        is_mutual = back > kept and moved - own + back - kept > margin - _MARGIN / 3
         # Sites write older dates otherwise than recent ones, and two of them then often look the same.
         are_dates = all(self._learnt[path].role.endswith("date") for path in (one, other))
         if are_dates or min(was.kinds.get("date", 0), now.kinds.get("date", 0)) > 0.5:
@@ -342,10 +350,17 @@ class Account:
 
     @cached_property
     def _fresh(self) -> list[MarkedText]:
-        """A text for each markup that no learnt record had."""
+        """Some texts for each markup that no learnt record had."""
         return [
             each for each in self._seen.census.texts if each.text and not self._profile.knows(each.markup)
         ]
+
+    @cached_property
+    def _is_restyled(self) -> bool:
+        """Whether so much of the learnt markup is gone that new markup sets no text apart."""
+        learnt = {*self._profile.markup.split()}
+        kept = learnt & {mark for each in self._seen.census.texts for mark in hash_markup(each.markup)}
+        return len({each.markup for each in self._fresh}) > 1 and 2 * len(kept) <= len(learnt)
 
     @cached_property
     def _gaps(self) -> dict[int, list[str]]:

@@ -1,5 +1,6 @@
 (: Follows a rule's body, with $container and $records bound. It counts what the records show, gives a text for
-   each markup in them, and names the elements beside them that are built like them but were not selected. :)
+   each markup in them (all texts of a rare one), and names the elements beside them that are built like them
+   but were not selected. :)
 let $shape := function($element) { string-join(subsequence($element//*, 1, 6) ! local-name(), " ") }
 let $shown := $records[not(@data-xqmid-hidden)]
 let $parents := $records/..
@@ -27,5 +28,6 @@ return <census pieces="{ $texts ! count(?1) }" divided="{ $is-divided }"
   $missed ! <missed>{ string-join((local-name(), tokenize(@class)[not(matches(., "[0-9]"))]), ".") }</missed>,
   for $text in $texts?1
   group by $markup := $text/.. ! concat(local-name(), " ", if (@class) then @class else ../@class)
-  return <text in="{ $markup }" linked="{ exists($text[1]/ancestor::h:a) }">{ normalize-space($text[1]) }</text>
+  for $each in if ($text[4]) then $text[1] else $text
+  return <text in="{ $markup }" linked="{ exists($each/ancestor::h:a) }">{ normalize-space($each) }</text>
 }</census>

@@ -20,7 +20,7 @@ _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 
 
 class MarkedText(NamedTuple):
-    """The first text of the records that stands in some markup: a tag and the nearest classes."""
+    """A text of the records that stands in some markup: a tag and the nearest classes."""
 
     text: str
     markup: str
