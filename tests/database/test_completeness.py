@@ -199,3 +199,13 @@ def test_a_page_without_its_pager_is_the_last_only_if_nothing_follows(desk, shop
     else:
         with pytest.raises(SourceError, match="has no pager, but the list goes on"):
             count(desk)
+
+
+def test_a_cut_is_noticed_where_the_last_named_tag_stands_before_the_list():
+    card = shops.CARD.replace('<li class="book">', "<li><div>").replace("</li>", "</div></li>")
+    whole = (
+        f'<html><body><div class="shop">{shops.cards(BOOKS[:10], card, "<ul>{}</ul>")}</div></body></html>'
+    )
+    rule = xqmid.learn(xqmid.load(whole.encode()))
+    with pytest.raises(IncompleteError, match="cut off"):
+        rule.extract(xqmid.load(f"{whole[: whole.rindex('$') + 2]}</body></html>".encode()))

@@ -15,6 +15,7 @@ from xqmid.xquery import comment, literal, regex_literal
 #: The element by which a `trial` reports a text that no field has read.
 UNREAD = "xqmid-unread"
 _VERSION = 'xquery version "3.1";'
+_HEADING_ABOVE = re.compile(r"(?:\.\./)*preceding-sibling::.*\[local:text\(\.\)\]\[1\]$")
 _HELPERS = "(: Helpers. :)"
 _SAMPLE_WIDTH = 36
 #: Sample values line up in this column, if their line leaves room.
@@ -111,16 +112,22 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
     lines += [f"let $item := {item}"]
     required = [field.name for field in pattern.fields if field.required]
     checks = [f"where local:has-fields($item, ({_print_list(required, ',')}))"] * bool(required)
+    given = _print_own_fields(pattern)
     if not pattern.other:
         # A record that has none of the declared fields is still a record.
-        return [*lines, "where $item/*" + " or local:text($record)" * pattern.closed, *checks, "return $item"]
+        return [
+            *lines,
+            f"where {given}" + " or local:text($record)" * pattern.closed,
+            *checks,
+            "return $item",
+        ]
     known = f"({_print_list(pattern.known or (), ',')})"
     own = f"local:without($record, $record/*[descendant-or-self::* intersect ${POSTS}])"
     unread = f"local:unread({own if POSTS in dict(pattern.variables) else '$record'}, $item, {known})"
     if pattern.kind == "json":
         unread = f'local:json-unread($record, "", {known})'
     # A JSON record whose keys are all new is kept, as `other`.
-    lines.append("where $item/* or $record/*[@key]/text()" if pattern.kind == "json" else "where $item/*")
+    lines.append(f"where {given}" + " or $record/*[@key]/text()" * (pattern.kind == "json"))
     lines += checks
     if trial:
         report = f'<{UNREAD} rest="{{ ?rest }}" place="{{ ?place }}"/>'
@@ -132,6 +139,13 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
         f"let $other := {unread}?text",
         f"return if ($other[1]) then {widened} else $item",
     ]
+
+
+def _print_own_fields(pattern: Pattern) -> str:
+    """The fields that make an entry a record. Even a banner has the heading that it stands under."""
+    above = [each.name for each in pattern.fields if _HEADING_ABOVE.match(each.select)]
+    is_partial = 0 < len(above) < len(pattern.fields) and pattern.kind == "list"
+    return "$item/*" + f"[not(local-name() = ({_print_list(above, ',')}))]" * is_partial
 
 
 def _allow_for_sales(field: Field, pattern: Pattern) -> str:

@@ -221,3 +221,39 @@ def test_a_line_that_lacks_one_part_keeps_the_others(order):
     for gone in parts:
         later = mixed(card(parts), card([each for each in parts if each != gone]), 3)
         assert read(later) == {name: text for name, text in whole.items() if text != gone.format(**NEW[3])}
+
+
+def test_a_badge_is_known_by_any_text_in_its_markup():
+    card = CARD.replace('<a href="/b/{id}">{title}</a>', "{title}{badge}")
+    rule = xqmid.learn(page(cards([each | {"badge": ""} for each in OLD], card)))
+    badges = {2: " <em>Nur heute</em>", 5: " <em>Bestseller</em>"}
+    later = page(cards([each | {"badge": badges.get(at, "")} for at, each in enumerate(NEW)], card))
+    with pytest.raises(DriftError, match="seems to be a badge"):
+        rule.extract(later)
+    assert values(xqmid.repair(rule, later), later, "title") == [each["title"] for each in NEW]
+
+
+def test_two_fields_that_trade_values_in_one_record_are_noticed():
+    card = CARD.replace("</li>", ' <span class="format">{form}</span></li>')
+    old, new = (
+        [each | {"form": ("Paperback", "Hardcover")[each["id"] % 2]} for each in some] for some in (OLD, NEW)
+    )
+    rule = xqmid.learn(page(cards(old, card)))
+    new[5]["form"] = "Audio CD"
+    assert len(rule.extract(page(cards(new, card)))) == 12
+    new[3] |= {"title": new[3]["form"], "form": new[3]["title"]}
+    with pytest.raises(DriftError, match='"Hardcover", as title'):
+        rule.extract(page(cards(new, card)))
+
+
+def test_a_banner_is_no_record_for_standing_under_a_heading():
+    def shelves(records, banner=""):
+        card = CARD.replace(' class="book"', "")
+        return page(
+            f"<h2>Novels</h2><ul>{banner}{entries(records[:6], card)}</ul>"
+            f"<h2>Poems</h2><ul>{entries(records[6:], card)}</ul>"
+        )
+
+    rule = xqmid.learn(shelves(OLD))
+    records = rule.extract(shelves(NEW, "<li><b>Save on your first order</b></li>")).records
+    assert [each["section"] for each in records] == ["Novels"] * 6 + ["Poems"] * 6
