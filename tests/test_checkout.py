@@ -10,11 +10,12 @@ from xqmid.database.workspace import Workspace
 
 
 def files(folder):
+    """The rules and schemas, less the keywords that need the `korean` extra."""
     return {
         path.name: path.read_bytes()
         for kind in ("rules", "schemas")
         for path in (folder / kind).iterdir()
-        if ".previous." not in path.name
+        if ".previous." not in path.name and path.name != "hanbit.keywords.json"
     }
 
 

@@ -5,6 +5,7 @@ import gzip
 import json
 import shutil
 from dataclasses import replace
+from importlib.util import find_spec
 
 import pytest
 
@@ -316,7 +317,10 @@ def test_a_download_is_the_whole_answer_in_each_format(server):
         )
 
     for format in server.get("/workbench/workspace").json()["formats"]:
-        assert download(format).status_code == 200, format
+        if format == "parquet" and not find_spec("pyarrow"):
+            assert "xqmid[arrow]" in download(format).text
+        else:
+            assert download(format).status_code == 200, format
     assert download("csv").text.split()[-1] == "600"
     assert download("exe").status_code == 400
 

@@ -13,7 +13,7 @@ from xqmid.mine.fields.predicates import icon_attributes
 from xqmid.mine.fields.steps import Step
 from xqmid.mine.fields.text_spans import TextSpans
 from xqmid.mine.labels import bare_label, is_label, may_label
-from xqmid.mine.mirror.runs import RUN
+from xqmid.mine.mirror.runs import RUN, members
 from xqmid.mine.sampling import spread
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import squeeze
@@ -132,7 +132,7 @@ def _sign_words(cell: Cell, text: TextSpans) -> str:
 def _sibling(node: Node, direction: int, *, empty: bool = False) -> Node | str:
     """The nearest sibling on one side that has letters or digits; with `empty`, also an element without."""
     siblings = node.parent.children if node.parent else []
-    ends = [each for each in node.children if each != " "] if node.tag == RUN else [node]
+    ends = members(node)
     at = next(
         (at for at, each in enumerate(siblings) if ends and each is ends[0 if direction < 0 else -1]), None
     )

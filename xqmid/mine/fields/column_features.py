@@ -17,7 +17,7 @@ from xqmid.mine.fields.predicates import COSTS, icon_attributes
 from xqmid.mine.fields.steps import is_struck
 from xqmid.mine.fields.text_spans import TextSpans
 from xqmid.mine.labels import is_label, leading_label, may_label
-from xqmid.mine.mirror.runs import RUN
+from xqmid.mine.mirror.runs import RUN, members
 from xqmid.page import Node, visible_text
 from xqmid.page.outline import BLOCKS, squeeze
 from xqmid.roles.vocabulary import CLUTTER, match_names, match_values
@@ -280,7 +280,7 @@ class _Describer:
         if top.tag in BLOCKS or self._text.is_record(top) or not top.parent:
             return "", ""
         siblings = top.parent.children
-        ends = [each for each in top.children if each != " "] if top.tag == RUN else [top]
+        ends = members(top)
         places = [at for at, each in enumerate(siblings) if each is ends[0] or each is ends[-1]] or [0]
         return _beside(siblings[: places[0]][::-1], -1), _beside(siblings[places[-1] + 1 :], 1)
 

@@ -33,7 +33,8 @@ def settle_prices(readings: list[Reading]) -> list[Reading]:
             other.field, price.field = replace(other.field, role="price"), replace(price.field, role=role)
             price, former = other, None if other is former else former
     _leave_out_struck(price)
-    for other in [each for each in readings if _may_be_price(each) and shared_cut(price, each) is not None]:
+    amounts = [each for each in readings if _may_be_price(each, former)]
+    for other in [each for each in amounts if shared_cut(price, each) is not None]:
         both = sum(bool(own and theirs) for own, theirs in _rows(price, other))
         if not both:
             _fall_back(price, other)
@@ -63,11 +64,12 @@ def _rows(one: Reading, other: Reading) -> list[tuple[tuple[str, ...], tuple[str
     return list(zip(one.field.evidence.values, other.field.evidence.values, strict=True))
 
 
-def _may_be_price(reading: Reading) -> bool:
+def _may_be_price(reading: Reading, former: Reading | None = None) -> bool:
     """Whether a column of amounts has no role, and would have had that of `price` if it had been free."""
     field, roles = reading.field, reading.roles
     likeliest = max(roles, key=roles.__getitem__, default="")
-    is_likeliest = likeliest in ("price", "old-price") and roles[likeliest] > _PLAUSIBLE
+    is_reduced = former is not None and _is_lower(reading, former)
+    is_likeliest = likeliest in ("price", "old-price") and (is_reduced or roles[likeliest] > _PLAUSIBLE)
     is_money = fmean(bool(is_priced(text + field.evidence.beside)) for text in field.evidence.texts) > 0.5
     return is_likeliest and is_money and not (field.role or field.repeated or field.evidence.struck)
 

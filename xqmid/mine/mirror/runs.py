@@ -23,6 +23,13 @@ def holder(parent: Node, run: Run) -> Node:
     return node
 
 
+def members(node: Node) -> Run:
+    """What a node stands for among its parent's children: itself, or a run's members less white space."""
+    if node.tag != RUN:
+        return [node]
+    return [each for each in node.children if not (isinstance(each, str) and each.isspace())]
+
+
 def kind(node: Node) -> tuple[str, str]:
     """A node's tag and first class."""
     return node.tag, node.classes[0] if node.classes else ""
