@@ -401,17 +401,3 @@ def test_where_all_markup_is_new_it_marks_no_badge():
 
     rule, changed = xqmid.learn(before := shop("title", "author", "series")), shop("xa", "xb", "xc")
     assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(before).records
-
-
-def test_a_repeated_field_is_found_again_with_its_parts():
-    def shop(title, offer, seller, price):
-        line = f'<p class="{offer}"><span class="{seller}">{{author}}</span> '
-        line += f'<span class="{price}">${{price}}</span></p>'
-        card = f'<li><h3 class="{title}"><a href="/b/{{id}}">{{title}}</a></h3>{{offers}}</li>'
-        offers = ["".join(line.format(**each) for each in books(at + 5, 1 + at % 4)) for at in range(12)]
-        return page(cards([each | {"offers": text} for each, text in zip(NEW, offers, strict=True)], card))
-
-    rule = xqmid.learn(before := shop("title", "offer", "seller", "price"))
-    assert any(each.repeated and each.parts for each in rule.pattern.fields)
-    changed = shop("xa", "xb", "xc", "xd")
-    assert xqmid.repair(rule, changed).extract(changed).records == rule.extract(before).records

@@ -106,7 +106,7 @@ class Matching:
         self.offer, self.candidates = offer, candidates
         self._fields, self._profile = dict(old.walk()), profile
         options = [*filter(self._is_conceivable, score_pairs(old, profile, candidates))]
-        self._options = self._rank([each for each in options if not self._is_outside(each, options)])
+        self._options = self._rank(options)
         self.pairs: dict[str, Pair] = {}
         # A whole is matched after its parts, and must then hold them.
         ranked = sorted(
@@ -195,14 +195,6 @@ class Matching:
             if each.is_labelled or best[each.path] < _SAME_VALUES or agreement >= 0.85 * best[each.path]
         ]
         return [each for _, each in sorted(left, key=lambda ranked: -ranked[0])]
-
-    def _is_outside(self, pair: Pair, options: Sequence[Pair]) -> bool:
-        """Whether it reads a repeated field's part from the record, and another does so from the whole."""
-        whole, ours = self._fields.get(pair.path.rpartition("/")[0]), pair.candidate
-        rivals = (each.candidate for each in options if each.path == pair.path and each.candidate.whole)
-        return bool(whole and whole.repeated and not ours.whole) and any(
-            each.field.evidence.texts == ours.field.evidence.texts for each in rivals
-        )
 
     def _measure_agreement(self, pair: Pair) -> float:
         """The share of all the values that are both the old field's and the candidate's, if no chance."""
