@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from xqmid.pattern import Field
-from xqmid.roles.vocabulary import match_names
+from xqmid.roles.vocabulary import match_names, split_words
 
 #: The roles that users query across sites without looking. They need more certainty than the others.
 QUERIED = frozenset(("title", "price", "old-price", "sku", "date", "author"))
@@ -13,6 +13,8 @@ QUERIED = frozenset(("title", "price", "old-price", "sku", "date", "author"))
 _LEAST = {"": 0.15, **dict.fromkeys(QUERIED, 0.2), "title": 0.12}
 #: A column takes a role that its head does not speak of only from this probability.
 _DESPITE_HEAD = 0.5
+#: A near tie goes to the role that a class of the value's own element spells out.
+_SPELT_OUT = 1.3
 
 
 def assign(probabilities: Sequence[Mapping[str, float]], least: float) -> list[str]:
@@ -46,7 +48,10 @@ def with_roles(fields: Sequence[Field], probabilities: Sequence[Mapping[str, flo
     ]
     # Of two fields that may have a role, the one that more records show is the likelier.
     fills = [fmean(map(bool, field.evidence.values or [()])) for field in fields]
-    rows = [{role: p * fill for role, p in row.items()} for row, fill in zip(rows, fills, strict=True)]
+    rows = [
+        {role: p * fill * (_SPELT_OUT if _is_spelt_out(role, field) else 1) for role, p in row.items()}
+        for field, row, fill in zip(fields, rows, fills, strict=True)
+    ]
     return [
         replace(
             field,
@@ -60,6 +65,10 @@ def with_roles(fields: Sequence[Field], probabilities: Sequence[Mapping[str, flo
         )
         for field, role, row in zip(fields, assign(rows, 0), probabilities, strict=True)
     ]
+
+
+def _is_spelt_out(role: str, field: Field) -> bool:
+    return role.replace("-", "") in ("".join(split_words(name)) for name in field.evidence.classes)
 
 
 def assign_roles(fields: Sequence[Field]) -> tuple[Field, ...]:
