@@ -62,8 +62,9 @@ def follow(page):
         assert re.fullmatch(expected, done.stdout, re.S), f"$ {command}\n{done.stdout}"
 
 
-def test_the_tutorial_gives_what_it_shows(folder):
-    follow(DOCS / "tutorial.md")
+@pytest.mark.parametrize("page", [ROOT / "README.md", DOCS / "tutorial.md"], ids=lambda page: page.name)
+def test_a_walk_through_gives_what_it_shows(folder, page):
+    follow(page)
 
 
 def test_the_guide_to_schemas_gives_what_it_shows(folder, need):
