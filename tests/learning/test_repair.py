@@ -294,6 +294,12 @@ def test_other_text_becomes_a_field_and_the_old_ones_stay(rule):
     assert widened.extract(page(cards(NEW))).records == plain
 
 
+def test_a_new_field_makes_no_record_of_a_banner(rule):
+    listed = cards(NEW, CARD.replace("</li>", '<p class="code">X-{id}</p></li>'))
+    changed = page(listed.replace("</li>", '</li><li class="book"><p class="code">Sign up</p></li>', 1))
+    assert len(rule.extract(changed)) == len(xqmid.repair(rule, changed).extract(changed)) == len(NEW)
+
+
 def test_a_badge_in_one_record_becomes_a_field(rule):
     changed = page(cards(NEW).replace("</h3>", '</h3><b class="badge">Signed</b>', 1))
     assert xqmid.repair(rule, changed).extract(changed).records[0]["badge"] == "Signed"

@@ -30,7 +30,11 @@ def add_fields(edits: Edits, seen: Sequence[Observation]) -> Rule | None:
             old, fields=(*old.fields, *name_apart(fields, old)), records=old.records + edits.condition
         )
         trial = rule_for(pattern, pages)
-        given = [read_columns(trial.run(page)) for page in pages]
+        results = [trial.run(page) for page in pages]
+        # A new field that a banner has too would make a record of it.
+        if sum(map(len, results)) != len(unread):
+            continue
+        given = [*map(read_columns, results)]
         if (
             fields
             and trial.pattern
