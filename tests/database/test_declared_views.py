@@ -150,6 +150,23 @@ def test_without_a_declaration_fields_join_by_role_and_have_a_type(desk):
     ]
 
 
+@pytest.mark.parametrize("other_parts", [(), (Field("h:a", "word"),)])
+def test_without_a_declaration_a_part_joins_the_field_that_has_its_role(desk, other_parts):
+    rooms = Field("h:b", "anzahl", type=ValueType("integer"), role="rooms")
+    rules = {"a": (TITLE, rooms), "b": (TITLE, Field(".", "line", parts=(rooms, *other_parts)))}
+    for number, (name, fields) in enumerate(rules.items(), 2):
+        desk.source(
+            name, desk.write(f"{name}.html", listing((name * 5, number))), rule=list_rule(name, fields)
+        )
+    declare_view(desk.workspace, "flats", ["a", "b"])
+    records = view(desk)
+    assert [[each.text for each in record.iter("anzahl")] for record in records] == [["2"], ["3"]]
+    assert "bbbbb" in "".join(records[1].find("line").itertext())
+    assert desk.query('sum(doc("flats")/*/*/anzahl)') == "5"
+    with pytest.raises(XqmidError, match="anzahl"):
+        desk.query('doc("flats")/*/*/line/anzahl')
+
+
 @pytest.mark.parametrize("mend", ["repair", "learn"])
 def test_a_pin_is_anchored_anew_when_the_site_changes(desk, learnt, mend):
     learnt("heimwerk", fields=["title, price:money, phone"], pins=["photos:integer=.zaehler"])

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from xqmid.database.schemas import fields_of, source_schema, type_of, unite_types
+from xqmid.database.schemas import type_of, unite_types
 from xqmid.database.settings import View
+from xqmid.database.views.lifting import read_members
 from xqmid.database.views.mapping import map_fields
 from xqmid.database.workspace import Workspace, stamp
 from xqmid.rule.schema import UNREAD_ROLE, role_of
@@ -75,9 +76,7 @@ class Supply:
 
 def list_supplies(workspace: Workspace, view: View) -> list[Supply]:
     """The view's fields, with what supplies each. Nothing is fetched."""
-    declared = {
-        source: fields_of(source_schema(workspace, workspace.source(source))) for source in view.sources
-    }
+    declared = {source: member.fields for source, member in read_members(workspace, view).items()}
     wanted = read_declared(workspace, view)[0]
     if wanted:
         mapping = {source: map_declared(workspace, view, source, own) for source, own in declared.items()}

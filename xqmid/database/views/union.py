@@ -7,11 +7,12 @@ from dataclasses import replace
 from lxml import etree
 
 from xqmid.database.errors import suggest_name
-from xqmid.database.schemas import fields_of, serialize_schema, source_schema
+from xqmid.database.schemas import serialize_schema
 from xqmid.database.settings import View
 from xqmid.database.snapshot import Document
 from xqmid.database.sources.source_xml import parse_xml, records_of
 from xqmid.database.views.conversion import convert, convert_unit, flatten
+from xqmid.database.views.lifting import read_members
 from xqmid.database.views.mapping import map_fields
 from xqmid.database.views.supply import Supply, list_roles, list_supplies, map_declared, read_declared
 from xqmid.database.views.view_schema import view_schema
@@ -27,7 +28,10 @@ _Records = Mapping[str, Sequence[etree._Element]]
 def unite(workspace: Workspace, view: View, documents: Sequence[Document]) -> tuple[View, str]:
     """The view's XML, and the view with a name for every field. New names are written to xqmid.toml."""
     records = {document.name: _records(document) for document in documents}
-    schemas = {name: fields_of(source_schema(workspace, workspace.source(name))) for name in view.sources}
+    members = read_members(workspace, view)
+    for name, member in members.items():
+        member.lift(records.get(name, ()))
+    schemas = {name: member.fields for name, member in members.items()}
     _check_mappings(view, schemas, records)
     wanted, own_schema = read_declared(workspace, view)
     complete = replace(view, fields=_mappings(workspace, view, schemas, records))

@@ -5,13 +5,13 @@ from lxml import etree
 from xqmid.database.schemas import type_of
 from xqmid.database.settings import View
 from xqmid.database.views.conversion import ATTRIBUTES
+from xqmid.database.views.lifting import PARTS
 from xqmid.database.views.supply import Supply, list_supplies, read_declared
 from xqmid.database.workspace import Workspace
 from xqmid.rule.schema import ROLE
 from xqmid.rule.schema import add_declaration as _add
 from xqmid.xquery import XS
 
-_PARTS = f"{{{XS}}}complexType/{{{XS}}}sequence/{{{XS}}}element[@name]"
 #: A merged value lists several sources and links, with spaces between them.
 _ORIGIN = {"source": "xs:NMTOKENS", "links": "xs:string"}
 
@@ -36,7 +36,7 @@ def view_schema(workspace: Workspace, view: View) -> etree._Element:
 def _declare(parent: etree._Element, supply: Supply, *, is_part: bool) -> None:
     element = _add(parent, "element", name=supply.name)
     known = [each for each in supply.declarations if each is not None]
-    is_whole = len(known) == len(supply.declarations) and all(each.find(_PARTS) is not None for each in known)
+    is_whole = len(known) == len(supply.declarations) and all(each.find(PARTS) is not None for each in known)
     if (
         supply.declared
         or len(known) < len(supply.declarations)
@@ -51,7 +51,7 @@ def _declare(parent: etree._Element, supply: Supply, *, is_part: bool) -> None:
         holder = _add(_add(holder, "simpleContent"), "extension", base=_base(parent, supply.bases))
     elif is_whole:
         parts: dict[str, Supply] = {}
-        for part in (part for each in known for part in each.iterfind(_PARTS)):
+        for part in (part for each in known for part in each.iterfind(PARTS)):
             parts.setdefault(part.attrib["name"], Supply(part.attrib["name"])).declarations.append(part)
         choice = _add(holder, "choice", minOccurs="0", maxOccurs="unbounded")
         for each in parts.values():
