@@ -15,7 +15,6 @@ from xqmid.xquery import comment, literal, regex_literal
 #: The element by which a `trial` reports a text that no field has read.
 UNREAD = "xqmid-unread"
 _VERSION = 'xquery version "3.1";'
-_HEADING_ABOVE = re.compile(r"(?:\.\./)*preceding-sibling::.*\[local:text\(\.\)\]\[1\]$")
 _HELPERS = "(: Helpers. :)"
 _SAMPLE_WIDTH = 36
 #: Sample values line up in this column, if their line leaves room.
@@ -143,9 +142,17 @@ def _print_records(pattern: Pattern, calls: Mapping[str, str], trial: bool) -> l
 
 def _print_own_fields(pattern: Pattern) -> str:
     """The fields that make an entry a record. Even a banner has the heading that it stands under."""
-    above = [each.name for each in pattern.fields if _HEADING_ABOVE.match(each.select)]
+    above = [each.name for each in pattern.fields if _is_heading_above(each)]
     is_partial = 0 < len(above) < len(pattern.fields) and pattern.kind == "list"
     return "$item/*" + f"[not(local-name() = ({_print_list(above, ',')}))]" * is_partial
+
+
+def _is_heading_above(field: Field) -> bool:
+    """Whether it is the nearest text before the record or its wrapper, as a section's heading is."""
+    steps = [step for step in field.selector.path if step.axis != "parent"]
+    if [step.axis for step in steps] != ["preceding-sibling"]:
+        return False
+    return [*map(str, steps[0].predicates[-2:])] == ["local:text(.)", "1"]
 
 
 def _allow_for_sales(field: Field, pattern: Pattern) -> str:

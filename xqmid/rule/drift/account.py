@@ -19,7 +19,7 @@ from xqmid.rule.drift.exchanges import find_exchanges
 from xqmid.rule.drift.observation import MarkedText, Observation
 from xqmid.rule.drift.profile import FEW, Profile, hash_markup, strip_positions
 from xqmid.rule.drift.similarity import judge_values
-from xqmid.rule.drift.sketch import Sketch, hash_text, read_figure, sketch
+from xqmid.rule.drift.sketch import Sketch, read_figure, sketch
 from xqmid.rule.result import Result
 from xqmid.selector import parse
 from xqmid.values.shapes import has_digit, kind_of
@@ -182,13 +182,11 @@ class Account:
             texts = [text for text in texts if self._is_own_value(path, text) or not _is_badge(text)]
             # Markup may have split it.
             options = [*filter(values.admits, [*texts, *map(" ".join, pairwise(texts))])]
-            found += sorted(
-                options, key=lambda text: (hash_text(text) in values.known, values.cover([text]))
-            )[-1:]
+            found += sorted(options, key=lambda text: (values.knows(text), values.cover([text])))[-1:]
         return found
 
     def _is_own_value(self, path: str, text: str) -> bool:
-        return len(text) > 2 and hash_text(text) in self._learnt[path].values.known
+        return len(text) > 2 and self._learnt[path].values.knows(text)
 
     def _still_has(self, things: str, path: str) -> bool:
         """Whether the records have about as many `images` or `links` as when they had the field's."""

@@ -5,7 +5,7 @@ from itertools import islice
 
 from xqmid.rule.drift.observation import Column
 from xqmid.rule.drift.similarity import judge_values
-from xqmid.rule.drift.sketch import Sketch, hash_text, sketch
+from xqmid.rule.drift.sketch import Sketch, sketch
 
 #: So many of a field's odd values are looked into.
 _MOST = 8
@@ -21,8 +21,8 @@ def find_exchanges(
         for at, odd in islice(_find_odd(ours, columns[path]), _MOST):
             for other, theirs in learnt.items():
                 for text in columns[other].rows.get(at, ())[:1]:
-                    is_ours = ours.admits(text) if at in columns[path].nils else _knows(ours, text)
-                    is_astray = is_ours and not _knows(theirs, text) and _suits(text, ours, theirs)
+                    is_ours = ours.admits(text) if at in columns[path].nils else ours.knows(text)
+                    is_astray = is_ours and not theirs.knows(text) and _suits(text, ours, theirs)
                     if is_astray and _suits(odd, theirs, ours):
                         yield path, other, text
 
@@ -32,11 +32,7 @@ def _find_odd(values: Sketch, column: Column) -> Iterator[tuple[int, str]]:
     yield from column.nils.items()
     if values.repetition >= 0.5:
         pairs = zip(column.positions, column.texts, strict=True)
-        yield from ((at, text) for at, text in pairs if not _knows(values, text))
-
-
-def _knows(values: Sketch, text: str) -> bool:
-    return hash_text(text) in values.known
+        yield from ((at, text) for at, text in pairs if not values.knows(text))
 
 
 def _suits(text: str, values: Sketch, rather_than: Sketch) -> bool:

@@ -99,6 +99,10 @@ class Sketch:
         )
         return (ours - theirs) / len(texts)
 
+    def knows(self, text: str) -> bool:
+        """Whether it is one of the very values."""
+        return hash_text(text) in self.known
+
     def is_familiar(self, texts: Sequence[str]) -> bool:
         """Whether the texts have few new traits, and the middle one is about as long as these values."""
         middle = sorted(map(len, texts))[len(texts) // 2]
